@@ -1,1 +1,74 @@
-"""The mathematics of the course."""
+"""The mathematics of the course: the answer key of every exercise, and a library for instructors."""
+
+from bayesgrade.reference.bayes_net import (
+    d_separated,
+    joint,
+    marginal,
+    markov_blanket,
+    parameter_count,
+    query,
+    topological_order,
+)
+from bayesgrade.reference.bayes_rule import (
+    bayes_update,
+    conjugate_update,
+    evidence,
+    grid_posterior,
+    most_probable,
+    plot_grid_posterior,
+)
+from bayesgrade.reference.beta_posterior import BetaPosterior, bernoulli_likelihood, plot_posteriors, simulate_flips
+from bayesgrade.reference.bif import read_bif
+from bayesgrade.reference.concentration import (
+    concentration_study,
+    flips_needed,
+    plot_boxes,
+    plot_moments,
+    posterior_mean,
+    posterior_variance,
+)
+from bayesgrade.reference.frequency import Frequentist, binomial_pmf, compare, indicator_variance, plot_comparison
+from bayesgrade.reference.intervals import (
+    coverage_interval,
+    coverage_rate,
+    interval_probability,
+    plot_probability_path,
+    probability_path,
+)
+
+__all__ = [
+    "BetaPosterior",
+    "Frequentist",
+    "bayes_update",
+    "bernoulli_likelihood",
+    "binomial_pmf",
+    "compare",
+    "concentration_study",
+    "conjugate_update",
+    "coverage_interval",
+    "coverage_rate",
+    "d_separated",
+    "evidence",
+    "flips_needed",
+    "grid_posterior",
+    "indicator_variance",
+    "interval_probability",
+    "joint",
+    "marginal",
+    "markov_blanket",
+    "most_probable",
+    "parameter_count",
+    "plot_boxes",
+    "plot_comparison",
+    "plot_grid_posterior",
+    "plot_moments",
+    "plot_posteriors",
+    "plot_probability_path",
+    "posterior_mean",
+    "posterior_variance",
+    "probability_path",
+    "query",
+    "read_bif",
+    "simulate_flips",
+    "topological_order",
+]
