@@ -1,0 +1,3 @@
+from bayesgrade.cli import main
+
+main(prog_name="bayesgrade")

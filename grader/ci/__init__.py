@@ -1,0 +1,1 @@
+"""Reports and scaffolds for autograding services."""

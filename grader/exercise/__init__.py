@@ -1,0 +1,1 @@
+"""Loads an exercise and builds its key."""

@@ -1,0 +1,1 @@
+"""Writes grades in the form that a platform takes."""

@@ -1,0 +1,1 @@
+"""Stores results, marks and comments."""

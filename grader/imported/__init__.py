@@ -1,0 +1,1 @@
+"""Assignments written for nbgrader and Otter."""

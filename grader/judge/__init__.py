@@ -1,0 +1,1 @@
+"""Turns a kernel's answers into scores and hints."""

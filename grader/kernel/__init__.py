@@ -1,0 +1,1 @@
+"""Runs a notebook and a key's plans in a real kernel."""

@@ -1,0 +1,19 @@
+"""What one submission may use. An exercise changes these under [limits] in exercise.toml."""
+
+from dataclasses import dataclass
+
+MB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float = 20  # one top-level statement
+    call_seconds: float = 10  # one graded call
+    notebook_seconds: float = 90  # all cells; after that only definitions run
+    memory_mb: int = 2048
+    processes: int = 128
+    disk_mb: int = 256
+    output_mb: int = 16  # text and figures kept for the feedback page
+    file_mb: int = 128  # the submitted notebook
+    answer_mb: int = 16  # what one question's calls return
+    nesting: int = 32  # depth of containers in an answer

@@ -1,0 +1,29 @@
+"""A notebook, whatever format it came in."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass
+class Cell:
+    kind: Literal["code", "markdown", "raw"]
+    source: str
+    metadata: dict[str, Any] = field(default_factory=dict)
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # name -> MIME type -> base64
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # nbformat outputs of our run; never the saved ones
+
+
+@dataclass
+class Notebook:
+    name: str
+    cells: list[Cell]
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What tells one exercise's notebooks from another's."""
+
+    exercise: str  # starters carry it as metadata["bayesgrade"]["exercise"]
+    names: tuple[str, ...]  # graded functions, classes and variables
+    written: tuple[str, ...] = ()  # written questions

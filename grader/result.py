@@ -1,0 +1,81 @@
+"""What grading one submission gives. Stored in gradebooks and printed by --json, so fields are only ever added."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+
+class Trace(BaseModel):
+    """One series of a chart. A box is five values of y, lowest first, at one repeated x."""
+
+    role: Literal["yours", "expected"]
+    style: Literal["line", "points", "bars", "boxes"]
+    x: list[float]
+    y: list[float]
+
+
+class Chart(BaseModel):
+    """The student's result over the expected one. Every number is finite."""
+
+    kind: Literal["chart"] = "chart"
+    caption: str
+    x_label: str = ""
+    traces: list[Trace]
+
+
+class Graph(BaseModel):
+    """A directed acyclic graph, with a short note on each node in dispute."""
+
+    kind: Literal["graph"] = "graph"
+    caption: str
+    parents: dict[str, list[str]]
+    marks: dict[str, str] = {}
+
+
+class QuestionResult(BaseModel):
+    name: str
+    title: str = ""
+    status: Literal["passed", "failed", "manual"]
+    score: float | None
+    max_score: float
+    message: str = ""  # the whole finding as plain text; the fields below are its parts
+    hint: str | None = None
+    reason: str = ""  # what is wrong, in one sentence
+    credit: str = ""  # why a failed question has some of its points
+    call: str = ""  # the smallest failing case, or one that passed
+    got: str = ""
+    expected: str = ""
+    error: str = ""  # an exception, with the student's own cells and lines
+    picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
+    mistake: str | None = None  # the name of the known mistake or diagnosis behind the hint
+    behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
+    answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank
+    hidden: bool = False  # left out of self-checks
+    comment: str = ""  # a marker's
+
+
+class Result(BaseModel):
+    student: str
+    name: str = ""
+    exercise: str
+    title: str = ""
+    status: Literal["graded", "unreadable", "grader-error"]
+    score: float | None = None
+    max_score: float
+    auto_max_score: float  # max_score without the written questions
+    message: str = ""  # why the status is not "graded"
+    report: str | None = None
+    questions: list[QuestionResult] = []
+    notes: list[str] = []  # cells that raised or were stopped, files left aside, and the like
+    files: list[str] = []  # the notebooks that were graded
+    seed: int | None = None
+    sandbox: str = ""  # how the kernel was confined: "landlock", "user" or "none"
+    outside_judge: bool = True  # False where imported tests ran inside the student's kernel
+
+
+class Outcome(BaseModel):
+    """A result, with what its page and the search for similar work need."""
+
+    result: Result
+    notebook_html: str = ""  # the notebook as it ran, sanitised
+    code: list[str] = []  # its code cells
