@@ -51,7 +51,9 @@ class QuestionResult(BaseModel):
     behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
     answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank
     hidden: bool = False  # left out of self-checks
-    comment: str = ""  # a marker's
+    comment: str = ""  # a marker's, as Markdown
+    override: str = ""  # why a person changed the score, for the student to read; empty if nobody did
+    auto_score: float | None = None  # what the checks gave, where a person changed it
 
 
 class Result(BaseModel):
@@ -71,6 +73,15 @@ class Result(BaseModel):
     seed: int | None = None
     sandbox: str = ""  # how the kernel was confined: "landlock", "user" or "none"
     outside_judge: bool = True  # False where imported tests ran inside the student's kernel
+    # The gradebook fills in the rest.
+    submitted_at: str | None = None  # ISO 8601
+    deadline: str = ""  # sentences for the student: when the work was due, how late it came, what that cost
+    late: bool = False
+    late_penalty: float = 0  # points; `score` is before the penalty
+    final_score: float | None = None  # the grade to hand in; None while an answer is unmarked or nothing was graded
+    override: str = ""  # why a person set final_score outright, for the student to read
+    comment: str = ""  # a marker's on the whole submission, as Markdown
+    flags: list[str] = []  # for staff only: what a person should look at, such as a mark whose answer has changed
 
 
 class Outcome(BaseModel):
