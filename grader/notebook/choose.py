@@ -1,0 +1,144 @@
+"""Picks a student's notebook among their files, and a notebook's exercise, by content."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from bayesgrade.errors import Unreadable
+from bayesgrade.limits import Limits
+from bayesgrade.notebook.model import Notebook, Outline
+from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from bayesgrade.notebook.work import assigned, defined, imported, work
+from bayesgrade.notebook.written import written_answers
+from bayesgrade.text import shorten
+
+
+def choose(
+    files: dict[str, bytes], outline: Outline, others: Sequence[Outline], limits: Limits
+) -> tuple[Notebook, list[str]]:
+    """The notebook to grade, and a note on each candidate left aside. Raises Unreadable rather than guess."""
+    others = [other for other in others if other.exercise != outline.exercise]
+    notebooks, broken = _candidates(files, outline, limits)
+    foreign = {
+        notebook.name: f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}."
+        for notebook in notebooks
+        if (owner := _owner(notebook, outline, others))
+    }
+    notebooks = [notebook for notebook in notebooks if notebook.name not in foreign]
+    causes = [*broken, *foreign.values()]
+    if not notebooks:
+        names = shorten(", ".join(sorted(files)), 300)
+        raise Unreadable(" ".join(causes) or f"No notebook was handed in{f', only {names}' if files else ''}.")
+    if len(notebooks) == 1 and not broken:
+        return notebooks[0], [f"Left aside: {cause}" for cause in causes]
+
+    done = {notebook.name: _work(notebook, outline) for notebook in notebooks}
+    worked = [notebook for notebook in notebooks if _is_worked(done[notebook.name], outline)]
+    if broken and not worked:
+        # The work is probably in the broken file, and the starter would earn a silent zero.
+        raise Unreadable(f"{' '.join(broken)} The other files hold no work on {outline.exercise}.")
+    pool = worked or notebooks
+    pool = [notebook for notebook in pool if recognise(notebook, [outline, *others]) == outline] or pool
+    pool.sort(key=lambda notebook: (_is_text(notebook.name), len(notebook.name), notebook.name))
+    best = next((one for one in pool if all(_covers(done[one.name], done[other.name]) for other in pool)), None)
+    if best is None and worked:
+        names = " and ".join(notebook.name for notebook in pool)
+        raise Unreadable(f"{names} hold different work on {outline.exercise}. Hand in only the one to be graded.")
+    best = best or pool[0]
+
+    def why(notebook: Notebook) -> str:
+        if notebook not in worked:
+            return f"holds no work on {outline.exercise}"
+        return f"holds no work that {best.name} lacks" if notebook in pool else "is mostly about another exercise"
+
+    causes += [f"{notebook.name} {why(notebook)}." for notebook in notebooks if notebook is not best]
+    return best, [f"Left aside: {cause}" for cause in causes]
+
+
+def recognise(notebook: Notebook, outlines: Sequence[Outline]) -> Outline | None:
+    """The exercise with the most of its names in the notebook. Metadata settles ties and weak evidence."""
+    names = defined(notebook) | assigned(notebook) | imported(notebook)
+    hits = {outline: len(names.intersection(outline.names)) for outline in outlines}
+    most = max(hits.values(), default=0)
+    leaders = [outline for outline in hits if most and hits[outline] == most]
+    label = _label(notebook)
+    labelled = next((outline for outline in outlines if outline.exercise == label), None)
+    if labelled in leaders or not leaders:
+        return labelled
+    if most == 1 and not defined(notebook).intersection(leaders[0].names):
+        return labelled or (leaders[0] if len(leaders) == 1 and len(leaders[0].names) <= 2 else None)
+    return leaders[0] if len(leaders) == 1 else None
+
+
+def _candidates(files: dict[str, bytes], outline: Outline, limits: Limits) -> tuple[list[Notebook], list[str]]:
+    """The readable files that could be the notebook, and the causes for those that should be readable and are not."""
+    notebooks, broken = [], []
+    for name, data in sorted(files.items()):
+        expected = len(files) == 1 or is_notebook_name(name) or b'"cell_type"' in data[:4096]
+        plain = data.replace(b"\0", b"") if _is_text(name) else b""
+        if not expected and not any(graded.encode() in plain for graded in outline.names):
+            continue
+        try:
+            notebook = read(name, data, limits)
+        except Unreadable as cause:
+            if expected or name.endswith(".py"):
+                broken.append(str(cause))
+            continue
+        if expected or (defined(notebook) | assigned(notebook)).intersection(outline.names):
+            notebooks.append(notebook)
+    if len(notebooks) > 1:
+        # A module that a notebook imports is a support file, even if it defines graded names.
+        modules = [(notebook, imported(notebook)) for notebook in notebooks]
+        notebooks = [
+            one
+            for one in notebooks
+            if not one.name.endswith(".py")
+            or not any(_stem(one) in words and _stem(one) != _stem(user) for user, words in modules)
+        ] or notebooks
+    return notebooks, broken
+
+
+def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> str | None:
+    """The other exercise that the notebook plainly belongs to."""
+    functions = defined(notebook)
+    if functions.intersection(outline.names):
+        return None
+    names = functions | assigned(notebook) | imported(notebook)
+    ours = len(names.intersection(outline.names))
+    # One shared name may be chance: a variable called `evidence`, say.
+    if ours > 1 or ours == len(outline.names) > 0:
+        return None
+    for other in sorted(others, key=lambda other: -len(names.intersection(other.names))):
+        theirs = len(names.intersection(other.names))
+        if theirs > 1 or (theirs == len(other.names) == 1 and not ours):
+            return other.exercise
+    label = _label(notebook)
+    return label if not ours and label != outline.exercise else None
+
+
+def _label(notebook: Notebook) -> str | None:
+    ours = notebook.metadata.get("bayesgrade")
+    label = ours.get("exercise") if isinstance(ours, dict) else None
+    return shorten(label, 100) if isinstance(label, str) else None
+
+
+def _work(notebook: Notebook, outline: Outline) -> dict[str, list[str]]:
+    answers = written_answers(notebook, outline.written)
+    # An export changes an answer's layout and comment signs, but not its words.
+    words = {f"answer {name}": text.replace("#", " ").split() for name, text in answers.items() if text}
+    return work(notebook, outline.names) | words
+
+
+def _is_worked(done: dict[str, list[str]], outline: Outline) -> bool:
+    return any(name in outline.names or name == "*" or name.startswith("answer ") for name in done)
+
+
+def _covers(whole: dict[str, list[str]], part: dict[str, list[str]]) -> bool:
+    return all(whole.get(name) == value for name, value in part.items())
+
+
+def _is_text(name: str) -> bool:
+    return name.lower().endswith(TEXT_SUFFIXES)
+
+
+def _stem(notebook: Notebook) -> str:
+    return PurePosixPath(notebook.name).stem

@@ -1,0 +1,57 @@
+"""Notebooks kept as text: jupytext files, editors' exports and plain Python scripts."""
+
+import re
+import warnings
+from typing import Any
+
+import jupytext
+
+from bayesgrade.errors import Unreadable
+from bayesgrade.notebook.work import parse
+
+MAX_CHARACTERS = 2_000_000
+
+_HEADER = re.compile(r"^# ---\n(#.*\n)*?#\s+jupytext:", re.M)
+_CELL_MARK = re.compile(r"^# ?%%(\s|$)", re.M)
+_MAGIC = re.compile(r"^# (?=%%?[a-z]|![a-z])", re.M)
+_PROSE = re.compile(r'r?"""((?:(?!""").)*)"""\s*', re.S)
+
+
+def read_script(text: str, suffix: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The cells and the metadata, as in an .ipynb file."""
+    if len(text) > MAX_CHARACTERS:
+        raise Unreadable(f"is longer than the limit of {MAX_CHARACTERS:,} characters for a notebook kept as text.")
+    text = re.sub(r"\r\n?", "\n", text)
+    if suffix != ".py":
+        cells, metadata = _jupytext(text, {"extension": ".md" if suffix == ".md" else ".Rmd"})
+        if not any(cell["cell_type"] == "code" for cell in cells):
+            raise Unreadable("is not a notebook: it is text without code cells.")
+        return cells, metadata
+    if _HEADER.search(text[:4096]):
+        return _jupytext(text, {"extension": ".py"})
+
+    # In a file that jupytext did not write, it would take a comment such as "# copy the list" for a shell command.
+    marked = bool(_CELL_MARK.search(text))
+    form = {"extension": ".py", "format_name": "percent" if marked else "light", "comment_magics": False}
+    cells, metadata = _jupytext(text, form)
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    if any(parse(cell["source"]) is None for cell in code) and parse(text):
+        # The cuts went through a statement.
+        prose = [cell for cell in cells if cell["cell_type"] != "code"]
+        return [{"cell_type": "code", "source": text}, *prose], metadata
+    for cell in code:
+        if quoted := _PROSE.fullmatch(cell["source"]):  # Colab exports Markdown as bare strings
+            cell.update(cell_type="markdown", source=quoted[1].strip())
+        elif marked:
+            cell["source"] = _MAGIC.sub("", cell["source"])
+    return cells, metadata
+
+
+def _jupytext(text: str, form: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            notebook = jupytext.reads(text, form)
+    except Exception as error:  # YAML, nbformat and jupytext each raise kinds of their own
+        cause = str(error).partition("\n")[0]
+        raise Unreadable(f"cannot be read as a jupytext notebook ({cause}). Hand in the .ipynb file.") from None
+    return notebook.cells, notebook.metadata
