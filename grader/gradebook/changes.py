@@ -1,0 +1,193 @@
+"""Changing a gradebook. Each change is one transaction, with its line of history and all that follows from it."""
+
+import getpass
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from bayesgrade.errors import UserError
+from bayesgrade.gradebook.book import Entry, Gradebook, Settings
+from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, doubt, fingerprint, points
+from bayesgrade.result import Outcome
+
+GRADER = "bayesgrade"  # the author of changes that come from the checks
+
+Scores = dict[str, float | None]  # by question; TOTAL is after the late penalty
+
+
+class Move(NamedTuple):
+    student: str
+    before: Scores
+    after: Scores
+
+    def __str__(self) -> str:
+        def step(name: str) -> str:
+            return f"{points(self.before.get(name))} → {points(self.after.get(name))}"
+
+        moved = [name for name in self.after | self.before if name and self.before.get(name) != self.after.get(name)]
+        return step(TOTAL) + (f" ({', '.join(f'{name} {step(name)}' for name in moved)})" if moved else "")
+
+
+class Conflict(Exception):
+    """The marks or the work changed after the marker's page was loaded."""
+
+
+def login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # containers run as users with no name
+        return "instructor"
+
+
+def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) -> None:
+    with book.writing():
+        old = book.settings
+        if roster is not None:
+            _store(book, "roster", roster)
+        if settings == old:
+            return
+        _store(book, "settings", settings.model_dump_json())
+        _store(book, "class_pages", None)
+        book.settings = settings
+        if settings.deadline != old.deadline:
+            extensions = "".join(f"; {student}: {text}" for student, text in settings.deadline.extensions.items())
+            _log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
+        if (settings.deadline, settings.grading) != (old.deadline, old.grading):
+            for student in book.students():
+                with _watching(book, student):
+                    _settle(book, student)
+
+
+def record(book: Gradebook, entry: Entry, outcome: Outcome | None = None) -> None:
+    """Without an outcome, only the name, time and origin of the stored one change."""
+    row = asdict(entry)
+    row["submitted_at"] = entry.submitted_at.isoformat() if entry.submitted_at else None
+    row["source"] = json.dumps(entry.source)
+    with book.writing(), _watching(book, entry.student):
+        book.db.execute(f"REPLACE INTO submissions VALUES ({', '.join(f':{name}' for name in row)})", row)
+        if outcome:
+            notebook = zlib.compress(outcome.notebook_html.encode(), 1)
+            values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook]
+            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?)", values)
+        _settle(book, entry.student)
+
+
+def remove(book: Gradebook, student: str) -> None:
+    """Marks and history stay, and count again if the student's work comes back."""
+    with book.writing():
+        for table in ("submissions", "outcomes", "totals", "answers", "moves"):
+            book.db.execute(f"DELETE FROM {table} WHERE student = ?", [student])
+        _store(book, "class_pages", None)
+        _log(book, login(), student, TOTAL, "Removed, as the submission was no longer given")
+
+
+def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:
+    """Changes whenever these students' marks on the question do, or the work under them."""
+    query = """SELECT (SELECT max(id) FROM history WHERE student = :student AND question = :question),
+        coalesce((SELECT likeness || max_score FROM answers WHERE student = :student AND question = :question),
+                 (SELECT inputs FROM submissions WHERE student = :student))"""
+    return fingerprint(
+        [
+            (student, *book.db.execute(query, {"student": student, "question": question}).fetchone())
+            for student in students
+        ]
+    )
+
+
+def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, mark: Mark, seen: str) -> None:
+    """Gives one mark to all the students, or takes theirs away if it is empty. `seen` is the marker's stamp."""
+    with book.writing():
+        if seen != stamp(book, students, question):
+            raise Conflict
+        for student in students:
+            key, old = [student, question, scope], book.marks(student).get((question, scope))
+            if mark.is_empty():
+                book.db.execute("DELETE FROM marks WHERE student = ? AND question = ? AND scope = ?", key)
+            else:
+                basis = book.bases(student).get(question)
+                if basis is None:
+                    raise UserError("This question is not in the latest result, so its mark can only be removed.")
+                if mark.score is not None and not 0 <= mark.score <= basis.max_score:
+                    raise UserError(f"The score must be between 0 and {points(basis.max_score)}.")
+                if mark.score is not None and (scope == "own" or basis.score is not None) and not mark.reason:
+                    raise UserError("Give a reason for changing the score.")
+                given = mark.model_copy(update={"basis": basis})
+                book.db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?)", [*key, given.model_dump_json()])
+            if old or not mark.is_empty():
+                _log(book, mark.marker, student, question, _described(old, mark))
+                _settle(book, student)
+
+
+def moves(book: Gradebook) -> list[Move]:
+    """Whose scores a regrade has moved since they were last listed, by this run or by one that was killed."""
+    rows = book.db.execute("SELECT student, before FROM moves ORDER BY student").fetchall()
+    found = [Move(student, json.loads(before), _scores(book, student)) for student, before in rows]
+    return [move for move in found if move.before != move.after]
+
+
+def forget_moves(book: Gradebook) -> None:
+    book.db.execute("DELETE FROM moves")
+
+
+def _described(old: Mark | None, new: Mark) -> str:
+    if new.is_empty():
+        return "Mark removed"
+    was = f" (was {points(old.score)})" if old and old.score not in (None, new.score) else ""
+    parts = [
+        f"Score {points(new.score)}{was}" if new.score is not None else was and f"Score removed{was}",
+        new.reason and f"Reason: {new.reason}",
+        new.comment and f"Comment: {new.comment}",
+    ]
+    return ". ".join(part for part in parts if part)
+
+
+def _store(book: Gradebook, name: str, value: str | bytes | None) -> None:
+    book.db.execute("REPLACE INTO settings VALUES (?, ?)", [name, value or ""])
+
+
+def _log(book: Gradebook, who: str, student: str, question: str, change: str) -> None:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    book.db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)", [now, who, student, question, change])
+
+
+def _scores(book: Gradebook, student: str) -> Scores:
+    query = """SELECT question, score FROM answers WHERE student = :student UNION ALL
+        SELECT '', coalesce(final_score, round(score - late_penalty, 6)) FROM totals WHERE student = :student"""
+    return {question: score for question, score in book.db.execute(query, {"student": student})}
+
+
+@contextmanager
+def _watching(book: Gradebook, student: str) -> Iterator[None]:
+    before = _scores(book, student)
+    yield
+    if before and before != (after := _scores(book, student)):
+        book.db.execute("INSERT OR IGNORE INTO moves VALUES (?, ?)", [student, json.dumps(before)])
+        _log(book, GRADER, student, TOTAL, f"Regraded: {Move(student, before, after)}")
+
+
+def _settle(book: Gradebook, student: str) -> None:
+    """Brings the student's rows of `totals` and `answers` up to date, and leaves their page to be written."""
+    final, checked, given, now = book.result(student), book.checked(student), book.marks(student), book.bases(student)
+    book.db.execute(
+        """REPLACE INTO totals VALUES (:student, :status, :message, :score, :max_score, :late, :late_penalty,
+        :final_score, :unmarked, :flags, 1 + coalesce((SELECT revision FROM totals WHERE student = :student), 0), 0)""",
+        {
+            **dict(final),
+            "student": student,
+            "unmarked": sum(question.score is None for question in final.questions),
+            "flags": json.dumps(final.flags),
+        },
+    )
+    book.db.execute("DELETE FROM answers WHERE student = ?", [student])
+    for position, (raw, question) in enumerate(zip(checked.questions, final.questions, strict=True)):
+        mark, basis = given.get((raw.name, "group")), now[raw.name]
+        flagged = bool(mark and doubt(mark, basis))
+        values = [raw.title, raw.status, question.score, raw.max_score, raw.mistake, basis.work, flagged]
+        book.db.execute(
+            "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [student, raw.name, position, *values]
+        )
+    _store(book, "class_pages", None)

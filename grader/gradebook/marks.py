@@ -1,0 +1,121 @@
+"""What people add to a result, and the final result that follows."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bayesgrade.gradebook.deadlines import Lateness
+from bayesgrade.result import QuestionResult, Result
+
+TOTAL = ""  # in place of a question's name: the whole submission
+
+# A "group" mark is given to everyone with one answer. An "own" mark is one student's, and its score comes first.
+Scope = Literal["group", "own"]
+
+
+class Basis(BaseModel):
+    """What the marker was looking at."""
+
+    work: str
+    score: float | None
+    max_score: float
+    answer: str | None = None
+
+
+class Mark(BaseModel):
+    score: float | None = None
+    reason: str = ""  # why the score departs from the checks' or the group's
+    comment: str = ""
+    rubric: list[str] = []  # the texts of the items that were ticked; never shown to the student
+    marker: str = ""
+    basis: Basis | None = None
+
+    def is_empty(self) -> bool:
+        return self.score is None and not self.comment
+
+
+Marks = Mapping[tuple[str, Scope], Mark]
+
+
+def points(score: float | None) -> str:
+    return "–" if score is None else f"{round(score, 4):g}"
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def likeness(question: QuestionResult, digest: str, written: bool) -> str:
+    """Equal for answers that one mark can serve. `written` is whether the answer has a known cell of its own."""
+    if question.status != "manual":
+        return fingerprint(question.behaviour or [question.status, question.message], question.score)
+    if question.answer is None:
+        return fingerprint(None, question.message if written else digest)
+    # Pasted pictures differ under the same text. Line breaks and indentation mean something in code.
+    lines = [line.rstrip() for line in question.answer.strip().splitlines()]
+    return fingerprint(lines, digest if "attachment:" in question.answer else None)
+
+
+def bases(result: Result, digest: str, written: Mapping[str, object]) -> dict[str, Basis]:
+    """The basis that a mark given now would have, for each question and for the total."""
+    found = {
+        question.name: Basis(
+            work=likeness(question, digest, question.name in written),
+            score=question.score,
+            max_score=question.max_score,
+            answer=question.answer,
+        )
+        for question in result.questions
+    }
+    return {**found, TOTAL: Basis(work=digest, score=result.score, max_score=result.max_score)}
+
+
+def doubt(mark: Mark, now: Basis | None) -> str:
+    """Why the mark may no longer fit; empty if it does."""
+    then = mark.basis
+    if then is None or then == now:
+        return ""
+    if now is None:
+        return "is missing from the latest result, so its mark does not count"
+    if then.max_score != now.max_score:
+        return f"was marked out of {then.max_score:g} and is now out of {now.max_score:g}"
+    if then.score != now.score:
+        return "got another score from the checks after it was marked"
+    return "changed after it was marked" if then.work != now.work else ""
+
+
+def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lateness) -> Result:
+    """The engine's result with marks, overrides and the late penalty applied."""
+    final = result.model_copy(update={"questions": [_marked(question, marks) for question in result.questions]})
+    final.late, final.deadline = lateness.late, lateness.text
+    doubts = {(name, doubt(mark, now.get(name))) for (name, _), mark in marks.items()}
+    final.flags = [f"{name or 'The submission'} {why}." for name, why in sorted(doubts) if why]
+    if final.status == "graded":
+        final.score = round(sum(question.score or 0 for question in final.questions), 6)
+        final.late_penalty = round(min(lateness.cost, final.score), 6)
+        if all(question.score is not None for question in final.questions):
+            final.final_score = round(final.score - final.late_penalty, 6)
+    if total := marks.get((TOTAL, "own")):
+        final.comment = total.comment
+        if total.score is not None:
+            final.final_score, final.override, final.late_penalty = total.score, total.reason, 0
+    if lateness.flag and not total:
+        final.flags.append(lateness.flag)
+    return final
+
+
+def _marked(question: QuestionResult, marks: Marks) -> QuestionResult:
+    given = [mark for mark in (marks.get((question.name, "group")), marks.get((question.name, "own"))) if mark]
+    if not given:
+        return question
+    marked = question.model_copy(update={"comment": "\n\n".join(mark.comment for mark in given if mark.comment)})
+    for mark in given:
+        if mark.score is not None:
+            marked.score, marked.override = min(mark.score, question.max_score), mark.reason
+            if question.status != "manual":
+                marked.auto_score = question.score
+                marked.status = "passed" if marked.score == question.max_score else "failed"
+    return marked
