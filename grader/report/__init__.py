@@ -1,1 +1,41 @@
 """Shows results as pages and in the terminal."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bayesgrade.text import printable
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+@cache
+def environment() -> "Environment":
+    """The Jinja2 environment over templates/. It escapes every value and drops what cannot be printed."""
+    from jinja2 import Environment, FileSystemLoader
+
+    from bayesgrade import templates
+    from bayesgrade.report import markup, pictures, wording
+
+    env = Environment(
+        loader=FileSystemLoader(Path(templates.__file__).parent),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_printable,
+    )
+    env.filters.update(
+        markdown=markup.markdown,
+        highlight=markup.highlight,
+        backticks=markup.backticks,
+        svg=pictures.svg,
+        points=wording.points,
+    )
+    env.globals["wording"] = wording
+    return env
+
+
+def _printable(value: Any) -> Any:
+    return printable(value) if type(value) is str else value

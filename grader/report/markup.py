@@ -1,0 +1,178 @@
+"""Users' Markdown and code as safe HTML. Most cells are the same in every submission, so both are cached."""
+
+import html
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from markupsafe import Markup, escape
+
+from bayesgrade.report.sanitise import IMAGE_DATA, image_data, sanitise
+from bayesgrade.text import printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+MOST_CHARACTERS = 20_000  # longer text is shown plain
+MOST_HTML = 500_000  # that one cell may grow to
+MOST_IMAGE_CHARACTERS = 16_000_000  # in one cell
+LONGEST_LINE = 1_000  # the lexer takes quadratic time over some lines
+
+# As in Jupyter, maths is lifted out first, so that its | * _ and line starts mean nothing to Markdown.
+_CODE_OR_MATHS = re.compile(
+    r"""^[ ]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ ]*(?P=fence)|\Z)
+    | (?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
+    | \$\$(?P<display>[\s\S]{1,4000}?)\$\$
+    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d)
+    | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}[\s\S]{0,4000}?\\end\{(?P=name)\})
+    | \\[\\$`]""",
+    re.VERBOSE | re.MULTILINE,
+)
+_SLOT = "\ue000(\\d+)\ue001"
+
+
+def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
+    """Markdown with tables and maths. Only images held in the text or attached to it are shown."""
+    images: list[str] = []
+
+    def lift(address: str) -> str:
+        images.append(address)
+        return f"attachment:{len(images) - 1}"
+
+    attached = {}
+    for name, bundle in (attachments or {}).items():
+        address = next(filter(None, (image_data(kind, data) for kind, data in bundle.items())), None)
+        if address:
+            attached[name] = attached[quote(printable(name))] = lift(address)
+    text = re.sub(r"""attachment:([^\n"'()<>]+?)(?= ?["')>])""", lambda m: attached.get(m[1], "missing:"), text)
+    text = re.sub(IMAGE_DATA, lambda m: lift(m[0]), text)
+    if len(text) > MOST_CHARACTERS:
+        return plain(text)
+
+    room = MOST_IMAGE_CHARACTERS
+
+    def put_back(match: re.Match[str]) -> str:
+        nonlocal room
+        address = images[int(match[1])] if int(match[1]) < len(images) else ""
+        room -= len(address)
+        return f' src="{address}"' if address and room >= 0 else ""
+
+    return Markup(re.sub(r' src="attachment:(\d{1,9})"', put_back, _markdown(text)))
+
+
+@lru_cache(maxsize=512)
+def _markdown(text: str) -> Markup:
+    formulas: list[re.Match[str]] = []
+
+    def lift(match: re.Match[str]) -> str:
+        if not (match["display"] or match["inline"] or match["environment"]):
+            return match[0]
+        formulas.append(match)
+        return f"\ue000{len(formulas) - 1}\ue001"
+
+    def put_back(match: re.Match[str]) -> str:
+        slot = match[1]
+        if slot is None:  # indented code, or a tag's attributes
+            return re.sub(_SLOT, lambda m: html.escape(formulas[int(m[1])][0]), match[0])
+        found = formulas[int(slot)]
+        return _formula(found["display"] or found["inline"] or found["environment"], not found["inline"], found[0])
+
+    try:
+        rendered = _parser().render(_CODE_OR_MATHS.sub(lift, printable(text).replace("\ue000", "")))
+        if len(rendered) > MOST_HTML:
+            return plain(text)
+        rendered = re.sub(f"{_SLOT}|<code>[^<]*|<[a-z][^<>]*>", put_back, rendered)
+        return fragment(rendered)
+    except (ValueError, IndexError, RecursionError):
+        return plain(text)
+
+
+def fragment(source: str) -> Markup:
+    """Sanitised HTML, with a word in place of each image that is elsewhere. Raises ValueError if it is too intricate."""
+
+    def image(match: re.Match[str]) -> str:
+        if ' src="' not in match[0]:
+            alt = re.search(' alt="([^"]+)"', match[0])
+            return f"<em>[Image not included{': ' + html.escape(html.unescape(alt[1])) if alt else ''}]</em>"
+        return match[0] if ' alt="' in match[0] else "<img alt=Image" + match[0][4:]
+
+    return Markup(re.sub(r"<img\b[^<>]*>", image, sanitise(source)))
+
+
+def _formula(latex: str, display: bool, source: str) -> str:
+    from bayesgrade.report.maths import mathml
+
+    return mathml(latex, display) or f'<code class="latex">{html.escape(source)}</code>'
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    def code(source: str, language: str, _: str) -> str:
+        return "\n".join(highlight_lines(source)) if language in ("python", "py") and "\ue000" not in source else ""
+
+    def cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+        if style := tokens[index].attrs.pop("style", None):
+            tokens[index].attrs["align"] = style.removeprefix("text-align:")
+        return renderer.renderToken(tokens, index, options, env)
+
+    parser = MarkdownIt("commonmark", {"highlight": code}).enable(["table", "strikethrough"])
+    parser.add_render_rule("th_open", cell)
+    parser.add_render_rule("td_open", cell)
+    return parser
+
+
+def plain(text: str) -> Markup:
+    return Markup("<pre>\n{}</pre>").format(printable(text))
+
+
+def backticks(text: str) -> Markup:
+    """Plain text in which `backticks` mark code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
+
+
+def highlight(code: str) -> Markup:
+    """Python as a <pre> block, in which base.css numbers the lines."""
+    lines = "".join(f'<span class="line">{line}\n</span>' for line in highlight_lines(code.rstrip()))
+    return Markup(f'<pre class="code"><code>{lines}</code></pre>')
+
+
+def highlight_lines(code: str) -> tuple[Markup, ...]:
+    """One piece of HTML for each line of the code."""
+    code = printable(code)
+    lines = code.split("\n")
+    if len(code) > MOST_CHARACTERS or max(map(len, lines)) > LONGEST_LINE:
+        return tuple(map(escape, lines))
+    return _coloured(code)
+
+
+@lru_cache(maxsize=512)
+def _coloured(code: str) -> tuple[Markup, ...]:
+    from pygments.lexers.python import PythonLexer
+
+    pieces = []
+    for _, token, text in PythonLexer().get_tokens_unprocessed(code + "\n"):
+        text = html.escape(text, quote=False)
+        if style := _style(token):
+            text = "\n".join(part and f'<span class="{style}">{part}</span>' for part in text.split("\n"))
+        pieces.append(text)
+    return tuple(map(Markup, "".join(pieces).split("\n")[:-1]))
+
+
+@cache
+def _style(token: Any) -> str:
+    from pygments.token import Comment, Keyword, Name, Number, Operator, String
+
+    styles = {
+        Keyword: "k",
+        Operator.Word: "k",
+        String: "s",
+        Number: "n",
+        Comment: "c",
+        Name.Function: "f",
+        Name.Class: "f",
+    }
+    return next((style for kind, style in styles.items() if token in kind), "")

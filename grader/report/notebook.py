@@ -1,0 +1,129 @@
+"""A student's notebook as it ran. Outputs come from an untrusted kernel: any field may hold anything."""
+
+import base64
+import re
+import time
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup, escape
+
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.report.markup import MOST_CHARACTERS, MOST_HTML, fragment, highlight, markdown, plain
+from bayesgrade.report.sanitise import IMAGE_TYPES, image_data
+from bayesgrade.text import count, printable, shorten
+
+SECONDS = 3.0  # of CPU for one submission; the cells after that are shown as plain text
+MOST_CELLS = 2_000
+MOST_OUTPUTS = 200  # of one cell
+MOST_SOURCE = 100_000  # characters of one cell
+MOST_LINES = 200  # of one output
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+
+
+def notebook_html(notebooks: Sequence[Notebook]) -> str:
+    """Cells are numbered from 1 among all cells of their notebook. Those of the first have the anchors cell-N."""
+    deadline = time.thread_time() + SECONDS
+    parts = []
+    for place, notebook in enumerate(notebooks, 1):
+        parts.append(f'<div class="notebook"><h3 class="file">{escape(printable(notebook.name))}</h3>')
+        for number, cell in enumerate(notebook.cells[:MOST_CELLS], 1):
+            anchor = f"cell-{number}" if place == 1 else f"notebook-{place}-cell-{number}"
+            rich = time.thread_time() < deadline
+            if cell.kind == "code":
+                label = f'<a class="cell-number" href="#{anchor}">Cell {number}</a>'
+                parts.append(f'<div class="cell" id="{anchor}">{label}{_source(cell, rich)}')
+                parts += (f'<div class="output prose">{html}</div>' for html in _outputs(cell.outputs, deadline))
+                parts.append("</div>")
+            elif cell.source.strip():
+                parts.append(f'<div class="cell prose" id="{anchor}">{_source(cell, rich)}</div>')
+        if len(notebook.cells) > MOST_CELLS:
+            parts.append(_left_out(count(len(notebook.cells) - MOST_CELLS, "more cell")))
+        parts.append("</div>")
+    return "\n".join(parts)
+
+
+def _source(cell: Cell, rich: bool) -> Markup:
+    if rich and cell.kind == "markdown":
+        return markdown(cell.source, cell.attachments)
+    if rich and cell.kind == "code" and len(cell.source) <= MOST_SOURCE:
+        return highlight(cell.source)
+    return _excerpt(cell.source)
+
+
+def _outputs(outputs: Sequence[object], deadline: float) -> Iterator[str]:
+    """Neighbouring pieces of one stream are joined, as Jupyter shows them."""
+    merged: list[dict] = []
+    for output in outputs:
+        if not isinstance(output, dict):
+            continue
+        if output.get("output_type") != "stream":
+            merged.append(output)
+            continue
+        stream = {"output_type": "stream", "name": output.get("name") == "stderr", "text": []}
+        if not merged or any(merged[-1].get(key) != stream[key] for key in ("output_type", "name")):
+            merged.append(stream)
+        merged[-1]["text"].append(_text(output.get("text")))
+    for output in merged[:MOST_OUTPUTS]:
+        if html := _output(output, time.thread_time() < deadline):
+            yield html
+    if len(merged) > MOST_OUTPUTS:
+        yield _left_out(count(len(merged) - MOST_OUTPUTS, "more output"))
+
+
+def _output(output: dict, rich: bool) -> str:
+    kind = output.get("output_type")
+    if kind == "stream":
+        return _excerpt(_text(output["text"]), "stderr" if output["name"] else "")
+    if kind == "error":
+        summary = ": ".join(filter(None, (_text(output.get("ename")), _text(output.get("evalue")))))
+        return _excerpt(_text(output.get("traceback"), "\n") or summary, "error")
+    data = output.get("data")
+    return _bundle(data, rich) if kind in ("display_data", "execute_result") and isinstance(data, dict) else ""
+
+
+def _bundle(data: dict, rich: bool) -> str:
+    """The richest form that can be shown safely."""
+    text = _text(data.get("text/plain"))
+    for kind in IMAGE_TYPES:
+        content = _text(data.get(kind))
+        if kind == "image/svg+xml":
+            content = base64.b64encode(content.encode(errors="replace")).decode()
+        if address := image_data(kind, content):
+            alt = escape(printable(shorten(text.strip("<> \n"), 200)) or "Figure")
+            return f'<img src="{address}" alt="{alt}">'
+    if rich and 0 < len(source := _text(data.get("text/html"))) <= MOST_HTML:
+        try:
+            html = fragment(source)
+        except ValueError:
+            html = Markup()
+        if re.search(r"<img|(?:^|>)\s*[^<\s]", html):  # a widget or a script leaves nothing to see
+            return html
+    for kind in ("text/markdown", "text/latex"):
+        if rich and 0 < len(source := _text(data.get(kind))) <= MOST_CHARACTERS:
+            return markdown(source)
+    return _excerpt(text)
+
+
+def _text(value: object, separator: str = "") -> str:
+    if isinstance(value, list):
+        return separator.join(part for part in value if isinstance(part, str))
+    return value if isinstance(value, str) else ""
+
+
+def _excerpt(text: str, style: str = "") -> Markup:
+    """Text as a terminal would leave it, without the middle if it is long."""
+    gap = "\n[… shortened …]\n"
+    if len(text) > MOST_CHARACTERS:
+        text = text[: MOST_CHARACTERS // 2] + gap + text[-MOST_CHARACTERS // 2 :]
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in _ESCAPES.sub("", text).rstrip().split("\n")]
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES // 2 : -MOST_LINES // 2] = [gap.strip()]
+    if not any(lines):
+        return Markup()
+    block = plain("\n".join(lines))
+    return Markup('<div class="{}">{}</div>').format(style, block) if style else block
+
+
+def _left_out(what: str) -> str:
+    return f'<p class="muted">[{what} not shown]</p>'

@@ -1,0 +1,75 @@
+"""The one gate that users' HTML passes: nothing that runs, fetches, positions itself or borrows our styles."""
+
+import re
+
+import nh3
+from markupsafe import Markup
+
+from bayesgrade.text import printable
+
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+IMAGE_DATA = rf"data:(?:{'|'.join(map(re.escape, IMAGE_TYPES))});base64,[A-Za-z0-9+/=]+"
+MOST_TAGS = 20_000  # parsing nested tags takes quadratic time
+
+_HTML = """a b blockquote br caption code dd del details div dl dt em h4 h5 h6 hr i img kbd li mark ol p pre s small span
+    strong sub summary sup table tbody td tfoot th thead tr u ul"""
+_MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup mtable
+    mtd mtext mtr munder munderover"""
+_ATTRIBUTES = {
+    "*": "",
+    "a": "href",
+    "img": "src alt width",
+    "ol": "start",
+    "td": "colspan rowspan align",
+    "th": "colspan rowspan align",
+    "math": "display",
+    "menclose": "notation",
+    "mfrac": "linethickness",
+    "mi": "mathvariant",
+    "mo": "accent fence form largeop lspace rspace minsize maxsize movablelimits stretchy",
+    "mover": "accent",
+    "mpadded": "width",
+    "mspace": "width",
+    "mstyle": "displaystyle scriptlevel",
+    "mtable": "displaystyle columnspacing",
+    "mtd": "columnalign",
+}
+_LENGTH = r"0|-?\d?(\.\d+)?(em|ex|pt|px)"
+_VALUES = {
+    "href": r"(?is)(https?://|mailto:).*",
+    "src": rf"{IMAGE_DATA}|attachment:\d+",
+    "colspan": r"\d\d?",
+    "rowspan": r"\d{1,3}",
+    "scriptlevel": "[012]",
+    **dict.fromkeys(["linethickness", "lspace", "rspace", "minsize", "maxsize"], _LENGTH),
+}
+
+
+def _keep(tag: str, attribute: str, value: str) -> str | None:
+    pattern = _LENGTH if attribute == "width" and tag != "img" else _VALUES.get(attribute)
+    return value if pattern is None or re.fullmatch(pattern, value) else None
+
+
+_CLEANER = nh3.Cleaner(
+    tags={*_HTML.split(), *_MATHML.split()},
+    clean_content_tags={"script", "style", "svg", "title", "iframe", "noscript", "template"},
+    attributes={tag: set(names.split()) for tag, names in _ATTRIBUTES.items()},
+    attribute_filter=_keep,
+    allowed_classes={"span": {"k", "s", "n", "c", "f"}, "code": {"latex"}},
+    url_schemes={"http", "https", "mailto", "data", "attachment"},
+    link_rel="noopener noreferrer nofollow",
+)
+
+
+def sanitise(html: str) -> Markup:
+    """Headings sink below the page's own. Raises ValueError past MOST_TAGS."""
+    if html.count("<") > MOST_TAGS:
+        raise ValueError("too many tags")
+    html = re.sub(r"(?i)<(/?)h([1-6])\b", lambda m: f"<{m[1]}h{min(6, int(m[2]) + 3)}", printable(html))
+    return Markup(printable(_CLEANER.clean(html)))
+
+
+def image_data(kind: str, base64: object) -> str | None:
+    """A data: address for an <img>, in which not even SVG can run or fetch."""
+    address = f"data:{kind};base64,{''.join(base64.split())}" if isinstance(base64, str) else ""
+    return address if re.fullmatch(IMAGE_DATA, address) else None
