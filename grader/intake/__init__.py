@@ -1,1 +1,6 @@
-"""Finds each student's files in what the instructor downloaded."""
+"""Finds each student's work in a download or a folder."""
+
+from bayesgrade.intake.paths import collect
+from bayesgrade.intake.submission import Intake, Submission, folder_name
+
+__all__ = ["Intake", "Submission", "collect", "folder_name"]

@@ -1,0 +1,97 @@
+"""From all that a student handed in to the one submission that counts."""
+
+import os
+from collections import defaultdict
+
+from bayesgrade.intake.files import File, Ignored, escapes
+from bayesgrade.intake.platforms import Attempt
+from bayesgrade.intake.submission import MAX_BYTES, MAX_FILES, Submission
+from bayesgrade.limits import MB
+from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name
+from bayesgrade.text import count, shorten
+
+
+def settle(attempts: list[Attempt], ignored: Ignored) -> list[Submission]:
+    by_student: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        _tidy(attempt, ignored)
+        by_student[attempt.submission.student].append(attempt)
+    return [_latest(by_student[student], ignored) for student in sorted(by_student)]
+
+
+def may_hold_work(file: File) -> bool:
+    return is_notebook_name(file.key) or file.is_zip or file.key.lower().endswith(TEXT_SUFFIXES)
+
+
+def _tidy(attempt: Attempt, ignored: Ignored) -> None:
+    submission = attempt.submission
+    submission.source["platform"] = submission.platform
+    files, links = [], []
+    for file in submission.files:
+        if escapes(file.key):
+            submission.problem = f"The archive was refused: its entry {file.inside} leaves its folder."
+            ignored.append((file.origin, "refused: it leaves the archive's folder"))
+        elif file.link and (target := _target(file, attempt.root)):
+            files.append(target)
+        elif file.link:
+            links.append(file.key)
+            ignored.append((file.origin, "a link that leads to no file of this submission"))
+        elif file.key and not file.key.endswith("/"):
+            files.append(file)
+    causes = [f"{key} is a link to something outside the submission, and was not followed." for key in links]
+    submission.files = _within_limits(files, submission, ignored)
+    if any(map(is_notebook_name, links)) or not files:
+        submission.problem = submission.problem or shorten(" ".join(causes), 500) or "No file was handed in."
+    else:
+        submission.notes += causes[:5]
+
+
+def _target(link: File, root: str | None) -> File | None:
+    target = os.path.realpath(link.path)
+    if root and target.startswith(os.path.join(os.path.realpath(root), "")) and os.path.isfile(target):
+        return File(link.key, target, os.path.getsize(target))
+    return None
+
+
+def _within_limits(files: list[File], submission: Submission, ignored: Ignored) -> list[File]:
+    """Too much data beside a notebook costs the data, and not the grade."""
+    kept, aside, size = [], [], 0
+    for file in sorted(files, key=lambda file: (not is_notebook_name(file.key), not may_hold_work(file), file.size)):
+        size += file.size
+        (kept if size <= MAX_BYTES and len(kept) < MAX_FILES else aside).append(file)
+    if aside:
+        limit = f"past the limit of {MAX_BYTES // MB} MB or {MAX_FILES:,} files for one submission"
+        ignored += [(file.origin, limit) for file in aside]
+        names = shorten(", ".join(file.key for file in aside), 200)
+        if is_notebook_name(aside[0].key) or not any(map(may_hold_work, kept)):
+            submission.problem = f"Refused as {limit}: {names}"
+        else:
+            submission.notes.append(f"Left aside as {limit}: {names}")
+    return sorted(kept, key=lambda file: file.key)
+
+
+def _latest(attempts: list[Attempt], ignored: Ignored) -> Submission:
+    if len(attempts) == 1:
+        return attempts[0].submission
+    # An attempt that only adds a comment or a PDF does not withdraw the notebook.
+    real = [one for one in attempts if any(map(may_hold_work, one.submission.files))] or attempts
+    ordered = all(one.order is not None for one in real) and len({one.submission.platform for one in real}) == 1
+    last = max(real, key=lambda one: one.order or 0)
+    rivals = [one.submission for one in real if not ordered or one.order == last.order]
+    chosen = last.submission
+    if len({rival.digest for rival in rivals}) > 1:
+        origins = " and ".join(sorted(rival.origin for rival in rivals))
+        problem = f"There are different submissions for {chosen.student}, and nothing shows which is later: {origins}."
+        files = [file for one in attempts for file in one.submission.files]
+        return Submission(
+            chosen.student, chosen.name, chosen.platform, origins, problem=problem, source=chosen.source, files=files
+        )
+    for attempt in attempts:
+        if attempt is not last:
+            reason = "an earlier attempt" if attempt in real else "an attempt without a notebook"
+            reason = "a copy of the submission" if attempt.submission in rivals else reason
+            ignored += [(file.origin, reason) for file in attempt.submission.files]
+    if len(rivals) < len(attempts):
+        which = "the latest" if len(real) == len(attempts) else "the latest that holds a notebook"
+        chosen.notes.append(f"Of {count(len(attempts), 'attempt')}, {which} counts.")
+    return chosen

@@ -1,0 +1,128 @@
+"""Finds the submissions in whatever files and folders the instructor names."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from bayesgrade.errors import UserError
+from bayesgrade.intake.attempts import may_hold_work, settle
+from bayesgrade.intake.files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
+from bayesgrade.intake.folders import TIMESTAMP, from_assignment, from_folder, from_nbgrader, from_plain, stem
+from bayesgrade.intake.platforms import Attempt, from_platform
+from bayesgrade.intake.submission import Intake
+from bayesgrade.notebook.read import is_notebook_name
+
+
+def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), names: Collection[str] = ()) -> Intake:
+    """Every file ends up in a submission or among the ignored.
+
+    `skip` holds paths that are no one's work. `names`, the exercise's graded names, finds its folder in an
+    nbgrader tree whose assignments are called something else.
+    """
+    unique = list({os.path.realpath(path): Path(path) for path in paths}.values())
+    finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, several=len(unique) > 1)
+    attempts, loose = [], []
+    for path in unique:
+        if finder.several and os.path.realpath(path) in finder.skip:
+            finder.ignored.append((clean(str(path)), "the grader's own input or output"))
+        elif path.is_dir():
+            attempts += finder.in_folder(path)
+        elif not path.is_file():
+            raise UserError(f"There is no file or folder {path}.")
+        elif (found := finder.in_zip(file := File(clean(path.name), str(path), path.stat().st_size))) is not None:
+            attempts += found
+        else:
+            loose.append(file)
+    # Files named one by one are read together with their neighbours, as their folder would be.
+    for folder in dict.fromkeys(os.path.dirname(file.path) for file in loose):
+        attempts += finder.in_listing([file for file in loose if os.path.dirname(file.path) == folder], "")
+    submissions = settle(attempts, finder.ignored)
+    return Intake(submissions, sorted(set(finder.ignored)))
+
+
+class _Finder:
+    def __init__(self, exercise: str, names: Collection[str], skip: set[str], several: bool) -> None:
+        self.exercise, self.names, self.skip, self.several = exercise, names, skip, several
+        self.ignored: Ignored = []
+
+    def in_folder(self, path: Path) -> list[Attempt]:
+        files = list_folder(path, self.skip, self.ignored)
+        full = Path(clean(os.path.abspath(path)))
+        name = full.name
+        if full.parent.parent.name == "submitted" or any(file.key == TIMESTAMP for file in files):
+            return [from_assignment(full.parent.name, files, clean(str(path)), self.ignored)]
+        # A shell expands downloads/* into the students' own folders.
+        if self.several and (found := from_platform([file.called(f"{name}/{file.key}") for file in files], [])):
+            return found[0]
+        if self.several and ((path / ".git").is_dir() or self._is_one_students(files)):
+            return [from_folder(name, files, clean(str(path)))]
+        return self.in_listing(files, name)
+
+    def in_zip(self, file: File) -> list[Attempt] | None:
+        """The attempts in a zip of a whole class. None for any other file, such as one student's zip."""
+        if not file.is_zip:
+            return None
+        ignored: Ignored = []
+        try:
+            files = list_zip(file.path, ignored)
+        except ZIP_ERRORS:
+            if self.several:
+                return None
+            raise UserError(f"{file.origin} is not a zip archive, or its download was cut short.") from None
+        if not any(from_platform(view, []) for view in _views(files)):
+            inner = _views(files)[-1]
+            stamped = any(one.key.endswith(f"/{TIMESTAMP}") for one in files)
+            few = sum(is_notebook_name(one.key) or one.is_zip for one in files) < 2
+            if not stamped and (few or self._is_one_students(inner)):
+                return None
+            if not stamped:
+                files = inner
+        self.ignored += ignored
+        return self.in_listing(files, stem(file.key))
+
+    def in_listing(self, files: list[File], name: str) -> list[Attempt]:
+        outside = [file for file in files if escapes(file.top or "/") or file.top.endswith(":")]
+        self.ignored += [(file.origin, "refused: it leaves the archive's folder") for file in outside]
+        files = [file for file in files if file not in outside]
+        if any(file.key.startswith("submitted/") and file.key.count("/") > 2 for file in files):
+            self.ignored += [(file.origin, "outside submitted/") for file in files if file.top != "submitted"]
+            files, name = [file.below_top() for file in files if file.top == "submitted"], "submitted"
+        for view in _views(files):
+            found = from_platform(view, self.ignored)
+            if found := found or from_nbgrader(view, name, self.exercise, self.names, self.ignored):
+                attempts, rest = found
+                # Work that came by mail may have been put beside the download's files.
+                workers = {file.top for file in rest if may_hold_work(file)}
+                extra = [file for file in rest if file.top not in workers and not file.key.endswith("/")]
+                self.ignored += [(file.origin, "not a student's work") for file in extra]
+                return attempts + from_plain([file for file in rest if file.top in workers], self.ignored)
+        attempts, plain = [], []
+        for file in files:
+            if self._is_download(file):
+                attempts += self.in_zip(file) or []
+            else:
+                plain.append(file)
+        return attempts + from_plain(plain, self.ignored)
+
+    def _is_one_students(self, files: list[File]) -> bool:
+        """No student is called after the exercise, so a file that is must be a student's copy of the starter."""
+        return any(file.key == f"{self.exercise}.ipynb" for file in files)
+
+    def _is_download(self, file: File) -> bool:
+        """A platform's zip that is alone in the folder, or beside other zips and sheets, is opened as one."""
+        if not file.is_zip or "/" in file.key or file.link or file.entry is not None:
+            return False
+        try:
+            found = from_platform(list_zip(file.path, []), [])
+        except (OSError, *ZIP_ERRORS):
+            return False
+        return found is not None
+
+
+def _views(files: list[File]) -> list[list[File]]:
+    """The listing, and what it holds below each folder that wraps all of it."""
+    views = [files]
+    while len(views) < 4 and len({file.top for file in files}) == 1 and all("/" in file.key for file in files):
+        files = [inner for file in files if (inner := file.below_top()).key]
+        views.append(files)
+    return views
