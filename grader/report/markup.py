@@ -25,7 +25,7 @@ _CODE_OR_MATHS = re.compile(
     r"""^[ ]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ ]*(?P=fence)|\Z)
     | (?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
     | \$\$(?P<display>[\s\S]{1,4000}?)\$\$
-    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d)
+    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d|(?<=\s\$)\$)
     | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}[\s\S]{0,4000}?\\end\{(?P=name)\})
     | \\[\\$`]""",
     re.VERBOSE | re.MULTILINE,
@@ -90,7 +90,7 @@ def _markdown(text: str) -> Markup:
 
 
 def fragment(source: str) -> Markup:
-    """Sanitised HTML, with a word in place of each image that is elsewhere. Raises ValueError if it is too intricate."""
+    """Sanitised HTML, with words in place of any image that is elsewhere. Raises ValueError as `sanitise` does."""
 
     def image(match: re.Match[str]) -> str:
         if ' src="' not in match[0]:
@@ -131,7 +131,7 @@ def plain(text: str) -> Markup:
 
 def backticks(text: str) -> Markup:
     """Plain text in which `backticks` mark code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html.escape(printable(text))))
 
 
 def highlight(code: str) -> Markup:

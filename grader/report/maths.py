@@ -20,6 +20,7 @@ _REWRITES = [
     ),
     (r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}", r"\\\1{matrix}"),
     (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
+    (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
 ]
 _ALPHABETS = {
     "bold": "BOLD",
@@ -31,6 +32,8 @@ _ALPHABETS = {
     "script": "SCRIPT",
 }
 _WITH_LIMITS = {"∑", "∏", "⋃", "⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}
+_RELATIONS = {"⟂", "⊥", "⟹", "⟸", "⟺", "⟶", "⫫", ":"}
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _LIMITS = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 _PARTS = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3, "mroot": 2}
 
@@ -47,16 +50,16 @@ def mathml(latex: str, display: bool) -> str | None:
         latex = re.sub(pattern, replacement, latex)
     try:
         root = convert_to_element(latex.strip(), display="block" if display else "inline")
-        _mend(root)
+        _mend(root, display)
         return tostring(root, encoding="unicode", short_empty_elements=False)
     except Exception:  # the converter's errors share no base class
         return None
 
 
-def _mend(element: Element) -> None:
+def _mend(element: Element, display: bool) -> None:
     """Rewrites what the converter leaves to older MathML, and refuses what it did not understand."""
     for child in element:
-        _mend(child)
+        _mend(child, display)
     text = element.text = html.unescape(element.text or "")
     if (element.tag == "mi" and re.match(r"\\.", text)) or len(element) != _PARTS.get(element.tag, len(element)):
         raise ValueError(text)
@@ -66,6 +69,31 @@ def _mend(element: Element) -> None:
         element.tag = _LIMITS[element.tag]
         element[0].tag = "mo"
         element[0].set("movablelimits", "true")
+    if element.tag == "mo" and text in "()" and element.get("minsize") == "2.047em" and not display:
+        element.attrib.update(minsize="1.2em", maxsize="1.2em")  # an inline \binom
+    if element.tag == "mover" and element[1].text in _ACCENTS:
+        element.set("accent", "true")
+        element[1].text = _ACCENTS[element[1].text]
+    if element.tag == "mtable" and display and element.get("columnspacing"):
+        element.set("displaystyle", "true")
+    if element.tag in ("mrow", "mtd", "mstyle"):
+        _space(element)
+
+
+def _space(row: Element) -> None:
+    """TeX's spacing, where a browser's differs: none round / and |, a little between log and its argument."""
+    for index, child in enumerate(row):
+        text = child.text or ""
+        if child.tag == "mi" and text in _RELATIONS:
+            child.tag = "mo"
+            child.attrib = {"lspace": "0.278em", "rspace": "0.278em"}
+        elif child.tag == "mo" and text in ("/", "|", "!", "."):
+            child.attrib.update(lspace="0", rspace="0")
+        elif child.tag in ("mi", "mo") and len(text) > 1 and text.isalpha() and not child.get("mathvariant"):
+            before = index > 0 and row[index - 1].tag != "mo"
+            after = index + 1 < len(row) and row[index + 1].tag != "mo"
+            child.tag = "mo"
+            child.attrib.update(lspace="0.167em" if before else "0", rspace="0.167em" if after else "0")
 
 
 def _letter(character: str, alphabet: str) -> str:

@@ -11,8 +11,8 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+
 IMAGE_DATA = rf"data:(?:{'|'.join(map(re.escape, IMAGE_TYPES))});base64,[A-Za-z0-9+/=]+"
 MOST_TAGS = 20_000  # parsing nested tags takes quadratic time
 
-_HTML = """a b blockquote br caption code dd del details div dl dt em h4 h5 h6 hr i img kbd li mark ol p pre s small span
-    strong sub summary sup table tbody td tfoot th thead tr u ul"""
+_HTML = """a b blockquote br caption code dd del details div dl dt em h4 h5 h6 hr i img kbd li mark ol p pre s small
+    span strong sub summary sup table tbody td tfoot th thead tr u ul"""
 _MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup mtable
     mtd mtext mtr munder munderover"""
 _ATTRIBUTES = {
@@ -47,7 +47,9 @@ _VALUES = {
 
 def _keep(tag: str, attribute: str, value: str) -> str | None:
     pattern = _LENGTH if attribute == "width" and tag != "img" else _VALUES.get(attribute)
-    return value if pattern is None or re.fullmatch(pattern, value) else None
+    if pattern and not re.fullmatch(pattern, value):
+        return None
+    return value.replace("<", "‹").replace(">", "›")  # so that a tag in the output ends at its first >
 
 
 _CLEANER = nh3.Cleaner(

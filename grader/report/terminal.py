@@ -29,12 +29,15 @@ def show_result(result: Result) -> None:
             lines.append(Text())
     notes = result.notes if result.outside_judge else [*result.notes, wording.INSIDE_JUDGE]
     lines += [_field("Note", note) for note in notes] + [Text()] * bool(notes)
-    if result.status == "graded":
-        lines.append(Text(f"Score: {points(result.score)} / {points(result.max_score)}", "bold"))
-        lines += map(_text, wording.standing(result))
+    if result.comment:
+        lines += [_field("Comment", result.comment), Text()]
+    if result.status != "graded":
+        lines += [Text(f"{wording.NOT_GRADED[result.status][0]}.", "bold red"), _field("Why", result.message)]
+    if (score := wording.headline(result)) is None:
+        lines.append(Text(wording.NOT_GRADED.get(result.status, ("", ""))[1]))
     else:
-        heading, consequence = wording.NOT_GRADED[result.status]
-        lines += [Text(f"{heading}.", "bold red"), _text(result.message), Text(consequence)]
+        lines.append(Text(f"Score: {points(score)} / {points(result.max_score)}", "bold"))
+        lines += map(_line, wording.standing(result))
     _print(lines)
 
 
@@ -49,7 +52,7 @@ def _question(question: QuestionResult) -> list[Text]:
         fields += [("Credit", question.credit), ("Hint", question.hint or "")]
     elif question.status == "manual" and question.answer is None:
         fields = [("Problem", "No answer was found.")]
-    fields.append(("Comment", question.comment))
+    fields += [("Changed", wording.changed(question)), ("Comment", question.comment)]
     body = [_field(name, text) for name, text in fields if text]
     return [head, *body, Text()] if body else [head]
 
@@ -90,7 +93,7 @@ def show_class(results: Iterable[Result]) -> None:
             failed = [question.name for question in result.questions if question.status == "failed"]
             students.add_row(
                 _line(who),
-                f"{points(result.score)} / {points(result.max_score)}",
+                f"{'late  ' * result.late}{points(wording.headline(result))} / {points(result.max_score)}",
                 f"{points(scores[-1])} / {points(result.auto_max_score)}",
                 _line(", ".join(failed) if len(failed) <= 3 else count(len(failed), "question")),
             )

@@ -20,6 +20,8 @@ def points(value: float | None) -> str:
 
 def verdict(question: QuestionResult) -> tuple[str, str]:
     """A key of SIGNS, and its words."""
+    if question.override:
+        return "marked", "Set by a marker"
     if question.status == "manual":
         return ("waiting", "Awaiting a mark") if question.score is None else ("marked", "Marked")
     if question.status == "passed":
@@ -48,21 +50,46 @@ def automatic_score(result: Result) -> float:
     return sum(question.score or 0 for question in result.questions if question.status != "manual")
 
 
+def changed(question: QuestionResult) -> str:
+    """Why a person changed the question's score."""
+    before = "" if question.auto_score is None else f" (The checks gave {points(question.auto_score)}.)"
+    return question.override and question.override + before
+
+
+def headline(result: Result) -> float | None:
+    """The grade to hand in or, until there is one, the points so far."""
+    if result.final_score is not None:
+        return result.final_score
+    return result.score if result.status == "graded" else None
+
+
 def standing(result: Result) -> list[str]:
-    """The sentences that go beside a score."""
+    """The sentences that go beside the headline."""
     automatic = [question for question in result.questions if question.status != "manual"]
     waiting = [question for question in result.questions if question.status == "manual" and question.score is None]
     passed = sum(question.status == "passed" for question in automatic)
     lines = []
-    if automatic:
+    if automatic and result.status == "graded":
         lines.append(
             f"{points(automatic_score(result))} of {points(result.auto_max_score)} automatic points: "
             f"{passed} of {count(len(automatic), 'question')} passed."
         )
-    if waiting:
+    if waiting and result.final_score is None:
         worth = sum(question.max_score for question in waiting)
         lines.append(
-            f"{count(len(waiting), 'written question')}, worth {points(worth)} point{'' if worth == 1 else 's'}, "
+            f"{count(len(waiting), 'written question')}, worth {_points(worth)}, "
             "still to be marked by a person."
         )
+    if result.deadline:
+        lines.append(result.deadline)
+    if result.override:
+        lines.append(f"A marker set this grade: {result.override}")
+    elif result.late_penalty and result.final_score is not None:
+        lines.append(f"{_points(result.score or 0)} earned, less a late penalty of {points(result.late_penalty)}.")
+    elif result.late_penalty:
+        lines.append(f"The late penalty, {_points(result.late_penalty)} so far, is not yet taken off.")
     return lines
+
+
+def _points(value: float) -> str:
+    return f"{points(value)} point{'' if value == 1 else 's'}"
