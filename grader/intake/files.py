@@ -58,7 +58,7 @@ class File:
             status = os.stat(self.path)
             archive = _opened(self.path, status.st_mtime_ns, status.st_size, os.getpid())
             entries = archive.infolist()
-            if self.entry >= len(entries) or entries[self.entry].CRC != self.crc:
+            if self.entry >= len(entries) or self.crc != entries[self.entry].CRC:
                 raise GraderError(f"{clean(self.path)} changed while it was being graded.")
             return read_entry(archive, entries[self.entry], self.key)
         except (OSError, *ZIP_ERRORS) as error:

@@ -1,0 +1,79 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from bayesgrade.result import Result
+from bayesgrade.text import printable
+
+Row = Sequence[str | float | None]
+
+_FIXED = ("student", "name", "status", "score", "max_score", "late_penalty", "submitted_at", "note")
+# A spreadsheet that expects semicolons also starts a cell after one, inside our quotes.
+_FORMULA = re.compile(r"""(^|[;\t\n])(?=[ \t\n"]*[=+\-@＝＋－＠])""")
+_HARMLESS = re.compile(r"-|-?\d+([.,]\d+)?")
+
+
+def write_grades(results: Iterable[Result], path: Path, missing: Mapping[str, str] | None = None) -> None:
+    """A row per student and a column per question. `score` is the final grade, and is blank until there is one.
+
+    `missing` holds the names, by id, of students with no submission.
+    """
+    questions: dict[str, None] = {}
+    rows: list[tuple[Row, dict[str, float | None], Row]] = []
+    for result in results:
+        scores = {question.name: question.score for question in result.questions if result.status == "graded"}
+        questions |= dict.fromkeys(question.name for question in result.questions)
+        start = result.student, result.name, state(result), result.final_score, result.max_score
+        rows.append((start, scores, (result.late_penalty or None, result.submitted_at, why_blank(result))))
+    rows += [((student, name, "missing", None, None), {}, ("",) * 3) for student, name in (missing or {}).items()]
+    titles = [f"question {name}" if name in _FIXED else name for name in questions]
+    body = [[*start, *map(scores.get, questions), *end] for start, scores, end in rows]
+    write_table(path, [[*_FIXED[:5], *titles, *_FIXED[5:]], *body])
+
+
+def state(result: Result) -> str:
+    if result.final_score is not None:
+        return "graded"
+    return "unmarked" if result.status == "graded" else result.status
+
+
+def why_blank(result: Result) -> str:
+    if state(result) == "unmarked":
+        return "Not yet marked: " + ", ".join(question.name for question in result.questions if question.score is None)
+    return "" if result.final_score is not None else result.message
+
+
+def write_table(path: Path, rows: Iterable[Row], *, for_upload: bool = False, quote_all: bool = False) -> None:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows([cell(value) for value in row] for row in rows)
+    text = buffer.getvalue()
+    # Excel needs a byte-order mark to read accents; importers may take it for part of the first title.
+    with replacing(path) as temporary:
+        temporary.write_bytes(text.encode("utf-8" if for_upload or text.isascii() else "utf-8-sig"))
+
+
+def cell(value: str | float | None) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return f"{round(value, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
+    return value if _HARMLESS.fullmatch(value) else _FORMULA.sub(r"\1'", printable(value))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
