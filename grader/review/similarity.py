@@ -4,7 +4,7 @@ import builtins
 import keyword
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -25,9 +25,9 @@ class Pair:
 
 PASSAGE = 12  # tokens: a shorter statement counts only together with those after it
 SHORT_ANSWER = 40  # tokens: a function or a run of statements below this has few ways to be written
-LEAST_SHARED = 60  # tokens that a pair must share
-LEAST_SCORE = 0.5
-PLENTY_SHARED = 200  # tokens that make a lead whatever the score: one long function, copied
+LEAST_SHARED = 60  # tokens that a pair must share, after weighing them by rarity
+LEAST_SHARE = 0.6  # of the shorter side
+PLENTY_SHARED = 200  # tokens that make a lead whatever the share: one long function, copied
 MOST_CHARACTERS = 100_000  # of one student's code
 
 _TOKEN = re.compile(
@@ -46,86 +46,108 @@ class _Statement(NamedTuple):
 
 
 class _Passage(NamedTuple):
-    weight: int  # tokens in its first statement
+    size: int  # tokens in its first statement
+    short: bool  # part of a short answer
     lines: list[Line]
+
+
+_Work = dict[int, _Passage]  # by shape
 
 
 def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: list[str]) -> list[Pair]:
     """Students whose code cells are like each other's or like the solution's, most alike first."""
     given = {tuple(s.tokens) for cell in starter for s in _statements(cell)}
     given_shapes = {shape for cell in starter for block in _blocks(cell) for shape, _ in _shapes(block)}
-    read = cache(lambda cell: list(_own_shapes(cell, given, given_shapes)))
-    passages = {student: _passages(work[student], read) for student in sorted(work)}
-    reference = _passages(solution, read)
+    read = cache(lambda cell, index: list(_own_passages(cell, index, given, given_shapes)))
+    students = {student: _work(work[student], read) for student in sorted(work)}
+    reference = _work(solution, read)
+    crowd = min(max(4, len(students) // 2), 50)  # what more students than this have is common knowledge
 
-    pairs = []
-    for student, own in passages.items():
-        weights = {shape: float(passage.weight) for shape, passage in (reference | own).items()}
-        shared = sum(weights[shape] for shape in own.keys() & reference.keys())
-        shorter = min(sum(weights[shape] for shape in side) for side in (own, reference))
-        if _is_lead(shared, shorter):
-            pairs.append(_pair(student, None, shared / shorter, own, reference))
-    for first, second, score in _classmates(passages):
-        pairs.append(_pair(first, second, score, passages[first], passages[second]))
-    return sorted(pairs, key=lambda pair: (-pair.score, pair.first, pair.second or ""))
+    copiers = _copiers(students, reference, crowd)
+    pairs = [_pair(student, None, students[student], reference) for student in copiers]
+    pairs += [_pair(a, b, students[a], students[b]) for a, b in _classmates(students, crowd)]
+    return sorted(pairs, key=lambda pair: (-pair.score, pair.second is not None, pair.first, pair.second))
 
 
-def _classmates(passages: dict[str, dict[int, _Passage]]) -> Iterator[tuple[str, str, float]]:
-    """The more students have a passage, the less it says; one that a crowd has says nothing."""
-    crowd = min(max(4, len(passages) // 3), 50)
+def _copiers(students: dict[str, _Work], reference: _Work, crowd: int) -> list[str]:
+    """However many copy the solution, all are named: only what a crowd of the others wrote too is set aside."""
+
+    def copies(own: _Work, common: set[int]) -> bool:
+        mine, theirs = (
+            {s: p.size for s, p in side.items() if not p.short and s not in common} for side in (own, reference)
+        )
+        shared = sum(mine[shape] for shape in mine.keys() & theirs.keys())
+        return _is_lead(shared, min(sum(mine.values()), sum(theirs.values())))
+
+    suspects = {student for student, own in students.items() if copies(own, set())}
+    others = [own for student, own in students.items() if student not in suspects]
+    common = {shape for shape in reference if sum(shape in own for own in others) > crowd}
+    return [student for student in suspects if copies(students[student], common)]
+
+
+def _classmates(students: dict[str, _Work], crowd: int) -> Iterator[tuple[str, str]]:
+    """The more students have a passage, the less it weighs. A short answer weighs only if hardly anyone has it."""
     holders = defaultdict(list)
-    for student, own in passages.items():
+    for student, own in students.items():
         for shape in own:
             holders[shape].append(student)
 
+    size = max(len(students), 50)  # a small class says little of what is rare
+    few = max(2, len(students) // 200) if len(students) >= 5 else 1
     totals: dict[str, float] = defaultdict(float)
     groups: dict[tuple[str, ...], float] = defaultdict(float)
-    for shape, students in holders.items():
-        weight = passages[students[0]][shape].weight / math.log2(max(2, len(students))) ** 0.5
-        for student in students:
+    for shape, group in holders.items():
+        passages = [students[student][shape] for student in group]
+        weight = passages[0].size * math.log(size / max(2, len(group))) / math.log(size / 2)
+        if any(passage.short for passage in passages):
+            weight *= 0.5 if len(group) <= few else 0
+        for student in group:
             totals[student] += weight
-        if len(students) <= crowd:
-            groups[tuple(students)] += weight
-    shared: Counter = Counter()
-    for group, weight in groups.items():
-        for both in combinations(group, 2):
+        if weight and len(group) <= crowd:
+            groups[tuple(group)] += weight
+
+    shared: dict[tuple[str, str], float] = defaultdict(float)
+    for members, weight in groups.items():
+        for both in combinations(members, 2):
             shared[both] += weight
-    for (first, second), weight in shared.items():
-        shorter = min(totals[first], totals[second])
-        if _is_lead(weight, shorter):
-            yield first, second, weight / shorter
+    return ((a, b) for (a, b), weight in shared.items() if _is_lead(weight, min(totals[a], totals[b])))
 
 
 def _is_lead(shared: float, shorter: float) -> bool:
-    return shared >= PLENTY_SHARED or shared >= max(LEAST_SHARED, LEAST_SCORE * shorter)
+    return shared >= PLENTY_SHARED or shared >= max(LEAST_SHARED, LEAST_SHARE * shorter)
 
 
-def _pair(first: str, second: str | None, score: float, a: dict[int, _Passage], b: dict[int, _Passage]) -> Pair:
+def _pair(first: str, second: str | None, a: _Work, b: _Work) -> Pair:
     both = a.keys() & b.keys()
+    score = max(sum(side[shape].size for shape in both) / sum(p.size for p in side.values()) for side in (a, b))
     first_lines, second_lines = (tuple(sorted({n for shape in both for n in side[shape].lines})) for side in (a, b))
     return Pair(first, second, round(score, 3), first_lines, second_lines)
 
 
-def _passages(cells: list[str], read: Callable[[str], list[tuple[int, list[_Statement]]]]) -> dict[int, _Passage]:
-    found: dict[int, _Passage] = {}
+def _work(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]]]) -> _Work:
+    found: _Work = {}
     room = MOST_CHARACTERS
     for index, cell in enumerate(cells):
-        if len(cell) > room:
-            continue
-        room -= len(cell)
-        for shape, statements in read(cell):
-            passage = found.setdefault(shape, _Passage(len(statements[0].tokens), []))
-            passage.lines.extend((index, line) for statement in statements for line in statement.lines)
+        if len(cell) <= room:
+            room -= len(cell)
+            for shape, passage in read(cell, index):
+                kept = found.get(shape, _Passage(0, True, []))
+                found[shape] = _Passage(passage.size, passage.short and kept.short, kept.lines)
+                kept.lines.extend(passage.lines)
     return found
 
 
-def _own_shapes(cell: str, given: set[tuple[str, ...]], shapes: set[int]) -> Iterator[tuple[int, list[_Statement]]]:
-    """The cell's passages, without the starter's (as given or renamed) and without short answers."""
+def _own_passages(
+    cell: str, index: int, given: set[tuple[str, ...]], shapes: set[int]
+) -> Iterator[tuple[int, _Passage]]:
+    """The cell's passages but the starter's, whether as given or renamed."""
     for block in _blocks(cell):
         own = [statement for statement in block if tuple(statement.tokens) not in given]
         found = [(shape, statements) for shape, statements in _shapes(own) if shape not in shapes]
-        if sum(len(statements[0].tokens) for _, statements in found) >= SHORT_ANSWER:
-            yield from found
+        short = sum(len(statements[0].tokens) for _, statements in found) < SHORT_ANSWER
+        for shape, statements in found:
+            lines = [(index, line) for statement in statements for line in statement.lines]
+            yield shape, _Passage(len(statements[0].tokens), short, lines)
 
 
 def _shapes(block: list[_Statement]) -> Iterator[tuple[int, list[_Statement]]]:
@@ -138,6 +160,7 @@ def _shapes(block: list[_Statement]) -> Iterator[tuple[int, list[_Statement]]]:
             end += 1
         if len(tokens) >= PASSAGE:
             names: dict[str, int] = {}
+            tokens = [token for token in tokens if token not in "()"]  # formatters add and drop them
             shape = [names.setdefault(t, len(names)) if t.isidentifier() and t not in _FIXED else t for t in tokens]
             yield hash(tuple(shape)), block[start:end]
 
