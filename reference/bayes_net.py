@@ -3,24 +3,29 @@
 A network maps each node to {"states": [...], "parents": [...], "cpt": {parents' states: row of probabilities}}.
 """
 
+import contextlib
 import graphlib
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 Network = Mapping[str, Mapping[str, Any]]
-# A factor is its variables, sorted, and an array of logarithms with one axis for each.
+# A factor is a list of variables, and an array with one axis for each.
 Factor = tuple[list[str], np.ndarray]
 
 
-def _sorted_nodes(net: Network, named: Iterable[str] = ()) -> list[str]:
-    """Check that the graph is sound and holds the `named` nodes, and return its nodes with parents first."""
-    for node in named:
+def _check_nodes(net: Network, nodes: Iterable[str]) -> None:
+    for node in nodes:
         if node not in net:
             raise ValueError(f"The network has no node {node!r}.")
+
+
+def _sorted_nodes(net: Network) -> list[str]:
+    """Check that the graph is sound, and return its nodes with parents first."""
     for node, spec in net.items():
         for field in ("states", "parents"):
             if field not in spec or len(set(spec[field])) != len(spec[field]):
@@ -34,8 +39,8 @@ def _sorted_nodes(net: Network, named: Iterable[str] = ()) -> list[str]:
         raise ValueError(f"The network has a cycle: {' -> '.join(map(str, error.args[1]))}.") from None
 
 
-def _rows(net: Network, node: str) -> list[Sequence[float]]:
-    """Check a node's table, and return its rows with the last parent varying fastest."""
+def _factor(net: Network, node: str) -> Factor:
+    """Check a node's table, and return it as a factor over the parents and the node."""
     cpt, width = net[node].get("cpt", {}), len(net[node]["states"])
     keys = list(itertools.product(*[net[parent]["states"] for parent in net[node]["parents"]]))
     try:
@@ -47,9 +52,38 @@ def _rows(net: Network, node: str) -> list[Sequence[float]]:
         raise ValueError(f"The table of {node!r} has a row for {stray!r}, which are not states of its parents.")
     for key, row in zip(keys, rows, strict=True):
         # Published tables are rounded, so a row may miss 1 by 1e-6 (and by the rounding of the sum).
-        if not (len(row) == width and abs(sum(row) - 1) < 1.000001e-6 and min(row) >= 0):
+        try:
+            sound = len(row) == width and abs(sum(row) - 1) < 1.000001e-6 and min(row) >= 0
+        except TypeError:
+            sound = False
+        if not sound:
             raise ValueError(f"Row {key!r} of {node!r} is not a distribution over {width} states: {row}.")
-    return rows
+    family, table = [*net[node]["parents"], node], np.array(rows, dtype=float)
+    table /= table.sum(axis=1, keepdims=True)
+    return family, table.reshape([len(net[name]["states"]) for name in family])
+
+
+# A copy of the latest network, and its factors: checking a network takes longer than a query.
+_latest: list[tuple[Network, dict[str, Factor]]] = [({}, {})]
+
+
+def _factors(net: Network) -> dict[str, Factor]:
+    """Check the whole network, unless it equals the latest one, and return each node's factor."""
+    copy, factors = _latest[0]
+    with contextlib.suppress(ValueError):  # rows that are arrays cannot be compared
+        if net == copy:
+            return factors
+    factors = {node: _factor(net, node) for node in _sorted_nodes(net)}
+    copy = {
+        node: {
+            "states": list(spec["states"]),
+            "parents": list(spec["parents"]),
+            "cpt": {key: list(row) for key, row in spec["cpt"].items()},
+        }
+        for node, spec in net.items()
+    }
+    _latest[0] = copy, factors
+    return factors
 
 
 def _state_index(net: Network, node: str, state: str) -> int:
@@ -107,17 +141,13 @@ def joint(net: Network, assignment: Mapping[str, str]) -> float:
 
     The probability may be tiny, or 0.
     """
-    _sorted_nodes(net, assignment)
-    for node in net:
-        _rows(net, node)
-        if node not in assignment:
-            raise ValueError(f"The assignment gives no state for {node!r}.")
+    factors = _factors(net).values()
+    _check_nodes(net, assignment)
+    if missing := [node for node in net if node not in assignment]:
+        raise ValueError(f"The assignment gives no state for {missing}.")
     index = {node: _state_index(net, node, assignment[node]) for node in net}
-    probability = 1.0
-    for node, spec in net.items():
-        row = spec["cpt"][tuple(assignment[parent] for parent in spec["parents"])]
-        probability *= row[index[node]] / sum(row)
-    return float(probability)
+    # The chain rule: one entry from each node's table.
+    return float(math.prod(table[tuple(index[name] for name in family)] for family, table in factors))
 
 
 def markov_blanket(net: Network, node: str) -> set[str]:
@@ -125,7 +155,8 @@ def markov_blanket(net: Network, node: str) -> set[str]:
 
     It never holds the node itself, and may be empty.
     """
-    _sorted_nodes(net, [node])
+    _sorted_nodes(net)
+    _check_nodes(net, [node])
     # Parents, children and the children's other parents are just the neighbours in the moral graph.
     return _moral_graph(net, net)[node] - {node}
 
@@ -136,7 +167,8 @@ def d_separated(net: Network, xs: Sequence[str], ys: Sequence[str], zs: Sequence
     The three are lists of names with no node in common. `xs` and `ys` hold one or more nodes; `zs` may be empty.
     """
     named = [*xs, *ys, *zs]
-    _sorted_nodes(net, named)
+    _sorted_nodes(net)
+    _check_nodes(net, named)
     if len(set(named)) != len(set(xs)) + len(set(ys)) + len(set(zs)):
         raise ValueError("xs, ys and zs must have no node in common.")
     graph = _moral_graph(net, _ancestral(net, named))
@@ -149,67 +181,70 @@ def d_separated(net: Network, xs: Sequence[str], ys: Sequence[str], zs: Sequence
     return reached.isdisjoint(ys)
 
 
-def _factor(net: Network, node: str, rows: list[Sequence[float]], observed: Mapping[str, int]) -> Factor:
-    """A node's table as a factor, cut down to the observed states."""
-    family = [*net[node]["parents"], node]
-    table = np.array(rows, dtype=float)
-    table /= table.sum(axis=1, keepdims=True)
-    table = table.reshape([len(net[name]["states"]) for name in family])
-    table = table[tuple(observed.get(name, slice(None)) for name in family)]
-    free = [name for name in family if name not in observed]
-    scope = sorted(free)
-    return scope, np.log(table).transpose([free.index(name) for name in scope])
+def _observe(factor: Factor, observed: Mapping[str, int]) -> Factor:
+    """Cut a factor down to the observed states."""
+    names, table = factor
+    if observed.keys().isdisjoint(names):
+        return factor
+    index = tuple(observed.get(name, slice(None)) for name in names)
+    return [name for name in names if name not in observed], table[index]
 
 
-def _multiply(factors: list[Factor], sizes: Mapping[str, int]) -> Factor:
-    """The product of factors: line up their axes, and add their logarithms."""
-    scope = sorted({name for names, _ in factors for name in names})
-    entries = math.prod(sizes[name] for name in scope)
-    if entries > 50_000_000:
-        raise ValueError(f"This query needs a table of {entries:,} entries, and the limit is 50,000,000.")
-    tables = [table.reshape([sizes[name] if name in names else 1 for name in scope]) for names, table in factors]
-    return scope, sum(tables[1:], tables[0]) if tables else np.zeros(())
+def _sum_product(factors: list[Factor], keep: list[str]) -> Factor:
+    """Multiply the factors, and sum out every variable that is not in `keep`."""
+    while len(factors) > 30:  # einsum takes only so many arrays at once
+        factors = [*factors[30:], _sum_product(factors[:30], list(_neighbours(names for names, _ in factors[:30])))]
+    axes = {name: axis for axis, name in enumerate(keep)}
+    operands: list[Any] = []
+    for names, table in factors:
+        operands += table, [axes.setdefault(name, len(axes)) for name in names]
+    return keep, np.asarray(np.einsum(*operands, range(len(keep))))
 
 
-def _eliminate(factors: list[Factor], hidden: set[str], sizes: Mapping[str, int]) -> list[Factor]:
-    """Sum out the hidden variables, each time choosing the one whose factors have the smallest product."""
+def _eliminate(net: Network, factors: list[Factor], variables: list[str]) -> np.ndarray:
+    """Sum out all but `variables`, each time choosing the variable whose factors have the smallest product."""
     graph = _neighbours(names for names, _ in factors)
-    cost = {node: math.prod(sizes[name] for name in graph[node]) for node in sorted(hidden)}
-    while cost:
-        node = min(cost, key=cost.__getitem__)
-        del cost[node]
-        scope, table = _multiply([factor for factor in factors if node in factor[0]], sizes)
-        rest = [name for name in scope if name != node]
-        factors = [factor for factor in factors if node not in factor[0]]
-        factors.append((rest, np.logaddexp.reduce(table, axis=scope.index(node))))
+    size = {node: len(net[node]["states"]) for node in graph}.__getitem__
+    cost = {node: math.prod(map(size, graph[node])) for node in graph if node not in variables}
+    while True:
+        node = min(cost, key=cost.__getitem__) if cost else None
+        entries = math.prod(map(size, variables)) if node is None else cost.pop(node)
+        if entries > 100_000_000:
+            raise ValueError(f"This query needs a table of {entries:,} entries, and the limit is 100,000,000.")
+        if node is None:
+            return _sum_product(factors, variables)[1]
+        rest = graph[node] - {node}
+        merged = _sum_product([factor for factor in factors if node in factor[0]], sorted(rest))
+        factors = [factor for factor in factors if node not in factor[0]] + [merged]
         # The new factor links all its variables, so only their costs change.
         for other in cost.keys() & rest:
-            graph[other] = graph[other].union(rest) - {node}
-            cost[other] = math.prod(sizes[name] for name in graph[other])
-    return factors
+            graph[other] |= rest
+            graph[other].remove(node)
+            cost[other] = math.prod(map(size, graph[other]))
 
 
 def _infer(net: Network, variables: Sequence[str], evidence: Mapping[str, str]) -> dict[tuple[str, ...], float]:
-    """Variable elimination, in logarithms so that no amount of evidence underflows."""
+    """P(variables | evidence), by variable elimination."""
     if isinstance(variables, str):
         raise ValueError(f"The variables must be a list: write [{variables!r}].")
-    named = [*variables, *evidence]
-    _sorted_nodes(net, named)
+    tables, named = _factors(net), [*variables, *evidence]
+    _check_nodes(net, named)
     if len(set(named)) != len(named):
         raise ValueError("A variable cannot be asked for twice, or be both asked for and observed.")
-    rows = {node: _rows(net, node) for node in net}
+    if not named:
+        return {(): 1.0}
     observed = {node: _state_index(net, node, state) for node, state in evidence.items()}
     # The tables of all other nodes sum to 1, from the leaves up, so only the ancestors matter.
-    relevant = _ancestral(net, named)
-    sizes = {node: len(net[node]["states"]) for node in relevant}
-    with np.errstate(divide="ignore"):
-        factors = [_factor(net, node, rows[node], observed) for node in sorted(relevant)]
-    scope, table = _multiply(_eliminate(factors, relevant - set(named), sizes), sizes)
-    if table.max() == -np.inf:
+    factors = [_observe(tables[node], observed) for node in sorted(_ancestral(net, named))]
+    weights = _eliminate(net, factors, list(variables)).ravel()
+    if weights.sum() < 1e-200:
+        # The evidence is impossible, or so unlikely that floats underflow. Decimals are slow, but can tell which.
+        decimals = np.vectorize(Decimal, otypes=[object])
+        weights = _eliminate(net, [(names, decimals(table)) for names, table in factors], list(variables)).ravel()
+    if not weights.any():
         raise ValueError(f"The evidence {dict(evidence)} is impossible in this network.")
-    weights = np.exp(table - table.max()).transpose([scope.index(name) for name in variables]).ravel()
     keys = itertools.product(*[net[name]["states"] for name in variables])
-    return dict(zip(keys, (weights / weights.sum()).tolist(), strict=True))
+    return dict(zip(keys, map(float, weights / weights.sum()), strict=True))
 
 
 def marginal(net: Network, variables: Sequence[str]) -> dict[tuple[str, ...], float]:
