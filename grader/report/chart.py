@@ -1,6 +1,7 @@
 """Draws the student's series over the expected ones."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from bayesgrade.result import Chart, Trace
 from bayesgrade.text import count, shorten
 
 WIDTH, HEIGHT = 400, 260
-TOP, BOTTOM, RIGHT = 32, 218, 382
+TOP, BOTTOM, RIGHT = 32, 218, 378
 NAMES = {"expected": "Expected", "yours": "Yours"}
 LARGEST = 1e300  # so that no range overflows
 
@@ -21,10 +22,10 @@ class Axis:
     low: float
     high: float
     ticks: dict[float, str]
-    log: bool = False
+    scale: Callable[[float], float] = float
 
     def share(self, value: float) -> float:
-        return ((math.log10(value) if self.log else value) - self.low) / (self.high - self.low)
+        return (self.scale(value) - self.low) / (self.high - self.low)
 
 
 def chart_svg(chart: Chart) -> str:
@@ -36,6 +37,8 @@ def chart_svg(chart: Chart) -> str:
     up = _axis([*ys, 0.0] if "bars" in styles else ys, 0.04, whole=False)
     margin = max(0.03, 0.6 / len(xs)) if styles & {"bars", "boxes"} else 0.03
     across = _log_axis(xs, margin) or _axis(xs, margin, whole=all(x.is_integer() for x in xs))
+    if styles == {"boxes"}:
+        across = _even_axis(xs)
     left = 12 + 7.5 * max(map(len, up.ticks.values()), default=1)
 
     def px(x: float) -> float:
@@ -83,12 +86,24 @@ def _axis(values: list[float], margin: float, whole: bool) -> Axis:
 
 def _log_axis(xs: list[float], margin: float) -> Axis | None:
     """For values such as 1, 10, 100, 1,000, most of which a linear axis would pile at its left end."""
-    if xs[0] <= 0 or len(xs) < 4 or xs[len(xs) // 2] > xs[-1] / 15 or xs[-1] < 100 * xs[0]:
+    if xs[0] < 0 or len(xs) < 4 or xs[len(xs) // 2] > xs[-1] / 15 or xs[-1] < 100 * (xs[0] or xs[1]):
         return None
-    low, high = math.log10(xs[0]), math.log10(xs[-1])
-    powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / 6))
+    low, high = math.log10(xs[0] or xs[1]), math.log10(xs[-1])
+    powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / 5.5))
+    ticks = {float(f"1e{power}"): _number(float(f"1e{power}"), 3) for power in powers}
+    if xs[0] == 0:  # a place is made for it, left of the rest
+        low -= (high - low) / 8
+        ticks[0] = "0"
     margin *= high - low
-    return Axis(low - margin, high + margin, {10.0**p: _number(10.0**p, 3) for p in powers}, log=True)
+    return Axis(low - margin, high + margin, ticks, lambda x: math.log10(x) if x else low)
+
+
+def _even_axis(xs: list[float]) -> Axis:
+    """Boxes stand at equal distances, whatever their x, with as many labels as fit."""
+    labels = [_number(x, 4) for x in xs]
+    every = math.ceil(len(xs) * (max(map(len, labels)) + 1) / 44)
+    places = {x: float(place) for place, x in enumerate(xs)}
+    return Axis(-0.6, len(xs) - 0.4, dict(zip(xs[::every], labels[::every], strict=True)), places.__getitem__)
 
 
 def _number(value: float, digits: int) -> str:
@@ -101,7 +116,7 @@ def _number(value: float, digits: int) -> str:
 
 
 def _marks(trace: Trace, points: Points, room: float, zero: float) -> str:
-    """Expected is broad and pale, yours is thin and solid: they differ without colour, and neither hides the other."""
+    """Expected is dashed or hollow, and yours is solid, so that they differ without colour too."""
     yours = trace.role == "yours"
     colour = ORANGE if yours else BLUE
     paint = f'stroke="{colour}" fill="none" stroke-linejoin="round"'

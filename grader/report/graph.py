@@ -3,13 +3,14 @@
 import math
 import textwrap
 from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
+from html import escape
 from itertools import combinations, pairwise
 from statistics import fmean
 
 from bayesgrade.report.drawing import ORANGE, frame, label
 from bayesgrade.result import Graph
-from bayesgrade.text import shorten
+from bayesgrade.text import printable, shorten
 
 GAP = 12  # between neighbours in a layer
 RISE = 36  # between layers
@@ -29,15 +30,23 @@ class Node:
 
     @property
     def width(self) -> float:
-        return max(30, 14 + 7.6 * max(map(len, self.lines))) if self.lines else 0
+        return max((max(30, 16 + _length(line)) for line in self.lines), default=0)
 
     @property
     def height(self) -> float:
         return 11 + LINE * len(self.lines)
 
 
+def _length(text: str) -> float:
+    """A generous guess, as the reader's font is unknown."""
+    return sum(13 if c in "MWmw" or ord(c) > 0x2E7F else 9.5 if c.isupper() else 7.4 for c in text)
+
+
 def graph_svg(graph: Graph) -> str:
-    layers, routes = _layers(graph)
+    try:
+        layers, routes = _layers(graph)
+    except CycleError:
+        return f"<p>{escape(printable(_description(graph)))}</p>"
     _order(layers)
     width = _place(layers)
     spans = []  # each layer's top and bottom

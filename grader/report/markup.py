@@ -10,14 +10,14 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from bayesgrade.report.sanitise import IMAGE_DATA, image_data, sanitise
-from bayesgrade.text import printable
+from bayesgrade.text import printable, shorten
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 MOST_CHARACTERS = 20_000  # longer text is shown plain
-MOST_HTML = 500_000  # that one cell may grow to
-MOST_IMAGE_CHARACTERS = 16_000_000  # in one cell
+MOST_PLAIN = 200_000  # characters of that
+GROWTH = 20  # how many times its size Markdown may become, by using a link or an image again and again
 LONGEST_LINE = 1_000  # the lexer takes quadratic time over some lines
 
 # As in Jupyter, maths is lifted out first, so that its | * _ and line starts mean nothing to Markdown.
@@ -25,8 +25,11 @@ _CODE_OR_MATHS = re.compile(
     r"""^[ ]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ ]*(?P=fence)|\Z)
     | (?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
     | \$\$(?P<display>[\s\S]{1,4000}?)\$\$
-    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d|(?<=\s\$)\$)
+    | \$\d[^$`\\\n]*\s(?=\$[\w\\$])  # a price
+    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d)
     | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}[\s\S]{0,4000}?\\end\{(?P=name)\})
+    | \\\((?P<round>[^\n]{1,400}?)\\\)
+    | \\\[(?P<square>(?=[^\]]{0,400}?[=^{])[\s\S]{1,2000}?)\\\]
     | \\[\\$`]""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -35,6 +38,8 @@ _SLOT = "\ue000(\\d+)\ue001"
 
 def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
     """Markdown with tables and maths. Only images held in the text or attached to it are shown."""
+    if len(bare := re.sub(IMAGE_DATA, "(image)", text)) > MOST_CHARACTERS:
+        return plain(shorten(bare, MOST_PLAIN))
     images: list[str] = []
 
     def lift(address: str) -> str:
@@ -46,12 +51,9 @@ def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = No
         address = next(filter(None, (image_data(kind, data) for kind, data in bundle.items())), None)
         if address:
             attached[name] = attached[quote(printable(name))] = lift(address)
-    text = re.sub(r"""attachment:([^\n"'()<>]+?)(?= ?["')>])""", lambda m: attached.get(m[1], "missing:"), text)
+    text = re.sub(r"""attachment:([^\n"'()<>]{1,255}?)(?= ?["')>])""", lambda m: attached.get(m[1], m[0]), text)
     text = re.sub(IMAGE_DATA, lambda m: lift(m[0]), text)
-    if len(text) > MOST_CHARACTERS:
-        return plain(text)
-
-    room = MOST_IMAGE_CHARACTERS
+    room = min(GROWTH * sum(map(len, set(images))), sum(map(len, set(images))) + 1_000_000)
 
     def put_back(match: re.Match[str]) -> str:
         nonlocal room
@@ -67,7 +69,7 @@ def _markdown(text: str) -> Markup:
     formulas: list[re.Match[str]] = []
 
     def lift(match: re.Match[str]) -> str:
-        if not (match["display"] or match["inline"] or match["environment"]):
+        if match.lastgroup in ("fence", "ticks", None):
             return match[0]
         formulas.append(match)
         return f"\ue000{len(formulas) - 1}\ue001"
@@ -77,11 +79,11 @@ def _markdown(text: str) -> Markup:
         if slot is None:  # indented code, or a tag's attributes
             return re.sub(_SLOT, lambda m: html.escape(formulas[int(m[1])][0]), match[0])
         found = formulas[int(slot)]
-        return _formula(found["display"] or found["inline"] or found["environment"], not found["inline"], found[0])
+        return _formula(found[found.lastgroup or 0], found.lastgroup not in ("inline", "round"), found[0])
 
     try:
         rendered = _parser().render(_CODE_OR_MATHS.sub(lift, printable(text).replace("\ue000", "")))
-        if len(rendered) > MOST_HTML:
+        if len(rendered) > GROWTH * len(text) + 100:
             return plain(text)
         rendered = re.sub(f"{_SLOT}|<code>[^<]*|<[a-z][^<>]*>", put_back, rendered)
         return fragment(rendered)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup, escape
 
 from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.report.markup import MOST_CHARACTERS, MOST_HTML, fragment, highlight, markdown, plain
+from bayesgrade.report.markup import MOST_CHARACTERS, fragment, highlight, markdown, plain
 from bayesgrade.report.sanitise import IMAGE_TYPES, image_data
 from bayesgrade.text import count, printable, shorten
 
@@ -16,6 +16,7 @@ SECONDS = 3.0  # of CPU for one submission; the cells after that are shown as pl
 MOST_CELLS = 2_000
 MOST_OUTPUTS = 200  # of one cell
 MOST_SOURCE = 100_000  # characters of one cell
+MOST_HTML = 250_000  # characters of one output
 MOST_LINES = 200  # of one output
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")

@@ -11,13 +11,20 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+
 IMAGE_DATA = rf"data:(?:{'|'.join(map(re.escape, IMAGE_TYPES))});base64,[A-Za-z0-9+/=]+"
 MOST_TAGS = 20_000  # parsing nested tags takes quadratic time
 
-_HTML = """a b blockquote br caption code dd del details div dl dt em h4 h5 h6 hr i img kbd li mark ol p pre s small
-    span strong sub summary sup table tbody td tfoot th thead tr u ul"""
+# Parsed under other names (x-a, x-b): HTML's repair of unclosed formatting tags can multiply the text without bound.
+_FORMATTING = "a b big code em font i nobr s small strike strong tt u"
+_HTML = """blockquote br caption dd del details dl dt h4 h5 h6 hr img kbd li mark ol p pre span sub summary sup table
+    tbody td tfoot th thead tr ul x-a x-b x-code x-div x-em x-i x-s x-small x-strong x-u"""
+_RENAMED = {
+    **{name: f"x-{name}" for name in _FORMATTING.split()},
+    "div": "x-div",  # and stays so: then no end tag of theirs can close a frame of ours
+    **{f"h{level}": f"h{min(6, level + 3)}" for level in range(1, 7)},  # below the page's own headings
+}
 _MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup mtable
     mtd mtext mtr munder munderover"""
 _ATTRIBUTES = {
     "*": "",
-    "a": "href",
+    "x-a": "href",
     "img": "src alt width",
     "ol": "start",
     "td": "colspan rowspan align",
@@ -57,18 +64,18 @@ _CLEANER = nh3.Cleaner(
     clean_content_tags={"script", "style", "svg", "title", "iframe", "noscript", "template"},
     attributes={tag: set(names.split()) for tag, names in _ATTRIBUTES.items()},
     attribute_filter=_keep,
-    allowed_classes={"span": {"k", "s", "n", "c", "f"}, "code": {"latex"}},
+    allowed_classes={"span": {"k", "s", "n", "c", "f"}, "x-code": {"latex"}},
     url_schemes={"http", "https", "mailto", "data", "attachment"},
-    link_rel="noopener noreferrer nofollow",
+    set_tag_attribute_values={"x-a": {"rel": "noopener noreferrer nofollow"}},
 )
 
 
 def sanitise(html: str) -> Markup:
-    """Headings sink below the page's own. Raises ValueError past MOST_TAGS."""
+    """Raises ValueError past MOST_TAGS."""
     if html.count("<") > MOST_TAGS:
         raise ValueError("too many tags")
-    html = re.sub(r"(?i)<(/?)h([1-6])\b", lambda m: f"<{m[1]}h{min(6, int(m[2]) + 3)}", printable(html))
-    return Markup(printable(_CLEANER.clean(html)))
+    html = re.sub(r"<(/?)([a-zA-Z][^\s/<>]*)", lambda m: f"<{m[1]}{_RENAMED.get(m[2].lower(), m[2])}", printable(html))
+    return Markup(printable(re.sub("<(/?)x-(?!div)", r"<\1", _CLEANER.clean(html))))
 
 
 def image_data(kind: str, base64: object) -> str | None:

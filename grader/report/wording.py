@@ -77,8 +77,7 @@ def standing(result: Result) -> list[str]:
     if waiting and result.final_score is None:
         worth = sum(question.max_score for question in waiting)
         lines.append(
-            f"{count(len(waiting), 'written question')}, worth {_points(worth)}, "
-            "still to be marked by a person."
+            f"{count(len(waiting), 'written question')}, worth {_points(worth)}, still to be marked by a person."
         )
     if result.deadline:
         lines.append(result.deadline)
