@@ -55,7 +55,9 @@ def _target(link: File, root: str | None) -> File | None:
 
 def _within_limits(files: list[File], submission: Submission, ignored: Ignored) -> list[File]:
     """Too much data beside a notebook costs the data, and not the grade."""
-    kept, aside, size = [], [], 0
+    kept: list[File] = []
+    aside: list[File] = []
+    size = 0
     for file in sorted(files, key=lambda file: (not is_notebook_name(file.key), not may_hold_work(file), file.size)):
         size += file.size
         (kept if size <= MAX_BYTES and len(kept) < MAX_FILES else aside).append(file)

@@ -102,7 +102,8 @@ def escapes(key: str) -> bool:
 
 def list_folder(root: Path, skip: Collection[str], ignored: Ignored) -> list[File]:
     """Links are listed and not followed. `skip` holds real paths."""
-    found, pending = [], [(str(root), os.path.realpath(root), "")]
+    found: list[File] = []
+    pending = [(str(root), os.path.realpath(root), "")]
     while pending:
         folder, real, prefix = pending.pop()
         before = len(found), len(pending), len(ignored)
@@ -166,6 +167,8 @@ def read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, key: str) -> byt
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Unreadable(f"{key} is zipped by an unusual method. Hand in the notebook itself, or an ordinary zip.")
     try:
+        if info.header_offset < 0:
+            raise zipfile.BadZipFile("it starts before the archive does")
         with archive.open(info) as stream:
             return stream.read(info.file_size + 1)
     except ZIP_ERRORS as error:

@@ -25,6 +25,10 @@ def stem(name: str) -> str:
     return re.sub(r"(?i)(\.ipynb.*|\.tar\.\w+|\.[^.]*)$", "", name) or name
 
 
+def is_paperwork(file: File) -> bool:
+    return "/" not in file.key and bool(_PAPERWORK.fullmatch(file.key))
+
+
 def from_plain(files: list[File], ignored: Ignored) -> list[Attempt]:
     """The student is the file's stem or the subfolder's name."""
     groups: dict[str, list[File]] = defaultdict(list)
@@ -32,7 +36,7 @@ def from_plain(files: list[File], ignored: Ignored) -> list[Attempt]:
         groups[file.top if "/" in file.key else stem(file.key)].append(file)
     attempts = []
     for student, group in groups.items():
-        if all("/" not in file.key and _PAPERWORK.fullmatch(file.key) for file in group):
+        if all(map(is_paperwork, group)):
             ignored += [(file.origin, "not a student's work") for file in group]
         elif all("/" in file.key for file in group):
             attempts.append(from_folder(student, [file.below_top() for file in group], _top_folder(group[0])))

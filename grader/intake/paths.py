@@ -7,7 +7,15 @@ from pathlib import Path
 from bayesgrade.errors import UserError
 from bayesgrade.intake.attempts import may_hold_work, settle
 from bayesgrade.intake.files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
-from bayesgrade.intake.folders import TIMESTAMP, from_assignment, from_folder, from_nbgrader, from_plain, stem
+from bayesgrade.intake.folders import (
+    TIMESTAMP,
+    from_assignment,
+    from_folder,
+    from_nbgrader,
+    from_plain,
+    is_paperwork,
+    stem,
+)
 from bayesgrade.intake.platforms import Attempt, from_platform
 from bayesgrade.intake.submission import Intake
 from bayesgrade.notebook.read import is_notebook_name
@@ -21,10 +29,13 @@ def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), nam
     """
     unique = list({os.path.realpath(path): Path(path) for path in paths}.values())
     finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, several=len(unique) > 1)
-    attempts, loose = [], []
+    attempts, loose, tree = [], [], []
     for path in unique:
         if finder.several and os.path.realpath(path) in finder.skip:
             finder.ignored.append((clean(str(path)), "the grader's own input or output"))
+        elif path.is_dir() and finder.several and Path(os.path.abspath(path)).parent.name == "submitted":
+            files = list_folder(path, finder.skip, finder.ignored)
+            tree += [file.called(f"{clean(path.name)}/{file.key}") for file in files]
         elif path.is_dir():
             attempts += finder.in_folder(path)
         elif not path.is_file():
@@ -36,6 +47,7 @@ def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), nam
     # Files named one by one are read together with their neighbours, as their folder would be.
     for folder in dict.fromkeys(os.path.dirname(file.path) for file in loose):
         attempts += finder.in_listing([file for file in loose if os.path.dirname(file.path) == folder], "")
+    attempts += finder.in_listing(tree, "submitted")
     submissions = settle(attempts, finder.ignored)
     return Intake(submissions, sorted(set(finder.ignored)))
 
@@ -49,7 +61,7 @@ class _Finder:
         files = list_folder(path, self.skip, self.ignored)
         full = Path(clean(os.path.abspath(path)))
         name = full.name
-        if full.parent.parent.name == "submitted" or any(file.key == TIMESTAMP for file in files):
+        if (self.several and full.parent.parent.name == "submitted") or any(file.key == TIMESTAMP for file in files):
             return [from_assignment(full.parent.name, files, clean(str(path)), self.ignored)]
         # A shell expands downloads/* into the students' own folders.
         if self.several and (found := from_platform([file.called(f"{name}/{file.key}") for file in files], [])):
@@ -96,27 +108,25 @@ class _Finder:
                 extra = [file for file in rest if file.top not in workers and not file.key.endswith("/")]
                 self.ignored += [(file.origin, "not a student's work") for file in extra]
                 return attempts + from_plain([file for file in rest if file.top in workers], self.ignored)
-        attempts, plain = [], []
-        for file in files:
-            if self._is_download(file):
-                attempts += self.in_zip(file) or []
-            else:
-                plain.append(file)
-        return attempts + from_plain(plain, self.ignored)
+        # Beside other work, a zip is one student's, whatever the names in it say.
+        work = [file for file in files if may_hold_work(file) and not is_paperwork(file)]
+        if work and all(map(_is_download, work)):
+            self.ignored += [(file.origin, "not a student's work") for file in files if file not in work]
+            return [attempt for file in work for attempt in self.in_zip(file) or []]
+        return from_plain(files, self.ignored)
 
     def _is_one_students(self, files: list[File]) -> bool:
         """No student is called after the exercise, so a file that is must be a student's copy of the starter."""
         return any(file.key == f"{self.exercise}.ipynb" for file in files)
 
-    def _is_download(self, file: File) -> bool:
-        """A platform's zip that is alone in the folder, or beside other zips and sheets, is opened as one."""
-        if not file.is_zip or "/" in file.key or file.link or file.entry is not None:
-            return False
-        try:
-            found = from_platform(list_zip(file.path, []), [])
-        except (OSError, *ZIP_ERRORS):
-            return False
-        return found is not None
+
+def _is_download(file: File) -> bool:
+    if not file.is_zip or "/" in file.key or file.link or file.entry is not None:
+        return False
+    try:
+        return from_platform(list_zip(file.path, []), []) is not None
+    except (OSError, *ZIP_ERRORS):
+        return False
 
 
 def _views(files: list[File]) -> list[list[File]]:

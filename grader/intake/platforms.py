@@ -86,10 +86,12 @@ def _is_canvas(matches: Matches, files: list[File]) -> bool:
     if 2 * len({file.top for _, file in matches}) < len({file.top for file in files}):
         return False
     owners = {(match["id"] or match["anon"], match["name"]) for match, _ in matches}
+    uploads = {(match["attachment"], match["id"] or match["anon"]) for match, _ in matches if match["attachment"]}
     return (
         all(match["name"] is not None or match["anon"] for match, _ in matches)
         and not all(_DATE.search(file.top) and len(match["attachment"] or "") == 2 for match, file in matches)
         and len(owners) == len({student for student, _ in owners})
+        and len(uploads) == len({attachment for attachment, _ in uploads})
     )
 
 

@@ -38,6 +38,15 @@ class Person:
     group: str = ""
     claims: str = ""  # the submission that the instructor gave this row
 
+    @property
+    def email(self) -> str:
+        return next((alias for alias in self.aliases if "@" in alias), "")
+
+    @property
+    def is_test(self) -> bool:
+        """Canvas lists the account behind its Student View."""
+        return self.name == "Student, Test"
+
 
 @dataclass
 class Matching:
@@ -83,7 +92,7 @@ class Roster:
                 matching.people.pop(student, None)
                 matching.unmatched[student] = f"shares line {person.line} with another submission"
         absent = [person for person in self.people if person not in claims and person not in doubtful]
-        matching.missing = {person.student: person.name for person in absent if person.name != "Student, Test"}
+        matching.missing = {person.student: person.name for person in absent if not person.is_test}
         return matching
 
     def apply(self, submissions: Sequence[Submission]) -> Matching:
@@ -110,24 +119,22 @@ class Roster:
             return claimed, True
         name = work.source.get("name", "")
         named = look("name", _letters(name))
-        by_id = look("key", work.student) or look("id", work.student.casefold()) or look("loose", _loose(work.student))
+        by_id = look("id", work.student.casefold()) or look("loose", _loose(work.student))
+        by_id = [one for one in by_id if work.student in (one.student, *one.aliases)] or by_id
         if work.platform == self.platform == "canvas":
             return look("key", work.student), False
         if work.platform == self.platform == "moodle":
             # A team's folder has the group's id, which may be some other participant's too.
             own = look("key", work.student)
-            if own and (
-                own[0] in named or (own[0].group and _letters(name).startswith(_letters(own[0].group + own[0].name)))
-            ):
-                return look("group", _letters(own[0].group)) if own[0] not in named else own, True
-            return look("group", _letters(name)) or [one for one in own if not _differ(one.name, name)], True
+            team = look("group", _letters(name)) if not set(own).intersection(named) else []
+            return team or [one for one in own if not _differ(one.name, name)], True
         if work.platform in _NUMBERED:
             # The number is in no column of this sheet, though by chance it may equal someone's id.
             words = name.replace(" - ", " ").split()
             logins = [one for word in words for one in look("id", word.casefold()) if _is_named(one, words, word)]
             return [one for one in by_id if one in named] or named or logins, False
         if work.platform == self.platform:
-            return by_id, False
+            return look("key", work.student) or by_id, False
         return by_id or look("name", _letters(name or work.student)), False
 
 
@@ -143,12 +150,12 @@ def _people(sheet: Sheet) -> list[Person]:
         ids = [_id(row[column]) for column in columns]
         if sheet.platform == "moodle":
             number = re.search(r"\d+$", sheet.cell(row, "Identifier") or row[0])
-            ids.insert(0, number[0] if number else "")
+            ids = [number[0] if number else "", *ids, *(cell for cell in row[1:4] if "@" in cell)]
         if not (student := ids[0] if sheet.platform in ("canvas", "moodle") else next(filter(None, ids), "")):
             continue  # such as Canvas's Points Possible
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", student) or (sheet.platform == "canvas" and not student.isdigit()):
             raise UserError(f'{sheet.name}, line {line}: "{student}" is not an id. Use the sheet as downloaded.')
-        aliases = tuple(one for one in ids if one and one != student)
+        aliases = tuple(one for one in dict.fromkeys(ids) if one and one != student)
         group = sheet.cell(row, "Group", "Gruppe", "Groupe", "Grupo") if sheet.platform == "moodle" else ""
         person = Person(student, _name(sheet, row, student), line, aliases, group, _id(sheet.cell(row, OWN_ID)))
         first = people.setdefault(student, person)
@@ -167,7 +174,7 @@ def _id(cell: str) -> str:
 def _name(sheet: Sheet, row: list[str], student: str) -> str:
     parts = sheet.cell(row, "First Name", "Given Name"), sheet.cell(row, "Last Name", "Surname", "Family Name")
     name = sheet.cell(row, "Full name", "Name", "Student name") or " ".join(parts).strip() or sheet.cell(row, "Student")
-    if sheet.platform == "moodle" and not sheet.find("Identifier", "Full name") and not sheet.find("Status") == [1]:
+    if sheet.platform == "moodle" and not sheet.find("Identifier", "Full name") and sheet.find("Status") != [1]:
         name = row[1]  # the header is in another language
     return " ".join(name.split()) if name != student else ""
 
@@ -188,9 +195,9 @@ def _spellings(name: str) -> set[str]:
 
 
 def _differ(on_sheet: str, in_download: str) -> bool:
-    """Blind marking hides the name in both places, and names change, so one word in common is enough."""
-    words = [set(filter(None, map(_letters, name.split()))) for name in (on_sheet, in_download)]
-    return all(words) and not words[0] & words[1] and len(words[1]) > 1
+    """Blind marking leaves the sheet without names. Names change, so one word in common is enough."""
+    words = [set(filter(None, map(_letters, re.split(r"[\s-]", name)))) for name in (on_sheet, in_download)]
+    return all(words) and not words[0] & words[1]
 
 
 def _is_named(person: Person, words: list[str], login: str) -> bool:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from bayesgrade.errors import UserError
 from bayesgrade.limits import MB
@@ -14,7 +15,7 @@ OWN_ID = "bayesgrade id"  # a column that an instructor adds, to say whose submi
 # Columns that identify a student, with the platform's own key first.
 ID_COLUMNS = {
     "canvas": ("ID", "SIS User ID", "SIS Login ID", "Integration ID"),
-    "moodle": ("ID number", "Username", "Email address", "E-Mail-Adresse"),
+    "moodle": ("ID number", "Username", "Email address"),
     "blackboard": ("Username", "Student ID"),
     "brightspace": ("OrgDefinedId", "Username", "Email"),
     "plain": ("student id", "id", "username", "login", "id number", "student", "email", "email address"),
@@ -35,8 +36,11 @@ class Sheet:
 
     def find(self, *titles: str) -> list[int]:
         """The columns with these titles, in the order asked for."""
-        squashed = [squash(cell) for cell in self.header]
-        return [squashed.index(squash(title)) for title in titles if squash(title) in squashed]
+        return [self._columns[title] for title in map(squash, titles) if title in self._columns]
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {squash(title): column for column, title in reversed(list(enumerate(self.header)))}
 
     def cell(self, row: list[str], *titles: str) -> str:
         return next((row[column] for column in self.find(*titles) if row[column]), "")
@@ -51,13 +55,13 @@ def parse_sheet(name: str, data: bytes) -> Sheet:
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     text = text.replace("\ufeff", "").rstrip("\x1a\0")
-    starts = [start for delimiter in ",\t;|" if (start := _find_header(text, delimiter))]
+    starts = [found for delimiter in ",\t;|" if (found := _find_header(text, delimiter))]
     if not starts:
         raise UserError(
             f"{name} has no header that names the students. Give the gradebook export of Canvas, Blackboard or "
             'Brightspace, the grading worksheet of Moodle, or a CSV file with a column "student".'
         )
-    _, _, line, delimiter, platform = min(starts)
+    *_, line, _, delimiter, platform = min(starts)
     lines = io.StringIO(text, newline=None).readlines()[line:]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     header = _tidy(next(reader))
@@ -86,8 +90,8 @@ def _tidy(row: list[str]) -> list[str]:
     return cells
 
 
-def _find_header(text: str, delimiter: str) -> tuple[bool, int, int, str, str] | None:
-    """The best header under this delimiter. A platform's beats a plain one, and a wide one beats a title above it."""
+def _find_header(text: str, delimiter: str) -> tuple[bool, bool, int, int, str, str] | None:
+    """The best header under this delimiter. A platform's beats a plain one, and several cells beat a lone title."""
     found = []
     lines = io.StringIO(text, newline=None).readlines()[:30]
     for number, line in enumerate(lines):
@@ -96,7 +100,7 @@ def _find_header(text: str, delimiter: str) -> tuple[bool, int, int, str, str] |
         except csv.Error:
             continue
         if platform := _platform(row):
-            found.append((platform == "plain", -len(row), number, delimiter, platform))
+            found.append((platform == "plain", len(row) == 1, number, -len(row), delimiter, platform))
     return min(found, default=None)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeGuard
 
 from bayesgrade.errors import Unreadable
 from bayesgrade.limits import MB, Limits
@@ -21,10 +21,9 @@ _OTHER_FORMATS = {
     rb"\x1f\x8b|Rar!|7z\xbc\xaf": "a compressed archive",
     rb"\x89PNG|\xff\xd8\xff": "an image",
     rb"\{\\rtf": "a rich text document",
-    rb"(?is)(<!--.*?-->\s*|<\?xml.*?>\s*)*+<(!doctype html|html|head|body|meta)": "an HTML page",
+    rb"(?is)(<[!?][^>]*>\s*)*<(!doctype html|html|head|body|meta)": "an HTML page",
     rb"version https://git-lfs": "a Git LFS pointer, which only says where the real file is stored",
 }
-_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|nbformat_minor|worksheets)"')
 
 
@@ -48,6 +47,8 @@ def is_notebook_name(name: str) -> bool:
 def _parse(suffix: str, data: bytes, limits: Limits) -> tuple[list[Any], Any]:
     if len(data) > limits.file_mb * MB:
         raise Unreadable(f"is larger than the limit of {limits.file_mb} MB. Clear its outputs and save it again.")
+    if re.fullmatch(rb"[\s\0\xef\xbb\xbf\xfe\xff]*", data):
+        raise Unreadable("is empty. Save the notebook and hand it in again.")
     start = data[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
     for pattern, kind in _OTHER_FORMATS.items():
         if re.match(pattern, start):
@@ -58,8 +59,6 @@ def _parse(suffix: str, data: bytes, limits: Limits) -> tuple[list[Any], Any]:
         if getattr(error, "end", 0) >= len(data) and start.startswith(b"{"):
             raise _cut_short() from None
         raise Unreadable(f"is not UTF-8 text, as a notebook must be. {_RESAVE}") from None
-    if not text.strip(" \t\r\n\0"):
-        raise Unreadable("is empty. Save the notebook and hand it in again.")
     if suffix in TEXT_SUFFIXES and not _NOTEBOOK_START.match(text):
         from bayesgrade.notebook.script import read_script
 
@@ -69,7 +68,7 @@ def _parse(suffix: str, data: bytes, limits: Limits) -> tuple[list[Any], Any]:
 
 
 def _json(text: str) -> Any:
-    if _containers(text) > MAX_CONTAINERS and _containers(_JSON_STRING.sub("", text)) > MAX_CONTAINERS:
+    if _containers(text) > MAX_CONTAINERS and _containers(_without_strings(text)) > MAX_CONTAINERS:
         raise Unreadable(f"holds more than {MAX_CONTAINERS:,} JSON lists and objects. Clear its outputs and save it.")
     try:
         return json.loads(text, strict=False)
@@ -88,6 +87,10 @@ def _json(text: str) -> Any:
 
 def _containers(text: str) -> int:
     return text.count("[") + text.count("{")
+
+
+def _without_strings(text: str) -> str:
+    return re.sub(r'"[^"]*"', "", text.replace("\\\\", "").replace('\\"', ""))
 
 
 def _cut_short() -> Unreadable:
@@ -137,7 +140,7 @@ def _cell(cell: Any, number: int, limits: Limits) -> Cell:
     return Cell(cell["cell_type"], source, _metadata(cell.get("metadata"), limits), attachments)
 
 
-def _is_lines(value: Any) -> bool:
+def _is_lines(value: Any) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(line, str) for line in value)
 
 

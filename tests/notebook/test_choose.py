@@ -1,0 +1,123 @@
+import pytest
+from intake.downloads import notebook
+
+from bayesgrade.errors import Unreadable
+from bayesgrade.limits import Limits
+from bayesgrade.notebook.choose import choose, recognise
+from bayesgrade.notebook.model import Outline
+from bayesgrade.notebook.read import read
+
+COINS = Outline("coins", ("flip", "evidence", "Coin"), ("why",))
+DICE = Outline("dice", ("roll", "total", "query"))
+FLIP, EVIDENCE = "def flip(p):\n    return p", "def evidence(a):\n    return sum(a)"
+STUB = 'def evidence(a):\n    """Add them."""\n    raise NotImplementedError'
+CLASS = (
+    "class Coin:\n    def __init__(self):\n        self.p = 1\n    def toss(self):\n        raise NotImplementedError"
+)
+STARTER = notebook("n = 10", STUB, CLASS, bayesgrade={"exercise": "coins"})
+WORKED = notebook("%matplotlib inline\nn = 20", FLIP, EVIDENCE)
+OTHER = notebook("def roll(): return 1\ndef total(): return 2", "evidence = {}")
+
+
+def chosen(files):
+    found, notes = choose(files, COINS, [COINS, DICE], Limits())
+    return found.name, notes
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("coins.ipynb", STARTER),
+        ("my work copy (1).ipynb", WORKED),
+        ("draft.ipynb", notebook(FLIP, STUB)),
+        ("Untitled.ipynb", notebook("print(1)")),
+        (
+            "a.py",
+            f"# In[1]:\n\nget_ipython().run_line_magic('matplotlib', 'inline')\nn=20\n\n{FLIP}\n\n{EVIDENCE}".encode(),
+        ),
+        ("dice.ipynb", OTHER),
+        ("dice.ipynb", notebook("def roll(): return 1\ndef total(): return 2\ndef flip(): return 3")),
+        ("old.ipynb", WORKED[:50]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_lies_beside_the_work_is_no_ambiguity(name, data):
+    found, (note,) = chosen({name: data, "my work.ipynb": WORKED, "README.md": b"Write flip.", "a.pdf": b"%PDF"})
+    assert found == "my work.ipynb"
+    assert name in note
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (WORKED, notebook(FLIP, EVIDENCE.replace("sum", "max"))),
+        (notebook(FLIP), notebook(EVIDENCE)),
+        (notebook(FLIP, "def helper(): return 1"), notebook(FLIP, "def helper(): return 2")),
+        (notebook(FLIP, "def evidence(a:\n  return 1"), WORKED),
+    ],
+    ids=["changed", "split", "helper", "syntax error"],
+)
+def test_different_work_is_not_guessed(pair):
+    with pytest.raises(Unreadable, match=r"a\.ipynb and b\.ipynb hold different work"):
+        chosen(dict(zip(["a.ipynb", "b.ipynb"], pair, strict=True)))
+
+
+def test_a_starter_does_not_stand_in_for_broken_work():
+    with pytest.raises(Unreadable, match="truncated"):
+        chosen({"coins.ipynb": STARTER, "mine.ipynb": WORKED[:50]})
+
+
+def test_an_imported_module_is_a_support_file():
+    assert chosen({"hw.ipynb": notebook("from mine import *"), "mine.py": FLIP.encode()}) == ("hw.ipynb", [])
+
+
+def test_a_worked_script_beats_the_starter():
+    assert chosen({"coins.ipynb": STARTER, "coins.py": FLIP.encode()})[0] == "coins.py"
+
+
+@pytest.mark.parametrize("data", [OTHER, notebook("a = 1", bayesgrade={"exercise": "dice"})])
+def test_another_exercises_notebook(data):
+    with pytest.raises(Unreadable, match="exercise dice, not for coins"):
+        chosen({"coins.ipynb": data})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        STARTER,
+        notebook(),
+        notebook("total = 1", bayesgrade=7),
+        notebook(FLIP, bayesgrade={"exercise": "dice"}),
+        notebook("def roll(): return 1\ndef total(): return 2", FLIP),
+    ],
+)
+def test_a_sole_notebook_is_graded(data):
+    assert chosen({"hw.ipynb": data}) == ("hw.ipynb", [])
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({}, "No notebook"),
+        ({"hw.pdf": b"%PDF"}, "a PDF"),
+        ({"a.pdf": b"%PDF", "setup.py": b"a = 1"}, "a.pdf, setup.py"),
+    ],
+)
+def test_no_notebook(files, cause):
+    with pytest.raises(Unreadable, match=cause):
+        chosen(files)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (WORKED, COINS),
+        (OTHER, DICE),
+        (notebook(FLIP, bayesgrade={"exercise": "dice"}), COINS),
+        (notebook("total = 1", bayesgrade={"exercise": "coins"}), COINS),
+        (notebook("total = 1"), None),
+        (notebook(FLIP, "def roll(): pass"), None),
+    ],
+)
+def test_recognise(data, expected):
+    assert recognise(read("hw.ipynb", data), [COINS, DICE]) == expected

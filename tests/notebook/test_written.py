@@ -1,0 +1,75 @@
+import pytest
+
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.written import written_answers
+
+MARKER = "**Answer (large_numbers):**"
+BLANK = f"{MARKER}\n\n*Write your answer here.*"
+LESSON = "Now try a million."
+
+
+def answer(*cells, starter=()):
+    notebook = Notebook("hw", [Cell("markdown", cell) if isinstance(cell, str) else Cell(*cell) for cell in cells])
+    return written_answers(notebook, ["large_numbers", "rate"], starter)["large_numbers"]
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        MARKER,
+        "**Answer (large_numbers)**:",
+        "**Answer** (large_numbers):",
+        "Answer (large_numbers):",
+        "  **answer(Large Numbers) :**",
+        "### Answer (large\\_numbers)",
+        "__Answer (`large_numbers`):__",
+        "<b>Answer (large_numbers):</b>",
+        "**Answer large_numbers:**",
+        "> **Answer\xa0(large_numbers): **",
+    ],
+)
+@pytest.mark.parametrize("text", ["It *converges*.", "**It** converges.", "- one\n- two"])
+def test_markers(marker, text):
+    assert answer(f"{marker} {text}") == answer(f"{marker}\n\n{text}") == text
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{BLANK}\n\nYes."],
+        [BLANK, f"{MARKER} Yes."],
+        [f"{MARKER} Yes.", BLANK, f"{MARKER} Yes."],
+        [f"## Question\n\nWhy?\n\n{MARKER} Yes.\n\n**Answer (rate):** No."],
+        [MARKER, "", "Yes.", "## Next"],
+        [BLANK, "Yes.", "**Answer (rate):** No."],
+        [("raw", f"{MARKER} Yes.")],
+        [("code", f"{MARKER} Yes.")],
+        [("code", f"# {MARKER}\n# Yes.")],
+        [f"{MARKER} Yes.", LESSON],
+    ],
+)
+def test_answers_are_found(cells):
+    assert answer(*cells) == "Yes."
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [],
+        [BLANK],
+        [BLANK, "## Next\n\nRead on."],
+        [BLANK, ("code", "a = 1"), "A remark."],
+        [BLANK, LESSON],
+        [f"{BLANK}\n\n{LESSON}"],
+        [MARKER, "*Write your answer here.*"],
+        [f"Start the cell with `{MARKER}` please."],
+    ],
+)
+def test_blanks(cells):
+    assert answer(*cells, starter=[BLANK, LESSON]) is None
+
+
+def test_no_words_of_the_students_are_lost():
+    assert answer(f"{MARKER} Yes.", f"{MARKER} No.") == "Yes.\n\n---\n\nNo."
+    assert answer(f"{MARKER} Yes.", "And more.", LESSON, starter=[BLANK, LESSON]) == "Yes.\n\nAnd more."
+    assert answer(f"{MARKER}\n\n### My proof\n\nAnswer (a): so.") == "### My proof\n\nAnswer (a): so."
