@@ -1,0 +1,105 @@
+"""The grade columns of each platform's sheet, and which one an assignment belongs in."""
+
+import re
+from dataclasses import dataclass
+
+from bayesgrade.errors import UserError
+from bayesgrade.intake import Roster
+from bayesgrade.intake.sheet import Sheet, squash
+
+_HEADERS = {
+    "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",
+    "blackboard": r"(?P<title>.*?)\s*(?:\[[^\]:]*:(?P<most>[^\]]*)\])?\s*\|\s*(?P<id>\d+)",
+    "brightspace": r"(?P<title>.*) Points Grade(?:\s*<.*?(?:MaxPoints:(?P<most>\S+?)(?: .*)?)?>)?",
+}
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    title: str
+    index: int | None  # None for one that the platform is to create
+    maximum: float | None = None
+    id: str = ""
+
+
+def number(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def points_possible(sheet: Sheet) -> list[str] | None:
+    """Canvas's row of maxima."""
+    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row[:2])), None)
+
+
+def grade_columns(roster: Roster) -> list[Column]:
+    sheet = roster.sheet
+    if sheet.platform == "moodle":
+        return [_moodle_column(roster)]
+    columns, maxima = [], points_possible(sheet)
+    for index, header in enumerate(sheet.header):
+        if not (match := re.fullmatch(_HEADERS[sheet.platform], header, re.S | re.I)):
+            continue
+        most = match.groupdict().get("most") or (maxima[index] if maxima else "")
+        if "up to" not in most:  # Blackboard's calculated totals
+            columns.append(Column(header, match["title"], index, _maximum(most), match.groupdict().get("id", "")))
+    return columns
+
+
+def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) -> Column:
+    """Unless told to, it never overwrites grades in a column that may be another assignment's."""
+    columns = grade_columns(roster)
+    if roster.platform == "moodle":
+        return columns[0]
+    if not columns and roster.platform != "blackboard":
+        name = asked or title
+        return Column(f"{name} Points Grade" if roster.platform == "brightspace" else name, name, None)
+    if not columns:
+        raise UserError(f"{roster.name} has no grade column. Create the assignment, then download the sheet again.")
+    if asked is not None:
+        found = [column for column in columns if asked in (column.header, column.title, column.id)]
+        found = found or [column for column in columns if squash(column.title) == squash(asked)]
+    else:
+        found = [column for column in columns if squash(column.title) in (squash(exercise), squash(title))]
+        if not found:
+            near = [
+                one for one in columns if squash(exercise) in squash(one.title) or squash(title) in squash(one.title)
+            ]
+            found = near or columns
+            if len(found) == 1 and _holds_grades(roster, found[0]):
+                found = []
+    if len(found) != 1:
+        choices = "".join(f"\n  {column.header}" for column in found or columns)
+        raise UserError(f"Which column of {roster.name} is {asked or exercise}? Give one to --column:{choices}")
+    return found[0]
+
+
+def _holds_grades(roster: Roster, column: Column) -> bool:
+    return any(number(roster.sheet.rows[person.line][column.index or 0]) is not None for person in roster.people)
+
+
+def _maximum(text: str) -> float | None:
+    found = re.search(r"\d[\d.,]*", text)
+    # No platform writes three decimals, so 1,000 is a thousand.
+    return (number(re.sub(r"[.,](?=\d{3}(\D|$))", "", found[0])) or None) if found else None
+
+
+def _moodle_column(roster: Roster) -> Column:
+    sheet = roster.sheet
+    rows = [sheet.rows[person.line] for person in roster.people]
+    if sheet.find("Scale"):
+        raise UserError(f"{roster.name} grades on a scale of words. Set the assignment's grade type to Point.")
+    if found := sheet.find("Grade"):
+        return Column(sheet.header[found[0]], "Grade", found[0], _maximum(sheet.cell(rows[0], "Maximum Grade")))
+    # In any language, the maximum is the last column with one number throughout, and the grade comes just before it.
+    for index in reversed(range(3, len(sheet.header))) if not sheet.find("Identifier") else ():
+        values = {number(row[index]) for row in rows}
+        if (
+            len(values) == 1
+            and None not in values
+            and all(not row[index - 1] or number(row[index - 1]) is not None for row in rows)
+        ):
+            return Column(sheet.header[index - 1], sheet.header[index - 1], index - 1, values.pop())
+    raise UserError(f"{roster.name} has no column for points. Download the assignment's grading worksheet again.")

@@ -1,0 +1,72 @@
+"""One table over several assignments."""
+
+from collections import Counter
+from pathlib import Path
+
+from bayesgrade.errors import UserError
+from bayesgrade.export.grades import Assignment, Grade
+from bayesgrade.export.table import Row, write_table
+from bayesgrade.intake import Roster
+
+
+def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> int:
+    """Work never handed in adds nothing to the total. Work still without a grade leaves the total blank.
+
+    Returns the number of students.
+    """
+    rosters = [roster, *(assignment.roster for assignment in assignments)]
+    # Moodle's worksheet is about one assignment, and its numbers are not another's.
+    shared = next((one for one in rosters if one and one.platform != "moodle"), None)
+    names = {person.student: person.name for person in shared.people if not person.is_test} if shared else {}
+    by_email = all(_emails(one) for one in assignments if _is_moodle(one))
+    columns = []
+    for assignment in assignments:
+        column = _by_person(assignment, shared, by_email)
+        names |= {student: grade.name for student, grade in column.items() if not names.get(student)}
+        columns.append(column)
+    titles = [assignment.exercise for assignment in assignments]
+    if len(set(titles)) < len(titles):
+        titles = [f"{assignment.exercise} ({assignment.folder})" for assignment in assignments]
+    most = sum(assignment.max_score for assignment in assignments)
+    rows: list[Row] = [["student", "name", *titles, "total", "max_score", "note"]]
+    for student, name in sorted(names.items()):
+        grades = [column.get(student) for column in columns]
+        scores = [grade.score for grade in grades if grade]
+        total = None if None in scores or not scores else sum(filter(None, scores))
+        states = [grade.state if grade else "missing" for grade in grades]
+        note = ", ".join(f"{title}: {state}" for title, state in zip(titles, states, strict=True) if state != "graded")
+        rows.append([student, name, *(grade.score if grade else None for grade in grades), total, most, note])
+    write_table(path, rows)
+    return len(names)
+
+
+def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) -> dict[str, Grade]:
+    """The grades under an id that lasts the whole term."""
+    matched = shared.match(assignment.grades).people if shared else {}
+    emails = _emails(assignment) if by_email else {}
+    pairs = []
+    for grade in assignment.grades:
+        if grade.student in matched:
+            ids = [person.student for person in matched[grade.student]]
+        elif grade.platform == "moodle":
+            ids = emails.get(grade.student) or [grade.source.get("name", "")]
+        else:
+            ids = [grade.student]
+        pairs += [(student, grade) for student in ids]
+    for student, number in Counter(student for student, _ in pairs).items():
+        if number > 1:
+            raise UserError(
+                f'{assignment.folder} has {number} submissions by "{student}", and nothing links them to the other '
+                "assignments. For Moodle, grade each assignment with its worksheet as --roster."
+            )
+    return dict(pairs)
+
+
+def _is_moodle(assignment: Assignment) -> bool:
+    return any(grade.platform == "moodle" for grade in assignment.grades)
+
+
+def _emails(assignment: Assignment) -> dict[str, list[str]]:
+    matched = assignment.roster.match(assignment.grades).people if assignment.roster else {}
+    found = {student: [person.email for person in people if person.email] for student, people in matched.items()}
+    return {student: emails for student, emails in found.items() if emails}

@@ -1,0 +1,145 @@
+"""Fills a platform's own sheet.
+
+An import overwrites whatever it is given, and a blank may erase. So the sheet keeps only the columns that were filled,
+and only the rows that got a grade.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bayesgrade.errors import UserError
+from bayesgrade.export.columns import Column, number
+from bayesgrade.export.grades import Assignment
+from bayesgrade.export.table import Row, write_table
+from bayesgrade.intake import Roster
+from bayesgrade.intake.roster import Person
+from bayesgrade.intake.sheet import OWN_ID, Sheet
+
+_IDENTITY = {
+    "canvas": (
+        *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+        *("Integration ID", "Root Account", "Section"),
+    ),
+    "blackboard": ("Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability"),
+    "brightspace": ("OrgDefinedId", "Username"),
+}
+_EXCUSED = ("ex", "excused", "exempt")
+
+
+@dataclass
+class Filled:
+    column: Column
+    scores: dict[Person, float] = field(default_factory=dict)
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # who, by reason
+    usernames: dict[Person, str] = field(default_factory=dict)  # as Blackboard's download spells them
+
+
+def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: bool | None) -> Filled:
+    """Each person's total over the assignments, which is usually one."""
+    filled, waiting = Filled(column), set()
+    factor = _factor(roster, column, sum(assignment.max_score for assignment in assignments), scale)
+
+    def leave_out(why: str, who: object) -> None:
+        filled.left_out.setdefault(why, []).append(str(who))
+
+    for assignment in assignments:
+        matching = roster.match(assignment.grades)
+        if not matching.people:
+            raise UserError(
+                f"No student in {assignment.folder} is on {roster.name}. If it is the right sheet, add a column "
+                f'"{OWN_ID}" that gives each row its submission, such as {assignment.grades[0].student}.'
+            )
+        for grade in assignment.grades:
+            if grade.student in matching.unmatched:
+                why = f'not matched on {roster.name} (put the id in a column "{OWN_ID}")'
+                leave_out(why, f"{grade} {matching.unmatched[grade.student]}")
+            elif grade.score is None:
+                leave_out(grade.state, grade)
+            for person in matching.people.get(grade.student, []):
+                if grade.score is None:
+                    waiting.add(person)
+                filled.scores[person] = filled.scores.get(person, 0) + (grade.score or 0) * factor
+                if grade.platform == "blackboard" and grade.student.lstrip("0") == person.student.lstrip("0"):
+                    filled.usernames[person] = grade.student
+        present = {person for people in matching.people.values() for person in people}
+        for person in roster.people:
+            if person.student in matching.missing:
+                leave_out(f"no submission for {assignment.exercise}", person.name or person.student)
+            elif person not in present:
+                waiting.add(person)  # some unmatched work may be theirs
+    for person, score in list(filled.scores.items()):
+        if refusal := _refusal(roster.sheet, column, person, score):
+            leave_out(refusal, person.name or person.student)
+        if refusal or person in waiting:
+            del filled.scores[person]
+    return filled
+
+
+def write_upload(path: Path, roster: Roster, columns: list[Filled]) -> None:
+    sheet = roster.sheet
+    people = [person for person in roster.people if any(person in filled.scores for filled in columns)]
+    build = _worksheet if sheet.platform == "moodle" else _gradebook
+    write_table(path, build(sheet, people, columns), for_upload=True, quote_all=sheet.platform == "blackboard")
+
+
+def _factor(roster: Roster, column: Column, max_score: float, scale: bool | None) -> float:
+    if scale and not (column.maximum and max_score):
+        raise UserError(f'{roster.name} gives no maximum for "{column.title}" to scale to.')
+    if column.maximum is None or abs(column.maximum - max_score) < 1e-6 or scale is False:
+        return 1
+    if scale is None:
+        raise UserError(
+            f'"{column.title}" is out of {column.maximum:g} on {roster.name}, but the work was graded out of '
+            f"{max_score:g}. Give --scale to keep each percentage, or --no-scale to keep the points."
+        )
+    return column.maximum / max_score
+
+
+def _refusal(sheet: Sheet, column: Column, person: Person, score: float) -> str | None:
+    row = sheet.rows[person.line]
+    if column.index is not None and row[column.index].lower() in _EXCUSED:
+        return "excused on the sheet"
+    if sheet.platform == "moodle" and sheet.cell(row, "Grade can be changed") == "No":
+        return "locked in Moodle"
+    if sheet.platform == "moodle" and column.maximum and round(score, 4) > column.maximum:
+        return "above the maximum, which Moodle refuses"
+    return None
+
+
+def _worksheet(sheet: Sheet, people: list[Person], columns: list[Filled]) -> list[Row]:
+    (filled,) = columns
+    kept = [index for index in range(len(sheet.header)) if index not in sheet.find(OWN_ID)]
+    rows: list[Row] = [[sheet.header[index] for index in kept]]
+    for person in people:
+        row = sheet.rows[person.line]
+        rows.append([filled.scores[person] if index == filled.column.index else row[index] for index in kept])
+    return rows
+
+
+def _gradebook(sheet: Sheet, people: list[Person], columns: list[Filled]) -> list[Row]:
+    identity = sheet.find(*_IDENTITY[sheet.platform])
+    header = [*(sheet.header[index] for index in identity), *(filled.column.header for filled in columns)]
+    rows: list[Row] = [header]
+    if sheet.platform == "canvas":
+        rows.append(["    Points Possible", *[""] * (len(identity) - 1), *(one.column.maximum for one in columns)])
+    for person in people:
+        row = list(sheet.rows[person.line])
+        if sheet.platform == "canvas":
+            row[sheet.find("ID")[0]] = person.student
+        for filled in columns:
+            if sheet.platform == "blackboard" and person in filled.usernames:
+                row[sheet.find("Username")[0]] = filled.usernames[person]
+        scores = [filled.scores.get(person, _as_it_was(row, filled.column)) for filled in columns]
+        rows.append([*(row[index] for index in identity), *scores])
+    if sheet.platform == "canvas" and not sheet.find("Section"):
+        # Canvas takes the columns after Section for assignments.
+        rows = [[*row[: len(identity)], "Section" if row is header else "", *row[len(identity) :]] for row in rows]
+    if sheet.platform == "brightspace":
+        rows = [[*row, "End-of-Line Indicator" if row is header else "#"] for row in rows]
+    return rows
+
+
+def _as_it_was(row: list[str], column: Column) -> str | float | None:
+    """A grade or an excusal stays. Words such as "Needs Grading" are no grade."""
+    text = "" if column.index is None else row[column.index]
+    return text if text.lower() in _EXCUSED else number(text)
