@@ -13,6 +13,8 @@ MOST_CHARACTERS = 4_000
 # Macros can expand without end, and would not reach from one formula to the next.
 _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
 _REWRITES = [
+    (r"\\arg\s*\\(max|min)(?![a-zA-Z])", r"\\arg\1"),
+    (r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}"),
     (r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}|\\label\{[^{}]*\}|\\(?:nonumber|notag)\b", " "),
     (
         r"\\(begin|end)\{(?:align(?:ed)?at\*?\}(?:\{\d\})?|(?:align|aligned|flalign|eqnarray|split)\*?\})",
@@ -33,7 +35,8 @@ _ALPHABETS = {
 }
 _WITH_LIMITS = {"∑", "∏", "⋃", "⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}
 _RELATIONS = {"⟂", "⊥", "⟹", "⟸", "⟺", "⟶", "⫫", ":"}
-_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
+_UNSPACED = {"/", "|", "!", ".", "∞", "∂", "∇", "…"}
+_ACCENTS = {"^": "ˆ", "~": "˜"}
 _LIMITS = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 _PARTS = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3, "mroot": 2}
 
@@ -87,13 +90,19 @@ def _space(row: Element) -> None:
         if child.tag == "mi" and text in _RELATIONS:
             child.tag = "mo"
             child.attrib = {"lspace": "0.278em", "rspace": "0.278em"}
-        elif child.tag == "mo" and text in ("/", "|", "!", "."):
+        elif child.tag == "mo" and text in _UNSPACED:
             child.attrib.update(lspace="0", rspace="0")
+        elif text in ("−", "+") and index > 0 and _is_operator(row[index - 1], ")]}"):
+            child.attrib.update(form="prefix", lspace="0", rspace="0")  # a sign
         elif child.tag in ("mi", "mo") and len(text) > 1 and text.isalpha() and not child.get("mathvariant"):
-            before = index > 0 and row[index - 1].tag != "mo"
-            after = index + 1 < len(row) and row[index + 1].tag != "mo"
+            before = index > 0 and not _is_operator(row[index - 1], ")]}")
+            after = index + 1 < len(row) and not _is_operator(row[index + 1], "")
             child.tag = "mo"
             child.attrib.update(lspace="0.167em" if before else "0", rspace="0.167em" if after else "0")
+
+
+def _is_operator(element: Element, but: str) -> bool:
+    return element.tag == "mo" and element.text not in {*but, *_UNSPACED}
 
 
 def _letter(character: str, alphabet: str) -> str:

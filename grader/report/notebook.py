@@ -61,7 +61,7 @@ def _outputs(outputs: Sequence[object], deadline: float) -> Iterator[str]:
         if output.get("output_type") != "stream":
             merged.append(output)
             continue
-        stream = {"output_type": "stream", "name": output.get("name") == "stderr", "text": []}
+        stream: dict = {"output_type": "stream", "name": output.get("name") == "stderr", "text": []}
         if not merged or any(merged[-1].get(key) != stream[key] for key in ("output_type", "name")):
             merged.append(stream)
         merged[-1]["text"].append(_text(output.get("text")))

@@ -1,14 +1,26 @@
 """The feedback page, and one question of it for a notebook's output."""
 
-from markupsafe import Markup
+import re
+
+from markupsafe import Markup, escape
 
 from bayesgrade.report import environment
 from bayesgrade.result import QuestionResult, Result
+from bayesgrade.text import printable
 
 
 def feedback_page(result: Result, notebook_html: str) -> str:
     """One file that needs no other. `notebook_html` is trusted: it must come from `notebook.notebook_html`."""
-    return environment().get_template("feedback.html").render(result=result, notebook=Markup(notebook_html))
+
+    def link(match: re.Match[str]) -> str:
+        known = len(result.files) <= 1 and f'id="cell-{match[1]}"' in notebook_html
+        return f'<a href="#cell-{match[1]}">{match[0]}</a>' if known else match[0]
+
+    def linked(text: str) -> Markup:
+        return Markup(re.sub(r"\b[Cc]ell (\d+)", link, printable(str(escape(text)))))
+
+    template = environment().get_template("feedback.html")
+    return template.render(result=result, notebook=Markup(notebook_html), linked=linked)
 
 
 def question_html(question: QuestionResult) -> str:

@@ -99,7 +99,7 @@ def hostile_page(url):
 
 def test_the_page_shows_every_finding(show, page):
     graded = full_result()
-    text = show(feedback_page(graded, notebook_html([Notebook("a.ipynb", [Cell("code", "x = 1")])])))
+    text = show(feedback_page(graded, notebook_html([Notebook("a.ipynb", [Cell("code", "x = 1")] * 2)])))
     assert "4.5 of 14 points 3.5 of 8 automatic points" in text
     for q in graded.questions:
         for part in (q.name, q.title, q.reason, q.hint or "", q.call, q.got, q.expected, q.error, q.credit, q.comment):
@@ -108,6 +108,7 @@ def test_the_page_shows_every_finding(show, page):
     assert "own kernel" not in text
     assert page.locator(".bg-answer math").count() == 1
     assert page.get_by_role("img", name=re.compile("^(Chart|Network): ")).count() == 2
+    assert page.get_by_role("link", name="cell 2", exact=True).count() == 2  # in a note and in an error
     assert page.evaluate("[...document.links].every(a => document.querySelector(a.hash))")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
