@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -18,7 +18,7 @@ from bayesgrade.gradebook import database, marks
 from bayesgrade.gradebook.deadlines import Deadline
 from bayesgrade.gradebook.marks import Basis, Mark, Marks
 from bayesgrade.intake import folder_name
-from bayesgrade.result import Result
+from bayesgrade.result import QuestionResult, Result
 
 
 class RubricItem(BaseModel):
@@ -46,7 +46,8 @@ class Settings(BaseModel):
     solution: list[str] = []
     roster_name: str = ""
     missing: dict[str, str] = {}  # names by id, of those on the roster with no submission
-    ignored: list[str] = []  # files that belong to no submission
+    unmatched: dict[str, str] = {}  # why, by student, for submissions that fit no row of the roster
+    ignored: list[tuple[str, str]] = []  # files that belong to no submission, and why
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,18 @@ class Gradebook:
     def settings(self) -> Settings:
         return Settings.model_validate_json(self.stored("settings") or "{}")
 
+    def writing(self) -> AbstractContextManager[None]:
+        return self._transaction("IMMEDIATE")
+
+    def reading(self) -> AbstractContextManager[None]:
+        """A view that no other run changes. Writers wait for it, so keep it short."""
+        return self._transaction("DEFERRED")
+
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """A transaction that sees the settings as they are now: `grade` may change them beside `review`."""
-        outermost = not self.db.in_transaction
-        with database.transaction(self.db):
-            if outermost:
-                self.__dict__.pop("settings", None)
+    def _transaction(self, kind: str) -> Iterator[None]:
+        if not self.db.in_transaction:
+            self.__dict__.pop("settings", None)  # `grade` may change them beside `review`
+        with database.transaction(self.db, kind):
             yield
 
     def stored(self, name: str) -> Any:
@@ -122,6 +128,9 @@ class Gradebook:
     def checked(self, student: str) -> Result:
         """The result as the engine gave it."""
         return Result.model_validate_json(self._row("result FROM outcomes", student)[0])
+
+    def question(self, student: str, name: str) -> QuestionResult:
+        return next(question for question in self.checked(student).questions if question.name == name)
 
     def notebook_html(self, student: str) -> str:
         return zlib.decompress(self._row("notebook FROM outcomes", student)[0]).decode()

@@ -78,12 +78,12 @@ def _lay_out(db: sqlite3.Connection) -> None:
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    """All or nothing, with other writers held off from the start. An inner one joins the outer."""
+def transaction(db: sqlite3.Connection, kind: str = "IMMEDIATE") -> Iterator[None]:
+    """All or nothing. An inner one joins the outer."""
     if db.in_transaction:
         yield
         return
-    db.execute("BEGIN IMMEDIATE")
+    db.execute(f"BEGIN {kind}")
     with db:
         yield
 

@@ -18,6 +18,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d):?([0-5]\d)?", re.IGNORECASE)
 _SPAN = re.compile(r"\+?(\d{1,4})\s*(m|min|minutes?|h|hours?|d|days?)", re.IGNORECASE)
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)\s*(%|pts?|points?)"
 _PENALTY = re.compile(rf"{_AMOUNT}(?:\s*(?:/|per )\s*(day|hour))?(?:,?\s*up to\s*{_AMOUNT})?")
+_SETTLE = "To settle this, comment on the submission or set its final score."
 
 
 def parse_time(text: str, default: tzinfo | None = None) -> datetime:
@@ -178,15 +179,13 @@ class Deadline(BaseModel):
 
     def _by_mark(self, student: str, said: str, marked_late: bool | None, max_score: float) -> Lateness:
         if marked_late is None and self.policy:
-            return Lateness(text=said + "No late penalty was applied.")
+            flag = f"Came with no time and no late mark, so no penalty was applied. {_SETTLE}"
+            return Lateness(text=said + "No late penalty was applied.", flag=flag)
         if not marked_late:
-            return Lateness(text=(said + "It is not marked late.") if said else "")
+            return Lateness(text=said + "It is not marked late." if said and marked_late is False else said.strip())
         said += "The platform marked this submission late"
         if student in self.extensions:
-            flag = (
-                "Marked late with no time, so the extension cannot be checked and no penalty was applied. "
-                "Comment on the submission or set its final score to settle this."
-            )
+            flag = f"Marked late with no time, so the extension cannot be checked. No penalty was applied. {_SETTLE}"
             return Lateness(text=f"{said}; your extension is taken to cover it.", flag=flag if self.policy else "")
         per = self.policy.per if self.policy else None
         return self._late(f"{said}, which counts as one {per}." if per else f"{said}.", 1, max_score)

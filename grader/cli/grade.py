@@ -1,0 +1,117 @@
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bayesgrade.text import count, printable
+
+if TYPE_CHECKING:
+    from bayesgrade.term import Run
+
+MOST_LISTED = 10
+
+
+def _seed(ctx: click.Context, param: click.Parameter, text: str | None) -> int | str | None:
+    return text if text in (None, "none") else click.IntRange(0, 2**63 - 1).convert(text, param, ctx)
+
+
+def _extensions(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in texts:
+        student, _, until = (part.strip() for part in text.rpartition("="))
+        if not student:
+            raise click.BadParameter(f'write "{printable(text)}" like s001=2d or s001="2026-03-05 12:00".')
+        if found.setdefault(student, until) != until:
+            raise click.BadParameter(f"{printable(student)} is given two different extensions.")
+    return found
+
+
+@click.command()
+@click.argument("exercise")
+@click.argument("submissions", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--out", required=True, metavar="FOLDER", type=Path, help="Where the gradebook and the pages go.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Notebooks graded at once. [default: all cores]")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as a JSON list, and nothing else.")
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The platform's own gradebook export, to show who is missing.",
+)
+@click.option("--due", metavar="TIME", help='Such as "2026-03-02 23:59 Europe/London".')
+@click.option("--late-penalty", metavar="RULE", help='Such as 20%, 0.5pt/hour or "10%/day up to 50%".')
+@click.option("--grace", metavar="SPAN", help="Lateness that is forgiven, such as 15m.")
+@click.option(
+    "--extension",
+    "extensions",
+    metavar="STUDENT=UNTIL",
+    multiple=True,
+    callback=_extensions,
+    help='Such as s001=2d or s001="2026-03-05 12:00". May be repeated.',
+)
+@click.option("--seed", metavar="N", callback=_seed, help="Draw the inputs from this seed, not the private one.")
+@click.option("--prune", is_flag=True, help="Drop students who are not among these submissions. Their marks are kept.")
+@click.option("--sandbox/--no-sandbox", default=True, help="Confine students' code. Turn off only for code you trust.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
+def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
+    """Grade a class, or what has changed since last time.
+
+    EXERCISE is a built-in name or the folder of your own. SUBMISSIONS are a platform's zip as downloaded, folders
+    or notebooks.
+
+    The folder remembers the roster, the seed and the deadline options. To remove a seed or a deadline option, give
+    it the value "none".
+    """
+    from bayesgrade import term
+    from bayesgrade.report.terminal import show_class
+
+    def waiting() -> None:
+        click.echo(f"Another run is grading into {out}. Waiting for it to end.", err=True)
+
+    with term.grade(exercise, submissions, out, term.Options(**options), waiting) as run:
+        if as_json:
+            _print_json(run)
+        else:
+            show_class(run.book.results())
+        for line in _notices(run, options["prune"]):
+            click.echo(printable(line), err=as_json)
+        errors = run.book.db.execute("SELECT count(*) FROM totals WHERE status = 'grader-error'").fetchone()[0]
+    if errors:
+        click.echo(f"Error: the grader failed on {count(errors, 'submission')}. Run again to retry.", err=True)
+        raise SystemExit(2)
+
+
+def _print_json(run: "Run") -> None:
+    import json
+
+    for number, result in enumerate(run.book.results()):
+        click.echo(("," if number else "[") + json.dumps(result.model_dump(mode="json")))
+    click.echo("]")
+
+
+def _notices(run: "Run", pruned: bool) -> Iterator[str]:
+    book, settings = run.book, run.book.settings
+    flagged = [row[0] for row in book.db.execute("SELECT student FROM totals WHERE flags != '[]' ORDER BY student")]
+    absent = "removed" if pruned else "kept as graded before (--prune drops them)"
+    if run.unchanged:
+        yield f"Graded {run.graded:,} now; {run.unchanged:,} unchanged."
+    if str(settings.deadline):
+        late = book.db.execute("SELECT count(*) FROM totals WHERE late").fetchone()[0]
+        yield f"Deadline: {settings.deadline}. {late:,} late."
+    yield from _listed("Scores that moved", [f"{move.student}: {move}" for move in run.moves], most=len(run.moves))
+    yield from _listed("Flagged for a look in review", flagged)
+    yield from _listed(f"Not among these submissions, and {absent}", run.absent)
+    yield from _listed("On the roster, with no submission", [f"{id} {name}" for id, name in settings.missing.items()])
+    yield from _listed("Not matched to the roster", [f"{id} {why}" for id, why in settings.unmatched.items()])
+    yield from _listed("Files left aside", [f"{path}: {why}" for path, why in settings.ignored])
+    yield f"\nOverview and feedback: {book.folder / 'index.html'}"
+    yield f"To mark and review: bayesgrade review {shlex.quote(str(book.folder))}"
+
+
+def _listed(heading: str, items: Sequence[str], most: int = MOST_LISTED) -> Iterator[str]:
+    if items:
+        yield f"\n{heading} ({len(items):,}):"
+        yield from (f"  {' '.join(item.split())}" for item in items[:most])
+    if len(items) > most:
+        yield f"  … and {len(items) - most:,} more"

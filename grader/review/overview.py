@@ -1,0 +1,59 @@
+"""The class at a glance."""
+
+import json
+from statistics import mean, median
+from typing import Any
+
+from bayesgrade.gradebook import Gradebook
+from bayesgrade.report.wording import points
+
+BINS = 10
+MOST_GROUPS = 12
+
+_QUESTIONS = """SELECT question AS name, max(title) AS title, max(verdict = 'manual') AS written, count(*) AS asked,
+    sum(verdict != 'manual' AND score = max_score) AS passed, sum(score IS NOT NULL AND NOT flagged) AS marked,
+    sum(verdict = 'failed') AS failed, avg(score) AS mean, max(max_score) AS max_score
+    FROM answers GROUP BY question ORDER BY min(position)"""
+
+
+def overview(book: Gradebook) -> dict[str, Any]:
+    students = [dict(row) for row in book.db.execute("SELECT * FROM totals ORDER BY student").fetchall()]
+    for row in students:
+        row["flags"] = json.loads(row["flags"])
+        so_far = None if row["score"] is None else row["score"] - row["late_penalty"]
+        row["points"] = so_far if row["final_score"] is None else row["final_score"]
+        row["state"] = _state(row)
+    scores = [row["points"] for row in students if row["points"] is not None]
+    most = max((row["max_score"] for row in students), default=0)
+    bins = [0] * BINS
+    for score in scores if most else []:
+        bins[min(int(score / most * BINS + 1e-9), BINS - 1)] += 1
+    return {
+        "students": students,
+        "attention": [row for row in students if row["flags"] or (row["status"] != "graded" and row["points"] is None)],
+        "max_score": most,
+        "bins": bins,
+        "mean": mean(scores) if scores else None,
+        "median": median(scores) if scores else None,
+        "unmarked": sum(row["unmarked"] for row in students if row["final_score"] is None),
+        "questions": book.db.execute(_QUESTIONS).fetchall(),
+        "mistakes": _commonest(book, "mistake IS NOT NULL", "mistake"),
+        "unexplained": _commonest(book, "mistake IS NULL", "likeness"),
+    }
+
+
+def _state(row: dict[str, Any]) -> str:
+    waiting = f"{row['unmarked']} to mark" if row["status"] == "graded" else row["status"]
+    late = f"late (−{points(row['late_penalty'])})" if row["late_penalty"] else "late"
+    words = [waiting if row["final_score"] is None else "final", row["late"] and late, row["flags"] and "flagged"]
+    return ", ".join(filter(None, words))
+
+
+def _commonest(book: Gradebook, which: str, by: str) -> list[dict[str, Any]]:
+    """Groups of wrong answers, largest first, each with one student's as an example."""
+    rows = book.db.execute(
+        f"""SELECT question, likeness, count(*) AS size, min(student) AS student FROM answers
+        WHERE verdict = 'failed' AND {which} GROUP BY question, {by} ORDER BY size DESC, position, {by} LIMIT ?""",
+        [MOST_GROUPS],
+    )
+    return [{**row, "example": book.question(row["student"], row["question"])} for row in rows.fetchall()]

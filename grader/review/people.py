@@ -1,0 +1,30 @@
+"""How pages name students."""
+
+import hashlib
+
+from bayesgrade.gradebook import Gradebook
+from bayesgrade.intake import folder_name
+
+
+class People:
+    def __init__(self, book: Gradebook, hidden: bool = False) -> None:
+        self.names: dict[str, str] = dict(book.db.execute("SELECT student, name FROM submissions").fetchall())
+        self.exercise, self.hidden = book.settings.exercise, hidden
+
+    def key(self, student: str) -> str:
+        """Stands for the student in addresses. It differs between exercises, so markers do not learn it."""
+        return hashlib.sha256(f"{self.exercise}/{student}".encode()).hexdigest()[:16]
+
+    def find(self, key: str) -> str | None:
+        return next((student for student in self.names if self.key(student) == key), None)
+
+    def label(self, student: str) -> str:
+        if self.hidden:
+            return f"Student {self.key(student)[:6]}"
+        return f"{name} ({student})" if (name := self.names.get(student)) else student
+
+    def order(self, student: str) -> str:
+        return self.key(student) if self.hidden else student
+
+    def report(self, student: str) -> str:
+        return f"{folder_name(student)}/feedback.html"

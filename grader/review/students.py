@@ -1,0 +1,82 @@
+"""The pages about the class and about one student."""
+
+from flask import Blueprint, current_app, request
+from flask.typing import ResponseReturnValue
+
+from bayesgrade.errors import UserError
+from bayesgrade.gradebook import changes
+from bayesgrade.gradebook.marks import TOTAL, doubt
+from bayesgrade.report.page import feedback_page
+from bayesgrade.review import web
+from bayesgrade.review.overview import overview
+
+PAGE = 200  # lines of history
+
+views = Blueprint("students", __name__)
+
+
+@views.get("/")
+def index() -> str:
+    with web.book().reading():
+        values = overview(web.book())
+        values["students"].sort(key=lambda row: web.people().order(row["student"]))
+    return web.render("overview", **values)
+
+
+@views.route("/student", methods=["GET", "POST"])
+def student() -> ResponseReturnValue:
+    book, student = web.book(), web.student()
+    problem, status = "", 200
+    if request.method == "POST":
+        try:
+            _save(student)
+            return web.go("student", id=web.people().key(student))
+        except (UserError, changes.Conflict) as error:
+            problem, status = web.refusal(error)
+    with book.reading():
+        result, marks, now = book.result(student), book.marks(student), book.bases(student)
+        asked = {question.name: question for question in result.questions}
+        names = dict.fromkeys([TOTAL, *asked, *(name for name, _ in marks)])
+        page = web.render(
+            "student",
+            result=result,
+            entry=book.entry(student),
+            asked=asked,
+            marks=marks,
+            doubts={key: doubt(mark, now.get(key[0])) for key, mark in marks.items()},
+            stamps={name: changes.stamp(book, [student], name) for name in names},
+            history=book.db.execute("SELECT * FROM history WHERE student = ? ORDER BY id DESC", [student]).fetchall(),
+            draft=request.form,
+            problem=problem,
+        )
+    return page, status
+
+
+def _save(student: str) -> None:
+    book, question, seen = web.book(), request.form.get("question", TOTAL), request.form.get("seen", "")
+    action = request.form.get("action")
+    if action not in ("keep-group", "leave-group"):
+        changes.give(book, [student], question, "own", web.mark_from_form(), seen)
+    elif old := book.marks(student).get((question, "group")):
+        mark = old if action == "keep-group" else type(old)()
+        changes.give(book, [student], question, "group", mark.model_copy(update={"marker": web.marker()}), seen)
+
+
+@views.get("/feedback")
+def feedback() -> ResponseReturnValue:
+    """The page as the student will see it. It runs no script, and stands apart from the app."""
+    book, student = web.book(), web.student()
+    result = book.result(student)
+    if web.people().hidden:
+        result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
+    page = feedback_page(result, book.notebook_html(student))
+    return page, {"Content-Security-Policy": current_app.config["POLICY"] + "; sandbox"}
+
+
+@views.get("/history")
+def history() -> str:
+    start = min(max(0, request.args.get("start", 0, type=int)), 2**31)
+    rows = (
+        web.book().db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ? OFFSET ?", [PAGE + 1, start]).fetchall()
+    )
+    return web.render("history", history=rows[:PAGE], more=len(rows) > PAGE, start=start, step=PAGE)

@@ -1,0 +1,72 @@
+"""What the app's views share: the request's gradebook and marker, rendering, and reading a mark from a form."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlencode
+
+from flask import abort, current_app, g, redirect, request
+from werkzeug.wrappers import Response
+
+from bayesgrade.errors import UserError
+from bayesgrade.gradebook import Gradebook, changes, open_gradebook
+from bayesgrade.gradebook.marks import Mark
+from bayesgrade.report import environment
+from bayesgrade.review.people import People
+from bayesgrade.text import printable, shorten
+
+MOST_CHARACTERS = 10_000  # of a comment or a reason
+
+
+def book() -> Gradebook:
+    if "book" not in g:
+        folder: Path = current_app.config["FOLDER"]
+        g.book = g.cleanup.enter_context(open_gradebook(folder))
+    return g.book
+
+
+def people() -> People:
+    if "people" not in g:
+        g.people = People(book(), hidden=request.cookies.get("bayesgrade-names") == "hidden")
+    return g.people
+
+
+def student(argument: str = "id") -> str:
+    return people().find(request.args.get(argument, "")) or abort(404, "There is no such student.")
+
+
+def marker() -> str:
+    return shorten(printable(unquote(request.cookies.get("bayesgrade-marker", ""))).strip(), 60) or changes.login()
+
+
+def render(name: str, **values: Any) -> str:
+    here = f"./{request.path.lstrip('/')}?{urlencode(request.args)}"
+    trouble = current_app.config["PUBLISHER"].trouble
+    shared = {"settings": book().settings, "people": people(), "marker": marker(), "here": here, "trouble": trouble}
+    return environment().get_template(f"review/{name}.html").render(values, live=True, **shared)
+
+
+def go(page: str, **arguments: str) -> Response:
+    """Addresses are relative, so they stay under the token."""
+    return redirect(f"./{page}?{urlencode(arguments)}", 303)
+
+
+def mark_from_form() -> Mark:
+    if request.form.get("action") == "remove":
+        return Mark(marker=marker())
+    score, reason, comment = (printable(request.form.get(name, "")).strip() for name in ("score", "reason", "comment"))
+    if score and not re.fullmatch(r"[0-9]{1,6}(\.[0-9]{0,6}|,[0-9]{1,2})?|\.[0-9]{1,6}", score):
+        raise UserError(f'"{shorten(score, 20)}" is not a score. Write it like 2 or 1.5.')
+    if max(len(reason), len(comment)) > MOST_CHARACTERS:
+        raise UserError(f"A comment or a reason may have {MOST_CHARACTERS:,} characters at most.")
+    if reason and not score:
+        raise UserError("A reason goes with a new score. Give the score, or write a comment instead.")
+    number = float(score.replace(",", ".")) if score else None
+    return Mark(score=number, reason=reason, comment=comment, rubric=request.form.getlist("rubric"), marker=marker())
+
+
+def refusal(error: Exception) -> tuple[str, int]:
+    """The message and the status for a form that was not saved."""
+    if isinstance(error, UserError):
+        return f"Not saved. {error}", 400
+    return "Not saved: the mark or the work changed while you had this open. Save again to replace the mark shown.", 409
