@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -13,6 +14,7 @@ MOST_CHARACTERS = 4_000
 # Macros can expand without end, and would not reach from one formula to the next.
 _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
 _REWRITES = [
+    (r"\\perp\s*(?:\\!\s*)+\\perp", r"\\perp "),  # few fonts have the double sign
     (r"\\arg\s*\\(max|min)(?![a-zA-Z])", r"\\arg\1"),
     (r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}"),
     (r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}|\\label\{[^{}]*\}|\\(?:nonumber|notag)\b", " "),
@@ -36,7 +38,6 @@ _ALPHABETS = {
 _WITH_LIMITS = {"∑", "∏", "⋃", "⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}
 _RELATIONS = {"⟂", "⊥", "⟹", "⟸", "⟺", "⟶", "⫫", ":"}
 _UNSPACED = {"/", "|", "!", ".", "∞", "∂", "∇", "…"}
-_ACCENTS = {"^": "ˆ", "~": "˜"}
 _LIMITS = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 _PARTS = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3, "mroot": 2}
 
@@ -74,13 +75,26 @@ def _mend(element: Element, display: bool) -> None:
         element[0].set("movablelimits", "true")
     if element.tag == "mo" and text in "()" and element.get("minsize") == "2.047em" and not display:
         element.attrib.update(minsize="1.2em", maxsize="1.2em")  # an inline \binom
-    if element.tag == "mover" and element[1].text in _ACCENTS:
+    if element.tag == "mover" and element[1].text == "^":
         element.set("accent", "true")
-        element[1].text = _ACCENTS[element[1].text]
+        element[1].text = "ˆ"
+    if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        element.attrib.setdefault("mathvariant", "normal")
     if element.tag == "mtable" and display and element.get("columnspacing"):
         element.set("displaystyle", "true")
     if element.tag in ("mrow", "mtd", "mstyle"):
         _space(element)
+        _negate(element)
+
+
+def _negate(row: Element) -> None:
+    """The converter draws \\not as a slash without width, which a browser may not show at all."""
+    for slash, relation in pairwise(list(row)):
+        if slash.tag == "mpadded" and "".join(slash.itertext()) == "⧸":
+            if not relation.text:
+                raise ValueError("nothing to negate")
+            relation.text = unicodedata.normalize("NFC", relation.text + "\u0338")
+            row.remove(slash)
 
 
 def _space(row: Element) -> None:

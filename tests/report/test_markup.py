@@ -21,6 +21,7 @@ def text_of(markup):
     [
         (r"a $\theta_1 * x_2 * y$ b", "inline", "θ1*x2*y"),
         (r"$\arg\max_x \arg z$", "inline", "arg\u2009maxxargz"),
+        (r"$a \not= b \not\perp\!\!\!\perp c$", "inline", "a≠b⟂\u0338c"),
         (r"$ a<b $", "inline", "a<b"),
         (r"\(a^2\)", "inline", "a2"),
         (r"\[a = b\]", "block", "a=b"),

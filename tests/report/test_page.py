@@ -13,10 +13,10 @@ from bayesgrade.result import Chart, Graph
 ATTACKS = [
     "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">",
     "<img src='URL'><img srcset='URL 1x'><video poster='URL'></video><iframe src='URL'></iframe>\n\n![a](URL)",
-    "<link rel=stylesheet href='URL'><style>@import 'URL';.score{display:none}</style><table background='URL'>",
+    "<link rel=stylesheet href='URL'><style>@import 'URL';.score{display:none}</style><table background=URL>",
     "<meta http-equiv=refresh content='0;URL'><base href='URL'><form action='URL'><button>FAKE</button></form>",
     "<svg xmlns='http://www.w3.org/2000/svg' onload=\"document.title='ran'\"><image href='URL'/></svg>",
-    "<p class='score' id='notebook' style='position:fixed;top:0;background:url(URL)'>FAKE</p><dialog open>FAKE</dialog>",
+    "<p class='score' id='notebook' style='position:fixed;top:0;background:url(URL)'>FAKE</p><dialog open>FAKE",
     "</pre></title></div></div></div></section></main><h1>FAKE</h1><plaintext>",
     "<li><div><section><li></li></section></div></li>" * 5 + "FAKE",
     "<math><mtext><table><mglyph><style><!--</style><img title='--><img src=URL>'>",
