@@ -9,7 +9,7 @@ from bayesgrade.intake.sheet import Sheet, squash
 
 _HEADERS = {
     "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",
-    "blackboard": r"(?P<title>.*?)\s*(?:\[[^\]:]*:(?P<most>[^\]]*)\])?\s*\|\s*(?P<id>\d+)",
+    "blackboard": r"(?P<title>.*?)\s*(?:\[[^\]:]*:\s*(?P<most>up to|[^\s\]]*)[^\]]*\])?\s*\|\s*(?P<id>\d+)",
     "brightspace": r"(?P<title>.*) Points Grade(?:\s*<.*?(?:MaxPoints:(?P<most>\S+?)(?: .*)?)?>)?",
 }
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
@@ -20,8 +20,16 @@ class Column:
     header: str
     title: str
     index: int | None  # None for one that the platform is to create
-    maximum: float | None = None
+    most: str = ""  # its maximum, as the sheet gives it
     id: str = ""
+
+    @property
+    def maximum(self) -> float | None:
+        # No platform writes three decimals, so 1,000 is a thousand.
+        found = number(re.sub(r"[.,](?=\d{3}(\D|$))", "", self.most))
+        if self.most and found is None:
+            raise UserError(f'The maximum of "{self.title}" is "{self.most}". Use the sheet as downloaded.')
+        return found or None
 
 
 def number(text: str) -> float | None:
@@ -31,7 +39,7 @@ def number(text: str) -> float | None:
 
 def points_possible(sheet: Sheet) -> list[str] | None:
     """Canvas's row of maxima."""
-    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row[:2])), None)
+    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row)), None)
 
 
 def grade_columns(roster: Roster) -> list[Column]:
@@ -44,7 +52,7 @@ def grade_columns(roster: Roster) -> list[Column]:
             continue
         most = match.groupdict().get("most") or (maxima[index] if maxima else "")
         if "up to" not in most:  # Blackboard's calculated totals
-            columns.append(Column(header, match["title"], index, _maximum(most), match.groupdict().get("id", "")))
+            columns.append(Column(header, match["title"], index, most.strip(), match.groupdict().get("id", "")))
     return columns
 
 
@@ -53,11 +61,14 @@ def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) 
     columns = grade_columns(roster)
     if roster.platform == "moodle":
         return columns[0]
-    if not columns and roster.platform != "blackboard":
-        name = asked or title
-        return Column(f"{name} Points Grade" if roster.platform == "brightspace" else name, name, None)
+    can_create = roster.platform != "blackboard"  # which would make a column of text
+    if not columns and asked and can_create:
+        return Column(f"{asked} Points Grade" if roster.platform == "brightspace" else asked, asked, None)
     if not columns:
-        raise UserError(f"{roster.name} has no grade column. Create the assignment, then download the sheet again.")
+        raise UserError(
+            f"{roster.name} has no grade column. Create the assignment and download the sheet again"
+            + (", or give --column the title of a new one." if can_create else ".")
+        )
     if asked is not None:
         found = [column for column in columns if asked in (column.header, column.title, column.id)]
         found = found or [column for column in columns if squash(column.title) == squash(asked)]
@@ -80,19 +91,14 @@ def _holds_grades(roster: Roster, column: Column) -> bool:
     return any(number(roster.sheet.rows[person.line][column.index or 0]) is not None for person in roster.people)
 
 
-def _maximum(text: str) -> float | None:
-    found = re.search(r"\d[\d.,]*", text)
-    # No platform writes three decimals, so 1,000 is a thousand.
-    return (number(re.sub(r"[.,](?=\d{3}(\D|$))", "", found[0])) or None) if found else None
-
-
 def _moodle_column(roster: Roster) -> Column:
     sheet = roster.sheet
     rows = [sheet.rows[person.line] for person in roster.people]
     if sheet.find("Scale"):
         raise UserError(f"{roster.name} grades on a scale of words. Set the assignment's grade type to Point.")
     if found := sheet.find("Grade"):
-        return Column(sheet.header[found[0]], "Grade", found[0], _maximum(sheet.cell(rows[0], "Maximum Grade")))
+        most = next(filter(None, (sheet.cell(row, "Maximum Grade") for row in rows)), "")
+        return Column(sheet.header[found[0]], "Grade", found[0], most)
     # In any language, the maximum is the last column with one number throughout, and the grade comes just before it.
     for index in reversed(range(3, len(sheet.header))) if not sheet.find("Identifier") else ():
         values = {number(row[index]) for row in rows}
@@ -101,5 +107,5 @@ def _moodle_column(roster: Roster) -> Column:
             and None not in values
             and all(not row[index - 1] or number(row[index - 1]) is not None for row in rows)
         ):
-            return Column(sheet.header[index - 1], sheet.header[index - 1], index - 1, values.pop())
+            return Column(sheet.header[index - 1], sheet.header[index - 1], index - 1, rows[0][index])
     raise UserError(f"{roster.name} has no column for points. Download the assignment's grading worksheet again.")

@@ -151,8 +151,9 @@ def _people(sheet: Sheet) -> list[Person]:
         if sheet.platform == "moodle":
             number = re.search(r"\d+$", sheet.cell(row, "Identifier") or row[0])
             ids = [number[0] if number else "", *ids, *(cell for cell in row[1:4] if "@" in cell)]
-        if not (student := ids[0] if sheet.platform in ("canvas", "moodle") else next(filter(None, ids), "")):
-            continue  # such as Canvas's Points Possible
+        student = ids[0] if sheet.platform in ("canvas", "moodle") else next(filter(None, ids), "")
+        if squash(student) in ("", "total", "average"):
+            continue  # Canvas's Points Possible, or a row that someone added
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", student) or (sheet.platform == "canvas" and not student.isdigit()):
             raise UserError(f'{sheet.name}, line {line}: "{student}" is not an id. Use the sheet as downloaded.')
         aliases = tuple(one for one in dict.fromkeys(ids) if one and one != student)

@@ -54,6 +54,10 @@ def test_a_moodle_team_is_not_the_participant_with_its_number():
     assert matched(text, work("1", "moodle", "Blue"), work("2", "moodle", "Green")) == {"1": ["2", "3"]}
 
 
+def test_a_row_of_totals_is_no_student():
+    assert len(Roster("sheet.csv", sheet("brightspace") + b"Total,,,,7.5,0,").people) == 3
+
+
 def test_blind_marking():
     text = "Identifier,Status,Grade,Last modified (grade)\nParticipant 7,Submitted for grading,,-"
     assert matched(text, work("7", "moodle", "Participant")) == {"7": ["7"]}

@@ -1,0 +1,213 @@
+import csv
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+from intake.downloads import IDS, download, lay_out, notebook, sheet
+
+from bayesgrade.cli import main
+from bayesgrade.gradebook import changes
+from bayesgrade.gradebook.book import Entry, Settings, open_gradebook
+from bayesgrade.intake import collect
+from bayesgrade.result import Outcome, QuestionResult, Result
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def graded(tmp_path):
+    """Makes a gradebook from a download. A score is a number, None for an unmarked answer, or a status."""
+
+    def make(files, scores, exercise="coins", roster=None):
+        files = download(files, notebook(), notebook()) if isinstance(files, str) else files
+        submissions = collect([lay_out(tmp_path / f"{exercise}-download", files)], exercise).submissions
+        (tmp_path / exercise).mkdir()
+        with open_gradebook(tmp_path / exercise, create=True) as book:
+            changes.configure(book, Settings(exercise=exercise, roster_name="roster.csv" if roster else ""), roster)
+            for one, score in zip(submissions, scores, strict=True):
+                result = Result(student=one.student, exercise=exercise, status="graded", max_score=10, auto_max_score=0)
+                if isinstance(score, str):
+                    result.status = score
+                else:
+                    status = "manual" if score is None else "failed"
+                    result.questions = [QuestionResult(name="flip", status=status, score=score, max_score=10)]
+                entry = Entry(one.student, one.name, one.platform, "", None, None, one.source, one.digest, "", "")
+                changes.record(book, entry, Outcome(result=result))
+                lay_out(tmp_path / exercise, {f"{one.student}/feedback.html": f"for {one.student}"})
+
+    return make
+
+
+def export(*arguments, sheet=None, status=0):
+    if sheet is not None:
+        with open("sheet.csv", "wb") as stream:
+            stream.write(sheet)
+        arguments += ("--sheet", "sheet.csv")
+    done = CliRunner().invoke(main, ["export", *arguments], catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.output
+
+
+def lines(path):
+    with open(path, encoding="utf-8") as stream:
+        return stream.read().splitlines()
+
+
+def column(path, title):
+    return [row[title] for row in csv.DictReader(lines(path))]
+
+
+UPLOADS = {
+    "canvas": [
+        "Student,ID,SIS User ID,SIS Login ID,Section,coins (55)",
+        "    Points Possible,,,,,10",
+        '"One, Student",101,0001,s001,A,8.5',
+        '"Twö, Student",102,0002,s002,A,0',
+    ],
+    "moodle": [
+        "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
+        "Last modified (submission),Last modified (grade),Feedback comments",
+        'Participant 7001,Student One,s001@example.org,Submitted for grading -  -,8.5,10.00,Yes,"Monday, 2 March 2026, '
+        '1:05 PM",-,',
+        "Participant 7002,Student Twö,s002@example.org,Submitted for grading - 16 mins late,0,10.00,Yes,"
+        '"Tuesday, 3 March 2026, 12:15 AM",-,',
+    ],
+    "blackboard": [
+        '"Last Name","First Name","Username","Student ID","coins [Total Pts: 10 Score] |12345"',
+        '"One","Student","s001","0001","8.5"',
+        '"Twö","Student","s_002","0002","0"',
+    ],
+    "brightspace": [
+        "OrgDefinedId,Username,coins Points Grade <Numeric MaxPoints:10 Weight:10 Category:Labs>,End-of-Line Indicator",
+        "#102,#s001,8.5,#",
+        "#101,#s002,0,#",
+    ],
+}
+
+
+@pytest.mark.parametrize("platform", IDS)
+def test_the_stored_sheet_is_filled(graded, platform):
+    graded(platform, [8.5, 0], roster=sheet(platform))
+    assert "Three" in export("coins", "--to", platform)
+    assert lines(f"coins/{platform}-grades.csv") == UPLOADS[platform]
+
+
+@pytest.mark.parametrize("platform", IDS)
+@pytest.mark.parametrize("state", [None, "grader-error", "unreadable"])
+def test_no_grade_never_leaves_as_a_zero(graded, platform, state):
+    graded(platform, [8.5, state])
+    assert (state or "unmarked") in export("coins", "--to", platform, sheet=sheet(platform))
+    assert lines(f"coins/{platform}-grades.csv") == UPLOADS[platform][:-1]
+
+
+@pytest.mark.parametrize(
+    ("platform", "name"),
+    [
+        ("canvas", "onestudent_101_9001_feedback.html"),
+        ("moodle", "Student One_7001_assignsubmission_file_/feedback.html"),
+        ("brightspace", "101-55 - Student One - Mar 2, 2026 105 PM/feedback.html"),
+    ],
+)
+def test_feedback_zips(graded, platform, name):
+    graded(platform, [8.5, "grader-error"])
+    export("coins", "--to", platform, "--out", "upload", sheet=sheet(platform))
+    with zipfile.ZipFile(f"upload/{platform}-feedback.zip") as archive:
+        assert archive.namelist() == [name]
+        assert archive.read(name).endswith(IDS[platform][0].encode())
+
+
+@pytest.mark.parametrize("platform", IDS)
+def test_another_maximum_is_not_guessed_at(graded, platform):
+    graded(platform, [8.5, None], roster=sheet(platform, most=100))
+    assert "out of 100" in export("coins", "--to", platform, status=2)
+    for option, score in [("--scale", "85"), ("--no-scale", "8.5")]:
+        export("coins", "--to", platform, option)
+        assert score in next(csv.reader(lines(f"coins/{platform}-grades.csv")[-1:]))
+
+
+def test_another_assignments_column_is_not_overwritten(graded):
+    graded("canvas", [8.5, 7], roster=sheet("canvas", title="HW 2"))
+    assert "HW 2 (55)" in export("coins", "--to", "canvas", status=2)
+    export("coins", "--to", "canvas", "--column", "hw2")
+    assert column("coins/canvas-grades.csv", "HW 2 (55)") == ["10", "8.5", "7"]
+    export("coins", "--to", "canvas", sheet=b"Student,ID,Section,HW 1 (5)\nOne,101,A,\n")
+    export("coins", "--to", "canvas", sheet=b"Student,ID,Section,HW 1 (5)\nOne,101,A,3\n", status=2)
+
+
+def test_an_excused_student_stays_excused(graded):
+    graded("canvas", [4, 3], roster=sheet("canvas"))
+    assert "excused" in export("coins", "--to", "canvas", "--column", "54", "--no-scale")
+    assert column("coins/canvas-grades.csv", "Quiz (54)") == ["5", "4"]
+
+
+def test_a_worksheet_in_another_language(graded):
+    graded("moodle", [8.5, 7])
+    text = (
+        "ID;Vollständiger Name;Matrikelnummer;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;"
+        "Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)\n"
+        "Teilnehmer/in7002;Student Twö;2;Abgegeben;;10,00;Ja;-;-\n"
+        "Teilnehmer/in7001;Student One;1;Abgegeben;;10,00;Ja;-;-"
+    )
+    export("coins", "--to", "moodle", sheet=text.encode("cp1252"))
+    assert column("coins/moodle-grades.csv", "Bewertung") == ["7", "8.5"]
+
+
+def test_formulas_in_the_sheet_stay_text(graded):
+    graded("canvas", [8.5, 7])
+    export("coins", "--to", "canvas", sheet=sheet("canvas").replace(b"One, Student", b"=1+1"))
+    assert column("coins/canvas-grades.csv", "Student")[1] == "'=1+1"
+
+
+def test_zeros_that_excel_dropped_are_put_back(graded):
+    graded({"HW_007_attempt_2026-03-02-13-05-09_hw.ipynb": notebook()}, [3])
+    export("coins", "--to", "blackboard", sheet=b"Username,coins |1\n7,\n")
+    assert lines("coins/blackboard-grades.csv")[1] == '"007","3"'
+
+
+@pytest.mark.parametrize(
+    ("arguments", "data", "cause"),
+    [
+        (["--to", "canvas"], None, "Give --sheet"),
+        (["--to", "canvas"], sheet("moodle"), "looks like Moodle's"),
+        (["--to", "canvas"], sheet("canvas").replace(b",10", b",20").replace(b"20.00", b"10"), "No student"),
+        (["--to", "canvas"], sheet("canvas").replace(b"10.00", b"1e1"), "maximum"),
+        (["--to", "canvas"], b"Student,ID,Section\nOne,101,A", "no grade column"),
+        (["--to", "canvas", "--out", "sheet.csv"], sheet("canvas"), "Will not write"),
+        (["coins"], None, "twice"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_wrong_calls(graded, arguments, data, cause):
+    graded("canvas", [8.5, 7])
+    assert cause in export("coins", *arguments, sheet=data, status=2)
+
+
+def test_totals(graded):
+    graded(dict.fromkeys(["s001.ipynb", "s002.ipynb", "s003.ipynb"], ""), [8.5, 7, 6])
+    graded("canvas", [1, None], "dice", roster=sheet("canvas"))
+    export("coins", "dice")
+    assert lines("totals.csv")[1:] == [
+        '101,"One, Student",8.5,1,9.5,20,',
+        '102,"Twö, Student",7,,,20,dice: unmarked',
+        '103,"Three, Student",6,,6,20,dice: missing',
+    ]
+    export("coins", "dice", "--to", "canvas", "--column", "coins", "--scale")
+    assert column("canvas-grades.csv", "coins (55)") == ["10", "4.75", "3"]
+    export("coins", "dice", "--to", "canvas", "--column", "coins", "--column", "Quiz", "--scale")
+    assert column("canvas-grades.csv", "Quiz (54)") == ["5", "0.5", "EX", "3"]
+
+
+@pytest.mark.parametrize("worksheets", [True, False])
+def test_moodles_numbers_do_not_carry_over_between_assignments(graded, worksheets):
+    def swap(text):
+        return text.replace("7001", "700x").replace("7002", "7001").replace("700x", "7002")
+
+    files = {swap(name): data for name, data in download("moodle", notebook(), notebook()).items()}
+    graded("moodle", [1, 2], roster=(worksheets and sheet("moodle")) or None)
+    graded(files, [7, 4], "dice", roster=(worksheets and swap(sheet("moodle").decode()).encode()) or None)
+    export("coins", "dice")
+    totals = csv.DictReader(line.lstrip("\ufeff") for line in lines("totals.csv"))
+    assert {row["name"]: row["total"] for row in totals} == {"Student One": "5", "Student Twö": "9"}
