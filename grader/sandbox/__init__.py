@@ -1,1 +1,101 @@
-"""Confines a kernel."""
+"""Confinement of kernels. Importable on any system: the Linux parts load only when they are used."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from bayesgrade.errors import GraderError
+
+Mode = Literal["landlock", "user", "none"]
+
+ADVICE = (
+    "Grade on Linux 5.13 or later, for instance in a container that holds only this work:\n"
+    '  docker run --rm -it -v "$PWD":/root/course -w /root/course python:3.12 bash\n'
+    "and install bayesgrade there (docs/security.md has the whole recipe). "
+    "For work that you trust, pass --no-sandbox."
+)
+
+
+class Sandbox:
+    """Built once in a single-threaded parent; each child that it forks then calls `enter`.
+
+    Descriptors that the parent holds for it must still be open in the child when it does.
+    """
+
+    def __init__(self, mode: Mode, hidden: Sequence[Path]) -> None:
+        self._confinement = None
+        if mode == "none":
+            return
+        if lack := _lack(mode):
+            raise GraderError(_explain(lack))
+        from bayesgrade.sandbox.confinement import Confinement
+
+        try:
+            self._confinement = Confinement(landlock_abi() if mode == "landlock" else 0, hidden)
+        except (GraderError, OSError) as error:
+            raise GraderError(_explain(str(error))) from error
+
+    def enter(self, folder: Path) -> None:
+        """Confine this process for good, with `folder` as the one place to write. Call after setsid, before threads."""
+        if self._confinement:
+            self._confinement.enter(folder.resolve())
+
+
+def best_mode() -> Mode:
+    if not _lack("landlock"):
+        return "landlock"
+    return "none" if _lack("user") or _try_user_mode() else "user"
+
+
+def why_unconfined() -> str:
+    """What this machine lacks, and what to do about it."""
+    lacks = [_lack("landlock")]
+    if sys.platform == "linux":
+        lacks.append(_lack("user") or _try_user_mode())
+    return _explain(" ".join(lacks))
+
+
+def landlock_abi() -> int:
+    """The version of Landlock in use, or 0. BAYESGRADE_LANDLOCK_ABI caps it."""
+    if sys.platform != "linux":
+        return 0
+    import landlockpy
+
+    try:
+        native = landlockpy.abi_version()
+    except OSError:  # a container's own filter refuses the call
+        return 0
+    cap = os.environ.get("BAYESGRADE_LANDLOCK_ABI") or str(native)
+    if not cap.isdecimal():
+        raise GraderError(f"BAYESGRADE_LANDLOCK_ABI must be a whole number, not {cap!r}.")
+    return min(native, int(cap))
+
+
+def _lack(mode: Mode) -> str:
+    if sys.platform != "linux":
+        return "Confinement needs Linux."
+    if mode == "user":
+        return "" if os.geteuid() == 0 else "Only root can run them as another user instead."
+    from bayesgrade.sandbox import syscalls
+
+    if not landlock_abi():
+        return "Landlock is missing or switched off."
+    return "" if syscalls.supported() else "System calls cannot be filtered (seccomp, on x86-64 or ARM64)."
+
+
+def _try_user_mode() -> str:
+    """Why "user" mode fails, if it does. In a new interpreter, since the caller may have threads."""
+    code = (
+        "from bayesgrade.sandbox.confinement import Confinement\n"
+        "try: Confinement(0, [])\n"
+        "except Exception as error: raise SystemExit(str(error))"
+    )
+    trial = subprocess.run([sys.executable, "-I", "-c", code], capture_output=True, text=True)
+    return (trial.stderr.strip() or "A trial under another user crashed.") if trial.returncode else ""
+
+
+def _explain(lack: str) -> str:
+    return f"Notebooks cannot be confined on this machine. {lack}\n{ADVICE}"

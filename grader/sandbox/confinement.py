@@ -1,0 +1,98 @@
+"""Puts the layers together, and tries them on a child before any notebook relies on them."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import psutil  # noqa: F401  (loaded for the shims to adjust)
+
+from bayesgrade.errors import GraderError
+from bayesgrade.sandbox import landlock, libc, shims, syscalls
+from bayesgrade.sandbox.paths import View, without
+from bayesgrade.sandbox.signals import Referee
+from bayesgrade.sandbox.user import Stranger
+
+
+class Confinement:
+    """By Landlock at this ABI or, for 0, by an unprivileged user."""
+
+    def __init__(self, abi: int, hidden: Sequence[Path]) -> None:
+        self.view = View(hidden)
+        self.shims = Path(shims.__file__).read_text(encoding="utf-8")
+        self.filter = syscalls.build(abi) if abi or syscalls.supported() else None
+        self.referee = Referee() if 0 < abi < landlock.SIGNALS else None
+        self.files: landlock.Rules | Stranger
+        if abi:
+            self.files = landlock.Rules(abi, self.view)
+            fault = self._try(self._check_python)
+        else:
+            if self.filter and in_child(self.filter.load):
+                self.filter = None
+            self.files = Stranger(self.view, private_tree=True)
+            if fault := self._try(self._check_python):
+                self.files = Stranger(self.view, private_tree=False)
+                secrets = [part for path in self.view.hidden for part in without(path, self.view.needed)]
+                fault = self._try(self._check_python) or self._try(lambda: _check_closed(secrets))
+        if fault:
+            raise GraderError(fault)
+
+    def enter(self, folder: Path) -> None:
+        self.files.enter(folder)
+        libc.drop_capabilities()
+        if self.filter:
+            self.filter.load()
+            listener = syscalls.aim_at_own_group(ask_about_signals=bool(self.referee))
+            if self.referee and listener:
+                self.referee.watch(listener)
+        shims.install(str(folder / ".shared"), self.shims)
+
+    def _try(self, check: Callable[[], None]) -> str:
+        with tempfile.TemporaryDirectory(prefix="bayesgrade-") as root:
+            folder = Path(tempfile.mkdtemp(dir=root)).resolve()
+            if not set(self.view.readable).isdisjoint(folder.parents):
+                return f"Notebooks could read each other's folders in {Path(root).parent}: set TMPDIR to another place."
+
+            def trial() -> None:
+                os.setsid()
+                self.enter(folder)
+                check()
+
+            return in_child(trial)
+
+    def _check_python(self) -> None:
+        for path in self.view.imports_from:
+            if not os.access(path, os.R_OK | os.X_OK):
+                raise GraderError(f"A notebook could not read Python's {path}: install Python where all users can.")
+
+
+def _check_closed(secrets: Sequence[Path]) -> None:
+    """Permissions must close a folder as a whole, since files appear in it later."""
+    for path in sorted(secrets):
+        nearest = next(step for step in [path, *path.parents] if os.path.exists(step))
+        if os.path.isdir(nearest):
+            is_open = os.access(nearest, os.X_OK) or (nearest == path and os.access(path, os.R_OK))
+        else:
+            is_open = os.access(nearest, os.R_OK) or os.access(nearest, os.W_OK)
+        if is_open:
+            raise GraderError(f"Any user can reach {path}: close it, or a folder above it, with `chmod go-rwx`.")
+
+
+def in_child(action: Callable[[], object]) -> str:
+    """Run an action in a forked child. Returns why it failed, or nothing."""
+    reading, writing = os.pipe()
+    if (pid := os.fork()) == 0:
+        try:
+            action()
+            os.write(writing, b"+")
+        except Exception as error:
+            os.write(writing, (str(error) or repr(error)).encode(errors="replace"))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        reply = pipe.read().decode()
+    with contextlib.suppress(ChildProcessError):  # the caller may have children reaped for it
+        os.waitpid(pid, 0)
+    return "" if reply == "+" else reply or "A trial process was killed."

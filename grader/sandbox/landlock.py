@@ -1,0 +1,40 @@
+"""Landlock's share: files and, where the ABI has them, signals and Unix sockets."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from landlockpy import AccessFS, Ruleset, fs_for_abi, net_for_abi, scope_for_abi
+
+from bayesgrade.sandbox.paths import View
+
+# The first ABI that covers each of these. Below it, the system-call filter steps in.
+TRUNCATION, SIGNALS, NAMED_SOCKETS = 3, 6, 9
+
+READ = AccessFS.READ_FILE | AccessFS.EXECUTE
+MACHINE_FACTS = "cpuinfo meminfo stat vmstat loadavg uptime version filesystems sys/vm/overcommit_memory"
+# Not all of /proc/self: net/unix, for one, names every socket on the machine.
+OWN_FACTS = "stat statm status cmdline environ maps smaps smaps_rollup cgroup limits io"
+
+
+class Rules:
+    def __init__(self, abi: int, view: View) -> None:
+        self.abi = abi
+        self.grants = [(str(path), READ | AccessFS.READ_DIR if path.is_dir() else READ) for path in view.readable]
+        self.grants += [(str(path), AccessFS.READ_DIR) for path in view.listable if path.is_dir()]
+        self.grants.append((os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE))
+        self.in_proc = [(f"/proc/{name}", AccessFS.READ_FILE) for name in MACHINE_FACTS.split()]
+        self.in_proc += [(f"/proc/self/{name}", AccessFS.READ_FILE) for name in OWN_FACTS.split()]
+        self.in_proc += [(f"/proc/self/{name}", AccessFS.READ_DIR) for name in ("fd", "task")]
+
+    def enter(self, folder: Path) -> None:
+        handled = fs_for_abi(self.abi)
+        with Ruleset(handled_fs=handled, handled_net=net_for_abi(self.abi), scoped=scope_for_abi(self.abi)) as rules:
+            for path, _ in self.in_proc:
+                with contextlib.suppress(OSError):
+                    os.open(path, os.O_PATH)  # kept open: /proc forgets an unused file, and its rule with it
+            for path, access in self.grants + self.in_proc:
+                with contextlib.suppress(FileNotFoundError, PermissionError):
+                    rules.allow_path(path, access)
+            rules.allow_path(folder, handled & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+            rules.restrict()

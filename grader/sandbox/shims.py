@@ -1,0 +1,79 @@
+"""Keeps multiprocessing and joblib working without /dev/shm or other processes' /proc entries. It guards nothing.
+
+A copy of this file, as `sitecustomize`, does the same for each Python that a notebook starts, so it stands alone.
+"""
+
+import _multiprocessing
+import _posixshmem
+import contextlib
+import ctypes
+import mmap
+import multiprocessing
+import multiprocessing.heap
+import os
+import sys
+from typing import Any
+
+_libc = ctypes.CDLL(None)
+_SemLock: Any = _multiprocessing.SemLock
+_SEMAPHORE_BYTES = 64
+
+
+def keep_shared_memory_in(folder: str) -> None:
+    def path(name: str) -> str:
+        return os.path.join(folder, name.lstrip("/"))
+
+    def shm_open(name: str, flags: int, mode: int = 0o600) -> int:
+        return os.open(path(name), flags, mode)
+
+    def unlink(name: str) -> None:
+        os.unlink(path(name))
+
+    class SemLock(_SemLock):
+        """The standard semaphore, in a mapped file of ours where sem_open would use one in /dev/shm."""
+
+        name = None
+
+        def __new__(cls, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> Any:
+            with open(path(name), "xb") as file:
+                file.write(bytes(_SEMAPHORE_BYTES))
+            self = cls._rebuild(0, kind, maxvalue, name)
+            _libc.sem_init(ctypes.c_void_p(self.handle), 1, value)
+            if unlink:
+                os.unlink(path(name))
+                self.name = None
+            return self
+
+        @classmethod
+        def _rebuild(cls, handle: int, kind: int, maxvalue: int, name: str) -> Any:
+            with open(path(name), "r+b") as file:
+                memory = ctypes.c_char.from_buffer(mmap.mmap(file.fileno(), _SEMAPHORE_BYTES))
+            self = super()._rebuild(ctypes.addressof(memory), kind, maxvalue, None)
+            self.name, self._memory = name, memory
+            return self
+
+    vars(_multiprocessing).update(SemLock=SemLock, sem_unlink=unlink)
+    vars(_posixshmem).update(shm_open=shm_open, shm_unlink=unlink)
+    multiprocessing.heap.Arena._dir_candidates = [folder]  # type: ignore[attr-defined]
+    if synchronize := sys.modules.get("multiprocessing.synchronize"):
+        vars(synchronize).update(sem_unlink=unlink)
+
+
+def install(folder: str, source: str) -> None:
+    """In a new kernel. `source` is the text of this file."""
+    os.mkdir(folder)
+    with open(os.path.join(folder, "sitecustomize.py"), "w", encoding="utf-8") as file:
+        file.write(source)
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+    os.environ["JOBLIB_TEMP_FOLDER"] = folder
+    keep_shared_memory_in(folder)
+    with contextlib.suppress(KeyError):  # /proc cannot be listed, and joblib and ipykernel look there for children
+        vars(sys.modules["psutil._pslinux"]).update(pids=lambda: [os.getpid()])
+    if sys.version_info >= (3, 14):  # its default, a fork server, needs to connect to a socket
+        multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")
+
+
+if __name__ == "sitecustomize":
+    keep_shared_memory_in(os.path.dirname(__file__))
+    # Landlock opens only the kernel's own /proc entries. joblib's workers crash on that, but do without psutil.
+    sys.modules["psutil"] = None  # type: ignore[assignment]
