@@ -15,6 +15,7 @@ from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, doubt, fingerprint, p
 from bayesgrade.result import Outcome
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
+ROUNDING = 1e-4  # lets 0.6667 stand for two thirds
 
 Scores = dict[str, float | None]  # by question; TOTAL is after the late penalty
 
@@ -111,7 +112,7 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
                 basis = book.bases(student).get(question)
                 if basis is None:
                     raise UserError("This question is not in the latest result, so its mark can only be removed.")
-                if mark.score is not None and not 0 <= mark.score <= basis.max_score:
+                if mark.score is not None and not 0 <= mark.score <= basis.max_score + ROUNDING:
                     raise UserError(f"The score must be between 0 and {points(basis.max_score)}.")
                 if mark.score is not None and (scope == "own" or basis.score is not None) and not mark.reason:
                     raise UserError("Give a reason for changing the score.")

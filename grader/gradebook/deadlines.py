@@ -14,7 +14,7 @@ from bayesgrade.errors import UserError
 from bayesgrade.text import count
 
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\s*(\d{1,2}):(\d\d)(?::(\d\d))?\s*(.*)")
-_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d):?([0-5]\d)?", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]\d|\d(?!\d)):?([0-5]\d)?", re.IGNORECASE)
 _SPAN = re.compile(r"\+?(\d{1,4})\s*(m|min|minutes?|h|hours?|d|days?)", re.IGNORECASE)
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)\s*(%|pts?|points?)"
 _PENALTY = re.compile(rf"{_AMOUNT}(?:\s*(?:/|per )\s*(day|hour))?(?:,?\s*up to\s*{_AMOUNT})?")

@@ -1,0 +1,79 @@
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from gradebook.classes import give
+
+from bayesgrade.errors import UserError
+from bayesgrade.gradebook import database, open_gradebook
+from bayesgrade.review import publish
+
+
+def run_sql(folder, script):
+    with closing(sqlite3.connect(folder / database.FILE)) as db:
+        db.executescript(script)
+
+
+def test_a_version_1_gradebook_opens_whole(tmp_path):
+    """The dump is what release 0.1 wrote. It never changes: later releases must read it as it is."""
+    run_sql(tmp_path, (Path(__file__).parent / "version-1.sql").read_text(encoding="utf-8"))
+    with open_gradebook(tmp_path) as book:
+        assert [(one.student, one.score, one.late_penalty, one.final_score, one.flags) for one in book.results()] == [
+            ("s001", 5, 0, 5, []),
+            ("s002", 4, 0.5, 3.5, []),
+            ("s003", 3, 0, 3, ["why changed after it was marked."]),
+            ("s004", None, 0, 2, []),
+            ("s005", 2, 0, None, []),
+        ]
+        mean, why = book.result("s002").questions
+        assert (mean.override, why.comment) == ("One slip.", "Très bien.")
+        assert book.roster() == ("roster.csv", b"student,name\ns006,Student Six\n")
+        assert book.settings.deadline.extensions == {"s001": "2d"}
+        assert book.code("s001") == ["x = 1"]
+        assert book.db.execute("SELECT count(*) FROM history WHERE who = 'ta'").fetchone()[0] == 5
+        give(book, ["s005"], "why", score=1)
+        publish.everything(book)
+    assert "The notebook." in (tmp_path / "s001/feedback.html").read_text(encoding="utf-8")
+    assert "s005,Name of s005,graded,3," in (tmp_path / "grades.csv").read_text(encoding="utf-8-sig")
+
+
+@pytest.mark.parametrize("create", [False, True])
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (f"PRAGMA application_id = {database.APPLICATION}; PRAGMA user_version = 99; CREATE TABLE t (x);", "newer"),
+        ("CREATE TABLE assignment (id);", "not a bayesgrade gradebook"),
+        (None, "not a database"),
+    ],
+)
+def test_other_files_are_refused_untouched(tmp_path, script, cause, create):
+    path = tmp_path / database.FILE
+    run_sql(tmp_path, script) if script else path.write_text("student,score\n" * 50)
+    before = path.read_bytes()
+    with pytest.raises(UserError, match=cause), open_gradebook(tmp_path, create=create):
+        pass
+    assert path.read_bytes() == before
+
+
+def test_reading_creates_nothing(tmp_path):
+    with pytest.raises(UserError, match="holds no gradebook"), open_gradebook(tmp_path):
+        pass
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_lock_admits_one_at_a_time(tmp_path):
+    events, waiting = [], threading.Event()
+
+    def second():
+        with database.lock(tmp_path, "grade", waiting.set):
+            events.append("second")
+
+    thread = threading.Thread(target=second)
+    with database.lock(tmp_path, "grade"):
+        thread.start()
+        assert waiting.wait(30)
+        events.append("first")
+    thread.join()
+    assert events == ["first", "second"]

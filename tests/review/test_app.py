@@ -1,0 +1,185 @@
+"""The app over HTTP, without a browser."""
+
+import csv
+from types import SimpleNamespace
+
+import pytest
+from bs4 import BeautifulSoup
+from gradebook.classes import HINT, give, hand_in, settings
+
+from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.review import publish
+from bayesgrade.review.app import create_app
+from bayesgrade.review.people import People
+from bayesgrade.review.server import Publisher
+
+COPIED = "\n".join(
+    f"def f{n}(a, b):\n    return [a * {n} + b ** k for k in range({n}) if k % 3 > a - b]" for n in range(2)
+)
+COPIED += "\ndef g(x):\n" + "".join(f"    x = sorted(x, key=abs)[{n}:] + [len(x) / {n + 2}]\n" for n in range(9))
+
+
+@pytest.fixture
+def site(tmp_path):
+    with open_gradebook(tmp_path, create=True) as book:
+        changes.configure(book, settings(solution=[COPIED]))
+        hand_in(book, "s001", "Same.", "0.7", code=["def mean(a, b):\n    return 0.7"])
+        hand_in(book, "s002", "Same.", "0.7")
+        hand_in(book, "s003", "Other.", "0.9", code=[COPIED.replace("x", "values")])
+        hand_in(book, "s004", None)
+        hand_in(book, "s005", status="unreadable")
+        app = create_app(tmp_path, "token", Publisher(tmp_path))
+        yield SimpleNamespace(book=book, app=app, client=app.test_client(), key=People(book).key)
+
+
+def get(client, address):
+    response = client.get(f"/token/{address}")
+    if response.location:
+        return get(client, response.location.removeprefix("./"))
+    assert response.status_code == 200, address
+    page = BeautifulSoup(response.text, "html.parser")
+    page.address = response.request.url
+    return page
+
+
+def save(client, page, **fields):
+    return client.post(page.address, data={"seen": page.find("input", {"name": "seen"})["value"], **fields})
+
+
+def crawl(client):
+    pages, pending = {}, ["./"]
+    while pending:
+        if (address := pending.pop()) not in pages:
+            page = pages[address] = get(client, address.removeprefix("./"))
+            links = [link["href"] for link in page.select("a[href]")]
+            pending += [link for link in links if not link.startswith(("#", "http"))]
+    return pages
+
+
+def test_the_overview_counts_passes_mistakes_and_groups(site):
+    text = " ".join(get(site.client, "").main.text.split())
+    for expected in ["25% passed", "0 of 4 marked", f"1mean {HINT}", "2mean The value is wrong. Got 0.7", "unreadable"]:
+        assert expected in text
+
+
+def test_one_comment_reaches_everyone_with_the_same_behaviour(site):
+    page = get(site.client, "next?question=mean")
+    assert "return 0.7" in page.text
+    assert save(site.client, page, comment="You hard-coded it.").status_code == 303
+    comments = [result.questions[0].comment for result in site.book.results() if result.questions]
+    assert comments == ["You hard-coded it.", "You hard-coded it.", "", ""]
+
+
+def test_two_markers_get_different_answers(site):
+    first, second = (get(site.app.test_client(), "next?question=why") for _ in range(2))
+    assert first.find(id="answer").text != second.find(id="answer").text
+
+
+def test_two_markers_do_not_overwrite_each_other(site):
+    page = get(site.client, "next?question=why")
+    assert save(site.app.test_client(), page, score="1").status_code == 303
+    refused = save(site.client, page, score="3", comment="My long comment.")
+    assert refused.status_code == 409 and "My long comment." in refused.text and "gave <strong>1<" in refused.text
+    assert site.book.result("s001").score == 1
+    assert save(site.client, get(site.client, page.address.partition("token/")[2]), score="3").status_code == 303
+    assert site.book.result("s002").score == 3
+
+
+@pytest.mark.parametrize("score", ["", "nan", "1e0", "-1", "4", "1,000", "two", "1_0"])
+def test_a_bad_score_is_refused_and_the_comment_kept(site, score):
+    refused = save(site.client, get(site.client, "next?question=why"), score=score, comment="Keep me.")
+    assert refused.status_code == 400 and "Keep me." in refused.text
+    assert not site.book.marks("s001")
+
+
+def test_a_changed_answer_returns_to_the_queue_with_its_old_mark(site):
+    give(site.book, ["s001", "s002", "s003", "s004"], "why", score=1)
+    assert "Every answer is marked" in get(site.client, "next?question=why").text
+    hand_in(site.book, "s002", "Improved.", "0.7")
+    page = get(site.client, "next?question=why")
+    assert all(text in page.text for text in ["Improved.", "Same.", "changed after it was marked"])
+    save(site.client, page, score="2,5")
+    assert [(site.book.result(one).score, site.book.result(one).flags) for one in ("s001", "s002")] == [
+        (1, []),
+        (2.5, []),
+    ]
+
+
+@pytest.mark.parametrize(("action", "score"), [("keep-group", 1), ("leave-group", 2)])
+def test_a_groups_score_can_be_settled_for_a_student_who_mended_the_code(site, action, score):
+    give(site.book, ["s001", "s002"], "mean", score=1, reason="Half right.")
+    hand_in(site.book, "s001", "Same.", "0.5")
+    fields = {"question": "mean", "action": action, "seen": changes.stamp(site.book, ["s001"], "mean")}
+    site.client.post(f"/token/student?id={site.key('s001')}", data=fields)
+    assert (site.book.result("s001").score, site.book.result("s001").flags) == (score, [])
+    assert site.book.result("s002").score == 1
+
+
+def test_hidden_names_appear_on_no_page(site):
+    give(site.book, ["s001"], "why", score=1)
+    assert "Name of s001" in str(get(site.client, ""))
+    site.client.post("/token/marker", data={"marker": "Zoë", "hide": "on"})
+    pages = crawl(site.client)
+    assert {"pair", "student", "feedback", "mark", "answers", "history"} <= {one.partition("?")[0] for one in pages}
+    assert [address for address, page in pages.items() if "s00" in str(page)] == []
+    assert pages["./"].find("input", {"name": "marker"})["value"] == "Zoë"
+
+
+def test_users_text_stays_text(site):
+    text = "<script>x</script><img src=x onerror=y>\"'><i id=out>"
+    hand_in(site.book, text, "`" + text + "`", text, code=[COPIED + f"\n# {text}"])
+    give(site.book, [text], "mean", "own", score=1, reason=text, comment=f"`{text}`")
+    give(site.book, [text], "why", score=1, comment=f"`{text}`")
+    for page in crawl(site.client).values():
+        assert not page.select("script:not([src]), [onerror], #out")
+
+
+def test_a_copy_of_the_reference_is_shown_beside_it(site):
+    page = get(site.client, get(site.client, "similar").find("a", string="Compare")["href"])
+    assert [heading.text for heading in page.select("h2")] == ["Name of s003 (s003)", "The reference solution"]
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [
+        ("/", {}),
+        ("/toke/", {}),
+        ("/tökén/", {}),
+        ("/token/", {"Host": "other.example"}),
+        ("/token/", {"Host": "localhost.other.example"}),
+    ],
+)
+def test_pages_need_the_token_and_a_local_host(site, path, headers):
+    response = site.client.get(path, headers=headers)
+    assert response.status_code == 403 and "s001" not in response.text
+
+
+@pytest.mark.parametrize("origin", ["https://other.example", "http://localhost:8888", "null"])
+def test_another_sites_form_is_refused(site, origin):
+    page = get(site.client, "next?question=why")
+    fields = {"seen": page.find("input", {"name": "seen"})["value"], "score": "3"}
+    assert site.client.post(page.address, data=fields, headers={"Origin": origin}).status_code == 403
+    assert site.client.post(page.address, data=fields, headers={"Origin": "http://localhost"}).status_code == 303
+
+
+@pytest.mark.parametrize("address", ["student?id=x", "mark?question=why&group=x", "answers", "pair?first=", "nothing"])
+def test_wrong_addresses_get_a_page(site, address):
+    assert site.client.get(f"/token/{address}").status_code == 404
+
+
+def test_files_follow_marks_and_keep_the_rubric_from_students(site):
+    folder = site.book.folder
+    publish.everything(site.book)
+    untouched = (folder / "s003/feedback.html").stat()
+    (folder / "s004/feedback.html").unlink()
+    page = get(site.client, "next?question=why")
+    save(site.client, page, score="1", comment="Well put.", rubric="Secret item: names the law.")
+    publish.everything(site.book)
+    feedback = (folder / "s002/feedback.html").read_text(encoding="utf-8")
+    assert "Well put." in feedback and "ecret" not in feedback
+    with open(folder / "grades.csv", encoding="utf-8-sig") as stream:
+        assert [row["score"] for row in csv.DictReader(stream)] == ["1", "1", "", "", ""]
+    index = BeautifulSoup((folder / "index.html").read_text(encoding="utf-8"), "html.parser")
+    assert "2 of 4 marked" in index.text
+    assert all((folder / link["href"]).is_file() for link in index.select("a"))
+    assert (folder / "s003/feedback.html").stat().st_ino == untouched.st_ino
