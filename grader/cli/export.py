@@ -50,7 +50,12 @@ def command(
     never zero.
     """
     from bayesgrade.export.run import export
+    from bayesgrade.gradebook import open_gradebook
+    from bayesgrade.review import publish
     from bayesgrade.text import printable
 
+    for folder in folders:
+        with open_gradebook(folder) as book:
+            publish.everything(book)  # the pages must show the latest marks
     for line in export(folders, to, sheet, out, columns, scale):
         click.echo(printable(line))

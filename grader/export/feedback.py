@@ -3,7 +3,6 @@
 import zipfile
 from pathlib import Path
 
-from bayesgrade.errors import UserError
 from bayesgrade.export.grades import Assignment, Grade
 from bayesgrade.export.table import replacing
 from bayesgrade.intake import folder_name
@@ -18,8 +17,6 @@ def write_feedback(path: Path, assignment: Assignment, platform: str) -> int:
         for grade in assignment.grades
         if grade.platform == platform and grade.state != "grader-error" and (name := _name(grade))
     }
-    if lost := next((page for page in pages.values() if not page.is_file()), None):
-        raise UserError(f"The page {lost} is gone. Run `bayesgrade grade` again to write it.")
     if not pages:
         path.unlink(missing_ok=True)
         return 0

@@ -1,5 +1,6 @@
 """Picks a student's notebook among their files, and a notebook's exercise, by content."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -8,7 +9,7 @@ from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Notebook, Outline
 from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
 from bayesgrade.notebook.work import assigned, defined, imported, work
-from bayesgrade.notebook.written import written_answers
+from bayesgrade.notebook.written import has_answer, written_answers
 from bayesgrade.text import shorten
 
 
@@ -31,8 +32,8 @@ def choose(
     if len(notebooks) == 1 and not broken:
         return notebooks[0], [f"Left aside: {cause}" for cause in causes]
 
-    done = {notebook.name: _work(notebook, outline) for notebook in notebooks}
-    worked = [notebook for notebook in notebooks if _is_worked(done[notebook.name], outline)]
+    done = _work(notebooks, outline)
+    worked = [notebook for notebook in notebooks if _is_worked(notebook, done[notebook.name], outline)]
     if broken and not worked:
         # The work is probably in the broken file, and the starter would earn a silent zero.
         raise Unreadable(f"{' '.join(broken)} The other files hold no work on {outline.exercise}.")
@@ -121,15 +122,20 @@ def _label(notebook: Notebook) -> str | None:
     return shorten(label, 100) if isinstance(label, str) else None
 
 
-def _work(notebook: Notebook, outline: Outline) -> dict[str, list[str]]:
-    answers = written_answers(notebook, outline.written)
-    # An export changes an answer's layout and comment signs, but not its words.
-    words = {f"answer {name}": text.replace("#", " ").split() for name, text in answers.items() if text}
-    return work(notebook, outline.names) | words
+def _work(notebooks: list[Notebook], outline: Outline) -> dict[str, dict[str, list[str]]]:
+    """Each notebook's definitions and written answers. Prose that two of them share is taken for the lesson's."""
+    prose = Counter(text for one in notebooks for text in {c.source for c in one.cells if c.kind == "markdown"})
+    lesson = [text for text, copies in prose.items() if copies > 1]
+    done = {notebook.name: work(notebook, outline.names) for notebook in notebooks}
+    # An export redraws the bounds between Markdown cells, so only its code is compared with a notebook's.
+    for notebook in [one for one in notebooks if not _is_text(one.name)] or notebooks:
+        answers = written_answers(notebook, outline.written, lesson)
+        done[notebook.name] |= {f"answer {name}": text.split() for name, text in answers.items() if text}
+    return done
 
 
-def _is_worked(done: dict[str, list[str]], outline: Outline) -> bool:
-    return any(name in outline.names or name == "*" or name.startswith("answer ") for name in done)
+def _is_worked(notebook: Notebook, done: dict[str, list[str]], outline: Outline) -> bool:
+    return bool(done.keys() & {*outline.names, "*"}) or has_answer(notebook, outline.written)
 
 
 def _covers(whole: dict[str, list[str]], part: dict[str, list[str]]) -> bool:

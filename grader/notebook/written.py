@@ -40,6 +40,12 @@ def written_answers(notebook: Notebook, names: Iterable[str], starter: Collectio
     return {name: "\n\n---\n\n".join(copies) or None for name, copies in found.items()}
 
 
+def has_answer(notebook: Notebook, names: Iterable[str]) -> bool:
+    """Whether any marker's own cell holds words. The cells below may be the lesson's."""
+    names = list(names)
+    return any(any(written_answers(Notebook("", [cell]), names).values()) for cell in notebook.cells)
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 

@@ -1,5 +1,6 @@
 import csv
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -36,7 +37,6 @@ def graded(tmp_path):
                     result.questions = [QuestionResult(name="flip", status=status, score=score, max_score=10)]
                 entry = Entry(one.student, one.name, one.platform, "", None, None, one.source, one.digest, "", "")
                 changes.record(book, entry, Outcome(result=result))
-                lay_out(tmp_path / exercise, {f"{one.student}/feedback.html": f"for {one.student}"})
 
     return make
 
@@ -116,7 +116,7 @@ def test_feedback_zips(graded, platform, name):
     export("coins", "--to", platform, "--out", "upload", sheet=sheet(platform))
     with zipfile.ZipFile(f"upload/{platform}-feedback.zip") as archive:
         assert archive.namelist() == [name]
-        assert archive.read(name).endswith(IDS[platform][0].encode())
+        assert archive.read(name) == Path("coins", IDS[platform][0], "feedback.html").read_bytes()
 
 
 @pytest.mark.parametrize("platform", IDS)

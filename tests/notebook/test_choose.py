@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from intake.downloads import notebook
 
@@ -60,6 +62,26 @@ def test_what_lies_beside_the_work_is_no_ambiguity(name, data):
 def test_different_work_is_not_guessed(pair):
     with pytest.raises(Unreadable, match=r"a\.ipynb and b\.ipynb hold different work"):
         chosen(dict(zip(["a.ipynb", "b.ipynb"], pair, strict=True)))
+
+
+def with_prose(data, *texts):
+    document = json.loads(data)
+    document["cells"] += [{"cell_type": "markdown", "source": text} for text in texts]
+    return json.dumps(document).encode()
+
+
+@pytest.mark.parametrize("other", [STARTER, notebook(FLIP)])
+def test_the_question_below_a_blank_answer_is_not_work(other):
+    blank = with_prose(other, "**Answer (why):** *Write your answer here.*", "And why not?")
+    assert (
+        chosen({"a.ipynb": blank, "b.ipynb": with_prose(WORKED, "**Answer (why):** So.", "And why not?")})[0]
+        == "b.ipynb"
+    )
+
+
+def test_different_written_answers_are_different_work():
+    with pytest.raises(Unreadable, match="different work"):
+        chosen({f"{text}.ipynb": with_prose(WORKED, "**Answer (why):**", text) for text in ["Yes", "No"]})
 
 
 def test_a_starter_does_not_stand_in_for_broken_work():
