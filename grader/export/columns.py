@@ -10,7 +10,7 @@ from bayesgrade.intake.sheet import Sheet, squash
 _HEADERS = {
     "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",
     "blackboard": r"(?P<title>.*?)\s*(?:\[[^\]:]*:\s*(?P<most>up to|[^\s\]]*)[^\]]*\])?\s*\|\s*(?P<id>\d+)",
-    "brightspace": r"(?P<title>.*) Points Grade(?:\s*<.*?(?:MaxPoints:(?P<most>\S+?)(?: .*)?)?>)?",
+    "brightspace": r"(?P<title>.*) Points Grade(?:\s*<.*?(?:Max ?Points: ?(?P<most>\S+?)(?: .*)?)?>)?",
 }
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 
