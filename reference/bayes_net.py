@@ -4,10 +4,11 @@ A network maps each node to {"states": [...], "parents": [...], "cpt": {parents'
 """
 
 import contextlib
+import functools
 import graphlib
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -39,8 +40,8 @@ def _sorted_nodes(net: Network) -> list[str]:
         raise ValueError(f"The network has a cycle: {' -> '.join(map(str, error.args[1]))}.") from None
 
 
-def _factor(net: Network, node: str) -> Factor:
-    """Check a node's table, and return it as a factor over the parents and the node."""
+def _checked(net: Network, node: str) -> dict[str, Any]:
+    """Check a node's table, and return a copy of the node in whose rows the last parent varies fastest."""
     cpt, width = net[node].get("cpt", {}), len(net[node]["states"])
     keys = list(itertools.product(*[net[parent]["states"] for parent in net[node]["parents"]]))
     try:
@@ -58,32 +59,31 @@ def _factor(net: Network, node: str) -> Factor:
             sound = False
         if not sound:
             raise ValueError(f"Row {key!r} of {node!r} is not a distribution over {width} states: {row}.")
-    family, table = [*net[node]["parents"], node], np.array(rows, dtype=float)
+    cpt = dict(zip(keys, map(list, rows), strict=True))
+    return {"states": list(net[node]["states"]), "parents": list(net[node]["parents"]), "cpt": cpt}
+
+
+def _factor(net: Network, node: str) -> Factor:
+    """A checked node's table, as a factor over its parents and itself."""
+    family, table = [*net[node]["parents"], node], np.array(list(net[node]["cpt"].values()), dtype=float)
     table /= table.sum(axis=1, keepdims=True)
     return family, table.reshape([len(net[name]["states"]) for name in family])
 
 
 # A copy of the latest network, and its factors: checking a network takes longer than a query.
-_latest: list[tuple[Network, dict[str, Factor]]] = [({}, {})]
+_latest: list[tuple[Network, Callable[[str], Factor]]] = []
 
 
-def _factors(net: Network) -> dict[str, Factor]:
-    """Check the whole network, unless it equals the latest one, and return each node's factor."""
-    copy, factors = _latest[0]
-    with contextlib.suppress(ValueError):  # rows that are arrays cannot be compared
-        if net == copy:
-            return factors
-    factors = {node: _factor(net, node) for node in _sorted_nodes(net)}
-    copy = {
-        node: {
-            "states": list(spec["states"]),
-            "parents": list(spec["parents"]),
-            "cpt": {key: list(row) for key, row in spec["cpt"].items()},
-        }
-        for node, spec in net.items()
-    }
-    _latest[0] = copy, factors
-    return factors
+def _factors(net: Network) -> Callable[[str], Factor]:
+    """Check the whole network, unless it equals the latest one. Return a function from a node to its factor."""
+    for copy, factor_of in _latest:
+        with contextlib.suppress(ValueError):  # rows that are arrays cannot be compared
+            if net == copy:
+                return factor_of
+    copy = {node: _checked(net, node) for node in _sorted_nodes(net)}
+    factor_of = functools.cache(functools.partial(_factor, copy))
+    _latest[:] = [(copy, factor_of)]
+    return factor_of
 
 
 def _state_index(net: Network, node: str, state: str) -> int:
@@ -141,7 +141,7 @@ def joint(net: Network, assignment: Mapping[str, str]) -> float:
 
     The probability may be tiny, or 0.
     """
-    factors = _factors(net).values()
+    factors = map(_factors(net), net)
     _check_nodes(net, assignment)
     if missing := [node for node in net if node not in assignment]:
         raise ValueError(f"The assignment gives no state for {missing}.")
@@ -227,7 +227,7 @@ def _infer(net: Network, variables: Sequence[str], evidence: Mapping[str, str]) 
     """P(variables | evidence), by variable elimination."""
     if isinstance(variables, str):
         raise ValueError(f"The variables must be a list: write [{variables!r}].")
-    tables, named = _factors(net), [*variables, *evidence]
+    factor_of, named = _factors(net), [*variables, *evidence]
     _check_nodes(net, named)
     if len(set(named)) != len(named):
         raise ValueError("A variable cannot be asked for twice, or be both asked for and observed.")
@@ -235,7 +235,7 @@ def _infer(net: Network, variables: Sequence[str], evidence: Mapping[str, str]) 
         return {(): 1.0}
     observed = {node: _state_index(net, node, state) for node, state in evidence.items()}
     # The tables of all other nodes sum to 1, from the leaves up, so only the ancestors matter.
-    factors = [_observe(tables[node], observed) for node in sorted(_ancestral(net, named))]
+    factors = [_observe(factor_of(node), observed) for node in sorted(_ancestral(net, named))]
     weights = _eliminate(net, factors, list(variables)).ravel()
     if weights.sum() < 1e-200:
         # The evidence is impossible, or so unlikely that floats underflow. Decimals are slow, but can tell which.

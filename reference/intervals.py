@@ -77,5 +77,7 @@ def plot_probability_path(flips: ArrayLike, ns: ArrayLike, alpha: float, beta: f
     """Draw the values of `probability_path` for these arguments, against n or against position in `ns`."""
     path = probability_path(flips, ns, alpha, beta, low, high)
     _, ax = plt.subplots(figsize=(6, 3.6))
+    ax.set_xscale("symlog", linthresh=1)  # logarithmic, with room for n = 0
+    ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.plot(ns, path, ".-", markersize=4)
     ax.set(xlabel="flips, n", ylabel="probability", title=f"Posterior probability of {low} ≤ θ ≤ {high}")

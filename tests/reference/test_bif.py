@@ -107,3 +107,7 @@ def test_published_networks_match_pgmpy(name):
         assert query(net, variables, evidence) == pytest.approx(expected, rel=1e-9, abs=0)
         connected = model.is_dconnected(nodes[0], nodes[1], list(evidence))
         assert d_separated(net, nodes[:1], nodes[1:2], list(evidence)) != connected
+
+
+def test_states_in_any_script_stay_text(tmp_path):
+    assert read(tmp_path, TEXT.replace("<5, 5+", 'Дождь, "très 雨"'))["B"]["states"] == ["Дождь", "très 雨"]
