@@ -14,7 +14,11 @@ MOST_LISTED = 10
 
 
 def _seed(ctx: click.Context, param: click.Parameter, text: str | None) -> int | str | None:
-    return text if text in (None, "none") else click.IntRange(0, 2**63 - 1).convert(text, param, ctx)
+    if text is None or text == "none":
+        return text
+    if not (text.isdecimal() and len(text) <= 18):
+        raise click.BadParameter("give a whole number of up to 18 digits, or none.")
+    return int(text)
 
 
 def _extensions(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
