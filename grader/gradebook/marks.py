@@ -92,7 +92,7 @@ def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lat
     final = result.model_copy(update={"questions": [_marked(question, marks) for question in result.questions]})
     final.late, final.deadline = lateness.late, lateness.text
     doubts = {(name, doubt(mark, now.get(name))) for (name, _), mark in marks.items()}
-    final.flags = [f"{name or 'The submission'} {why}." for name, why in sorted(doubts) if why]
+    final.flags = [f"The {f'answer to {name}' if name else 'submission'} {why}." for name, why in sorted(doubts) if why]
     if final.status == "graded":
         final.score = round(sum(question.score or 0 for question in final.questions), 6)
         final.late_penalty = round(min(lateness.cost, final.score), 6)

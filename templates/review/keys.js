@@ -44,7 +44,8 @@ if (form) {
   });
 
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea, input:not([type=checkbox])");
+    const inScore = event.target === score && /^[a-z]$/i.test(event.key); // a score has no letters
+    const typing = event.target.matches("textarea, input:not([type=checkbox])") && !inScore;
     const command = event.ctrlKey || event.metaKey;
     if (event.isComposing || settings.contains(event.target)) return;
     if (event.key === "Escape") return event.target.blur();
@@ -56,13 +57,13 @@ if (form) {
     }
     if (typing || command || event.altKey || event.repeat) return;
     // Digits go by the key's place, since some layouts need Shift for them.
-    const digit = /^(?:Digit|Numpad(?=\d))(\d)$/.exec(event.code)?.[1];
+    const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
     const key = digit ?? event.key.toLowerCase();
     const target =
       digit > 0
         ? (event.shiftKey ? comments : items)[digit - 1]
         : [...document.querySelectorAll("#mark [data-key], .row > [data-key]")].find((one) => one.dataset.key === key);
-    if (digit > 0 && !event.shiftKey && !items.length) {
+    if (/^[\d.]$/.test(event.key) && !items.length) {
       score.focus(); // with no rubric, a digit starts the score
       score.select();
     } else if (target) {

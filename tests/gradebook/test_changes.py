@@ -63,17 +63,17 @@ def test_marks_survive_a_regrade_and_are_flagged_only_where_the_answer_changed(b
     hand_in(book, "s001", "It shrinks.  \n", got="0.7", code=["# tidied"])
     assert (scores(book), book.result("s001").flags) == ((3, 3), [])
     hand_in(book, "s001", "It shrinks as 1/n.", got="0.7")
-    assert (scores(book), book.result("s001").flags) == ((3, 3), ["why changed after it was marked."])
+    assert (scores(book), book.result("s001").flags) == ((3, 3), ["The answer to why changed after it was marked."])
     give(book, ["s001"], "why", score=3)
     hand_in(book, "s001", "It shrinks as 1/n.", got="0.5")
-    assert book.result("s001").flags == ["mean got another score from the checks after it was marked."]
+    assert book.result("s001").flags == ["The answer to mean got another score from the checks after it was marked."]
 
 
 def test_a_mark_never_exceeds_a_lowered_maximum(book):
     give(book, ["s001"], "why", score=3)
     hand_in(book, "s001", got="0.7", worth=2)
     assert scores(book) == (2, 2)
-    assert book.result("s001").flags == ["why was marked out of 3 and is now out of 2."]
+    assert book.result("s001").flags == ["The answer to why was marked out of 3 and is now out of 2."]
 
 
 @pytest.mark.parametrize("status", ["grader-error", "unreadable"])

@@ -23,7 +23,7 @@ def test_a_version_1_gradebook_opens_whole(tmp_path):
         assert [(one.student, one.score, one.late_penalty, one.final_score, one.flags) for one in book.results()] == [
             ("s001", 5, 0, 5, []),
             ("s002", 4, 0.5, 3.5, []),
-            ("s003", 3, 0, 3, ["why changed after it was marked."]),
+            ("s003", 3, 0, 3, ["The answer to why changed after it was marked."]),
             ("s004", None, 0, 2, []),
             ("s005", 2, 0, None, []),
         ]

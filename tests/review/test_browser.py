@@ -71,6 +71,15 @@ def test_a_question_is_marked_by_keyboard(review):
     assert "s006,Name of s006,graded,2," in (book.folder / "grades.csv").read_text(encoding="utf-8-sig")
 
 
+def test_digits_are_the_score_where_there_is_no_rubric(review):
+    changes.configure(review.book, settings(written={}))
+    review.page.get_by_role("link", name="Mark why").focus()
+    press(review.page, "Enter")
+    press(review.page, *"0.5", "c", *"Thin.", "Control+Enter")
+    why = review.book.result("s001").questions[1]
+    assert (why.score, why.comment) == (0.5, "Thin.")
+
+
 def test_a_score_is_overridden_on_a_phone_with_names_hidden(review):
     page = review.page
     page.set_viewport_size({"width": 360, "height": 700})
