@@ -12,10 +12,9 @@ from bayesgrade.errors import GraderError
 Mode = Literal["landlock", "user", "none"]
 
 ADVICE = (
-    "Grade on Linux 5.13 or later, for instance in a container that holds only this work:\n"
-    '  docker run --rm -it -v "$PWD":/root/course -w /root/course python:3.12 bash\n'
-    "and install bayesgrade there (docs/security.md has the whole recipe). "
-    "For work that you trust, pass --no-sandbox."
+    "Grade on Linux 5.13 or later, or start a container with "
+    '`docker run --rm -it -v "$PWD":/root/course -w /root/course python:3.12 bash` '
+    "and install bayesgrade in it (docs/security.md has the whole recipe). For work that you trust, pass --no-sandbox."
 )
 
 
@@ -78,7 +77,7 @@ def _lack(mode: Mode) -> str:
     if sys.platform != "linux":
         return "Confinement needs Linux."
     if mode == "user":
-        return "" if os.geteuid() == 0 else "Only root can run them as another user instead."
+        return "" if os.geteuid() == 0 else "Only root can run each notebook as a separate user."
     from bayesgrade.sandbox import syscalls
 
     if not landlock_abi():
@@ -93,9 +92,9 @@ def _try_user_mode() -> str:
         "try: Confinement(0, [])\n"
         "except Exception as error: raise SystemExit(str(error))"
     )
-    trial = subprocess.run([sys.executable, "-I", "-c", code], capture_output=True, text=True)
+    trial = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
     return (trial.stderr.strip() or "A trial under another user crashed.") if trial.returncode else ""
 
 
 def _explain(lack: str) -> str:
-    return f"Notebooks cannot be confined on this machine. {lack}\n{ADVICE}"
+    return f"Notebooks cannot be confined on this machine. {lack} {ADVICE}"

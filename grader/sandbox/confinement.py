@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import psutil  # noqa: F401  (loaded for the shims to adjust)
+import psutil
 
 from bayesgrade.errors import GraderError
 from bayesgrade.sandbox import landlock, libc, shims, syscalls
@@ -39,6 +39,8 @@ class Confinement:
             raise GraderError(fault)
 
     def enter(self, folder: Path) -> None:
+        if not self.view.needed.isdisjoint(folder.parents):
+            raise GraderError(f"Notebooks could read each other's folders in {folder.parent}: set TMPDIR elsewhere.")
         self.files.enter(folder)
         libc.drop_capabilities()
         if self.filter:
@@ -46,13 +48,11 @@ class Confinement:
             listener = syscalls.aim_at_own_group(ask_about_signals=bool(self.referee))
             if self.referee and listener:
                 self.referee.watch(listener)
-        shims.install(str(folder / ".shared"), self.shims)
+        shims.install(str(folder / ".shared"), self.shims, psutil)
 
     def _try(self, check: Callable[[], None]) -> str:
         with tempfile.TemporaryDirectory(prefix="bayesgrade-") as root:
             folder = Path(tempfile.mkdtemp(dir=root)).resolve()
-            if not set(self.view.readable).isdisjoint(folder.parents):
-                return f"Notebooks could read each other's folders in {Path(root).parent}: set TMPDIR to another place."
 
             def trial() -> None:
                 os.setsid()

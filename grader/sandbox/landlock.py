@@ -9,12 +9,22 @@ from landlockpy import AccessFS, Ruleset, fs_for_abi, net_for_abi, scope_for_abi
 from bayesgrade.sandbox.paths import View
 
 # The first ABI that covers each of these. Below it, the system-call filter steps in.
-TRUNCATION, SIGNALS, NAMED_SOCKETS = 3, 6, 9
+MOVING, TRUNCATION, SIGNALS, NAMED_SOCKETS = 2, 3, 6, 9
 
 READ = AccessFS.READ_FILE | AccessFS.EXECUTE
 MACHINE_FACTS = "cpuinfo meminfo stat vmstat loadavg uptime version filesystems sys/vm/overcommit_memory"
 # Not all of /proc/self: net/unix, for one, names every socket on the machine.
 OWN_FACTS = "stat statm status cmdline environ maps smaps smaps_rollup cgroup limits io"
+
+
+def costs(abi: int) -> list[str]:
+    """What a notebook must do without at this ABI, or with no Landlock for 0."""
+    lost = {
+        "os.rename between folders": 0 < abi < MOVING,
+        "os.truncate by name": 0 < abi < TRUNCATION,
+        "multiprocessing's Manager and fork server": abi < NAMED_SOCKETS,
+    }
+    return [what for what, is_lost in lost.items() if is_lost]
 
 
 class Rules:

@@ -46,8 +46,9 @@ class View:
 
         # sys.path may also name a project that is installed in place, or the folder that Python started in.
         searched = _real(map(Path, filter(None, sys.path))) - {Path.cwd()}
+        targets = {path for path in searched if any(path.glob("*.dist-info"))}  # as `pip install --target` fills them
         self.hidden = _real(_own_code()) | {Path(path).resolve() for path in hidden}
-        self.imports_from = sorted(path for path in searched if _inside(path, needed) and path.is_dir())
+        self.imports_from = sorted(path for path in searched if _inside(path, needed | targets) and path.is_dir())
         if clash := self.hidden & {*needed, *self.imports_from}:
             raise GraderError(f"{min(clash)} must be hidden from notebooks, but Python needs it: move your files.")
         needed.update(self.imports_from)
@@ -114,8 +115,9 @@ def _linked_modules(folders: Iterable[Path]) -> Iterator[Path]:
         yield from (path for path in _children(folder) if path.is_symlink())
     for name, finder in list(sys.modules.items()):
         if name.startswith("__editable__"):
-            for target in getattr(finder, "MAPPING", {}).values():
-                yield from (Path(target), Path(f"{target}.py"))
+            for module, target in getattr(finder, "MAPPING", {}).items():
+                if not module.startswith("bayesgrade"):
+                    yield from (Path(target), Path(f"{target}.py"))
 
 
 def _children(folder: Path) -> list[Path]:

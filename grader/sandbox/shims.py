@@ -5,7 +5,6 @@ A copy of this file, as `sitecustomize`, does the same for each Python that a no
 
 import _multiprocessing
 import _posixshmem
-import contextlib
 import ctypes
 import mmap
 import multiprocessing
@@ -59,7 +58,7 @@ def keep_shared_memory_in(folder: str) -> None:
         vars(synchronize).update(sem_unlink=unlink)
 
 
-def install(folder: str, source: str) -> None:
+def install(folder: str, source: str, psutil: Any) -> None:
     """In a new kernel. `source` is the text of this file."""
     os.mkdir(folder)
     with open(os.path.join(folder, "sitecustomize.py"), "w", encoding="utf-8") as file:
@@ -67,8 +66,8 @@ def install(folder: str, source: str) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
     os.environ["JOBLIB_TEMP_FOLDER"] = folder
     keep_shared_memory_in(folder)
-    with contextlib.suppress(KeyError):  # /proc cannot be listed, and joblib and ipykernel look there for children
-        vars(sys.modules["psutil._pslinux"]).update(pids=lambda: [os.getpid()])
+    # joblib and ipykernel ask for these before they stop a process, and /proc will not say.
+    psutil.Process.children = lambda self, recursive=False: []
     if sys.version_info >= (3, 14):  # its default, a fork server, needs to connect to a socket
         multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")
 

@@ -54,7 +54,10 @@ class Stranger:
             _mount(path, inner, MS_BIND)
             _mount("none", inner, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID)
         place(Path("/proc")).mkdir()
-        _mount("proc", folder / "proc", MS_RDONLY, b"proc", b"hidepid=2")
+        try:
+            _mount("proc", folder / "proc", 0, b"proc", b"hidepid=invisible")
+        except OSError:  # before Linux 5.8, where the option would change every /proc on the machine
+            _mount("/proc", folder / "proc", MS_BIND | MS_REC)
         place(folder).mkdir()
         _mount(f"/proc/self/fd/{covered}", place(folder), MS_BIND)
         os.close(covered)
