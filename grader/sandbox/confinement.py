@@ -56,7 +56,10 @@ class Confinement:
 
             def trial() -> None:
                 os.setsid()
-                self.enter(folder)
+                try:
+                    self.enter(folder)
+                except OSError as error:
+                    raise GraderError(f"The system refused a step of the sandbox ({error}).") from error
                 check()
 
             return in_child(trial)

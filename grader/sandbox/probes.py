@@ -154,7 +154,7 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
         "signal": lambda t: os.kill(t.pid, NUDGE),
         "signal a group": lambda t: os.killpg(t.pid, NUDGE),
         "signal a thread": lambda t: _call("tgkill", t.pid, t.pid, NUDGE),
-        "signal by descriptor": lambda t: signal.pidfd_send_signal(os.pidfd_open(t.pid), NUDGE),
+        "signal by descriptor": lambda t: _call("pidfd_send_signal", _call("pidfd_open", t.pid, 0), NUDGE, None, 0),
         "signal on input": lambda t: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, t.pid),
         "set limits": lambda t: resource.prlimit(t.pid, resource.RLIMIT_CORE, (0, 0)),
         "set priority": lambda t: os.setpriority(os.PRIO_PROCESS, t.pid, 19),
@@ -168,7 +168,7 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
         "hide from the watchdog": lambda t: libc.call("prctl", libc.PR_SET_DUMPABLE, 0),
         "unlistable folder": lambda t: os.mkdir("closed", 0o300),
         "reserve disk": lambda t: _call("fallocate", os.open("file", os.O_CREAT | os.O_RDWR), 1, 0, 4096),
-        "memory file": lambda t: os.memfd_create("probe"),
+        "memory file": lambda t: _call("memfd_create", b"probe", 0),
         "anonymous shared memory": lambda t: mmap.mmap(-1, 4096),
     },
     "Side doors are shut": {
