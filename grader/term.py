@@ -8,7 +8,7 @@ from typing import Literal
 
 from bayesgrade import exercise as exercises
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import Exercise
+from bayesgrade.exercise.base import Exercise
 from bayesgrade.gradebook import Entry, Gradebook, changes, database, open_gradebook
 from bayesgrade.gradebook.book import Guide, Settings
 from bayesgrade.gradebook.marks import fingerprint
@@ -51,7 +51,7 @@ def grade(
     _check_folder(out, paths)
     private = [out, *([options.roster] if options.roster else [])]
     roster = read_roster(options.roster) if options.roster else None
-    intake = collect(paths, exercise.name, private)
+    intake = collect(paths, exercise.name, private, exercise.outline.names)
     if not intake.submissions:
         left = "".join(f"\n  {path}: {why}" for path, why in intake.ignored[:10])
         raise UserError(f"No submissions were found in {', '.join(map(str, paths[:3]))}.{left}")
