@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MB = 2**20
+CALLS_PER_QUESTION = 6  # all the calls of a question may take this many times `call_seconds`
 
 
 @dataclass(frozen=True)

@@ -15,3 +15,13 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    """One warm parent for all the tests that grade in this process."""
+    from bayesgrade.kernel.launcher import Launcher
+    from bayesgrade.sandbox import best_mode
+
+    with Launcher(["scipy.stats", "pandas"], best_mode(), []) as launcher:
+        yield launcher

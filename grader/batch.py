@@ -1,0 +1,138 @@
+"""Grades many submissions on all cores, holding only a few in memory at a time."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesgrade import sandbox as sandboxes
+from bayesgrade.errors import GraderError, Unreadable, UserError
+from bayesgrade.exercise.base import Exercise
+from bayesgrade.intake import Submission
+from bayesgrade.kernel.inside.system import die_with
+from bayesgrade.kernel.launcher import Launcher
+
+if TYPE_CHECKING:
+    from bayesgrade.exercise.key import Key
+    from bayesgrade.grading import Work
+    from bayesgrade.result import Outcome
+
+_shared: tuple["Key", Launcher]  # what forked workers inherit
+
+
+def grade_all(
+    exercise: Exercise,
+    submissions: Sequence[Submission],
+    *,
+    seed: int,
+    jobs: int | None = None,
+    sandbox: bool = True,
+    hidden: Sequence[Path] = (),
+    cluster: str | None = None,
+) -> Generator[tuple[Submission, "Outcome"], None, None]:
+    """Outcomes in the order in which they finish."""
+    if not submissions:
+        return
+    if cluster:
+        from bayesgrade.cluster import grade_on_cluster
+
+        yield from grade_on_cluster(cluster, exercise.key(seed), submissions, sandbox=sandbox, jobs=jobs)
+        return
+    # The warm parent imports on one core while the key is built on another.
+    with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
+        global _shared
+        _shared = key, _ = exercise.key(seed), launcher
+        import bayesgrade.grading  # noqa: F401  (once, before the workers fork)
+
+        launcher.wait_until_ready()
+        jobs = min(jobs or _cores(), len(submissions))
+        yield from spread(key, submissions, lambda: _executor(jobs), _grade, 2 * jobs)
+
+
+def confinement(wanted: bool) -> str:
+    """The best way to confine kernels here. Raises if that is wanted and there is none."""
+    mode = sandboxes.best_mode() if wanted else "none"
+    if wanted and mode == "none":
+        raise UserError(sandboxes.why_unconfined())
+    return mode
+
+
+def spread(
+    key: "Key",
+    submissions: Iterable[Submission],
+    new_executor: Callable[[], Executor],
+    grade: Callable[["Work"], "Outcome"],
+    at_once: int,
+) -> Iterator[tuple[Submission, "Outcome"]]:
+    """Keep an executor busy. If it breaks, what it held is tried again on a new one, one at a time."""
+    from bayesgrade.grading import blank_result
+    from bayesgrade.result import Outcome
+
+    waiting, again = deque(submissions), deque[Submission]()
+    while waiting or again:
+        queue, room = (again, 1) if again else (waiting, at_once)
+        running: dict[Future[Outcome], Submission] = {}
+        executor = new_executor()
+        try:
+            while queue or running:
+                while queue and len(running) < room:
+                    future = executor.submit(grade, _read(queue[0]))
+                    running[future] = queue.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    outcome = future.result()
+                    yield running.pop(future), outcome
+        except BrokenExecutor:
+            if queue is waiting:
+                again += running.values()
+            for submission in running.values() if queue is again else []:
+                message = "The process that graded this submission died, twice."
+                yield submission, Outcome(result=blank_result(key, _read(submission), "grader-error", message))
+        finally:
+            for process in list((getattr(executor, "_processes", None) or {}).values()):
+                process.kill()  # after Ctrl-C, a worker may be in the middle of a long notebook
+            executor.shutdown(cancel_futures=True)
+
+
+def _read(submission: Submission) -> "Work":
+    from bayesgrade.grading import Work
+
+    work = Work(submission.student, submission.name, notes=submission.notes)
+    try:
+        work.files = submission.read()
+    except (Unreadable, GraderError) as error:
+        work.problem = error
+    return work
+
+
+def _executor(jobs: int) -> Executor:
+    if sys.platform != "linux":
+        return ThreadPoolExecutor(jobs)  # cold kernels do nearly all the work
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    die_with(parent)
+
+
+def _grade(work: "Work") -> "Outcome":
+    from bayesgrade.grading import grade_work
+
+    return grade_work(*_shared, work)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -1,0 +1,114 @@
+"""What all checks share."""
+
+import re
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bayesgrade.checks.data import show
+from bayesgrade.kernel.inside.codec import Failure, Ref
+from bayesgrade.result import Chart, Graph, Trace
+
+MOST_POINTS = 200  # of a series in a picture
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why an answer is wrong. Answers that are wrong in the same way have the same `kind`."""
+
+    kind: str
+    reason: str
+    marks: dict[str, str] = field(default_factory=dict)  # notes on the nodes of a graph
+
+
+@dataclass
+class Check:
+    subject: Any  # something recorded on `nb`, or a list, tuple or dict of such things
+    _: KW_ONLY
+    part: str = ""  # a question's points are shared equally among its parts
+    edge: bool = False  # a part that fails only edge cases keeps half of its points
+    given: "Check | None" = None  # the case counts only if this check passes
+    unless: "Check | None" = None  # or only if this one fails
+    graph: dict[str, list[str]] | None = None  # each node's parents, drawn if the case fails
+    marks: dict[str, str] = field(default_factory=dict)  # notes on those nodes
+    # Set when the question is recorded:
+    call: str = field(default="", init=False)
+    line: int = field(default=0, init=False)
+    alarm: float = field(default=0.0, init=False)  # the most often that right random code may fail
+
+    observes: ClassVar[str] = "value"
+    is_random: ClassVar[bool] = False
+    takes_errors: ClassVar[bool] = False
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        raise NotImplementedError
+
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        """Whether `got` is the same answer as a known mistake's."""
+        return self.judge(got, other) is None
+
+    def show(self, got: Any) -> str:
+        return show(got)
+
+    def show_expected(self, expected: Any) -> str:
+        return self.show(expected)
+
+    def chart(self, got: Any, expected: Any) -> Chart | None:
+        return None
+
+    def picture(self, got: Any, expected: Any, fault: Fault) -> Chart | Graph | None:
+        if self.graph is None:
+            return None if isinstance(got, Failure) else self.chart(got, expected)
+        named = dict.fromkeys(re.findall("`([^`]+)`", fault.reason), "in dispute")
+        marks = {node: note for node, note in (named | self.marks | fault.marks).items() if node in self.graph}
+        return Graph(caption="The network of this case", parents=self.graph, marks=marks)
+
+    def value(self, answers: list[Any]) -> Any:
+        """The subject, filled in from a plan's answers. If a step that it needs failed, that failure."""
+        failures = []
+
+        def fill(tree: Any) -> Any:
+            if isinstance(tree, Ref):
+                if isinstance(answers[tree.step], Failure):
+                    failures.append(answers[tree.step])
+                return answers[tree.step]
+            if isinstance(tree, dict):
+                return {key: fill(item) for key, item in tree.items()}
+            return [fill(item) for item in tree] if isinstance(tree, list | tuple) else tree
+
+        filled = fill(self.subject)
+        return failures[0] if failures else filled
+
+    def verdict(self, answers: list[Any], key: list[Any]) -> Fault | None:
+        got = self.value(answers)
+        if isinstance(got, Failure) and not self.takes_errors:
+            return failed(got)
+        with np.errstate(all="ignore"):
+            return self.judge(got, self.value(key))
+
+    def counts(self, answers: list[Any], key: list[Any]) -> bool:
+        if self.unless and self.unless.verdict(answers, key) is None:
+            return False
+        return self.given is None or self.given.verdict(answers, key) is None
+
+    @property
+    def conditions(self) -> list["Check"]:
+        return [check for check in (self.given, self.unless) if check]
+
+
+def failed(failure: Failure) -> Fault:
+    if failure.kind == "raised":
+        return Fault("raised", f"Your code raised {failure.message}")
+    reason = failure.message[:1].upper() + failure.message[1:]
+    return Fault(failure.kind, f"{reason}, and was stopped." if " ran for " in reason else f"{reason}.")
+
+
+def trace(role: Any, style: Any, x: Any, y: Any) -> Trace:
+    """A series for a picture, thinned, and without what cannot be drawn."""
+    points = np.column_stack([x, y]).astype(float)
+    points = points[(np.abs(points) < 1e100).all(axis=1)]
+    if len(points) > MOST_POINTS:
+        keep = np.linspace(0, len(points) - 1, MOST_POINTS - 1).astype(int)
+        points = points[np.union1d(keep, points[:, 1].argmax())]
+    return Trace(role=role, style=style, x=points[:, 0].tolist(), y=points[:, 1].tolist())

@@ -1,0 +1,130 @@
+"""Answers as plain data: reading any container as numbers, a sequence or a mapping, and showing it briefly."""
+
+import math
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
+from bayesgrade.text import count, shorten
+
+SHOWN = 12  # entries of a container
+
+
+def as_number(value: Any) -> float | complex | None:
+    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, complex):
+        return value if value.imag else value.real
+    if not isinstance(value, int | float | Fraction):
+        return None
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def as_sequence(value: Any) -> Any:
+    """A list, tuple or array of the entries (of a table, its rows); None if the value is no sequence."""
+    if isinstance(value, Table):
+        return value.values[0] if value.columns is None else list(zip(*value.values, strict=True))
+    is_array = isinstance(value, np.ndarray) and value.ndim > 0
+    return value if is_array or isinstance(value, list | tuple) else None
+
+
+def as_mapping(value: Any) -> dict[Any, Any] | None:
+    """A dict; a Series by its labels; a DataFrame by its columns. None if it is none of these, or labels repeat."""
+    if not isinstance(value, Table):
+        return value if isinstance(value, dict) else None
+    keys, items = value.index, value.values[0] if value.values else []
+    if value.columns is not None:
+        keys, items = value.columns, [Table(value.index, None, [column]) for column in value.values]
+    try:
+        mapping = dict(zip(keys, items, strict=True))
+    except TypeError:
+        return None
+    return mapping if len(mapping) == len(keys) else None
+
+
+def as_array(value: Any) -> np.ndarray | None:
+    """A number or a regular nest of numbers as an array of floats (or complex numbers); otherwise None."""
+    if isinstance(value, np.ndarray):
+        return value.astype(complex if value.dtype.kind == "c" else float)
+    if (number := as_number(value)) is not None:
+        return np.array(number)
+    if (items := as_sequence(value)) is None:
+        return None
+    if all(type(item) in (float, bool) or (type(item) is int and abs(item) < 2**63) for item in items):
+        return np.array(items, dtype=float)
+    rows = []
+    for item in items:
+        if (row := as_array(item)) is None or (rows and row.shape != rows[0].shape):
+            return None
+        rows.append(row)
+    return np.array(rows) if rows[0].ndim < 32 else None
+
+
+def as_reals(value: Any) -> np.ndarray | None:
+    array = as_array(value)
+    return None if array is None or array.dtype.kind == "c" else array
+
+
+def describe(value: Any) -> str:
+    """What sort of thing a value is."""
+    if value is None or isinstance(value, Printed):
+        return "None"
+    if isinstance(value, bool):
+        return "a truth value"
+    if as_number(value) is not None:
+        return "a single number"
+    if isinstance(value, Table) and value.columns is not None:
+        return f"a table of {count(len(value.index), 'row')} and {count(len(value.columns), 'column')}"
+    if (items := as_sequence(value)) is not None:
+        if (array := as_array(value)) is not None and array.ndim > 1:
+            return f"a sequence of shape {array.shape}"
+        return f"a sequence of {count(len(items), 'value')}"
+    if isinstance(value, Opaque):
+        return f"an object of type {shorten(value.type, 60)}"
+    return {dict: "a mapping", set: "a set", str: "text"}.get(type(value), f"a value of type {type(value).__name__}")
+
+
+def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> str:
+    """Much as Python writes it, with long containers cut short."""
+
+    def many(items: Any, size: int, room: int, pair: bool = False) -> str:
+        texts: list[str] = []
+        for item in islice(items, most):
+            if room <= 0:
+                break
+            texts.append(f"{one(item[0], room)}: {one(item[1], room)}" if pair else one(item, room))
+            room -= len(texts[-1])
+        return ", ".join(texts + [f"… {size:,} in all"] * (size > len(texts)))
+
+    def one(value: Any, room: int) -> str:
+        if isinstance(value, Printed):
+            return "None"
+        if isinstance(value, Opaque | Failure):
+            return value.text if isinstance(value, Opaque) else value.message
+        if isinstance(value, Table):
+            return one(as_mapping(value) or as_sequence(value), room)
+        if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
+            value = value.item()
+        if isinstance(value, Fraction) or (isinstance(value, int) and value.bit_length() > 200):
+            value = as_number(value)
+        if isinstance(value, float):
+            return repr(float(f"{value:.{digits}g}"))
+        if isinstance(value, dict):
+            return f"{{{many(value.items(), len(value), room, pair=True)}}}"
+        if isinstance(value, set | frozenset):
+            return f"{{{many(sorted(value, key=lambda item: one(item, 40)), len(value), room)}}}" if value else "set()"
+        if isinstance(value, tuple):
+            return f"({many(value, len(value), room)}{',' * (len(value) == 1)})"
+        if isinstance(value, list):
+            return f"[{many(value, len(value), room)}]"
+        if isinstance(value, np.ndarray):
+            return f"{'array(' * (room == width)}[{many(value, len(value), room - 1)}]{')' * (room == width)}"
+        return repr(value[:width] if isinstance(value, str | bytes) else value)
+
+    return shorten(one(value, width), 2 * width)

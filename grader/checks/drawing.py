@@ -1,0 +1,80 @@
+"""The series that a reader would see in a drawing, whichever artists made them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.text import count
+
+Shape = tuple[int, str, np.ndarray]  # panel, kind, points
+DIRECT = ("line", "markers", "bars")
+MOST_SHAPES = 3000
+
+
+def shapes(drawing: Any) -> list[Shape]:
+    """The well-formed entries of what a kernel sent."""
+    found = []
+    for entry in drawing[:MOST_SHAPES] if isinstance(drawing, list) else []:
+        match entry:
+            case [int(panel), str(kind), np.ndarray() as points] if points.ndim == 2 and points.dtype == float:
+                if points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2):
+                    found.append((panel, kind, points))
+    return found
+
+
+def plain_series(drawing: Any) -> list[np.ndarray]:
+    """Lines, markers and bars of two points or more, in the order drawn: how a solution's series are numbered."""
+    return [tidy(points) for _, kind, points in shapes(drawing) if kind in DIRECT and len(points) > 1]
+
+
+def all_series(drawing: Any) -> list[np.ndarray]:
+    """Every reading of the drawing as a series."""
+    found = []
+    pieces = defaultdict(list)  # series that a loop drew point by point
+    for panel, kind, points in shapes(drawing):
+        if kind in DIRECT:
+            found.append(points)
+            if len(points) == 1:
+                pieces[panel, kind].append(points)
+        if kind == "outline":
+            found += [*_band(points), *_band(flats(points))]
+        if kind == "segments":
+            found += _band(points)
+        if kind in ("line", "segments") and len(points) == 2:
+            pieces[panel, "segments"].append(points)
+    for (_, kind), parts in pieces.items():
+        points = np.concatenate(parts)
+        # Two series drawn in one loop alternate.
+        found += _band(points) if kind == "segments" else [points, points[::2], points[1::2]]
+    return [points for points in map(tidy, found) if len(points) > 1]
+
+
+def tidy(points: np.ndarray) -> np.ndarray:
+    points = points[np.isfinite(points).all(axis=1)]
+    return points[points[:, 0].argsort(kind="stable")]
+
+
+def flats(points: np.ndarray, pairs: bool = False) -> np.ndarray:
+    """The middle of each level stretch of a path, such as the top of a step."""
+    start, end = (points[::2], points[1::2]) if pairs else (points[:-1], points[1:])
+    return ((start + end) / 2)[(start[:, 1] == end[:, 1]) & (start[:, 0] != end[:, 0])]
+
+
+def _band(points: np.ndarray) -> Iterator[np.ndarray]:
+    """The top, the bottom and the half-width of a fill, or of upright segments such as stems and error bars."""
+    if len(points := tidy(points)):
+        x, first = np.unique(points[:, 0], return_index=True)
+        top, bottom = np.maximum.reduceat(points[:, 1], first), np.minimum.reduceat(points[:, 1], first)
+        yield np.column_stack([x, top])
+        if bottom.any():
+            yield from (np.column_stack([x, y]) for y in (bottom, (top - bottom) / 2))
+
+
+def summary(drawing: Any) -> str:
+    found = shapes(drawing)
+    if not found:
+        return "nothing was drawn"
+    listed = [f"{kind} ({count(len(points), 'point')})" for _, kind, points in found[:6]]
+    return f"a plot with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

@@ -1,0 +1,199 @@
+"""Checks of plots, which are judged by the data drawn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bayesgrade.checks import law
+from bayesgrade.checks.base import Check, Fault, trace
+from bayesgrade.checks.chance import chart_counts, judge_counts
+from bayesgrade.checks.data import show
+from bayesgrade.checks.drawing import all_series, plain_series, shapes, summary
+from bayesgrade.result import Chart
+
+NOTHING = Fault("blank", "Nothing was drawn.")
+
+
+@dataclass
+class Plot(Check):
+    observes: ClassVar[str] = "figure"
+
+    def show(self, got: Any) -> str:
+        return summary(got)
+
+
+@dataclass
+class Series(Plot):
+    """The solution's series must each be among the student's."""
+
+    series: int | None = None  # only this one, counting from 0 in the order that the solution draws them
+    style: ClassVar[str]
+
+    def wanted(self, expected: Any) -> list[np.ndarray]:
+        found = [points for points in plain_series(expected) if len(points) > 1]
+        return found if self.series is None else found[self.series : self.series + 1]
+
+    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        raise NotImplementedError
+
+    def missing(self, got: Any, expected: Any) -> list[int]:
+        spare, missing = all_series(got), []
+        for number, want in enumerate(self.wanted(expected)):
+            match = next((index for index, mine in enumerate(spare) if self.fits(mine, want)), None)
+            if match is None:
+                missing.append(number)
+            else:
+                del spare[match]
+        return missing
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        if not shapes(got) or not (total := len(self.wanted(expected))):
+            return NOTHING
+        if not (missing := self.missing(got, expected)):
+            return None
+        what = f"the {self.part}" if self.part else "the expected values"
+        which = f"{len(missing)} of the {total} expected series" if total > 1 else what
+        return Fault("series", f"The plot does not show {which}.")
+
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        if not shapes(other) or not shapes(got):
+            return not shapes(other) and not shapes(got)
+        if self.missing(got, expected) != self.missing(other, expected) or self.missing(got, other):
+            return False
+        # A mistake that only leaves series out is no match for a plot that has them wrong.
+        theirs = len(plain_series(other))
+        return theirs >= len(plain_series(expected)) or sum(len(mine) > 2 for mine in plain_series(got)) == theirs
+
+    def show_expected(self, expected: Any) -> str:
+        return "\n".join(
+            f"{len(points):,} points: x = {show(points[:, 0].tolist(), digits=4, most=6)}, "
+            f"y = {show(points[:, 1].tolist(), digits=4, most=6)}"
+            for points in self.wanted(expected)[:6]
+        )
+
+    def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The two series on one scale."""
+        return mine, want
+
+    def chart(self, got: Any, expected: Any) -> Chart | None:
+        wanted = self.wanted(expected)[:6]
+        drawn = [mine for mine in plain_series(got) if len(mine) > 2] or all_series(got)
+        if not drawn:
+            return None
+        pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]
+        wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
+        traces = [trace("expected", "line", *want.T) for want in wanted]
+        traces += [trace("yours", self.style, *mine.T) for mine, _ in pairs]
+        return Chart(caption="What you drew, over what was expected", traces=traces)
+
+
+@dataclass
+class Points(Series):
+    """Each of the solution's points is drawn, at its x or shifted by up to half a step, as bars often are."""
+
+    by_position: bool = False  # x may also count 0, 1, 2, ... or 1, 2, 3, ...
+    rel: float = 1e-5
+    abs: float = 1e-7
+    style: ClassVar[str] = "points"
+
+    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        x, y = want.T
+        allowed = np.maximum(self.rel * np.abs(y), self.abs)
+        for places in [x, np.arange(len(x)), np.arange(len(x)) + 1] if self.by_position else [x]:
+            gaps = np.diff(np.unique(places))
+            reach = 0.5001 * (gaps.min() if gaps.size else 1e-6)
+            starts, ends = (np.searchsorted(mine[:, 0], places + shift) for shift in (-reach, reach))
+            if all((np.abs(mine[a:b, 1] - y[i]) <= allowed[i]).any() for i, (a, b) in enumerate(zip(starts, ends))):  # noqa: B905
+                return True
+        return False
+
+    def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.by_position and len(mine) == len(want):
+            return np.column_stack([want[:, 0], mine[:, 1]]), want
+        return mine, want
+
+
+@dataclass
+class Curves(Series):
+    """Each of the solution's curves is drawn, on any grid that shows it. The solution's own grid must be fine."""
+
+    scales: tuple[float, ...] = (1.0,)  # the curve may be multiplied by any one of these
+    points: int = 10  # the fewest that a curve may have
+    style: ClassVar[str] = "line"
+
+    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        want = want[np.unique(want[:, 0], return_index=True)[1]]
+        (x, y), inside = want.T, mine[(mine[:, 0] >= want[0, 0]) & (mine[:, 0] <= want[-1, 0])]
+        if len(mine) < self.points or len(inside) < 3 or len(x) < 3:
+            return False
+        exact = np.interp(inside[:, 0], x, y)
+        # A curve normalised on its own grid is off by a factor near 1.
+        scale = np.dot(inside[:, 1], exact) / np.dot(exact, exact)
+        if not any(abs(scale / allowed - 1) <= 0.03 for allowed in self.scales):
+            return False
+        # Between the solution's points a straight line is off by about h²|y''| / 8: allow four times that.
+        h = np.diff(x)
+        bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
+        slack = h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]])
+        slack = slack[np.clip(np.searchsorted(x, inside[:, 0]) - 1, 0, len(h) - 1)]
+        if (np.abs(inside[:, 1] / scale - exact) > slack + 1e-3 * np.abs(exact).max()).any():
+            return False
+        # The points are on the curve. Joined up, they must also cover most of it.
+        joined = np.interp(x, mine[:, 0], mine[:, 1] / scale, left=0, right=0)
+        return bool(np.trapezoid(np.abs(joined - y), x) <= 0.25 * np.trapezoid(np.abs(y), x))
+
+    def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        ratio = np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max()
+        return mine, want * [1, min(self.scales, key=lambda scale: abs(np.log(ratio / scale)))]
+
+
+@dataclass
+class Histogram(Plot):
+    """Some series shows the share of `of` independent draws from `distribution` that took each whole value."""
+
+    distribution: Any
+    of: int
+    is_random: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        self.distribution = law.tabulate(self.distribution)
+
+    def tallies(self, got: Any) -> Iterator[np.ndarray]:
+        """Each way to read a series as counts. More readings can only help a right plot."""
+        for points in all_series(got):
+            for place in (np.floor(points[:, 0] + 0.499), np.floor(points[:, 0] + 0.501)):
+                values, first = np.unique(place, return_index=True)
+                for keep in (slice(None), slice(-1), slice(1, None)):  # steps may repeat a value to close their end
+                    hits = points[first, 1][keep] * self.of
+                    whole = (np.abs(hits - hits.round()) <= 1e-6 * np.maximum(1, hits)).all() and (hits >= 0).all()
+                    if whole and hits.round().sum() == self.of:
+                        yield law.tally(self.distribution, np.repeat(values[keep], hits.round().astype(int)))
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        if not shapes(got):
+            return NOTHING
+        faults = [judge_counts([counts], self.distribution, self.alarm) for counts in self.tallies(got)]
+        if not faults:
+            return Fault("series", f"No series shows shares of {self.of:,} simulated draws, summing to 1.")
+        return None if None in faults else faults[0]
+
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        mine, theirs = self.judge(got, expected), self.judge(other, expected)
+        if mine and theirs and mine.kind == theirs.kind == "law":
+            return law.same_law(next(self.tallies(got)), next(self.tallies(other)))
+        if mine and theirs and mine.kind == theirs.kind == "series":  # then the series should at least be as large
+            totals = [sorted(points[:, 1].sum() for points in plain_series(drawn)) for drawn in (got, other)]
+            return len(totals[0]) == len(totals[1]) and bool(np.allclose(*totals, rtol=0.02))
+        return mine == theirs
+
+    def show_expected(self, expected: Any) -> str:
+        return f"the shares of {self.of:,} draws, near {show(self.distribution['chances'][:-1].tolist(), digits=3)}"
+
+    def chart(self, got: Any, expected: Any) -> Chart | None:
+        if (counts := next(self.tallies(got), None)) is not None:
+            return chart_counts(counts, self.distribution)
+        traces = [trace("expected", "bars", self.distribution["cuts"], self.distribution["chances"][:-1])]
+        traces += [trace("yours", "points", *points.T) for points in plain_series(got)[:4]]
+        return Chart(caption="What you drew, over each value's probability", x_label="value", traces=traces)

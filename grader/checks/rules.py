@@ -1,0 +1,107 @@
+"""The author's own rule, for questions with many right answers."""
+
+import inspect
+import textwrap
+import types
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.checks.base import Check, Fault
+from bayesgrade.checks.data import as_mapping, as_sequence, describe
+from bayesgrade.errors import GraderError
+from bayesgrade.kernel.inside.codec import Printed, Table, decode, encode
+
+
+@dataclass
+class Satisfies(Check):
+    """`rule(answer, *facts)` returns True, or else False or a sentence that says what is wrong.
+
+    The rule gets plain data, with every sequence as a list. It travels in the key as source code.
+    """
+
+    rule: Any
+    facts: tuple[Any, ...] = ()
+    expected: str = ""  # what to tell the student was expected
+
+    def __post_init__(self) -> None:
+        if callable(self.rule):
+            self.expected = self.expected or (inspect.getdoc(self.rule) or "").partition("\n")[0]
+            self.rule = _portable(self.rule, set())
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        if got is None or isinstance(got, Printed):
+            return Fault("none", "The answer is None.")
+        try:
+            outcome = _load(self.rule)(_plain(got), *decode(encode(self.facts), refs=int))
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
+            # The rule took the solution's answer, so it is this answer's form that it cannot take.
+            return Fault("shape", f"The answer, {describe(got)}, does not have the form that was asked for.")
+        except Exception as error:
+            raise GraderError(f"questions.py, line {self.line}: the rule raised {error!r}") from error
+        if isinstance(outcome, str):
+            return Fault("rule", outcome[:500])
+        if not isinstance(outcome, bool | np.bool_):
+            raise GraderError(f"questions.py, line {self.line}: a rule must return True, False or a sentence")
+        return None if outcome else Fault("rule", "The answer is not one of the right ones.")
+
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        mine, theirs = self.judge(got, expected), self.judge(other, expected)
+        if mine is None or theirs is None:
+            return mine is theirs
+        # Random answers never repeat, but a rule's sentence that names no value can.
+        return encode(_plain(got)) == encode(_plain(other)) or (mine.kind == "rule" and mine == theirs != _silent(mine))
+
+    def show_expected(self, expected: Any) -> str:
+        return self.expected or f"for example {self.show(expected)}"
+
+
+def _silent(fault: Fault) -> Fault | None:
+    """The fault, if the rule gave no reason for it."""
+    return fault if fault.reason.startswith("The answer is not one of") else None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, dict) or (isinstance(value, Table) and value.columns is not None):
+        return {key: _plain(item) for key, item in (as_mapping(value) or {}).items()}
+    return value if (items := as_sequence(value)) is None else [_plain(item) for item in items]
+
+
+def _portable(function: Callable[..., Any], done: set[str]) -> str:
+    """The function's source, after that of the modules, constants and functions that it uses."""
+    if function.__name__ == "<lambda>" or function.__closure__:
+        raise ValueError("a rule must be a top-level function; pass what it needs as facts")
+    done.add(function.__name__)
+    lines, codes = [], [function.__code__]
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
+        for name in code.co_names:
+            if name in done or name not in function.__globals__:
+                continue
+            value = function.__globals__[name]
+            module = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
+            if module == "solution":
+                raise ValueError("students get a rule's source, so it cannot use the solution; pass values as facts")
+            if inspect.isfunction(value) and value.__globals__ is function.__globals__:
+                lines.append(_portable(value, done))
+            elif inspect.ismodule(value):
+                lines.append(f"import {module} as {name}")
+            elif callable(value):
+                lines.append(f"from {module} import {value.__name__} as {name}")
+            else:
+                lines.append(f"{name} = decode({encode(value)!r}, refs=int)")
+            done.add(name)
+    source = textwrap.dedent(inspect.getsource(function))
+    return "\n".join([*lines, source, f"RULE = {function.__name__}"])
+
+
+@cache
+def _load(source: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {"decode": decode, "inf": np.inf, "nan": np.nan}
+    exec("from __future__ import annotations\n" + source, namespace)
+    return namespace["RULE"]

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("exercise")
+@click.option("--out", type=Path, metavar="PATH", help="The file or folder. [default: EXERCISE-solution.ipynb]")
+def command(exercise: str, out: Path | None) -> None:
+    """Write an exercise's worked notebook, with model answers. Never overwrites a file."""
+    from bayesgrade.exercise import load
+    from bayesgrade.notebook.write import write_new
+
+    notebook = load(exercise).solution()
+    notebook.name = notebook.name.replace(".ipynb", "-solution.ipynb")
+    click.echo(f"Wrote {write_new(notebook, out)}.")

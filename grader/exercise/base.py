@@ -1,0 +1,82 @@
+"""What every kind of exercise offers."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bayesgrade
+from bayesgrade.limits import Limits
+from bayesgrade.notebook.model import Notebook, Outline
+
+if TYPE_CHECKING:
+    from bayesgrade.exercise.key import Key
+
+PUBLIC_SEED = 0
+
+
+@dataclass(frozen=True)
+class Item:
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question that a person marks. Students never get `answer` or `rubric`."""
+
+    title: str
+    points: float
+    answer: str = ""
+    rubric: list[Item] = field(default_factory=list)
+
+
+class Exercise:
+    name: str
+    title: str
+    folder: Path  # or file: what a notebook must not read
+    limits: Limits
+    preload: list[str]
+    public_seed = PUBLIC_SEED
+
+    @property
+    def private_seed(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def outline(self) -> Outline:
+        raise NotImplementedError
+
+    @property
+    def written(self) -> dict[str, Written]:
+        raise NotImplementedError
+
+    def key(self, seed: int, only: Collection[str] = ()) -> "Key":
+        """The key for a seed; if questions are named, for those alone."""
+        raise NotImplementedError
+
+    def sources(self) -> Iterable[Path]:
+        """The files that decide a grade."""
+        raise NotImplementedError
+
+    def starter(self) -> Notebook:
+        raise NotImplementedError
+
+    def solution(self) -> Notebook:
+        raise NotImplementedError
+
+    def starter_code(self) -> list[str]:
+        return [cell.source for cell in self.starter().cells if cell.kind == "code"]
+
+    def solution_code(self) -> list[str]:
+        return [cell.source for cell in self.solution().cells if cell.kind == "code"]
+
+    @property
+    def digest(self) -> str:
+        """Changes when the exercise or the code that grades it does."""
+        ours = sorted(Path(bayesgrade.__file__).parent.rglob("*.py"))
+        digest = hashlib.sha256()
+        for path in [*self.sources(), *ours]:
+            digest.update(hashlib.sha256(path.read_bytes()).digest() + ascii(path.name).encode())
+        return digest.hexdigest()[:32]

@@ -1,0 +1,104 @@
+"""Builds a key by replaying each question on the solution and on each known mistake."""
+
+import inspect
+import types
+import zlib
+from collections.abc import Collection
+
+import numpy as np
+
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.exercise import lesson
+from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
+from bayesgrade.exercise.key import Key, KnownMistake, QuestionKey, require_known
+from bayesgrade.exercise.recorder import Mistake, Question, record
+from bayesgrade.exercise.workshop import Workshop, workshop
+from bayesgrade.kernel.inside.codec import Failure, Printed
+from bayesgrade.notebook.model import Outline
+
+
+def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
+    with workshop(exercise, seed) as (shop, solution):
+        questions = record_questions(shop)
+        steps = (step for question in questions for step in question.plan)
+        names = tuple(dict.fromkeys(step["name"] for step in steps if step["do"] == "name"))
+        known = [question.name for question in questions] + list(exercise.written)
+        if repeated := [name for name in known if known.count(name) > 1]:
+            raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
+        require_known(only, known, exercise.name)
+        questions = [question for question in questions if question.name in only or not only]
+        for question in questions:
+            answer(shop, question, solution)
+        add_mistakes(shop, questions)
+    return Key(
+        exercise=exercise.name,
+        title=exercise.title,
+        seed=seed,
+        limits=exercise.limits,
+        preload=exercise.preload,
+        outline=Outline(exercise.name, names, tuple(exercise.written)),
+        questions=questions,
+        written={name: (it.title, it.points) for name, it in exercise.written.items() if name in only or not only},
+        prose=lesson.prose(exercise.lesson),
+        files={name: path.read_bytes() for name, path in exercise.data.items()},
+    )
+
+
+def record_questions(shop: Workshop) -> list[QuestionKey]:
+    """The questions, still without answers. Each draws its inputs from its own stream."""
+    questions, used = [], set[str]()
+    for name, question in shop.load(QUESTIONS).items():
+        if isinstance(question, Question):
+            with shop.blame():
+                plan, checks = record(question, np.random.default_rng([shop.seed, zlib.crc32(name.encode())]))
+            if not checks:
+                raise UserError(f"{shop.exercise.folder / QUESTIONS}: the question {name} yields no check.")
+            about = sorted({step["name"] for step in plan} - used)
+            used.update(about)
+            title = _paragraph(question.cases.__doc__)
+            questions.append(QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about))
+    if not questions:
+        raise UserError(f"{shop.exercise.folder / QUESTIONS} has no function marked @question(points=...).")
+    return questions
+
+
+def answer(shop: Workshop, question: QuestionKey, solution: types.ModuleType) -> None:
+    """Fill in the solution's answers, which must pass the question's own checks."""
+    question.answers = answers = shop.answers(question.plan, question.name, solution)
+    for check in question.checks:
+        value = check.value(answers)
+        with shop.blame():
+            try:
+                fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
+            except (ValueError, GraderError) as error:
+                raise UserError(f"{shop.exercise.folder / QUESTIONS}, line {check.line}: {error}") from error
+        if fault or ((value is None or isinstance(value, Printed)) and not check.takes_errors):
+            frames = value.frames if isinstance(value, Failure) else []
+            reason = fault.reason.replace("Your code", "It") if fault else "It gives None, as an empty function would."
+            raise UserError(
+                f"{shop.exercise.folder / QUESTIONS}, line {check.line}: the solution fails {question.name}. {reason}"
+                + "".join(f"\n    {line}" for line in [check.call[:300], *frames])
+            )
+
+
+def load_mistakes(shop: Workshop) -> dict[str, Mistake]:
+    defined = shop.load(MISTAKES) if (shop.exercise.folder / MISTAKES).is_file() else {}
+    return {name: mistake for name, mistake in defined.items() if isinstance(mistake, Mistake)}
+
+
+def add_mistakes(shop: Workshop, questions: list[QuestionKey]) -> None:
+    if not (mistakes := load_mistakes(shop)):
+        return
+    copy = shop.solve()  # so that a mistake can call the solution that it replaces
+    for name, mistake in mistakes.items():
+        replaced = mistake.of.rpartition(".")[2]
+        with shop.overlaid(copy, mistake):
+            for question in questions:
+                if any(step["name"] == replaced for step in question.plan):
+                    answers = shop.answers(question.plan, question.name, copy)
+                    if question.faults(answers):
+                        question.mistakes.append(KnownMistake(name, _paragraph(mistake.code.__doc__), answers))
+
+
+def _paragraph(docstring: str | None) -> str:
+    return " ".join(inspect.cleandoc(docstring or "").split())

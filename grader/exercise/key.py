@@ -1,0 +1,123 @@
+"""The answer key for one seed. It is plain data, so that a release can carry it without the solution."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from bayesgrade.checks import KINDS, Check, Fault
+from bayesgrade.errors import UserError
+from bayesgrade.kernel.inside.codec import Ref, decode, encode
+from bayesgrade.kernel.inside.runner import Plan
+from bayesgrade.limits import Limits
+from bayesgrade.notebook.model import Outline
+
+FORMAT = 1
+
+
+@dataclass
+class KnownMistake:
+    name: str
+    hint: str
+    answers: list[Any]
+
+
+@dataclass
+class QuestionKey:
+    name: str
+    title: str
+    points: float
+    hidden: bool
+    plan: Plan
+    checks: list[Check]
+    answers: list[Any]  # the solution's, one for each step of the plan
+    about: list[str]  # the functions, methods and attributes that no earlier question uses
+    mistakes: list[KnownMistake] = field(default_factory=list)  # those that fail this question
+
+    def faults(self, answers: list[Any]) -> list[tuple[Check, Fault]]:
+        """The cases that these answers fail. A question with no case that counts fails by its conditions."""
+        counted = [check for check in self.checks if check.counts(answers, self.answers)]
+        verdicts = [(check, check.verdict(answers, self.answers)) for check in counted or self._conditions()]
+        return [(check, fault) for check, fault in verdicts if fault]
+
+    def _conditions(self) -> list[Check]:
+        return [check.given for check in self.checks if check.given]
+
+
+@dataclass
+class Key:
+    exercise: str
+    title: str
+    seed: int
+    limits: Limits
+    preload: list[str]
+    outline: Outline
+    questions: list[QuestionKey]
+    written: dict[str, tuple[str, float]]  # name -> title, points
+    prose: list[str]  # the starter's Markdown cells, which are nobody's answer
+    files: dict[str, bytes]
+    public: bool = False  # hidden questions were taken out
+
+    @property
+    def auto_max_score(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def max_score(self) -> float:
+        return self.auto_max_score + sum(points for _, points in self.written.values())
+
+    def only(self, names: Collection[str]) -> "Key":
+        require_known(names, [*(question.name for question in self.questions), *self.written], self.exercise)
+        questions = [question for question in self.questions if question.name in names]
+        written = {name: entry for name, entry in self.written.items() if name in names}
+        return replace(self, questions=questions, written=written) if names else self
+
+    def for_students(self) -> "Key":
+        questions = [question for question in self.questions if not question.hidden]
+        used = {step["name"] for question in questions for step in question.plan}
+        outline = replace(self.outline, names=tuple(name for name in self.outline.names if name in used))
+        return replace(self, questions=questions, outline=outline, public=True)
+
+    def dumps(self) -> str:
+        """JSON: a header that any later release can read, and the questions in the kernels' tagged format."""
+        questions = [
+            vars(question)
+            | {"plan": json.dumps(question.plan), "checks": [_check_data(check) for check in question.checks]}
+            | {"mistakes": [vars(mistake) for mistake in question.mistakes]}
+            for question in self.questions
+        ]
+        header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
+        return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Key":
+        questions = [
+            QuestionKey(
+                **question
+                | {"plan": json.loads(question["plan"]), "checks": [_check(check) for check in question["checks"]]}
+                | {"mistakes": [KnownMistake(**mistake) for mistake in question["mistakes"]]}
+            )
+            for question in decode(data["questions"])
+        ]
+        outline = Outline(data["exercise"], tuple(data["outline"]["names"]), tuple(data["outline"]["written"]))
+        parts = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
+        return cls(
+            **{name: value for name, value in data.items() if name != "format"} | parts | {"questions": questions}
+        )
+
+
+def require_known(names: Collection[str], known: list[str], exercise: str) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise UserError(f"{exercise} has no question {unknown[0]}. Its questions are {', '.join(known)}.")
+
+
+def _check_data(check: Check) -> dict[str, Any]:
+    fields = {name: _check_data(it) if isinstance(it, Check) else it for name, it in vars(check).items()}
+    return {"kind": type(check).__name__, "fields": json.dumps(encode(fields))}
+
+
+def _check(data: dict[str, Any]) -> Check:
+    check = object.__new__(KINDS[data["kind"]])
+    vars(check).update(decode(json.loads(data["fields"]), refs=Ref))
+    vars(check).update({name: _check(it) for name in ("given", "unless") if (it := vars(check)[name])})
+    return check

@@ -1,0 +1,181 @@
+"""Turns a question, a generator that uses `nb` as if it were the notebook, into a plan and its checks."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from bayesgrade.checks import Check
+from bayesgrade.checks.data import show
+from bayesgrade.kernel.inside.codec import Ref, encode
+from bayesgrade.kernel.inside.runner import Plan
+
+FALSE_ALARM = 1e-6  # per question
+
+Cases = Iterator[Check]
+Rng = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Question:
+    cases: Callable[["Recorded", Rng], Cases]
+    points: float
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Mistake:
+    code: Any
+    of: str
+
+
+def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[["Recorded", Rng], Cases]], Question]:
+    """Mark a generator of checks as a question. Its name names the question, and its docstring is the title.
+
+    A hidden question is left out of releases and self-checks.
+    """
+
+    def mark(cases: Callable[[Recorded, Rng], Cases]) -> Question:
+        if not inspect.isgeneratorfunction(cases):
+            raise TypeError(f"the question {cases.__name__} must yield its checks")
+        if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < 1e9:
+            raise ValueError(f"the points of {cases.__name__} must be a number, 0 or more")
+        return Question(cases, float(points), hidden)
+
+    return mark
+
+
+def mistake(*, of: str) -> Callable[[Any], Mistake]:
+    """Mark a wrong version of the solution's function, class, `Class.method` or variable. Its docstring is the hint."""
+
+    def mark(code: Any) -> Mistake:
+        if not code.__doc__:
+            raise ValueError(f"the mistake {code.__name__} needs a docstring, which is its hint")
+        return Mistake(code, of)
+
+    return mark
+
+
+class Recorded:
+    """The notebook, or something that it will give. Using it only adds a step to the plan."""
+
+    def __init__(self, tape: "Tape", step: int | None) -> None:
+        vars(self).update(_tape=tape, _step=step)
+
+    def __getattr__(self, name: str) -> "Recorded":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._add("name" if vars(self)["_step"] is None else "attr", name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._add("set", name, value)
+
+    def __getitem__(self, key: Any) -> "Recorded":
+        return self._add("item", "", key)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> "Recorded":
+        return self._add("call", "", *args, **kwargs)
+
+    def _add(self, do: str, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
+        return vars(self)["_tape"].add(do, name, vars(self)["_step"], args, kwargs)
+
+    def _unknown(self, *_: Any) -> NoReturn:
+        raise TypeError(
+            "a question cannot compute with, compare or loop over an answer, since `nb` only records: "
+            "index it, pass it to another call, or hand it to a check such as Satisfies"
+        )
+
+    __bool__ = __iter__ = __len__ = __float__ = __index__ = __array__ = __contains__ = _unknown
+    __lt__ = __gt__ = __le__ = __ge__ = __add__ = __sub__ = __mul__ = __truediv__ = __neg__ = __abs__ = _unknown
+    __eq__ = __ne__ = _unknown
+
+
+class Tape:
+    def __init__(self) -> None:
+        self.plan: Plan = []
+        self.texts: list[str] = []
+
+    def add(self, do: str, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
+        if on is None and do != "name":
+            raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
+        words = [self.write(arg) for arg in args] + [f"{key}={self.write(arg)}" for key, arg in kwargs.items()]
+        base, listed = "" if on is None else self.texts[on], ", ".join(words)
+        forms = {"name": name, "attr": f"{base}.{name}", "item": f"{base}[{listed}]", "call": f"{base}({listed})"}
+        self.texts.append(forms.get(do) or f"{base}.{name} = {listed}")
+        packed = encode([self.refs(list(args)), self.refs(kwargs)]) if do not in ("name", "attr") else None
+        if "{'Opaque': " in repr(packed):
+            raise TypeError("arguments must be data (numbers, text, arrays, containers, pandas objects), not code")
+        name = name or self.plan[on or 0]["name"]
+        self.plan.append({"do": do, "name": name, "on": on, "args": packed, "keep": None})
+        return Recorded(self, len(self.plan) - 1)
+
+    def write(self, value: Any) -> str:
+        if isinstance(value, Recorded):
+            return self.texts[vars(value)["_step"]]
+        return repr(value)[:600] if hasattr(value, "iloc") else show(value, width=1500, digits=17, most=40)
+
+    def refs(self, tree: Any, found: list[int] | None = None) -> Any:
+        """The tree with a reference in place of everything recorded."""
+        if isinstance(tree, Recorded):
+            tree = Ref(vars(tree)["_step"])
+        if isinstance(tree, Ref) and found is not None:
+            found.append(tree.step)
+        if isinstance(tree, dict):
+            return {key: self.refs(item, found) for key, item in tree.items()}
+        return type(tree)(self.refs(item, found) for item in tree) if type(tree) in (list, tuple) else tree
+
+    def observe(self, check: Check) -> None:
+        steps: list[int] = []
+        check.subject = self.refs(check.subject, steps)
+        if not steps or None in steps:
+            raise TypeError("a check must be given something from `nb`, as in Close(nb.mean(data))")
+        for step in steps:
+            if self.plan[step]["keep"] not in (None, check.observes):
+                raise TypeError("one call cannot be checked both for its figure and for its value: call it twice")
+            self.plan[step]["keep"] = check.observes
+        check.call = self.story(steps)
+        for condition in check.conditions:
+            condition.alarm = FALSE_ALARM
+            self.observe(condition)
+
+    def story(self, steps: list[int]) -> str:
+        """Code that repeats a case. An object with earlier method calls gets a name and a line for each."""
+        plan, texts = self.plan, self.texts
+        owner = self.owner(steps[0])
+        earlier = [
+            index
+            for index in range(max(steps))
+            if owner is not None and plan[index]["do"] in ("call", "set") and self.owner(index) == owner
+        ]
+        lines = [texts[index] for index in sorted({*earlier, *steps})]
+        if owner is not None and len(lines) > 1 and plan[owner]["do"] == "call":
+            lines = [f"it = {texts[owner]}", *(line.replace(texts[owner], "it", 1) for line in lines)]
+        if len(lines) > 3 and len(set(lines)) == 1:
+            return f"{lines[0]}  # {len(lines)} times"
+        return "\n".join(lines if len(lines) <= 12 else [*lines[:8], "…", *lines[-3:]])
+
+    def owner(self, index: int) -> int | None:
+        """The step that made the object whose attribute or method this step uses."""
+        step = self.plan[index]
+        if step["do"] == "call":
+            step = self.plan[step["on"]]
+        return step["on"] if step["do"] in ("attr", "set") else None
+
+
+def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
+    tape, checks = Tape(), []
+    cases: Any = question.cases(Recorded(tape, None), rng)
+    for check in cases:
+        try:
+            if not isinstance(check, Check):
+                raise TypeError("a question must yield checks, such as Close(...)")
+            tape.observe(check)
+        except TypeError as error:
+            cases.throw(error)  # so that it is reported at the author's line
+        check.line = cases.gi_frame.f_lineno
+        checks.append(check)
+    for check in checks:
+        check.alarm = FALSE_ALARM / max(1, sum(other.is_random for other in checks))
+    return tape.plan, checks

@@ -1,0 +1,61 @@
+"""An exercise as a frozen key: what students, and machines that should hold no solution, get."""
+
+import json
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesgrade.errors import UserError
+from bayesgrade.exercise.base import Exercise, Written
+from bayesgrade.notebook.model import Notebook, Outline
+
+if TYPE_CHECKING:
+    from bayesgrade.exercise.key import Key
+
+
+class Released(Exercise):
+    def __init__(self, path: Path) -> None:
+        from bayesgrade.exercise.key import FORMAT, Key
+
+        self.folder = path.resolve()
+        try:
+            data = json.loads(path.read_bytes())
+            if data["format"] > FORMAT:
+                raise UserError(f"{path} was made by a newer bayesgrade. Upgrade to use it.")
+            self.frozen = Key.from_data(data)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise UserError(f"{path} is damaged. Download it again.") from None
+        self.name, self.title, self.public_seed = self.frozen.exercise, self.frozen.title, self.frozen.seed
+        self.limits, self.preload = self.frozen.limits, self.frozen.preload
+
+    @property
+    def private_seed(self) -> int:
+        if self.frozen.public:
+            raise UserError(f"{self.folder} is the students' copy. Grade with the exercise's own folder.")
+        return self.frozen.seed
+
+    @property
+    def outline(self) -> Outline:
+        return self.frozen.outline
+
+    @property
+    def written(self) -> dict[str, Written]:
+        return {name: Written(title, points) for name, (title, points) in self.frozen.written.items()}
+
+    def key(self, seed: int, only: Collection[str] = ()) -> "Key":
+        if seed != self.frozen.seed:
+            raise UserError(f"{self.folder} holds the answers for one seed only. Leave out --seed.")
+        return self.frozen.only(only)
+
+    def sources(self) -> Iterable[Path]:
+        return [self.folder]
+
+    def starter(self) -> Notebook:
+        raise UserError(f"{self.folder} is a released key, which holds no notebook. Use the exercise's own folder.")
+
+    solution = starter
+
+    def starter_code(self) -> list[str]:
+        return []
+
+    solution_code = starter_code

@@ -1,0 +1,131 @@
+"""Runs an author's own code in this process: the solution, the questions and the mistakes."""
+
+import contextlib
+import linecache
+import sys
+import tempfile
+import traceback
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bayesgrade.errors import UserError
+from bayesgrade.exercise.authored import Authored, read_text
+from bayesgrade.exercise.recorder import Mistake
+from bayesgrade.exercise.stubs import plain_python
+from bayesgrade.kernel.inside import seeds
+from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.kernel.inside.patch import patched
+from bayesgrade.kernel.inside.runner import Before, Plan, Sink, run_plan
+
+
+class Workshop:
+    """Open it with `workshop`."""
+
+    def __init__(self, exercise: Authored, seed: int) -> None:
+        self.exercise, self.seed = exercise, seed
+
+    def solve(self, cells: list[str] | None = None) -> types.ModuleType:
+        """A fresh run of the solution, or of these code cells in its place."""
+        from bayesgrade.kernel.inside.figures import captured
+
+        path, module = self.exercise.solution_path, types.ModuleType("solution")
+        cells = cells or [cell.source if cell.kind == "code" else "" for cell in self.exercise.source.cells]
+        seeds.rekey(f"{self.seed}")
+        with contextlib.redirect_stdout(Sink()), captured(read=False):
+            vars(module)["display"] = lambda *args, **kwargs: None
+            for number, source in enumerate(cells, 1):
+                name = str(path) if path.suffix == ".py" else f"<{path.name}, cell {number}>"
+                self.execute(plain_python(source), name, module)
+        return module
+
+    def load(self, name: str) -> dict[str, Any]:
+        """What one of the folder's Python files defines."""
+        path, module = self.exercise.folder / name, types.ModuleType(Path(name).stem)
+        self.execute(read_text(path), str(path), module)
+        return vars(module)
+
+    def execute(self, source: str, name: str, module: types.ModuleType) -> None:
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        with self.blame(), _registered(module):
+            exec(compile(source, name, "exec"), vars(module))
+
+    def answers(self, plan: Plan, question: str, module: types.ModuleType, before: Before | None = None) -> list[Any]:
+        """What a kernel would send back if the module were its notebook."""
+        return decode(run_plan(plan, vars(module), f"{self.seed} {question}", self.exercise.limits, before))
+
+    @contextlib.contextmanager
+    def overlaid(self, module: types.ModuleType, mistake: Mistake) -> Iterator[None]:
+        first, _, method = mistake.of.partition(".")
+        owner, name = (getattr(module, first, None), method) if method else (module, first)
+        if not hasattr(owner, name):
+            raise UserError(f"mistakes.py: {mistake.code.__name__} replaces {mistake.of}, which the solution lacks.")
+        original, wrong = getattr(owner, name), mistake.code
+        if isinstance(original, property):
+            wrong = property(wrong)
+        elif not callable(original):
+            with self.blame():
+                wrong = wrong()
+        with patched(owner, name, wrong):
+            yield
+
+    @contextlib.contextmanager
+    def blame(self) -> Iterator[None]:
+        """Report an exception at the last of the author's lines that it passed."""
+        try:
+            yield
+        except SyntaxError as error:
+            raise UserError(f"{(error.filename or '').strip('<>')}, line {error.lineno}: {error.msg}") from error
+        except (Exception, SystemExit) as error:
+            own = (str(self.exercise.folder), str(self.exercise.solution_path), "<solution")
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(own)]
+            if isinstance(error, UserError) or not frames:
+                raise
+            place = f"{frames[-1].filename.strip('<>')}, line {frames[-1].lineno}"
+            raise UserError(f"{place}: {type(error).__name__}: {error}\n    {frames[-1].line}") from error
+
+
+@contextlib.contextmanager
+def workshop(exercise: Authored, seed: int) -> Iterator[tuple[Workshop, types.ModuleType]]:
+    """A workshop and the solution, which the author's files can `import solution`.
+
+    As in a kernel, the working directory holds a copy of the data, and generators are seeded.
+    """
+    if "matplotlib.pyplot" not in sys.modules:
+        import matplotlib
+
+        matplotlib.use("agg")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), seeds.seeded():
+        for name, path in exercise.data.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(path.read_bytes())
+        with patched(sys, "path", [str(exercise.folder), *sys.path]), _forgetting(exercise.folder):
+            shop = Workshop(exercise, seed)
+            with _registered(solution := shop.solve()):
+                yield shop, solution
+
+
+@contextlib.contextmanager
+def _registered(module: types.ModuleType) -> Iterator[None]:
+    before = sys.modules.get(module.__name__)
+    sys.modules[module.__name__] = module
+    try:
+        yield
+    finally:
+        del sys.modules[module.__name__]
+        if before:
+            sys.modules[module.__name__] = before
+
+
+@contextlib.contextmanager
+def _forgetting(folder: Path) -> Iterator[None]:
+    """Forget the modules imported from the folder: another exercise may have its own of the same name."""
+    known = set(sys.modules)
+    try:
+        with patched(sys, "dont_write_bytecode", True):
+            yield
+    finally:
+        for name in sys.modules.keys() - known:
+            if Path(getattr(sys.modules[name], "__file__", None) or "/").parent == folder:
+                del sys.modules[name]

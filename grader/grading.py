@@ -1,0 +1,121 @@
+"""The one way from a student's files to a result. Every command and service goes through `grade_work`."""
+
+import posixpath
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from bayesgrade.errors import GraderError, Unreadable
+from bayesgrade.exercise import builtins
+from bayesgrade.exercise.key import Key
+from bayesgrade.judge import Context, judge, written_result
+from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.kernel.run import Run, run_notebook
+from bayesgrade.kernel.session import Setup
+from bayesgrade.notebook.choose import choose
+from bayesgrade.notebook.model import Notebook, Outline
+from bayesgrade.notebook.work import code
+from bayesgrade.notebook.written import written_answers
+from bayesgrade.report.notebook import notebook_html
+from bayesgrade.result import Outcome, QuestionResult, Result
+from bayesgrade.text import printable
+
+MOST_NOTES = 20
+
+
+@dataclass
+class Work:
+    """One student's files, or why there are none."""
+
+    student: str
+    name: str = ""
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    problem: Unreadable | GraderError | None = None
+
+
+@dataclass
+class Marked:
+    questions: list[QuestionResult]
+    notebooks: list[Notebook]  # with the outputs of our run
+    notes: list[str]
+
+
+def grade_work(key: Key, launcher: Launcher, work: Work, page: bool = True) -> Outcome:
+    """Never raises: a fault of ours is a `grader-error`. Without `page`, the notebook is not rendered."""
+    try:
+        if work.problem:
+            raise work.problem
+        marked = _mark(key, launcher, work.files)
+        result = blank_result(key, work, "graded")
+        result.questions, result.sandbox = marked.questions, launcher.mode
+        result.score = round(sum(question.score or 0 for question in marked.questions), 6)
+        result.notes += map(printable, marked.notes)
+        result.files = [printable(notebook.name) for notebook in marked.notebooks]
+        html = notebook_html(marked.notebooks) if page else ""
+        return Outcome(result=result, notebook_html=html, code=[cell for it in marked.notebooks for cell in code(it)])
+    except Unreadable as error:
+        return Outcome(result=blank_result(key, work, "unreadable", str(error)))
+    except (GraderError, OSError) as error:
+        return Outcome(result=blank_result(key, work, "grader-error", str(error)))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"A fault in bayesgrade, in {frame.name}, line {frame.lineno}: {error!r}"
+        return Outcome(result=blank_result(key, work, "grader-error", message))
+
+
+def blank_result(key: Key, work: Work, status: str, message: str = "") -> Result:
+    return Result(
+        student=work.student,
+        name=work.name,
+        exercise=key.exercise,
+        title=key.title,
+        status=status,  # type: ignore[arg-type]
+        max_score=key.max_score,
+        auto_max_score=key.auto_max_score,
+        message=printable(message),
+        notes=[printable(note) for note in work.notes],
+        seed=key.seed,
+    )
+
+
+def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
+    notebook, notes = choose(files, key.outline, _builtin_outlines(), key.limits)
+    plans = {question.name: question.plan for question in key.questions}
+    run = run_notebook(
+        launcher, notebook.cells, Setup(key.limits, key.seed, plans, beside(notebook, files) | key.files)
+    )
+    questions = judge(key, run.answers, Context(code(notebook), run.incidents))
+    texts = written_answers(notebook, key.outline.written, key.prose)
+    questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
+    return Marked(questions, [notebook], notes + run_notes(run))
+
+
+def beside(notebook: Notebook, files: dict[str, bytes]) -> dict[str, bytes]:
+    """The student's other files in the notebook's folder and below it."""
+    folder = posixpath.join(posixpath.dirname(notebook.name), "")
+    return {
+        name[len(folder) :]: data for name, data in files.items() if name.startswith(folder) and name != notebook.name
+    }
+
+
+def run_notes(run: Run) -> list[str]:
+    """What went wrong in the notebook's own cells. Statements that only met an unwritten task are not news."""
+    notes = []
+    for incident in sorted(run.incidents, key=lambda incident: not incident.stopped):
+        place = incident.place.replace("+", "").capitalize() + (f" (`{incident.text}`)" if incident.text else "")
+        if incident.stopped:
+            notes.append(f"{place} {incident.message}, so the notebook was graded without it.")
+        elif incident.message != "NotImplementedError":
+            notes.append(f"{place} raised {incident.message}")
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = [f"There were {len(notes) - MOST_NOTES} more errors, which the notebook's cells show."]
+    if run.cut_short:
+        notes.append(f"The notebook's time ran out at cell {run.cut_short}. From there on, only definitions were run.")
+    return notes
+
+
+@cache
+def _builtin_outlines() -> list[Outline]:
+    return [exercise.outline for exercise in builtins()]

@@ -1,0 +1,80 @@
+"""nbclient, connected to one of our kernels and keeping a bounded amount of output."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import threading
+from concurrent.futures import Future
+from typing import Any
+
+import zmq.asyncio
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+from bayesgrade.limits import MB, Limits
+
+OUTPUTS = ("stream", "display_data", "execute_result", "error")
+CUT = {"output_type": "stream", "name": "stderr", "text": "[The rest of the output is not shown.]\n"}
+QUIET = logging.Logger("bayesgrade.client", logging.CRITICAL)
+
+
+class Client(NotebookClient):
+    """Its event loop has a thread of its own, which leaves the caller's free to watch the kernel."""
+
+    def __init__(self, connection: dict[str, Any], limits: Limits) -> None:
+        notebook = NotebookNode(cells=[None], metadata=NotebookNode())
+        super().__init__(notebook, allow_errors=True, record_timing=False, log=QUIET)
+        self.room = limits.output_mb * MB
+        self.context = zmq.asyncio.Context()
+        self.context.setsockopt(zmq.RECONNECT_IVL, 2)  # the default waits 100 ms for the kernel to bind
+        self.context.setsockopt(zmq.RCVHWM, 4)
+        self.context.setsockopt(zmq.MAXMSGSIZE, 2 * self.room)
+        self.kc = AsyncKernelClient(context=self.context, log=QUIET)
+        self.kc.load_connection_info(connection)  # type: ignore[arg-type]
+        self.kc.allow_stdin = False
+        self.loop = asyncio.SelectorEventLoop()
+        self.loop.set_exception_handler(lambda *_: None)  # faults reach the caller through its future
+        self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
+        self.thread.start()
+
+    def connect(self) -> Future[Any]:
+        async def welcome() -> None:  # the stock handshake idles for 0.2 s
+            assert self.kc
+            self.kc.start_channels(stdin=False, hb=False, control=False)
+            await self.kc.iopub_channel.get_msg()
+
+        return asyncio.run_coroutine_threadsafe(welcome(), self.loop)
+
+    def run(self, order: dict[str, Any], source: str = "") -> Future[NotebookNode]:
+        cell = NotebookNode(cell_type="code", source=f"{json.dumps(order)}\n{source}", metadata={}, outputs=[])
+        self._display_id_map.clear()
+        return asyncio.run_coroutine_threadsafe(self.async_execute_cell(cell, 0), self.loop)
+
+    def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> NotebookNode | None:
+        if msg["msg_type"] in ("status", "clear_output", *OUTPUTS):  # widgets and live displays need a screen
+            super().process_message(msg, cell, cell_index)
+        return None
+
+    def output(self, outs: list[Any], msg: dict[str, Any], display_id: str | None, cell_index: int) -> None:
+        if self.clear_before_next_output:
+            outs.clear()
+            self.clear_before_next_output = False
+        if self.room > 0:
+            self.room -= 1000 + len(str(msg["content"]))
+            outs.append({**msg["content"], "output_type": msg["msg_type"]} if self.room > 0 else CUT)
+
+    def close(self) -> None:
+        async def cancel() -> None:
+            while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+            with contextlib.suppress(Exception):
+                self.context.destroy(linger=0)
+
+        asyncio.run_coroutine_threadsafe(cancel(), self.loop).result()
+        self.loop.call_soon_threadsafe(self.loop.stop)
+        self.thread.join()
+        self.loop.close()

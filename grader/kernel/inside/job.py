@@ -1,0 +1,52 @@
+"""What a kernel is asked to do, and the journal in which it reports.
+
+The journal is a file of JSON lines, since a message sent just before a crash would be lost:
+`["step", id, text]` before each statement or call, `["raised", id, text, message]`, `["lost", why]`,
+and `["answers", question, [...]]`. An id reads "cell 3, line 5#0" or "question/function".
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from bayesgrade.limits import MB, Limits
+
+JOB, PLANS, JOURNAL, CONNECTION, LOG = "job.json", "plans.json", "journal", "kernel.json", "log"
+WORK, TEMP = "work", "tmp"
+REFUSAL = "refusal"  # in the root: why the warm parent cannot serve
+
+
+def folder_environment(folder: Path) -> dict[str, str]:
+    """Points everything that a kernel saves into its own folder."""
+    names = ["HOME", "USERPROFILE", "TMPDIR", "TEMP", "IPYTHONDIR", "XDG_CACHE_HOME"]
+    return dict.fromkeys(names, str(folder / TEMP))
+
+
+class Job:
+    def __init__(self, folder: Path) -> None:
+        settings = json.loads((folder / JOB).read_bytes())
+        self.seed: int = settings["seed"]
+        self.limits = Limits(**settings["limits"])
+        self.skip: dict[str, str] = settings["skip"]  # steps that lost an earlier kernel, and how
+        self.plans: dict[str, list[dict[str, Any]]] = json.loads((folder / PLANS).read_bytes())
+        self.journal = os.open(folder / JOURNAL, os.O_WRONLY | os.O_APPEND)
+        self.pid = os.getpid()
+
+    def report(self, *event: Any) -> None:
+        if os.getpid() != self.pid:  # a fork that ran on past its work
+            os._exit(0)
+        os.write(self.journal, f"\n{json.dumps(event)}\n".encode())
+
+    def check_memory(self) -> None:
+        """Give up a kernel that the last step made too large, before a later step is blamed for it."""
+        if sys.platform == "linux":
+            import resource
+
+            if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > self.limits.memory_mb * MB:
+                self.give_up(f"used more than {self.limits.memory_mb:,} MB of memory")
+
+    def give_up(self, why: str) -> NoReturn:
+        self.report("lost", why)
+        os._exit(1)

@@ -1,0 +1,185 @@
+"""Starts kernels: forked from a warm parent on Linux, cold elsewhere."""
+
+import contextlib
+import json
+import os
+import secrets
+import signal
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.kernel.inside import system
+from bayesgrade.kernel.inside.job import LOG, REFUSAL, folder_environment
+
+START_SECONDS = 300
+# What an interpreter may need in order to start. Nothing else reaches a notebook.
+INHERITED = ("PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "WINDIR")
+
+
+def environment(home: Path) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in (*INHERITED, "BAYESGRADE_LANDLOCK_ABI") if name in os.environ},
+        **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PIP_NO_INDEX"], "1"),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "HOME": str(home),
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "MPLBACKEND": "agg",
+        # Matplotlib takes seconds to list the fonts unless it can keep the list.
+        "MPLCONFIGDIR": os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "bayesgrade"),
+    }
+
+
+def last_words(log: Path) -> str:
+    with contextlib.suppress(OSError):
+        return "".join(log.read_text(errors="replace").strip().splitlines()[-1:])[:1000]
+    return ""
+
+
+class ForkedKernel:
+    def __init__(self, address: Path, folder: Path) -> None:
+        self.line = socket.socket(socket.AF_UNIX)
+        try:
+            self.line.settimeout(START_SECONDS)
+            self.line.connect(str(address))
+            self.line.send(os.fsencode(folder))
+            self.pid = int(self.line.recv(64))
+        except BaseException:
+            self.line.close()
+            raise
+
+    def processes(self) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self.pid:
+                    found.append(psutil.Process(pid))
+        return found
+
+    def kill(self) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self.pid, signal.SIGKILL)
+
+    def close(self) -> int | None:
+        """End the kernel and remove its folder. Returns its exit code, or None if the warm parent has died."""
+        with self.line, contextlib.suppress(OSError, ValueError):
+            self.line.shutdown(socket.SHUT_WR)
+            return int(self.line.recv(64))
+        return None
+
+
+class ColdKernel:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with open(folder / LOG, "wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "bayesgrade.kernel.inside.app", folder],
+                env=environment(folder) | folder_environment(folder) | {"JPY_PARENT_PID": str(os.getpid())},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.pid = self.process.pid
+
+    def processes(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.Error):
+            return [kernel := psutil.Process(self.pid), *kernel.children(recursive=True)]
+        return []
+
+    def kill(self) -> None:
+        for process in self.processes() if self.process.returncode is None else []:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+    def close(self) -> int | None:
+        code = self.process.wait()
+        system.remove(self.folder)
+        return code
+
+
+Kernel = ForkedKernel | ColdKernel
+
+
+class Launcher:
+    """Owns a private folder and a warm parent, which starts to import at once. Forked workers may share it."""
+
+    def __init__(
+        self, preload: Sequence[str], mode: str, hidden: Sequence[Path], fork: bool = sys.platform == "linux"
+    ) -> None:
+        self.mode, self.fork = mode, fork
+        self.settings = {"preload": list(preload), "mode": mode, "hidden": [str(path.resolve()) for path in hidden]}
+        # The path of a socket holds about 100 bytes.
+        too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > 55
+        self.root = Path(tempfile.mkdtemp(prefix="bayesgrade-", dir="/tmp" if too_long else None))
+        self.parents: list[subprocess.Popen[bytes]] = []
+        if fork:
+            self.start_parent()
+
+    def start_parent(self) -> None:
+        self.address = self.root / secrets.token_hex(8)
+        with socket.socket(socket.AF_UNIX) as listener, open(self.root / LOG, "ab") as log:
+            listener.bind(str(self.address))
+            listener.listen(1024)
+            parent = subprocess.Popen(
+                [sys.executable, "-P", "-m", "bayesgrade.kernel.inside.parent", self.root, str(listener.fileno())],
+                env=environment(self.root),
+                cwd="/",
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                pass_fds=[listener.fileno()],
+                start_new_session=True,  # so that it outlives Ctrl-C, and cleans up
+            )
+        self.parents.append(parent)
+        assert parent.stdin
+        parent.stdin.write(json.dumps(self.settings).encode() + b"\n")
+        parent.stdin.flush()
+
+    def wait_until_ready(self) -> None:
+        """Raises UserError if the warm parent refuses its settings, which no retry would mend."""
+        if not self.fork:
+            return
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as line:
+            line.connect(str(self.address))
+            line.shutdown(socket.SHUT_WR)
+            line.recv(1)
+        if (refusal := self.root / REFUSAL).exists():
+            raise UserError(refusal.read_text())
+
+    def new_folder(self) -> Path:
+        self.root.mkdir(mode=0o700, exist_ok=True)
+        folder = self.root / secrets.token_hex(8)
+        folder.mkdir(mode=0o700)
+        return folder
+
+    def start(self, folder: Path) -> Kernel:
+        if not self.fork:
+            return ColdKernel(folder)
+        with contextlib.suppress(OSError, ValueError):
+            return ForkedKernel(self.address, folder)
+        self.start_parent()
+        try:
+            return ForkedKernel(self.address, folder)
+        except (OSError, ValueError) as error:
+            raise GraderError(f"No kernel would start: {last_words(self.root / LOG) or error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for parent in self.parents:
+            with parent:
+                parent.terminate()
+        system.remove(self.root)

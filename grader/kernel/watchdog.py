@@ -1,0 +1,111 @@
+"""Holds a kernel's whole process tree to the limits, from outside."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+import psutil
+
+from bayesgrade.errors import GraderError
+from bayesgrade.kernel.inside.job import JOURNAL
+from bayesgrade.kernel.launcher import Kernel
+from bayesgrade.limits import MB, Limits
+
+TICK = 0.1  # seconds between looks
+WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
+DIED = "died"
+
+
+class Watchdog:
+    """Time is CPU time plus time asleep, so waiting for a busy core is free."""
+
+    def __init__(self, kernel: Kernel, folder: Path, limits: Limits) -> None:
+        self.kernel, self.folder, self.limits = kernel, folder, limits
+        self.spent = self.cpu = 0.0
+        self.journal_size = -1
+        self.step_start = self.step_clock = 0.0
+        self.step_usage: list[float] = []
+
+    def allow(self, step_seconds: float, seconds: float) -> None:
+        """Set the time for each step of the next request, and for all of it."""
+        self.step_seconds, self.seconds, self.start = step_seconds, seconds, self.spent
+        self.journal_size = -1
+
+    def look(self) -> str | None:
+        """Why the current step must be stopped, if it must."""
+        cpu, memory, threads, unlinked = 0.0, 0, 0, 0
+        alive = running = False
+        processes = self.kernel.processes()
+        for process in processes:
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                status = process.status()
+                alive |= process.pid == self.kernel.pid and status != psutil.STATUS_ZOMBIE
+                running |= status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                cpu += sum(process.cpu_times()[:4])
+                threads += process.num_threads()
+                memory += process.memory_info().rss
+                unlinked += _unlinked_bytes(process.pid)
+        if not alive:
+            return DIED
+        if memory > self.limits.memory_mb * MB:  # forks share most of their pages: count those once
+            memory = sum(map(_own_memory, processes))
+        self.spent += max(cpu - self.cpu, 0) or (0 if running else TICK)
+        self.cpu = cpu
+
+        limits = self.limits
+        gauges = [
+            (memory / MB, limits.memory_mb, "used more than {:,} MB of memory"),
+            (max(len(processes), threads / 8), limits.processes, "started more than {:,} processes"),
+            (_disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, "wrote more than {:,} MB"),
+        ]
+        if (size := _size(self.folder / JOURNAL)) != self.journal_size:  # a new step has begun
+            self.journal_size, self.step_start, self.step_clock = size, self.spent, time.monotonic()
+            self.step_usage = [used for used, _, _ in gauges]
+        for (used, limit, why), before in zip(gauges, self.step_usage, strict=True):
+            # A step that finds the limit already passed is not to blame unless it goes on adding.
+            if used > 2 * limit or (used > limit and used - before > limit / 10):
+                return why.format(limit)
+        for start, seconds in [(self.step_start, self.step_seconds), (self.start, self.seconds)]:
+            if self.spent - start > seconds:
+                return f"ran for more than {seconds:g} s"
+        if time.monotonic() - self.step_clock > WALL_FACTOR * max(self.step_seconds, 5):
+            raise GraderError("The machine is too busy to run this notebook.")
+        return None
+
+
+def _size(path: Path) -> int:
+    with contextlib.suppress(OSError):
+        return path.lstat().st_size
+    return 0
+
+
+def _own_memory(process: psutil.Process) -> int:
+    with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.AccessDenied):
+            info = process.memory_full_info()
+            return getattr(info, "pss", info.uss)
+        return process.memory_info().rss
+    return 0
+
+
+def _unlinked_bytes(pid: int) -> int:
+    """Temporary files take up the disk without being in any folder."""
+    total = 0
+    with contextlib.suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
+        for entry in entries:
+            with contextlib.suppress(OSError):
+                total += info.st_blocks * 512 if (info := entry.stat()).st_nlink == 0 else 0
+    return total
+
+
+def _disk_mb(folder: Path, enough: float) -> float:
+    total, pending = 0.0, [str(folder)]
+    while pending and total <= enough:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                with contextlib.suppress(OSError):
+                    total += max(entry.stat(follow_symlinks=False).st_size, 4096) / MB
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+    return total

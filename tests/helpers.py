@@ -1,0 +1,72 @@
+"""Ways to make notebooks and to grade them with real kernels."""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from bayesgrade.exercise import load
+from bayesgrade.grading import Work, grade_work
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.write import dumps
+
+CORPUS = Path(__file__).parent / "corpus"
+
+
+def notebook(*cells):
+    """The bytes of a notebook with these code cells."""
+    return dumps(Notebook("", [Cell("code", cell) if isinstance(cell, str) else cell for cell in cells])).encode()
+
+
+def cells_of(script):
+    return [cell.strip() for cell in re.split(r"^# %%.*\n", script, flags=re.M) if cell.strip()]
+
+
+@cache
+def key_of(exercise, seed=None):
+    exercise = load(exercise)
+    return exercise.key(exercise.private_seed if seed is None else seed)
+
+
+def grade(launcher, key, *cells, files=None, **limits):
+    """The result of these cells. Keywords lower the key's limits."""
+    key = replace(key, limits=replace(key.limits, **limits))
+    work = Work("s001", files={"work.ipynb": notebook(*cells)} | (files or {}))
+    return grade_work(key, launcher, work, page=False).result
+
+
+def failed(result):
+    assert result.status == "graded", result.message
+    return {question.name for question in result.questions if question.status == "failed"}
+
+
+def cli(*args, **options):
+    """Run the real command."""
+    command = [sys.executable, "-m", "bayesgrade", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def cli_json(*args, **options):
+    done = cli(*args, "--json", **options)
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout)
+
+
+@dataclass
+class Wrong:
+    exercise: str
+    name: str
+    cells: list
+    loses: set
+    cause: str
+
+
+def wrong_solutions(path):
+    """The cells of a file such as corpus/intervals/wrong.py, each after the right solution that it alters."""
+    for name, text in re.findall(r"^# %% (\w+)\n(.*?)(?=^# %% |\Z)", path.read_text("utf-8"), re.M | re.S):
+        label = dict(re.findall(r"^# (base|loses|cause): (.*)", text, re.M))
+        base = cells_of((path.parent / "right" / f"{label['base']}.py").read_text("utf-8"))
+        yield Wrong(path.parent.name, name, [*base, text], set(re.findall(r"\w+", label["loses"])), label["cause"])
