@@ -65,7 +65,7 @@ def _table(path: Path, assignments: list[Assignment], roster: Roster | None) -> 
     for assignment in assignments:
         for grade in assignment.grades:
             if grade.score is None:
-                blank[grade.state].append(f"{grade} in {assignment.exercise}" if len(assignments) > 1 else str(grade))
+                blank[grade.state].append(f"{grade} in {assignment.folder}" if len(assignments) > 1 else str(grade))
     yield from _left_out(blank)
 
 
