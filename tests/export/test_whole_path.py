@@ -25,7 +25,9 @@ def run(folder, *arguments):
 def test_download_to_upload(tmp_path, platform):
     files = {"all.zip": zipped(download(platform, RIGHT, b"%PDF-1.7")), "sheet.csv": sheet(platform, "Bayes rule", 100)}
     lay_out(tmp_path, files)
-    one, two = json.loads(run(tmp_path, *"grade bayes-rule all.zip --roster sheet.csv --out hw --json".split()))
+    one, two = json.loads(
+        run(tmp_path, *["grade", "bayes-rule", "all.zip", "--roster", "sheet.csv", "--out", "hw", "--json"])
+    )
     assert [one["student"], two["student"]] == IDS[platform]
     assert [one["status"], two["status"]] == ["graded", "unreadable"]
     (earned,) = [question for question in one["questions"] if question["status"] == "passed"]
