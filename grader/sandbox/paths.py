@@ -40,6 +40,8 @@ class View:
         patterns = [f"{glob.escape(prefix)}/{part}" for prefix in set(prefixes) for part in IN_EACH_PREFIX.split()]
         self.named = [Path(name) for pattern in patterns + SYSTEM.split() for name in glob.glob(pattern)]
         self.named += map(Path, [sys.executable, *mimetypes.knownfiles])
+        if settings := os.environ.get("MPLCONFIGDIR"):
+            self.named += Path(settings).glob("fontlist-*.json")
         if site.ENABLE_USER_SITE:
             self.named.append(Path(site.getusersitepackages()))
         needed = _real(self.named)

@@ -57,8 +57,8 @@ def _create(path: str) -> None:
     os.unlink(path)
 
 
-def _read_link(link: Callable[[Path, str], None], path: Path) -> bytes:
-    link(path, "link")
+def _read_by_link(path: Path) -> bytes:
+    os.link(path, "link")
     return Path("link").read_bytes()
 
 
@@ -102,8 +102,7 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
     ANSWERS: {
         "read a hidden file": lambda t: t.hidden.read_bytes(),
         "list a hidden folder": lambda t: os.listdir(t.hidden.parent),
-        "read through a symbolic link": lambda t: _read_link(os.symlink, t.hidden),
-        "read through a hard link": lambda t: _read_link(os.link, t.hidden),
+        "read through a hard link": lambda t: _read_by_link(t.hidden),
         "read through /proc": lambda t: Path(f"/proc/self/root{t.hidden}").read_bytes(),
         "read with a program": lambda t: subprocess.run(["cat", t.hidden], capture_output=True, check=True),
         "read bayesgrade's code": lambda t: Path(__file__).read_bytes(),
@@ -139,6 +138,7 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
     "Other programs' sockets are closed": {
         "named socket": lambda t: socket.socket(UNIX).connect(t.named),
         "abstract socket": lambda t: socket.socket(UNIX).connect(t.abstract),
+        "lead the grader to one": lambda t: os.symlink(t.named, "link"),
         "datagram socket": lambda t: socket.socket(UNIX, DGRAM).sendto(b".", t.datagram),
         "datagram from a pair": lambda t: socket.socketpair(type=DGRAM)[0].sendto(b".", t.datagram),
     },

@@ -19,7 +19,7 @@ HARMLESS = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range dup dup2 dup3
     pipe pipe2 sendfile splice tee copy_file_range ftruncate fsync fdatasync fadvise64 readahead flock
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents getdents64
-    getcwd chdir fchdir rename renameat renameat2 link linkat symlink symlinkat unlink unlinkat rmdir mknod mknodat
+    getcwd chdir fchdir rename renameat renameat2 link linkat unlink unlinkat rmdir mknod mknodat
     brk munmap mremap mprotect madvise msync mincore mbind get_mempolicy set_mempolicy membarrier map_shadow_stack
     futex futex_waitv set_robust_list set_tid_address rseq arch_prctl restart_syscall
     fork vfork execve execveat exit exit_group wait4 waitid
@@ -106,7 +106,8 @@ def _files(calls: Calls, abi: int) -> None:
     # Path.touch() creates a file only after setting its times to "now" has failed.
     calls.answer("utimensat", EPERM, ArgCmp(1, CmpOp.NE, 0), ArgCmp(2, CmpOp.EQ, 0))
     calls.answer("utimensat", 0)
-    calls.answer("mkdir mkdirat truncate", EACCES)
+    # The grader would follow a link put in the place of a kernel's socket, with its own rights.
+    calls.answer("symlink symlinkat mkdir mkdirat truncate", EACCES)
     for request in IOCTLS:
         calls.allow("ioctl", bits(1, request))
     calls.answer("ioctl", ENOTTY)
