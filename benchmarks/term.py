@@ -2,7 +2,8 @@
 
     python benchmarks/term.py [--students 1000] [--kills 20]
 
-The class is the solution corpus, made distinct. A third of it has a wrong function. Exits with 1 if a target is missed.
+The class is the solution corpus, with every cell made distinct and twenty lines of each student's own. A third of it
+has a wrong function. Exits with 1 if a target is missed; the regrade's 2% needs a full-sized class.
 """
 
 import argparse
@@ -45,10 +46,18 @@ def write_class(folder: Path, students: int, seed: int) -> None:
     for number in range(students):
         answer = rf"The posterior is $\mathrm{{Beta}}(\alpha + k, \beta + n - k)$, reason {rng.randrange(students)}."
         own = [
-            nbformat.v4.new_code_cell(f"student = {number}"),
+            nbformat.v4.new_code_cell(own_function(random.Random(f"{seed} {number - (number % 100 == 1)}"))),
             nbformat.v4.new_markdown_cell(f"**Answer ({WRITTEN}):** {answer}"),
         ]
-        nbformat.write(nbformat.v4.new_notebook(cells=[*rng.choice(cells), *own]), folder / f"s{number:04}.ipynb")
+        solved = [nbformat.v4.new_code_cell(f"{cell.source}\n# {number}") for cell in rng.choice(cells)]
+        nbformat.write(nbformat.v4.new_notebook(cells=[*solved, *own]), folder / f"s{number:04}.ipynb")
+
+
+def own_function(rng: random.Random) -> str:
+    """Code that nobody else has, but for the one student in a hundred who copies it."""
+    terms = ["x", "y", "abs(x)", "min(x, y)", "(x + 1)", "round(y)", "x ** 2"]
+    lines = [" ".join(f"{rng.choice('+-*/')} {rng.choice(terms)}" for _ in range(5)) for _ in range(20)]
+    return "def explore(x, y):\n" + "".join(f"    x = y {line}\n" for line in lines)
 
 
 def grading(submissions: Path, out: Path) -> list[str]:

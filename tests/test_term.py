@@ -156,6 +156,17 @@ def test_the_deadline_and_the_roster_outlast_their_flags(tmp_path, monkeypatch):
     assert "with your extension" in Path("out/s_002/feedback.html").read_text()
 
 
+def test_a_stored_worksheet_lends_no_time_to_later_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lay_out(tmp_path / "class", download("moodle", b"first", b"second"))
+    lay_out(tmp_path, {"sheet.csv": sheet("moodle")})
+
+    assert run("--roster", "sheet.csv").results["7002"]["submitted_at"]
+    lay_out(tmp_path / "class", download("moodle", b"first", b"second, sent again"))
+    for _ in range(2):
+        assert [bool(one["submitted_at"]) for one in run().results.values()] == [True, False]
+
+
 def test_two_runs_at_once_grade_everything_once(graded):
     shutil.rmtree("out")
     runs = [subprocess.Popen(COMMAND, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in range(2)]
