@@ -95,7 +95,8 @@ class ColdKernel:
 
     def processes(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
-            return [kernel := psutil.Process(self.pid), *kernel.children(recursive=True)]
+            kernel = psutil.Process(self.pid)
+            return [kernel, *kernel.children(recursive=True)]
         return []
 
     def kill(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from bayesgrade.errors import UserError
 from bayesgrade.notebook.model import Notebook
@@ -13,7 +14,7 @@ KERNEL = {
 
 
 def dumps(notebook: Notebook) -> str:
-    cells = [
+    cells: list[dict[str, Any]] = [
         {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": cell.metadata}
         | {"source": cell.source.splitlines(keepends=True)}
         | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})

@@ -31,6 +31,9 @@ def test_right_solutions_get_full_marks_and_no_hint(launcher, path):
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=lambda wrong: f"{wrong.exercise}/{wrong.name}")
-def test_wrong_solutions_lose_just_their_questions(launcher, wrong):
+def test_wrong_solutions_lose_just_their_questions(launcher, wrong, request):
+    if wrong.name == "theory_twice":
+        reason = "Theory rounded to a multiple of 1/I is each row's likeliest outcome, and rows are never pooled."
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     result = grade(launcher, key_of(wrong.exercise), *wrong.cells, call_seconds=2)
     assert failed(result) == wrong.loses

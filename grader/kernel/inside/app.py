@@ -31,7 +31,7 @@ debugger._is_debugpy_available = False
 
 
 class Kernel(IPythonKernel):
-    shell_class = Shell  # type: ignore[assignment]
+    shell_class = Shell
     compiler_class = Compiler  # type: ignore[assignment]
     shell: Any
     streams: dict[str, Any]
@@ -90,7 +90,7 @@ class Kernel(IPythonKernel):
 
 
 class App(IPKernelApp):
-    kernel_class = Kernel  # type: ignore[assignment]
+    kernel_class = Kernel
 
     def init_iopub(self, context: Any) -> None:
         """As ipykernel's, less the TCP pipe for child processes, whose output `Stream` collects."""
@@ -103,7 +103,7 @@ class App(IPKernelApp):
     def init_io(self) -> None:
         sys.stdout = Stream(self.session, self.iopub_thread, "stdout")
         sys.stderr = Stream(self.session, self.iopub_thread, "stderr")
-        self.outstream_class = None
+        self.outstream_class = None  # type: ignore[assignment]
         super().init_io()
 
     def unused(self, *args: Any, **kwargs: Any) -> None:
@@ -161,6 +161,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     kernel.shell.events.register("post_execute", kernel.before_figures)
     kernel.shell.enable_matplotlib("inline")  # or a pyplot that is already imported drops its figures
     sys.breakpointhook = no_debugger
+    sys.path.append("")  # for the student's own modules
     hide_package()
     with seeds.seeded():
         seeds.rekey(f"{job.seed}")

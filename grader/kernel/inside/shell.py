@@ -14,9 +14,8 @@ from bayesgrade.kernel.inside.job import Job
 from bayesgrade.kernel.inside.runner import describe
 
 # The kernel itself needs the real ones back after a statement that replaces them.
-BUILTINS = {name: value for name, value in vars(builtins).items() if name not in ("print", "input") and name[0] != "_"}
-for _name in ("exit", "quit"):
-    BUILTINS.pop(_name, None)
+FREE = ("print", "input", "exit", "quit", "_")
+BUILTINS = {name: value for name, value in vars(builtins).items() if name not in FREE}
 
 
 class Compiler(CachingCompiler):
@@ -30,6 +29,7 @@ class Compiler(CachingCompiler):
 
 class Shell(ZMQInteractiveShell):
     job: Job
+    compile: Compiler
     whole = False  # stop the cell at its first error, as Jupyter does
     thrift = 0
 
@@ -63,18 +63,23 @@ class Shell(ZMQInteractiveShell):
         return self.transformed[raw_cell]
 
     async def run_ast_nodes(
-        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", **options: Any
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: Any = "none",
+        compiler: Any = 0,
+        result: Any = None,
     ) -> bool:
         self.compile.label = f"{cell_name[1:-1]}+"  # for code that a magic runs as a cell of its own
         failed = False
         for node in nodelist:
             mode = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
-            failed |= await self.run_statement(node, cell_name, mode, options)
+            failed |= await self.run_statement(node, cell_name, mode, result)
             if failed and self.whole:
                 break
         return failed
 
-    async def run_statement(self, node: ast.stmt, cell_name: str, mode: str, options: dict[str, Any]) -> bool:
+    async def run_statement(self, node: ast.stmt, cell_name: str, mode: str = "none", result: Any = None) -> bool:
         step = f"{cell_name[1:-1]}, line {node.lineno}#{node.col_offset}"
         text = self.lines[node.lineno - 1].strip()[:100] if node.lineno <= len(self.lines) else ""
         if step in self.job.skip:
@@ -86,7 +91,7 @@ class Shell(ZMQInteractiveShell):
             return False
         self.job.report("step", step, text)
         self.error = None
-        failed = await super().run_ast_nodes([node], cell_name, mode, **options)
+        failed = await super().run_ast_nodes([node], cell_name, mode, self.compile, result)
         self.job.check_memory()
         if failed and self.error:
             self.job.report("raised", step, text, describe(self.error, {}).message)
@@ -128,7 +133,7 @@ class Shell(ZMQInteractiveShell):
         failure = describe(error, self.user_ns)
         self._showtraceback(type(error), failure.message.partition(": ")[2], [*failure.frames, failure.message])
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {}
 
     def remember(self, node: ast.stmt) -> None:
@@ -144,7 +149,7 @@ class Shell(ZMQInteractiveShell):
         for node, cell_name in list(self.too_early):
             if not statements.bound_names(node) & self.user_ns.keys():
                 self.lines = []
-                await self.run_statement(node, cell_name, "none", {"compiler": self.compile})
+                await self.run_statement(node, cell_name)
         for name, value in self.callables.items():
             if name in self.graded | self.used and not callable(self.user_ns.get(name)):
                 self.user_ns[name] = value

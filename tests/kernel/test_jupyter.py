@@ -1,0 +1,107 @@
+"""A notebook behaves as it does in Jupyter, and the same at every grading."""
+
+import pytest
+
+from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.kernel.run import run_notebook
+from bayesgrade.kernel.session import Setup
+from bayesgrade.notebook.model import Cell
+
+
+def run(launcher, *sources, **options):
+    cells = [Cell("code", source) for source in sources]
+    done = run_notebook(launcher, cells, Setup(seed=options.pop("seed", 0)), **options)
+    return done, [cell.outputs for cell in cells]
+
+
+def text(outputs):
+    return "".join(out.get("text", "") + out.get("data", {}).get("text/plain", "") for out in outputs)
+
+
+@pytest.fixture(scope="module", params=["forked", "cold"])
+def either(request, launcher):
+    if request.param == "forked":
+        yield launcher
+    else:
+        with Launcher([], "none", [], fork=False) as cold:
+            yield cold
+
+
+def test_magics_values_figures_and_child_processes(either):
+    done, outputs = run(
+        either,
+        "x = 20\nprint('a')\nx + 1",
+        "x;",
+        "%time y = x * 2\n!echo {y}\nlines = !echo b\nlines[0]",
+        "%%bash\necho c",
+        "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\nplt.bar([1], [2]);",
+        "import multiprocessing\ndef work(n):\n    print('child')\n    return n * x\n"
+        "with multiprocessing.get_context('fork').Pool(2) as pool:\n    print(pool.map(work, [1, 2]))",
+        "import asyncio\nawait asyncio.sleep(0, 'awaited')",
+        "import inspect\nprint(inspect.getsource(work).split()[1], __name__)",
+        "pwd",
+    )
+    assert done.incidents == []
+    assert [text(out) for out in outputs[:2]] == ["a\n21", ""]
+    assert "Wall time" in text(outputs[2]) and text(outputs[2]).endswith("40\n'b'")
+    assert text(outputs[3]) == "c\n"
+    assert ["image/png" in out["data"] for out in outputs[4]] == [True, True]
+    assert text(outputs[5]).count("child") == 2 and "[20, 40]" in text(outputs[5])
+    assert [text(out) for out in outputs[6:8]] == ["'awaited'", "work(n): __main__\n"]
+    assert text(outputs[8]).endswith("work'")
+
+
+def test_a_lost_kernel_is_replaced(either):
+    done, outputs = run(either, "import os\nx = 1\nos._exit(0)\nprint(x)")
+    assert [(it.place, it.stopped) for it in done.incidents] == [("cell 1, line 3", True)]
+    assert text(outputs[0]) == "1\n"
+
+
+def test_a_traceback_shows_only_the_students_lines(launcher):
+    _, outputs = run(launcher, "import json\n\ndef f():\n    return json.loads('')", "\n\n%time 1\nf()")
+    [error] = [out for out in outputs[1] if out["output_type"] == "error"]
+    assert error["traceback"][:2] == ["cell 2, line 4: f()", "cell 1, line 4, in f: return json.loads('')"]
+    assert error["traceback"][2].startswith("JSONDecodeError")
+
+
+def test_a_whole_cell_stops_at_its_first_error(launcher):
+    done, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", whole=True)
+    assert [text(out) for out in outputs] == ["", "yes\n", ""]
+    assert done.finished == {0, 1}
+
+
+def test_output_is_bounded(launcher):
+    _, outputs = run(launcher, "for _ in range(3000): print('x' * 1000)", "for _ in range(30): display('x' * 10**6)")
+    assert len(text(outputs[0])) < 201_000 and len(text(outputs[1])) < 17_000_000
+    assert all(text(out).endswith("is not shown.]\n") for out in outputs)
+
+
+DRAWS = """
+import multiprocessing, random, secrets, numpy as np
+from scipy import stats
+def draws(_=None):
+    random.seed(), np.random.seed()
+    return [random.random(), random.Random().random(), secrets.randbits(60), np.random.rand(), stats.norm.rvs(),
+            np.random.default_rng().random(), np.random.RandomState().rand(), np.random.default_rng().random()]
+def child(queue):
+    queue.put([np.random.rand(), random.random(), *draws()])
+values = draws() + [hash("text")]
+for _ in range(2):
+    multiprocessing.Process(target=child, args=[queue := multiprocessing.Queue()]).start()
+    values += queue.get()
+print(*values)
+"""
+
+
+def test_unseeded_generators_repeat_between_gradings_and_differ_from_each_other(launcher):
+    first, again, other = (text(run(launcher, DRAWS, seed=seed)[1][0]).split() for seed in (1, 1, 2))
+    assert first == again
+    assert len(set(first)) == len(first) == 29
+    assert len(set(first) & set(other)) == 1  # the hash
+
+
+def test_a_students_own_seed_is_respected(launcher):
+    _, outputs = run(
+        launcher, "import numpy as np, random\nrandom.seed(1)\nrandom.random(), np.random.default_rng(0).random()"
+    )
+    assert text(outputs[0]) == "(0.13436424411240122, 0.6369616873214543)"
