@@ -66,6 +66,8 @@ def install(folder: str, source: str, psutil: Any) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
     os.environ["JOBLIB_TEMP_FOLDER"] = folder
     keep_shared_memory_in(folder)
+    # Spawned workers look for the notebook's own modules here, which was the warm parent's folder.
+    vars(multiprocessing.process).update(ORIGINAL_DIR="")
     # joblib and ipykernel ask for these before they stop a process, and /proc will not say.
     psutil.Process.children = lambda self, recursive=False: []
     if sys.version_info >= (3, 14):  # its default, a fork server, needs to connect to a socket

@@ -45,8 +45,11 @@ assert shell("sleep 50 & kill $!; wait $!; echo $?") == "143"
 with mp.Pool(2) as pool:
     assert pool.map(abs, [-1, -2]) == [1, 2]
     pool.apply_async(signal.pause)  # only a signal ends this worker
+Path("own.py").write_text("def three(): return 3")
+sys.path.append("")
+import own
 with ProcessPoolExecutor(1, mp.get_context("spawn")) as executor:
-    assert executor.submit(abs, -3).result() == 3
+    assert executor.submit(own.three).result() == 3
 total, queue = mp.Value("i"), mp.Queue()
 for _ in range(2):
     mp.Process(target=count, args=(total, queue)).start()
