@@ -1,7 +1,20 @@
+import os
+import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from bayesgrade.result import Result
+
+
+def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", text):
+        raise click.BadParameter("give points, such as 12.5, or a share of the automatic points, such as 80%.")
+    return text
 
 
 @click.command()
@@ -10,6 +23,8 @@ import click
 @click.option("--question", "questions", multiple=True, metavar="NAME", help="Check only this one. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the feedback page to this file.")
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML to this file.")
+@click.option("--min-score", metavar="N|N%", callback=_minimum, help="Exit with 0 from this many automatic points on.")
 @click.option("--open", "browse", is_flag=True, help="Open the feedback page in a browser.")
 @click.option("--watch", is_flag=True, help="Check again each time the notebook is saved.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the inputs from this seed, not the public one.")
@@ -19,6 +34,8 @@ def command(
     questions: tuple[str, ...],
     as_json: bool,
     html: Path | None,
+    junit: Path | None,
+    min_score: str | None,
     browse: bool,
     watch: bool,
     seed: int | None,
@@ -27,34 +44,65 @@ def command(
 
     Exits with 0 if every automatic question passed, 1 if some failed, and 2 if the notebook could not be checked.
     """
+    from bayesgrade.ci.job import require_confinement
     from bayesgrade.selfcheck import checker
 
-    if html and html.resolve() == notebook.resolve():
-        raise click.UsageError("--html would overwrite the notebook.")
     html = html or (notebook.with_suffix(".feedback.html") if browse else None)
+    for option, path in [("--html", html), ("--junit", junit)]:
+        if path and (path.suffix == ".ipynb" or (path.exists() and path.samefile(notebook))):
+            raise click.UsageError(f"{option} would overwrite a notebook.")
+    if html and junit and os.path.realpath(html) == os.path.realpath(junit):
+        raise click.UsageError("--html and --junit name the same file.")
+    require_confinement(notebook, exercise)
     with checker(notebook, exercise, questions, seed, page=bool(html)) as check:
+        from bayesgrade.ci import github
+        from bayesgrade.ci.junit import junit_xml
         from bayesgrade.report.page import feedback_page
         from bayesgrade.report.terminal import show_result
 
         for again in _saves(notebook) if watch else [False]:
+            start = time.monotonic()
             outcome = check()
             result = outcome.result
             if html:
-                html.parent.mkdir(parents=True, exist_ok=True)
-                html.write_text(feedback_page(result, outcome.notebook_html), encoding="utf-8")
+                _write(html, feedback_page(result, outcome.notebook_html).encode())
                 result.report = str(html)
+            if junit:
+                _write(junit, junit_xml(result, time.monotonic() - start))
             if as_json:
-                click.echo(result.model_dump_json(ensure_ascii=True))
+                click.echo(github.harmless_json(result.model_dump_json(ensure_ascii=True)))
             else:
                 if again:
                     click.clear()
-                show_result(result)
+                with github.commands_stopped():
+                    show_result(result)
+            github.publish(result, notebook, err=as_json)
             if browse and html and not again:
                 click.launch(html.resolve().as_uri())
             if not result.exercise:
                 break
-    failed = any(question.status == "failed" for question in result.questions)
-    raise SystemExit(2 if result.status != "graded" else int(failed))
+    raise SystemExit(_exit_status(result, min_score))
+
+
+def _exit_status(result: "Result", min_score: str | None) -> int:
+    from bayesgrade.errors import UserError
+
+    if result.status != "graded":
+        return 2
+    if min_score is None:
+        return int(any(question.status == "failed" for question in result.questions))
+    most = round(result.auto_max_score, 6)
+    least = round(float(min_score.rstrip("%")) * (most / 100 if min_score.endswith("%") else 1), 6)
+    if least > most:
+        raise UserError(f"No notebook can reach --min-score {min_score}: there are {most:g} automatic points.")
+    if short := (result.score or 0) < least:
+        click.echo(f"{result.score:g} points is below the minimum of {least:g}.", err=True)
+    return int(short)
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
 
 
 def _saves(notebook: Path) -> Iterator[bool]:

@@ -1,0 +1,75 @@
+"""What runs on Classroom 50: grades the checkout, and writes result.json."""
+
+import json
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bayesgrade import exercise as exercises
+from bayesgrade.ci import github
+from bayesgrade.ci.findings import finding, summary
+from bayesgrade.ci.upload import grade_folder
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.report.terminal import show_result
+from bayesgrade.result import Result
+from bayesgrade.text import printable
+
+SCALE = 100  # it takes only whole numbers, and rounding would change partial credit
+RESULT, RELEASE = Path("result.json"), Path("release-body.md")
+
+
+def result_json(result: Result, environment: Mapping[str, str]) -> dict[str, Any]:
+    """The runner adds the owner, and replaces the time by the commit's."""
+    tests: list[dict[str, Any]] = [
+        {
+            "test-name": question.name,
+            "passed": question.status == "passed",
+            "score": round(SCALE * (question.score or 0)),
+            "max-score": round(SCALE * question.max_score),
+            "output": finding(question),
+        }
+        for question in result.questions
+        if question.status != "manual"
+    ]
+    return {
+        "schema": "classroom50/result/v1",
+        "classroom": environment["CLASSROOM"],
+        "assignment": environment["ASSIGNMENT"],
+        "submission": environment["SUBMISSION_TAG"],
+        "commit": environment["COMMIT_URL"],
+        "release": environment["RELEASE_URL"],
+        "review": environment.get("REVIEW_URL") or environment["COMMIT_URL"],
+        "datetime": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "score": sum(test["score"] for test in tests),
+        "max-score": sum(test["max-score"] for test in tests),
+        "tests": tests,
+    }
+
+
+@click.command()
+@click.argument("key", type=Path)
+def main(key: Path) -> None:
+    """Work that was not graded exits with 2, which Classroom 50 records as an error and not as a score."""
+    with github.commands_stopped():
+        try:
+            for path in (RESULT, RELEASE):  # a student may have committed one, or a link of that name
+                path.unlink(missing_ok=True)
+            exercise = exercises.load(key)
+            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent])
+        except (UserError, GraderError, OSError) as error:
+            click.echo(f"Error: {printable(str(error))}")
+            raise SystemExit(2) from None
+        show_result(result)
+    github.publish(result, Path(next(iter(result.files), ".")))
+    if result.status != "graded":
+        raise SystemExit(2)
+    RESULT.write_text(json.dumps(result_json(result, os.environ), indent=1))
+    RELEASE.write_text(summary(result), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

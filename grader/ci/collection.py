@@ -1,0 +1,93 @@
+"""The pytest plugin's hooks: a notebook is a file of tests, and each question is one of them."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from bayesgrade import exercise as exercises
+from bayesgrade import selfcheck
+from bayesgrade.ci import github, job
+from bayesgrade.ci.findings import finding, not_graded
+from bayesgrade.errors import GraderError, Unreadable, UserError
+from bayesgrade.result import Result
+from bayesgrade.text import printable
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if (config.getoption("bayesgrade_seed") or 0) < 0:
+        raise pytest.UsageError("--bayesgrade-seed must be 0 or more.")
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    quiet = github.commands_stopped()
+    quiet.__enter__()
+    session.config.add_cleanup(lambda: quiet.__exit__(None, None, None))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, list[Any], list[Any]]:
+    """Any .ipynb, and a named file of another kind. pytest itself would import a script, unconfined."""
+    others = yield
+    is_test = any(map(file_path.match, parent.config.getini("python_files")))
+    if file_path.suffix == ".ipynb" or (parent.session.isinitpath(file_path) and not is_test):
+        return [NotebookFile.from_parent(parent, path=file_path)]
+    return others
+
+
+@contextmanager
+def _plainly(kind: type[BaseException]) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, Unreadable, GraderError, OSError) as error:
+        raise kind(printable(str(error))) from None
+
+
+class NotebookFile(pytest.File):
+    def collect(self) -> Iterator["Question"]:
+        self.exercise = self.config.getoption("bayesgrade_exercise")
+        self.seed = self.config.getoption("bayesgrade_seed")
+        with _plainly(self.CollectError):
+            exercise = exercises.load(self.exercise) if self.exercise else selfcheck.find_exercise(self.path)
+            key = exercise.key(exercise.public_seed if self.seed is None else self.seed)
+        for name in [*(question.name for question in key.questions), *key.written]:
+            yield Question.from_parent(self, name=name)
+
+    @cached_property
+    def result(self) -> Result | str:
+        """From one run for all the selected questions; or why there is none."""
+        names = [item.name for item in self.session.items if item.path == self.path]
+        try:
+            with _plainly(UserError):
+                job.require_confinement(self.path, self.exercise)
+                with selfcheck.checker(self.path, self.exercise, names, self.seed) as check:
+                    result = check().result
+        except UserError as error:
+            return str(error)
+        return result if result.status == "graded" else not_graded(result)
+
+
+class Question(pytest.Item):
+    parent: NotebookFile
+
+    def setup(self) -> None:
+        """A notebook that was not graded is an error, and never a failed question."""
+        if isinstance(result := self.parent.result, str):
+            pytest.fail(result, pytrace=False)
+        self.notes = result.notes
+        self.question = next(question for question in result.questions if question.name == self.name)
+
+    def runtest(self) -> None:
+        question = self.question
+        if question.status == "manual":
+            pytest.skip(question.message)
+        self.user_properties += [("score", question.score), ("max_score", question.max_score)]
+        if question.status == "failed":
+            self.add_report_section("call", "notes on the notebook", "\n".join(self.notes))
+            pytest.fail(finding(question), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

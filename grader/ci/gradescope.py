@@ -1,0 +1,116 @@
+"""What runs on Gradescope: grades the upload, and writes results.json."""
+
+import base64
+import importlib.util
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bayesgrade import exercise as exercises
+from bayesgrade.ci.findings import not_graded, notes
+from bayesgrade.ci.upload import grade_folder
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.report import environment
+from bayesgrade.report.pictures import svg
+from bayesgrade.report.wording import NOT_GRADED, points
+from bayesgrade.result import Chart, Graph, QuestionResult, Result
+from bayesgrade.text import printable
+
+KEY = f"key{exercises.KEY_SUFFIX}"
+
+
+def results(result: Result, visible: str, hidden: str) -> dict[str, Any]:
+    """For a graded or unreadable upload. Nothing outside a question's own test says how it did."""
+    common = {"output_format": "text", "stdout_visibility": "hidden", "extra_data": {"status": result.status}}
+    if result.status == "unreadable":  # Gradescope shows no message without a score
+        advice = "Nothing was graded, so the 0 says nothing about your work. Mend this and upload again."
+        return common | {"score": 0, "output": f"{NOT_GRADED['unreadable'][0]}. {result.message}\n{advice}"}
+    tests = [
+        _test(question) | {"number": str(number), "visibility": hidden if question.hidden else visible}
+        for number, question in enumerate(result.questions, 1)
+    ]
+    output = "\n".join([f"Graded {', '.join(result.files)}.", *notes(result)])
+    common["extra_data"] = {"status": result.status, "sandbox": result.sandbox}
+    return common | {"score": result.score, "output": output, "tests": tests}
+
+
+def _test(question: QuestionResult) -> dict[str, Any]:
+    test = {"name": question.name, "name_format": "text", "output_format": "text"}
+    if question.status == "manual":  # no score: its points belong to the assignment's manual grading
+        found = question.answer is not None
+        heading = f"An answer was found. A person marks it, out of {points(question.max_score)}."
+        return test | {
+            "name": f"{question.name} (written)",
+            "status": "passed" if found else "failed",
+            "output": printable(f"{heading}\n\n{question.answer}" if found else question.message),
+        }
+    image = _png(question.picture) if question.picture and question.status == "failed" else ""
+    return test | {
+        "score": question.score,
+        "max_score": question.max_score,
+        "status": question.status,
+        "output": environment().get_template("ci/gradescope.html").render(question=question, image=image),
+        "output_format": "html",
+    }
+
+
+def _png(picture: Chart | Graph) -> str:
+    """In base 64, since an HTML sanitiser may drop SVG. A picture that cannot be drawn must not cost the grade."""
+    from resvg_py import svg_to_bytes
+
+    fonts = Path(importlib.util.find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf"  # type: ignore[union-attr, arg-type]
+    text = str(svg(picture)).replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1)
+    try:
+        data = svg_to_bytes(
+            text.replace(' width="100%"', "", 1),
+            background="white",
+            zoom=1.5,
+            skip_system_fonts=True,
+            font_files=[str(fonts / f"DejaVuSans{style}.ttf") for style in ("", "-Bold", "-Oblique")],
+            sans_serif_family="DejaVu Sans",
+        )
+    except ValueError:
+        return ""
+    return base64.b64encode(data).decode()
+
+
+@click.group()
+def main() -> None:
+    """Called by the autograder's two scripts."""
+
+
+@main.command()
+@click.argument("root", type=Path)
+def prepare(root: Path) -> None:
+    """Fail the image's build, not a student's run, if a package is missing. Also fills Matplotlib's font cache."""
+    try:
+        with Launcher(exercises.load(root / "source" / KEY).preload, "none", []) as launcher:
+            launcher.wait_until_ready()
+    except UserError as error:
+        raise click.ClickException(f"{error} Build the zip again, naming its package with --with.") from None
+
+
+@main.command()
+@click.argument("root", type=Path)
+@click.argument("visible")
+@click.argument("hidden")
+def grade(root: Path, visible: str, hidden: str) -> None:
+    """After a fault of ours there is no results.json, which Gradescope records as the autograder's error."""
+    start = time.monotonic()
+    try:
+        exercise = exercises.load(root / "source" / KEY)
+        result = grade_folder(exercise, exercise.private_seed, root / "submission", [root])
+    except (UserError, GraderError, OSError) as error:
+        raise click.ClickException(printable(str(error))) from None
+    if result.status == "grader-error":
+        raise click.ClickException(not_graded(result))
+    report = results(result, visible, hidden) | {"execution_time": round(time.monotonic() - start)}
+    (root / "results" / "results.json").write_text(json.dumps(report, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Packs the running copy of bayesgrade as a wheel, wherever it was installed from."""
+
+import base64
+import csv
+import hashlib
+import importlib
+import importlib.metadata
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+# In a checkout these lie side by side; once installed, inside the first.
+PACKAGES = ("bayesgrade", "bayesgrade.exercises", "bayesgrade.reference", "bayesgrade.templates")
+TAGS = b"Wheel-Version: 1.0\nGenerator: bayesgrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def own_wheel() -> tuple[str, bytes]:
+    """Its file name and its content."""
+    distribution = importlib.metadata.distribution("bayesgrade")
+    stem = f"bayesgrade-{distribution.version}"
+    files = {}
+    for package in PACKAGES:
+        folder = Path(importlib.import_module(package).__path__[0])
+        for path in sorted(folder.rglob("*")):
+            parts = path.relative_to(folder).parts
+            if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
+                files["/".join([*package.split("."), *parts])] = path.read_bytes()
+    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+        # A checkout's .egg-info has another name for the first.
+        if text := distribution.read_text(name) or (name == "METADATA" and distribution.read_text("PKG-INFO")):
+            files[f"{stem}.dist-info/{name}"] = text.encode()
+    files[f"{stem}.dist-info/WHEEL"] = TAGS
+    record = f"{stem}.dist-info/RECORD"
+    rows = io.StringIO()
+    csv.writer(rows).writerows([*((name, _digest(data), len(data)) for name, data in files.items()), (record, "", "")])
+    return f"{stem}-py3-none-any.whl", zipped(files | {record: rows.getvalue().encode()})
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same bytes for the same files. Scripts are executable, also when this runs on Windows."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _digest(data: bytes) -> str:
+    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
