@@ -1,6 +1,7 @@
 """One kernel, from its folder being laid out to its being removed."""
 
 import contextlib
+import hashlib
 import json
 import os
 import secrets
@@ -95,7 +96,8 @@ class Session:
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(data)
-        (folder / JOB).write_text(json.dumps({"seed": setup.seed, "limits": asdict(setup.limits), "skip": self.skip}))
+        seed = hashlib.sha256(f"kernel {setup.seed}".encode()).hexdigest()  # the seed itself may be secret
+        (folder / JOB).write_text(json.dumps({"seed": seed, "limits": asdict(setup.limits), "skip": self.skip}))
         (folder / PLANS).write_text(json.dumps(setup.plans))
         transport, ip = ("tcp", "127.0.0.1") if os.name == "nt" else ("ipc", str(folder / "k"))
         key = secrets.token_hex(16).encode()

@@ -1,6 +1,7 @@
 """Holds a kernel's whole process tree to the limits, from outside."""
 
 import contextlib
+import math
 import os
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ from bayesgrade.limits import MB, Limits
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
+DEEPEST_PATH = 3000  # characters
 DIED = "died"
 
 
@@ -102,8 +104,12 @@ def _unlinked_bytes(pid: int) -> int:
 def _disk_mb(folder: Path, enough: float) -> float:
     total, pending = 0.0, [str(folder)]
     while pending and total <= enough:
-        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
-            for entry in entries:
+        if len(path := pending.pop()) > DEEPEST_PATH:
+            return math.inf  # what lies deeper could not be measured
+        with contextlib.suppress(OSError):
+            if not os.access(path, os.R_OK | os.X_OK):
+                os.chmod(path, 0o700)
+            for entry in list(os.scandir(path)):
                 with contextlib.suppress(OSError):
                     total += max(entry.stat(follow_symlinks=False).st_size, 4096) / MB
                     if entry.is_dir(follow_symlinks=False):

@@ -23,7 +23,7 @@ ACCIDENTS = {
     "looping child": ("__import__('os').system('while :; do :; done')", "ran for more than", TIGHT),
     "stopped": ("__import__('os').kill(__import__('os').getpid(), 19)", "ran for more than", TIGHT),
     "huge array": ("__import__('numpy').ones(10**12)", "MemoryError", {}),
-    "huge list": ("hoard = [0] * 10**11", "memory", {}),
+    "huge list": ("hoard = [0] * 10**11", ("memory", "MemoryError"), {}),
     "growing": (
         "for _ in range(10**6): globals().setdefault('h', []).append(b'x' * 10**6)",
         "memory",
@@ -90,6 +90,10 @@ HARMLESS = {
         "def double(x): return math.prod([2, x])",
     ],
     "pip": ["!pip install nothing\n%pip install nothing\nimport math", "def double(x): return math.prod([2, x])"],
+    "one import missing": [
+        "import os, nothing, math\nfrom math import nothing, prod",
+        "double = lambda x: prod([math.sqrt(4), x])",
+    ],
     "unknown magic": [f"%load_ext nothing\n%nothing\n%matplotlib widget\n{DOUBLE}"],
     "name reused": [DOUBLE, "double = double(4)\nprint(double + 1)"],
     "name deleted": [DOUBLE, "del double"],

@@ -1,6 +1,10 @@
 """A notebook behaves as it does in Jupyter, and the same at every grading."""
 
+import base64
+import io
+
 import pytest
+from PIL import Image
 
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import run_notebook
@@ -105,3 +109,12 @@ def test_a_students_own_seed_is_respected(launcher):
         launcher, "import numpy as np, random\nrandom.seed(1)\nrandom.random(), np.random.default_rng(0).random()"
     )
     assert text(outputs[0]) == "(0.13436424411240122, 0.6369616873214543)"
+
+
+@pytest.mark.parametrize("extra", ["", "plt.legend(bbox_to_anchor=(2, 1))", "plt.ylabel('long ' * 40, rotation=0)"])
+def test_a_figure_is_cropped_as_jupyter_crops_it(launcher, extra):
+    draw = f"import matplotlib.pyplot as plt\nplt.plot([1, 2], label='a')\nplt.xlabel('x')\n{extra}\n"
+    stock = "plt.savefig('a.png', bbox_inches='tight')\nprint(*plt.imread('a.png').shape[1::-1])"
+    size, figure = run(launcher, draw + stock)[1][0]
+    image = Image.open(io.BytesIO(base64.b64decode(figure["data"]["image/png"])))
+    assert image.size == pytest.approx([int(side) for side in size["text"].split()], abs=8)

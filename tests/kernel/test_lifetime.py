@@ -85,3 +85,8 @@ def test_nothing_is_left_behind(tiny, tmp_path, ending):
             return not alive and not os.listdir(temp)
 
         assert eventually(gone) if ending in (signal.SIGTERM, signal.SIGKILL) else gone()
+
+
+def test_kernels_share_no_open_file_with_the_warm_parent(launcher):
+    launcher.wait_until_ready()
+    assert {Path(file.path).name for file in psutil.Process(launcher.parents[0].pid).open_files()} == {"log"}

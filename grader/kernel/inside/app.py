@@ -3,8 +3,8 @@
 Each request starts with a line of JSON: a cell's label and how to run it, or the questions to answer.
 """
 
-import io
 import json
+import logging
 import os
 import sys
 import time
@@ -17,9 +17,10 @@ from ipykernel import debugger
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
+from IPython.core import pylabtools
 from traitlets.config import Config
 
-from bayesgrade.kernel.inside import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
+from bayesgrade.kernel.inside import figures, pictures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.kernel.inside.job import CONNECTION, WORK, Job
 from bayesgrade.kernel.inside.runner import run_plan
@@ -28,6 +29,7 @@ from bayesgrade.kernel.inside.streams import Stream
 from bayesgrade.limits import CALLS_PER_QUESTION
 
 debugger._is_debugpy_available = False
+pylabtools.print_figure = pictures.print_figure
 
 
 class Kernel(IPythonKernel):
@@ -109,7 +111,8 @@ class App(IPKernelApp):
     def unused(self, *args: Any, **kwargs: Any) -> None:
         """Parts of a kernel that serve a person at a keyboard, or read their settings."""
 
-    init_heartbeat = init_pdb = write_connection_file = log_connection_info = load_config_file = init_code = unused
+    init_heartbeat = init_pdb = init_code = init_extensions = unused
+    write_connection_file = log_connection_info = parse_command_line = load_config_file = unused
 
 
 def hide_package() -> None:
@@ -134,27 +137,14 @@ def no_debugger(*args: Any, **kwargs: Any) -> None:
     print("breakpoint() does nothing while a notebook is graded.", file=sys.stderr)
 
 
-def rehearse() -> None:
-    """Do once, in the warm parent, what every kernel would otherwise do for the first time."""
-    import matplotlib.pyplot as plt
-    import matplotlib_inline.backend_inline  # noqa: F401
-
-    plt.switch_backend("agg")
-    axes = plt.figure().add_subplot(title="θ", xlabel="$x_1$")
-    axes.plot([0, 1], label="line")
-    axes.legend()
-    plt.savefig(io.BytesIO(), format="png", bbox_inches="tight")
-    plt.close("all")
-
-
 def serve(folder: Path, job: Job) -> NoReturn:
     """Be the kernel of `folder` until killed."""
     os.chdir(folder / WORK)
     config = Config()
     config.HistoryManager.enabled = False
     config.Kernel._execute_sleep = 0.0
-    app = App.instance(config=config)
-    app.initialize(["-f", str(folder / CONNECTION), "--log-level=CRITICAL"])
+    app = App.instance(config=config, connection_file=str(folder / CONNECTION), log_level=logging.CRITICAL)
+    app.initialize([])
     kernel = app.kernel
     kernel.streams = {"stdout": sys.stdout, "stderr": sys.stderr}
     kernel.shell.begin(job)
@@ -164,7 +154,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     sys.path.append("")  # for the student's own modules
     hide_package()
     with seeds.seeded():
-        seeds.rekey(f"{job.seed}")
+        seeds.rekey(job.seed)
         app.start()
     os._exit(0)
 

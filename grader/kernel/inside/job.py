@@ -27,7 +27,7 @@ def folder_environment(folder: Path) -> dict[str, str]:
 class Job:
     def __init__(self, folder: Path) -> None:
         settings = json.loads((folder / JOB).read_bytes())
-        self.seed: int = settings["seed"]
+        self.seed: str = settings["seed"]
         self.limits = Limits(**settings["limits"])
         self.skip: dict[str, str] = settings["skip"]  # steps that lost an earlier kernel, and how
         self.plans: dict[str, list[dict[str, Any]]] = json.loads((folder / PLANS).read_bytes())

@@ -7,7 +7,6 @@ No thread may exist here, or a fork could inherit a held lock.
 
 import contextlib
 import gc
-import importlib
 import json
 import os
 import resource
@@ -24,17 +23,6 @@ from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside import system
 from bayesgrade.kernel.inside.job import LOG, REFUSAL, Job, folder_environment
 from bayesgrade.limits import MB
-
-
-def warm_up(modules: list[str]) -> None:
-    from bayesgrade.kernel.inside import app
-
-    for module in modules:
-        try:
-            importlib.import_module(module)
-        except ImportError as error:
-            raise GraderError(f"The exercise needs {module}, which cannot be imported here: {error}") from error
-    app.rehearse()
 
 
 def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
@@ -117,6 +105,7 @@ def main() -> None:
     root, listener = Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
     kernels: dict[socket.socket, tuple[int, Path]] = {}
     try:
+        from bayesgrade.kernel.inside.warming import warm_up
         from bayesgrade.sandbox import Sandbox
 
         settings = json.loads(sys.stdin.readline())

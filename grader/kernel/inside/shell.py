@@ -72,6 +72,7 @@ class Shell(ZMQInteractiveShell):
     ) -> bool:
         self.compile.label = f"{cell_name[1:-1]}+"  # for code that a magic runs as a cell of its own
         failed = False
+        nodelist = statements.one_by_one(nodelist)
         for node in nodelist:
             mode = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             failed |= await self.run_statement(node, cell_name, mode, result)
@@ -119,9 +120,12 @@ class Shell(ZMQInteractiveShell):
 
     def mend(self) -> None:
         builtins.__dict__.update(BUILTINS)
-        for name in ("stdout", "stderr"):
-            if getattr(getattr(sys, name), "closed", False):
-                setattr(sys, name, self.kernel.streams[name])
+        for name, ours in self.kernel.streams.items():
+            try:
+                if getattr(sys, name) is not ours:
+                    getattr(sys, name).flush()
+            except Exception:  # it is closed, or no stream at all
+                setattr(sys, name, ours)
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """Only the student's own lines. IPython's tracebacks also take a tenth of a second each."""

@@ -1,6 +1,7 @@
 """What the kernel needs to know about the top-level statements of a cell."""
 
 import ast
+import copy
 import re
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -39,6 +40,19 @@ def salvage(source: str) -> str:
             lines[start] = f"raise {type(error).__name__}({message!r})"
         at = end
     return "\n".join(lines)
+
+
+def one_by_one(nodes: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements, with an import for each name, so that one missing module does not take the others with it."""
+    result: list[ast.stmt] = []
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                result.append(single := ast.copy_location(copy.copy(node), alias))
+                single.names = [alias]
+        else:
+            result.append(node)
+    return result
 
 
 def bound_names(node: ast.stmt) -> set[str]:
