@@ -1,44 +1,49 @@
 """The self-check inside a student's own running notebook."""
 
-import re
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot  # noqa: F401  (with the notebook's own backend: building a key would choose another)
 from IPython.display import display
 
 from bayesgrade import exercise as exercises
-from bayesgrade.errors import UserError
-from bayesgrade.exercise.authored import QUESTIONS, Authored, read_text
+from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.key import Key
+from bayesgrade.exercise.lesson import NAME_VARIABLE
 from bayesgrade.judge import Context, judge
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import decode
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.report.page import question_html
 from bayesgrade.result import QuestionResult
-from bayesgrade.selfcheck import nearby
+from bayesgrade.selfcheck import caveats, named, nearby
 
 
 def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
     try:
-        exercise = exercises.load(name) if name else _find(namespace, questions)
-        key = _key(exercise.folder, exercise.digest, tuple(questions))
-        if not isinstance(key, Key):
-            raise UserError(f"The tests of {exercise.name} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
-    except UserError as error:
+        _check(namespace, questions, name or namespace.get(NAME_VARIABLE))
+    except (UserError, GraderError, OSError) as error:
         print(error, file=sys.stderr)
-        return
+
+
+def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
+    exercise = named(name, Path.cwd()) if name else _find(namespace, questions)
+    key = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
+    if not isinstance(key, Key):
+        raise UserError(f"The tests of {exercise.name} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
     with seeds.seeded():
         answers = {
             question.name: decode(run_plan(question.plan, namespace, f"{key.seed} {question.name}", key.limits))
             for question in key.questions
         }
     history = namespace.get("_ih")  # the cells that IPython has run
-    for result in judge(key, answers, Context(history if isinstance(history, list) else [])):
+    results = judge(key, answers, Context(history if isinstance(history, list) else []))
+    caveats(key, results)
+    for result in results:
         display(_Verdict(result))
     for written in key.written if questions else []:
         print(f"{written} is a written question, which a person marks.")
@@ -58,25 +63,21 @@ class _Verdict:
 
 
 def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:
-    """The exercise that has these questions; failing that, the one with the most of its names defined."""
-    candidates = [*nearby(Path.cwd()), *exercises.builtins()]
+    """The exercise that has these questions; failing that, the one with the largest share of its names defined."""
 
-    def evidence(exercise: Exercise) -> tuple[int, int]:
-        return len(_question_names(exercise) & set(questions)), len(namespace.keys() & set(exercise.outline.names))
+    def evidence(exercise: Exercise) -> tuple[int, float]:
+        names = exercise.outline.names
+        asked = set(questions).intersection(exercise.question_names()) if questions else set()
+        return len(asked), len(namespace.keys() & set(names)) / max(1, len(names))
 
-    best = max(candidates, key=evidence)
+    best = max([*nearby(Path.cwd()), *exercises.builtins()], key=evidence)
     if not any(evidence(best)):
         raise UserError('It is not clear which exercise this is. Name it: bayesgrade.check(..., exercise="NAME")')
     return best
 
 
-def _question_names(exercise: Exercise) -> set[str]:
-    if isinstance(exercise, Authored):  # without the cost of a key
-        return {*re.findall(r"^def (\w+)", read_text(exercise.folder / QUESTIONS), re.M), *exercise.written}
-    return {question.name for question in exercise.key(exercise.public_seed).questions} | set(exercise.written)
-
-
 @lru_cache(maxsize=64)
 def _key(path: Path, digest: str, questions: tuple[str, ...]) -> Key:
+    """`digest` is here so that a corrected exercise is read again."""
     exercise = exercises.load(path)
     return exercise.key(exercise.public_seed, questions)

@@ -1,6 +1,6 @@
 """Checks one notebook on its owner's machine: confined where that can be done, and unconfined elsewhere."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from bayesgrade.notebook.work import imported
 from bayesgrade.sandbox import best_mode
 
 if TYPE_CHECKING:
-    from bayesgrade.result import Outcome
+    from bayesgrade.result import Outcome, QuestionResult
 
 
 def nearby(folder: Path) -> list[Exercise]:
@@ -26,24 +26,55 @@ def nearby(folder: Path) -> list[Exercise]:
     return [exercises.load(path) for path in sorted(folder.glob(f"*{exercises.KEY_SUFFIX}"))]
 
 
+def named(name: str, folder: Path) -> Exercise:
+    """The exercise of this name whose key is in the folder; failing that, any that the name can stand for."""
+    if (key := folder / f"{name}{exercises.KEY_SUFFIX}").is_file() and not Path(name, exercises.SETTINGS).is_file():
+        return exercises.load(key)
+    if (folder / exercises.SETTINGS).is_file() and (own := exercises.load(folder)).name == name:
+        return own
+    if name not in exercises.builtin_folders() and not Path(name).exists() and Path(name).stem == name:
+        raise UserError(
+            f"There is no exercise {name} here. Put {key.name} beside the notebook, or give an exercise's folder or "
+            f"one of: {', '.join(exercises.builtin_folders())}."
+        )
+    return exercises.load(name)
+
+
 def find_exercise(path: Path) -> Exercise:
     """By the notebook's content. A release beside it comes before a built-in exercise with the same names."""
     notebook = read(path.name, _contents(path, Limits()))
-    for candidates in (nearby(path.parent), exercises.builtins()):
-        if outline := recognise(notebook, [candidate.outline for candidate in candidates]):
-            found = next(candidate for candidate in candidates if candidate.name == outline.exercise)
-            label = notebook.metadata.get("bayesgrade")
-            name = label.get("exercise") if isinstance(label, dict) else None
-            # A private copy of a built-in exercise has the same names, but may have other answers.
-            if (
-                name in (None, found.name, *exercises.builtin_folders())
-                or found.name not in exercises.builtin_folders()
-            ):
-                return found
+    ours = notebook.metadata.get("bayesgrade")
+    label = ours.get("exercise") if isinstance(ours, dict) else None
+
+    def best(candidates: list[Exercise]) -> Exercise | None:
+        outlines = [candidate.outline for candidate in candidates]
+        return candidates[outlines.index(outline)] if (outline := recognise(notebook, outlines)) else None
+
+    local = best(nearby(path.parent))
+    # A private copy of a built-in exercise has the same names, but may have other answers.
+    builtin = best(exercises.builtins()) if label in (None, *exercises.builtin_folders()) else None
+    if local and builtin and local.name != builtin.name:
+        return best([local, builtin]) or local
+    if found := local or builtin:
+        return found
     raise Unreadable(
         f"It is not clear which exercise {path.name} is for. Put the exercise's {exercises.KEY_SUFFIX} file "
         "beside it, or name the exercise with --exercise."
     )
+
+
+def caveats(key: object, results: Sequence["QuestionResult"]) -> list[str]:
+    """Reword each pass of a question whose values the release withholds. Returns a note that names them all."""
+    from bayesgrade.exercise.form import Form
+    from bayesgrade.exercise.key import Key
+
+    questions = key.questions if isinstance(key, Key) else []
+    names = [it.name for it in questions if any(isinstance(check, Form) for check in it.checks)]
+    for result in results:
+        if result.name in names and result.status == "passed":
+            result.message = result.reason = "It has the right form. Whether it is right is checked only in grading."
+    note = f"Only the form of {', '.join(names)} is checked here. The values earn their points in grading."
+    return [note] if names else []
 
 
 @contextmanager
@@ -52,7 +83,7 @@ def checker(
 ) -> Iterator[Callable[[], "Outcome"]]:
     """Yields a function that grades the notebook as it is at that moment. With `page`, it is also rendered."""
     try:
-        exercise = exercises.load(name) if name else find_exercise(path)
+        exercise = named(name, path.parent) if name else find_exercise(path)
     except Unreadable as error:
         yield _unknown(path, str(error))
         return
@@ -73,7 +104,9 @@ def checker(
                 work.files = _files(path, exercise)
             except Unreadable as error:
                 work.problem = error
-            return grade_work(key, launcher, work, page)
+            outcome = grade_work(key, launcher, work, page)
+            outcome.result.notes += caveats(key, outcome.result.questions)
+            return outcome
 
         yield check
 

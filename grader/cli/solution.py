@@ -9,8 +9,9 @@ import click
 def command(exercise: str, out: Path | None) -> None:
     """Write an exercise's worked notebook, with model answers. Never overwrites a file."""
     from bayesgrade.exercise import load
-    from bayesgrade.notebook.write import write_new
+    from bayesgrade.exercise.release import write_notebook
 
-    notebook = load(exercise).solution()
+    found = load(exercise)
+    notebook = found.solution()
     notebook.name = notebook.name.replace(".ipynb", "-solution.ipynb")
-    click.echo(f"Wrote {write_new(notebook, out)}.")
+    click.echo(f"Wrote {write_notebook(notebook, found, out)}.")

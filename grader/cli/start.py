@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -7,9 +8,11 @@ import click
 @click.argument("exercise")
 @click.option("--out", type=Path, metavar="PATH", help="The file or folder to write to. [default: EXERCISE.ipynb]")
 def command(exercise: str, out: Path | None) -> None:
-    """Write an exercise's starter notebook. Never overwrites a file."""
-    from bayesgrade.exercise import load
-    from bayesgrade.notebook.write import write_new
+    """Write an exercise's starter notebook, and its data. Never overwrites a file."""
+    from bayesgrade.exercise import builtin_folders, load
+    from bayesgrade.exercise.release import write_notebook
 
-    path = write_new(load(exercise).starter(), out)
-    click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: bayesgrade check {path}")
+    found = load(exercise)
+    path = write_notebook(found.starter(), found, out)
+    check = ["bayesgrade", "check", str(path), *([] if exercise in builtin_folders() else ["--exercise", exercise])]
+    click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: {shlex.join(check)}")

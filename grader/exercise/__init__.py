@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 SETTINGS = "exercise.toml"
 KEY_SUFFIX = ".bayesgrade"
+RECORD = ".released.json"  # in a release: what was written, to tell it from what a student has changed
 
 
 def builtin_folders() -> dict[str, Path]:

@@ -1,60 +1,54 @@
 """An exercise as its author keeps it: a folder with a solution and questions."""
 
+import ast
 import importlib.util
-import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.exercise import SETTINGS, lesson
+from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, lesson, strip, stubs
 from bayesgrade.exercise.base import PUBLIC_SEED, Exercise, Written
-from bayesgrade.exercise.settings import read_rubric, read_settings
+from bayesgrade.exercise.names import graded_names, marked_questions
+from bayesgrade.exercise.settings import Toml, read_rubric, read_settings, read_text
 from bayesgrade.notebook.model import Cell, Notebook, Outline
 from bayesgrade.notebook.read import read
+from bayesgrade.notebook.write import dumps
 
 if TYPE_CHECKING:
     from bayesgrade.exercise.key import Key
 
 QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
 SOLUTIONS = ("solution.py", "solution.ipynb")
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise UserError(f"{path} is missing.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
+CODE = (".py", ".pyc", ".ipynb", KEY_SUFFIX)  # may hold a solution, so no wildcard takes it for data
 
 
 class Authored(Exercise):
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self.settings = read_settings(folder / SETTINGS)
+        self.toml = Toml(self.folder / SETTINGS)
+        self.settings = read_settings(self.toml)
         self.name = self.settings.get("name", self.folder.name)
-        if not re.fullmatch(r"\w[\w .-]*", self.name):
-            raise UserError(f"{folder / SETTINGS}: give the exercise a name of letters, digits and dashes.")
         self.title = self.settings.get("title", self.name)
         self.limits = self.settings["limits"]
         self.preload = self.settings.get("preload", [])
+        for module in self.preload:
+            if not _origin(module.partition(".")[0]):
+                self.toml.fail(["preload"], f"no module {module} is installed.")
 
     @property
     def private_seed(self) -> int:
         if self.settings.get("seed", PUBLIC_SEED) == PUBLIC_SEED:
-            raise UserError(f"{self.folder / SETTINGS} needs a secret `seed`, a whole number other than 0.")
+            self.toml.fail(["seed"], "the exercise needs a secret `seed`, a long whole number.")
         return self.settings["seed"]
 
     @cached_property
     def solution_path(self) -> Path:
         found = [self.folder / name for name in SOLUTIONS if (self.folder / name).is_file()]
         if module := self.settings.get("solution"):
-            try:
-                found += [Path(importlib.util.find_spec(module).origin)]  # type: ignore[union-attr, arg-type]
-            except (ImportError, AttributeError, TypeError, ValueError):
-                raise UserError(f"{self.folder / SETTINGS}: no module {module} is installed.") from None
+            found.append(Path(_origin(module) or self.toml.fail(["solution"], f"no module {module} is installed.")))
         if len(found) != 1:
             raise UserError(f"{self.folder} needs exactly one of {', '.join(SOLUTIONS)} and the setting `solution`.")
         return found[0]
@@ -71,24 +65,44 @@ class Authored(Exercise):
             raise UserError(str(error)) from None
 
     @cached_property
+    def trees(self) -> dict[int, ast.Module]:
+        """The syntax of each of the solution's code cells, by its index."""
+        path, cells = self.solution_path, enumerate(self.source.cells)
+        return {
+            index: _parse(stubs.plain_python(cell.source), f"{path}, cell {index + 1}" if self.is_notebook else path)
+            for index, cell in cells
+            if cell.kind == "code"
+        }
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.solution_path.suffix == ".ipynb"
+
+    @cached_property
+    def _questions(self) -> ast.Module:
+        return _parse(read_text(self.folder / QUESTIONS), self.folder / QUESTIONS)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """What the questions use of a notebook."""
-        text = read_text(self.folder / QUESTIONS)
-        if "getattr" in text or not re.search(r"\(\s*nb\b", text):
-            return self.key(PUBLIC_SEED).outline.names
-        return tuple(dict.fromkeys(re.findall(r"\bnb\.(\w+)", text)))
+        return graded_names(self._questions) or self.key(PUBLIC_SEED).outline.names
+
+    def question_names(self) -> list[str]:
+        if not graded_names(self._questions):
+            return super().question_names()
+        return [*(question.name for question in marked_questions(self._questions)), *self.written]
 
     @cached_property
     def lesson(self) -> list[Cell]:
         """The cells of lesson.md, or of a solution notebook. Empty if there is neither."""
-        if self.solution_path.suffix == ".ipynb":
+        if self.is_notebook:
             if (self.folder / LESSON).is_file():
                 raise UserError(f"{self.folder} has both {LESSON} and solution.ipynb, which is a lesson itself.")
             return self.source.cells
         return lesson.split(read_text(self.folder / LESSON)) if (self.folder / LESSON).is_file() else []
 
     @cached_property
-    def written(self) -> dict[str, Written]:  # type: ignore[override]
+    def written(self) -> dict[str, Written]:
         return read_rubric(self.folder / RUBRIC, lesson.answers(self.lesson))
 
     @property
@@ -98,21 +112,35 @@ class Authored(Exercise):
     @cached_property
     def data(self) -> dict[str, Path]:
         """The files that every notebook finds beside it."""
-        found = {}
-        private = {SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS}
+        found: dict[str, Path] = {}
         for pattern in self.settings.get("data", []):
-            inside = not Path(pattern).is_absolute() and ".." not in Path(pattern).parts
-            if not (matches := sorted(self.folder.glob(pattern)) if inside else []):
-                raise UserError(f"{self.folder / SETTINGS}: no file inside the folder matches the data {pattern!r}.")
-            for path in (path for match in matches for path in [match, *sorted(match.rglob("*"))] if path.is_file()):
-                name = path.relative_to(self.folder).as_posix()
-                if name not in private and not re.search(r"(^|/)(\.|__pycache__/)", name):
-                    found[name] = path
+            inside = Path(pattern).parts and not Path(pattern).anchor and ".." not in Path(pattern).parts
+            matches = sorted(self.folder.glob(pattern.replace("\\", "/"))) if inside else []
+            paths = [path for match in matches for path in [match, *sorted(match.rglob("*"))]]
+            if not (paths := [path for path in paths if self._is_data(path, pattern)]):
+                self.toml.fail(["data"], f"{pattern!r} matches no file inside the folder that students may get.")
+            found |= {path.relative_to(self.folder).as_posix(): path for path in paths}
         return found
+
+    def _is_data(self, path: Path, pattern: str) -> bool:
+        name = path.relative_to(self.folder)
+        hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
+        released = any((self.folder / parent / RECORD).exists() for parent in name.parents)
+        return path.is_file() and not hidden and not released and (path.suffix not in CODE or name == Path(pattern))
+
+    def data_files(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.data.items()}
+
+    @property
+    def private_modules(self) -> set[str]:
+        """What the author's files can import, and a student's notebook cannot."""
+        own = [path for path in self.folder.iterdir() if path.suffix == ".py" or any(path.glob("*.py"))]
+        return {path.stem for path in own} - {Path(Path(name).parts[0]).stem for name in self.data}
 
     def sources(self) -> Iterable[Path]:
         own = [self.folder / name for name in (SETTINGS, LESSON, RUBRIC)] + sorted(self.folder.glob("*.py"))
-        return [path for path in [*own, self.solution_path, *self.data.values()] if path.is_file()]
+        packages = sorted(path for name in self.private_modules for path in (self.folder / name).glob("*.py"))
+        return [path for path in [*own, *packages, self.solution_path, *self.data.values()] if path.is_file()]
 
     def key(self, seed: int, only: Collection[str] = ()) -> "Key":
         from bayesgrade.exercise.build import build_key
@@ -120,21 +148,77 @@ class Authored(Exercise):
         return build_key(self, seed, only)
 
     def starter(self) -> Notebook:
-        return self._notebook(worked=False)
+        cells = lesson.with_checks(self._stripped[0]) if self.is_notebook else self._expanded(worked=False)
+        return self._notebook(cells, {})
 
     def solution(self) -> Notebook:
-        return self._notebook(worked=True)
+        cells = lesson.with_checks(self.lesson) if self.is_notebook else self._expanded(worked=True)
+        return self._notebook(cells, {name: question.answer for name, question in self.written.items()})
 
-    def _notebook(self, worked: bool) -> Notebook:
-        answers = {name: question.answer for name, question in self.written.items()} if worked else {}
-        try:
-            if self.solution_path.suffix == ".ipynb":
-                cells = self.lesson if worked else lesson.without_solutions(self.lesson, self.names)
-            else:
-                module = self.source.cells[0].source
-                cells = self.lesson or lesson.bare(self.title, module, self.names)
-                cells = lesson.expand(cells, module, worked)
-        except SyntaxError as error:
-            raise UserError(f"{self.solution_path}, line {error.lineno}: {error.msg}") from None
-        metadata = {"bayesgrade": {"exercise": self.name}}
-        return Notebook(f"{self.name}.ipynb", lesson.with_answers(cells, answers), metadata)
+    def _notebook(self, cells: list[Cell], answers: dict[str, str]) -> Notebook:
+        self._check_directives()
+        cells = lesson.with_answers(lesson.named(cells, self.name), answers)
+        return Notebook(f"{self.name}.ipynb", cells, {"bayesgrade": {"exercise": self.name}})
+
+    @cached_property
+    def _stripped(self) -> tuple[list[Cell], list[int]]:
+        return strip.starter_cells(self.lesson, self.trees, self.names, self.private_modules)
+
+    def _expanded(self, worked: bool) -> list[Cell]:
+        """The lesson, and after it a task for each graded name that it does not mention."""
+        module, defined = self.source.cells[0].source, stubs.binds(self.trees[0])
+        names = [name for name in self.names if name in defined]
+        cells = self.lesson or lesson.bare(self.title, module, names, self.private_modules)
+        unasked = [name for name in names if name not in lesson.tasks(cells) and not lesson.sets(cells, name)]
+        return lesson.expand([*cells, *(Cell("code", f"%task {name}") for name in unasked)], module, worked)
+
+    def _check_directives(self) -> None:
+        for cell in self.lesson:
+            match lesson.directive(cell):
+                case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
+                    self._fail(cell, f"there is no question {unknown[0]}.")
+                case ["%task", *names] if len(names) != 1 or self.is_notebook:
+                    self._fail(cell, f"%task stands alone in a cell of {LESSON}, with one name.")
+                case ["%task", name] if name not in stubs.binds(self.trees[0]):
+                    self._fail(cell, f"the solution does not define {name}.")
+
+    def _fail(self, cell: Cell, message: str) -> NoReturn:
+        if self.is_notebook:
+            raise UserError(f"{self.solution_path}, cell {self.lesson.index(cell) + 1}: {message}")
+        line = read_text(self.folder / LESSON).partition(f"\n{cell.source}\n")[0].count("\n") + 2
+        raise UserError(f"{self.folder / LESSON}, line {line}: {message}")
+
+    @cached_property
+    def _for_students(self) -> tuple["Key", list[str]]:
+        from bayesgrade.exercise.withhold import withhold
+
+        classes = {node.name for tree in self.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
+        private = self.key(self.private_seed)
+        return withhold(self.key(self.public_seed), private, classes)
+
+    def release_files(self) -> dict[str, bytes]:
+        key, starter = self._for_students[0], self.starter()
+        return self.data_files() | {starter.name: dumps(starter).encode(), self.name + KEY_SUFFIX: key.dumps().encode()}
+
+    def release_notes(self) -> list[str]:
+        return self._for_students[1] + [
+            f"Cell {number} of solution.ipynb looks like a step of the solution, or needs one, so the starter lacks "
+            "its code. If students should get it, begin it with: # given"
+            for number in (self._stripped[1] if self.is_notebook else [])
+        ]
+
+
+def _origin(module: str) -> str | None:
+    """Where an installed module is."""
+    try:
+        spec = importlib.util.find_spec(module)
+    except (ImportError, ValueError):
+        return None
+    return (spec.origin or module) if spec else None
+
+
+def _parse(source: str, place: str | Path) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{place}, line {getattr(error, 'lineno', None) or 1}: {error.args[0]}") from None

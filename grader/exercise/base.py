@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bayesgrade
+from bayesgrade.errors import UserError
 from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Notebook, Outline
 
@@ -65,6 +66,21 @@ class Exercise:
 
     def solution(self) -> Notebook:
         raise NotImplementedError
+
+    def data_files(self) -> dict[str, bytes]:
+        """What a starter needs beside it, by relative path."""
+        return {}
+
+    def release_files(self) -> dict[str, bytes]:
+        """All that students get, by relative path."""
+        raise UserError(f"{self.folder} cannot be released. Use the exercise's own folder.")
+
+    def release_notes(self) -> list[str]:
+        """For the instructor: what the release leaves out."""
+        return []
+
+    def question_names(self) -> list[str]:
+        return [*(question.name for question in self.key(self.public_seed).questions), *self.written]
 
     def starter_code(self) -> list[str]:
         return [cell.source for cell in self.starter().cells if cell.kind == "code"]

@@ -2,16 +2,16 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from bayesgrade.errors import UserError
 from bayesgrade.exercise import stubs
 from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.written import PLACEHOLDER
 
-_ANSWER = re.compile(r"^\*\*Answer \(([^()\n]+)\):\*\*", re.M)
+ANSWER = re.compile(r"^[ \t]*\*\*[Aa]nswer ?\(([^()\n]+)\)(?::\*\*|\*\*:?)", re.M)
+_ANSWER_PARAGRAPH = re.compile(rf"{ANSWER.pattern}.*(?:\n(?!#).*\S.*)*", re.M)
 _FENCE = re.compile(r"^```python[ \t]*\n(.*?)^```[ \t]*$", re.M | re.S)
-_PRIVATE = re.compile(r"\s*#\s*solution\b", re.I)
+NAME_VARIABLE = "__exercise__"  # tells the inline check which exercise a notebook is for
 SELF_CHECK = """\
 try:
     import bayesgrade
@@ -23,25 +23,26 @@ except ImportError:
 
 
 def split(text: str) -> list[Cell]:
-    """Markdown as cells: each ```python fence is code, and each answer's marker stands alone."""
+    """Markdown as cells: each ```python fence is code, and each answer's paragraph stands alone."""
     cells = []
     for index, part in enumerate(_FENCE.split(text)):
-        pieces = [part] if index % 2 else re.split(r"^(\*\*Answer \(.+\):\*\*)[ \t]*$", part, flags=re.M)
+        cuts = [] if index % 2 else [cut for match in _ANSWER_PARAGRAPH.finditer(part) for cut in match.span()]
+        pieces = [part[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
         cells += [Cell("code" if index % 2 else "markdown", piece.strip("\n")) for piece in pieces if piece.strip()]
     return cells
 
 
 def answers(cells: Sequence[Cell]) -> dict[str, str]:
     """Each written question's name, and the text after its marker."""
-    parts = [_ANSWER.split(cell.source) for cell in cells if cell.kind == "markdown"]
+    parts = [ANSWER.split(cell.source) for cell in cells if cell.kind == "markdown"]
     return {name: text.strip() for part in parts for name, text in zip(part[1::2], part[2::2], strict=True)}
 
 
 def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:
-    """The cells with these answers after the markers, and the placeholder after the others."""
+    """The cells with these answers after the markers, and the placeholder after the others. Metadata is dropped."""
     result = []
     for cell in cells:
-        before, *rest = _ANSWER.split(cell.source) if cell.kind == "markdown" else [cell.source]
+        before, *rest = ANSWER.split(cell.source) if cell.kind == "markdown" else [cell.source]
         if before.strip():
             used = {name: data for name, data in cell.attachments.items() if name in before}
             result.append(Cell(cell.kind, before.rstrip(), attachments=used))
@@ -51,78 +52,72 @@ def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:
 
 def prose(cells: Sequence[Cell]) -> list[str]:
     """The Markdown that students get, but for the answers' own cells."""
-    given = with_answers([cell for cell in cells if cell.kind == "markdown" and not _is_private(cell)], {})
-    return [cell.source for cell in given if not _ANSWER.match(cell.source)]
+    given = with_answers([cell for cell in cells if cell.kind == "markdown" and not is_marked(cell, "solution")], {})
+    return [cell.source for cell in given if not ANSWER.match(cell.source)]
 
 
-def bare(title: str, module: str, names: Sequence[str]) -> list[Cell]:
-    """The lesson of an exercise that has none: the solution's imports, and the tasks."""
-    imports = Cell("code", "\n".join(stubs.imports(ast.parse(module))))
-    return [Cell("markdown", f"# {title}"), imports, *(Cell("code", f"%task {name}") for name in names)]
+def is_marked(cell: Cell, word: str) -> bool:
+    """Whether the cell has this tag or, if it is code, begins with the word as a comment."""
+    tags = cell.metadata.get("tags")
+    commented = cell.kind == "code" and re.match(rf"\s*#+\s*(begin )?{word}\b", cell.source, re.I)
+    return bool(commented) or (isinstance(tags, list) and word in tags)
+
+
+def directive(cell: Cell) -> list[str]:
+    """The words of a cell that begins with `%task` or `%check`; none for any other."""
+    words = cell.source.split() if cell.kind == "code" else []
+    return words if words[:1] in (["%task"], ["%check"]) else []
+
+
+def tasks(cells: Sequence[Cell]) -> list[str]:
+    return [words[-1] for words in map(directive, cells) if words[:1] == ["%task"]]
+
+
+def sets(cells: Sequence[Cell], name: str) -> bool:
+    """Whether a line of the lesson's own code plainly defines or assigns the name."""
+    pattern = re.compile(rf"^((def|class) +{name}\b|{name} *=)", re.M)
+    return any(cell.kind == "code" and pattern.search(cell.source) for cell in cells)
 
 
 def expand(cells: Sequence[Cell], module: str, worked: bool) -> list[Cell]:
-    """Replace each `%task NAME` by its stub or its solution, and each `%check QUESTION...` by a self-check."""
-    tree = ast.parse(module)
-    tasks = [cell.source.split()[-1] for cell in cells if cell.kind == "code" and cell.source.startswith("%task ")]
+    """Replace each `%task NAME` by its stub or its solution. The first solution follows a cell of the imports."""
+    tree, names = ast.parse(module), tasks(cells)
     result, shown = [], set[ast.stmt]()
     for cell in cells:
-        source = cell.source
-        match source.split() if cell.kind == "code" else []:
+        match directive(cell):
+            case ["%task", name] if worked:
+                if name == names[0]:
+                    result.append(Cell("code", "\n".join(stubs.imports(tree))))
+                fresh = [node for node in stubs.definitions(tree, name, names) if node not in shown]
+                shown.update(fresh)
+                result.append(Cell("code", "\n\n\n".join(stubs.text(node, module) for node in fresh)))
             case ["%task", name]:
-                if not (nodes := stubs.definitions(tree, name, tasks)):
-                    raise UserError(f"The solution does not define {name}.")
-                fresh = [stubs.text(node, module) for node in nodes if node not in shown]
-                imports = ["\n".join(stubs.imports(tree))] * (not shown)
-                shown.update(nodes)
-                source = "\n\n\n".join(imports + fresh).strip() if worked else stubs.stub(tree, name, module)
+                result.append(Cell("code", stubs.stub(tree, name, module)))
+            case _:
+                result.append(cell)
+    return with_checks(result)
+
+
+def with_checks(cells: Sequence[Cell]) -> list[Cell]:
+    """Replace each `%check QUESTION...` by a self-check, and put what those need before the first code cell."""
+    result = list(cells)
+    for index, cell in enumerate(cells):
+        match directive(cell):
             case ["%check", *questions]:
                 listed = ", ".join(f'"{question}"' for question in questions)
-                source = f"bayesgrade.check({listed})"
-        result.append(Cell(cell.kind, source))
-    if any(cell.source.startswith("%check ") for cell in cells):
-        first = next(index for index, cell in enumerate(result) if cell.kind == "code")
-        result.insert(first, Cell("code", SELF_CHECK))
+                result[index] = Cell("code", f"bayesgrade.check({listed})")
+    if result != list(cells):
+        result.insert(next(index for index, cell in enumerate(cells) if cell.kind == "code"), Cell("code", SELF_CHECK))
     return result
 
 
-def without_solutions(cells: Sequence[Cell], names: Sequence[str]) -> list[Cell]:
-    """A solution notebook as a starter.
-
-    A cell that sets a graded name keeps only its imports and a stub for each. Left out whole are cells marked
-    `# solution`, and cells that define functions for none but the solution to use.
-    """
-    trees = {
-        index: ast.parse(stubs.plain_python(cell.source)) for index, cell in enumerate(cells) if cell.kind == "code"
-    }
-    solving = {index for index, tree in trees.items() if stubs.binds(tree) & set(names)}
-    dropped = {index for index, cell in enumerate(cells) if _is_private(cell)}
-    while True:
-        private = solving | dropped
-        secret = {name for index in private & trees.keys() for name in stubs.uses(trees[index])}
-        helpers = {
-            index
-            for index in trees.keys() - private
-            for name in stubs.functions(trees[index]) & secret
-            if not any(name in stubs.uses(trees[other]) for other in trees.keys() - private - {index})
-        }
-        if not helpers:
-            break
-        dropped |= helpers
-    result, pending = [], list(names)
-    for index, cell in enumerate(cells):
-        if index in solving:
-            tree, source = trees[index], stubs.plain_python(cell.source)
-            here = [name for name in pending if name in stubs.binds(tree)]
-            pending = [name for name in pending if name not in here]
-            parts = ["\n".join(stubs.imports(tree)), *(stubs.stub(tree, name, source) for name in here)]
-            result.append(Cell("code", "\n\n".join(filter(None, parts))))
-        elif index not in dropped:
-            result.append(cell)
-    return result
+def named(cells: Sequence[Cell], exercise: str) -> list[Cell]:
+    """The cells, with the exercise's name in the one that sets up the self-check."""
+    first = Cell("code", f'{NAME_VARIABLE} = "{exercise}"\n{SELF_CHECK}')
+    return [first if cell.source == SELF_CHECK else cell for cell in cells]
 
 
-def _is_private(cell: Cell) -> bool:
-    tags = cell.metadata.get("tags")
-    tagged = isinstance(tags, list) and "solution" in tags and not _ANSWER.search(cell.source)
-    return tagged or (cell.kind == "code" and bool(_PRIVATE.match(cell.source)))
+def bare(title: str, module: str, names: Sequence[str], private: Collection[str]) -> list[Cell]:
+    """The lesson of an exercise that has none: the solution's imports, the tasks and a self-check."""
+    code = ["\n".join(stubs.imports(ast.parse(module), private)), *(f"%task {name}" for name in names), "%check"]
+    return [Cell("markdown", f"# {title}"), *(Cell("code", source) for source in code)]

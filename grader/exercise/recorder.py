@@ -1,6 +1,7 @@
 """Turns a question, a generator that uses `nb` as if it were the notebook, into a plan and its checks."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -9,7 +10,8 @@ import numpy as np
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import show
-from bayesgrade.kernel.inside.codec import Ref, encode
+from bayesgrade.exercise.arguments import pack
+from bayesgrade.kernel.inside.codec import Ref
 from bayesgrade.kernel.inside.runner import Plan
 
 FALSE_ALARM = 1e-6  # per question
@@ -20,7 +22,7 @@ Rng = np.random.Generator
 
 @dataclass(frozen=True)
 class Question:
-    cases: Callable[["Recorded", Rng], Cases]
+    cases: Callable[..., Cases]
     points: float
     hidden: bool
 
@@ -29,15 +31,19 @@ class Question:
 class Mistake:
     code: Any
     of: str
+    line: int = 0
 
 
-def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[["Recorded", Rng], Cases]], Question]:
+def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[..., Cases]], Question]:
     """Mark a generator of checks as a question. Its name names the question, and its docstring is the title.
 
-    A hidden question is left out of releases and self-checks.
+    It takes `nb` and, if its inputs vary, `rng`. A hidden question is left out of releases.
     """
 
-    def mark(cases: Callable[[Recorded, Rng], Cases]) -> Question:
+    def mark(cases: Callable[..., Cases]) -> Question:
+        _require_new(cases.__name__, Question)
+        if len(inspect.signature(cases).parameters) not in (1, 2):
+            raise TypeError(f"the question {cases.__name__} must take (nb, rng), or (nb) alone")
         if not inspect.isgeneratorfunction(cases):
             raise TypeError(f"the question {cases.__name__} must yield its checks")
         if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < 1e9:
@@ -51,11 +57,18 @@ def mistake(*, of: str) -> Callable[[Any], Mistake]:
     """Mark a wrong version of the solution's function, class, `Class.method` or variable. Its docstring is the hint."""
 
     def mark(code: Any) -> Mistake:
+        _require_new(code.__name__, Mistake)
         if not code.__doc__:
             raise ValueError(f"the mistake {code.__name__} needs a docstring, which is its hint")
-        return Mistake(code, of)
+        return Mistake(code, of, sys._getframe(1).f_lineno)
 
     return mark
+
+
+def _require_new(name: str, kind: type) -> None:
+    """A second definition of a name would replace the first without a word."""
+    if isinstance(sys._getframe(2).f_globals.get(name), kind):
+        raise ValueError(f"there is a {kind.__name__.lower()} named {name} already")
 
 
 class Recorded:
@@ -81,7 +94,7 @@ class Recorded:
     def _add(self, do: str, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
         return vars(self)["_tape"].add(do, name, vars(self)["_step"], args, kwargs)
 
-    def _unknown(self, *_: Any) -> NoReturn:
+    def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(
             "a question cannot compute with, compare or loop over an answer, since `nb` only records: "
             "index it, pass it to another call, or hand it to a check such as Satisfies"
@@ -89,7 +102,9 @@ class Recorded:
 
     __bool__ = __iter__ = __len__ = __float__ = __index__ = __array__ = __contains__ = _unknown
     __lt__ = __gt__ = __le__ = __ge__ = __add__ = __sub__ = __mul__ = __truediv__ = __neg__ = __abs__ = _unknown
-    __eq__ = __ne__ = _unknown
+    __eq__ = __ne__ = __pow__ = __matmul__ = __round__ = __format__ = _unknown
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _unknown
+    __array_ufunc__ = __array_function__ = _unknown
 
 
 class Tape:
@@ -104,9 +119,7 @@ class Tape:
         base, listed = "" if on is None else self.texts[on], ", ".join(words)
         forms = {"name": name, "attr": f"{base}.{name}", "item": f"{base}[{listed}]", "call": f"{base}({listed})"}
         self.texts.append(forms.get(do) or f"{base}.{name} = {listed}")
-        packed = encode([self.refs(list(args)), self.refs(kwargs)]) if do not in ("name", "attr") else None
-        if "{'Opaque': " in repr(packed):
-            raise TypeError("arguments must be data (numbers, text, arrays, containers, pandas objects), not code")
+        packed = None if do in ("name", "attr") else pack([self.refs(list(args)), self.refs(kwargs)])
         name = name or self.plan[on or 0]["name"]
         self.plan.append({"do": do, "name": name, "on": on, "args": packed, "keep": None})
         return Recorded(self, len(self.plan) - 1)
@@ -166,7 +179,8 @@ class Tape:
 
 def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
     tape, checks = Tape(), []
-    cases: Any = question.cases(Recorded(tape, None), rng)
+    given = [Recorded(tape, None), rng]
+    cases: Any = question.cases(*given[: len(inspect.signature(question.cases).parameters)])
     for check in cases:
         try:
             if not isinstance(check, Check):

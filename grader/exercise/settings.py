@@ -2,11 +2,12 @@
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Item, Written
@@ -14,57 +15,87 @@ from bayesgrade.limits import Limits
 
 NUMBER = (int, float)
 SETTINGS = {"name": str, "title": str, "seed": int, "solution": str, "preload": list, "data": list, "limits": dict}
+QUESTION = {"title": str, "points": NUMBER, "answer": str, "rubric": list}
 WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table", NUMBER: "a number"}
+NAME = re.compile(r"\w([\w .-]*\w)?")  # of an exercise, and so of its files
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing.") from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
 
 
-def checked(table: Any, types: Mapping[str, Any], where: str) -> dict[str, Any]:
-    """The table, once every key in it is known and has a value of its type."""
-    if not isinstance(table, dict):
-        raise UserError(f"{where} must be a table.")
-    for key, value in table.items():
-        if key not in types:
-            near = difflib.get_close_matches(key, types, n=1)
-            advice = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(types)}."
-            raise UserError(f"{where}: there is no setting {key}. {advice}")
-        if isinstance(value, bool) or not isinstance(value, types[key]):
-            raise UserError(f"{where}: {key} must be {WORDS[types[key]]}, not {value!r}.")
-        if isinstance(value, NUMBER) and not 0 <= value < math.inf:
-            raise UserError(f"{where}: {key} must be 0 or more, not {value}.")
-    return table
+class Toml:
+    def __init__(self, path: Path) -> None:
+        self.path, self.text = path, read_text(path)
+        try:
+            self.data = tomllib.loads(self.text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+    def fail(self, keys: list[str], message: str) -> NoReturn:
+        """Report a fault at the line of the last of these nested keys."""
+        place = 0
+        for key in keys:
+            found = re.compile(rf"""(?:^|[\[{{,.])[ \t"']*\b({re.escape(key)})["' \t]*[=\].]""", re.M).search(
+                self.text, place
+            )
+            place = found.start(1) if found else place
+        line = self.text.count("\n", 0, place) + 1
+        raise UserError(f"{self.path}, line {line}: {message}")
+
+    def checked(self, table: Any, types: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+        """The table under these keys, once every key in it is known and has a value of its type."""
+        if not isinstance(table, dict):
+            self.fail([*keys], f"{table!r} must be a table with {', '.join(types)}.")
+        for key, value in table.items():
+            if key not in types:
+                near = difflib.get_close_matches(key.lower(), types, n=1)
+                advice = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(types)}."
+                advice = f"Move it above [{keys[0]}]." if keys == ("limits",) and key in SETTINGS else advice
+                self.fail([*keys, key], f"there is no setting {key} here. {advice}")
+            if isinstance(value, bool) or not isinstance(value, types[key]):
+                self.fail([*keys, key], f"{key} must be {WORDS[types[key]]}, not {value!r}.")
+            if isinstance(value, NUMBER) and not 0 <= value < math.inf:
+                self.fail([*keys, key], f"{key} must be 0 or more, not {value}.")
+        return table
 
 
-def read_settings(path: Path) -> dict[str, Any]:
-    settings = checked(read_toml(path), SETTINGS, str(path))
+def read_settings(file: Toml) -> dict[str, Any]:
+    settings = file.checked(file.data, SETTINGS)
     for key in ("preload", "data"):
         if not all(isinstance(item, str) and item for item in settings.get(key, [])):
-            raise UserError(f"{path}: {key} must be a list of names in quotes.")
+            file.fail([key], f"{key} must be a list of names in quotes.")
+    if not NAME.fullmatch(settings.get("name", file.path.resolve().parent.name)):
+        file.fail(["name"], "give the exercise a `name` of letters, digits and dashes.")
     types = {name: NUMBER if name.endswith("seconds") else int for name in asdict(Limits())}
-    limits = checked(settings.get("limits", {}), types, f"{path}, [limits]")
-    if not all(limits.values()):
-        raise UserError(f"{path}, [limits]: a limit of 0 would fail every notebook.")
+    limits = file.checked(settings.get("limits", {}), types, "limits")
+    for key in (key for key in limits if not limits[key]):
+        file.fail(["limits", key], f"with {key} = 0 every notebook would fail.")
     return settings | {"limits": Limits(**limits)}
 
 
 def read_rubric(path: Path, answers: Mapping[str, str]) -> dict[str, Written]:
     """The written questions. `answers` has each one's name, with the solution's own answer if it has one."""
-    tables = checked(read_toml(path), dict.fromkeys(answers, dict), str(path)) if path.is_file() else {}
-    written = {}
-    for name, answer in answers.items():
-        where = f"{path}, [{name}]"
-        table = checked(tables.get(name, {}), {"title": str, "points": NUMBER, "answer": str, "rubric": list}, where)
-        rows = [checked(row, {"points": NUMBER, "text": str}, f"{where}, rubric") for row in table.get("rubric", [])]
+    written = {name: Written("", 1.0, answer) for name, answer in answers.items()}
+    if not path.is_file():
+        return written
+    file = Toml(path)
+    for name, table in file.data.items():
+        if name not in answers:
+            known = f" It asks for {', '.join(answers)}." if answers else ""
+            file.fail([name], f"the lesson has no marker **Answer ({name}):**{known}")
+        table = file.checked(table, QUESTION, name)
+        rows = [file.checked(row, {"points": NUMBER, "text": str}, name, "rubric") for row in table.get("rubric", [])]
         if any(len(row) < 2 for row in rows):
-            raise UserError(f"{where}: each rubric item needs points and text.")
+            file.fail([name, "rubric"], "each rubric item needs points and text.")
         items = [Item(**row) for row in rows]
-        points = table.get("points", sum(item.points for item in items) or 1)
-        written[name] = Written(table.get("title", ""), float(points), table.get("answer", answer).strip(), items)
+        points = table.get("points", sum(item.points for item in items) if items else 1)
+        written[name] = Written(
+            table.get("title", ""), float(points), table.get("answer", answers[name]).strip(), items
+        )
     return written

@@ -1,6 +1,7 @@
 """Runs an author's own code in this process: the solution, the questions and the mistakes."""
 
 import contextlib
+import io
 import linecache
 import sys
 import tempfile
@@ -10,14 +11,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import bayesgrade
 from bayesgrade.errors import UserError
-from bayesgrade.exercise.authored import Authored, read_text
+from bayesgrade.exercise.authored import MISTAKES, Authored
+from bayesgrade.exercise.clock import Overdue, Timed, time_limit
 from bayesgrade.exercise.recorder import Mistake
+from bayesgrade.exercise.settings import read_text
 from bayesgrade.exercise.stubs import plain_python
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import decode
 from bayesgrade.kernel.inside.patch import patched
 from bayesgrade.kernel.inside.runner import Before, Plan, Sink, run_plan
+
+# The author's code gets this many times a student's limits, since a busy machine must not fail it.
+PATIENCE = 2
 
 
 class Workshop:
@@ -31,20 +38,30 @@ class Workshop:
         from bayesgrade.kernel.inside.figures import captured
 
         path, module = self.exercise.solution_path, types.ModuleType("solution")
+        limit = time_limit(PATIENCE * self.exercise.limits.cell_seconds, "cell_seconds")
+        timing = contextlib.nullcontext(lambda: None) if cells else limit  # whoever gives cells keeps the time
         cells = cells or [cell.source if cell.kind == "code" else "" for cell in self.exercise.source.cells]
         seeds.rekey(f"{self.seed}")
-        with contextlib.redirect_stdout(Sink()), captured(read=False):
+        with self.blame(), contextlib.redirect_stdout(Sink()), captured(read=False), timing as restart:
             vars(module)["display"] = lambda *args, **kwargs: None
             for number, source in enumerate(cells, 1):
                 name = str(path) if path.suffix == ".py" else f"<{path.name}, cell {number}>"
+                restart()
                 self.execute(plain_python(source), name, module)
         return module
 
     def load(self, name: str) -> dict[str, Any]:
         """What one of the folder's Python files defines."""
         path, module = self.exercise.folder / name, types.ModuleType(Path(name).stem)
-        self.execute(read_text(path), str(path), module)
+        with self.timed():
+            self.execute(read_text(path), str(path), module)
         return vars(module)
+
+    @contextlib.contextmanager
+    def timed(self) -> Iterator[None]:
+        """`blame`, for code that may also never end."""
+        with self.blame(), time_limit(PATIENCE * self.exercise.limits.notebook_seconds, "notebook_seconds"):
+            yield
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
@@ -53,14 +70,19 @@ class Workshop:
 
     def answers(self, plan: Plan, question: str, module: types.ModuleType, before: Before | None = None) -> list[Any]:
         """What a kernel would send back if the module were its notebook."""
-        return decode(run_plan(plan, vars(module), f"{self.seed} {question}", self.exercise.limits, before))
+        key, limits = f"{self.seed} {question}", self.exercise.limits
+        if before:  # the caller keeps the time
+            return decode(run_plan(plan, vars(module), key, limits, before))
+        with self.blame(), time_limit(PATIENCE * limits.call_seconds, "call_seconds") as restart:
+            return decode(run_plan(Timed(plan, restart), vars(module), key, limits))
 
     @contextlib.contextmanager
     def overlaid(self, module: types.ModuleType, mistake: Mistake) -> Iterator[None]:
         first, _, method = mistake.of.partition(".")
         owner, name = (getattr(module, first, None), method) if method else (module, first)
         if not hasattr(owner, name):
-            raise UserError(f"mistakes.py: {mistake.code.__name__} replaces {mistake.of}, which the solution lacks.")
+            place = f"{self.exercise.folder / MISTAKES}, line {mistake.line}"
+            raise UserError(f"{place}: {mistake.code.__name__} replaces {mistake.of}, which the solution lacks.")
         original, wrong = getattr(owner, name), mistake.code
         if isinstance(original, property):
             wrong = property(wrong)
@@ -77,13 +99,19 @@ class Workshop:
             yield
         except SyntaxError as error:
             raise UserError(f"{(error.filename or '').strip('<>')}, line {error.lineno}: {error.msg}") from error
-        except (Exception, SystemExit) as error:
-            own = (str(self.exercise.folder), str(self.exercise.solution_path), "<solution")
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(own)]
-            if isinstance(error, UserError) or not frames:
+        except (Exception, SystemExit, Overdue) as error:
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.is_own(frame.filename)]
+            if isinstance(error, UserError) or not (frames or isinstance(error, Overdue)):
                 raise
+            what = str(error) if isinstance(error, Overdue) else f"{type(error).__name__}: {error}"
+            if not frames:
+                raise UserError(f"{self.exercise.folder}: {what}") from error
             place = f"{frames[-1].filename.strip('<>')}, line {frames[-1].lineno}"
-            raise UserError(f"{place}: {type(error).__name__}: {error}\n    {frames[-1].line}") from error
+            raise UserError(f"{place}: {what}\n    {frames[-1].line}") from error
+
+    def is_own(self, file: str) -> bool:
+        path = self.exercise.solution_path
+        return file.startswith(f"<{path.name}") or Path(file) == path or _is_authors(file, self.exercise.folder)
 
 
 @contextlib.contextmanager
@@ -97,10 +125,16 @@ def workshop(exercise: Authored, seed: int) -> Iterator[tuple[Workshop, types.Mo
 
         matplotlib.use("agg")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), seeds.seeded():
-        for name, path in exercise.data.items():
+        for name, data in exercise.data_files().items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(path.read_bytes())
-        with patched(sys, "path", [str(exercise.folder), *sys.path]), _forgetting(exercise.folder):
+            Path(name).write_bytes(data)
+        with (
+            patched(sys, "path", [str(exercise.folder), *sys.path]),
+            _forgetting(exercise.folder),
+            contextlib.redirect_stdout(sys.stderr),  # standard output is for results
+            patched(sys, "stdin", io.StringIO()),
+            patched(bayesgrade, "check", lambda *questions, **options: None),
+        ):
             shop = Workshop(exercise, seed)
             with _registered(solution := shop.solve()):
                 yield shop, solution
@@ -127,5 +161,10 @@ def _forgetting(folder: Path) -> Iterator[None]:
             yield
     finally:
         for name in sys.modules.keys() - known:
-            if Path(getattr(sys.modules[name], "__file__", None) or "/").parent == folder:
+            if _is_authors(getattr(sys.modules[name], "__file__", None) or "", folder):
                 del sys.modules[name]
+
+
+def _is_authors(file: str, folder: Path) -> bool:
+    """A virtual environment may lie in the folder too."""
+    return Path(file).is_relative_to(folder) and "site-packages" not in Path(file).relative_to(folder).parts

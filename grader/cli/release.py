@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("exercise")
+@click.option("--out", required=True, type=Path, metavar="FOLDER", help="The folder to hand to students.")
+def command(exercise: str, out: Path) -> None:
+    """Write what students get: the starter, the data and a key for self-checks.
+
+    Run it again after a correction. It never overwrites a notebook that has been changed.
+    """
+    from bayesgrade.exercise import load
+    from bayesgrade.exercise.release import release
+    from bayesgrade.text import printable
+
+    notes: list[str] = []
+    for path in release(load(exercise), out, notes.append):
+        click.echo(printable(f"Wrote {path}"))
+    for note in notes:
+        click.echo(printable(f"Note: {note}"))
