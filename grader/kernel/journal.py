@@ -33,6 +33,7 @@ class Journal:
     lost: str | None = None  # why the kernel gave up
     raised: dict[str, Incident] = field(default_factory=dict)
     answers: dict[str, list[Any]] = field(default_factory=dict)
+    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def read_journal(file: IO[bytes], steps: Mapping[str, int], limits: Limits) -> Journal:
@@ -47,6 +48,8 @@ def read_journal(file: IO[bytes], steps: Mapping[str, int], limits: Limits) -> J
                 journal.lost = why[:300]
             case ["raised", str(step), str(text), str(message)] if len(journal.raised) < MOST_ERRORS:
                 journal.raised[step[:300]] = Incident(step[:300], text[:100], message[:300])
+            case ["verdict", str(name), dict(verdict)]:
+                journal.verdicts[name] = verdict
             case ["answers", str(question), list(answers)] if len(answers) == steps.get(question):
                 try:
                     journal.answers[question] = decode(answers, limits.nesting + 1)

@@ -26,6 +26,7 @@ class Run:
     incidents: list[Incident] = field(default_factory=list)
     finished: set[int] = field(default_factory=set)  # the cells, from 0, that the last kernel ran with nothing left out
     cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
+    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what scripts reported in the last kernel
 
 
 def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool | set[int] = False) -> Run:
@@ -73,7 +74,7 @@ class _Replay:
                 lost = error
         journal = session.journal
         self.result.answers = journal.answers | self.result.answers
-        self.result.incidents = list(journal.raised.values())
+        self.result.incidents, self.result.verdicts = list(journal.raised.values()), journal.verdicts
         if not lost:
             return True
         why = session.cause(lost)
@@ -100,16 +101,16 @@ class _Replay:
             spent = self.wasted + session.watchdog.spent
             thrift = 2 if self.total > 3 * limits.notebook_seconds else min(2, int(spent / limits.notebook_seconds))
             whole = self.whole if isinstance(self.whole, bool) else index in self.whole
-            order = {"label": f"cell {index + 1}", "whole": whole, "thrift": thrift}
+            order = {"label": f"cell {index + 1}", "whole": whole, "thrift": thrift, **self.setup.orders.get(index, {})}
             step_seconds = limits.cell_seconds / (4 if thrift else 1)
             cell.outputs = session.run(order, cell.source, step_seconds, max(limits.notebook_seconds, step_seconds))
             if thrift:
                 result.cut_short = result.cut_short or index + 1
-            if (whole or not thrift) and not any(step.startswith(_steps_of(index)) for step in self.stopped):
+            if (whole or not thrift) and not any(step.startswith(_steps_of(order["label"])) for step in self.stopped):
                 result.finished.add(index)
         if questions := [question for question in self.setup.plans if question not in result.answers]:
             session.run({"questions": questions}, "", limits.call_seconds, self.call_budget)
 
 
-def _steps_of(index: int) -> tuple[str, ...]:
-    return tuple(f"cell {index + 1}{mark}" for mark in (", line", "+", "#"))
+def _steps_of(label: object) -> tuple[str, ...]:
+    return tuple(f"{label}{mark}" for mark in (", line", "+", "#"))

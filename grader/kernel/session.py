@@ -32,6 +32,8 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
+    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.script`).
+    orders: Mapping[int, dict[str, Any]] = field(default_factory=dict)
 
 
 class Lost(Exception):

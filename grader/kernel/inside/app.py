@@ -3,6 +3,7 @@
 Each request starts with a line of JSON: a cell's label and how to run it, or the questions to answer.
 """
 
+import ast
 import json
 import logging
 import os
@@ -37,6 +38,7 @@ class Kernel(IPythonKernel):
     compiler_class = Compiler  # type: ignore[assignment]
     shell: Any
     streams: dict[str, Any]
+    private: dict[str, Any]  # where the grader's own scripts live
 
     async def do_execute(self, code: str, silent: bool, store_history: bool = True, **_: Any) -> dict[str, Any]:  # type: ignore[override]
         job = self.shell.job
@@ -50,11 +52,20 @@ class Kernel(IPythonKernel):
             elif (step := f"{order['label']}#") not in job.skip:
                 job.report("step", step, "")
                 self.label = order["label"]
+                if "data" in order:
+                    return await self.script(source, order["data"])
                 self.shell.prepare(source, **order)
                 return await super().do_execute(source, silent, store_history)
         except BaseException as error:  # no reply would ever come
             self.shell.mend()
             job.give_up(f"broke the kernel ({type(error).__name__}: {error})")
+        return {"status": "ok"}
+
+    async def script(self, source: str, data: Any) -> dict[str, Any]:
+        """Run code of the grader's, apart from the notebook's names and history."""
+        self.private["data"] = data
+        if running := eval(compile(source, "<grader>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), self.private):
+            await running
         return {"status": "ok"}
 
     def before_figures(self) -> None:
@@ -147,6 +158,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     app.initialize([])
     kernel = app.kernel
     kernel.streams = {"stdout": sys.stdout, "stderr": sys.stderr}
+    kernel.private = {"shell": kernel.shell}
     kernel.shell.begin(job)
     kernel.shell.events.register("post_execute", kernel.before_figures)
     kernel.shell.enable_matplotlib("inline")  # or a pyplot that is already imported drops its figures

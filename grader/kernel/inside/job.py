@@ -2,7 +2,8 @@
 
 The journal is a file of JSON lines, since a message sent just before a crash would be lost:
 `["step", id, text]` before each statement or call, `["raised", id, text, message]`, `["lost", why]`,
-and `["answers", question, [...]]`. An id reads "cell 3, line 5#0" or "question/function".
+`["answers", question, [...]]`, and from a script `["verdict", name, {...}]`.
+An id reads "cell 3, line 5#0" or "question/function".
 """
 
 import json
