@@ -53,13 +53,17 @@ def parents_first(order: list, graph: Graph) -> bool | str:
     """Every node once, and each after all of its parents."""
     if not isinstance(order, list):
         return "The answer must be a sequence, since its order matters."
+    # Wrong orders differ from student to student, so hints go by these first sentences.
     for node in graph:
-        if order.count(node) != 1:
-            return f"`{node}` must be in the order once, and is there {order.count(node)} times."
-    for node, parents in graph.items():
-        for parent in parents:
-            if order.index(parent) > order.index(node):
-                return f"`{node}` comes before its parent `{parent}`."
+        if order.count(node) > 1:
+            return f"Some nodes are repeated. `{node}` is there {order.count(node)} times."
+    if missing := [node for node in graph if node not in order]:
+        lone = not any(graph[node] or any(node in parents for parents in graph.values()) for node in missing)
+        return f"Some nodes {'without arrows ' * lone}are missing. `{missing[0]}` is one."
+    arrows = [(parent, node) for node, parents in graph.items() for parent in parents]
+    if wrong := [(parent, node) for parent, node in arrows if order.index(parent) > order.index(node)]:
+        start = "Every arrow points backwards. " * (wrong == arrows)
+        return f"{start}`{wrong[0][1]}` comes before its parent `{wrong[0][0]}`."
     return len(order) == len(graph) or "The order holds something that is not a node."
 
 
@@ -67,6 +71,7 @@ CHAIN, COLLIDER, DIAMOND = [[], [0], [1]], [[], [], [0, 1]], [[], [0], [0], [1, 
 LONG_WAY = [[], [0], [1], [2], [0, 3], [4]]  # a node with a near and a far parent
 FAMILY = [[], [0], [1], [], [2, 3], [4], [1], [3]]  # node 2 has relatives of every kind
 TAIL = [[], [], [0, 1], [2], [3]]  # a collider with descendants
+TRIO = [[], [], [], [0, 1, 2]]
 APART = [[], [0], [], [], [3]]
 
 
@@ -117,6 +122,7 @@ def d_separated(nb: Recorded, rng: Rng) -> Cases:
         *((FAMILY, xs, ys, zs) for xs, ys, zs in [([7, 0], [6], []), ([7], [6, 0], []), ([0], [7, 5], [])]),
         *((FAMILY, xs, ys, zs) for xs, ys, zs in [([0, 6], [7, 5], [2]), ([0], [7], [5]), ([5], [0], [])]),
         *((LONG_WAY, [0], [5], given) for given in ([2], [4])),
+        *((TRIO, [x], [y], [3, 3 - x - y]) for x, y in [(0, 1), (0, 2), (1, 2)]),
         (APART, [1], [4], [2]),
     ]
     for wanted in (True, False, True, False):
@@ -129,6 +135,8 @@ def d_separated(nb: Recorded, rng: Rng) -> Cases:
         cases.append((shape, *sets))
     for shape, *sets in cases:
         net, names = network(rng, shape, kinds=2)
+        if shape is TRIO:  # so that the three cases are the three pairs in the list of parents
+            names[:3] = net[names[3]]["parents"]
         xs, ys, zs = ([names[index] for index in group] for group in sets)
         marks = {node: note for note, group in [("in xs", xs), ("in ys", ys), ("observed", zs)] for node in group}
         yield Equal(nb.d_separated(net, xs, ys, zs), graph=graph_of(net), marks=marks)

@@ -1,3 +1,4 @@
+import numpy as np
 import solution
 
 from bayesgrade.author import Cases, Close, DrawnFrom, Histogram, Points, Recorded, Rng, Satisfies, Share, question
@@ -25,13 +26,31 @@ def head_counts(counts: list) -> bool:
     return len(counts) > 0 and all(count == int(count) for count in counts)
 
 
-def shares_of_the_draw(answer: list) -> bool | str:
+def shares_of_the_draw(answer: list, size: int, chances: list[float]) -> bool | str:
     """The share of the latest draw with 0, 1, 2, ... heads."""
     counts, *shares = answer
-    for k, share in enumerate(shares):
-        if not abs(share - counts.count(k) / len(counts)) <= 1e-6 * counts.count(k) / len(counts):
-            return f"{counts.count(k)} of the latest {len(counts)} counts equal {k}, but fraction({k}) is {share}."
-    return True
+    ks = np.arange(len(shares))[:, None]
+    right = np.mean(counts == ks, axis=1)
+    if not (wrong := np.flatnonzero(~np.isclose(shares, right, rtol=1e-6, atol=0))).size:
+        return True
+    # The draws differ from student to student, so hints go by these sentences.
+    sides = [np.mean(side, axis=1) for side in (counts <= ks, counts < ks, counts >= ks, counts > ks, counts != ks)]
+    beside = [np.mean(counts == ks + step, axis=1) for step in (-1, 1)]
+    symptoms = {
+        "Every share is 0": [0 * right],
+        "These are counts, not shares": [right * len(counts)],
+        "These are exact probabilities": [chances],
+        "These shares take in other k too": sides,
+        "These shares are for a neighbouring k": [*beside, np.roll(right, -1), np.roll(right, 1)],
+        "These shares are rounded": [right.round(digits) for digits in range(1, 7)],
+        "These shares are out of the wrong total": [right * sum(shares)],
+    }
+    found = [text for text, rows in symptoms.items() if any(np.allclose(shares, row, 1e-6, 0) for row in rows)]
+    whole = np.allclose(np.multiply(shares, size), np.multiply(shares, size).round(), 0, 1e-4)
+    other = f"These shares are not of {'the latest' if whole else 'one'} draw"
+    k = wrong[0]
+    detail = f"{counts.count(k)} of the {len(counts)} counts equal {k}, but fraction({k}) is {shares[k]}."
+    return f"{[*found, other][0]}. {detail}"
 
 
 def shares_of(shares: list, size: int) -> bool | str:
@@ -64,12 +83,13 @@ def draw(nb: Recorded, rng: Rng) -> Cases:
 def fraction(nb: Recorded, rng: Rng) -> Cases:
     """The share of the latest draw with exactly k heads."""
     # Judged against the student's own draw, right or wrong. If that is no list of counts, by the shares alone.
-    for n, size, draws in [(2, 13, 1), (4, 211, 2), (9, 7, 3)]:
-        experiment = nb.Frequentist(bias(rng), n, size)
+    for n, size, draws in [(4, 53, 1), (6, 211, 2), (9, 31, 3)]:
+        experiment = nb.Frequentist(theta := bias(rng), n, size)
         for _ in range(draws):
             counts = experiment.draw()
             shares = [experiment.fraction(k) for k in range(n + 1)]
-        yield Satisfies([counts, *shares], shares_of_the_draw, given=Satisfies(counts, head_counts))
+        facts = size, list(binomial(n, theta).values())
+        yield Satisfies([counts, *shares], shares_of_the_draw, facts, given=Satisfies(counts, head_counts))
         yield Satisfies(shares, shares_of, (size,), unless=Satisfies(counts, head_counts))
 
 

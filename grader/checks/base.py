@@ -1,6 +1,7 @@
 """What all checks share."""
 
 import re
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
@@ -20,6 +21,11 @@ class Fault:
     kind: str
     reason: str
     marks: dict[str, str] = field(default_factory=dict)  # notes on the nodes of a graph
+
+    @property
+    def symptom(self) -> str:
+        """The reason's first sentence. Later ones may give the details of one case."""
+        return self.reason.partition(". ")[0]
 
 
 @dataclass
@@ -64,21 +70,17 @@ class Check:
         marks = {node: note for node, note in (named | self.marks | fault.marks).items() if node in self.graph}
         return Graph(caption="The network of this case", parents=self.graph, marks=marks)
 
+    @property
+    def steps(self) -> list[int]:
+        """The steps of the plan that make up the subject."""
+        found: list[int] = []
+        _fill(self.subject, found.append)
+        return found
+
     def value(self, answers: list[Any]) -> Any:
         """The subject, filled in from a plan's answers. If a step that it needs failed, that failure."""
-        failures = []
-
-        def fill(tree: Any) -> Any:
-            if isinstance(tree, Ref):
-                if isinstance(answers[tree.step], Failure):
-                    failures.append(answers[tree.step])
-                return answers[tree.step]
-            if isinstance(tree, dict):
-                return {key: fill(item) for key, item in tree.items()}
-            return [fill(item) for item in tree] if isinstance(tree, list | tuple) else tree
-
-        filled = fill(self.subject)
-        return failures[0] if failures else filled
+        failures = (answers[step] for step in self.steps if isinstance(answers[step], Failure))
+        return next(failures, None) or _fill(self.subject, answers.__getitem__)
 
     def verdict(self, answers: list[Any], key: list[Any]) -> Fault | None:
         got = self.value(answers)
@@ -95,6 +97,14 @@ class Check:
     @property
     def conditions(self) -> list["Check"]:
         return [check for check in (self.given, self.unless) if check]
+
+
+def _fill(tree: Any, answer: Callable[[int], Any]) -> Any:
+    if isinstance(tree, Ref):
+        return answer(tree.step)
+    if isinstance(tree, dict):
+        return {key: _fill(item, answer) for key, item in tree.items()}
+    return [_fill(item, answer) for item in tree] if isinstance(tree, list | tuple) else tree
 
 
 def failed(failure: Failure) -> Fault:

@@ -39,7 +39,8 @@ class Boxes(Plot):
         allowed = np.column_stack([OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)])
         best, best_view = np.ones(wanted.shape, dtype=bool), []
         for view in self.views(got, len(wanted)):
-            gaps = [np.abs(marks[:, None] - box).min(axis=0, initial=np.inf) for marks, box in zip(view, wanted)]  # noqa: B905
+            pairs = zip(view, wanted, strict=True)
+            gaps = [np.abs(marks[:, None] - box).min(axis=0, initial=np.inf) for marks, box in pairs]
             if (missed := np.array(gaps) > allowed).sum() < best.sum():
                 best, best_view = missed, view
         return best, best_view
@@ -52,7 +53,8 @@ class Boxes(Plot):
             return None
         box, which = np.argwhere(missed)[0]
         found = f"Box {box + 1} of {len(wanted)} does not show its {NAMES[which]} at {wanted[box, which]:.4g}."
-        return Fault("boxes", f"{found} Wrong boxes: {missed.any(axis=1).sum()} of {len(wanted)}.")
+        kind = "boxes" if missed[:, 1:4].any() else "whiskers"
+        return Fault(kind, f"{found} Wrong boxes: {missed.any(axis=1).sum()} of {len(wanted)}.")
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         return len(_five_numbers(other)) == len(_five_numbers(expected)) and self.judge(got, other) is None
@@ -74,7 +76,7 @@ class Boxes(Plot):
 def _marks(drawing: Any) -> Iterator[np.ndarray]:
     """For each panel, upright and then lying: every (place, value) at which something ends, turns or is centred."""
     for order in ([0, 1], [1, 0]):
-        panels = defaultdict(list)
+        panels = defaultdict[int, list[np.ndarray]](list)
         for panel, kind, points in shapes(drawing):
             points = points[:, order]
             outliers = kind == "markers" and len(points) > 5 and np.ptp(points[:, 0]) == 0

@@ -49,40 +49,42 @@ class DrawnFrom(Check):
     def judge(self, got: Any, expected: Any) -> Fault | None:
         pairs = zip(got, expected, strict=True) if isinstance(self.subject, list | tuple) else [(got, expected)]
         for mine, want in pairs:
-            if (draws := as_reals(mine)) is None or draws.shape != np.shape(as_reals(want)):  # type: ignore[arg-type]
+            draws, wanted = as_reals(mine), as_reals(want)
+            if draws is None or wanted is None or draws.shape != wanted.shape:
                 return wrong_shape(mine, want)
         if (draws := as_reals(got)) is None:
             raise ValueError("the calls of one DrawnFrom must give equally many draws")
-        if not draws.size:
-            return None
-        table, rows = self.distribution, draws.reshape(-1, draws.shape[-1]) if draws.ndim else draws.reshape(1, 1)
+        return self.judge_draws(draws) if draws.size else None
+
+    def judge_draws(self, draws: np.ndarray) -> Fault | None:
+        """Half of the false alarms go to the tallies, and a quarter to each test of independence."""
+        table, rows = self.distribution, draws.reshape(-1, draws.shape[-1] if draws.ndim else 1)
         if not (possible := law.possible(table, rows)).all():
             return Fault("impossible", f"The draws include {show(rows[~possible][0])}, which cannot happen.")
         cells, chances = law.cells(table, rows), table["chances"]
-        # Half of the false alarms go to the tallies, and a quarter to each test of independence.
-        if len(rows) > 1 and (rows == rows[0]).all() and len(np.unique(rows)) > 1:
-            fresh = law.agreement(cells[:-1:2], cells[1::2], chances) >= self.alarm / 4
-            if not fresh:
-                return Fault("repeats", "Every call gave the very same draws.")
+        related = law.agreement(cells[:-1:2], cells[1::2], chances) < self.alarm / 4
+        if related and (rows == rows[0]).all():
+            return self.judge_draws(rows[0]) or Fault("repeats", "Every call gave the very same draws.")
         if fault := judge_counts([law.tally(table, row) for row in rows], table, self.alarm / 2):
             return fault
-        if law.agreement(cells[:-1:2], cells[1::2], chances) < self.alarm / 4:
+        if related:
             return Fault("related", "The draws of one call are not independent of those of the call before.")
         if law.agreement(cells[:, :-1:2], cells[:, 1::2], chances) < self.alarm / 4:
             return Fault("order", "Neighbouring draws are not independent of each other.")
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        mine, theirs = self.judge(got, expected), self.judge(other, expected)
-        if not mine or not theirs:
-            return mine is theirs or {(mine or theirs).kind} == {"law"} and self._same_law(got, other)  # type: ignore[union-attr]
-        if mine.kind in ("shape", "none"):
-            return mine == theirs
-        return mine.kind == theirs.kind and (mine.kind not in ("law", "impossible") or self._same_law(got, other))
-
-    def _same_law(self, got: Any, other: Any) -> bool:
-        first, second = (law.tally(self.distribution, as_reals(draws)) for draws in (got, other))  # type: ignore[arg-type]
-        return law.same_law(first, second)
+        faults = self.judge(got, expected), self.judge(other, expected)
+        kinds = {fault.kind if fault else "law" for fault in faults}  # a slight error may show in only one sample
+        first, second = as_reals(got), as_reals(other)
+        if kinds & {"shape", "none"} or first is None or second is None:
+            return faults[0] == faults[1]
+        if kinds - {"law", "impossible"}:
+            return len(kinds) == 1
+        # Impossible values are told apart too, so the cells are those of the draws, and not of the distribution.
+        cuts = np.unique(np.quantile(np.nan_to_num([first, second]), np.linspace(0, 1, 41), method="lower"))
+        tallies = (np.bincount(cuts.searchsorted(draws.ravel()), minlength=len(cuts) + 1) for draws in (first, second))
+        return law.same_law(*tallies)
 
     def show_expected(self, expected: Any) -> str:
         return f"independent random draws, such as {self.show(expected)}"
@@ -120,15 +122,18 @@ class Share(Check):
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         first, second = as_reals(got), as_reals(other)
-        if first is None or second is None or first.shape != second.shape:
-            return False
         faults = self.judge(got, expected), self.judge(other, expected)
-        if len({fault.kind if fault else "law" for fault in faults}) > 1:
-            return False
-        if faults[0] and faults[0].kind == "impossible":  # counts, perhaps
-            first, second = first / self.of, second / self.of
-        tallies = (np.array([[a, 1 - a], [b, 1 - b]]) * n for a, b, n in np.broadcast(first, second, self.of))
-        return all(law.same_law(*pair) for pair in tallies)
+        kinds = {fault.kind if fault else "law" for fault in faults}
+        if kinds & {"shape", "none"} or first is None or second is None:
+            return faults[0] is not None and faults[0] == faults[1]
+        if kinds == {"law"}:
+            tallies = (np.array([[a, 1 - a], [b, 1 - b]]) * n for a, b, n in np.broadcast(first, second, self.of))
+            return all(law.same_law(*pair) for pair in tallies)
+        if "impossible" not in kinds:
+            return bool(np.allclose(first, second, rtol=1e-6))
+        # Counts that were divided by something else vary by the same proportion as shares do.
+        spread = law.SIGMAS * np.sqrt(2 / np.maximum(1, np.multiply(self.of, self.chance)))
+        return bool((np.abs(first - second) <= np.minimum(spread, 0.9) * np.maximum(first, second) + 1e-9).all())
 
     def show_expected(self, expected: Any) -> str:
         return f"near {show(self.chance, digits=4)}, as far as chance allows"

@@ -58,7 +58,7 @@ def as_array(value: Any) -> np.ndarray | None:
         return None
     if all(type(item) in (float, bool) or (type(item) is int and abs(item) < 2**63) for item in items):
         return np.array(items, dtype=float)
-    rows = []
+    rows: list[np.ndarray] = []
     for item in items:
         if (row := as_array(item)) is None or (rows and row.shape != rows[0].shape):
             return None
@@ -87,7 +87,8 @@ def describe(value: Any) -> str:
         return f"a sequence of {count(len(items), 'value')}"
     if isinstance(value, Opaque):
         return f"an object of type {shorten(value.type, 60)}"
-    return {dict: "a mapping", set: "a set", str: "text"}.get(type(value), f"a value of type {type(value).__name__}")
+    names: dict[type, str] = {dict: "a mapping", set: "a set", str: "text"}
+    return names.get(type(value), f"a value of type {type(value).__name__}")
 
 
 def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> str:

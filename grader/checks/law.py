@@ -12,6 +12,7 @@ from scipy import special
 
 CELLS = 20  # of a continuous distribution
 MOST_CELLS = 200
+SIGMAS = 4.5  # how far apart two samples may be, and still count as one mistake
 
 
 def tabulate(distribution: Any) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def same_law(first: np.ndarray, second: np.ndarray) -> bool:
     a, b = np.r_[first, first.cumsum()], np.r_[second, second.cumsum()]
     pooled = (a + b) / (first.sum() + second.sum())
     spread = np.sqrt(pooled * (1 - pooled) * (1 / first.sum() + 1 / second.sum()))
-    return bool((np.abs(a / first.sum() - b / second.sum()) <= 4.5 * spread).all())
+    return bool((np.abs(a / first.sum() - b / second.sum()) <= SIGMAS * spread).all())
 
 
 def _poisson(k: Any, mean: float) -> np.ndarray:

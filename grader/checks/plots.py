@@ -38,6 +38,10 @@ class Series(Plot):
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
         raise NotImplementedError
 
+    def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
+        """How many times the expected series this one would be, if it had the right shape."""
+        return float(np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max())
+
     def missing(self, got: Any, expected: Any) -> list[int]:
         spare, missing = all_series(got), []
         for number, want in enumerate(self.wanted(expected)):
@@ -105,7 +109,7 @@ class Points(Series):
             gaps = np.diff(np.unique(places))
             reach = 0.5001 * (gaps.min() if gaps.size else 1e-6)
             starts, ends = (np.searchsorted(mine[:, 0], places + shift) for shift in (-reach, reach))
-            if all((np.abs(mine[a:b, 1] - y[i]) <= allowed[i]).any() for i, (a, b) in enumerate(zip(starts, ends))):  # noqa: B905
+            if all((np.abs(mine[starts[i] : ends[i], 1] - y[i]) <= allowed[i]).any() for i in range(len(y))):
                 return True
         return False
 
@@ -123,30 +127,39 @@ class Curves(Series):
     points: int = 10  # the fewest that a curve may have
     style: ClassVar[str] = "line"
 
-    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        want = want[np.unique(want[:, 0], return_index=True)[1]]
-        (x, y), inside = want.T, mine[(mine[:, 0] >= want[0, 0]) & (mine[:, 0] <= want[-1, 0])]
-        if len(mine) < self.points or len(inside) < 3 or len(x) < 3:
-            return False
-        exact = np.interp(inside[:, 0], x, y)
+    def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
+        x, y = _within(mine, want).T
+        exact = np.interp(x, *want.T)
+        return float(np.dot(y, exact) / np.dot(exact, exact)) if exact.any() else float(not y.any())
+
+    def lies_on(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        x, y = want[np.unique(want[:, 0], return_index=True)[1]].T
+        inside, scale = _within(mine, want), self.factor(mine, want)
         # A curve normalised on its own grid is off by a factor near 1.
-        scale = np.dot(inside[:, 1], exact) / np.dot(exact, exact)
-        if not any(abs(scale / allowed - 1) <= 0.03 for allowed in self.scales):
+        if len(inside) < 3 or len(x) < 3 or not any(abs(scale / allowed - 1) <= 0.03 for allowed in self.scales):
             return False
         # Between the solution's points a straight line is off by about h²|y''| / 8: allow four times that.
-        h = np.diff(x)
+        h, exact = np.diff(x), np.interp(inside[:, 0], x, y)
         bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
         slack = h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]])
         slack = slack[np.clip(np.searchsorted(x, inside[:, 0]) - 1, 0, len(h) - 1)]
-        if (np.abs(inside[:, 1] / scale - exact) > slack + 1e-3 * np.abs(exact).max()).any():
+        return bool((np.abs(inside[:, 1] / scale - exact) <= slack + 1e-3 * np.abs(exact).max()).all())
+
+    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        if len(mine) < self.points or not self.lies_on(mine, want):
             return False
-        # The points are on the curve. Joined up, they must also cover most of it.
-        joined = np.interp(x, mine[:, 0], mine[:, 1] / scale, left=0, right=0)
+        # Joined up, the points must also cover most of the curve.
+        x, y = want.T
+        joined = np.interp(x, mine[:, 0], mine[:, 1] / self.factor(mine, want), left=0, right=0)
         return bool(np.trapezoid(np.abs(joined - y), x) <= 0.25 * np.trapezoid(np.abs(y), x))
 
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        ratio = np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max()
+        ratio = super().factor(mine, want)
         return mine, want * [1, min(self.scales, key=lambda scale: abs(np.log(ratio / scale)))]
+
+
+def _within(mine: np.ndarray, want: np.ndarray) -> np.ndarray:
+    return mine[(mine[:, 0] >= want[0, 0]) & (mine[:, 0] <= want[-1, 0])]
 
 
 @dataclass
@@ -183,9 +196,9 @@ class Histogram(Plot):
         mine, theirs = self.judge(got, expected), self.judge(other, expected)
         if mine and theirs and mine.kind == theirs.kind == "law":
             return law.same_law(next(self.tallies(got)), next(self.tallies(other)))
-        if mine and theirs and mine.kind == theirs.kind == "series":  # then the series should at least be as large
-            totals = [sorted(points[:, 1].sum() for points in plain_series(drawn)) for drawn in (got, other)]
-            return len(totals[0]) == len(totals[1]) and bool(np.allclose(*totals, rtol=0.02))
+        if mine and theirs and mine.kind == theirs.kind == "series":  # then only the very same values are telling
+            same = Points(None)
+            return len(plain_series(got)) == len(plain_series(other)) and not same.missing(got, other)
         return mine == theirs
 
     def show_expected(self, expected: Any) -> str:

@@ -46,22 +46,18 @@ class Satisfies(Check):
             return Fault("rule", outcome[:500])
         if not isinstance(outcome, bool | np.bool_):
             raise GraderError(f"questions.py, line {self.line}: a rule must return True, False or a sentence")
-        return None if outcome else Fault("rule", "The answer is not one of the right ones.")
+        return None if outcome else Fault("value", "The answer is not one of the right ones.")
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         mine, theirs = self.judge(got, expected), self.judge(other, expected)
         if mine is None or theirs is None:
             return mine is theirs
         # Random answers never repeat, but a rule's sentence that names no value can.
-        return encode(_plain(got)) == encode(_plain(other)) or (mine.kind == "rule" and mine == theirs != _silent(mine))
+        same_symptom = mine.kind == theirs.kind == "rule" and mine.symptom == theirs.symptom
+        return same_symptom or encode(_plain(got)) == encode(_plain(other))
 
     def show_expected(self, expected: Any) -> str:
         return self.expected or f"for example {self.show(expected)}"
-
-
-def _silent(fault: Fault) -> Fault | None:
-    """The fault, if the rule gave no reason for it."""
-    return fault if fault.reason.startswith("The answer is not one of") else None
 
 
 def _plain(value: Any) -> Any:

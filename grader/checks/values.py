@@ -1,6 +1,7 @@
 """Checks of values and exceptions."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
 from bayesgrade.result import Chart
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
+HUGE = 2**53  # from here on, floats cannot tell whole numbers apart
 
 
 def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
@@ -38,10 +40,14 @@ class Close(Check):
         if isinstance(want, dict) or (labelled and as_mapping(want) and isinstance(got, Table | dict)):
             return self._mappings(got, want, path)
         if (wanted := as_array(want)) is not None and (array := as_array(got)) is not None:
-            if array.shape == wanted.shape:
-                return self._numbers(array, wanted, path, slack)
-            if array.size or wanted.size:
+            if array.shape != wanted.shape and (array.size or wanted.size):
                 return wrong_shape(got, want, where)
+            if isinstance(want, int | Fraction) and not -HUGE < want < HUGE:
+                return None if self._huge(got, want) else _differs(got, want, where)
+            # Huge entries of a list may be exact, so each is compared on its own.
+            if isinstance(want, np.ndarray | float | complex) or not (np.abs(wanted) >= HUGE).any() or self.of_largest:
+                fault = self._numbers(array.reshape(wanted.shape), wanted, path, slack)
+                return _differs(got, want, where) if fault and isinstance(want, bool) else fault
         if (items := as_sequence(want)) is not None:
             if (given := as_sequence(got)) is None or len(given) != len(items):
                 return wrong_shape(got, want, where)
@@ -52,7 +58,14 @@ class Close(Check):
         got, want = (None if isinstance(value, Printed) else value for value in (got, want))
         if type(got) is not type(want) or isinstance(want, Opaque):
             return wrong_shape(got, want, where)
-        return None if got == want else Fault("value", f"The answer{where} is {show(got, 80)}, not {show(want, 80)}.")
+        return None if got == want else _differs(got, want, where)
+
+    def _huge(self, got: Any, want: Any) -> bool:
+        try:
+            gap = abs(Fraction(got.item() if isinstance(got, np.ndarray) else got) - want)
+        except (TypeError, ValueError, OverflowError):  # complex, NaN or infinite
+            return False
+        return gap <= max(Fraction(self.rel) * abs(want), Fraction(self.abs))
 
     def _mappings(self, got: Any, want: Any, path: str) -> Fault | None:
         given, wanted = as_mapping(got), as_mapping(want)
@@ -89,12 +102,6 @@ class Close(Check):
             reason += f" Wrong entries: {(~right).sum():,} of {got.size:,}."
         return Fault("value" if np.isfinite(got).all() else "nan", reason)
 
-    def verdict(self, answers: list[Any], key: list[Any]) -> Fault | None:
-        fault, want = super().verdict(answers, key), self.value(key)
-        if fault and fault.kind == "value" and isinstance(want, bool):
-            return Fault("value", f"The answer is {show(self.value(answers))}, not {want}.")
-        return fault
-
     def chart(self, got: Any, expected: Any) -> Chart | None:
         mine, want = as_reals(got), as_reals(expected)
         if mine is None or want is None or mine.ndim != 1 or want.ndim != 1 or want.size < 4:
@@ -102,6 +109,10 @@ class Close(Check):
         style = "line" if want.size > 25 else "points"
         traces = [trace(role, style, np.arange(y.size), y) for role, y in [("expected", want), ("yours", mine)]]
         return Chart(caption="Your values over the expected ones", x_label="position", traces=traces)
+
+
+def _differs(got: Any, want: Any, where: str) -> Fault:
+    return Fault("value", f"The answer{where} is {show(got, 80)}, not {show(want, 80)}.")
 
 
 def _plain(number: Any) -> str:

@@ -1,14 +1,18 @@
 """Builds a key by replaying each question on the solution and on each known mistake."""
 
+import ast
+import functools
 import inspect
 import types
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from bayesgrade.errors import GraderError, UserError
-from bayesgrade.exercise import lesson
+from bayesgrade.exercise import lesson, stubs
 from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
 from bayesgrade.exercise.key import Key, KnownMistake, QuestionKey, require_known
 from bayesgrade.exercise.recorder import Mistake, Question, record
@@ -29,7 +33,6 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         questions = [question for question in questions if question.name in only or not only]
         for question in questions:
             answer(shop, question, solution)
-        add_mistakes(shop, questions)
     return Key(
         exercise=exercise.name,
         title=exercise.title,
@@ -40,7 +43,8 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         questions=questions,
         written={name: (it.title, it.points) for name, it in exercise.written.items() if name in only or not only},
         prose=lesson.prose(exercise.lesson),
-        files={name: path.read_bytes() for name, path in exercise.data.items()},
+        files=exercise.data_files(),
+        catalogue=functools.partial(_catalogue, exercise, seed),
     )
 
 
@@ -49,7 +53,7 @@ def record_questions(shop: Workshop) -> list[QuestionKey]:
     questions, used = [], set[str]()
     for name, question in shop.load(QUESTIONS).items():
         if isinstance(question, Question):
-            with shop.blame():
+            with shop.timed():
                 plan, checks = record(question, np.random.default_rng([shop.seed, zlib.crc32(name.encode())]))
             if not checks:
                 raise UserError(f"{shop.exercise.folder / QUESTIONS}: the question {name} yields no check.")
@@ -81,23 +85,54 @@ def answer(shop: Workshop, question: QuestionKey, solution: types.ModuleType) ->
             )
 
 
-def load_mistakes(shop: Workshop) -> dict[str, Mistake]:
+def load_mistakes(shop: Workshop) -> dict[tuple[str, int], Mistake]:
+    """By name and variant. A mistake with a keyword-only `variant=(a, b, ...)` comes once for each value."""
     defined = shop.load(MISTAKES) if (shop.exercise.folder / MISTAKES).is_file() else {}
-    return {name: mistake for name, mistake in defined.items() if isinstance(mistake, Mistake)}
+    found = {}
+    for name, mistake in defined.items():
+        if isinstance(mistake, Mistake):
+            with shop.blame():
+                found |= {(name, n): replace(mistake, code=code) for n, code in enumerate(_variants(mistake.code))}
+    return found
+
+
+def _variants(code: Any) -> Iterator[Any]:
+    def fixed(variant: Any) -> Callable[..., Any]:
+        return functools.wraps(code)(lambda *args, **kwargs: code(*args, **kwargs, variant=variant))
+
+    defaults = getattr(code, "__kwdefaults__", None) or {}
+    yield from map(fixed, defaults["variant"]) if "variant" in defaults else [code]
 
 
 def add_mistakes(shop: Workshop, questions: list[QuestionKey]) -> None:
-    if not (mistakes := load_mistakes(shop)):
-        return
-    copy = shop.solve()  # so that a mistake can call the solution that it replaces
-    for name, mistake in mistakes.items():
-        replaced = mistake.of.rpartition(".")[2]
-        with shop.overlaid(copy, mistake):
-            for question in questions:
-                if any(step["name"] == replaced for step in question.plan):
+    """A mistake counts for the questions that call what it replaces; a function's also for those that rest on it."""
+    mistakes, copy = (
+        load_mistakes(shop),
+        shop.solve(),
+    )  # a copy, so that a mistake can call the solution that it replaces
+    for question in questions:
+        named, found = {step["name"] for step in question.plan}, []
+        reached = reach(shop.exercise, named)
+        for (name, variant), mistake in mistakes.items():
+            direct = mistake.of.rpartition(".")[2] in named
+            with shop.overlaid(copy, mistake):
+                if direct or (mistake.of in reached and inspect.isfunction(getattr(copy, mistake.of))):
                     answers = shop.answers(question.plan, question.name, copy)
                     if question.faults(answers):
-                        question.mistakes.append(KnownMistake(name, _paragraph(mistake.code.__doc__), answers))
+                        found.append(KnownMistake(name, _paragraph(mistake.code.__doc__), answers, direct, variant))
+        question.mistakes = found
+
+
+def _catalogue(exercise: Authored, seed: int, questions: list[QuestionKey]) -> None:
+    if (exercise.folder / MISTAKES).is_file():
+        with workshop(exercise, seed) as (shop, _):
+            add_mistakes(shop, questions)
+
+
+def reach(exercise: Authored, names: Collection[str]) -> set[str]:
+    """The solution's top-level names that these rest on, themselves included."""
+    tree = ast.Module([node for cell in exercise.trees.values() for node in cell.body], [])
+    return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in stubs.binds(node)}
 
 
 def _paragraph(docstring: str | None) -> str:

@@ -1,7 +1,7 @@
 """The answer key for one seed. It is plain data, so that a release can carry it without the solution."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -20,6 +20,8 @@ class KnownMistake:
     name: str
     hint: str
     answers: list[Any]
+    direct: bool = True  # the question calls what it replaces, and does not just rest on it
+    variant: int = 0
 
 
 @dataclass
@@ -32,7 +34,7 @@ class QuestionKey:
     checks: list[Check]
     answers: list[Any]  # the solution's, one for each step of the plan
     about: list[str]  # the functions, methods and attributes that no earlier question uses
-    mistakes: list[KnownMistake] = field(default_factory=list)  # those that fail this question
+    mistakes: list[KnownMistake] | None = None  # those that fail this question, once `Key.find_mistakes` has run
 
     def faults(self, answers: list[Any]) -> list[tuple[Check, Fault]]:
         """The cases that these answers fail. A question with no case that counts fails by its conditions."""
@@ -57,6 +59,7 @@ class Key:
     prose: list[str]  # the starter's Markdown cells, which are nobody's answer
     files: dict[str, bytes]
     public: bool = False  # hidden questions were taken out
+    catalogue: Callable[[list[QuestionKey]], None] | None = field(default=None, compare=False)  # fills in mistakes
 
     @property
     def auto_max_score(self) -> float:
@@ -65,6 +68,13 @@ class Key:
     @property
     def max_score(self) -> float:
         return self.auto_max_score + sum(points for _, points in self.written.values())
+
+    def find_mistakes(self, names: Collection[str] | None = None) -> "Key":
+        """Work out the known mistakes' answers to these questions, or to all. It is slow, and right work needs none."""
+        pending = [it for it in self.questions if it.mistakes is None and (names is None or it.name in names)]
+        if pending and self.catalogue:
+            self.catalogue(pending)
+        return self
 
     def only(self, names: Collection[str]) -> "Key":
         require_known(names, [*(question.name for question in self.questions), *self.written], self.exercise)
@@ -83,10 +93,11 @@ class Key:
         questions = [
             vars(question)
             | {"plan": json.dumps(question.plan), "checks": [_check_data(check) for check in question.checks]}
-            | {"mistakes": [vars(mistake) for mistake in question.mistakes]}
-            for question in self.questions
+            | {"mistakes": [vars(mistake) for mistake in question.mistakes or []]}
+            for question in self.find_mistakes().questions
         ]
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
+        del header["catalogue"]
         return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
 
     @classmethod
@@ -100,10 +111,10 @@ class Key:
             for question in decode(data["questions"])
         ]
         outline = Outline(data["exercise"], tuple(data["outline"]["names"]), tuple(data["outline"]["written"]))
-        parts = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
-        return cls(
-            **{name: value for name, value in data.items() if name != "format"} | parts | {"questions": questions}
-        )
+        parts: dict[str, Any] = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
+        parts["questions"] = questions
+        header = {name: value for name, value in data.items() if name != "format"}
+        return cls(**header | parts)
 
 
 def require_known(names: Collection[str], known: list[str], exercise: str) -> None:

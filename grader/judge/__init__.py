@@ -4,32 +4,37 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from bayesgrade.checks import Check, Fault
+from bayesgrade.checks import Check
 from bayesgrade.checks.data import show
+from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.judge.hints import Context, find_hint
+from bayesgrade.judge.attempt import Attempt, reading_order
+from bayesgrade.judge.context import Context
+from bayesgrade.judge.failures import absent
+from bayesgrade.judge.hints import Earlier, find_hint
 from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.result import QuestionResult
 from bayesgrade.text import count, printable
 
+__all__ = ["Context", "judge", "written_result"]
 EDGE_SHARE = 0.5
 
 
 def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[QuestionResult]:
     """The automatic questions' results."""
-    faults = {question.name: question.faults(answers[question.name]) for question in key.questions}
-    results = {}
-    for question in key.questions:
-        if not faults[question.name]:
-            results[question.name] = _passed(question, answers[question.name])
-            continue
-        result = results[question.name] = _failed(question, answers[question.name], faults[question.name])
-        earlier = [
-            (other, results[other.name]) for other in key.questions if other is not question and other.name in results
-        ]
-        if hint := find_hint(question, answers[question.name], faults[question.name], earlier, context):
+    attempts = {question.name: Attempt(question, answers[question.name]) for question in key.questions}
+    hints = {name: absent(attempt, context) for name, attempt in attempts.items() if attempt.faults}
+    try:
+        key.find_mistakes([name for name, hint in hints.items() if not hint])
+    except UserError as error:
+        raise GraderError(str(error)) from error
+    done: Earlier = []
+    for name, attempt in attempts.items():
+        result = _failed(attempt) if attempt.faults else _passed(attempt)
+        if attempt.faults and (hint := hints[name] or find_hint(attempt, done, context)):
             result.mistake, result.hint = hint[0], printable(hint[1])
-    return list(results.values())
+        done.append((attempt.question, result))
+    return [result for _, result in done]
 
 
 def written_result(name: str, title: str, points: float, answer: str | None) -> QuestionResult:
@@ -48,45 +53,42 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
     )
 
 
-def _passed(question: QuestionKey, answers: list[Any]) -> QuestionResult:
-    counted = [check for check in question.checks if check.counts(answers, question.answers)]
-    check = min(counted, key=_size)
-    parts = _parts(check, answers, question)
-    message = f"Right on {count(len(counted), 'case')}."
-    return _result(question, status="passed", score=question.points, message=message, reason=message, **parts)
+def _passed(attempt: Attempt) -> QuestionResult:
+    question, message = attempt.question, f"Right on {count(len(attempt.counted), 'case')}."
+    shown = _shown(attempt, min(attempt.counted or question.checks, key=reading_order))
+    return _result(question, status="passed", score=question.points, message=message, reason=message, **shown)
 
 
-def _failed(question: QuestionKey, answers: list[Any], faults: list[tuple[Check, Fault]]) -> QuestionResult:
-    check, fault = min(faults, key=lambda pair: _size(pair[0]))
-    got, parts = check.value(answers), _parts(check, answers, question)
-    share, credit = _credit(question, answers, faults)
-    reason = printable(fault.reason)
+def _failed(attempt: Attempt) -> QuestionResult:
+    check, fault = attempt.faults[0]
+    got, shown, reason = attempt.got(check), _shown(attempt, check), printable(fault.reason)
+    share, credit = _credit(attempt)
     if isinstance(got, Failure) and got.kind == "raised":
-        parts["error"] = printable("\n".join([*got.frames, got.message]))
+        shown["error"] = printable("\n".join([*got.frames, got.message]))
     lines = [("Called", "call"), ("Got", "got"), ("Expected", "expected"), ("Error", "error")]
-    message = [reason, *(f"{label}: {parts[name]}" for label, name in lines if parts.get(name)), credit]
+    message = [reason, *(f"{label}: {shown[name]}" for label, name in lines if shown.get(name)), credit]
     # Random answers differ between students who made the same mistake.
-    seen = [fault.kind if check.is_random else show(check.value(answers), 2000, 6, 40) for check, fault in faults]
+    seen = [(it.call, why.kind if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults]
     return _result(
-        question,
+        attempt.question,
         status="failed",
-        score=round(share * question.points, 2),
+        score=round(share * attempt.question.points, 2),
         message="\n".join(filter(None, message)),
         reason=reason,
         credit=credit,
-        picture=check.picture(got, check.value(question.answers), fault),
-        behaviour=_digest([seen, [check.call for check, _ in faults]]),
-        **parts,
+        picture=check.picture(got, attempt.want(check), fault),
+        behaviour=_digest(seen),
+        **shown,
     )
 
 
-def _credit(question: QuestionKey, answers: list[Any], faults: list[tuple[Check, Fault]]) -> tuple[float, str]:
+def _credit(attempt: Attempt) -> tuple[float, str]:
     """The share of the points that a failed question keeps, and why."""
-    parts = list(dict.fromkeys(check.part for check in question.checks))
+    parts = list(dict.fromkeys(check.part for check in attempt.question.checks))
     share, reasons = 0.0, []
     for part in parts:
-        failing = [check for check, _ in faults if check.part == part]
-        counted = [check for check in question.checks if check.part == part and check.counts(answers, question.answers)]
+        failing = [check for check in attempt.failing if check.part == part]
+        counted = [check for check in attempt.counted if check.part == part]
         subject = f"the {part}" if part else "the answer"
         if counted and not failing:
             share += 1 / len(parts)
@@ -97,13 +99,12 @@ def _credit(question: QuestionKey, answers: list[Any], faults: list[tuple[Check,
     return share, f"Partial credit: {'; '.join(reasons)}." if reasons else ""
 
 
-def _parts(check: Check, answers: list[Any], question: QuestionKey) -> dict[str, Any]:
-    got, expected = check.value(answers), check.value(question.answers)
-    shown = check.show(got) if check.takes_errors or not isinstance(got, Failure) else ""
+def _shown(attempt: Attempt, check: Check) -> dict[str, Any]:
+    got = attempt.got(check)
     return {
         "call": printable(check.call),
-        "got": printable(shown),
-        "expected": printable(check.show_expected(expected)),
+        "got": printable(check.show(got) if check.takes_errors or not isinstance(got, Failure) else ""),
+        "expected": printable(check.show_expected(attempt.want(check))),
     }
 
 
@@ -111,11 +112,6 @@ def _result(question: QuestionKey, **fields: Any) -> QuestionResult:
     return QuestionResult(
         name=question.name, title=question.title, max_score=question.points, hidden=question.hidden, **fields
     )
-
-
-def _size(check: Check) -> tuple[bool, int]:
-    """Ordinary cases before edge cases, then the shortest to read."""
-    return check.edge, len(check.call)
 
 
 def _digest(value: Any) -> str:

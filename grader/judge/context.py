@@ -27,6 +27,10 @@ class Context:
         return {alias.asname or alias.name for node in imports for alias in node.names}
 
     @cached_property
+    def classes(self) -> set[str]:
+        return {node.name for node in self.nodes if isinstance(node, ast.ClassDef)}
+
+    @cached_property
     def _graph(self) -> dict[str, set[str]]:
         """What each function calls. Methods go by their bare name, and a constructor by its class's."""
         bodies: dict[str, ast.FunctionDef] = {}

@@ -1,72 +1,41 @@
 """Chooses the hint for a failed question. A wrong hint is worse than none, so each needs all the cases to agree."""
 
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
-from bayesgrade.checks import Check, Fault
-from bayesgrade.exercise.key import KnownMistake, QuestionKey
-from bayesgrade.judge import failures, patterns
+from bayesgrade.exercise.key import QuestionKey
+from bayesgrade.judge import draws, failures, known, patterns, plots
+from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.judge.context import Context
-from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.result import QuestionResult
 
-__all__ = ["Context", "find_hint"]
-Hint = tuple[str, str]  # the name of a mistake or diagnosis, and what to tell the student
+Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
-def find_hint(
-    question: QuestionKey,
-    answers: list[Any],
-    faults: list[tuple[Check, Fault]],
-    earlier: list[tuple[QuestionKey, QuestionResult]],
-    context: Context,
-) -> Hint | None:
+def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+    """For code that is there. The question's mistakes must have been found."""
+    question = attempt.question
+    named = {step["name"] for step in question.plan}
+    called, shared = context.calls(question.about or named), set() if question.about else named
+    failed = [(other, result) for other, result in earlier if result.status == "failed" and not other.hidden]
     with np.errstate(all="ignore"):
         return (
-            failures.absent(question, answers, faults, context)
-            or _inherited(question, earlier, context)
-            or _known(question, answers)
-            or failures.diagnose(answers, faults, context)
-            or patterns.diagnose(question, answers, faults)
+            # What keeps some of its points may well be right on the inputs that it gets here.
+            _inherited([pair for pair in failed if not pair[1].score], called, "This calls")
+            or known.diagnose(attempt)
+            or _inherited(failed, called, "This calls")
+            or failures.diagnose(attempt, context)
+            or draws.diagnose(attempt)
+            or plots.diagnose(attempt)
+            or patterns.diagnose(attempt)
+            or _inherited(failed, shared, "This checks")
         )
 
 
-def matching(question: QuestionKey, answers: list[Any]) -> list[KnownMistake]:
-    """The mistakes that give the same answer on every case."""
-
-    def same(check: Check, other: list[Any]) -> bool:
-        counted = check.counts(answers, question.answers), check.counts(other, question.answers)
-        if not all(counted):
-            return not any(counted)
-        mine, theirs = check.value(answers), check.value(other)
-        if not isinstance(mine, Failure) and not isinstance(theirs, Failure):
-            return check.alike(mine, theirs, check.value(question.answers))
-        if not isinstance(mine, Failure) or not isinstance(theirs, Failure):
-            return False
-        # Many slips raise the same class of exception. It is telling only beside cases that do not raise.
-        selective = not all(isinstance(case.value(other), Failure) for case in question.checks)
-        return mine.types[:1] == theirs.types[:1] and (selective or mine.message == theirs.message)
-
-    return [it for it in question.mistakes if all(same(check, it.answers) for check in question.checks)]
-
-
-def _known(question: QuestionKey, answers: list[Any]) -> Hint | None:
-    """Mistakes that share a hint are one mistake, written in several ways."""
-    found = matching(question, answers)
-    return (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
-
-
-def _inherited(
-    question: QuestionKey, earlier: list[tuple[QuestionKey, QuestionResult]], context: Context
-) -> Hint | None:
-    """The student's code for this question calls code that failed its own."""
-    own = question.about or [step["name"] for step in question.plan]
-    if not (failed := [(other, result) for other, result in earlier if result.status == "failed" and not other.hidden]):
-        return None
-    called = context.calls(own)
+def _inherited(failed: Earlier, used: Collection[str], start: str) -> Hint | None:
     for other, result in failed:
-        if names := [name for name in other.about if name in called]:
+        if names := [name for name in other.about if name in used]:
             advice = f" {result.hint}" if result.hint and result.mistake != "inherited" else ""
-            return "inherited", f"This calls `{names[-1]}`, which fails its own question, so mend that first.{advice}"
+            return "inherited", f"{start} `{names[-1]}`, which fails its own question, so mend that first.{advice}"
     return None

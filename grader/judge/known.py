@@ -1,0 +1,66 @@
+"""Matches answers against the catalogue of known mistakes."""
+
+from bayesgrade.checks import Check
+from bayesgrade.exercise.key import KnownMistake
+from bayesgrade.judge.attempt import Attempt, Hint
+from bayesgrade.kernel.inside.codec import Failure
+
+
+def diagnose(attempt: Attempt) -> Hint | None:
+    """Mistakes that share a hint are one mistake, written in several ways."""
+    found = matching(attempt)
+    return (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
+
+
+def matching(attempt: Attempt) -> list[KnownMistake]:
+    """The mistakes that fit by the strictest test that any passes."""
+    question = attempt.question
+    others = [(mistake, Attempt(question, mistake.answers)) for mistake in question.mistakes or []]
+    for fits in (_everywhere, _on_ordinary_cases, _by_symptom):
+        if found := [mistake for mistake, other in others if fits(attempt, other)]:
+            # Among equal answers, the hint written for this question is the apter. Random ones are only similar.
+            exact = not any(check.is_random for check in attempt.failing)
+            return [mistake for mistake in found if mistake.direct and exact] or found
+    return []
+
+
+def _everywhere(mine: Attempt, theirs: Attempt) -> bool:
+    return all(_same(check, mine, theirs) for check in mine.question.checks)
+
+
+def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
+    """Two codes with one mistake may still treat edge cases differently, or overflow at different sizes."""
+    agreed = broken = 0
+    for check in mine.question.checks:
+        if check.edge:
+            continue
+        faults = mine.fault(check), theirs.fault(check)
+        if all(faults) and any(fault.kind in ("raised", "nan") for fault in faults if fault):
+            broken += 1
+        elif not _same(check, mine, theirs):
+            return False
+        elif all(faults):
+            agreed += 1
+    return agreed > broken
+
+
+def _by_symptom(mine: Attempt, theirs: Attempt) -> bool:
+    """Where many answers are right, so are many wrong in one way: the author's rule finds the same fault in each."""
+    faults = [fault for _, fault in [*mine.faults, *theirs.faults]]
+    return all(fault.kind == "rule" for fault in faults) and len({fault.symptom for fault in faults}) == 1
+
+
+def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
+    counted = [any(case is check for case in attempt.counted) for attempt in (mine, theirs)]
+    if not all(counted):
+        return not any(counted)
+    first, second = mine.got(check), theirs.got(check)
+    if isinstance(first, Failure) and isinstance(second, Failure):
+        # Many slips raise the same class of exception. It is telling only beside cases that do not raise.
+        selective = not all(isinstance(theirs.got(case), Failure) for case in theirs.counted)
+        return first.types[:1] == second.types[:1] and (selective or first.message == second.message)
+    if isinstance(first, Failure) or isinstance(second, Failure):
+        return False
+    if not check.is_random and bool(mine.fault(check)) != bool(theirs.fault(check)):
+        return False
+    return not (mine.fault(check) or theirs.fault(check)) or check.alike(first, second, mine.want(check))
