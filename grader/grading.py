@@ -8,7 +8,11 @@ from functools import cache
 
 from bayesgrade.errors import GraderError, Unreadable
 from bayesgrade.exercise import builtins
+from bayesgrade.exercise.base import PUBLIC_SEED
 from bayesgrade.exercise.key import Key
+from bayesgrade.imported.find import find_notebooks
+from bayesgrade.imported.key import ImportedKey
+from bayesgrade.imported.marking import mark_sheet, missing_sheet
 from bayesgrade.judge import Context, judge, written_result
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import Run, run_notebook
@@ -22,6 +26,7 @@ from bayesgrade.result import Outcome, QuestionResult, Result
 from bayesgrade.text import printable
 
 MOST_NOTES = 20
+AnyKey = Key | ImportedKey
 
 
 @dataclass
@@ -40,17 +45,21 @@ class Marked:
     questions: list[QuestionResult]
     notebooks: list[Notebook]  # with the outputs of our run
     notes: list[str]
+    is_part: bool = False  # a self-check of some of an exercise's notebooks
 
 
-def grade_work(key: Key, launcher: Launcher, work: Work, page: bool = True) -> Outcome:
+def grade_work(key: AnyKey, launcher: Launcher, work: Work, page: bool = True) -> Outcome:
     """Never raises: a fault of ours is a `grader-error`. Without `page`, the notebook is not rendered."""
     try:
         if work.problem:
             raise work.problem
-        marked = _mark(key, launcher, work.files)
+        marked = _mark(key, launcher, work.files) if isinstance(key, Key) else _mark_imported(key, launcher, work.files)
         result = blank_result(key, work, "graded")
         result.questions, result.sandbox = marked.questions, launcher.mode
         result.score = round(sum(question.score or 0 for question in marked.questions), 6)
+        if marked.is_part:
+            result.max_score = sum(question.max_score for question in marked.questions)
+            result.auto_max_score = sum(it.max_score for it in marked.questions if it.status != "manual")
         result.notes += map(printable, marked.notes)
         result.files = [printable(notebook.name) for notebook in marked.notebooks]
         html = notebook_html(marked.notebooks) if page else ""
@@ -65,7 +74,7 @@ def grade_work(key: Key, launcher: Launcher, work: Work, page: bool = True) -> O
         return Outcome(result=blank_result(key, work, "grader-error", message))
 
 
-def blank_result(key: Key, work: Work, status: str, message: str = "") -> Result:
+def blank_result(key: AnyKey, work: Work, status: str, message: str = "") -> Result:
     return Result(
         student=work.student,
         name=work.name,
@@ -77,6 +86,7 @@ def blank_result(key: Key, work: Work, status: str, message: str = "") -> Result
         message=printable(message),
         notes=[printable(note) for note in work.notes],
         seed=key.seed,
+        outside_judge=isinstance(key, Key),
     )
 
 
@@ -90,6 +100,24 @@ def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
     return Marked(questions, [notebook], notes + run_notes(run))
+
+
+def _mark_imported(key: ImportedKey, launcher: Launcher, files: dict[str, bytes]) -> Marked:
+    notebooks, notes = find_notebooks(key, files)
+    marked = Marked([], list(notebooks.values()), notes)
+    for sheet in key.sheets:
+        if notebook := notebooks.get(sheet.name):
+            own = beside(notebook, files) | {sheet.name: files.get(notebook.name, b"")}  # a test may read the notebook
+            questions, run, restored = mark_sheet(key, sheet, launcher, notebook, own)
+            marked.questions += questions
+            marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
+        elif key.seed == PUBLIC_SEED:
+            marked.is_part = True
+            marked.notes.append(f"{sheet.name} is part of this exercise too. Check it by itself.")
+        else:
+            marked.questions += missing_sheet(key, sheet)
+            marked.notes.append(f"{sheet.name} was not handed in.")
+    return marked
 
 
 def beside(notebook: Notebook, files: dict[str, bytes]) -> dict[str, bytes]:

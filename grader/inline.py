@@ -14,6 +14,8 @@ from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.key import Key
 from bayesgrade.exercise.lesson import NAME_VARIABLE
+from bayesgrade.imported.inline import check_visible
+from bayesgrade.imported.key import ImportedKey
 from bayesgrade.judge import Context, judge
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import decode
@@ -34,7 +36,8 @@ def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None
     exercise = named(name, Path.cwd()) if name else _find(namespace, questions)
     key = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
     if not isinstance(key, Key):
-        raise UserError(f"The tests of {exercise.name} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
+        display(*map(_Verdict, check_visible(key, namespace)))
+        return
     with seeds.seeded():
         answers = {
             question.name: decode(run_plan(question.plan, namespace, f"{key.seed} {question.name}", key.limits))
@@ -77,7 +80,7 @@ def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:
 
 
 @lru_cache(maxsize=64)
-def _key(path: Path, digest: str, questions: tuple[str, ...]) -> Key:
+def _key(path: Path, digest: str, questions: tuple[str, ...]) -> Key | ImportedKey:
     """`digest` is here so that a corrected exercise is read again."""
     exercise = exercises.load(path)
     return exercise.key(exercise.public_seed, questions)

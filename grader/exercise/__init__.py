@@ -28,6 +28,8 @@ def load(name: str | os.PathLike[str]) -> "Exercise":
     """A built-in exercise by name; or, by path, an instructor's folder, a release or its key file."""
     from bayesgrade.exercise.authored import Authored
     from bayesgrade.exercise.released import Released
+    from bayesgrade.exercise.settings import Toml
+    from bayesgrade.imported.exercise import Imported
 
     path, known = Path(name), builtin_folders()
     if isinstance(name, str) and name in known:
@@ -35,7 +37,7 @@ def load(name: str | os.PathLike[str]) -> "Exercise":
             raise UserError(f"{name} is both a built-in exercise and a folder here. For the folder, write ./{name}")
         return Authored(known[name])
     if (path / SETTINGS).is_file():
-        return Authored(path)
+        return Imported(path) if "imported" in Toml(path / SETTINGS).data else Authored(path)
     keys = [path] if path.is_file() and path.suffix == KEY_SUFFIX else sorted(path.glob(f"*{KEY_SUFFIX}"))
     if len(keys) == 1:
         return Released(keys[0])

@@ -12,7 +12,7 @@ from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Notebook, Outline
 
 if TYPE_CHECKING:
-    from bayesgrade.exercise.key import Key
+    from bayesgrade.grading import AnyKey
 
 PUBLIC_SEED = 0
 
@@ -53,7 +53,7 @@ class Exercise:
     def written(self) -> dict[str, Written]:
         raise NotImplementedError
 
-    def key(self, seed: int, only: Collection[str] = ()) -> "Key":
+    def key(self, seed: int, only: Collection[str] = ()) -> "AnyKey":
         """The key for a seed; if questions are named, for those alone."""
         raise NotImplementedError
 

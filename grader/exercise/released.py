@@ -10,19 +10,20 @@ from bayesgrade.exercise.base import Exercise, Written
 from bayesgrade.notebook.model import Notebook, Outline
 
 if TYPE_CHECKING:
-    from bayesgrade.exercise.key import Key
+    from bayesgrade.grading import AnyKey
 
 
 class Released(Exercise):
     def __init__(self, path: Path) -> None:
         from bayesgrade.exercise.key import FORMAT, Key
+        from bayesgrade.imported.key import ImportedKey
 
         self.folder = path.resolve()
         try:
             data = json.loads(path.read_bytes())
             if data["format"] > FORMAT:
                 raise UserError(f"{path} was made by a newer bayesgrade. Upgrade to use it.")
-            self.frozen = Key.from_data(data)
+            self.frozen = ImportedKey.from_data(data) if "imported" in data else Key.from_data(data)
         except (ValueError, LookupError, TypeError, RecursionError):
             raise UserError(f"{path} is damaged. Download it again.") from None
         self.name, self.title, self.public_seed = self.frozen.exercise, self.frozen.title, self.frozen.seed
@@ -42,7 +43,7 @@ class Released(Exercise):
     def written(self) -> dict[str, Written]:
         return {name: Written(title, points) for name, (title, points) in self.frozen.written.items()}
 
-    def key(self, seed: int, only: Collection[str] = ()) -> "Key":
+    def key(self, seed: int, only: Collection[str] = ()) -> "AnyKey":
         if seed != self.frozen.seed:
             raise UserError(f"{self.folder} holds the answers for one seed only. Leave out --seed.")
         return self.frozen.only(only)

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("import")
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option("--out", required=True, type=Path, metavar="FOLDER", help="The new exercise's folder.")
+@click.option("--try/--no-try", "trial", default=True, help="Grade the assignment's own solution afterwards.")
+def command(source: Path, out: Path, trial: bool) -> None:
+    """Turn an nbgrader or Otter assignment into an exercise.
+
+    SOURCE is nbgrader's folder source/ASSIGNMENT, or Otter's master notebook or autograder zip. The notebooks that
+    students already got from those tools can then be graded as they are.
+    """
+    import shlex
+
+    from bayesgrade.imported.convert import convert, try_solution
+    from bayesgrade.text import count, printable
+
+    exercise, notes = convert(source, out)
+    key = exercise.assignment.key
+    click.echo(
+        printable(f"Imported {exercise.name} into {out}: ")
+        + f"{count(len(key.questions), 'automatic question')} worth {key.auto_max_score:g}, "
+        f"and {len(key.written)} for a person to mark, worth {key.max_score - key.auto_max_score:g}."
+    )
+    for note in notes:
+        click.echo(printable(f"Note: {note}"))
+    faults = list(try_solution(exercise)) if trial else []
+    for fault in faults:
+        click.echo(printable(f"Warning: {fault}"), err=True)
+    if trial and exercise.assignment.solutions and not faults:
+        click.echo("Its own solution earns every automatic point.")
+    click.echo(printable(f"To grade: bayesgrade grade {shlex.quote(str(out))} SUBMISSIONS --out FOLDER"))

@@ -1,0 +1,171 @@
+"""Writes an exercise folder from an assignment of nbgrader's or Otter's, and tries the assignment's own solution."""
+
+import json
+import re
+import secrets
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bayesgrade.errors import Unreadable, UserError
+from bayesgrade.exercise import SETTINGS
+from bayesgrade.imported import otter_config
+from bayesgrade.imported.code import imports
+from bayesgrade.imported.exercise import FORMAT, SOURCE, Imported
+from bayesgrade.imported.marking import is_installed, missing_packages
+from bayesgrade.imported.nbgrader import read_nbgrader
+from bayesgrade.imported.nbgrader_config import Config, course_options
+from bayesgrade.imported.otter import CONFIG, Master
+from bayesgrade.imported.source import check_size, read_source
+from bayesgrade.intake.files import ZIP_ERRORS, escapes, read_entry
+from bayesgrade.notebook.work import code
+from bayesgrade.notebook.write import dumps
+
+# Slow to import, and safe to fork afterwards: they start no thread and open no device.
+PRELOADED = {"numpy", "scipy", "pandas", "matplotlib", "sklearn", "statsmodels", "seaborn", "sympy", "networkx", "PIL"}
+PRELOADED |= {"unittest", "pytest"}
+COMMENTS = {
+    "seed": "for code that draws random numbers without a seed",
+    "preload": "imported once for the whole class",
+    "requires": "grading stops if one is not installed",
+    "public": "the files and folders under source/files that a release includes",
+}
+
+
+def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
+    """The new exercise, and notes for the instructor. Writes nothing unless it succeeds."""
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise UserError(f"{out} exists already, and was left as it is. Choose another --out.")
+    if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
+        raise UserError(f"{out} is inside the assignment, whose files all go to students. Choose another --out.")
+    with tempfile.TemporaryDirectory() as temporary:
+        draft = Path(temporary)
+        reader = _from_folder if source.is_dir() else _from_zip if source.suffix.lower() == ".zip" else _from_master
+        settings, notes = reader(source, draft / SOURCE)
+        title = settings.pop("name")
+        name = re.sub(r"[^\w .-]+", "-", title).strip(" .-") or "assignment"
+        settings = {"format": FORMAT, "name": name, "title": title, "seed": 1 + secrets.randbelow(10**9)} | settings
+        try:
+            _write_settings(draft, settings)
+            _write_settings(draft, settings | _packages(Imported(draft)))
+        except UserError as error:
+            raise UserError(str(error).replace(str(draft / SOURCE), str(source))) from None
+        shutil.copytree(draft, out, dirs_exist_ok=True)
+    exercise = Imported(out)
+    return exercise, notes + exercise.assignment.notes
+
+
+def try_solution(exercise: Imported) -> Iterator[str]:
+    """A sentence on each thing that keeps the assignment's own solution from full marks."""
+    from bayesgrade.grading import Work, grade_work
+    from bayesgrade.kernel.launcher import Launcher
+    from bayesgrade.sandbox import best_mode
+
+    key, assignment = exercise.key(exercise.private_seed), exercise.assignment
+    if missing := missing_packages(key):
+        yield missing
+    if missing or not assignment.solutions:
+        return
+    files = assignment.solution_files | {notebook.name: dumps(notebook).encode() for notebook in assignment.solutions}
+    with Launcher(exercise.preload, best_mode(), [exercise.folder]) as launcher:
+        launcher.wait_until_ready()
+        result = grade_work(key, launcher, Work("solution", files=files), page=False).result
+    failed = [question for question in result.questions if question.status == "failed"]
+    yield from [f"The solution could not be graded: {result.message}"] if result.status != "graded" else []
+    yield from (f"The solution gets {it.score:g} of {it.max_score:g} on {it.name}. {it.message}" for it in failed)
+    yield from result.notes if failed else []
+
+
+def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
+    if (folder / CONFIG).is_file() and any(folder.glob("tests/*.py")):
+        raise UserError(f"{folder} looks like Otter's. Give the master notebook or the autograder zip.")
+    options, notes = course_options(folder.resolve())
+    timeout, ends = options.pop("timeout", 30), [options.pop(name, None) for name in ("header", "footer")]
+    assignment = read_nbgrader(folder, Config(**options))
+    _copy(assignment.paths, target)
+    for sheet in assignment.key.sheets if any(ends) else []:
+        notebook = read_source(target / sheet.name)
+        header, footer = (read_source(path).cells if path else [] for path in ends)
+        notebook.cells = header + notebook.cells + footer
+        (target / sheet.name).write_text(dumps(notebook), encoding="utf-8")
+    limits = _limits(timeout if isinstance(timeout, int | float) and timeout > 0 else 600)
+    return {"name": folder.resolve().name, "imported": "nbgrader", "limits": limits, "nbgrader": options}, notes
+
+
+def _from_master(path: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
+    if path.suffix.lower() in (".rmd", ".qmd", ".r"):
+        raise UserError(f"{path} is an assignment in R. Only Python assignments can be imported.")
+    if path.suffix.lower() != ".ipynb":
+        raise UserError(f"{path} is not a folder, a notebook or a zip. See: bayesgrade import --help")
+    assignment = Master(path).read()
+    _copy(assignment.paths, target)
+    name = assignment.key.label or path.stem
+    return {"name": name, "imported": "otter", "master": path.name, "limits": _limits(60)}, []
+
+
+def _from_zip(path: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = {info.filename.replace("\\", "/"): info for info in archive.infolist() if not info.is_dir()}
+            # A zip that was unpacked and packed again has one more folder.
+            tops = [name.removesuffix(CONFIG) for name in entries if name.rpartition("/")[2] == CONFIG]
+            top = min(tops, key=len, default="")
+            entries = {name.removeprefix(top): info for name, info in entries.items() if name.startswith(top)}
+            entries = {name: info for name, info in entries.items() if re.match(f"tests/|files/|{CONFIG}$", name)}
+            check_size(sum(info.file_size for info in entries.values()))
+            for name in filter(escapes, entries):
+                raise UserError(f"{path} holds a file that points outside it: {name}")
+            files = {name: read_entry(archive, info, name) for name, info in entries.items()}
+        config = otter_config.table_of(json.loads(files.get(CONFIG, b"{}")))
+    except (*ZIP_ERRORS, Unreadable) as error:
+        raise UserError(f"{path} cannot be read as an autograder zip: {error}") from None
+    if not any(name.startswith("tests/") for name in files):
+        raise UserError(f"{path} holds no folder tests/, so it is no autograder zip of Otter's.")
+    files[CONFIG] = json.dumps({name: config[name] for name in otter_config.KEPT if name in config}, indent=2).encode()
+    for name, data in files.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).write_bytes(data)
+    name = str(config.get("assignment_name") or re.sub(r"-autograder_.*", "", path.stem))
+    return {"name": name, "imported": "otter", "public": [], "limits": _limits(60)}, []
+
+
+def _limits(seconds: float) -> dict[str, float]:
+    return {"cell_seconds": seconds, "notebook_seconds": 10 * seconds}
+
+
+def _copy(paths: dict[str, Path], target: Path) -> None:
+    for name, path in paths.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target / name)
+
+
+def _packages(exercise: Imported) -> dict[str, list[str]]:
+    """What the solution, the tests and the support modules import."""
+    assignment, key = exercise.assignment, exercise.assignment.key
+    sources = [cell for notebook in assignment.solutions for cell in code(notebook)]
+    sources += [text for test in key.questions for text in (test.prelude, *(case.code for case in test.cases))]
+    own = key.files | assignment.solution_files
+    local = {"otter", "bayesgrade", *(Path(part).stem for name in own for part in name.split("/"))}
+    modules = imports(sources)
+    packages = {module.partition(".")[0] for module in modules} - local - sys.stdlib_module_names
+    modules |= imports(data.decode(errors="replace") for name, data in own.items() if name.endswith(".py"))
+    preload = [name for name in modules if (top := name.partition(".")[0]) in PRELOADED and top not in local]
+    return {"preload": ["doctest", *sorted(filter(is_installed, preload))], "requires": sorted(packages)}
+
+
+def _write_settings(folder: Path, settings: dict[str, Any]) -> None:
+    def lines(table: dict[str, Any]) -> Iterator[str]:
+        for name, value in table.items():
+            if not isinstance(value, dict):
+                comment = f"  # {COMMENTS[name]}" if name in COMMENTS else ""
+                yield f"{name} = {json.dumps(value, ensure_ascii=False)}{comment}\n"
+        for name, value in table.items():
+            if isinstance(value, dict) and value:
+                yield from (f"\n[{name}]\n", *lines(value))
+
+    heading = f"# To correct a test, edit it under {SOURCE}/ and grade again.\n"
+    (folder / SETTINGS).write_text(heading + "".join(lines(settings)), encoding="utf-8")

@@ -1,0 +1,122 @@
+"""An imported exercise: a folder with exercise.toml, and the assignment itself under source/."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesgrade.errors import UserError
+from bayesgrade.exercise import KEY_SUFFIX, SETTINGS
+from bayesgrade.exercise.base import Exercise, Written
+from bayesgrade.exercise.settings import Toml, read_settings
+from bayesgrade.imported.nbgrader_config import Config
+from bayesgrade.notebook.model import Notebook, Outline
+from bayesgrade.notebook.write import dumps
+
+if TYPE_CHECKING:
+    from bayesgrade.imported.key import ImportedKey
+    from bayesgrade.imported.source import Assignment
+
+FORMAT = 1
+SOURCE = "source"
+OWN = {"format": int, "imported": str, "master": str, "requires": list, "public": list, "nbgrader": dict}
+
+
+class Imported(Exercise):
+    def __init__(self, folder: Path) -> None:
+        self.folder, file = folder.resolve(), Toml(folder / SETTINGS)
+        if isinstance(version := file.data.get("format"), int) and version > FORMAT:
+            raise UserError(f"{folder} was imported by a newer bayesgrade. Upgrade to use it.")
+        self.own = file.checked({name: file.data.pop(name) for name in OWN if name in file.data}, OWN)
+        if self.own["imported"] not in ("nbgrader", "otter"):
+            file.fail(["imported"], 'imported must be "nbgrader" or "otter".')
+        types = {name: type(value) for name, value in asdict(Config()).items()}
+        table = file.checked(self.own.get("nbgrader", {}), types, "nbgrader")
+        for name, value in (self.own | table).items():
+            if isinstance(value, list) and not all(isinstance(item, str) and item for item in value):
+                file.fail([name], f"{name} must be a list of names in quotes.")
+        self.config, settings = Config(**table), read_settings(file)
+        self.name = settings.get("name", self.folder.name)
+        self.title, self.limits = settings.get("title", self.name), settings["limits"]
+        self.preload, self.seed = settings.get("preload", []), settings.get("seed") or 1
+
+    @cached_property
+    def assignment(self) -> "Assignment":
+        from bayesgrade.imported.code import defined_names, tested_names
+        from bayesgrade.imported.nbgrader import read_nbgrader
+        from bayesgrade.imported.otter import Master, read_autograder
+        from bayesgrade.notebook.work import code
+
+        source = self.folder / SOURCE
+        if self.own["imported"] == "nbgrader":
+            assignment = read_nbgrader(source, self.config)
+        elif "master" in self.own:
+            assignment = Master(source / self.own["master"]).read()
+        else:
+            assignment = read_autograder(source, self.name, self.own.get("public", []))
+        key = assignment.key
+        names = [test.name for test in key.questions] + list(assignment.written)
+        if not names or len(set(names)) < len(names):
+            raise UserError(f"{self.name} has {'two questions of one name' if names else 'no tests or questions'}.")
+        used = tested_names(case.code for test in key.questions for case in test.cases)
+        solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
+        key.names = sorted(used & solved if assignment.solutions else used)
+        key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
+        key.exercise, key.title, key.limits = self.name, self.title, self.limits
+        key.preload, key.requires = self.preload, self.own.get("requires", [])
+        for notebook in assignment.starters + assignment.solutions:
+            notebook.metadata = {"bayesgrade": {"exercise": self.name}}
+        return assignment
+
+    @property
+    def private_seed(self) -> int:
+        return self.seed
+
+    @property
+    def outline(self) -> Outline:
+        return self.assignment.key.outline
+
+    @property
+    def written(self) -> dict[str, Written]:
+        return self.assignment.written
+
+    def key(self, seed: int, only: Collection[str] = ()) -> "ImportedKey":
+        return replace(self.assignment.key, seed=seed).only(only)
+
+    def sources(self) -> Iterable[Path]:
+        return [self.folder / SETTINGS, *self.assignment.paths.values()]
+
+    def starter(self) -> Notebook:
+        return self._one(self.assignment.starters)
+
+    def solution(self) -> Notebook:
+        return self._one(self.assignment.solutions)
+
+    def starter_code(self) -> list[str]:
+        return super().starter_code() if self.assignment.starters else []
+
+    def solution_code(self) -> list[str]:
+        return super().solution_code() if self.assignment.solutions else []
+
+    def data_files(self) -> dict[str, bytes]:
+        return self.assignment.key.for_students().files
+
+    def release_files(self) -> dict[str, bytes]:
+        key = self.key(self.public_seed).for_students()
+        notebooks = {notebook.name: dumps(notebook).encode() for notebook in self.assignment.starters}
+        return key.files | notebooks | {self.name + KEY_SUFFIX: key.dumps().encode()}
+
+    def release_notes(self) -> list[str]:
+        key = self.assignment.key
+        secret = [test.name for test in key.questions if not test.for_students().cases]
+        notes = [f"Students do not get {', '.join(key.private)}."] if key.private else []
+        notes += [f"Self-checks leave out {', '.join(secret)}, whose tests are all hidden."] if secret else []
+        return notes + ([] if self.assignment.starters else ["A zip holds no notebook, so hand out your own."])
+
+    def _one(self, notebooks: list[Notebook]) -> Notebook:
+        from bayesgrade.imported.find import joined
+
+        if not notebooks:
+            raise UserError(f"{self.name} came from an autograder zip, which holds no notebook. Import the master.")
+        return replace(joined(notebooks, f"{self.name}.ipynb"))

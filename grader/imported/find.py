@@ -1,0 +1,103 @@
+"""Says which of a student's files is which notebook of the assignment."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from bayesgrade.errors import Unreadable
+from bayesgrade.imported.align import plain, tagged
+from bayesgrade.imported.key import ImportedKey, Sheet
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from bayesgrade.notebook.work import assigned, defined, imported
+from bayesgrade.text import shorten
+
+_DIVIDER = re.compile(r"<!-- notebook: (.+?) -->")
+_GENERIC = re.compile(r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+")
+
+
+def joined(notebooks: Sequence[Notebook], name: str) -> Notebook:
+    """Several notebooks as one, which `find_notebooks` takes apart again."""
+    if len(notebooks) == 1:
+        return notebooks[0]
+    cells = []
+    for notebook in notebooks:
+        text = f"<!-- notebook: {notebook.name} -->\n# {notebook.name}\n\n*Keep this cell. Each part is run by itself.*"
+        cells += [Cell("markdown", text), *notebook.cells]
+    return Notebook(name, cells, notebooks[0].metadata)
+
+
+def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str, Notebook], list[str]]:
+    """The notebooks by their sheet's name, and notes. Raises Unreadable rather than guess."""
+    names = [name for name in sorted(files) if is_notebook_name(name) or len(files) == 1]
+    names = names or [name for name in sorted(files) if name.lower().endswith(TEXT_SUFFIXES) and name not in key.files]
+    pools: dict[str, list[Notebook]] = {sheet.name: [] for sheet in key.sheets}
+    broken, aside = [], []
+    for name in names:
+        try:
+            parts = list(_parts(key, read(name, files[name], key.limits)))
+        except Unreadable as cause:
+            broken.append(str(cause))
+            continue
+        for sheet, notebook in parts:
+            pools[sheet].append(notebook)
+        if not parts:
+            aside.append(f"{name} is not a notebook of {key.exercise}.")
+    if not any(pools.values()):
+        listed = f", only {shorten(', '.join(sorted(files)), 300)}" if files else ""
+        raise Unreadable(" ".join(broken + aside) or f"No notebook was handed in{listed}.")
+    found = {}
+    for sheet in key.sheets:
+        worked = [notebook for notebook in pools[sheet.name] if _work(sheet, notebook)]
+        if broken and not worked:  # the work is probably in the broken file
+            raise Unreadable(f"{' '.join(broken)} The other files hold no work on {sheet.name}.")
+        if pool := worked or pools[sheet.name]:
+            found[sheet.name] = best = _best(sheet, pool)
+            aside += [f"{other.name}, for {best.name}." for other in pools[sheet.name] if other is not best]
+    return found, [f"Left aside: {cause}" for cause in broken + aside]
+
+
+def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook]]:
+    names = [sheet.name for sheet in key.sheets]
+    dividers = [(at, m[1]) for at, c in enumerate(notebook.cells) if (m := _DIVIDER.match(c.source)) and m[1] in names]
+    ends = [at for at, _ in dividers[1:]] + [len(notebook.cells)]
+    for number, (at, name) in enumerate(dividers):
+        yield name, Notebook(notebook.name, notebook.cells[at if number else 0 : ends[number]], notebook.metadata)
+    otter = notebook.metadata.get("otter")
+    if dividers or (key.label and isinstance(otter, dict) and otter.get("assignment_name", key.label) != key.label):
+        return
+    sheet = max(key.sheets, key=lambda sheet: _evidence(key, sheet, notebook))
+    if any(_evidence(key, sheet, notebook)):
+        yield sheet.name, notebook
+
+
+def _evidence(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> tuple[float, bool, bool]:
+    """The share of the sheet that the notebook has, whether it bears its name, and whether tests would find a name."""
+    names = defined(notebook) | assigned(notebook) | imported(notebook)
+    ids = {str(tagged(cell, "nbgrader", "grade_id")) for cell in notebook.cells}
+    texts = {text for cell in notebook.cells if not _GENERIC.fullmatch(text := plain(cell.source))}
+    own = defined(Notebook("", [Cell(slot.kind, slot.source) for slot in sheet.slots]))
+    hits = sum((slot.id in ids) + (plain(slot.source) in texts) for slot in sheet.slots) + len(own & names)
+    return hits / (1 + len(sheet.slots)), _is_named(sheet, notebook), not key.names or not names.isdisjoint(key.names)
+
+
+def _is_named(sheet: Sheet, notebook: Notebook) -> bool:
+    return PurePosixPath(notebook.name).name.casefold() == sheet.name.casefold()
+
+
+def _work(sheet: Sheet, notebook: Notebook) -> set[str]:
+    """The text of the cells that the student wrote or changed. Otter's own cells are none of them."""
+    texts = {plain(cell.source) for cell in notebook.cells} - {"", *(plain(slot.source) for slot in sheet.slots)}
+    return {text for text in texts if not re.search(r"^(# Initialize Otter|## Submission|(#.*)?grader\.\w+\()", text)}
+
+
+def _best(sheet: Sheet, pool: list[Notebook]) -> Notebook:
+    """The notebook that bears the assignment's own name, or else the one that holds all the work."""
+    named = [notebook for notebook in pool if _is_named(sheet, notebook)]
+    pool = (named if sheet.slots else []) or pool
+    everything = set().union(*(_work(sheet, notebook) for notebook in pool))
+    best = next((notebook for notebook in pool if _work(sheet, notebook) == everything), None)
+    if best is None:
+        names = " and ".join(notebook.name for notebook in pool)
+        raise Unreadable(f"{names} hold different work on {sheet.name}. Hand in only the one to be graded.")
+    return best

@@ -1,0 +1,21 @@
+"""`bayesgrade.check(...)` in the running notebook of an imported assignment."""
+
+from dataclasses import asdict
+from typing import Any
+
+from bayesgrade.errors import UserError
+from bayesgrade.imported.inside import Code, run_case
+from bayesgrade.imported.key import ImportedKey
+from bayesgrade.imported.scoring import labels, test_result
+from bayesgrade.result import QuestionResult
+
+
+def check_visible(key: ImportedKey, namespace: dict[str, Any]) -> list[QuestionResult]:
+    if key.imported == "nbgrader":
+        raise UserError(f"The tests of {key.exercise} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
+    results = []
+    for test in (test for test in key.for_students().questions if key.reports(test.name)):
+        code, data, module = Code(), asdict(test), dict[str, Any]()
+        verdicts = {label: run_case(code, data, at, namespace, module) for at, label in enumerate(labels(test))}
+        results.append(test_result(test, verdicts))
+    return results

@@ -1,0 +1,157 @@
+"""Runs one notebook of an imported assignment with its tests."""
+
+import importlib.util
+import re
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bayesgrade.errors import GraderError
+from bayesgrade.imported.align import Alignment
+from bayesgrade.imported.code import statements
+from bayesgrade.imported.key import ImportedKey, Sheet
+from bayesgrade.imported.restore import Step, restore
+from bayesgrade.imported.scoring import manual_result, missing_result, test_result
+from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.kernel.run import Run, run_notebook
+from bayesgrade.kernel.session import Setup
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.result import QuestionResult
+
+WITHHELD = "[Not shown: it quotes a hidden test.]"
+SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
+
+
+def mark_sheet(
+    key: ImportedKey, sheet: Sheet, launcher: Launcher, notebook: Notebook, files: dict[str, bytes]
+) -> tuple[list[QuestionResult], Run, list[str]]:
+    """Leaves in `notebook` the cells as they ran. `files` are the student's own."""
+    if missing := missing_packages(key):
+        raise GraderError(missing)
+    alignment = Alignment(sheet, notebook.cells)
+    answers = {name: _answer(sheet, alignment, name) for name in questions_of(key, sheet) if name in key.written}
+    steps, notes = restore(alignment)
+    files = files | {name: data for name, data in key.files.items() if name not in key.editable or name not in files}
+    cells, orders = _programme(key, steps)
+    run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
+    if "" not in run.verdicts:
+        raise GraderError("The tests could not be set up in the kernel.")
+    shown = {order["label"]: cells[index].outputs for index, order in orders.items()}
+    for test in key.questions:
+        for step in steps:
+            if step.cell and step.test == test.name and not test.cases[0].hidden:
+                step.cell.outputs = shown[f"test {test.name}"]
+    notebook.cells = [step.cell for step in steps if step.cell]
+    _keep_secrets(key, notebook, run)
+    run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
+    run.cut_short = None  # whole cells still run
+    tests = {test.name: test for test in key.questions}
+    results = [
+        test_result(tests[name], run.verdicts) if name in tests else manual_result(name, *key.written[name], cells)
+        for name in questions_of(key, sheet)
+        for cells in [answers.get(name, [])]
+    ]
+    for step in steps:
+        result = next((result for result in results if result.name == step.test), None)
+        if step.cell and result and result.status == "failed":
+            step.cell.outputs = [*step.cell.outputs, {"output_type": "error", "traceback": [result.message]}]
+    return results, run, notes
+
+
+def missing_sheet(key: ImportedKey, sheet: Sheet) -> list[QuestionResult]:
+    tests = {test.name: test for test in key.questions}
+    return [
+        missing_result(tests[name], sheet.name) if name in tests else manual_result(name, *key.written[name], [])
+        for name in questions_of(key, sheet)
+    ]
+
+
+def questions_of(key: ImportedKey, sheet: Sheet) -> list[str]:
+    """Automatic questions first, as in any exercise."""
+    names = [*(test.name for test in key.questions), *key.written]
+    own = {slot.question for slot in sheet.slots} if len(key.sheets) > 1 else names
+    return [name for name in names if name in own and key.reports(name)]
+
+
+def missing_packages(key: ImportedKey) -> str:
+    """Why nobody could pass on this machine, if so."""
+    missing = ", ".join(name for name in key.requires if not is_installed(name))
+    return missing and (
+        f"{key.exercise} imports {missing}, which must be installed beside bayesgrade. "
+        "(If students hand that module in themselves, take it out of `requires` in exercise.toml.)"
+    )
+
+
+@cache
+def is_installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+@cache
+def _script() -> str:
+    return Path(__file__).with_name("inside.py").read_text("utf-8")
+
+
+def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
+    """A task has no cell of its own, so where none follows it, all of the student's cells are shown."""
+    is_task = any(slot.role == "task" and slot.question == name for slot in sheet.slots)
+    return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
+
+
+def _programme(key: ImportedKey, steps: list[Step]) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
+    """The cells to send. The student's are labelled by their place on the feedback page."""
+    cells: list[Cell] = []
+    orders: dict[int, dict[str, Any]] = {}
+
+    def send(cell: Cell, label: str, **data: Any) -> None:
+        orders[len(cells)] = {"label": label, **data}
+        cells.append(cell)
+
+    tests = {test.name: test for test in key.questions}
+    settings = {"seed": key.cell_seed, "variable": key.seed_variable}
+    settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}  # type: ignore[dict-item]
+    send(Cell("code", f"{_script()}\ntests = {key.imported.title()}(shell, data)"), "setting up", data=settings)
+    number = 0
+    for step in steps:
+        number += step.cell is not None
+        script = Cell("code", "await tests.run(data)")
+        if step.test in tests:
+            send(script, f"test {step.test}", data=asdict(tests[step.test]))
+        elif step.checks and key.imported == "otter":
+            send(script, f"checks after cell {number}", data=step.checks)
+        elif step.cell and not step.skipped:
+            send(step.cell, f"cell {number}")
+    if key.imported == "otter":
+        send(Cell("code", "await tests.run(data)"), "last checks", data=None)
+    return cells, orders
+
+
+def _keep_secrets(key: ImportedKey, notebook: Notebook, run: Run) -> None:
+    """A notebook can read hidden tests as they run. Whatever it repeats of them is withheld."""
+    known = _squeezed("\n".join(cell.source for cell in notebook.cells))
+    known += _squeezed("\n".join(case.visible for test in key.questions for case in test.cases))
+    hidden = [statements(case.code) for test in key.questions for case in test.cases if case.hidden]
+    lines = {
+        _squeezed(line) for code in hidden for line in code.split("\n") if not re.match(r"\s*(import|from) ", line)
+    }
+    secrets = [line for line in lines if len(line) >= SHORTEST_SECRET and line not in known]
+
+    def tells(value: object) -> bool:
+        text = _squeezed(str(value)) if secrets else ""
+        return any(secret in text for secret in secrets)
+
+    for cell in notebook.cells:
+        if tells(cell.outputs):
+            cell.outputs = [{"output_type": "stream", "name": "stderr", "text": WITHHELD}]
+    run.incidents = [replace(it, text="", message=WITHHELD) if tells(it) else it for it in run.incidents]
+    for verdict in run.verdicts.values():
+        verdict |= {name: [] if name == "frames" else WITHHELD for name, part in verdict.items() if tells(part)}
+
+
+def _squeezed(text: str) -> str:
+    """The same for code and for its repr."""
+    return re.sub(r"""\\+n|[\s\\'"]""", "", text)

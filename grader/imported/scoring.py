@@ -1,0 +1,131 @@
+"""Turns a kernel's verdicts into scores and feedback."""
+
+import hashlib
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from bayesgrade.imported.key import Case, Test
+from bayesgrade.judge import written_result
+from bayesgrade.notebook.model import Cell
+from bayesgrade.result import QuestionResult
+from bayesgrade.text import count, printable, shorten
+
+
+class Verdict(BaseModel):
+    """What inside.py reports of one case."""
+
+    passed: bool = False
+    score: str = ""  # the value of a test cell's last expression
+    stopped: str = ""
+    secret: bool = False
+    kind: str = ""  # an exception's class, or "stderr"
+    detail: str = ""
+    frames: list[str] = []
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+
+
+def read_verdict(data: Any) -> Verdict:
+    try:
+        return Verdict.model_validate(data)
+    except ValidationError:
+        return Verdict()
+
+
+def labels(test: Test) -> list[str]:
+    if test.style == "cell":
+        return [f"test {test.name}"]
+    return [f"test {test.name}, case {number}" for number in range(1, len(test.cases) + 1)]
+
+
+def test_result(test: Test, verdicts: Mapping[str, Any]) -> QuestionResult:
+    cases = [(case, read_verdict(verdicts.get(label))) for case, label in zip(test.cases, labels(test), strict=True)]
+    failed = [(case, verdict) for case, verdict in cases if not verdict.passed]
+    score = 0 if failed and test.all_or_nothing else round(sum(_earned(*pair) for pair in cases), 6)
+    parts = {}
+    if failed:
+        case, verdict = min(failed, key=lambda pair: pair[0].is_secret)  # a visible case says more
+        parts = _explain(case, verdict, several=len(cases) > 1)
+        parts["hint"] = " ".join(dict.fromkeys(case.message for case, _ in failed if case.message))
+        tally = f"{len(cases) - len(failed)} of {count(len(cases), 'test')} passed."
+        if score:
+            parts["credit"] = tally
+        elif len(cases) > 1:
+            parts["reason"] += f" {tally}" + " The points need all of them." * test.all_or_nothing
+    elif score < test.points:
+        parts["reason"] = f"The test cell gave {score:g} of its {test.points:g} points."
+    else:
+        words = "The visible tests passed. Hidden ones will run too." if test.abridged else "All tests passed."
+        parts["reason"] = " ".join([words, *(case.praise for case in test.cases if case.praise)])
+    return _result(test, bool(failed) or score < test.points, score, parts)
+
+
+def missing_result(test: Test, notebook: str) -> QuestionResult:
+    return _result(test, True, 0, {"reason": f"{notebook} was not handed in."})
+
+
+def manual_result(name: str, title: str, points: float, cells: Sequence[Cell]) -> QuestionResult:
+    result = written_result(name, title, points, "\n\n".join(map(as_markdown, cells)) or None)
+    return result if cells else result.model_copy(update={"message": "No answer was found."})
+
+
+def as_markdown(cell: Cell) -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", cell.source))])
+    return f"{fence}python\n{cell.source.strip()}\n{fence}" if cell.kind == "code" else cell.source.strip()
+
+
+def _earned(case: Case, verdict: Verdict) -> float:
+    """A number that ends a test cell is its score."""
+    if not verdict.passed:
+        return 0
+    try:
+        score = float(verdict.score)
+    except ValueError:
+        return case.points
+    return 0 if math.isnan(score) else min(max(score, 0), case.points)
+
+
+def _explain(case: Case, verdict: Verdict, several: bool) -> dict[str, str]:
+    secret = verdict.secret or case.is_secret
+    subject = "A hidden test" if secret else "A test" if several else "The test"
+    error = ": ".join(filter(None, [verdict.kind, "" if secret else verdict.detail.strip()]))
+    if verdict.stopped:
+        return {"reason": f"{subject} {verdict.stopped}, and was stopped."}
+    if verdict.kind == "stderr":
+        reason = "The test cell wrote to standard error, as a warning does. That counts as a failure."
+        return {"reason": reason, "error": verdict.detail.strip()}
+    if verdict.kind == "NotImplementedError":
+        reason = "This is not written yet: it raises NotImplementedError."
+    elif verdict.kind in ("", "AssertionError"):
+        ran = verdict.kind or verdict.call or verdict.secret
+        reason = f"{subject} failed." if ran else f"{subject} did not run to its end."
+    else:
+        reason = f"{subject} raised {verdict.kind}."
+    parts = {"reason": reason, "error": "\n".join([*verdict.frames, error if error != "AssertionError" else ""])}
+    if not secret:
+        parts |= {"call": verdict.call, "got": verdict.got, "expected": verdict.expected}
+        if verdict.call and not verdict.kind:
+            parts |= {"got": verdict.got or "nothing", "expected": verdict.expected or "no output"}
+    return parts
+
+
+def _result(test: Test, failed: bool, score: float, parts: dict[str, str]) -> QuestionResult:
+    fields: dict[str, Any] = {name: printable(shorten(text.strip(), 3000)) for name, text in parts.items() if text}
+    lines = [("Called", "call"), ("Got", "got"), ("Expected", "expected"), ("Error", "error")]
+    found = [f"{label}: {fields[name]}" for label, name in lines if fields.get(name)]
+    message = "\n".join(filter(None, [fields["reason"], *found, fields.get("credit")]))
+    return QuestionResult(
+        name=test.name,
+        status="failed" if failed else "passed",
+        score=score,
+        max_score=test.points,
+        message=message,
+        hidden=all(case.is_secret for case in test.cases),
+        behaviour=hashlib.sha256(message.encode()).hexdigest()[:16] if fields.get("got") else "",
+        **fields,
+    )

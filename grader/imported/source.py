@@ -1,0 +1,81 @@
+"""What the readers of both tools share."""
+
+import glob
+import math
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from bayesgrade.errors import Unreadable, UserError
+from bayesgrade.exercise.base import Written
+from bayesgrade.imported.key import ImportedKey
+from bayesgrade.limits import MB, Limits
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.read import read
+from bayesgrade.text import shorten
+
+IGNORED = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".git", ".DS_Store", "__MACOSX")
+MOST_MB = Limits().disk_mb  # every kernel gets a copy of the support files
+
+
+@dataclass
+class Assignment:
+    key: ImportedKey
+    starters: list[Notebook] = field(default_factory=list)
+    solutions: list[Notebook] = field(default_factory=list)  # without hidden tests
+    written: dict[str, Written] = field(default_factory=dict)
+    paths: dict[str, Path] = field(default_factory=dict)  # all that it was read from, by path inside its folder
+    solution_files: dict[str, bytes] = field(default_factory=dict)  # what students hand in besides the notebook
+    notes: list[str] = field(default_factory=list)
+
+
+def read_source(path: Path) -> Notebook:
+    try:
+        notebook = read(path.name, path.read_bytes())
+    except Unreadable as error:
+        raise UserError(str(error)) from None
+    for entry, name in [("kernelspec", "language"), ("language_info", "name")]:
+        table = notebook.metadata.get(entry)
+        language = str(table.get(name) or "python") if isinstance(table, dict) else "python"
+        if not language.lower().startswith("python"):
+            raise UserError(f"{path} is written in {language}. Only Python assignments can be imported.")
+    return notebook
+
+
+def files_below(folder: Path, ignored: Collection[str] = ()) -> Iterator[tuple[str, Path]]:
+    for name in sorted(glob.glob("**", root_dir=folder, recursive=True, include_hidden=True)):
+        parts = Path(name).parts
+        unwanted = any(PurePosixPath(part).match(pattern) for part in parts for pattern in [*IGNORED, *ignored])
+        if (folder / name).is_file() and not unwanted:
+            yield "/".join(parts), folder / name
+
+
+def contents(paths: dict[str, Path]) -> dict[str, bytes]:
+    check_size(sum(path.stat().st_size for path in paths.values()))
+    return {name: path.read_bytes() for name, path in paths.items()}
+
+
+def check_size(size: int) -> None:
+    if size > MOST_MB * MB:
+        raise UserError(f"The assignment's files take {size // MB:,} MB, and the limit is {MOST_MB} MB.")
+
+
+def as_points(value: Any, where: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise UserError(f"{where}: points must be a number, 0 or more, not {value!r}.")
+    return float(value)
+
+
+def title_of(text: str) -> str:
+    """The first line of a prompt."""
+    lines = [line for line in (line.strip("#*_ \t") for line in re.sub("<!--.*?-->", "", text).split("\n")) if line]
+    return shorten(lines[0].replace("**", ""), 200) if lines else ""
+
+
+def rewritten(cell: Cell, source: str, metadata: dict[str, Any]) -> Cell:
+    """With only the attachments that it still shows: another may be a picture of the answer."""
+    attachments = {name: data for name, data in cell.attachments.items() if name in source.replace("%20", " ")}
+    tags = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
+    return replace(cell, source=source, metadata=tags | metadata, attachments=attachments)
