@@ -26,11 +26,10 @@ from bayesgrade.kernel.inside.system import die_with
 from bayesgrade.kernel.launcher import Launcher
 
 if TYPE_CHECKING:
-    from bayesgrade.exercise.key import Key
-    from bayesgrade.grading import Work
+    from bayesgrade.grading import AnyKey, Work
     from bayesgrade.result import Outcome
 
-_shared: tuple["Key", Launcher]  # what forked workers inherit
+_shared: tuple["AnyKey", Launcher]  # what forked workers inherit
 
 
 def grade_all(
@@ -49,17 +48,18 @@ def grade_all(
     if cluster:
         from bayesgrade.cluster import grade_on_cluster
 
-        yield from grade_on_cluster(cluster, exercise.key(seed), submissions, sandbox=sandbox, jobs=jobs)
+        key, private = exercise.key(seed), [exercise.folder, *hidden]
+        yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     # The warm parent imports on one core while the key is built on another.
     with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
         global _shared
-        _shared = key, _ = exercise.key(seed), launcher
+        _shared = key, _ = exercise.key(seed).find_mistakes(), launcher
         import bayesgrade.grading  # noqa: F401  (once, before the workers fork)
 
         launcher.wait_until_ready()
         jobs = min(jobs or _cores(), len(submissions))
-        yield from spread(key, submissions, lambda: _executor(jobs), _grade, 2 * jobs)
+        yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
 
 
 def confinement(wanted: bool) -> str:
@@ -71,27 +71,31 @@ def confinement(wanted: bool) -> str:
 
 
 def spread(
-    key: "Key",
+    key: "AnyKey",
     submissions: Iterable[Submission],
     new_executor: Callable[[], Executor],
     grade: Callable[["Work"], "Outcome"],
-    at_once: int,
+    at_once: Callable[[], int],
 ) -> Iterator[tuple[Submission, "Outcome"]]:
-    """Keep an executor busy. If it breaks, what it held is tried again on a new one, one at a time."""
+    """Keep an executor busy. If it breaks, what it held is tried again on a new one, one at a time.
+
+    `at_once` is asked at least once a second, and may raise to end the batch.
+    """
     from bayesgrade.grading import blank_result
     from bayesgrade.result import Outcome
 
     waiting, again = deque(submissions), deque[Submission]()
     while waiting or again:
-        queue, room = (again, 1) if again else (waiting, at_once)
+        queue = again or waiting
         running: dict[Future[Outcome], Submission] = {}
         executor = new_executor()
         try:
             while queue or running:
-                while queue and len(running) < room:
+                room = at_once()
+                while queue and len(running) < (room if queue is waiting else 1):
                     future = executor.submit(grade, _read(queue[0]))
                     running[future] = queue.popleft()
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, 1, FIRST_COMPLETED).done:
                     outcome = future.result()
                     yield running.pop(future), outcome
         except BrokenExecutor:

@@ -1,0 +1,223 @@
+"""Grades on the workers of a dask.distributed scheduler. They get the key once, and each submission as a task."""
+
+import contextlib
+import hashlib
+import logging
+import os
+import pickle
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import bayesgrade
+from bayesgrade import exercises, templates
+from bayesgrade.batch import confinement, spread
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.exercise.key import Key
+from bayesgrade.grading import AnyKey, Work, grade_work
+from bayesgrade.intake import Submission
+from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.kernel.run import run_notebook
+from bayesgrade.kernel.session import Setup
+from bayesgrade.notebook.model import Cell
+from bayesgrade.result import Outcome
+
+try:
+    import dask
+    import distributed
+except ImportError:
+    raise UserError(
+        "--cluster needs Dask. Install bayesgrade with its extra: pip install 'bayesgrade[cluster]'"
+    ) from None
+
+SAME_INSTALL = "Install the same bayesgrade for the scheduler and every worker, and restart them."
+
+
+def code_version() -> str:
+    """The version, and a digest of the files that a worker grades with. A checkout and its wheel agree."""
+    digest, apart = hashlib.sha256(), {"exercises", "reference", "templates"}
+    for package in (bayesgrade, exercises, templates):
+        root = Path(package.__path__[0])
+        for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*")):
+            if name.endswith((".py", ".html", ".css", ".toml", ".md")) and name.split("/")[0] not in apart:
+                digest.update(name.encode() + (root / name).read_bytes().replace(b"\r\n", b"\n"))
+    return f"{version('bayesgrade')} (code {digest.hexdigest()[:12]})"
+
+
+LOADED = code_version()  # a worker may outlive an upgrade
+
+
+def grade_on_cluster(
+    address: str,
+    key: AnyKey,
+    submissions: Sequence[Submission],
+    *,
+    sandbox: bool = True,
+    jobs: int | None = None,
+    hidden: Sequence[Path] = (),
+) -> Iterator[tuple[Submission, Outcome]]:
+    """Outcomes in the order in which they finish. Dask gives a lost worker's tasks to another."""
+    if isinstance(key, Key):  # the catalogue runs the solution, which workers do not get
+        key = replace(key.find_mistakes(), catalogue=None)
+    for logger in ("distributed", "distributed.client"):  # their tracebacks repeat the errors raised here
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
+    grader = Grader(key, sandbox, hidden)
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except Exception as error:
+        raise UserError(f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
+    with client:
+        try:
+            client.register_plugin(Sweeper(client.id), name=client.id)
+            client.register_plugin(grader, name=client.id)
+        except Exception as error:
+            raise UserError(
+                f"The cluster at {address} cannot load this bayesgrade: {error!r}. {SAME_INSTALL}"
+            ) from None
+        yield from spread(key, submissions, lambda: Tasks(client), partial(_grade, client.id), Room(client, jobs))
+
+
+class Room:
+    """How many submissions to keep in flight, as workers come and go. Raises if there has been none for too long."""
+
+    def __init__(self, client: distributed.Client, jobs: int | None) -> None:
+        self.client, self.jobs = client, jobs
+        self.patience = dask.utils.parse_timedelta(dask.config.get("bayesgrade.worker-timeout", "10 minutes"))
+        self.threads, self.asked, self.last_seen = -1, -1.0, time.monotonic()
+
+    def __call__(self) -> int:
+        if (now := time.monotonic()) > self.asked + 1:
+            before, self.asked = self.threads, now
+            with _connected():
+                self.threads = sum(self.client.nthreads().values())
+            if self.threads:
+                self.last_seen = now
+            elif now - self.last_seen > self.patience:
+                raise GraderError(
+                    f"No worker came in {self.patience:g} s. Start one with `dask worker`, and run again."
+                )
+            elif before:
+                print(f"The scheduler has no workers. Waiting up to {self.patience:g} s for one.", file=sys.stderr)
+        return self.jobs or max(1, 2 * self.threads)
+
+
+class Tasks(Executor):
+    """Dask's own executor hangs if a result cannot be fetched, and does not say when it is broken."""
+
+    def __init__(self, client: distributed.Client) -> None:
+        self.client = client
+        self.pending: set[distributed.Future] = set()
+
+    def submit(self, grade: Callable[..., Outcome], work: Work, /) -> Future[Outcome]:  # type: ignore[override]
+        future = Future[Outcome]()
+
+        def finish(task: distributed.Future) -> None:
+            try:
+                with _connected():
+                    future.set_result(task.result())
+            except distributed.KilledWorker as error:
+                future.set_exception(BrokenExecutor(error))
+            except Exception as error:
+                future.set_exception(error)
+            self.pending.discard(task)
+
+        with _connected(), warnings.catch_warnings(action="ignore"):  # Dask remarks on every large submission
+            task = self.client.submit(grade, pickle.dumps(work), pure=False)  # as bytes, which Dask leaves alone
+        self.pending.add(task)
+        task.add_done_callback(finish)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for task in list(self.pending):
+            task.release()
+
+
+@contextlib.contextmanager
+def _connected() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, GraderError, distributed.KilledWorker):
+        raise
+    except Exception as error:
+        why = " ".join(str(error).split()).rstrip(".") or repr(error)
+        raise GraderError(f"The cluster failed: {why}. Finished grades are kept: run again for the rest.") from None
+
+
+class Sweeper(distributed.SchedulerPlugin):
+    """Takes a batch off the workers when its client goes, however that happens."""
+
+    def __init__(self, batch: str) -> None:
+        self.batch = batch
+
+    def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
+        if client == self.batch:
+            scheduler.remove_plugin(name=self.batch)
+            if self.batch in scheduler.worker_plugins:
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.batch)
+
+
+class Grader(distributed.WorkerPlugin):
+    """One batch on one worker, also one that joins late: its key, and a warm parent from the first task on."""
+
+    def __init__(self, key: AnyKey, sandbox: bool, hidden: Sequence[Path]) -> None:
+        self.version, self.sandbox = LOADED, sandbox
+        self.packed = pickle.dumps(key)  # opened only by the same code
+        self.hidden = [str(path.resolve()) for path in hidden]
+
+    def setup(self, worker: distributed.Worker) -> None:
+        self.worker, self.lock, self.stack = worker, threading.Lock(), contextlib.ExitStack()
+        self.launcher: Launcher | None = None
+        self.users, self.ended = 0, False
+
+    def teardown(self, worker: distributed.Worker) -> None:
+        self.ended = True
+        threading.Thread(target=self._close_if_idle).start()  # the worker's event loop must not wait
+
+    def grade(self, packed: bytes) -> Outcome:
+        try:
+            with self.lock:
+                self.users += 1
+                launcher = self.launcher = self.launcher or self._start()
+            return grade_work(self.key, launcher, pickle.loads(packed))
+        except (UserError, GraderError, OSError) as error:
+            raise UserError(f"The worker at {self.worker.address} is refused. {error}") from None
+        finally:
+            with self.lock:
+                self.users -= 1
+            self._close_if_idle()
+
+    def _close_if_idle(self) -> None:
+        with self.lock:
+            if self.ended and not self.users:
+                self.stack.close()
+                self.launcher = None
+
+    def _start(self) -> Launcher:
+        if other := {LOADED, code_version()} - {self.version}:
+            raise UserError(f"It has bayesgrade {min(other)}, and this is {self.version}. {SAME_INSTALL}")
+        self.key: AnyKey = pickle.loads(self.packed)
+        tls = self.worker.security.get_tls_config_for_role("worker")  # a certificate's file may hold its key too
+        private = [*self.hidden, self.worker.local_directory, tls["key"], tls["cert"], *dask.config.paths]
+        # The instructor's paths exist here only if the disk is shared.
+        hidden = [Path(path) for path in private if path and os.path.exists(path)]
+        launcher = self.stack.enter_context(Launcher(self.key.preload, confinement(self.sandbox), hidden))
+        launcher.wait_until_ready()
+        # Without Landlock the filter on system calls may be missing, and whoever reaches a scheduler runs code on it.
+        trial = [Cell("code", "import socket; socket.socket().close()")]
+        if self.sandbox and not run_notebook(launcher, trial, Setup()).incidents:
+            raise UserError("It cannot keep notebooks off the network. Run `bayesgrade doctor` there.")
+        return launcher
+
+
+def _grade(batch: str, packed: bytes) -> Outcome:
+    grader = distributed.get_worker().plugins.get(batch)
+    if not isinstance(grader, Grader):
+        raise distributed.Reschedule  # the worker is closing
+    return grader.grade(packed)
