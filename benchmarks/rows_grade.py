@@ -10,6 +10,7 @@ from typing import Any
 from assignment import key_of
 from bench import Bench, Row, grade, ours, own_code, theirs
 from classes import ACCIDENTS, write_class
+from distributed import Client
 from measure import CORES, PYTHON, background
 
 
@@ -87,11 +88,9 @@ def cluster(bench: Bench, name: str) -> Iterator[Row]:
     with background(PYTHON, *scheduler, *common, **quiet), ExitStack() as stack:
         for _ in range(CORES):
             stack.enter_context(background(PYTHON, *worker, "--no-nanny", *common, cwd=file.parent, **quiet))
-        from distributed import Client
-
         with Client(scheduler_file=file) as client:
             client.wait_for_workers(CORES, timeout=120)
-        sizes, address = (1, bench.students // 2, bench.students), json.loads(file.read_text())["address"]
+        sizes, address = (CORES, bench.students // 2, bench.students), json.loads(file.read_text())["address"]
         _, half, whole = (
             grade(bench, name, write_class(bench.folder(), name, size), "--cluster", address)[0] for size in sizes
         )
@@ -105,3 +104,7 @@ def cluster(bench: Bench, name: str) -> Iterator[Row]:
 
 def _grades(results: list[dict[str, Any]]) -> list[tuple[str, float | None]]:
     return [(result["status"], result["score"]) for result in sorted(results, key=lambda it: it["student"])]
+
+
+ROWS = [nbgrader, split, otter, wrong, memory, sandbox]
+LONG_ROWS = [cluster, broken, scale]

@@ -15,6 +15,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import rows_commands
 import rows_grade
 from bench import Bench, Row, grade
 from classes import write_class
@@ -23,9 +24,8 @@ from peers import peer
 
 from bayesgrade.exercises import COURSE
 
-EACH_EXERCISE = [rows_grade.nbgrader, rows_grade.split, rows_grade.otter]
-ONE_EXERCISE = [getattr(rows_grade, name) for name in ("wrong", "memory", "sandbox", "scale", "broken", "cluster")]
-ROWS = {row.__name__: row for row in EACH_EXERCISE + ONE_EXERCISE}
+ROWS = {row.__name__.rstrip("_"): row for row in [*rows_grade.ROWS, *rows_commands.ROWS, *rows_grade.LONG_ROWS]}
+ON_EVERY_EXERCISE, ON_NONE = ("nbgrader", "split", "otter"), ("startup", "query", "review")
 LINE = "{:<15}{:<44}{:>11}{:>11}{:>8}{:>8} {:<7}{}"
 
 
@@ -76,12 +76,13 @@ def main() -> int:
         print(f"{CORES} cores, Python {sys.version.split()[0]}, load {os.getloadavg()[0]:.2f} at the start")
         warm_up(bench, rows)
         print(LINE.format("exercise", "what", "ours", "beside", "ratio", "goal", "", "beside what"), flush=True)
-        for row in map(ROWS.__getitem__, rows):
-            for name in exercises or (COURSE if row in EACH_EXERCISE else ["intervals"]):
+        for row in rows:
+            usual = COURSE if row in ON_EVERY_EXERCISE else ["intervals"]
+            for name in [""] if row in ON_NONE else exercises or usual:
                 try:
-                    met += [show(name, line) for line in row(bench, name)]
+                    met += [show(name, line) for line in ROWS[row](bench, name)]
                 except RuntimeError as error:
-                    print(f"{name:<15}{row.__name__} FAILED: {error}", flush=True)
+                    print(f"{name:<15}{row} FAILED: {error}", flush=True)
                     met.append(False)
     return int(not all(met))
 
