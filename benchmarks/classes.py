@@ -4,12 +4,13 @@ python benchmarks/classes.py EXERCISE FOLDER [--students 60] [--kind right|wrong
 """
 
 import argparse
+import ast
 import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from bayesgrade.exercise import builtin_folders, lesson
+from bayesgrade.exercise import builtin_folders, lesson, stubs
 from bayesgrade.exercise.authored import Authored
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import dumps
@@ -42,11 +43,18 @@ def filled(name: str, number: int, source: str = "") -> Notebook:
     """One student's notebook. Students take the styles in turn, and no two share a task or an answer cell."""
     exercise = exercise_of(name)
     answers = {question: f"{it.answer}\n\nWritten by s{number:04}." for question, it in exercise.written.items()}
-    cells = lesson.expand(exercise.lesson, source or styles(name)[style_of(name, number)], worked=True)
-    cells = lesson.with_answers(cells, answers)
-    for cell, given in zip(cells, _starter(name).cells, strict=True):
-        if cell.kind == "code" and cell.source != given.source:
-            cell.source += f"\n\n\nsolved_by = {number}"
+    cells = lesson.with_answers(_starter(name).cells, answers)
+    source = source or styles(name)[style_of(name, number)]
+    tree, shown = ast.parse(source), set[ast.stmt]()
+    for cell in cells:
+        if cell.kind == "code" and "raise NotImplementedError" in cell.source:
+            task = re.findall(r"^(?:def|class) (\w+)", cell.source, re.M)[0]
+            imports = [] if shown else ["\n".join(stubs.imports(tree))]
+            nodes = [node for node in stubs.definitions(tree, task, exercise.names) if node not in shown]
+            shown.update(nodes)
+            cell.source = "\n\n\n".join(
+                [*imports, *(stubs.text(node, source) for node in nodes), f"solved_by = {number}"]
+            )
     return Notebook(f"s{number:04}.ipynb", cells, _starter(name).metadata)
 
 
