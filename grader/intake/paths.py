@@ -16,6 +16,7 @@ from bayesgrade.intake.folders import (
     is_paperwork,
     stem,
 )
+from bayesgrade.intake.globs import as_listings, students_own
 from bayesgrade.intake.platforms import Attempt, from_platform
 from bayesgrade.intake.submission import Intake
 from bayesgrade.notebook.read import is_notebook_name
@@ -28,7 +29,7 @@ def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), nam
     nbgrader tree whose assignments are called something else.
     """
     unique = list({os.path.realpath(path): Path(path) for path in paths}.values())
-    finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, several=len(unique) > 1)
+    finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, unique)
     attempts, loose, tree = [], [], []
     for path in unique:
         if finder.several and os.path.realpath(path) in finder.skip:
@@ -44,17 +45,17 @@ def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), nam
             attempts += found
         else:
             loose.append(file)
-    # Files named one by one are read together with their neighbours, as their folder would be.
-    for folder in dict.fromkeys(os.path.dirname(file.path) for file in loose):
-        attempts += finder.in_listing([file for file in loose if os.path.dirname(file.path) == folder], "")
+    for files in as_listings(loose):
+        attempts += finder.in_listing(files, "")
     attempts += finder.in_listing(tree, "submitted")
     submissions = settle(attempts, finder.ignored)
     return Intake(submissions, sorted(set(finder.ignored)))
 
 
 class _Finder:
-    def __init__(self, exercise: str, names: Collection[str], skip: set[str], several: bool) -> None:
-        self.exercise, self.names, self.skip, self.several = exercise, names, skip, several
+    def __init__(self, exercise: str, names: Collection[str], skip: set[str], paths: list[Path]) -> None:
+        self.exercise, self.names, self.skip, self.several = exercise, names, skip, len(paths) > 1
+        self.own = students_own(paths, skip) if self.several else set()
         self.ignored: Ignored = []
 
     def in_folder(self, path: Path) -> list[Attempt]:
@@ -66,7 +67,7 @@ class _Finder:
         # A shell expands downloads/* into the students' own folders.
         if self.several and (found := from_platform([file.called(f"{name}/{file.key}") for file in files], [])):
             return found[0]
-        if self.several and ((path / ".git").is_dir() or self._is_one_students(files)):
+        if path in self.own or (self.several and ((path / ".git").is_dir() or self._is_one_students(files))):
             return [from_folder(name, files, clean(str(path)))]
         return self.in_listing(files, name)
 
@@ -85,7 +86,7 @@ class _Finder:
             inner = _views(files)[-1]
             stamped = any(one.key.endswith(f"/{TIMESTAMP}") for one in files)
             few = sum(is_notebook_name(one.key) or one.is_zip for one in files) < 2
-            if not stamped and (few or self._is_one_students(inner)):
+            if not stamped and (few or Path(file.path) in self.own or self._is_one_students(inner)):
                 return None
             if not stamped:
                 files = inner

@@ -63,13 +63,35 @@ def test_paths_expanded_by_the_shell(tmp_path):
     assert [one.student for one in found] == ["s001", "s002", "s003", "s004"]
 
 
+@pytest.mark.parametrize("pattern", ["*", "s00[123]", "*/*.ipynb"])
+def test_a_path_for_each_student_is_named_after_their_folder(tmp_path, pattern):
+    lay_out(tmp_path, {"s001/hw.ipynb": A, "s002/hw.ipynb": A, "s003/final.ipynb": B, "x/notes.txt": ""})
+    found = work(*tmp_path.glob(pattern), skip=[tmp_path / "x"])
+    assert found == {"s001": {"hw.ipynb": A}, "s002": {"hw.ipynb": A}, "s003": {"final.ipynb": B}}
+
+
+def test_all_that_a_folder_holds_is_read_as_the_folder(tmp_path):
+    lay_out(tmp_path, {"s001.ipynb": A, "s002/hw.ipynb": B, "s003.zip": zipped({"hw.ipynb": C, "old.ipynb": A})})
+    assert work(*tmp_path.iterdir()) == work(tmp_path)
+    assert list(work(tmp_path)) == ["s001", "s002", "s003"]
+
+
+def test_sections_and_stragglers_are_not_students(tmp_path):
+    section = {f"a/s00{number}.ipynb": A for number in range(1, 7)}
+    lay_out(tmp_path, section | {"late/s007.ipynb": B})
+    students = [f"s00{number}" for number in range(1, 8)]
+    assert list(work(*tmp_path.iterdir())) == list(work(*tmp_path.glob("*/*"))) == students
+    lay_out(tmp_path, {"s008.ipynb": A, "s009.ipynb": A})
+    assert list(work(tmp_path / "a", *tmp_path.glob("*.ipynb"))) == [*students[:6], "s008", "s009"]
+
+
 def test_a_zipped_class(tmp_path):
     lay_out(tmp_path, {"all.zip": zipped({"class/": "", "class/s001.ipynb": A, "class\\s002\\hw.ipynb": B})})
     assert work(tmp_path / "all.zip") == {"s001": {"s001.ipynb": A}, "s002": {"hw.ipynb": B}}
 
 
 def test_one_id_in_two_folders_is_not_guessed(tmp_path):
-    lay_out(tmp_path, {"a/s001.ipynb": A, "b/s001.ipynb": B})
+    lay_out(tmp_path, {"a/s001.ipynb": A, "a/s002.ipynb": A, "b/s001.ipynb": B})
     assert "nothing shows which is later" in work(tmp_path / "a", tmp_path / "b")["s001"]
 
 
