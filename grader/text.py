@@ -1,4 +1,4 @@
-"""Users' text, made safe and short enough to show."""
+"""Text and numbers, made safe and short enough to show."""
 
 import re
 
@@ -14,6 +14,10 @@ def printable(text: str) -> str:
 
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def points(value: float | None, places: int = 2) -> str:
+    return "–" if value is None else f"{round(value, places) + 0:.10g}"
 
 
 def count(number: int, noun: str) -> str:

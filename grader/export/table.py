@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bayesgrade.result import Result
-from bayesgrade.text import printable
+from bayesgrade.text import points, printable
 
 Row = Sequence[str | float | None]
 
@@ -63,7 +63,7 @@ def cell(value: str | float | None) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
-        return f"{round(value, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
+        return points(value, 4)
     return value if _HARMLESS.fullmatch(value) else _FORMULA.sub(r"\1'", printable(value))
 
 

@@ -7,15 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
+from bayesgrade import text
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook.book import Entry, Gradebook, Settings
-from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, doubt, fingerprint, points
+from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, doubt, fingerprint
 from bayesgrade.result import Outcome
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
 ROUNDING = 1e-4  # lets 0.6667 stand for two thirds
+
+points = partial(text.points, places=4)  # as exported, so that no change reads 0.67 → 0.67
 
 Scores = dict[str, float | None]  # by question; TOTAL is after the late penalty
 
@@ -55,7 +59,7 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
         _store(book, "class_pages", None)
         book.settings = settings
         if settings.deadline != old.deadline:
-            extensions = "".join(f"; {student}: {text}" for student, text in settings.deadline.extensions.items())
+            extensions = "".join(f"; {student}: {until}" for student, until in settings.deadline.extensions.items())
             _log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
         if (settings.deadline, settings.grading) != (old.deadline, old.grading):
             for student in book.students():

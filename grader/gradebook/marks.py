@@ -40,10 +40,6 @@ class Mark(BaseModel):
 Marks = Mapping[tuple[str, Scope], Mark]
 
 
-def points(score: float | None) -> str:
-    return "–" if score is None else f"{round(score, 4):g}"
-
-
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bayesgrade.text import printable
+from bayesgrade.text import points, printable
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -31,7 +31,7 @@ def environment() -> "Environment":
         highlight=markup.highlight,
         backticks=markup.backticks,
         svg=pictures.svg,
-        points=wording.points,
+        points=points,
     )
     env.globals["wording"] = wording
     return env

@@ -11,9 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from bayesgrade.report import wording
-from bayesgrade.report.wording import points
 from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import count, printable, shorten
+from bayesgrade.text import count, points, printable, shorten
 
 MOST_ROWS = 40  # a larger class is summed up by question
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "dim", "marked": "blue"}

@@ -1,7 +1,7 @@
 """What a result says, in the same words on the page and in the terminal."""
 
 from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import count
+from bayesgrade.text import count, points
 
 NOT_GRADED = {
     "unreadable": ("This submission could not be read", "It has no score. That is not a zero."),
@@ -12,10 +12,6 @@ NOT_GRADED = {
 }
 INSIDE_JUDGE = "These tests ran inside the notebook's own kernel, where its code could have changed their outcome."
 SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "waiting": "…", "marked": "✎"}
-
-
-def points(value: float | None) -> str:
-    return "–" if value is None else f"{round(value, 2) + 0:.10g}"
 
 
 def verdict(question: QuestionResult) -> tuple[str, str]:

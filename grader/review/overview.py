@@ -5,7 +5,7 @@ from statistics import mean, median
 from typing import Any
 
 from bayesgrade.gradebook import Gradebook
-from bayesgrade.report.wording import points
+from bayesgrade.text import points
 
 BINS = 10
 MOST_GROUPS = 12
