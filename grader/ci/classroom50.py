@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,14 @@ from bayesgrade.ci.upload import grade_folder
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.report.terminal import show_result
 from bayesgrade.result import Result
+from bayesgrade.selfcheck import caveats
 from bayesgrade.text import printable
 
 SCALE = 100  # it takes only whole numbers, and rounding would change partial credit
 RESULT, RELEASE = Path("result.json"), Path("release-body.md")
 
 
-def result_json(result: Result, environment: Mapping[str, str]) -> dict[str, Any]:
+def result_json(result: Result, unscored: Collection[str], environment: Mapping[str, str]) -> dict[str, Any]:
     """The runner adds the owner, and replaces the time by the commit's."""
     tests: list[dict[str, Any]] = [
         {
@@ -33,7 +34,7 @@ def result_json(result: Result, environment: Mapping[str, str]) -> dict[str, Any
             "output": finding(question),
         }
         for question in result.questions
-        if question.status != "manual"
+        if question.status != "manual" and question.name not in unscored
     ]
     return {
         "schema": "classroom50/result/v1",
@@ -59,15 +60,18 @@ def main(key: Path) -> None:
             for path in (RESULT, RELEASE):  # a student may have committed one, or a link of that name
                 path.unlink(missing_ok=True)
             exercise = exercises.load(key)
-            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent])
+            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent]).result
         except (UserError, GraderError, OSError) as error:
             click.echo(f"Error: {printable(str(error))}")
             raise SystemExit(2) from None
         show_result(result)
-    github.publish(result, Path(next(iter(result.files), ".")))
+    github.publish(result, Path.cwd())
     if result.status != "graded":
         raise SystemExit(2)
-    RESULT.write_text(json.dumps(result_json(result, os.environ), indent=1))
+    public = exercise.key(exercise.public_seed)
+    # Where a release checks only an answer's form, a wrong value would earn the points.
+    unscored = [question.name for question in result.questions if caveats(public.only([question.name]), [])]
+    RESULT.write_text(json.dumps(result_json(result, unscored, os.environ), indent=1))
     RELEASE.write_text(summary(result), encoding="utf-8")
 
 

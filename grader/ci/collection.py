@@ -1,14 +1,13 @@
 """The pytest plugin's hooks: a notebook is a file of tests, and each question is one of them."""
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from bayesgrade import exercise as exercises
 from bayesgrade import selfcheck
 from bayesgrade.ci import github, job
 from bayesgrade.ci.findings import finding, not_graded
@@ -23,9 +22,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    quiet = github.commands_stopped()
-    quiet.__enter__()
-    session.config.add_cleanup(lambda: quiet.__exit__(None, None, None))
+    stack = ExitStack()
+    stack.enter_context(github.commands_stopped())
+    session.config.add_cleanup(stack.close)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -51,9 +50,9 @@ class NotebookFile(pytest.File):
         self.exercise = self.config.getoption("bayesgrade_exercise")
         self.seed = self.config.getoption("bayesgrade_seed")
         with _plainly(self.CollectError):
-            exercise = exercises.load(self.exercise) if self.exercise else selfcheck.find_exercise(self.path)
-            key = exercise.key(exercise.public_seed if self.seed is None else self.seed)
-        for name in [*(question.name for question in key.questions), *key.written]:
+            path, given = self.path, self.exercise
+            names = (selfcheck.named(given, path.parent) if given else selfcheck.find_exercise(path)).question_names()
+        for name in names:
             yield Question.from_parent(self, name=name)
 
     @cached_property

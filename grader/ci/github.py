@@ -39,11 +39,12 @@ def harmless_json(text: str) -> str:
     return text.replace("##[", r"#\u0023[")
 
 
-def publish(result: Result, notebook: Path, err: bool = False) -> None:
-    """The runner reads commands from standard error too, which `err` uses."""
+def publish(result: Result, work: Path, err: bool = False) -> None:
+    """`work` is the notebook or its folder. The runner reads commands from standard error too, which `err` uses."""
     if not active():
         return
     workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    notebook = work.joinpath(*result.files[:1]) if work.is_dir() else work
     path = notebook.resolve()
     file = (path.relative_to(workspace) if path.is_relative_to(workspace) else notebook).as_posix()
     for title, text in _problems(result):

@@ -4,6 +4,7 @@ import base64
 import importlib.util
 import json
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 
 from bayesgrade import exercise as exercises
 from bayesgrade.ci.findings import not_graded, notes
+from bayesgrade.ci.requirements import needed_modules
 from bayesgrade.ci.upload import grade_folder
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.kernel.launcher import Launcher
@@ -21,16 +23,17 @@ from bayesgrade.result import Chart, Graph, QuestionResult, Result
 from bayesgrade.text import printable
 
 KEY = f"key{exercises.KEY_SUFFIX}"
+VISIBILITY = "visibility.json"  # by question
 
 
-def results(result: Result, visible: str, hidden: str) -> dict[str, Any]:
+def results(result: Result, visibility: Mapping[str, str]) -> dict[str, Any]:
     """For a graded or unreadable upload. Nothing outside a question's own test says how it did."""
     common = {"output_format": "text", "stdout_visibility": "hidden", "extra_data": {"status": result.status}}
     if result.status == "unreadable":  # Gradescope shows no message without a score
         advice = "Nothing was graded, so the 0 says nothing about your work. Mend this and upload again."
         return common | {"score": 0, "output": f"{NOT_GRADED['unreadable'][0]}. {result.message}\n{advice}"}
     tests = [
-        _test(question) | {"number": str(number), "visibility": hidden if question.hidden else visible}
+        _test(question) | {"number": str(number), "visibility": visibility[question.name]}
         for number, question in enumerate(result.questions, 1)
     ]
     output = "\n".join([f"Graded {', '.join(result.files)}.", *notes(result)])
@@ -88,7 +91,7 @@ def main() -> None:
 def prepare(root: Path) -> None:
     """Fail the image's build, not a student's run, if a package is missing. Also fills Matplotlib's font cache."""
     try:
-        with Launcher(exercises.load(root / "source" / KEY).preload, "none", []) as launcher:
+        with Launcher(needed_modules(exercises.load(root / "source" / KEY)), "none", []) as launcher:
             launcher.wait_until_ready()
     except UserError as error:
         raise click.ClickException(f"{error} Build the zip again, naming its package with --with.") from None
@@ -96,19 +99,18 @@ def prepare(root: Path) -> None:
 
 @main.command()
 @click.argument("root", type=Path)
-@click.argument("visible")
-@click.argument("hidden")
-def grade(root: Path, visible: str, hidden: str) -> None:
+def grade(root: Path) -> None:
     """After a fault of ours there is no results.json, which Gradescope records as the autograder's error."""
     start = time.monotonic()
     try:
         exercise = exercises.load(root / "source" / KEY)
-        result = grade_folder(exercise, exercise.private_seed, root / "submission", [root])
+        result = grade_folder(exercise, exercise.private_seed, root / "submission", [root]).result
     except (UserError, GraderError, OSError) as error:
         raise click.ClickException(printable(str(error))) from None
     if result.status == "grader-error":
         raise click.ClickException(not_graded(result))
-    report = results(result, visible, hidden) | {"execution_time": round(time.monotonic() - start)}
+    visibility = json.loads((root / "source" / VISIBILITY).read_bytes())
+    report = results(result, visibility) | {"execution_time": round(time.monotonic() - start)}
     (root / "results" / "results.json").write_text(json.dumps(report, indent=1))
 
 

@@ -25,13 +25,18 @@ def pins(exercise: Exercise, more: Iterable[str] = (), extra: str = "") -> list[
     """All that bayesgrade, `more` and the exercise's own imports need on Linux."""
     wanted = [Requirement(f"bayesgrade[{extra}]"), *map(_named, more)]
     known = {canonicalize_name(Requirement(line).name) for line in _closure(wanted)}
-    given = _packages(exercise.starter_code(), exercise.preload)
+    given = _packages(exercise.starter_code(), needed_modules(exercise))
     for name in sorted((given | _packages(exercise.solution_code())) - known - {"bayesgrade"}):
         if _from_index(name):
             wanted.append(Requirement(name))
         elif name in given:  # by its bare name, the service might fetch a stranger's package
             raise UserError(f"{name} was not installed from an index. Say where it is: --with '{name} @ URL'")
     return _closure(wanted)
+
+
+def needed_modules(exercise: Exercise) -> list[str]:
+    """Those that the exercise declares. Only an imported one has `requires`."""
+    return [*exercise.preload, *getattr(exercise.key(exercise.public_seed), "requires", [])]
 
 
 def _closure(requirements: list[Requirement]) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import shlex
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bayesgrade import templates
 from bayesgrade.ci import requirements
-from bayesgrade.ci.gradescope import KEY
+from bayesgrade.ci.gradescope import KEY, VISIBILITY
 from bayesgrade.ci.wheel import own_wheel, zipped
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import KEY_SUFFIX
+from bayesgrade.exercise import KEY_SUFFIX, load
 from bayesgrade.exercise.base import Exercise
-from bayesgrade.exercise.key import Key
+from bayesgrade.exercise.released import Released
+from bayesgrade.grading import AnyKey
+from bayesgrade.selfcheck import caveats
 
 WORKFLOWS = {"github": ".github/workflows/bayesgrade.yml", "gitlab": ".gitlab-ci.yml"}
 GRADER_MB = 256  # of Gradescope's memory, what the judge and the warm parent keep
@@ -32,15 +34,13 @@ def repository(service: str, exercise: Exercise, install: str, more: Iterable[st
     folder = "" if service == "classroom50" else ".grader/"
     line, tools = requirements.source(install, folder)
     tools[f"{folder}requirements.txt"] = _lines([line, *requirements.pins(exercise, more)])
-    released = _release(exercise)
-    [key] = [name for name in released if name.endswith(KEY_SUFFIX)]
-    notebooks = [name for name in released if name.endswith(".ipynb")]
-    if odd := [name for name in [key, *notebooks] if "$" in name or not name.isprintable()]:
-        raise UserError(f"Rename {odd[0]!r}: a workflow cannot hold that name safely.")
-    values = {"key": key, "notebooks": notebooks}
+    released = exercise.release_files()
+    key = exercise.name + KEY_SUFFIX
+    if "$" in key or not key.isprintable():
+        raise UserError(f"Rename the exercise {exercise.name!r}: a workflow cannot hold that name safely.")
     if service in WORKFLOWS:
-        return released | tools | {WORKFLOWS[service]: _render(f"{service}.yml", **values)}
-    bundle = tools | {key: released[key], "autograder.py": _render("autograder.py.in", **values)}
+        return released | tools | {WORKFLOWS[service]: _render(f"{service}.yml", key=key)}
+    bundle = tools | {key: released[key], "autograder.py": _render("autograder.py.in", key=key)}
     return (
         {f"template/{name}": data for name, data in released.items()}
         | {f"autograders/{exercise.name}/{name}": data for name, data in bundle.items()}
@@ -60,17 +60,31 @@ def write_repository(files: Files, out: Path, exercise: Exercise) -> None:
         (out / name).write_bytes(data)
 
 
-def fitted(key: Key, memory_mb: int) -> Key:
+def fitted(key: AnyKey, memory_mb: int) -> AnyKey:
     """A notebook that takes too much must meet our limit, and a message, before the container's."""
     return replace(key, limits=replace(key.limits, memory_mb=min(key.limits.memory_mb, memory_mb - GRADER_MB)))
 
 
-def autograder(exercise: Exercise, key: Key, more: Iterable[str], visible: str, hidden: str, minutes: int) -> bytes:
+def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
+    """Those that a release withholds, wholly or in part. Their feedback would give that away for the next upload."""
+    names = [question.name for question in key.questions]
+    if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
+        return names
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, KEY)
+        path.write_bytes(exercise.release_files()[exercise.name + KEY_SUFFIX])
+        public = load(path).key(exercise.public_seed)
+    whole = [it.name for it in public.questions if not getattr(it, "abridged", False)]
+    return [name for name in names if name not in whole or caveats(public.only([name]), [])]
+
+
+def autograder(exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int) -> bytes:
     """Gradescope's zip. The key is frozen, so the exercise's own files stay at home."""
     wheel, content = own_wheel()
-    values = {"wheel": wheel, "visible": visible, "hidden": hidden, "seconds": 60 * minutes - SPARE_SECONDS}
+    values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS}
     files = {name: _render(name, **values) for name in ("setup.sh", "run_autograder")}
     pins = _lines(requirements.pins(exercise, more, extra="gradescope"))
+    files[VISIBILITY] = json.dumps(shown, indent=1).encode()
     return zipped(files | {"requirements.txt": pins, KEY: key.dumps().encode(), wheel: content})
 
 
@@ -85,17 +99,6 @@ def write_autograder(data: bytes, out: Path) -> None:
             raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(data)
-
-
-def _release(exercise: Exercise) -> Files:
-    from bayesgrade.exercise.release import release
-
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "release")
-        release(exercise, out)
-        return {
-            path.relative_to(out).as_posix(): path.read_bytes() for path in sorted(out.rglob("*")) if path.is_file()
-        }
 
 
 def _render(name: str, **values: Any) -> bytes:

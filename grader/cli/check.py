@@ -1,14 +1,15 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
-    from bayesgrade.result import Result
+    from bayesgrade.result import Outcome, Result
 
 
 def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
@@ -18,7 +19,7 @@ def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> st
 
 
 @click.command()
-@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("notebook", type=click.Path(exists=True, path_type=Path))
 @click.option("--exercise", help="A built-in name, or the path of an exercise. [default: found from the notebook]")
 @click.option("--question", "questions", multiple=True, metavar="NAME", help="Check only this one. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
@@ -42,19 +43,20 @@ def command(
 ) -> None:
     """Check one notebook, and say what is wrong with it.
 
+    NOTEBOOK may also be a folder, which is read as `grade` reads one student's.
+
     Exits with 0 if every automatic question passed, 1 if some failed, and 2 if the notebook could not be checked.
     """
-    from bayesgrade.ci.job import require_confinement
-    from bayesgrade.selfcheck import checker
-
-    html = html or (notebook.with_suffix(".feedback.html") if browse else None)
+    if notebook.is_dir() and (questions or watch):
+        raise click.UsageError("--question and --watch take a notebook, not a folder.")
+    if browse and not html:
+        html = notebook / "feedback.html" if notebook.is_dir() else notebook.with_suffix(".feedback.html")
     for option, path in [("--html", html), ("--junit", junit)]:
         if path and (path.suffix == ".ipynb" or (path.exists() and path.samefile(notebook))):
             raise click.UsageError(f"{option} would overwrite a notebook.")
     if html and junit and os.path.realpath(html) == os.path.realpath(junit):
         raise click.UsageError("--html and --junit name the same file.")
-    require_confinement(notebook, exercise)
-    with checker(notebook, exercise, questions, seed, page=bool(html)) as check:
+    with _checker(notebook, exercise, questions, seed, page=bool(html)) as check:
         from bayesgrade.ci import github
         from bayesgrade.ci.junit import junit_xml
         from bayesgrade.report.page import feedback_page
@@ -82,6 +84,20 @@ def command(
             if not result.exercise:
                 break
     raise SystemExit(_exit_status(result, min_score))
+
+
+def _checker(
+    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool
+) -> AbstractContextManager[Callable[[], "Outcome"]]:
+    if path.is_dir():
+        from bayesgrade.ci.upload import check_folder
+
+        return nullcontext(lambda: check_folder(path, exercise, seed))
+    from bayesgrade.ci.job import require_confinement
+    from bayesgrade.selfcheck import checker
+
+    require_confinement(path, exercise)
+    return checker(path, exercise, questions, seed, page)
 
 
 def _exit_status(result: "Result", min_score: str | None) -> int:

@@ -40,6 +40,8 @@ def _add_service(service: str, title: str) -> None:
         files = repository(service, loaded, install, more)
         write_repository(files, out, loaded)
         click.echo(f"Wrote {out}:" + "".join(f"\n  {name}" for name in sorted(files)) + "\n")
+        for note in loaded.release_notes():
+            click.echo(note)
         if service == "classroom50":
             click.echo(
                 "Push template/ as the assignment's template, copy autograders/ into your classroom's folder,\n"
@@ -65,7 +67,7 @@ for _service, _title in SERVICES.items():
 @click.option("--out", type=Path, metavar="FILE", help="[default: EXERCISE-gradescope.zip]")
 @with_packages
 @click.option("--visibility", type=VISIBILITY, default="visible", show_default=True, help="Of ordinary questions.")
-@click.option("--hidden", type=VISIBILITY, default="after_published", show_default=True, help="Of hidden questions.")
+@click.option("--hidden", type=VISIBILITY, default="after_published", show_default=True, help="Of what is hidden.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the inputs from this seed, not the private one.")
 @click.option("--memory", type=click.IntRange(768), default=768, show_default=True, help="The container's, in MB.")
 @click.option("--minutes", type=click.IntRange(1), default=10, show_default=True, help="The assignment's timeout.")
@@ -80,7 +82,7 @@ def gradescope(
     minutes: int,
 ) -> None:
     """Build the autograder zip for Gradescope."""
-    from bayesgrade.ci.scaffold import autograder, fitted, write_autograder
+    from bayesgrade.ci.scaffold import autograder, fitted, secret_questions, write_autograder
     from bayesgrade.exercise import load
     from bayesgrade.report.wording import points
 
@@ -89,9 +91,14 @@ def gradescope(
     key = fitted(loaded.key(private if seed is None else seed), memory)
     out = out or Path()
     out = out / f"{loaded.name}-gradescope.zip" if out.is_dir() else out
-    write_autograder(autograder(loaded, key, more, visibility, hidden, minutes), out)
+    secret = secret_questions(loaded, key)
+    names = [*(question.name for question in key.questions), *key.written]
+    shown = {name: hidden if name in secret else visibility for name in names}
+    write_autograder(autograder(loaded, key, more, shown, minutes), out)
     click.echo(f"Wrote {out}. It holds the answers: upload it under Configure Autograder, and keep it from students.")
     click.echo(f"Set the autograder's points to {points(key.auto_max_score)}.")
+    if secret:
+        click.echo(f"Hidden, with the visibility {hidden}: {', '.join(secret)}.")
     if key.written:
         outline = ", ".join(f"{name} ({points(worth)})" for name, (_, worth) in key.written.items())
         click.echo(f"Enable manual grading, and add to the outline: {outline}.")

@@ -7,9 +7,7 @@ permissions:
   contents: read
 
 concurrency:
-{% raw %}
-  group: bayesgrade-${{ github.ref }}
-{% endraw %}
+  group: bayesgrade-{{ '${{ github.ref }}' }}
   cancel-in-progress: true
 
 jobs:
@@ -29,7 +27,7 @@ jobs:
         run: python -I -m pip install --quiet -r .grader/requirements.txt
       - name: Check
         run: |
-          {% filter indent(10, first=false) %}{% include "check.sh" %}{% endfilter %}
+          bayesgrade check . --exercise {{ ("./" + key) | quote }} --html feedback/feedback.html --junit feedback/junit.xml
       - name: Keep the feedback
         if: success() || failure()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -16,10 +16,10 @@ bayesgrade:
     - package=$(python -I -c 'import bayesgrade; print(bayesgrade.__path__[0])')
     - chmod -f go-rwx "$CI_PROJECT_DIR" "$CI_PROJECT_DIR.tmp" "$package" || true
     - |
-      {% filter indent(6, first=false) %}{% include "check.sh" %}{% endfilter %}
+      bayesgrade check . --exercise {{ ("./" + key) | quote }} --html feedback/feedback.html --junit feedback/junit.xml
   artifacts:
     when: always
     expire_in: 14 days
     paths: [feedback]
     reports:
-      junit: feedback/*.xml
+      junit: feedback/junit.xml

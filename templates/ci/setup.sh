@@ -4,6 +4,7 @@ set -euo pipefail
 umask 022 # notebooks run as other users, who must be able to read Python
 root=${BAYESGRADE_AUTOGRADER:-/autograder}
 prefix=${BAYESGRADE_PREFIX:-/opt/bayesgrade}
+chmod go-rwx "$root"
 
 # Ubuntu 22.04 has Python 3.10, and 3.11 only as a release candidate. uv fetches the right one unless it is installed.
 if ! python3 -m pip --version; then

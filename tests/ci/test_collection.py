@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+
+from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, write
+from junitparser import JUnitXml
+
+
+def run(folder, *options, env=os.environ):
+    """With no plugin but ours, which is quicker."""
+    command = [sys.executable, "-m", "pytest", "-p", "bayesgrade", *options]
+    env = env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_one_run_gives_a_test_for_each_question(spread, tmp_path):
+    write(tmp_path / "work.ipynb", RIGHT, MISTAKEN, CUBES)
+    (tmp_path / "conftest.py").write_text(
+        "from bayesgrade import grading\nreal = grading.grade_work\n"
+        "def counted(*args):\n    print('one run')\n    return real(*args)\ngrading.grade_work = counted\n"
+    )
+    done = run(tmp_path, "--bayesgrade", "work.ipynb", f"--bayesgrade-exercise={spread}", "--junitxml=out.xml", "-s")
+    assert "2 failed, 1 passed, 1 skipped" in done.stdout and done.stdout.count("one run") == 1
+    assert "Hint: Take the smallest away." in done.stdout and "collection.py" not in done.stdout
+    [suite] = JUnitXml.fromfile(str(tmp_path / "out.xml"))
+    assert [case.name for case in suite] == ["width", "plot_squares", "secret_middle", "why"]
+
+
+def test_selects_stops_and_never_imports_a_script(spread, tmp_path):
+    (tmp_path / "work.py").write_text(f"{RIGHT}\n{CUBES}\nopen({str(tmp_path / 'ran')!r}, 'w')\n{NOISY}")
+    options = ["--bayesgrade", "work.py", f"--bayesgrade-exercise={spread}", "-x", "-k", "not secret"]
+    done = run(tmp_path, *options, env=job(tmp_path))
+    assert "1 failed, 1 deselected" in done.stdout and not (tmp_path / "ran").exists()
+    assert "::error::forged" in done.stdout and commands(done.stdout) == []
+
+
+def test_an_unreadable_notebook_is_an_error(spread, tmp_path):
+    (tmp_path / "work.ipynb").write_text("")
+    for options in [], [f"--bayesgrade-exercise={spread}"]:
+        done = run(tmp_path, "--bayesgrade", *options)
+        assert " error" in done.stdout.splitlines()[-1] and "failed" not in done.stdout.splitlines()[-1]
+        assert "empty" in done.stdout and ".py:" not in done.stdout
+
+
+def test_without_the_flag_nothing_is_collected_or_imported(tmp_path):
+    write(tmp_path / "work.ipynb", RIGHT)
+    (tmp_path / "test_modules.py").write_text(
+        "import sys\ndef test():\n"
+        "    ours = {name for name in sys.modules if name.startswith(('bayesgrade', 'numpy', 'click'))}\n"
+        "    assert ours == {'bayesgrade', 'bayesgrade.pytest_plugin'}\n"
+    )
+    done = run(tmp_path)
+    assert " 1 passed in " in done.stdout, done.stdout
