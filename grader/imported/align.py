@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayesgrade.imported.key import Sheet, Slot
-from bayesgrade.notebook.model import Cell
+from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.work import assigned, defined
 
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0
@@ -31,6 +32,7 @@ class Alignment:
         self.slots, self.cells = sheet.slots, cells
         self.texts = [plain(cell.source) for cell in cells]
         self.words = [set(re.findall(r"\w+", text)) for text in self.texts]
+        self.bound = [defined(one) | assigned(one) for one in (Notebook("", [cell]) for cell in cells)]
         self.pinned = self._by_id()  # slot -> cell
         self.ordered = self._in_order()  # the cells that stand in the assignment's order
         self.found = self.ordered | self.pinned
@@ -98,7 +100,9 @@ class Alignment:
                 return 0
             shared = len(words & self.words[at])
             share = shared / max(1, len(words) + len(self.words[at]) - shared)
-            return 0.1 + share if slot.role in ("answer", "manual") else share * (share >= ALIKE)
+            if slot.role in ("answer", "manual"):
+                return 0.1 + share + 0.5 * (not self.bound[at].isdisjoint(slot.defines))
+            return share * (share >= ALIKE)
 
         return [likeness(at) for at in places]
 

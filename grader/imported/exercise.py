@@ -62,6 +62,7 @@ class Imported(Exercise):
         used = tested_names(case.code for test in key.questions for case in test.cases)
         solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
         key.names = sorted(used & solved if assignment.solutions else used)
+        key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
         key.preload, key.requires = self.preload, self.own.get("requires", [])

@@ -12,6 +12,7 @@ from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
 from bayesgrade.notebook.work import assigned, defined, imported
 from bayesgrade.text import shorten
 
+SCRATCH = 0.25  # a notebook with less of the assignment than this, next to another, is not the answer
 _DIVIDER = re.compile(r"<!-- notebook: (.+?) -->")
 _GENERIC = re.compile(r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+")
 
@@ -39,8 +40,8 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
         except Unreadable as cause:
             broken.append(str(cause))
             continue
-        for sheet, notebook in parts:
-            pools[sheet].append(notebook)
+        for part, notebook in parts:
+            pools[part].append(notebook)
         if not parts:
             aside.append(f"{name} is not a notebook of {key.exercise}.")
     if not any(pools.values()):
@@ -52,8 +53,12 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
         if broken and not worked:  # the work is probably in the broken file
             raise Unreadable(f"{' '.join(broken)} The other files hold no work on {sheet.name}.")
         if pool := worked or pools[sheet.name]:
-            found[sheet.name] = best = _best(sheet, pool)
-            aside += [f"{other.name}, for {best.name}." for other in pools[sheet.name] if other is not best]
+            found[sheet.name] = best = _best(key, sheet, pool)
+            aside += [
+                f"{other.name} is a copy or a draft, and {best.name} was graded."
+                for other in pools[sheet.name]
+                if other is not best
+            ]
     return found, [f"Left aside: {cause}" for cause in broken + aside]
 
 
@@ -64,10 +69,11 @@ def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook
     for number, (at, name) in enumerate(dividers):
         yield name, Notebook(notebook.name, notebook.cells[at if number else 0 : ends[number]], notebook.metadata)
     otter = notebook.metadata.get("otter")
-    if dividers or (key.label and isinstance(otter, dict) and otter.get("assignment_name", key.label) != key.label):
+    label = otter.get("assignment_name") if key.label and isinstance(otter, dict) else None
+    if dividers or label not in (None, key.label):
         return
     sheet = max(key.sheets, key=lambda sheet: _evidence(key, sheet, notebook))
-    if any(_evidence(key, sheet, notebook)):
+    if label or any(_evidence(key, sheet, notebook)):
         yield sheet.name, notebook
 
 
@@ -91,13 +97,14 @@ def _work(sheet: Sheet, notebook: Notebook) -> set[str]:
     return {text for text in texts if not re.search(r"^(# Initialize Otter|## Submission|(#.*)?grader\.\w+\()", text)}
 
 
-def _best(sheet: Sheet, pool: list[Notebook]) -> Notebook:
-    """The notebook that bears the assignment's own name, or else the one that holds all the work."""
+def _best(key: ImportedKey, sheet: Sheet, pool: list[Notebook]) -> Notebook:
+    """The notebook that holds all the work, or else the one that bears the assignment's own name."""
+    shares = [_evidence(key, sheet, notebook)[0] for notebook in pool]
+    pool = [notebook for notebook, share in zip(pool, shares, strict=True) if share >= SCRATCH * max(shares)]
     named = [notebook for notebook in pool if _is_named(sheet, notebook)]
-    pool = (named if sheet.slots else []) or pool
-    everything = set().union(*(_work(sheet, notebook) for notebook in pool))
-    best = next((notebook for notebook in pool if _work(sheet, notebook) == everything), None)
-    if best is None:
-        names = " and ".join(notebook.name for notebook in pool)
-        raise Unreadable(f"{names} hold different work on {sheet.name}. Hand in only the one to be graded.")
-    return best
+    for group in (named + pool, named):
+        everything = set().union(*(_work(sheet, notebook) for notebook in group))
+        if best := next((notebook for notebook in group if _work(sheet, notebook) == everything), None):
+            return best
+    names = " and ".join(notebook.name for notebook in pool)
+    raise Unreadable(f"{names} hold different work on {sheet.name}. Hand in only the one to be graded.")

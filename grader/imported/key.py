@@ -69,6 +69,7 @@ class Slot:
     id: str = ""  # nbgrader's grade_id
     question: str = ""  # of a test, a manual answer or a task
     checks: list[str] = field(default_factory=list)  # Otter's tests that run after it, having no cell of their own
+    defines: list[str] = field(default_factory=list)  # the tested names that an answer binds, by which to know it
 
 
 @dataclass
@@ -77,6 +78,11 @@ class Sheet:
 
     name: str
     slots: list[Slot]
+
+    def knowing(self, names: Collection[str]) -> "Sheet":
+        """Without the solution's other names."""
+        slots = [replace(slot, defines=[name for name in slot.defines if name in names]) for slot in self.slots]
+        return Sheet(self.name, slots)
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
@@ -130,13 +136,16 @@ class ImportedKey:
         tests = [public for test in self.questions if (public := test.for_students()).cases]
         used = tested_names([case.code for test in tests for case in test.cases])
         given = "\n".join(slot.source for sheet in self.sheets for slot in sheet.slots)
+        names = [name for name in self.names if name in used or name in given]
         return replace(
             self,
+            sheets=[sheet.knowing(names) for sheet in self.sheets],
             questions=tests,
             files={name: data for name, data in self.files.items() if name not in self.private},
             private=[],
-            names=[name for name in self.names if name in used or name in given],
+            names=names,
             requires=[name for name in self.requires if name in given],
+            preload=[name for name in self.preload if name.partition(".")[0] in given],
             cell_seed=None,  # visible tests hold for the students' own seed too
             public=True,
         )

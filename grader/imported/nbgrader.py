@@ -8,6 +8,7 @@ from typing import Any
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Written
 from bayesgrade.imported.align import tagged
+from bayesgrade.imported.code import defined_names
 from bayesgrade.imported.key import Case, ImportedKey, Role, Sheet, Slot, Test
 from bayesgrade.imported.nbgrader_config import Config
 from bayesgrade.imported.scoring import as_markdown
@@ -68,7 +69,7 @@ def _add_notebook(assignment: Assignment, notebook: Notebook, config: Config, sh
             above = [slot.source for slot in slots[-1:] if slot.kind == "markdown" and slot.role != "manual"]
             title = title_of(given if role == "task" else "".join(above))
             assignment.written[question] = Written(title, points, f"{model}\n\n{guide}".strip())
-        slots.append(Slot(cell.kind, given, role, name, question))
+        slots.append(Slot(cell.kind, given, role, name, question, defines=sorted(defined_names([worked]))))
         metadata = _metadata(cell, role)
         starter.append(rewritten(cell, given, metadata))
         solution.append(rewritten(cell, worked, metadata))

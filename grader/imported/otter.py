@@ -10,6 +10,7 @@ from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Written
 from bayesgrade.imported import otter_lines
 from bayesgrade.imported.align import has_tag
+from bayesgrade.imported.code import defined_names
 from bayesgrade.imported.key import ImportedKey, Role, Sheet, Slot
 from bayesgrade.imported.otter_config import apply_grading, listed_files, table_of
 from bayesgrade.imported.otter_tests import Draft, from_cell, from_file, read_yaml, settle
@@ -138,7 +139,7 @@ class Master:
             return
         if block == "PROMPT":
             self.question.has_prompt = True
-        self.slots.append(Slot(cell.kind, given, role))
+        self.slots.append(Slot(cell.kind, given, role, defines=sorted(defined_names([worked]))))
         self.starter.append(rewritten(cell, given, {}))
         self.solution.append(rewritten(cell, worked, {}))
 

@@ -40,7 +40,7 @@ def apply_grading(key: ImportedKey, config: dict[str, Any], where: str) -> None:
 
 def listed_files(folder: Path, names: Any, where: str) -> dict[str, Path]:
     """The files that a setting names, itself or by their folder."""
-    found = {}
+    found: dict[str, Path] = {}
     for name in names if isinstance(names, list) else [names] if names else []:
         name = Path(os.path.normpath(str(name))).as_posix()
         if os.path.isabs(name) or name.split("/")[0] == "..":

@@ -92,7 +92,8 @@ def settle(table: dict[str, Any], drafts: list[Draft], as_doctest: bool, where: 
     """Cases without points share what is left of the total; with no total, 1 if no case has any."""
     if not drafts:
         raise UserError(f"{where} holds no test case.")
-    total, own = table.get("points"), [draft.options.get("points") for draft in drafts]
+    total: Any = table.get("points")
+    own = [draft.options.get("points") for draft in drafts]
     if isinstance(total, dict):
         total = as_points(total.get("each", 1), where) * len(drafts)
     elif isinstance(total, list):

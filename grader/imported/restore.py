@@ -20,9 +20,9 @@ def restore(alignment: Alignment) -> tuple[list[Step], list[str]]:
     cells, found = alignment.cells, alignment.found
     # Sorted by (cell, 0) for a student's cell, and (cell, 1 + slot) for what goes below it.
     steps = {(at, 0): Step(cell, skipped=_is_skipped(cell)) for at, cell in enumerate(cells)}
-    for at, cell in enumerate(cells):
+    for index, cell in enumerate(cells):
         if checks := _checks(cell):
-            steps[at, 1 + len(alignment.slots)] = Step(None, checks=checks)
+            steps[index, 1 + len(alignment.slots)] = Step(None, checks=checks)
     placed = {name for step in steps.values() for name in step.checks}
     notes, floor, last = [], (-1, 0), -1
     for number, slot in enumerate(alignment.slots):
