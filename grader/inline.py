@@ -1,12 +1,15 @@
 """The self-check inside a student's own running notebook."""
 
+import linecache
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot  # noqa: F401  (with the notebook's own backend: building a key would choose another)
+from IPython import get_ipython
 from IPython.display import display
 
 from bayesgrade import exercise as exercises
@@ -18,7 +21,7 @@ from bayesgrade.imported.inline import check_visible
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.judge import Context, judge
 from bayesgrade.kernel.inside import seeds
-from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.kernel.inside.codec import Failure, decode
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.report.page import question_html
 from bayesgrade.result import QuestionResult
@@ -39,17 +42,28 @@ def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None
         display(*map(_Verdict, check_visible(key, namespace)))
         return
     with seeds.seeded():
-        answers = {
-            question.name: decode(run_plan(question.plan, namespace, f"{key.seed} {question.name}", key.limits))
-            for question in key.questions
-        }
+        sent = {it.name: run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits) for it in key.questions}
+    answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
     history = namespace.get("_ih")  # the cells that IPython has run
     results = judge(key, answers, Context(history if isinstance(history, list) else []))
-    caveats(key, results)
+    notes = caveats(key, results)
     for result in results:
         display(_Verdict(result))
+    for note in notes:
+        print(note)
     for written in key.written if questions else []:
         print(f"{written} is a written question, which a person marks.")
+
+
+def _with_cells(answer: Any) -> Any:
+    """An exception that names its cells as Jupyter does, where the kernel has given each a file's name."""
+    if not isinstance(answer, Failure) or not (shell := get_ipython()):
+        return answer
+    labels = {
+        Path(file).name: " ".join(it) for file in [*linecache.cache] if (it := shell.compile.format_code_name(file))
+    }
+    parts = (frame.partition(",") for frame in answer.frames)
+    return replace(answer, frames=[labels.get(place, place) + comma + rest for place, comma, rest in parts])
 
 
 class _Verdict:

@@ -3,7 +3,6 @@
 import ast
 import functools
 import inspect
-import types
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -11,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.errors import GraderError, UserError
+from bayesgrade.errors import UserError
 from bayesgrade.exercise import lesson, stubs
 from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
 from bayesgrade.exercise.key import Key, KnownMistake, QuestionKey, require_known
 from bayesgrade.exercise.recorder import Mistake, Question, record
+from bayesgrade.exercise.vet import vet
 from bayesgrade.exercise.workshop import Workshop, workshop
-from bayesgrade.kernel.inside.codec import Failure, Printed
 from bayesgrade.notebook.model import Outline
 
 
@@ -32,7 +31,8 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         require_known(only, known, exercise.name)
         questions = [question for question in questions if question.name in only or not only]
         for question in questions:
-            answer(shop, question, solution)
+            question.answers = shop.answers(question.plan, question.name, solution)
+        vet(shop, questions)
     return Key(
         exercise=exercise.name,
         title=exercise.title,
@@ -66,25 +66,6 @@ def record_questions(shop: Workshop) -> list[QuestionKey]:
     return questions
 
 
-def answer(shop: Workshop, question: QuestionKey, solution: types.ModuleType) -> None:
-    """Fill in the solution's answers, which must pass the question's own checks."""
-    question.answers = answers = shop.answers(question.plan, question.name, solution)
-    for check in question.checks:
-        value = check.value(answers)
-        with shop.blame():
-            try:
-                fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
-            except (ValueError, GraderError) as error:
-                raise UserError(f"{shop.exercise.folder / QUESTIONS}, line {check.line}: {error}") from error
-        if fault or ((value is None or isinstance(value, Printed)) and not check.takes_errors):
-            frames = value.frames if isinstance(value, Failure) else []
-            reason = fault.reason.replace("Your code", "It") if fault else "It gives None, as an empty function would."
-            raise UserError(
-                f"{shop.exercise.folder / QUESTIONS}, line {check.line}: the solution fails {question.name}. {reason}"
-                + "".join(f"\n    {line}" for line in [check.call[:300], *frames])
-            )
-
-
 def load_mistakes(shop: Workshop) -> dict[tuple[str, int], Mistake]:
     """By name and variant. A mistake with a keyword-only `variant=(a, b, ...)` comes once for each value."""
     defined = shop.load(MISTAKES) if (shop.exercise.folder / MISTAKES).is_file() else {}
@@ -106,10 +87,8 @@ def _variants(code: Any) -> Iterator[Any]:
 
 def add_mistakes(shop: Workshop, questions: list[QuestionKey]) -> None:
     """A mistake counts for the questions that call what it replaces; a function's also for those that rest on it."""
-    mistakes, copy = (
-        load_mistakes(shop),
-        shop.solve(),
-    )  # a copy, so that a mistake can call the solution that it replaces
+    mistakes = load_mistakes(shop)
+    copy = shop.solve()  # so that a mistake can call the solution that it replaces
     for question in questions:
         named, found = {step["name"] for step in question.plan}, []
         reached = reach(shop.exercise, named)

@@ -7,6 +7,7 @@ from typing import Any
 
 from bayesgrade.checks import KINDS, Check, Fault
 from bayesgrade.errors import UserError
+from bayesgrade.exercise.form import Form
 from bayesgrade.kernel.inside.codec import Ref, decode, encode
 from bayesgrade.kernel.inside.runner import Plan
 from bayesgrade.limits import Limits
@@ -58,7 +59,7 @@ class Key:
     written: dict[str, tuple[str, float]]  # name -> title, points
     prose: list[str]  # the starter's Markdown cells, which are nobody's answer
     files: dict[str, bytes]
-    public: bool = False  # hidden questions were taken out
+    public: bool = False  # made by `withhold`, for students
     catalogue: Callable[[list[QuestionKey]], None] | None = field(default=None, compare=False)  # fills in mistakes
 
     @property
@@ -77,16 +78,11 @@ class Key:
         return self
 
     def only(self, names: Collection[str]) -> "Key":
-        require_known(names, [*(question.name for question in self.questions), *self.written], self.exercise)
+        known = [*(question.name for question in self.questions), *self.written]
+        require_known(names, known, f"The self-check of {self.exercise}" if self.public else self.exercise)
         questions = [question for question in self.questions if question.name in names]
         written = {name: entry for name, entry in self.written.items() if name in names}
         return replace(self, questions=questions, written=written) if names else self
-
-    def for_students(self) -> "Key":
-        questions = [question for question in self.questions if not question.hidden]
-        used = {step["name"] for question in questions for step in question.plan}
-        outline = replace(self.outline, names=tuple(name for name in self.outline.names if name in used))
-        return replace(self, questions=questions, outline=outline, public=True)
 
     def dumps(self) -> str:
         """JSON: a header that any later release can read, and the questions in the kernels' tagged format."""
@@ -128,7 +124,7 @@ def _check_data(check: Check) -> dict[str, Any]:
 
 
 def _check(data: dict[str, Any]) -> Check:
-    check = object.__new__(KINDS[data["kind"]])
+    check = object.__new__((KINDS | {"Form": Form})[data["kind"]])
     vars(check).update(decode(json.loads(data["fields"]), refs=Ref))
     vars(check).update({name: _check(it) for name in ("given", "unless") if (it := vars(check)[name])})
     return check

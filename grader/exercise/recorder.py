@@ -1,9 +1,10 @@
 """Turns a question, a generator that uses `nb` as if it were the notebook, into a plan and its checks."""
 
 import inspect
+import numbers
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, NoReturn
 
 import numpy as np
@@ -15,6 +16,7 @@ from bayesgrade.kernel.inside.codec import Ref
 from bayesgrade.kernel.inside.runner import Plan
 
 FALSE_ALARM = 1e-6  # per question
+OPTIONS: dict[type, Any] = {float: numbers.Real, int: numbers.Integral, str: str}  # what each type of option takes
 
 Cases = Iterator[Check]
 Rng = np.random.Generator
@@ -140,6 +142,10 @@ class Tape:
         return type(tree)(self.refs(item, found) for item in tree) if type(tree) in (list, tuple) else tree
 
     def observe(self, check: Check) -> None:
+        for option in fields(check):
+            value = getattr(check, option.name)
+            if isinstance(option.type, type) and option.type in OPTIONS and not isinstance(value, OPTIONS[option.type]):
+                raise TypeError(f"{option.name} must be of type {option.type.__name__}, not {value!r}")
         steps: list[int] = []
         check.subject = self.refs(check.subject, steps)
         if not steps or None in steps:

@@ -1,5 +1,6 @@
 """Takes out of a public key what would still be the answer on the private seed, and what quotes the author's code."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,9 +11,10 @@ from bayesgrade.checks import Check
 from bayesgrade.checks.rules import Satisfies
 from bayesgrade.exercise.form import ANY, FIGURE, Form, form_of
 from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.kernel.inside.codec import Failure, Ref, Table, decode, encode
+from bayesgrade.kernel.inside.codec import Failure, Ref, Table, decode
 
 MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
+_DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 
 
 def withhold(public: Key, private: Key, classes: Collection[str]) -> tuple[Key, list[str]]:
@@ -36,7 +38,9 @@ def withhold(public: Key, private: Key, classes: Collection[str]) -> tuple[Key, 
         if secret[question.name]:
             notes.append(f"{question.name} has answers that no seed changes, so the self-check tests only their form.")
         questions.append(given)
-    return replace(public, questions=questions).for_students(), notes
+    used = {step["name"] for question in questions for step in question.plan}
+    outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
+    return replace(public, questions=questions, outline=outline, public=True), notes
 
 
 def _repeats(check: Check, question: QuestionKey, other: QuestionKey) -> bool:
@@ -80,7 +84,7 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
 
     forms = {}
     for check in secret:
-        for step in _refs(check.subject):
+        for step in check.steps:
             form = ANY if isinstance(check, Satisfies) else form_of(question.answers[step])
             forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form)
             forms[step].call = check.call
@@ -97,30 +101,28 @@ def _unquoted(answer: Any) -> Any:
 
 
 def _steps(check: Check) -> set[int]:
-    return {step for part in [check, *check.conditions] for step in _refs(part.subject)}
-
-
-def _refs(subject: Any) -> list[int]:
-    return [leaf.step for leaf in _leaves(subject) if isinstance(leaf, Ref)]
+    return {step for part in [check, *check.conditions] for step in part.steps}
 
 
 def _numbers_in(question: QuestionKey) -> Iterator[str]:
-    arguments = [decode(encode(decode(step["args"], refs=int))) for step in question.plan]
+    arguments = [decode(step["args"], refs=int) for step in question.plan]
     return _numbers([arguments, question.checks, question.answers, [it.answers for it in question.mistakes or []]])
 
 
 def _numbers(value: Any) -> Iterator[str]:
     """To nine digits, the numbers in a value that have too many to turn up by chance."""
     for leaf in _leaves(value):
-        if isinstance(leaf, float) and (text := f"{leaf:.8e}") != f"{float(f'{leaf:.3e}'):.8e}":
-            yield text
+        # Text may be a rule's source, with the constants that it uses.
+        for number in map(float, _DECIMAL.findall(leaf)) if isinstance(leaf, str) else [leaf]:
+            if isinstance(number, float) and (text := f"{number:.8e}") != f"{float(f'{number:.3e}'):.8e}":
+                yield text
 
 
 def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, Check | Table):
         value = vars(value)
-    if isinstance(value, np.ndarray):
-        yield from value.ravel().tolist()
+    if isinstance(value, np.ndarray) or hasattr(value, "iloc"):
+        yield from np.ravel(value).tolist()
     elif isinstance(value, dict | list | tuple | set):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _leaves(item)

@@ -65,7 +65,7 @@ class Workshop:
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        with self.blame(), _registered(module):
+        with _registered(module):
             exec(compile(source, name, "exec"), vars(module))
 
     def answers(self, plan: Plan, question: str, module: types.ModuleType, before: Before | None = None) -> list[Any]:

@@ -1,0 +1,73 @@
+"""Finds the faults in an exercise that would otherwise become students' scores."""
+
+import ast
+import traceback
+from typing import Any, NoReturn
+
+from bayesgrade.checks import Check
+from bayesgrade.checks.rules import Satisfies, _load, _plain
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.exercise import stubs
+from bayesgrade.exercise.authored import QUESTIONS
+from bayesgrade.exercise.key import QuestionKey
+from bayesgrade.exercise.workshop import Workshop
+from bayesgrade.kernel.inside.codec import Failure, Printed
+
+
+def vet(shop: Workshop, questions: list[QuestionKey]) -> None:
+    """The solution must pass its own questions; and again with other random numbers, where answers are compared."""
+    for question in questions:
+        for check in question.checks:
+            _vet_check(shop, question, check)
+    other = Workshop(shop.exercise, -1 - shop.seed)
+    solution = other.solve()
+    for question in questions:
+        if compared := [it for it in question.checks if not it.is_random and not isinstance(it, Satisfies)]:
+            answers = other.answers(question.plan, question.name, solution)
+            for check in compared:
+                if fault := check.verdict(answers, question.answers):
+                    advice = "Judge random results with DrawnFrom, Share or Satisfies."
+                    _fail(shop, check, f"a second run of the solution fails {question.name}. {fault.reason} {advice}")
+
+
+def _vet_check(shop: Workshop, question: QuestionKey, check: Check) -> None:
+    answers = question.answers
+    for case in (check, *check.conditions):
+        if isinstance(case, Satisfies) and (
+            private := stubs.modules(ast.parse(case.rule)) & shop.exercise.private_modules
+        ):
+            _fail(shop, check, f"a rule also runs on students' machines, so it cannot use your module {min(private)}.")
+    try:
+        fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
+    except Exception as error:
+        cause = error.__cause__ if isinstance(error, GraderError) else None
+        if isinstance(check, Satisfies) and isinstance(cause, Exception):
+            _fail_rule(shop, check, cause)
+        _fail(shop, check, str(error).removeprefix(f"{QUESTIONS}, line {check.line}: "))
+    value = check.value(answers)
+    if fault and fault.kind == "shape" and isinstance(check, Satisfies):
+        _explain_rule(shop, check, value)
+    if fault:
+        frames = value.frames if isinstance(value, Failure) else []
+        _fail(shop, check, f"the solution fails {question.name}. {fault.reason.replace('Your code', 'It')}", *frames)
+    if (value is None or isinstance(value, Printed)) and not check.takes_errors:
+        _fail(shop, check, f"the solution fails {question.name}. It gives None, as an empty function would.")
+
+
+def _explain_rule(shop: Workshop, check: Satisfies, value: Any) -> None:
+    """The check takes most exceptions for an answer's wrong form, so run the rule bare to see which it was."""
+    try:
+        _load(check.rule)(_plain(value), *check.facts)
+    except Exception as error:
+        _fail_rule(shop, check, error)
+
+
+def _fail_rule(shop: Workshop, check: Satisfies, error: Exception) -> NoReturn:
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if "RULE" in frame.f_globals]
+    source = [check.rule.splitlines()[line - 2].strip() for line in lines[-1:]]  # it is loaded after one more line
+    _fail(shop, check, f"the rule fails on the solution's answer. {type(error).__name__}: {error}", *source)
+
+
+def _fail(shop: Workshop, check: Check, message: str, *lines: str) -> NoReturn:
+    details = "".join(f"\n    {line}" for line in [check.call[:300], *lines])
+    raise UserError(f"{shop.exercise.folder / QUESTIONS}, line {check.line}: {message}{details}")

@@ -1,0 +1,37 @@
+"""Follows docs/tutorial.md word for word."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from bayesgrade.gradebook import open_gradebook
+
+TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
+
+
+def test_the_tutorial(tmp_path):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment["COLUMNS"] = "200"
+    prose = output = ""
+    for token in MarkdownIt().parse(TUTORIAL.read_text("utf-8")):
+        if token.type == "inline":
+            prose = " ".join(token.content.split())
+        elif token.info == "sh":
+            command = ["bash", "-c", token.content]
+            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+            assert done.returncode == ("bayesgrade check" in token.content) and not done.stderr, done.stderr
+            output = " ".join(done.stdout.split())
+        elif token.info == "text":
+            assert all(line in output for line in token.content.splitlines()), output
+        elif token.type == "fence":
+            path = tmp_path / re.findall(r"`(springs/[\w.]+)`", prose)[-1]
+            kept = path.read_text().splitlines(keepends=True)[0] if "below the `seed` line" in prose else ""
+            path.write_text(kept + token.content, encoding="utf-8")
+    assert len((tmp_path / "springs/questions.py").read_text().splitlines()) < 40
+    with open_gradebook(tmp_path / "grades") as book:
+        third = {question.name: question.score for question in list(book.results())[2].questions}
+    assert (third["fit"], third["stretch"], third["plot_fit"]) == (0, 0, 1)

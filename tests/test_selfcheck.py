@@ -1,0 +1,68 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from helpers import cli, cli_json, failed, notebook
+
+from bayesgrade.errors import Unreadable
+from bayesgrade.exercise import builtin_folders, load
+from bayesgrade.exercise.new import create
+from bayesgrade.exercise.release import release
+from bayesgrade.notebook.write import dumps
+from bayesgrade.selfcheck import checker, find_exercise
+
+EVIDENCE = "def evidence(prior, likelihood): return prior @ likelihood"
+
+
+def save(folder, made, label):
+    path = folder / "Untitled.ipynb"
+    path.write_text(dumps(replace(made, metadata={"bayesgrade": {"exercise": label}} if label else {})), "utf-8")
+    return path
+
+
+@pytest.mark.parametrize("name", builtin_folders())
+def test_the_exercise_is_found_whatever_the_metadata(tmp_path, name):
+    for label in (name, None, "frequency"):
+        assert find_exercise(save(tmp_path, load(name).starter(), label)).name == name
+
+
+def test_a_private_copy_is_told_from_its_original(tmp_path):
+    create(tmp_path / "mine", "bayes-rule")
+    starter, out = load(tmp_path / "mine").starter(), tmp_path / "out"
+    with pytest.raises(Unreadable, match="not clear which exercise"):
+        find_exercise(save(tmp_path, starter, "mine"))
+    release(load(tmp_path / "mine"), out)
+    found = [find_exercise(save(out, starter, label)).name for label in ("mine", None, "bayes-rule")]
+    assert found == ["mine", "mine", "bayes-rule"]
+    assert find_exercise(save(out, load("intervals").starter(), None)).name == "intervals"
+    assert cli_json("check", out / "mine.ipynb", "--exercise", "mine", "--question", "evidence")["exercise"] == "mine"
+
+
+def test_a_notebook_of_no_exercise(tmp_path):
+    (tmp_path / "x.ipynb").write_bytes(notebook("x = 1"))
+    done = cli("check", tmp_path / "x.ipynb", "--json")
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (2, "unreadable")
+
+
+def test_one_question_with_a_module_of_the_students_own(tmp_path):
+    (tmp_path / "tools.py").write_text(EVIDENCE)
+    (tmp_path / "work.ipynb").write_bytes(notebook("import tools\ndef evidence(p, l): return tools.evidence(p, l)"))
+    with checker(tmp_path / "work.ipynb", "bayes-rule", ["evidence"]) as check:
+        result = check().result
+    assert (failed(result), result.score, result.max_score) == (set(), 2, 2)
+
+
+def test_watch_checks_again_after_a_save(tmp_path):
+    path = tmp_path / "work.ipynb"
+    path.write_bytes(notebook("def evidence(prior, likelihood): return 1"))
+    command = [sys.executable, "-m", "bayesgrade", "check", path, "--watch", "--json", "--question", "evidence"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            assert json.loads(process.stdout.readline())["score"] == 0
+            (tmp_path / "saving").write_bytes(notebook(EVIDENCE))
+            (tmp_path / "saving").replace(path)
+            assert json.loads(process.stdout.readline())["score"] == 2
+        finally:
+            process.terminate()
