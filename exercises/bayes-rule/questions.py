@@ -21,6 +21,7 @@ def edge_hypotheses(rng: Rng) -> list[tuple[np.ndarray, np.ndarray]]:
         (prior, likelihood * [1, 0, 1]),
         (prior, likelihood * 1e-15),
         (np.array([1.0]), likelihood[:1]),
+        (np.array([0.25, 0.75]), np.ones(2)),
     ]
 
 

@@ -151,12 +151,6 @@ def counts_pile_up(self):
     return kept(self, np.append([] if self.counts is None else self.counts, heads(self.n, self.theta, self.I)))
 
 
-@mistake(of="Frequentist.draw")
-def counter_not_reset(self):
-    """Your counts keep growing from one sequence to the next. Where is the counter of heads set back to 0?"""
-    return kept(self, heads(self.n, self.theta, self.I).cumsum())
-
-
 @mistake(of="Frequentist.fraction")
 def count_for_share(self, k):
     """You return how many sequences have `k` heads. A share is that number out of how many?"""
@@ -290,22 +284,9 @@ def counts_compared(settings, k):
 
 
 @mistake(of="compare")
-def one_setting_simulated(settings, k, *, variant=(0, -1)):
-    """All your simulated values come from one and the same setting. Each needs an experiment of its own,
-    made inside the loop."""
-    return theory(settings, k), np.repeat(shares(settings, k)[variant], len(settings))
-
-
-@mistake(of="compare")
 def one_setting_only(settings, k, *, variant=(0, -1)):
     """You return the values of one setting only. Is the `return` inside the loop, or the `append` outside it?"""
     return solution.compare([settings[variant]], k)
-
-
-@mistake(of="compare")
-def settings_reordered(settings, k):
-    """Your values come in sorted order. Keep the order of `settings`."""
-    return solution.compare(sorted(settings), k)
 
 
 @mistake(of="compare")

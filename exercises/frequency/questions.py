@@ -106,7 +106,7 @@ def compare(nb: Recorded, rng: Rng) -> Cases:
     sweeps = [
         (1, [(bias(rng), 1, 3_001), (bias(rng), 3, 7), (bias(rng), 6, 2_003)]),
         (2, [(0.85, 2, 2_999), (bias(rng), 5, 13), (bias(rng), 5, 1_499), (0.15, 4, 3_001)]),
-        (0, [(bias(rng), 2, 2_003), (bias(rng), 7, 11)]),
+        (0, [(bias(rng), 2, 2_003), (bias(rng), 7, 11), (bias(rng), 1, 101)]),
     ]
     for k, settings in sweeps:
         chances = [solution.binomial_pmf(k, n, theta) for theta, n, _ in settings]

@@ -133,7 +133,7 @@ class Share(Check):
             return bool(np.allclose(first, second, rtol=1e-6))
         # Counts that were divided by something else vary by the same proportion as shares do.
         spread = law.SIGMAS * np.sqrt(2 / np.maximum(1, np.multiply(self.of, self.chance)))
-        return bool((np.abs(first - second) <= np.minimum(spread, 0.9) * np.maximum(first, second) + 1e-9).all())
+        return bool((np.abs(first - second) <= spread * np.maximum(first, second) + 1e-9).all())
 
     def show_expected(self, expected: Any) -> str:
         return f"near {show(self.chance, digits=4)}, as far as chance allows"

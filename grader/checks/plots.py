@@ -128,22 +128,18 @@ class Curves(Series):
     style: ClassVar[str] = "line"
 
     def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
-        x, y = _within(mine, want).T
-        exact = np.interp(x, *want.T)
-        return float(np.dot(y, exact) / np.dot(exact, exact)) if exact.any() else float(not y.any())
+        """By least squares, trusting each point as far as the solution's curve is known there."""
+        drawn, exact, allowed = _beside(mine, want)
+        if not exact.any():
+            return float(not drawn.any())
+        return float(np.dot(drawn / allowed, exact / allowed) / np.dot(exact / allowed, exact / allowed))
 
     def lies_on(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        x, y = want[np.unique(want[:, 0], return_index=True)[1]].T
-        inside, scale = _within(mine, want), self.factor(mine, want)
+        (drawn, exact, allowed), scale = _beside(mine, want), self.factor(mine, want)
         # A curve normalised on its own grid is off by a factor near 1.
-        if len(inside) < 3 or len(x) < 3 or not any(abs(scale / allowed - 1) <= 0.03 for allowed in self.scales):
+        if len(drawn) < 3 or not any(abs(scale / one - 1) <= 0.03 for one in self.scales):
             return False
-        # Between the solution's points a straight line is off by about h²|y''| / 8: allow four times that.
-        h, exact = np.diff(x), np.interp(inside[:, 0], x, y)
-        bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
-        slack = h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]])
-        slack = slack[np.clip(np.searchsorted(x, inside[:, 0]) - 1, 0, len(h) - 1)]
-        return bool((np.abs(inside[:, 1] / scale - exact) <= slack + 1e-3 * np.abs(exact).max()).all())
+        return bool((np.abs(drawn / scale - exact) <= allowed).all())
 
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
         if len(mine) < self.points or not self.lies_on(mine, want):
@@ -158,8 +154,18 @@ class Curves(Series):
         return mine, want * [1, min(self.scales, key=lambda scale: abs(np.log(ratio / scale)))]
 
 
-def _within(mine: np.ndarray, want: np.ndarray) -> np.ndarray:
-    return mine[(mine[:, 0] >= want[0, 0]) & (mine[:, 0] <= want[-1, 0])]
+def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """At the student's x values within the solution's range: their y, the solution's, and how far the two may differ."""
+    x, y = want[np.unique(want[:, 0], return_index=True)[1]].T
+    if len(x) < 3:
+        return np.empty(0), np.empty(0), np.empty(0)
+    at, drawn = mine[(mine[:, 0] >= x[0]) & (mine[:, 0] <= x[-1])].T
+    # Between the solution's points a straight line is off by about h²|y''| / 8: allow four times that.
+    h, exact = np.diff(x), np.interp(at, x, y)
+    bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
+    slack = h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]])
+    stretch = np.clip(np.searchsorted(x, at) - 1, 0, len(h) - 1)
+    return drawn, exact, slack[stretch] + 1e-3 * np.abs(exact).max(initial=0)
 
 
 @dataclass

@@ -48,6 +48,15 @@ class Attempt:
     def want(self, check: Check) -> Any:
         return check.value(self.question.answers)
 
+    def siblings(self, check: Check) -> list[Check]:
+        """The cases that look at the same call, or at other items of its result. The case itself is among them."""
+        plan = self.question.plan
+
+        def calls(case: Check) -> set[int]:
+            return {plan[step]["on"] if plan[step]["do"] == "item" else step for step in case.steps}
+
+        return [other for other in self.counted if calls(other) == calls(check)]
+
     def arguments(self, step: int | None) -> list[Any]:
         """What was passed to a step, and to the steps that it acts on."""
         if step is None:

@@ -64,6 +64,8 @@ def _shares(cases: list[tuple[Share, np.ndarray]]) -> Hint | None:
             "Your share is always 0 or 1, as if there were only one trial. Is the sample drawn once outside the loop, "
             "the generator seeded inside it, or the result returned too early?"
         )
+    if all(got.size > 2 and got.any() and not np.ptp(got) for _, got in cases):
+        return "one_share", "All the shares of one call are equal. Each needs a simulation of its own."
     for name, change, hint in SHARES:
         if passes(change):
             return name, hint
@@ -78,6 +80,8 @@ def _draws(cases: list[tuple[DrawnFrom, np.ndarray]]) -> Hint | None:
             "All the values of one call are equal. Is one draw repeated, or the generator seeded before each? "
             "Every value needs a fresh draw."
         )
+    if not any(not got.ndim or check.judge_draws(np.diff(got, prepend=0)) for check, got in cases):
+        return "cumulative", "Your values are running totals of the right draws. Is a counter never set back to 0?"
     for shift, word in [(-1, "high"), (1, "low")]:
         if not any(check.judge_draws(got + shift) for check, got in cases):
             return "shifted", f"Your draws follow the right distribution, but are all 1 too {word}."

@@ -61,6 +61,15 @@ def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
         return first.types[:1] == second.types[:1] and (selective or first.message == second.message)
     if isinstance(first, Failure) or isinstance(second, Failure):
         return False
-    if not check.is_random and bool(mine.fault(check)) != bool(theirs.fault(check)):
+    faults = mine.fault(check), theirs.fault(check)
+    if not any(faults):
+        return True
+    if not check.is_random and not all(faults):
         return False
-    return not (mine.fault(check) or theirs.fault(check)) or check.alike(first, second, mine.want(check))
+    if check.alike(first, second, mine.want(check)):
+        return True
+    # A call that also gives random values may have put them here, where no two answers are equal.
+    random = [it for it in mine.siblings(check) if it.is_random and not check.is_random and it.observes == "value"]
+    if random and faults[0] and faults[0].kind == "shape":
+        return faults[0] == faults[1]
+    return any(not it.judge(first, mine.want(it)) and not it.judge(second, mine.want(it)) for it in random)

@@ -52,7 +52,7 @@ def _boxes(attempt: Attempt) -> Hint | None:
 def _left_out(attempt: Attempt) -> Hint | None:
     """Whether all that is drawn is right, but less than is asked for."""
     for check in attempt.failing:
-        got, siblings = attempt.got(check), [other for other in attempt.counted if other.subject == check.subject]
+        got, siblings = attempt.got(check), attempt.siblings(check)
         right = sum(not attempt.fault(other) for other in siblings)
         if isinstance(check, Series):
             right += len(check.wanted(attempt.want(check))) - len(check.missing(got, attempt.want(check)))

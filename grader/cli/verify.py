@@ -1,0 +1,62 @@
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from bayesgrade.verify.findings import Mutant, Step
+
+COLOURS = {"passed": "green", "failed": "red", "not verified": "yellow"}
+
+
+@click.command()
+@click.argument("exercise")
+@click.option("--quick", is_flag=True, help="Try fewer seeds and inputs, but every mutant. For CI.")
+@click.option(
+    "--min-caught",
+    type=click.FloatRange(0, 100),
+    default=95,
+    metavar="PERCENT",
+    help="Fail if fewer of the mutants are caught. [default: 95]",
+)
+@click.option("--unchanged", is_flag=True, help="Also list the mutants that were found to change nothing.")
+@click.option("--jobs", type=click.IntRange(1), help="How many processes to use. [default: one for each core]")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON, and nothing else.")
+def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs: int | None, as_json: bool) -> None:
+    """Test an exercise's questions before you release it.
+
+    The solution must pass on many seeds, the starter must earn nothing, each known mistake must be caught and told
+    from the others, and small automatic changes to the solution (mutants) must be caught.
+
+    Exits with 0 if no step failed, 1 if one did, and 2 if the exercise could not be verified.
+    """
+    from bayesgrade.batch import _cores
+    from bayesgrade.exercise import load
+    from bayesgrade.verify import FULL, QUICK, verify
+
+    report = (lambda step: None) if as_json else _show_step
+    findings = verify(load(exercise), QUICK if quick else FULL, min_caught / 100, jobs or _cores(), report)
+    if as_json:
+        click.echo(findings.model_dump_json(ensure_ascii=True))
+    elif mutants := findings.mutants:
+        _show_mutants("Survivors, which get full marks", mutants.survivors)
+        _show_mutants("Mutants that changed nothing on any input tried", mutants.unchanged if unchanged else [])
+    raise SystemExit(int(findings.status == "failed"))
+
+
+def _show_step(step: "Step") -> None:
+    from bayesgrade.text import printable
+
+    click.echo(f"{click.style(step.status.ljust(12), fg=COLOURS[step.status])}  {step.name}: {step.summary}")
+    for problem in step.problems:
+        click.echo(printable(f"    {problem}"))
+
+
+def _show_mutants(title: str, mutants: list["Mutant"]) -> None:
+    from bayesgrade.text import printable
+
+    if mutants:
+        click.echo(printable(f"\n{title}, in {mutants[0].file}:"))
+    for mutant in mutants:
+        cell = f"cell {mutant.cell}, " if mutant.cell else ""
+        lines = [f"  {cell}line {mutant.line}: {mutant.code}", mutant.change, mutant.reason]
+        click.echo(printable("\n      ".join(filter(None, lines))))

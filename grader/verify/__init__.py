@@ -1,0 +1,127 @@
+"""Proves an exercise before its release: that right work passes, and that wrong work does not."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.exercise.authored import MISTAKES, Authored
+from bayesgrade.exercise.base import Exercise
+from bayesgrade.notebook.model import Notebook
+from bayesgrade.notebook.write import dumps
+from bayesgrade.result import Result
+from bayesgrade.selfcheck import checker
+from bayesgrade.text import count
+from bayesgrade.verify.findings import Findings, Mutants, Step, step
+from bayesgrade.verify.mutants import try_mutants
+from bayesgrade.verify.pool import Pool
+from bayesgrade.verify.seeds import Seeds
+
+
+@dataclass(frozen=True)
+class Effort:
+    seeds: int  # on which the solution must pass
+    hint_seeds: int  # on which the mistakes must be told apart, and survivors are compared with the solution
+    variations: int  # of each question's inputs, for that comparison
+
+
+QUICK, FULL = Effort(4, 2, 10), Effort(50, 6, 40)
+
+
+def verify(
+    exercise: Exercise, effort: Effort, least: float, jobs: int, report: Callable[[Step], None] = lambda step: None
+) -> Findings:
+    """`least` is the share of mutants that must be caught. `report` gets each step as it ends."""
+    findings = Findings(exercise=exercise.name, status="passed", steps=[])
+    if isinstance(exercise, Authored):
+        steps = _authored(Pool(exercise, jobs), effort, least, findings)
+    else:
+        steps = _other(exercise)
+    for done in steps:
+        report(done)
+        findings.steps.append(done)
+        if done.status == "failed":
+            findings.status = "failed"
+    return findings
+
+
+def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> Iterator[Step]:
+    exercise, jobs = pool.exercise, Seeds(pool.exercise)
+    key = exercise.key(exercise.private_seed)
+    others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
+    seeds = [key.seed, exercise.public_seed, *others][: effort.seeds]
+    problems = _on_seeds(pool, jobs.solution, seeds)
+    yield step("solution", f"tried on {count(len(seeds), 'seed')}", problems)
+    yield from _in_a_kernel(exercise, key.seed)
+    if problems:
+        why = "the solution must pass first"
+        yield from (Step(name=name, status="not verified", summary=why) for name in ("mistakes", "mutants"))
+        return
+    seeds = seeds[: effort.hint_seeds]
+    if (exercise.folder / MISTAKES).is_file():
+        [number] = pool.map(jobs.count, [None], exercise.limits.notebook_seconds)
+        summary = f"{number} tried on {count(len(seeds), 'seed')}"
+        yield step("mistakes", summary, _on_seeds(pool, jobs.mistakes, seeds))
+    else:
+        yield Step(name="mistakes", status="not verified", summary=f"there is no {MISTAKES}")
+    findings.mutants = try_mutants(pool, key, [exercise.key(seed) for seed in seeds[1:]], effort.variations)
+    yield _mutants(findings.mutants, least)
+
+
+def _other(exercise: Exercise) -> Iterator[Step]:
+    try:
+        exercise.solution()
+    except UserError as error:
+        raise UserError(f"Nothing can be verified without the solution. {error}") from None
+    yield from _in_a_kernel(exercise, exercise.private_seed)
+    yield Step(name="solution", status="not verified", summary="imported tests have no seeds to vary")
+    yield Step(name="mistakes", status="not verified", summary="imported tests have no catalogue of mistakes")
+    why = "imported tests run only inside a kernel, so nothing here shows that they catch wrong work"
+    yield Step(name="mutants", status="not verified", summary=why)
+
+
+def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int]) -> list[str]:
+    """Each problem once, with the seeds that show it. The secret one, which comes first, is not printed."""
+    found = defaultdict(list)
+    for seed, problems in zip(seeds, pool.map(job, seeds, 10 * pool.exercise.limits.notebook_seconds), strict=True):
+        for problem in ["The run crashed, or ran out of time or memory."] if problems is None else problems:
+            found[problem].append("private" if seed == seeds[0] else str(seed))
+    return [
+        problem if len(where) == len(seeds) else f"{problem} (Seeds: {', '.join(where[:8])}.)"
+        for problem, where in found.items()
+    ]
+
+
+def _in_a_kernel(exercise: Exercise, seed: int) -> list[Step]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, exercise.solution().name).with_suffix(".ipynb")
+        with checker(path, str(exercise.folder), seed=seed) as check:
+
+            def graded(notebook: Notebook) -> Result:
+                path.write_text(dumps(notebook), encoding="utf-8")
+                if (result := check().result).status != "graded":
+                    raise GraderError(f"{notebook.name} could not be graded: {result.message}")
+                return result
+
+            worked, starter = graded(exercise.solution()), graded(exercise.starter())
+    lost = [f"{it.name} fails: {it.reason or it.message}" for it in worked.questions if it.status == "failed"]
+    free = [f"{it.name} earns {it.score:g} of {it.max_score:g} untouched." for it in starter.questions if it.score]
+    return [
+        step("worked notebook", _points(worked), lost + worked.notes),
+        step("starter", _points(starter), free),
+    ]
+
+
+def _points(result: Result) -> str:
+    return f"{result.score:g} of {result.auto_max_score:g} points in a real kernel"
+
+
+def _mutants(found: Mutants, least: float) -> Step:
+    if not (total := found.caught + len(found.survivors)):
+        return Step(name="mutants", status="not verified", summary="no mutation changes what the solution does")
+    summary = (
+        f"{found.caught} of {total} caught ({found.caught / total:.1%}); {len(found.unchanged)} more change nothing"
+    )
+    return step("mutants", summary, [f"Fewer than {100 * least:g}% are caught."] * (found.caught / total < least))

@@ -1,0 +1,118 @@
+"""Tries every mutant of the solution against the questions, and sorts those that they miss."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from bayesgrade.checks import Fault
+from bayesgrade.errors import UserError
+from bayesgrade.exercise import stubs
+from bayesgrade.exercise.authored import Authored
+from bayesgrade.exercise.build import reach
+from bayesgrade.exercise.key import Key, QuestionKey
+from bayesgrade.exercise.workshop import Workshop
+from bayesgrade.verify.findings import Mutant, Mutants
+from bayesgrade.verify.mutations import Mutation, mutations
+from bayesgrade.verify.pool import Pool
+from bayesgrade.verify.probes import Probe, in_step, watched
+
+SLOWER = 10  # a mutant is stopped after this many times the solution's processor time, and a second more
+TRIPWIRE = "1 // 0"
+PASSED, SAME = "passed", ""
+
+
+@dataclass
+class Trial:
+    """What the workers need. Its methods are their jobs."""
+
+    exercise: Authored
+    key: Key
+    probes: list[Probe] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        cells = self.exercise.source.cells
+        self.cells = [stubs.plain_python(cell.source) if cell.kind == "code" else "" for cell in cells]
+        self.reach = {it.name: reach(self.exercise, {step["name"] for step in it.plan}) for it in self.key.questions}
+
+    def seconds(self, _: None) -> float:
+        """How long the solution takes on all the questions."""
+        start = time.process_time()
+        self._faults(self.cells, self.key.questions)
+        return time.process_time() - start
+
+    def probe(self, job: tuple[QuestionKey, int | None]) -> Probe:
+        start, shop, plan = time.process_time(), self._shop(), watched(job[0].plan, job[1])
+        answers = shop.answers(plan, job[0].name, shop.solve(self.cells), in_step())
+        return Probe(job[0], plan, answers, time.process_time() - start)
+
+    def verdict(self, mutation: Mutation) -> str:
+        """PASSED, or how the mutant fails: by a wrong answer or an error."""
+        questions = sorted((it for it in self.key.questions if self._reaches(it, mutation)), key=_draws)
+        try:
+            faults = self._faults(mutation.applied(self.cells), questions)
+        except UserError:  # in running the mutant's cells
+            return "error"
+        return PASSED if not faults else "error" if all(fault.kind == "raised" for fault in faults) else "wrong"
+
+    def difference(self, mutation: Mutation) -> str:
+        """Why a mutant that passed is a gap in the questions, or SAME."""
+        if self.verdict(replace(mutation, after=TRIPWIRE)) == PASSED:
+            return "no question runs this code"
+        shop = self._shop()
+        module = shop.solve(mutation.applied(self.cells))
+        for probe in self.probes:
+            if self._reaches(probe.question, mutation):
+                answers = shop.answers(probe.plan, probe.question.name, module, in_step(probe.answers))
+                with np.errstate(all="ignore"):
+                    if call := probe.difference(answers):
+                        return f"differs on {call}"
+        return SAME
+
+    def _reaches(self, question: QuestionKey, mutation: Mutation) -> bool:
+        return not mutation.names.isdisjoint(self.reach[question.name])
+
+    def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
+        """Those of the first question that this code fails. The pool keeps the time."""
+        shop = self._shop()
+        module = shop.solve(cells)
+        found = (it.faults(shop.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)
+        return [fault for _, fault in next(filter(None, found), [])]
+
+    def _shop(self) -> Workshop:
+        return Workshop(self.exercise, self.key.seed)
+
+
+def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mutants:
+    """`others` are keys of other seeds. Each question's inputs are also varied `variations` times."""
+    trial = Trial(pool.exercise, key)
+    every = list(mutations(trial.cells, pool.exercise.trees, set().union(*trial.reach.values())))
+    [seconds] = pool.map(trial.seconds, [None], SLOWER * pool.exercise.limits.notebook_seconds)
+    if seconds is None:
+        raise UserError(f"{pool.exercise.solution_path} takes too much time or memory for its mutants to be tried.")
+    limit = 1 + SLOWER * seconds
+    verdicts = pool.map(trial.verdict, every, limit)
+    passed = [mutation for mutation, verdict in zip(every, verdicts, strict=True) if verdict == PASSED]
+
+    jobs: list[tuple[QuestionKey, int | None]] = [(it, None) for one in [key, *others] for it in one.questions]
+    # A figure takes as long as a hundred numbers.
+    jobs += [(it, seed) for it in key.questions for seed in range(variations // (10 if _draws(it) else 1))]
+    trial.probes = sorted(filter(None, pool.map(trial.probe, jobs, limit)), key=lambda probe: _draws(probe.question))
+    reasons = pool.map(trial.difference, passed, limit + SLOWER * sum(probe.seconds for probe in trial.probes))
+
+    found = Mutants(wrong=verdicts.count("wrong"), errors=verdicts.count("error"), stopped=verdicts.count(None))
+    for mutation, reason in zip(passed, reasons, strict=True):
+        mutant = Mutant(
+            file=str(pool.exercise.solution_path),
+            cell=mutation.cell + 1 if pool.exercise.is_notebook else None,
+            line=mutation.line,
+            code=trial.cells[mutation.cell].split("\n")[mutation.line - 1].strip(),
+            change=mutation.change,
+            reason="does not finish on other inputs" if reason is None else reason,
+        )
+        (found.unchanged if reason == SAME else found.survivors).append(mutant)
+    return found
+
+
+def _draws(question: QuestionKey) -> bool:
+    return any(step["keep"] == "figure" for step in question.plan)

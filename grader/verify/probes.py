@@ -1,0 +1,105 @@
+"""Inputs that the questions do not use, on which to tell whether a mutant behaves like the solution.
+
+They must not depend on the questions' strength: else weak questions would make every survivor look harmless.
+"""
+
+import itertools
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.checks.data import as_array, show
+from bayesgrade.checks.plots import Curves, Points, Series
+from bayesgrade.checks.values import Close
+from bayesgrade.exercise.key import QuestionKey
+from bayesgrade.kernel.inside import seeds
+from bayesgrade.kernel.inside.codec import Failure, Ref, decode, encode
+from bayesgrade.kernel.inside.runner import Before, Plan
+
+SAME = Close(None, abs=1e-12)
+
+
+@dataclass
+class Probe:
+    question: QuestionKey  # whose plan this one is made from
+    plan: Plan
+    answers: list[Any]  # the solution's
+    seconds: float  # that it took
+
+    def difference(self, answers: list[Any]) -> str | None:
+        """The first step on which these answers differ, among those where the solution gives data."""
+        # In a plot, extra series do no harm, and any grid shows the same curve.
+        plots = {step: it for it in self.question.checks if isinstance(it, Series) for step in it.steps}
+        for step, (got, want) in enumerate(zip(answers, self.answers, strict=True)):
+            check = SAME if step not in plots else Curves(None) if isinstance(plots[step], Curves) else Points(None)
+            if isinstance(want, Failure) or _has_nan(want) or check.judge(want, want):
+                continue
+            if isinstance(got, Failure) or check.judge(got, want):
+                return self._text(step)
+        return None
+
+    def _text(self, index: int) -> str:
+        step = self.plan[index]
+        if step["do"] == "name":
+            return str(step["name"])
+        if step["do"] in ("attr", "set"):
+            return f"{self._text(step['on'])}.{step['name']}"
+        args, kwargs = decode(step["args"], refs=lambda _: ...)
+        words = ", ".join([show(it, 60) for it in args] + [f"{key}={show(it, 60)}" for key, it in kwargs.items()])
+        return self._text(step["on"]) + (f"({words})" if step["do"] == "call" else f"[{words}]")
+
+
+def in_step(answers: list[Any] | None = None) -> Before:
+    """Gives each step random numbers of its own, and skips those that failed in the solution's `answers`."""
+    numbers = itertools.count()
+
+    def before(_: dict[str, Any]) -> Failure | None:
+        seeds.rekey(str(step := next(numbers)))
+        return answers[step] if answers and isinstance(answers[step], Failure) else None
+
+    return before
+
+
+def watched(plan: Plan, seed: int | None = None) -> Plan:
+    """The plan with every step's result kept. With a seed, one argument of each call is changed."""
+    rng = random.Random(seed)
+    steps = [step | {"keep": step["keep"] or "value"} for step in plan]
+    for step in steps if seed is not None else []:
+        if step["do"] == "call":
+            args, kwargs = decode(step["args"], refs=Ref)
+            if places := [(args, index) for index in range(len(args))] + [(kwargs, name) for name in kwargs]:
+                holder, place = rng.choice(places)
+                holder[place] = _varied(holder[place], [it for it in args if type(it) is type(holder[place])], rng)
+            step["args"] = encode([args, kwargs])
+    return steps
+
+
+def _varied(value: Any, peers: list[Any], rng: random.Random) -> Any:
+    """A nearby value of the same type: a boundary, a neighbour, the opposite sign, or another argument's."""
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return rng.choice([0, 1, 2, value - 1, value + 1, 2 * value, -value, *peers])
+    if isinstance(value, float):
+        return rng.choice([0.0, 0.5, 1.0, value / 2, value / 100, 2 * value, 1 - value, -value, *peers])
+    if isinstance(value, dict) and value:
+        key = rng.choice(list(value))
+        return rng.choice([{k: v for k, v in value.items() if k != key}, value | {key: _varied(value[key], [], rng)}])
+    if not (isinstance(value, list | tuple | str) or getattr(value, "ndim", 0)) or not len(value):
+        return value
+    options = [value[::-1], value[:1], value[:-1], value[1:]]
+    if isinstance(value, list | tuple | np.ndarray):
+        items, index = list(value.tolist() if isinstance(value, np.ndarray) else value), rng.randrange(len(value))
+        items[index] = _varied(items[index], items[:3] if np.isscalar(items[0]) else [], rng)
+        if not isinstance(value, np.ndarray):
+            options += [type(value)(items)] * 4
+        elif value.ndim == 1:
+            options += [np.array(items)] * 4
+    return options[rng.randrange(len(options))]
+
+
+def _has_nan(value: Any) -> bool:
+    array = as_array(value)
+    return array is not None and not np.isfinite(array).all()

@@ -1,0 +1,73 @@
+"""What must hold on every seed: the solution passes, and each known mistake is caught and gets its own hint."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesgrade.checks.rules import Satisfies
+from bayesgrade.errors import UserError
+from bayesgrade.exercise.authored import MISTAKES, Authored
+from bayesgrade.exercise.build import load_mistakes
+from bayesgrade.exercise.workshop import Workshop
+from bayesgrade.judge import known
+from bayesgrade.judge.attempt import Attempt
+
+
+@dataclass
+class Seeds:
+    """The methods are a pool's jobs. Each returns its problems."""
+
+    exercise: Authored
+
+    def solution(self, seed: int) -> list[str]:
+        try:
+            key = self.exercise.key(seed)
+        except UserError as error:
+            return [str(error)]
+        shop = self._student(seed)
+        module, problems = shop.solve(), []
+        for question in key.questions:
+            for check, _ in question.faults(shop.answers(question.plan, question.name, module))[:1]:
+                problems.append(
+                    f"{question.name}, line {check.line} of questions.py: a second run of the solution, with other "
+                    "random numbers, fails. Judge random results with DrawnFrom, Share or Satisfies."
+                )
+        return problems
+
+    def mistakes(self, seed: int) -> list[str]:
+        shop = self._student(seed)
+        mistakes, module = load_mistakes(shop), shop.solve()
+        told, rivals = set(), defaultdict[tuple[str, int], set[str]](set)
+        for question in self.exercise.key(seed).find_mistakes().questions:
+            varies = any(check.is_random or isinstance(check, Satisfies) for check in question.checks)
+            for mistake in question.mistakes or []:
+                if (which := (mistake.name, mistake.variant)) in told:
+                    continue
+                attempt = Attempt(question, mistake.answers)
+                if varies:
+                    with shop.overlaid(module, mistakes[which]):
+                        attempt = Attempt(question, shop.answers(question.plan, question.name, module))
+                if attempt.faults:
+                    with np.errstate(all="ignore"):
+                        found = known.matching(attempt)
+                    rivals[which] |= {other.name for other in found if other.hint != mistake.hint}
+                    told |= {which} if {other.hint for other in found} == {mistake.hint} else set()
+        problems = []
+        for which, wrong in mistakes.items():
+            variant = f" (variant {which[1] + 1})" if (which[0], 1) in mistakes else ""
+            start = f"{MISTAKES}, line {wrong.line}: {which[0]}{variant}"
+            if which not in rivals:
+                problems.append(f"{start} passes every question.")
+            elif which not in told and rivals[which]:
+                problems.append(f"{start} cannot be told from {', '.join(sorted(rivals[which]))}.")
+            elif which not in told:
+                problems.append(f"{start} is caught, but its answers are not recognised, so its hint is never given.")
+        return problems
+
+    def count(self, _: None) -> int:
+        return len({name for name, _ in load_mistakes(self._student(0))})
+
+    def _student(self, seed: int) -> Workshop:
+        """A workshop whose random numbers are not the key's."""
+        return Workshop(self.exercise, -1 - seed)
