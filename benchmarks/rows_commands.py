@@ -118,7 +118,7 @@ def import_(bench: Bench, name: str) -> Iterator[Row]:
         for number in range(1, size):
             shutil.copy(source / "work.ipynb", source / f"work{number}.ipynb")
         seconds = run(OURS, "import", source, "--out", bench.folder() / name).seconds
-        yield Row(f"import from nbgrader, {size} notebooks", seconds)
+        yield Row(f"import from nbgrader, {size} notebooks", seconds, label="with its trial of the solution")
 
 
 def export(bench: Bench, name: str) -> Iterator[Row]:

@@ -9,6 +9,7 @@ Exits with 1 if a goal is missed or a row cannot be measured.
 import argparse
 import compileall
 import os
+import signal
 import site
 import sys
 import tempfile
@@ -70,6 +71,7 @@ def main() -> int:
     rows, exercises = options.pop("rows") or list(ROWS), options.pop("exercise")
     if unknown := set(rows) - set(ROWS):
         parser.error(f"no row is called {min(unknown)}")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that background processes and files go too
     met = []
     with tempfile.TemporaryDirectory(prefix="benchmark-") as root:
         bench = Bench(Path(root), **options)
