@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from bayesgrade.report.sanitise import IMAGE_DATA, image_data, sanitise
+from bayesgrade.report.sanitise import IMAGE_DATA, image_data, is_tag, sanitise
 from bayesgrade.text import printable, shorten
 
 if TYPE_CHECKING:
@@ -121,7 +121,12 @@ def _parser() -> "MarkdownIt":
             tokens[index].attrs["align"] = style.removeprefix("text-align:")
         return renderer.renderToken(tokens, index, options, env)
 
+    def inline_html(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+        source = tokens[index].content
+        return source if is_tag(source) or source.startswith("<!--") else html.escape(source)
+
     parser = MarkdownIt("commonmark", {"highlight": code}).enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", inline_html)
     parser.add_render_rule("th_open", cell)
     parser.add_render_rule("td_open", cell)
     return parser

@@ -22,6 +22,7 @@ _RENAMED = {
 }
 _MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup mtable
     mtd mtext mtr munder munderover"""
+_KNOWN = {*_RENAMED, *_HTML.split(), *_MATHML.split(), "abbr", "center", "cite", "ins", "samp", "var"}
 _ATTRIBUTES = {
     "*": "",
     "x-a": "href",
@@ -76,6 +77,12 @@ def sanitise(html: str) -> Markup:
         raise ValueError("too many tags")
     html = re.sub(r"<(/?)([a-zA-Z][^\s/<>]*)", lambda m: f"<{m[1]}{_RENAMED.get(m[2].lower(), m[2])}", printable(html))
     return Markup(printable(re.sub("<(/?)x-(?!div)", r"<\1", _CLEANER.clean(html))))
+
+
+def is_tag(text: str) -> bool:
+    """False for words that only look like one, as in "if k<n then p>0", which the gate would drop."""
+    tag = re.fullmatch(r"""</?(\w+)(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)|open))*\s*/?>""", text)
+    return tag is not None and tag[1].lower() in _KNOWN
 
 
 def image_data(kind: str, base64: object) -> str | None:

@@ -51,6 +51,17 @@ def test_dollars_in_code_or_escaped_are_not_maths(source):
     assert "$a$" in text_of(markdown(source))
 
 
+@pytest.mark.parametrize(
+    "source", ["if k<n then p>0", "a<b and c>d", "the <posterior> narrows", "a <style> or <script> ends nothing"]
+)
+def test_words_between_angle_brackets_are_kept(source):
+    assert text_of(markdown(source)) == source + "\n"
+
+
+def test_tags_in_a_sentence_still_format():
+    assert markdown("x<SUB>1</SUB><br/><font color=red>y</font><!-- z -->") == "<p>x<sub>1</sub><br>y</p>\n"
+
+
 def test_prices_are_not_maths():
     assert text_of(markdown("From $5 to $10, $x$.")) == "From $5 to $10, x.\n"
 
