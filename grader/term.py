@@ -12,7 +12,7 @@ from bayesgrade.exercise.base import Exercise
 from bayesgrade.gradebook import Entry, Gradebook, changes, database, open_gradebook
 from bayesgrade.gradebook.book import Guide, Settings
 from bayesgrade.gradebook.marks import fingerprint
-from bayesgrade.intake import Intake, Roster, Submission, collect, read_roster
+from bayesgrade.intake import Intake, Roster, Submission, collect, folder_name, read_roster
 from bayesgrade.report.terminal import progress
 from bayesgrade.review import publish
 
@@ -55,6 +55,9 @@ def grade(
     if not intake.submissions:
         left = "".join(f"\n  {path}: {why}" for path, why in intake.ignored[:10])
         raise UserError(f"No submissions were found in {', '.join(map(str, paths[:3]))}.{left}")
+    given = {path.resolve() for path in paths}
+    for page in given & {(out / folder_name(one.student)).resolve() for one in intake.submissions}:
+        raise UserError(f"A feedback page would be written into the work in {page}. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
     with open_gradebook(out, create=True) as book, database.lock(out, "grade", waiting):
         with book.writing():
@@ -63,8 +66,8 @@ def grade(
             for student in absent if options.prune else []:
                 changes.remove(book, known.pop(student).student)
             settings = _settings(book, exercise, options)
-            _enrol(book, settings, roster, intake, known)
-            _check_deadline(settings, options, intake, known)
+            aliases = _enrol(book, settings, roster, intake, known)
+            _set_deadline(settings, options, aliases, intake, known)
             changes.configure(book, settings, roster.data if roster else None)
             entries = {one.student: _entry(one, settings, options) for one in intake.submissions}
             pending = _what_changed(book, intake.submissions, entries, known)
@@ -98,20 +101,22 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options) -> Settings
         title=exercise.title,
         grading=fingerprint(exercise.digest, exercise.private_seed if seed is None else seed),
         seed=seed,
-        deadline=old.deadline.changed(options.due, options.grace, options.late_penalty, options.extensions),
+        deadline=old.deadline,
         written={name: Guide.model_validate(one, from_attributes=True) for name, one in exercise.written.items()},
         starter=exercise.starter_code(),
         solution=exercise.solution_code(),
     )
 
 
-def _enrol(book: Gradebook, settings: Settings, given: Roster | None, intake: Intake, known: dict[str, Entry]) -> None:
-    """Applies the roster: the one given, or else the one stored."""
+def _enrol(
+    book: Gradebook, settings: Settings, given: Roster | None, intake: Intake, known: dict[str, Entry]
+) -> dict[str, str]:
+    """Applies the roster: the one given, or else the one stored. Returns the submission for each of its ids."""
     settings.ignored = intake.ignored
     stored = book.roster()
     roster = given or (Roster(*stored) if stored else None)
     if roster is None:
-        return
+        return {}
     own_times = [(one.submitted_at, one.late) for one in intake.submissions]
     roster.apply(intake.submissions)
     for one, own in zip(intake.submissions, own_times, strict=True):
@@ -123,11 +128,22 @@ def _enrol(book: Gradebook, settings: Settings, given: Roster | None, intake: In
             )
     matching = roster.match((known | {one.student: one for one in intake.submissions}).values())
     settings.roster_name, settings.missing, settings.unmatched = roster.name, matching.missing, matching.unmatched
+    return matching.aliases()
 
 
-def _check_deadline(settings: Settings, options: Options, intake: Intake, known: dict[str, Entry]) -> None:
-    students = {*known, *settings.missing, *(one.student for one in intake.submissions)}
-    for student in options.extensions.keys() & settings.deadline.extensions.keys() - students:
+def _set_deadline(
+    settings: Settings, options: Options, aliases: dict[str, str], intake: Intake, known: dict[str, Entry]
+) -> None:
+    """An extension given under the roster's id follows the student to the id that their work comes under."""
+    students = {*known, *(one.student for one in intake.submissions)}
+
+    def by_student(extensions: Mapping[str, str]) -> dict[str, str]:
+        return {who if who in students else aliases.get(who, who): until for who, until in extensions.items()}
+
+    old = settings.deadline.model_copy(update={"extensions": by_student(settings.deadline.extensions)})
+    given = by_student(options.extensions)
+    settings.deadline = old.changed(options.due, options.grace, options.late_penalty, given)
+    for student in given.keys() - {*students, *settings.missing, *old.extensions}:
         raise UserError(
             f"Cannot extend the deadline for {student}: no submission or row of the roster has that id. "
             f"Ids here look like {intake.submissions[0].student}."

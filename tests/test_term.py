@@ -127,6 +127,7 @@ def test_absent_students_stay_until_pruned(graded):
         (["grade", "bayes-rule", "empty", "--out", "out", "--prune"], "No submissions"),
         ([*GRADE, "--due", "2026-03-02 23:59"], "no time zone"),
         ([*GRADE, "--due", "2026-03-02 23:59 UTC", "--extension", "s01=2d"], "no submission or row"),
+        ([*GRADE, "--extension", "s01=none"], "no submission or row"),
         ([*GRADE, "--late-penalty", "10%"], "needs --due"),
         ([*GRADE, "--seed", "-1"], "whole number"),
     ],
@@ -138,6 +139,17 @@ def test_a_wrong_call_changes_nothing(graded, arguments, cause):
     refused = CliRunner().invoke(main, arguments)
     assert refused.exit_code == 2 and cause in refused.stderr
     assert Path("out/gradebook.db").read_bytes() == before and Path("mine/grades.csv").read_text() == "my own"
+
+
+def test_pages_are_not_written_into_the_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(lay_out(tmp_path, {"s001/hw.ipynb": b"first", "s002/hw.ipynb": b"second"}))
+    refused = CliRunner().invoke(main, ["grade", "bayes-rule", "s001", "s002", "--out", "."])
+    assert refused.exit_code == 2 and "into the work" in refused.stderr
+
+
+def test_a_pipe_that_lacks_a_character_stops_nothing(graded):
+    Path("class/学.csv").touch()
+    assert "class/?.csv" in CliRunner(charset="cp1252").invoke(main, GRADE, catch_exceptions=False).output
 
 
 def test_the_deadline_and_the_roster_outlast_their_flags(tmp_path, monkeypatch):
@@ -154,6 +166,16 @@ def test_the_deadline_and_the_roster_outlast_their_flags(tmp_path, monkeypatch):
     assert extended.results["s_002"]["late_penalty"] == 0
     assert "2 unchanged" in extended.stderr and "Scores that moved (1)" in extended.stderr
     assert "with your extension" in Path("out/s_002/feedback.html").read_text()
+
+
+def test_an_extension_given_before_the_work_comes_follows_the_student(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lay_out(tmp_path / "class", download("brightspace", b"first", b"second"))
+    lay_out(tmp_path, {"sheet.csv": sheet("brightspace")})
+    run("--roster", "sheet.csv", "--due", "2026-03-02 23:59 UTC", "--extension", "103=3d")
+    lay_out(tmp_path / "class", {"555-55 - Student Three - Mar 4, 2026 105 PM/hw.ipynb": b"third"})
+    assert {student: one["late"] for student, one in run().results.items()} == {"101": False, "102": True, "555": False}
+    assert run("--extension", "103=none").results["555"]["late"]
 
 
 def test_a_stored_worksheet_lends_no_time_to_later_work(tmp_path, monkeypatch):

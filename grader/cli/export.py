@@ -51,11 +51,10 @@ def command(
     """
     from bayesgrade.export.run import export
     from bayesgrade.gradebook import open_gradebook
+    from bayesgrade.report.terminal import show_lines
     from bayesgrade.review import publish
-    from bayesgrade.text import printable
 
     for folder in folders:
         with open_gradebook(folder) as book:
             publish.everything(book)  # the pages must show the latest marks
-    for line in export(folders, to, sheet, out, columns, scale):
-        click.echo(printable(line))
+    show_lines(export(folders, to, sheet, out, columns, scale))

@@ -68,7 +68,7 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
     it the value "none".
     """
     from bayesgrade import term
-    from bayesgrade.report.terminal import show_class
+    from bayesgrade.report.terminal import show_class, show_lines
 
     def waiting() -> None:
         click.echo(f"Another run is grading into {out}. Waiting for it to end.", err=True)
@@ -78,8 +78,7 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
             _print_json(run)
         else:
             show_class(run.book.results())
-        for line in _notices(run, options["prune"]):
-            click.echo(printable(line), err=as_json)
+        show_lines(_notices(run, options["prune"]), stderr=as_json)
         errors = run.book.db.execute("SELECT count(*) FROM totals WHERE status = 'grader-error'").fetchone()[0]
     if errors:
         click.echo(f"Error: the grader failed on {count(errors, 'submission')}. Run again to retry.", err=True)

@@ -13,6 +13,7 @@ from bayesgrade.export.totals import write_totals
 from bayesgrade.export.upload import fill, write_upload
 from bayesgrade.gradebook.book import open_gradebook
 from bayesgrade.intake import Roster, read_roster
+from bayesgrade.intake.sheet import OWN_ID
 from bayesgrade.text import count
 
 _SHEETS = {
@@ -54,7 +55,10 @@ def export(
 
 def _table(path: Path, assignments: list[Assignment], roster: Roster | None) -> Iterator[str]:
     if len(assignments) > 1:
-        yield f"Wrote {path}: totals for {count(write_totals(path, assignments, roster), 'student')}."
+        number, unmatched = write_totals(path, assignments, roster)
+        yield f"Wrote {path}: totals for {count(number, 'student')}."
+        if unmatched:
+            yield f'  Not matched to the roster (put the id in a column "{OWN_ID}" of --sheet): {_some(unmatched)}'
     else:
         (assignment,) = assignments
         roster = roster or assignment.roster

@@ -7,17 +7,19 @@ from bayesgrade.errors import UserError
 from bayesgrade.export.grades import Assignment, Grade
 from bayesgrade.export.table import Row, write_table
 from bayesgrade.intake import Roster
+from bayesgrade.intake.roster import Matching
 
 
-def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> int:
+def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> tuple[int, list[str]]:
     """Work never handed in adds nothing to the total. Work still without a grade leaves the total blank.
 
-    Returns the number of students.
+    Returns the number of students, and the work that has a row of its own because it fits no one's.
     """
-    rosters = [roster, *(assignment.roster for assignment in assignments)]
+    rosters = [roster, *(assignment.roster for assignment in reversed(assignments))]
     # Moodle's worksheet is about one assignment, and its numbers are not another's.
     shared = next((one for one in rosters if one and one.platform != "moodle"), None)
-    names = {person.student: person.name for person in shared.people if not person.is_test} if shared else {}
+    listed = shared.names if shared else {}
+    names = dict(listed)
     by_email = all(_emails(one) for one in assignments if _is_moodle(one))
     columns = []
     for assignment in assignments:
@@ -37,21 +39,23 @@ def write_totals(path: Path, assignments: list[Assignment], roster: Roster | Non
         note = ", ".join(f"{title}: {state}" for title, state in zip(titles, states, strict=True) if state != "graded")
         rows.append([student, name, *(grade.score if grade else None for grade in grades), total, most, note])
     write_table(path, rows)
-    return len(names)
+    return len(names), sorted(names.keys() - listed) if shared else []
 
 
 def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) -> dict[str, Grade]:
     """The grades under an id that lasts the whole term."""
-    matched = shared.match(assignment.grades).people if shared else {}
+    matching = shared.match(assignment.grades) if shared else Matching()
+    listed = shared.names if shared else {}
     emails = _emails(assignment) if by_email else {}
     pairs = []
     for grade in assignment.grades:
-        if grade.student in matched:
-            ids = [person.student for person in matched[grade.student]]
+        if grade.student in matching.people:
+            ids = [person.student for person in matching.people[grade.student]]
         elif grade.platform == "moodle":
             ids = emails.get(grade.student) or [grade.source.get("name", "")]
         else:
-            ids = [grade.student]
+            # A download's number may by chance be someone else's id on the roster.
+            ids = [f"{grade.student} (unmatched)" if grade.student in listed else grade.student]
         pairs += [(student, grade) for student in ids]
     for student, number in Counter(student for student, _ in pairs).items():
         if number > 1:
@@ -59,7 +63,13 @@ def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) ->
                 f'{assignment.folder} has {number} submissions by "{student}", and nothing links them to the other '
                 "assignments. For Moodle, grade each assignment with its worksheet as --roster."
             )
-    return dict(pairs)
+    # Some unmatched work may be theirs, so it is not missing.
+    doubtful = {
+        student: Grade(student, name, "plain", {}, "unmatched", None, False)
+        for student, name in listed.items()
+        if student not in matching.missing
+    }
+    return doubtful | dict(pairs)
 
 
 def _is_moodle(assignment: Assignment) -> bool:

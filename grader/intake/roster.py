@@ -54,6 +54,15 @@ class Matching:
     unmatched: dict[str, str] = field(default_factory=dict)  # why, by student
     missing: dict[str, str] = field(default_factory=dict)  # names by id, of those with no submission
 
+    def aliases(self) -> dict[str, str]:
+        """The student, by each id on the roster that leads to one submission."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for student, people in self.people.items():
+            for person in people:
+                for alias in (person.student, *person.aliases):
+                    found[alias].add(student)
+        return {alias: students.pop() for alias, students in found.items() if len(students) == 1}
+
 
 class Roster:
     def __init__(self, name: str, data: bytes) -> None:
@@ -61,6 +70,7 @@ class Roster:
         self.sheet = parse_sheet(name, data)
         self.platform = self.sheet.platform
         self.people = _people(self.sheet)
+        self.names = {person.student: person.name for person in self.people if not person.is_test}
         self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
         for person in self.people:
             ids = {person.student, *person.aliases}

@@ -119,6 +119,12 @@ def show_class(results: Iterable[Result]) -> None:
     _print(blocks)
 
 
+def show_lines(lines: Iterable[str], stderr: bool = False) -> None:
+    console = Console(stderr=stderr)
+    for line in lines:
+        _write(console, printable(line) + "\n")
+
+
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[], None]]:
     """Yields a function to call after each submission. The bar shows on stderr, and only on a terminal."""
@@ -158,7 +164,10 @@ def _print(blocks: Iterable[Text | Table]) -> None:
     with console.capture() as captured:
         for block in blocks:
             console.print(block, soft_wrap=isinstance(block, Text))
-    text = "".join(line.rstrip(" ") + "\n" for line in captured.get().split("\n")[:-1])
+    _write(console, "".join(line.rstrip(" ") + "\n" for line in captured.get().split("\n")[:-1]))
+
+
+def _write(console: Console, text: str) -> None:
     # A pipe on Windows may not take every character.
     console.file.write(text.encode(console.encoding, "replace").decode(console.encoding))
     console.file.flush()

@@ -200,6 +200,26 @@ def test_totals(graded):
     assert column("canvas-grades.csv", "Quiz (54)") == ["5", "0.5", "EX", "3"]
 
 
+def test_unmatched_work_is_no_zero_in_a_total_and_no_one_elses_grade(graded):
+    roster = b"OrgDefinedId,Last Name,First Name\n#1,One,Student\n#2,One,Student\n#3,Three,Student\n"
+    graded(dict.fromkeys(["1.ipynb", "2.ipynb", "3.ipynb"], ""), [8, 7, 6], roster=roster)
+    graded({"3-55 - Student One - Mar 2, 2026 105 PM/hw.ipynb": ""}, [5], "dice")
+    assert "3 (unmatched)" in export("coins", "dice")
+    assert lines("totals.csv")[1:] == [
+        "1,Student One,8,,,20,dice: unmatched",
+        "2,Student One,7,,,20,dice: unmatched",
+        "3,Student Three,6,,6,20,dice: missing",
+        "3 (unmatched),Student One,,5,5,20,coins: missing",
+    ]
+
+
+def test_totals_follow_the_latest_roster(graded):
+    graded({"s001.ipynb": "", "s002.ipynb": ""}, [8, 7], roster=b"id,username\n1,s001\n")
+    graded({"1.ipynb": "", "2.ipynb": ""}, [1, 2], "dice", roster=b"id,username\n1,s001\n2,s002\n")
+    export("coins", "dice")
+    assert column("totals.csv", "total") == ["9", "9"]
+
+
 @pytest.mark.parametrize("worksheets", [True, False])
 def test_moodles_numbers_do_not_carry_over_between_assignments(graded, worksheets):
     def swap(text):
