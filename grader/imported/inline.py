@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bayesgrade.errors import UserError
-from bayesgrade.imported.inside import Code, run_case
+from bayesgrade.imported.cases import Code, run_case
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.imported.scoring import labels, test_result
 from bayesgrade.result import QuestionResult

@@ -30,7 +30,8 @@ def mark_sheet(
     if missing := missing_packages(key):
         raise GraderError(missing)
     alignment = Alignment(sheet, notebook.cells)
-    answers = {name: _answer(sheet, alignment, name) for name in questions_of(key, sheet) if name in key.written}
+    written = [name for name in questions_of(key, sheet) if name in key.written]
+    answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
     steps, notes = restore(alignment)
     files = files | {name: data for name, data in key.files.items() if name not in key.editable or name not in files}
     cells, orders = _programme(key, steps)
@@ -38,19 +39,16 @@ def mark_sheet(
     if "" not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
     shown = {order["label"]: cells[index].outputs for index, order in orders.items()}
-    for test in key.questions:
-        for step in steps:
-            if step.cell and step.test == test.name and not test.cases[0].hidden:
-                step.cell.outputs = shown[f"test {test.name}"]
+    tests = {test.name: test for test in key.questions}
+    for step in steps:
+        if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
+            step.cell.outputs = shown[f"test {step.test}"]
     notebook.cells = [step.cell for step in steps if step.cell]
     _keep_secrets(key, notebook, run)
     run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
     run.cut_short = None  # whole cells still run
-    tests = {test.name: test for test in key.questions}
     results = [
-        test_result(tests[name], run.verdicts) if name in tests else manual_result(name, *key.written[name], cells)
-        for name in questions_of(key, sheet)
-        for cells in [answers.get(name, [])]
+        test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in questions_of(key, sheet)
     ]
     for step in steps:
         result = next((result for result in results if result.name == step.test), None)
@@ -93,7 +91,7 @@ def is_installed(module: str) -> bool:
 
 @cache
 def _script() -> str:
-    return Path(__file__).with_name("inside.py").read_text("utf-8")
+    return "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("cases.py", "inside.py"))
 
 
 def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:

@@ -1,0 +1,158 @@
+"""Runs one case of an imported test, and says why it failed without quoting hidden code. See inside.py."""
+
+import ast
+import builtins
+import contextlib
+import doctest
+import inspect
+import io
+import linecache
+import traceback
+from typing import Any
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+Data = dict[str, Any]
+SEEN = "__operand__"  # the builtin through which an assertion's operands pass
+WIDTH = 1000
+
+
+class Code:
+    """The source of tests, and what may be said when they fail."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, list[str]] = {}
+        self.hidden: dict[str, set[int]] = {}
+        self.operands: dict[str, Any] = {}  # of the latest assertion, by their source
+        setattr(builtins, SEEN, self.see)
+
+    def see(self, source: str, value: Any, first: bool) -> Any:
+        if first:
+            self.operands = {}
+        self.operands[source] = value
+        return value
+
+    def parse(self, file: str, source: str, hidden: list[int]) -> ast.Module:
+        self.lines[file], self.hidden[file] = source.split("\n"), set(hidden)
+        lines = ["\n" if number in hidden else f"{line}\n" for number, line in enumerate(self.lines[file], 1)]
+        linecache.cache[file] = (len(source), None, lines, file)
+        try:
+            module = ast.parse(source, file)
+        except SyntaxError:  # magics
+            blank = source[: len(source) - len(source.lstrip())].count("\n")
+            module = ast.parse("\n" * blank + TransformerManager().transform_cell(source), file)
+            if hidden and (source.lstrip().startswith("%%") or "\\\n" in source):  # lines have moved
+                self.hidden[file] = set(range(1, len(lines) + 1))
+        for node in ast.walk(module):
+            if isinstance(node, ast.Assert):
+                self.watch(node.test)
+        return ast.fix_missing_locations(module)
+
+    def watch(self, test: ast.expr) -> None:
+        """Make `assert a == b` and `assert close(a, b)` remember a and b."""
+        count = 0
+
+        def watched(node: ast.expr) -> ast.expr:
+            nonlocal count
+            if isinstance(node, ast.Starred | ast.GeneratorExp | ast.Lambda):
+                return node
+            count += 1
+            arguments = [ast.Constant(ast.unparse(node)), node, ast.Constant(count == 1)]
+            return ast.copy_location(ast.Call(ast.Name(SEEN, ast.Load()), arguments, []), node)
+
+        if isinstance(test, ast.Compare):
+            test.left, test.comparators = watched(test.left), [watched(node) for node in test.comparators]
+        elif isinstance(test, ast.Call):
+            test.args = [watched(node) for node in test.args]
+
+    def failure(self, error: BaseException, secret: bool = False) -> Data:
+        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        tests = [(file, line) for file, line in places if file in self.lines]
+        secret |= any(line in self.hidden[file] for file, line in tests)
+        secret |= not tests and any(self.hidden.values()) and isinstance(error, SyntaxError)
+        frames = [
+            f"{file[1:-1]}, line {line}: {linecache.getline(file, line).strip()[:300]}"
+            for file, line in dict.fromkeys(places)
+            if file.startswith("<cell")
+        ][-8:]
+        if secret:
+            kind = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
+            return {"passed": False, "secret": True, "kind": kind.__name__, "frames": frames}
+        verdict = {"passed": False, "kind": type(error).__name__, "detail": show(error, str), "frames": frames}
+        if tests:
+            verdict["call"] = call = self.statement(*tests[-1])
+            if isinstance(error, AssertionError) and places[-1] == tests[-1]:
+                values = [(name, show(value)) for name, value in self.operands.items() if name in normal(call)]
+                verdict["got"] = "\n".join(f"{name} is {text}" for name, text in values if not is_literal(name))
+        return verdict
+
+    def statement(self, file: str, line: int) -> str:
+        """The visible lines of the smallest statement that holds this one."""
+        spans = [(line, line)]
+        with contextlib.suppress(SyntaxError):
+            nodes = ast.walk(ast.parse("\n".join(self.lines[file])))
+            spans = [(node.lineno, node.end_lineno or line) for node in nodes if isinstance(node, ast.stmt)]
+        first, last = max((span for span in spans if span[0] <= line <= span[1]), default=(line, line))
+        lines = [
+            text for n, text in enumerate(self.lines[file], 1) if first <= n <= last and n not in self.hidden[file]
+        ]
+        return inspect.cleandoc("\n" + "\n".join(lines))[:WIDTH]
+
+
+def show(value: Any, how: Any = repr) -> str:
+    try:
+        return str(how(value))[:WIDTH]
+    except Exception:
+        return f"a {type(value).__name__}"
+
+
+def normal(source: str) -> str:
+    with contextlib.suppress(SyntaxError):
+        return ast.unparse(ast.parse(source))
+    return source
+
+
+def is_literal(source: str) -> bool:
+    with contextlib.suppress(ValueError, TypeError, SyntaxError):
+        ast.literal_eval(source)
+        return True
+    return False
+
+
+def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data) -> Data:
+    """One case of an Otter test. `module` is what the functions of one file share."""
+    case = test["cases"][number]
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            if test["style"] == "doctest":
+                return run_doctest(code, case, namespace)
+            file = f"<test {test['name']}, case {number + 1}>"
+            if not module:
+                exec(compile(test["prelude"], "<test file>", "exec"), module)
+            tree = code.parse(file, case["code"], case["hidden"])
+            exec(compile(tree, file, "exec"), module)
+            function = module[tree.body[0].name]  # type: ignore[attr-defined]
+            names = inspect.signature(function).parameters
+            function(**{name: namespace if name == "env" else namespace.get(name) for name in names})
+            return {"passed": True}
+    except BaseException as error:
+        return code.failure(error, bool(case["hidden"]))
+
+
+def run_doctest(code: Code, case: Data, namespace: Data) -> Data:
+    failures = []
+
+    class Runner(doctest.DocTestRunner):
+        def report_failure(self, out: Any, test: Any, example: Any, got: str) -> None:
+            failures.append({"passed": False, "call": example.source, "got": got, "expected": example.want})
+
+        def report_unexpected_exception(self, out: Any, test: Any, example: Any, exc_info: Any) -> None:
+            failures.append(code.failure(exc_info[1], bool(case["hidden"])) | {"call": example.source})
+
+    examples = doctest.DocTestParser().get_examples(case["code"])
+    results = Runner(verbose=False).run(doctest.DocTest(examples, namespace, "test", None, None, None))
+    if not results.failed:
+        return {"passed": True}
+    if case["hidden"]:
+        return {"passed": False, "secret": True} | {k: v for k, v in failures[0].items() if k in ("kind", "frames")}
+    return {name: part.rstrip()[:WIDTH] if isinstance(part, str) else part for name, part in failures[0].items()}
