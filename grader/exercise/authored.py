@@ -30,7 +30,7 @@ class Authored(Exercise):
         self.folder = folder.resolve()
         self.toml = Toml(self.folder / SETTINGS)
         self.settings = read_settings(self.toml)
-        self.name = self.settings.get("name", self.folder.name)
+        self.name = self.settings["name"]
         self.title = self.settings.get("title", self.name)
         self.limits = self.settings["limits"]
         self.preload = self.settings.get("preload", [])

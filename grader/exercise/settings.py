@@ -35,7 +35,9 @@ class Toml:
         try:
             self.data = tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise UserError(f"{path} is not valid TOML: {error}.") from None
+            found = re.search(r"line (\d+)", str(error))
+            line = "\n    " + repr(self.text.split("\n")[int(found[1]) - 1][:200]) if found else ""
+            raise UserError(f"{path} is not valid TOML: {error}.{line}") from None
 
     def fail(self, keys: list[str], message: str) -> NoReturn:
         """Report a fault at the line of the last of these nested keys."""
@@ -70,13 +72,14 @@ def read_settings(file: Toml) -> dict[str, Any]:
     for key in ("preload", "data"):
         if not all(isinstance(item, str) and item for item in settings.get(key, [])):
             file.fail([key], f"{key} must be a list of names in quotes.")
-    if not NAME.fullmatch(settings.get("name", file.path.resolve().parent.name)):
+    name = settings.get("name", re.sub(r"[^\w .-]|^\W|\W$", "_", file.path.resolve().parent.name))
+    if not NAME.fullmatch(name):
         file.fail(["name"], "give the exercise a `name` of letters, digits and dashes.")
     types = {name: NUMBER if name.endswith("seconds") else int for name in asdict(Limits())}
     limits = file.checked(settings.get("limits", {}), types, "limits")
     for key in (key for key in limits if not limits[key]):
         file.fail(["limits", key], f"with {key} = 0 every notebook would fail.")
-    return settings | {"limits": Limits(**limits)}
+    return settings | {"name": name, "limits": Limits(**limits)}
 
 
 def read_rubric(path: Path, answers: Mapping[str, str]) -> dict[str, Written]:

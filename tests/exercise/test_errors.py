@@ -80,6 +80,7 @@ FAULTS = {
     ),
     "mistake": ({"mistakes_py": MISTAKE.format("duoble")}, "mistakes.py, line 2: wrong replaces duoble"),
     "setting": ({"settings": "\n# titel\ntitel = 'x'"}, "exercise.toml, line 3: .*Did you mean title"),
+    "pasted space": ({"settings": "title =\xa0'x'"}, r"not valid TOML.*line 2.*xa0"),
     "limit": ({"settings": "[limits]\ncall_seconds = '5'"}, "exercise.toml, line 3: call_seconds must be a number"),
     "setting under limits": ({"settings": "[limits]\ndata = []"}, "exercise.toml, line 3: .*Move it above"),
     "preload": ({"settings": "preload = ['no_such_module']"}, "exercise.toml, line 2: no module no_such_module"),
@@ -104,6 +105,12 @@ def test_grade_stops_before_any_score_and_keeps_standard_output_clean(tmp_path):
     done = cli("grade", "own", "s001.ipynb", "--out", "out", "--json", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "questions.py, line 6" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_settings_as_windows_saves_them_in_a_copied_folder(tmp_path):
+    settings = '\ufeffseed = 5\r\ntitle = "Café"\r\n'.encode()
+    exercise = make(tmp_path / "hw1 (copy)", SOLUTION, QUESTION, exercise_toml=settings)
+    assert (exercise.name, exercise.title, exercise.private_seed) == ("hw1 _copy_", "Café", 5)
 
 
 def test_two_exercises_may_have_helpers_of_one_name(tmp_path):

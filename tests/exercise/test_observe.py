@@ -23,7 +23,8 @@ KINDS = {
     "instance": (
         "Close([(it := nb.Tally(2)).add(float(rng.random())), it.count])",
         "class Tally:\n def __init__(self, n): self.count = n\n def add(self, x):\n  self.count += x\n  return x",
-        "class Tally(list):\n def __init__(s, n): s.append(n)\n def add(s, x): return s.append(x) or x\n count = property(sum)",
+        "class Tally(list):\n def __init__(s, n): s += [n]\n"
+        " def add(s, x): return s.append(x) or x\n count = property(sum)",
         "class Tally:\n def __init__(self, n): self.count = n\n def add(self, x): return x",
     ),
     "groups": (

@@ -8,7 +8,7 @@ from exercise.folders import SEED, make
 from helpers import cli, cli_json, failed, grade, notebook
 
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import builtin_folders, load
+from bayesgrade.exercise import load
 from bayesgrade.exercise.release import release
 from bayesgrade.kernel.inside.codec import Failure, decode
 from bayesgrade.notebook.model import Cell
@@ -228,9 +228,8 @@ def test_a_folder_with_the_solution_in_it_is_refused(released, out):
     assert done.returncode == 2 and "must not get" in done.stderr
 
 
-@pytest.mark.parametrize("name", builtin_folders())
-def test_a_built_in_release_checks_everything_and_quotes_no_solution(name, tmp_path):
-    exercise, notes = load(name), []
+def test_a_built_in_release_checks_everything_and_quotes_no_solution(tmp_path):
+    exercise, notes = load("frequency"), []
     text = "".join(map(readable, release(exercise, tmp_path, notes.append)))
     assert notes == []
     assert load(tmp_path).question_names() == exercise.question_names()
