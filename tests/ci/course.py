@@ -36,7 +36,7 @@ def width(nb, rng):
 
 @question(points=2)
 def plot_squares(nb, rng):
-    yield Curves(nb.plot_squares(30))
+    yield Curves(nb.plot_squares(int(rng.integers(20, 200))))
 
 @question(points=4, hidden=True)
 def secret_middle(nb, rng):
