@@ -69,7 +69,7 @@ def record_questions(shop: Workshop) -> list[QuestionKey]:
 def load_mistakes(shop: Workshop) -> dict[tuple[str, int], Mistake]:
     """By name and variant. A mistake with a keyword-only `variant=(a, b, ...)` comes once for each value."""
     defined = shop.load(MISTAKES) if (shop.exercise.folder / MISTAKES).is_file() else {}
-    found = {}
+    found: dict[tuple[str, int], Mistake] = {}
     for name, mistake in defined.items():
         if isinstance(mistake, Mistake):
             with shop.blame():

@@ -63,7 +63,7 @@ def _memorisable(question: QuestionKey, other: QuestionKey, fixed: list[Check]) 
 def _on_variables(question: QuestionKey, classes: Collection[str]) -> list[Check]:
     """The cases that look at a variable of the notebook, or at anything made from one."""
     called = {step["on"] for step in question.plan if step["do"] == "call"}
-    tainted = set()
+    tainted = set[int]()
     for index, step in enumerate(question.plan):
         sources = [step["on"]]
         decode(step["args"], refs=sources.append)
