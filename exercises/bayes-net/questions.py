@@ -203,3 +203,5 @@ def query_large(nb: Recorded, rng: Rng) -> Cases:
             sorted({*parents, node - 1}) if node else [] for node, parents in enumerate(random_shape(rng, size, 3))
         ]
         yield ask(nb, rng, shape, asked, given)
+    # One hidden cause of many observed effects.
+    yield ask(nb, rng, [[], *[[0]] * 31], [1], list(range(2, 32)))

@@ -80,6 +80,12 @@ def wrong_total(alpha, beta, k, n, *, variant=((0, 0, 0), (0, 1, 0), (1, 1, 1)))
 
 
 @mistake(of="posterior_mean")
+def share_for_mean(alpha, beta, k, n):
+    """Your mean is the share of heads, k/n. The posterior mean also takes in the prior."""
+    return np.divide(k, n)
+
+
+@mistake(of="posterior_mean")
 def odds_for_mean(alpha, beta, k, n):
     """You divide one parameter by the other, which gives odds. A mean is a share of their total."""
     return (alpha + k) / (beta + n - k)
@@ -195,6 +201,13 @@ def variance_for_std(flips, ns, alpha, beta):
 
 
 @mistake(of="concentration_study")
+def spread_of_the_flips(flips, ns, alpha, beta):
+    """Your standard deviation is that of the flips themselves, which never shrinks. The task asks for that of θ,
+    under the posterior."""
+    return right(flips, ns, alpha, beta) | {"std": [flips[:n].std() for n in ns]}
+
+
+@mistake(of="concentration_study")
 def standard_error(flips, ns, alpha, beta):
     """You divide the standard deviation by √n. The posterior's own already shrinks as n grows."""
     found = right(flips, ns, alpha, beta)
@@ -266,12 +279,6 @@ def wrong_flip_variance(theta, std, *, variant=((1, 0), (2, 2), (0.5, 0.5))):
 def fair_coin_assumed(theta, std):
     """Your answer is for a fair coin, the worst case, whatever `theta` is. Use the argument."""
     return solution.flips_needed(0.5, std)
-
-
-@mistake(of="plot_moments")
-def share_for_mean(flips, ns, alpha, beta):
-    """You draw the share of heads, k/n. The posterior mean also takes in the prior."""
-    moments(ns, [flips[:n].mean() for n in ns], right(flips, ns, alpha, beta)["std"])
 
 
 @mistake(of="plot_moments")

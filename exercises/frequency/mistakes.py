@@ -190,18 +190,12 @@ def draws_again(self, k):
 
 
 @mistake(of="Frequentist.fraction")
-def first_draw_kept(self, k):
-    """`fraction` is right after the first `draw()`, but goes on describing an old draw after later ones.
-    Each draw must replace whatever `fraction` reads, a saved result included."""
-    return np.mean(vars(self).setdefault("first", self.counts) == k)
-
-
-@mistake(of="Frequentist.fraction")
-def draws_pooled(self, k):
-    """`fraction` mixes earlier draws with the latest one. Each `draw()` must replace the counts, not add to them."""
+def old_draws_kept(self, k, *, variant=(1, None)):
+    """`fraction` is right after the first `draw()`, but after later ones it still counts an earlier draw.
+    Each `draw()` must replace whatever `fraction` reads: not add to it, and not leave a saved result behind."""
     draws = vars(self).setdefault("draws", {})
     draws[id(self.counts)] = self.counts
-    return np.mean(np.array(list(draws.values())) == k)
+    return np.mean(np.array(list(draws.values())[:variant]) == k)
 
 
 @mistake(of="Frequentist.fraction")

@@ -46,11 +46,11 @@ def shares_of_the_draw(answer: list, size: int, chances: list[float]) -> bool | 
         "These shares are out of the wrong total": [right * sum(shares)],
     }
     found = [text for text, rows in symptoms.items() if any(np.allclose(shares, row, 1e-6, 0) for row in rows)]
-    whole = np.allclose(np.multiply(shares, size), np.multiply(shares, size).round(), 0, 1e-4)
-    other = f"These shares are not of {'the latest' if whole else 'one'} draw"
+    pooled = np.multiply(shares, 6 * size)  # whole for the shares of up to three draws
+    found += ["These shares are not those of the latest draw"] * np.allclose(pooled, pooled.round(), 0, 1e-4)
     k = wrong[0]
     detail = f"{counts.count(k)} of the {len(counts)} counts equal {k}, but fraction({k}) is {shares[k]}."
-    return f"{[*found, other][0]}. {detail}"
+    return ". ".join([*found[:1], detail])
 
 
 def shares_of(shares: list, size: int) -> bool | str:

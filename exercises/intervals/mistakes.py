@@ -120,6 +120,15 @@ def normal_interval(alpha, beta, k, n, level, *, variant=(np.inf, 0.5)):
 
 
 @mistake(of="coverage_interval")
+def shortest_interval(alpha, beta, k, n, level):
+    """You find the shortest interval, where the density is highest. The task asks for equal probability in the
+    two tails, which differs for a skewed posterior."""
+    below = np.linspace(0, 1 - level, 501)
+    low, high = quantiles(alpha, beta, k, n, below, np.minimum(below + level, 1))
+    return low[(high - low).argmin()], high[(high - low).argmin()]
+
+
+@mistake(of="coverage_interval")
 def not_inverted(alpha, beta, k, n, level, *, variant=(cdf, pdf)):
     """You evaluate the cdf or the density at the tail probabilities, as if those were values of θ. You need to go from
     a probability to a θ, which is the inverse of the cdf."""
@@ -275,12 +284,6 @@ def estimate_tested(theta, alpha, beta, n, level, trials):
     `theta`."""
     heads = np.random.binomial(n, theta, trials)
     return covered(heads / n, heads, alpha, beta, n, level)
-
-
-@mistake(of="coverage_rate")
-def fair_coin(theta, alpha, beta, n, level, trials):
-    """Your samples come from a fair coin. Each flip must land heads with probability `theta`."""
-    return covered(theta, np.random.binomial(n, 0.5, trials), alpha, beta, n, level)
 
 
 @mistake(of="coverage_rate")

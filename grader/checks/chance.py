@@ -67,10 +67,10 @@ class DrawnFrom(Check):
             return self.judge_draws(rows[0]) or Fault("repeats", "Every call gave the very same draws.")
         if fault := judge_counts([law.tally(table, row) for row in rows], table, self.alarm / 2):
             return fault
-        if related:
-            return Fault("related", "The draws of one call are not independent of those of the call before.")
         if law.agreement(cells[:, :-1:2], cells[:, 1::2], chances) < self.alarm / 4:
             return Fault("order", "Neighbouring draws are not independent of each other.")
+        if related:
+            return Fault("related", "The draws of one call are not independent of those of the call before.")
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:

@@ -122,10 +122,9 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return f"{{{many(sorted(value, key=lambda item: one(item, 40)), len(value), room)}}}" if value else "set()"
         if isinstance(value, tuple):
             return f"({many(value, len(value), room)}{',' * (len(value) == 1)})"
-        if isinstance(value, list):
+        if isinstance(value, list | np.ndarray):
             return f"[{many(value, len(value), room)}]"
-        if isinstance(value, np.ndarray):
-            return f"{'array(' * (room == width)}[{many(value, len(value), room - 1)}]{')' * (room == width)}"
         return repr(value[:width] if isinstance(value, str | bytes) else value)
 
-    return shorten(one(value, width), 2 * width)
+    text = one(value, width)
+    return shorten(f"array({text})" if isinstance(value, np.ndarray) and value.ndim else text, 2 * width)

@@ -155,7 +155,7 @@ class Curves(Series):
 
 
 def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """At the student's x values within the solution's range: their y, the solution's, and how far the two may differ."""
+    """At the student's x values within the solution's range: their y, the solution's, and the gap allowed."""
     x, y = want[np.unique(want[:, 0], return_index=True)[1]].T
     if len(x) < 3:
         return np.empty(0), np.empty(0), np.empty(0)

@@ -1,9 +1,15 @@
 """Matches answers against the catalogue of known mistakes."""
 
+import numpy as np
+
 from bayesgrade.checks import Check
+from bayesgrade.checks.data import as_reals
+from bayesgrade.checks.values import Close
 from bayesgrade.exercise.key import KnownMistake
 from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.kernel.inside.codec import Failure
+
+NEARER = 30
 
 
 def diagnose(attempt: Attempt) -> Hint | None:
@@ -16,7 +22,7 @@ def matching(attempt: Attempt) -> list[KnownMistake]:
     """The mistakes that fit by the strictest test that any passes."""
     question = attempt.question
     others = [(mistake, Attempt(question, mistake.answers)) for mistake in question.mistakes or []]
-    for fits in (_everywhere, _on_ordinary_cases, _by_symptom):
+    for fits in (_everywhere, _on_ordinary_cases, _nearly, _by_symptom):
         if found := [mistake for mistake, other in others if fits(attempt, other)]:
             # Among equal answers, the hint written for this question is the apter. Random ones are only similar.
             exact = not any(check.is_random for check in attempt.failing)
@@ -42,6 +48,24 @@ def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
         elif all(faults):
             agreed += 1
     return agreed > broken
+
+
+def _nearly(mine: Attempt, theirs: Attempt) -> bool:
+    """The same mistake with a rounded constant or on a grid: many times nearer to it than to the right answer."""
+    near = 0
+    for check in mine.counted:
+        if check.edge or _same(check, mine, theirs):
+            continue
+        got, other, want = (as_reals(value) for value in (mine.got(check), theirs.got(check), mine.want(check)))
+        if not isinstance(check, Close) or got is None or other is None or want is None:
+            return False
+        if not got.shape == other.shape == want.shape:
+            return False
+        gap, error = np.linalg.norm(got - other), np.linalg.norm(got - want)
+        if not NEARER * gap <= min(error, np.linalg.norm(other)):
+            return False
+        near += 1
+    return near >= 3
 
 
 def _by_symptom(mine: Attempt, theirs: Attempt) -> bool:

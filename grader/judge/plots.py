@@ -32,6 +32,8 @@ def _changed(attempt: Attempt) -> Hint | None:
         return "counts", "You draw counts. To stand beside probabilities they must be shares, which sum to 1."
     if mends(lambda points, _: points / [1, 100]):
         return "percent", "You draw percentages: every value is 100 times the expected one."
+    if mends(lambda points, _: points / [1, points[:, 1].sum()], Histogram):
+        return "scaled", "Your simulated series has the right shape, but its shares do not sum to 1."
     if mends(lambda points, _: points[:, ::-1]):
         return "axes_swapped", "Your values are right, but the x and the y axis have changed places."
     for shift, side in [(-1, "right"), (1, "left")]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesgrade.checks import Check
 from bayesgrade.checks.data import as_array, show
 from bayesgrade.checks.plots import Curves, Points, Series
 from bayesgrade.checks.values import Close
@@ -30,10 +31,9 @@ class Probe:
 
     def difference(self, answers: list[Any]) -> str | None:
         """The first step on which these answers differ, among those where the solution gives data."""
-        # In a plot, extra series do no harm, and any grid shows the same curve.
         plots = {step: it for it in self.question.checks if isinstance(it, Series) for step in it.steps}
         for step, (got, want) in enumerate(zip(answers, self.answers, strict=True)):
-            check = SAME if step not in plots else Curves(None) if isinstance(plots[step], Curves) else Points(None)
+            check = _comparison(plots.get(step))
             if isinstance(want, Failure) or _has_nan(want) or check.judge(want, want):
                 continue
             if isinstance(got, Failure) or check.judge(got, want):
@@ -49,6 +49,13 @@ class Probe:
         args, kwargs = decode(step["args"], refs=lambda _: ...)
         words = ", ".join([show(it, 60) for it in args] + [f"{key}={show(it, 60)}" for key, it in kwargs.items()])
         return self._text(step["on"]) + (f"({words})" if step["do"] == "call" else f"[{words}]")
+
+
+def _comparison(plot: Series | None) -> Check:
+    """At the default tolerances. In a plot every series counts, but the freedoms that the question grants stay."""
+    if isinstance(plot, Points):
+        return Points(None, by_position=plot.by_position)
+    return Curves(None, scales=plot.scales) if isinstance(plot, Curves) else SAME
 
 
 def in_step(answers: list[Any] | None = None) -> Before:

@@ -1,0 +1,69 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bayesgrade.author import Close, Equal, Raises, SameSet, Satisfies
+from bayesgrade.kernel.inside.codec import Failure, decode, encode
+
+NUMBERS = st.lists(st.floats(1e-200, 1e200) | st.floats(-1e200, -1e-200), min_size=1, max_size=6)
+CONTAINERS = st.sampled_from([list, tuple, np.array, pd.Series, lambda xs: [Fraction(x) for x in xs]])
+
+
+def passes(check, got, want):
+    with np.errstate(all="ignore"):
+        return check.judge(decode(encode(got)), decode(encode(want))) is None
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(NUMBERS, CONTAINERS, CONTAINERS, st.sampled_from([-1, 1]))
+def test_the_tolerance_is_relative_in_every_container(numbers, mine, theirs, sign):
+    assert passes(Close(None), mine([x * (1 + sign * 9e-7) for x in numbers]), theirs(numbers))
+    assert not passes(Close(None), mine([*numbers[:-1], numbers[-1] * (1 + sign * 2e-6)]), theirs(numbers))
+
+
+@pytest.mark.parametrize(
+    ("check", "right", "wrong", "want"),
+    [
+        (Close(None), np.array(1e-12), 0, 1e-12),
+        (Close(None), 1e-15, 1e-9, 0.0),
+        (Close(None), np.float32(0.5), [0.5], 0.5),
+        (Close(None), 0.5, "0.5", 0.5),
+        (Close(None), 0.5, math.nan, 0.5),
+        (Close(None), np.array([]), [0], []),
+        (Close(None), [[1, 2]], [[1], [2]], np.array([[1, 2]])),
+        (Close(None, abs=1e-7), 0, 3e-7, 1e-9),
+        (Close(None, of_largest=1e-12), [1, 0], [1, 1e-11], [1, 1e-20]),
+        (Close(None), pd.Series({"a": 1, "b": 2}), {"a": 1}, {"b": 2, "a": 1}),
+        (Close(None, sparse=True), {"a": 1}, {"a": 1, "c": 0.5}, {"a": 1, "b": 0}),
+        (Close(None), math.factorial(200) + 1, math.factorial(201), math.factorial(200)),
+        (Equal(None), 3.0, 3.0000001, 3),
+        (Equal(None), [2**60 + 1], [2**60], [2**60 + 1]),
+        (Equal(None), np.True_, None, True),
+        (SameSet(None), ("b", "a"), "ab", {"a", "b"}),
+        (SameSet(None), [], None, set()),
+    ],
+)
+def test_right_and_wrong_answers(check, right, wrong, want):
+    assert (passes(check, right, want), passes(check, wrong, want)) == (True, False)
+
+
+def test_an_exception_may_be_a_subclass():
+    want = Failure("raised", "", ["LookupError"])
+    assert passes(Raises(None), Failure("raised", "", ["KeyError", "LookupError"]), want)
+    assert not passes(Raises(None), Failure("raised", "", ["TypeError"]), want)
+    assert not passes(Raises(None), 1, want)
+
+
+def rising(items):
+    return items == sorted(items) or "It falls."
+
+
+def test_a_rule_gets_lists_and_an_answer_that_it_cannot_take_fails():
+    check = Satisfies(None, rising)
+    assert passes(check, np.array([1, 2]), None)
+    assert (check.judge([2, 1], None).reason, check.judge(3, None).kind) == ("It falls.", "shape")
