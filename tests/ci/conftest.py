@@ -20,6 +20,14 @@ def spread(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def with_fixed_answer(spread, tmp_path):
+    folder = shutil.copytree(spread, tmp_path / "spread")
+    with open(folder / "questions.py", "a") as questions:
+        questions.write("@question(points=1)\ndef fixed(nb, rng):\n    yield Close(nb.width([2.5, 9.75]))\n")
+    return folder
+
+
 class Image:
     """What Gradescope builds from a zip, in a folder that every user can enter, as they can / in a container."""
 

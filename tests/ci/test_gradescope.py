@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ from bs4 import BeautifulSoup
 from ci.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, reader, write
 from click.testing import CliRunner
 from helpers import CORPUS, cells_of, cli, cli_json, grade, key_of, notebook
+from imported import nbgrader_course
 from junitparser import JUnitXml, Properties
 from PIL import Image
 
@@ -24,6 +24,7 @@ from bayesgrade import grading
 from bayesgrade.ci import gradescope
 from bayesgrade.ci.scaffold import secret_questions
 from bayesgrade.exercise import load
+from bayesgrade.imported.convert import convert
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 as_root = pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="Gradescope runs as root")
@@ -110,12 +111,15 @@ def test_students_text_stays_text(launcher, spread):
     assert why["status"] == "failed" and "**Answer (why):**" in why["output"]
 
 
-def test_an_answer_that_no_seed_changes_is_not_shown_before_the_next_upload(spread, tmp_path):
-    folder = shutil.copytree(spread, tmp_path / "spread")
-    with open(folder / "questions.py", "a") as questions:
-        questions.write("@question(points=1)\ndef fixed(nb, rng):\n    yield Close(nb.width([2.5, 9.75]))\n")
-    exercise = load(folder)
+def test_an_answer_that_no_seed_changes_is_not_shown_before_the_next_upload(with_fixed_answer):
+    exercise = load(with_fixed_answer)
     assert secret_questions(exercise, exercise.key(exercise.private_seed)) == ["secret_middle", "fixed"]
+
+
+def test_an_imported_question_with_any_hidden_test_is_hidden(tmp_path):
+    nbgrader_course.write_source(tmp_path / "source")
+    exercise, _ = convert(tmp_path / "source", tmp_path / "hw")
+    assert set(secret_questions(exercise, exercise.key(1))) == {"median_test", "spread_test", "total_test"}
 
 
 def test_an_unreadable_upload_says_what_to_fix(image, spread_zip):

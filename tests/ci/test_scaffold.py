@@ -8,16 +8,18 @@ from pathlib import Path
 import pytest
 import yaml
 from ci.course import HALF_RIGHT, MISTAKEN, RIGHT, SEED, commands, write
+from click.testing import CliRunner
 from helpers import cli, cli_json
 from junitparser import JUnitXml
 
-from bayesgrade.ci import requirements
+from bayesgrade.ci import classroom50, requirements
 from bayesgrade.ci.scaffold import repository, write_repository
 from bayesgrade.ci.wheel import own_wheel
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import load
 
 URL = "git+https://example.invalid/bayesgrade.git@v1"
+CLASSROOM = {name: name.lower() for name in ["CLASSROOM", "ASSIGNMENT", "SUBMISSION_TAG", "COMMIT_URL", "RELEASE_URL"]}
 linux = pytest.mark.skipif(sys.platform != "linux", reason="jobs run on Linux")
 
 
@@ -103,8 +105,7 @@ def test_classroom50s_autograder_runs(scaffolds, runner, tmp_path):
     write(clone / "spread.ipynb", RIGHT, HALF_RIGHT)
     (clone / "click.py").write_text("raise SystemExit(0)")
     (clone / "result.json").symlink_to(tmp_path / "elsewhere")
-    names = ["CLASSROOM", "ASSIGNMENT", "SUBMISSION_TAG", "COMMIT_URL", "RELEASE_URL"]
-    env = runner | {name: name.lower() for name in names}
+    env = runner | CLASSROOM
     script = f"python {scaffolds}/classroom50/autograders/spread/autograder.py"
     done = shell(script, clone, env)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -121,6 +122,18 @@ def test_classroom50s_autograder_runs(scaffolds, runner, tmp_path):
     (clone / "spread.ipynb").write_text("{")
     done = shell(script, clone, env)
     assert done.returncode == 2 and "could not be read" in done.stdout and not (clone / "result.json").exists()
+
+
+@linux
+def test_classroom50_gives_no_points_for_form_alone(with_fixed_answer, tmp_path, monkeypatch):
+    exercise = load(with_fixed_answer)
+    write_repository(repository("classroom50", exercise, URL, []), tmp_path / "out", exercise)
+    monkeypatch.chdir(write(tmp_path / "out/template/spread.ipynb", RIGHT, MISTAKEN).parent)
+    key = tmp_path / "out/autograders/spread/spread.bayesgrade"
+    done = CliRunner().invoke(classroom50.main, [str(key)], env=CLASSROOM)
+    assert done.exit_code == 0 and "Only the form of fixed" in done.output
+    result = json.loads(Path("result.json").read_text())
+    assert [(it["test-name"], it["score"]) for it in result["tests"]] == [("width", 0), ("plot_squares", 200)]
 
 
 def test_the_command_overwrites_nothing(spread, tmp_path):
