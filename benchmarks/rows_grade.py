@@ -81,7 +81,7 @@ def broken(bench: Bench, name: str) -> Iterator[Row]:
 
 
 def cluster(bench: Bench, name: str) -> Iterator[Row]:
-    """One worker a core, on loopback. The cost of a task is that of the class's second half: start-up is apart."""
+    """One worker a core, on loopback. A task's cost is what the class takes beyond a run of one notebook a core."""
     file, quiet = bench.folder() / "scheduler.json", {"stdout": DEVNULL, "stderr": DEVNULL}
     common = ["--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     scheduler, worker = ["-m", "dask", "scheduler", "--port", 0], ["-m", "dask", "worker", "--nthreads", 1]
@@ -90,13 +90,15 @@ def cluster(bench: Bench, name: str) -> Iterator[Row]:
             stack.enter_context(background(PYTHON, *worker, "--no-nanny", *common, cwd=file.parent, **quiet))
         with Client(scheduler_file=file) as client:
             client.wait_for_workers(CORES, timeout=120)
-        sizes, address = (CORES, bench.students // 2, bench.students), json.loads(file.read_text())["address"]
-        _, half, whole = (
+        sizes, address = (CORES, CORES, bench.students), json.loads(file.read_text())["address"]
+        _, least, whole = (
             grade(bench, name, write_class(bench.folder(), name, size), "--cluster", address)[0] for size in sizes
         )
     yield Row(f"grade {bench.students} --cluster", whole.seconds, ours(bench, name).seconds, "a local run")
-    task = CORES * (whole.seconds - half.seconds) / (sizes[2] - sizes[1])
-    client_cpu = (whole.cpu - half.cpu) / (sizes[2] - sizes[1])
+    if bench.students <= CORES or whole.seconds <= least.seconds:
+        raise RuntimeError("The class is too small, or the machine too busy, for an estimate.")
+    task = CORES * (whole.seconds - least.seconds) / (sizes[2] - sizes[1])
+    client_cpu = (whole.cpu - least.cpu) / (sizes[2] - sizes[1])
     label = f"ESTIMATE from {task * 1000:.0f} ms a task, and {client_cpu * 1000:.0f} ms in the one `grade` process"
     for cores in (CORES, 100):
         yield Row(f"100,000 on {cores} cores", 100_000 * max(task / cores, client_cpu) / 60, label=label, unit="min")
