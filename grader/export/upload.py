@@ -108,7 +108,8 @@ def _refusal(sheet: Sheet, column: Column, person: Person, score: float) -> str 
 
 def _worksheet(sheet: Sheet, people: list[Person], columns: list[Filled]) -> list[Row]:
     (filled,) = columns
-    kept = [index for index in range(len(sheet.header)) if index not in sheet.find(OWN_ID)]
+    dropped = sheet.find(OWN_ID, "Feedback comments")  # or the import would rewrite the comments in Moodle
+    kept = [index for index in range(len(sheet.header)) if index not in dropped]
     rows: list[Row] = [[sheet.header[index] for index in kept]]
     for person in people:
         row = sheet.rows[person.line]

@@ -69,11 +69,11 @@ UPLOADS = {
     ],
     "moodle": [
         "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
-        "Last modified (submission),Last modified (grade),Feedback comments",
+        "Last modified (submission),Last modified (grade)",
         'Participant 7001,Student One,s001@example.org,Submitted for grading -  -,8.5,10.00,Yes,"Monday, 2 March 2026, '
-        '1:05 PM",-,',
+        '1:05 PM",-',
         "Participant 7002,Student Twö,s002@example.org,Submitted for grading - 16 mins late,0,10.00,Yes,"
-        '"Tuesday, 3 March 2026, 12:15 AM",-,',
+        '"Tuesday, 3 March 2026, 12:15 AM",-',
     ],
     "blackboard": [
         '"Last Name","First Name","Username","Student ID","coins [Total Pts: 10 Score] |12345"',
