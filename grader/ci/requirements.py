@@ -111,7 +111,8 @@ def source(text: str, folder: str) -> tuple[str, dict[str, bytes]]:
         return f"bayesgrade @ {text}", {}
     if not re.search(r"@[^@]+$", urlsplit(text).path):
         raise UserError(f"Pin a tag or a commit, so that grades cannot drift: {text}@TAG")
-    return f"bayesgrade @ git+{text.removeprefix('git+')}", {}
+    url = text.removeprefix("git+").replace("file:///", "file://localhost/", 1)  # older pips insist on a host
+    return f"bayesgrade @ git+{url}", {}
 
 
 def _wheel(path: Path, folder: str) -> tuple[str, dict[str, bytes]]:

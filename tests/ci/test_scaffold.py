@@ -167,6 +167,11 @@ def test_sources_that_are_refused(text, cause):
         requirements.source(text, "")
 
 
+def test_a_git_url_is_written_as_pip_reads_it():
+    assert requirements.source(URL.removeprefix("git+"), "") == (f"bayesgrade @ {URL}", {})
+    assert requirements.source("file:///srv/b.git@v1", "")[0] == "bayesgrade @ git+file://localhost/srv/b.git@v1"
+
+
 def test_pins_follow_the_exercises_imports_and_with(spread, tmp_path):
     folder = shutil.copytree(spread, tmp_path / "spread")
     (folder / "solution.py").write_text(f"import os, mpmath as mp\n{RIGHT}")
