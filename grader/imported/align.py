@@ -11,6 +11,9 @@ from bayesgrade.notebook.work import assigned, defined
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0
 _FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
+_OTTERS = re.compile(
+    r"(# Initialize Otter|## Submission Make sure|--- To double-check your work).*|(#[^=]*)?grader\.\w+\([^()]*\)"
+)
 
 
 def tagged(cell: Cell, tool: str, name: str) -> Any:
@@ -27,10 +30,17 @@ def plain(source: str) -> str:
     return " ".join(_FURNITURE.sub("", source).split())
 
 
+def own_text(sheet: Sheet, cells: Sequence[Cell]) -> list[str]:
+    """The text of each cell; empty for one that was handed out, by the instructor or by Otter."""
+    given, texts = {plain(slot.source) for slot in sheet.slots}, [plain(cell.source) for cell in cells]
+    return ["" if text in given or _OTTERS.fullmatch(text) else text for text in texts]
+
+
 class Alignment:
     def __init__(self, sheet: Sheet, cells: Sequence[Cell]) -> None:
         self.slots, self.cells = sheet.slots, cells
         self.texts = [plain(cell.source) for cell in cells]
+        self.written = own_text(sheet, cells)
         self.words = [set(re.findall(r"\w+", text)) for text in self.texts]
         self.bound = [defined(one) | assigned(one) for one in (Notebook("", [cell]) for cell in cells)]
         self.pinned = self._by_id()  # slot -> cell
@@ -67,14 +77,16 @@ class Alignment:
             if number not in self.pinned and slot.role == "manual" and number and not self.slots[number - 1].question:
                 places |= set(range(start, at)) - taken
             while (at := at + 1) < len(self.cells) and at not in taken:
-                if self.cells[at].source.startswith("<!-- END QUESTION"):
+                if self._follows_question(at):
                     break
                 places.add(at)
         return self.own(sorted(places))
 
     def own(self, places: Sequence[int]) -> list[Cell]:
-        given = {"", *(plain(slot.source) for slot in self.slots)}
-        return [self.cells[at] for at in places if self.texts[at] not in given]
+        return [self.cells[at] for at in places if self.written[at]]
+
+    def _follows_question(self, at: int) -> bool:
+        return self.cells[at].source.startswith("<!-- END QUESTION")
 
     def _id(self, cell: Cell) -> Any:
         return tagged(cell, "nbgrader", "grade_id")
@@ -100,7 +112,7 @@ class Alignment:
                 return 0
             shared = len(words & self.words[at])
             share = shared / max(1, len(words) + len(self.words[at]) - shared)
-            if slot.role in ("answer", "manual"):
+            if slot.role in ("answer", "manual") and self.written[at] and not self._follows_question(at):
                 return 0.1 + share + 0.5 * (not self.bound[at].isdisjoint(slot.defines))
             return share * (share >= ALIKE)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bayesgrade.errors import Unreadable
-from bayesgrade.imported.align import plain, tagged
+from bayesgrade.imported.align import own_text, plain, tagged
 from bayesgrade.imported.key import ImportedKey, Sheet
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
@@ -92,9 +92,7 @@ def _is_named(sheet: Sheet, notebook: Notebook) -> bool:
 
 
 def _work(sheet: Sheet, notebook: Notebook) -> set[str]:
-    """The text of the cells that the student wrote or changed. Otter's own cells are none of them."""
-    texts = {plain(cell.source) for cell in notebook.cells} - {"", *(plain(slot.source) for slot in sheet.slots)}
-    return {text for text in texts if not re.search(r"^(# Initialize Otter|## Submission|(#.*)?grader\.\w+\()", text)}
+    return set(own_text(sheet, notebook.cells)) - {""}
 
 
 def _best(key: ImportedKey, sheet: Sheet, pool: list[Notebook]) -> Notebook:
