@@ -151,7 +151,7 @@ class Curves(Series):
 
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ratio = super().factor(mine, want)
-        return mine, want * [1, min(self.scales, key=lambda scale: abs(np.log(ratio / scale)))]
+        return mine, want * [1, min(self.scales, key=lambda scale: abs(ratio - scale) / (ratio + scale))]
 
 
 def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -21,7 +21,8 @@ from bayesgrade.exercise.workshop import workshop
 from bayesgrade.kernel.inside.system import die_with
 from bayesgrade.limits import MB
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 TICK = 0.05  # seconds between looks at the workers
 IDLE = 20  # a job that waits, and so uses no processor time, gets this many times as long
 

@@ -94,7 +94,7 @@ def _varied(value: Any, peers: list[Any], rng: random.Random) -> Any:
     if isinstance(value, dict) and value:
         key = rng.choice(list(value))
         return rng.choice([{k: v for k, v in value.items() if k != key}, value | {key: _varied(value[key], [], rng)}])
-    if not (isinstance(value, list | tuple | str) or getattr(value, "ndim", 0)) or not len(value):
+    if not (isinstance(value, list | tuple | str) or getattr(value, "ndim", 0) > 0) or not len(value):
         return value
     options = [value[::-1], value[:1], value[:-1], value[1:]]
     if isinstance(value, list | tuple | np.ndarray):

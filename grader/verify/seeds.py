@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesgrade.checks.rules import Satisfies
 from bayesgrade.errors import UserError
-from bayesgrade.exercise.authored import MISTAKES, Authored
+from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
 from bayesgrade.exercise.build import load_mistakes
 from bayesgrade.exercise.workshop import Workshop
 from bayesgrade.judge import known
@@ -29,10 +29,7 @@ class Seeds:
         module, problems = shop.solve(), []
         for question in key.questions:
             for check, _ in question.faults(shop.answers(question.plan, question.name, module))[:1]:
-                problems.append(
-                    f"{question.name}, line {check.line} of questions.py: a second run of the solution, with other "
-                    "random numbers, fails. Judge random results with DrawnFrom, Share or Satisfies."
-                )
+                problems.append(f"{QUESTIONS}, line {check.line}: the solution passes {question.name} only sometimes.")
         return problems
 
     def mistakes(self, seed: int) -> list[str]:

@@ -68,11 +68,13 @@ def test_mistakes_must_be_caught_and_told_apart(tmp_path):
     ]
 
 
-def test_an_exact_check_of_a_random_result_is_found(tmp_path):
+def test_a_solution_that_passes_only_by_luck_is_found(tmp_path):
     solution = "import random\ndef fee(days):\n    return random.random()\n"
-    folder = exercise(tmp_path, solution_py=solution, questions_py=ASK.format([1]))
-    [[problem]] = Pool(load(folder), 1).map(Seeds(load(folder)).solution, [1], 60)
-    assert "other random numbers" in problem
+    questions = ASK.format([1]).replace("Equal(nb.fee(days))", "Satisfies(nb.fee(days), low)")
+    folder = exercise(tmp_path, solution_py=solution, questions_py=questions + "def low(x):\n    return x < 0.5\n")
+    found = Pool(load(folder), 1).map(Seeds(load(folder)).solution, range(1, 20), 60)
+    assert ["questions.py, line 5: the solution passes fee only sometimes."] in found
+    assert [] in found
 
 
 def test_a_release_cannot_be_verified(tmp_path):
