@@ -8,7 +8,7 @@ from bayesgrade.notebook.model import Cell
 _FENCE = re.compile(r"^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$", re.M | re.S)
 _DROPPED = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
-_TARGET = re.compile(r"\s*(?:[\w.]+(?:\[[^=]*\])*(?:,\s*)?)+\s*=(?!=)")
+_TARGET = re.compile(r"\s*(?:[\w.]++(?:\[[^=]*\])?+(?:,\s*)?+)++\s*=(?!=)")
 MARKED = re.compile(r"# ?SOLUTION\s*( NO PROMPT\s*)?$|^\s*# BEGIN SOLUTION", re.M)
 
 

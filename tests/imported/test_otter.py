@@ -68,6 +68,7 @@ def test_points(total, own, points):
         ("a, b[0] = 1, 2 # SOLUTION", "a, b[0] = ..."),
         ("    return x == 2  #SOLUTION", "    ..."),
         ("x == 2 # SOLUTION", "..."),
+        ("table.weight.sort_values_by_a_long_name.plot(kind='bar') # SOLUTION", "..."),
         ("x = 1 # SOLUTION NO PROMPT\ny", "y"),
         ("# BEGIN SOLUTION NO PROMPT\nx = 1\n# END SOLUTION\n''' # BEGIN PROMPT\nx = ?\n''' # END PROMPT", "x = ?"),
     ],
