@@ -209,9 +209,13 @@ class Authored(Exercise):
 
 
 def _origin(module: str) -> str | None:
-    """Where an installed module is."""
+    """Where an installed module is, found without importing the packages that it is in."""
+    top, *parts = module.split(".")
     try:
-        spec = importlib.util.find_spec(module)
+        spec = importlib.util.find_spec(top)
+        for depth in range(len(parts)):
+            name, path = ".".join([top, *parts[: depth + 1]]), spec and spec.submodule_search_locations
+            spec = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path if path)), None)
     except (ImportError, ValueError):
         return None
     return (spec.origin or module) if spec else None

@@ -17,6 +17,7 @@ from bayesgrade.notebook.model import Cell
 
 RETRIES = 2  # after a fault that is not the notebook's
 RESTART_SECONDS = 2  # what a lost kernel counts for, at least
+HASTE = (1, 4, 10, 10)  # at each thrift, what divides a statement's time
 KILLED = -9
 
 
@@ -41,6 +42,7 @@ class _Replay:
         self.stopped: dict[str, Incident] = {}
         self.wasted = 0.0  # seconds in cells' steps that were stopped
         self.total = 0.0  # seconds in all kernels
+        self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
         self.faults = 0
         self.suspect: str | None = None
 
@@ -97,19 +99,25 @@ class _Replay:
         for index, cell in enumerate(self.cells):
             if cell.kind != "code" or not cell.source.strip():
                 continue
-            # Past the notebook's time, less and less runs (see `is_needed`), but definitions always do.
-            spent = self.wasted + session.watchdog.spent
-            thrift = 2 if self.total > 3 * limits.notebook_seconds else min(2, int(spent / limits.notebook_seconds))
+            start = session.watchdog.spent
+            thrift = 0 if index in self.quick else self.thrift(start)
             whole = self.whole if isinstance(self.whole, bool) else index in self.whole
             order = {"label": f"cell {index + 1}", "whole": whole, "thrift": thrift, **self.setup.orders.get(index, {})}
-            step_seconds = limits.cell_seconds / (4 if thrift else 1)
+            step_seconds = limits.cell_seconds / HASTE[thrift]
             cell.outputs = session.run(order, cell.source, step_seconds, max(limits.notebook_seconds, step_seconds))
             if thrift:
                 result.cut_short = result.cut_short or index + 1
+            elif session.watchdog.spent - start <= limits.cell_seconds / HASTE[-1]:
+                self.quick.add(index)
             if (whole or not thrift) and not any(step.startswith(_steps_of(order["label"])) for step in self.stopped):
                 result.finished.add(index)
         if questions := [question for question in self.setup.plans if question not in result.answers]:
             session.run({"questions": questions}, "", limits.call_seconds, self.call_budget)
+
+    def thrift(self, spent: float) -> int:
+        """Past the notebook's time, less and less of a cell runs (see `is_needed`), but definitions always do."""
+        budget = self.setup.limits.notebook_seconds
+        return min(len(HASTE) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))
 
 
 def _steps_of(label: object) -> tuple[str, ...]:

@@ -96,6 +96,13 @@ HARMLESS = {
     ],
     "unknown magic": [f"%load_ext nothing\n%nothing\n%matplotlib widget\n{DOUBLE}"],
     "name reused": [DOUBLE, "double = double(4)\nprint(double + 1)"],
+    "builtin's name reused": ["def double(x): return sum([x, x])", "sum = sum([1, 2])"],
+    "import's name reused": ["from math import prod\ndef double(x): return prod([2, x])", "prod = prod([1, 2])"],
+    "lambda's name reused": ["two = lambda: 2\ndef double(x): return two() * x", "two = 3"],
+    "reset at the end": ["import math\ndef double(x): return math.prod([2, x])", "%reset -f"],
+    "timed imports": ["%%time\nfrom google.colab import drive\nimport math", "double = lambda x: math.prod([2, x])"],
+    "bytes printed": ["import sys\ndef double(x):\n    sys.stdout.buffer.write(b'x')\n    return 2 * x"],
+    "vast display": ["display({'text/plain': 'x' * 40_000_000}, raw=True)", DOUBLE],
     "name deleted": [DOUBLE, "del double"],
     "helper's name reused": ["def two(): return 2\ndef double(x): return two() * x", "two = two()"],
     "stub left below": [DOUBLE, 'def double(x):\n    """Twice x."""\n    raise NotImplementedError'],
@@ -156,3 +163,11 @@ def test_a_notebook_that_crashes_everywhere_keeps_its_points(launcher, key):
 def test_a_student_module_beside_the_notebook_imports(launcher, key):
     result = grade(launcher, key, "from mine import *", SQUARE, NEGATE, files={"mine.py": DOUBLE.encode()})
     assert failed(result) == set()
+
+
+def test_slow_cells_do_not_cost_the_quick_ones_around_them(launcher, key):
+    above = ["factors = []\nfor n in (1, 2): factors.append(n)", "def double(x): return factors[1] * x"]
+    below = [f"%%capture\n{SQUARE}", "sign = int('-1')\ndef negate(x): return sign * x"]
+    result = grade(launcher, key, *above, *["while True: pass"] * 6, *below, notebook_seconds=3, cell_seconds=1.5)
+    assert failed(result) == set()
+    assert "only definitions were run" in result.notes[-1]

@@ -27,7 +27,7 @@ from bayesgrade.kernel.inside.job import CONNECTION, WORK, Job
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.kernel.inside.shell import Compiler, Shell
 from bayesgrade.kernel.inside.streams import Stream
-from bayesgrade.limits import CALLS_PER_QUESTION
+from bayesgrade.limits import CALLS_PER_QUESTION, MB
 
 debugger._is_debugpy_available = False
 pylabtools.print_figure = pictures.print_figure
@@ -102,6 +102,16 @@ class Kernel(IPythonKernel):
         """The grader knows what it sent."""
 
 
+class Publisher(IOPubThread):
+    """Drops a message so large that the grader would hang up on it."""
+
+    most: int
+
+    def send_multipart(self, parts: Any, *args: Any, **kwargs: Any) -> None:
+        if sum(map(len, parts)) <= self.most:
+            super().send_multipart(parts, *args, **kwargs)
+
+
 class App(IPKernelApp):
     kernel_class = Kernel
 
@@ -109,7 +119,7 @@ class App(IPKernelApp):
         """As ipykernel's, less the TCP pipe for child processes, whose output `Stream` collects."""
         socket = context.socket(zmq.XPUB)
         self.iopub_port = self._bind_socket(socket, self.iopub_port)
-        self.iopub_thread = IOPubThread(socket, pipe=False, session=self.session)
+        self.iopub_thread = Publisher(socket, pipe=False, session=self.session)
         self.iopub_thread.start()
         self.iopub_socket = self.iopub_thread.background_socket
 
@@ -151,6 +161,7 @@ def no_debugger(*args: Any, **kwargs: Any) -> None:
 def serve(folder: Path, job: Job) -> NoReturn:
     """Be the kernel of `folder` until killed."""
     os.chdir(folder / WORK)
+    Publisher.most = job.limits.output_mb * MB
     config = Config()
     config.HistoryManager.enabled = False
     config.Kernel._execute_sleep = 0.0

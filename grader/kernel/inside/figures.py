@@ -4,13 +4,15 @@ A drawing is a list of `[panel, kind, points]` in the order drawn, where `points
 The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of rows).
 """
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axes._base import _AxesBase
+from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import Collection, LineCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
@@ -19,44 +21,62 @@ from matplotlib.patches import Patch, StepPatch
 
 from bayesgrade.kernel.inside.patch import patched
 
+MOST_POINTS = 50_000  # a longer series is thinned
+
 
 @contextmanager
 def captured(read: bool) -> Iterator[list[list[Any]]]:
-    """Keep figures from being shown or laid out. If `read`, the list fills with what is drawn within."""
+    """Keep figures from being shown or laid out. If `read`, the list fills with what is drawn within.
+
+    A panel is read at the end, and whenever it is about to be cleared, saved or shown.
+    """
     drawing: list[list[Any]] = []
-    figures: list[Figure] = []
-    seen: set[Any] = set()
-    create, clear = Figure.__init__, Figure.clear
+    panels: dict[Any, set[tuple[str, bytes]]] = {}  # each one that got an artist, and the series read from it
+    adopt, save = _AxesBase._set_artist_props, FigureCanvasBase.print_figure  # type: ignore[attr-defined]
 
-    def take(figure: Figure) -> None:
-        for axes in figure.axes if read else []:
-            for panel in [axes, *axes.child_axes]:
-                if isinstance(panel, Axes) and (state := (panel, len(panel.get_children()))) not in seen:
-                    seen.add(state)
-                    drawing.extend([len(seen), kind, points] for kind, points in _series(panel))
+    def take() -> None:
+        for number, (panel, seen) in enumerate(panels.items() if read else []):
+            fresh = [(kind, points) for kind, points in _series(panel) if (kind, points.tobytes()) not in seen]
+            seen.update((kind, points.tobytes()) for kind, points in fresh)
+            drawing.extend([number, kind, points if kind == "segments" else _thinned(points)] for kind, points in fresh)
 
-    def on_create(figure: Figure, *args: Any, **kwargs: Any) -> None:
-        create(figure, *args, **kwargs)
-        figures.append(figure)
+    def on_adopt(panel: Any, artist: Any) -> None:
+        adopt(panel, artist)
+        if isinstance(artist, Line2D | Collection | Patch):
+            panels.setdefault(panel, set())
 
-    def on_clear(figure: Figure, *args: Any, **kwargs: Any) -> None:
-        if figure in figures:
-            take(figure)
-        clear(figure, *args, **kwargs)
+    def clearing(clear: Callable[[Any], None]) -> Callable[[Any], None]:
+        def on_clear(panel: Any) -> None:
+            if panel in panels:
+                take()
+            clear(panel)
+
+        return on_clear
+
+    def on_save(*args: Any, **kwargs: Any) -> None:
+        take()
+        with suppress(OSError, RuntimeError):  # the student's folders and LaTeX are not here
+            save(*args, **kwargs)
 
     def show(*args: Any, **kwargs: Any) -> None:
+        take()
         plt.close("all")
 
     plt.close("all")
     with ExitStack() as stack:
-        stack.enter_context(patched(Figure, "__init__", on_create))
-        stack.enter_context(patched(Figure, "clear", on_clear))
-        stack.enter_context(patched(Figure, "tight_layout", lambda *args, **kwargs: None))
-        stack.enter_context(patched(plt, "show", show))
+        for owner, name, value in [
+            (_AxesBase, "_set_artist_props", on_adopt),
+            (_AxesBase, "clear", clearing(_AxesBase.clear)),
+            (_AxesBase, "cla", clearing(_AxesBase.cla)),
+            (FigureCanvasBase, "print_figure", on_save),
+            (Figure, "tight_layout", lambda *args, **kwargs: None),
+            (plt, "show", show),
+            (plt, "pause", lambda *args, **kwargs: take()),
+        ]:
+            stack.enter_context(patched(owner, name, value))
         stack.callback(plt.close, "all")
         yield drawing
-        for figure in figures:
-            take(figure)
+        take()
 
 
 def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
@@ -103,3 +123,7 @@ def _collection(artist: Collection, axes: Axes) -> Iterator[tuple[str, np.ndarra
 
 def _rows(points: Any, width: int = 2) -> np.ndarray:
     return np.ma.filled(np.ma.array(points, dtype=float), np.nan).reshape(-1, width)
+
+
+def _thinned(points: np.ndarray) -> np.ndarray:
+    return points[:: 1 + len(points) // MOST_POINTS]

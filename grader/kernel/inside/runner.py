@@ -11,12 +11,15 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import Failure, Printed, TooLarge, decode, encode
 from bayesgrade.limits import MB, Limits
+
+MOST_ITEMS = 10_000  # of an iterator that a plan indexes
 
 Plan = list[dict[str, Any]]
 Before = Callable[[dict[str, Any]], Failure | None]
@@ -27,6 +30,13 @@ class Sink(io.TextIOBase):
 
     text = ""
     encoding = "utf-8"
+
+    @property
+    def buffer(self) -> io.BytesIO:
+        return io.BytesIO()
+
+    def fileno(self) -> int:
+        return 1
 
     def write(self, text: str) -> int:
         if len(self.text) < 200:
@@ -56,6 +66,8 @@ def run_plan(plan: Plan, namespace: dict[str, Any], key: str, limits: Limits, be
             if before and (failure := before(step)):
                 raise Inherited(failure)
             with _quiet(sink, step) as drawing:
+                if step["do"] == "item" and isinstance(pending := values[step["on"]], Iterator):  # such as zip(*rows)
+                    values[step["on"]] = list(islice(pending, MOST_ITEMS))
                 value = _perform(step, namespace, earlier)
                 if step["keep"] == "value":  # here, since encoding runs a generator
                     answer = encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 import subprocess
 import sys
 from typing import Any
@@ -39,6 +40,7 @@ class Shell(ZMQInteractiveShell):
         self.used: set[str] = set()  # names that the notebook's functions call
         self.functions: set[str] = set()
         self.callables: dict[str, Any] = {}
+        self.forgotten: dict[str, Any] = {}  # by %reset
         self.too_early: list[tuple[ast.stmt, str]] = []
         self.transformed: dict[str, str] = {}
         self.lines: list[str] = []
@@ -50,11 +52,12 @@ class Shell(ZMQInteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         if raw_cell not in self.transformed:
-            code = raw_cell
-            if "\n" not in raw_cell.strip() or statements.syntax_error(raw_cell):  # one line may be an automagic
-                blank_lines = raw_cell[: len(raw_cell) - len(raw_cell.lstrip())].count("\n")
+            # Under %%time a cell would be one statement, and its timing would say nothing about the student's machine.
+            code = raw_cell if self.whole else re.sub(r"\A(\s*)%%time[ \t]*$", r"\1", raw_cell, flags=re.M)
+            if "\n" not in code.strip() or statements.syntax_error(code):  # one line may be an automagic
+                blank_lines = code[: len(code) - len(code.lstrip())].count("\n")
                 try:
-                    code = "\n" * blank_lines + super().transform_cell(raw_cell)
+                    code = "\n" * blank_lines + super().transform_cell(code)
                 except SyntaxError:
                     if self.whole:
                         raise
@@ -92,6 +95,9 @@ class Shell(ZMQInteractiveShell):
             return False
         self.job.report("step", step, text)
         self.error = None
+        for name in statements.bound_names(node) & statements.called_names(node):  # as in `sum = sum(xs)`
+            if callable(value := self.user_ns.get(name, BUILTINS.get(name))):
+                self.callables[name] = value
         failed = await super().run_ast_nodes([node], cell_name, mode, self.compile, result)
         self.job.check_memory()
         if failed and self.error:
@@ -141,15 +147,20 @@ class Shell(ZMQInteractiveShell):
         return {}
 
     def remember(self, node: ast.stmt) -> None:
-        if isinstance(node, statements.DEFINITIONS):
-            self.functions.add(node.name)
+        if isinstance(node, statements.DEFINITIONS) or isinstance(getattr(node, "value", None), ast.Lambda):
+            self.functions |= statements.bound_names(node)
             self.used |= statements.called_names(node)
         for name in self.graded | self.functions:
             if callable(value := self.user_ns.get(name)):
                 self.callables[name] = value
 
+    def reset(self, *args: Any, **kwargs: Any) -> None:
+        self.forgotten = self.forgotten | self.user_ns
+        super().reset(*args, **kwargs)
+
     async def settle(self) -> None:
         """After the last cell: define what stood above the names it needs, and give functions their names back."""
+        self.user_ns.update(self.forgotten | self.user_ns)
         for node, cell_name in list(self.too_early):
             if not statements.bound_names(node) & self.user_ns.keys():
                 self.lines = []

@@ -84,9 +84,11 @@ def is_leftover(node: ast.stmt, namespace: dict[str, object]) -> bool:
 
 
 def is_needed(node: ast.stmt, thrift: int) -> bool:
-    """Whether a statement still runs: all at thrift 0, what binds names at 1, and of that what calls nothing at 2."""
+    """Whether a statement still runs: all at thrift 0, then what binds names, and at 3 only if it calls nothing."""
     if not thrift or isinstance(node, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
         return True
-    if thrift == 1:
-        return isinstance(node, ast.Assign | ast.AnnAssign | ast.Try)
+    if thrift < 3:
+        parts = list(ast.walk(node))
+        defines = any(isinstance(part, (*DEFINITIONS, ast.Import, ast.ImportFrom)) for part in parts)
+        return defines or bool(bound_names(node)) or any(getattr(it, "attr", "") == "run_cell_magic" for it in parts)
     return bool(bound_names(node)) and not any(isinstance(part, ast.Call) for part in ast.walk(node))

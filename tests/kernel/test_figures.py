@@ -1,0 +1,33 @@
+"""What a call drew is read, however the figure was made, reused or thrown away."""
+
+import pytest
+
+from bayesgrade.kernel.inside.codec import encode
+from bayesgrade.kernel.run import run_notebook
+from bayesgrade.kernel.session import Setup
+from bayesgrade.notebook.model import Cell
+
+PLAN = [
+    {"do": "name", "name": "draw", "on": None, "args": None, "keep": None},
+    {"do": "call", "name": "draw", "on": 0, "args": encode([[], {}]), "keep": "figure"},
+]
+SETUP = "import matplotlib.pyplot as plt\nfrom matplotlib.figure import Figure\nfig, ax = plt.subplots()"
+WAYS = [
+    "plt.plot([1, 2]); plt.plot([3, 4])",
+    "plt.plot([1, 2]); plt.show(); plt.plot([3, 4]); plt.close()",
+    "plt.plot([1, 2]); plt.clf(); plt.plot([3, 4]); plt.cla()",
+    "ax.plot([1, 2]); display(fig); ax.clear(); ax.plot([3, 4])",
+    "[line] = plt.plot([1, 2]); plt.pause(5); line.set_ydata([3, 4])",
+    "own = Figure().subplots(); own.plot([1, 2]); own.twinx().plot([3, 4])",
+    "plt.plot([1, 2]); plt.gca().inset_axes([0, 0, 0.5, 0.5]).plot([3, 4])",
+    "plt.plot([1, 2]); plt.plot([3, 4]); plt.axhline(7); plt.savefig('missing/a.png'); plt.savefig('/a.png')",
+]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_both_lines_are_found(launcher, way):
+    run = run_notebook(launcher, [Cell("code", f"{SETUP}\ndef draw(): {way}")], Setup(plans={"q": PLAN}))
+    assert [(kind, points[:, 1].tolist()) for _, kind, points in run.answers["q"][1]] == [
+        ("line", [1, 2]),
+        ("line", [3, 4]),
+    ]
