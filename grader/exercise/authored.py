@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import sys
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
