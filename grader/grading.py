@@ -45,7 +45,6 @@ class Marked:
     questions: list[QuestionResult]
     notebooks: list[Notebook]  # with the outputs of our run
     notes: list[str]
-    is_part: bool = False  # a self-check of some of an exercise's notebooks
 
 
 def grade_work(key: AnyKey, launcher: Launcher, work: Work, page: bool = True) -> Outcome:
@@ -57,9 +56,9 @@ def grade_work(key: AnyKey, launcher: Launcher, work: Work, page: bool = True) -
         result = blank_result(key, work, "graded")
         result.questions, result.sandbox = marked.questions, launcher.mode
         result.score = round(sum(question.score or 0 for question in marked.questions), 6)
-        if marked.is_part:
-            result.max_score = sum(question.max_score for question in marked.questions)
-            result.auto_max_score = sum(it.max_score for it in marked.questions if it.status != "manual")
+        # A self-check may cover only some of an imported exercise's notebooks and tests.
+        result.max_score = round(sum(question.max_score for question in marked.questions), 6)
+        result.auto_max_score = round(sum(it.max_score for it in marked.questions if it.status != "manual"), 6)
         result.notes += map(printable, marked.notes)
         result.files = [printable(notebook.name) for notebook in marked.notebooks]
         html = notebook_html(marked.notebooks) if page else ""
@@ -112,7 +111,6 @@ def _mark_imported(key: ImportedKey, launcher: Launcher, files: dict[str, bytes]
             marked.questions += questions
             marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
         elif key.seed == PUBLIC_SEED:
-            marked.is_part = True
             marked.notes.append(f"{sheet.name} is part of this exercise too. Check it by itself.")
         else:
             marked.questions += missing_sheet(key, sheet)

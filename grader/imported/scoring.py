@@ -59,7 +59,7 @@ def test_result(test: Test, verdicts: Mapping[str, Any]) -> QuestionResult:
             parts["reason"] += f" {tally}" + " The points need all of them." * test.all_or_nothing
     elif score < test.points and test.abridged:
         parts["reason"] = f"The visible tests gave {score:g} of {test.points:g} points. Hidden ones may give more."
-        return _result(test, not score, score, parts)
+        return _result(test, not score, score, parts).model_copy(update={"max_score": score or test.points})
     elif score < test.points:
         parts["reason"] = f"The test cell gave {score:g} of its {test.points:g} points."
     else:

@@ -36,6 +36,7 @@ def environment(home: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
         "MPLBACKEND": "agg",
+        "PYTEST_ADDOPTS": "-p no:bayesgrade",  # a notebook may run pytest, and cannot import our plugin
         # Matplotlib takes seconds to list the fonts unless it can keep the list.
         "MPLCONFIGDIR": os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "bayesgrade"),
     }

@@ -19,7 +19,9 @@ def print_figure(
     fig: Figure, fmt: str = "png", bbox_inches: Any = "tight", base64: bool = False, **options: Any
 ) -> Any:
     """Stands in for IPython's function of this name."""
-    anchored = fig.legends or any((it := axes.get_legend()) and it._bbox_to_anchor for axes in fig.axes)
+    anchored = fig.legends or any(
+        (it := axes.get_legend()) and it.get_bbox_to_anchor() is not axes.bbox for axes in fig.axes
+    )
     if fmt == "png" and bbox_inches == "tight" and base64 and fig.axes and not options and not anchored:
         width, height = (round((side + 2 * MARGIN) * fig.dpi) for side in fig.get_size_inches())
         paper = Bbox.from_bounds(-MARGIN, -MARGIN, (width + 0.5) / fig.dpi, (height + 0.5) / fig.dpi)
