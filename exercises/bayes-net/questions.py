@@ -106,6 +106,7 @@ def joint(nb: Recorded, rng: Rng) -> Cases:
 def markov_blanket(nb: Recorded, rng: Rng) -> Cases:
     """A node's parents, children and children's other parents."""
     cases = [(CHAIN, 1), (COLLIDER, 0), (COLLIDER, 2), (FAMILY, 2), (FAMILY, 3), (LONG_WAY, 0), (APART, 2)]
+    cases.append(([[], [], [], [0, 1], [0, 2]], 0))  # each child has another parent of its own
     for shape, index in [*cases, *((random_shape(rng, 9), index) for index in (2, 4))]:
         net, names = network(rng, shape)
         call, marks = nb.markov_blanket(net, names[index]), {names[index]: "the node"}

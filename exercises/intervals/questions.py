@@ -80,6 +80,7 @@ def coverage_rate(nb: Recorded, rng: Rng) -> Cases:
             if (chance := coverage(*case)) is not None and least < chance < most:
                 break
         yield Share(nb.coverage_rate(*case, TRIALS), of=TRIALS, chance=chance)
+    yield Share(nb.coverage_rate(*case, 1), of=1, chance=chance, edge=True)
 
 
 @question(points=2)
