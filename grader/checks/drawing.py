@@ -24,9 +24,9 @@ def shapes(drawing: Any) -> list[Shape]:
     return found
 
 
-def plain_series(drawing: Any) -> list[np.ndarray]:
+def plain_series(drawing: Any, by_x: bool = True) -> list[np.ndarray]:
     """Lines, markers and bars of two points or more, in the order drawn: how a solution's series are numbered."""
-    return [tidy(points) for _, kind, points in shapes(drawing) if kind in DIRECT and len(points) > 1]
+    return [tidy(points, by_x) for _, kind, points in shapes(drawing) if kind in DIRECT and len(points) > 1]
 
 
 def all_series(drawing: Any) -> list[np.ndarray]:
@@ -51,9 +51,9 @@ def all_series(drawing: Any) -> list[np.ndarray]:
     return [points for points in map(tidy, found) if len(points) > 1]
 
 
-def tidy(points: np.ndarray) -> np.ndarray:
+def tidy(points: np.ndarray, by_x: bool = True) -> np.ndarray:
     points = points[np.isfinite(points).all(axis=1)]
-    return points[points[:, 0].argsort(kind="stable")]
+    return points[points[:, 0].argsort(kind="stable")] if by_x else points
 
 
 def flats(points: np.ndarray, pairs: bool = False) -> np.ndarray:

@@ -32,7 +32,8 @@ class Series(Plot):
     style: ClassVar[str]
 
     def wanted(self, expected: Any) -> list[np.ndarray]:
-        found = [points for points in plain_series(expected) if len(points) > 1]
+        by_x = not (isinstance(self, Points) and self.by_position)  # positions follow the order of drawing
+        found = [points for points in plain_series(expected, by_x) if len(points) > 1]
         return found if self.series is None else found[self.series : self.series + 1]
 
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:

@@ -61,7 +61,7 @@ def test_points_in_every_style(style):
 
 
 def test_points_may_stand_at_their_positions_only_if_the_question_says_so():
-    want, got = drawn(plt.plot, 10**K, P), drawn(plt.plot, K + 1, P)
+    want, got = drawn(plt.plot, [1, 100, 10, 1000, 500], P), drawn(plt.plot, K + 1, P)
     assert (Points(None, by_position=True).judge(got, want), Points(None).judge(got, want).kind) == (None, "series")
 
 
