@@ -2,6 +2,7 @@
 
 from bayesgrade.checks.boxes import Boxes
 from bayesgrade.checks.chance import DrawnFrom, Share
+from bayesgrade.checks.line import Line
 from bayesgrade.checks.plots import Curves, Histogram, Points
 from bayesgrade.checks.rules import Satisfies
 from bayesgrade.checks.values import Close, Equal, Raises, SameSet
@@ -15,6 +16,7 @@ __all__ = [
     "DrawnFrom",
     "Equal",
     "Histogram",
+    "Line",
     "Points",
     "Raises",
     "Recorded",

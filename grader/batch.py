@@ -58,7 +58,7 @@ def grade_all(
         import bayesgrade.grading  # noqa: F401  (once, before the workers fork)
 
         launcher.wait_until_ready()
-        jobs = min(jobs or _cores(), len(submissions))
+        jobs = min(jobs or cores(), len(submissions))
         yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
 
 
@@ -138,5 +138,5 @@ def _grade(work: "Work") -> "Outcome":
     return grade_work(*_shared, work)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -36,7 +36,7 @@ class Satisfies(Check):
         if got is None or isinstance(got, Printed):
             return Fault("none", "The answer is None.")
         try:
-            outcome = _load(self.rule)(_plain(got), *decode(encode(self.facts), refs=int))
+            outcome = load_rule(self.rule)(plain(got), *decode(encode(self.facts), refs=int))
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
             # The rule took the solution's answer, so it is this answer's form that it cannot take.
             return Fault("shape", f"The answer, {describe(got)}, does not have the form that was asked for.")
@@ -54,18 +54,18 @@ class Satisfies(Check):
             return mine is theirs
         # Random answers never repeat, but a rule's sentence that names no value can.
         same_symptom = mine.kind == theirs.kind == "rule" and mine.symptom == theirs.symptom
-        return same_symptom or encode(_plain(got)) == encode(_plain(other))
+        return same_symptom or encode(plain(got)) == encode(plain(other))
 
     def show_expected(self, expected: Any) -> str:
         return self.expected or f"for example {self.show(expected)}"
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
     if isinstance(value, dict) or (isinstance(value, Table) and value.columns is not None):
-        return {key: _plain(item) for key, item in (as_mapping(value) or {}).items()}
-    return value if (items := as_sequence(value)) is None else [_plain(item) for item in items]
+        return {key: plain(item) for key, item in (as_mapping(value) or {}).items()}
+    return value if (items := as_sequence(value)) is None else [plain(item) for item in items]
 
 
 def _portable(function: Callable[..., Any], done: set[str]) -> str:
@@ -97,7 +97,7 @@ def _portable(function: Callable[..., Any], done: set[str]) -> str:
 
 
 @cache
-def _load(source: str) -> Callable[..., Any]:
+def load_rule(source: str) -> Callable[..., Any]:
     namespace: dict[str, Any] = {"decode": decode, "inf": np.inf, "nan": np.nan}
     exec("from __future__ import annotations\n" + source, namespace)
     return namespace["RULE"]

@@ -14,7 +14,7 @@ def pack(arguments: Any) -> Any:
     for value in _leaves(arguments):
         if (lost := _lost(value)) is not None:
             raise TypeError(f"an argument cannot be sent to the notebook as it is: {lost}")
-    return encode(arguments)
+    return encode(arguments, exact=True)
 
 
 def _leaves(value: Any) -> Iterator[Any]:
@@ -33,7 +33,7 @@ def _lost(value: Any) -> str | None:
         return None
     if isinstance(value, Iterator):
         return "it can be read only once. Make it a list"
-    back = decode(encode(value), refs=int)
+    back = decode(encode(value, exact=True), refs=int)
     if any(isinstance(leaf, Opaque) for leaf in _leaves(back)):
         return f"a {type(value).__name__} is no data. Pass numbers, text, arrays, containers or pandas objects"
     if pd and isinstance(value, pd.Series | pd.DataFrame):
@@ -41,6 +41,6 @@ def _lost(value: Any) -> str | None:
         try:
             same(back, value, check_freq=False)
         except AssertionError as error:
-            return f"{' '.join(str(error).split())[:200]}. Pass plain columns of numbers or text"
+            return f"{' '.join(str(error).split())[:200]}. Pass columns of numbers, text, dates or categories"
     is_time = isinstance(value, datetime.date | datetime.time) or np.asarray(value, order="K").dtype.kind in "mM"
     return "pass dates as text" if is_time and type(back) is not type(value) else None

@@ -5,7 +5,7 @@ import traceback
 from typing import Any, NoReturn
 
 from bayesgrade.checks import Check
-from bayesgrade.checks.rules import Satisfies, _load, _plain
+from bayesgrade.checks.rules import Satisfies, load_rule, plain
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise import stubs
 from bayesgrade.exercise.authored import QUESTIONS
@@ -57,7 +57,7 @@ def _vet_check(shop: Workshop, question: QuestionKey, check: Check) -> None:
 def _explain_rule(shop: Workshop, check: Satisfies, value: Any) -> None:
     """The check takes most exceptions for an answer's wrong form, so run the rule bare to see which it was."""
     try:
-        _load(check.rule)(_plain(value), *check.facts)
+        load_rule(check.rule)(plain(value), *check.facts)
     except Exception as error:
         _fail_rule(shop, check, error)
 

@@ -57,6 +57,24 @@ KINDS = {
         'def monthly(path): return pd.Series([3, 8.5], pd.to_datetime(["2024-01-01", "2024-02-01"]))',
         f'def monthly(path): return {LOAD}.resample("ME", on="day").sold.sum()',
     ),
+    "dated_argument": (
+        'Close(nb.since(pd.Series(rng.random(4), pd.date_range("2024-01-30", periods=4)), pd.Timestamp("2024-01-31")))',
+        "def since(s, day): return s[day:].groupby(s[day:].index.month).sum()",
+        "def since(s, day): return {m: s[(s.index >= day) & (s.index.month == m)].sum() for m in (day.month, 2)}",
+        "def since(s, day): return s.groupby(s.index.month).sum()",
+    ),
+    "nested_argument": (
+        f'Close(nb.by_g({FRAME}.astype({{"g": "category"}}).set_index(["g", "h"])))',
+        'def by_g(t): return t.v.groupby(level="g", observed=True).sum()',
+        "def by_g(t): return t.v.unstack().sum(axis=1)",
+        'def by_g(t): return t.v.groupby(level="h").sum()',
+    ),
+    "line": (
+        "Line(nb.trend(x := rng.normal(size=9), x + rng.normal(size=9)), series=1)",
+        "def trend(x, y):\n plt.scatter(x, y)\n plt.plot(x, np.polyval(np.polyfit(x, y, 1), x))",
+        "def trend(x, y): plt.plot([-5, 5], np.polyval(np.polyfit(x, y, 1), [-5, 5]))",
+        "def trend(x, y): plt.plot(x, 1.02 * np.polyval(np.polyfit(x, y, 1), x))",
+    ),
     "members": (
         "SameSet(nb.odd(rng.permutation(9).tolist()))",
         "def odd(xs): return {x for x in xs if x % 2}",

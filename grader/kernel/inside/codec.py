@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesgrade.kernel.inside.exact import put_together, take_apart
+
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
 FRACTION_BITS = 4096  # reducing a longer fraction is slow, so it travels as a float
 
@@ -72,8 +74,11 @@ class Table:
         return pd.DataFrame(dict(zip(self.columns, self.values, strict=True)), index=self.index)
 
 
-def encode(value: Any, size: float = math.inf, depth: int = 64) -> Any:
-    """JSON-ready data for `value`. Raises TooLarge past about `size` bytes or `depth` levels."""
+def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = False) -> Any:
+    """JSON-ready data for `value`. Raises TooLarge past about `size` bytes or `depth` levels.
+
+    `exact` is for arguments: dates and pandas objects keep their types.
+    """
     left = size
 
     def spend(amount: int) -> None:
@@ -91,6 +96,8 @@ def encode(value: Any, size: float = math.inf, depth: int = 64) -> Any:
         spend(24)
         if value is None or type(value) in (bool, float):
             return value
+        if exact and (parts := take_apart(value)):
+            return {"exact": each(parts, level)}
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, numbers.Integral):
@@ -209,6 +216,8 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
                     case [list(index), None | list() as columns, list(values)] if _rectangular(index, columns, values):
                         table = Table(index, columns, values)
                         return table.to_pandas() if refs else table
+            case "exact", parts if refs:
+                return put_together(*each(parts, level))
             case "Ref", [int(step)] if refs:
                 return refs(step)
             case "Opaque", [str(name), str(text)]:
