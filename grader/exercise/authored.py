@@ -175,6 +175,8 @@ class Authored(Exercise):
 
     def _check_directives(self) -> None:
         for cell in self.lesson:
+            if name := lesson.misplaced_marker(cell, self.written):
+                self._fail(cell, f"students would see this answer. Begin its line with **Answer ({name}):**")
             match lesson.directive(cell):
                 case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
                     self._fail(cell, f"there is no question {unknown[0]}.")
@@ -186,7 +188,7 @@ class Authored(Exercise):
     def _fail(self, cell: Cell, message: str) -> NoReturn:
         if self.is_notebook:
             raise UserError(f"{self.solution_path}, cell {self.lesson.index(cell) + 1}: {message}")
-        line = read_text(self.folder / LESSON).partition(f"\n{cell.source}\n")[0].count("\n") + 2
+        line = f"\n{read_text(self.folder / LESSON)}\n".partition(f"\n{cell.source}\n")[0].count("\n") + 1
         raise UserError(f"{self.folder / LESSON}, line {line}: {message}")
 
     @cached_property
@@ -204,7 +206,7 @@ class Authored(Exercise):
     def release_notes(self) -> list[str]:
         return self._for_students[1] + [
             f"Cell {number} of solution.ipynb looks like a step of the solution, or needs one, so the starter lacks "
-            "its code. If students should get it, begin it with: # given"
+            "its code. If students should get it, begin it with the line: # given"
             for number in (self._stripped[1] if self.is_notebook else [])
         ]
 

@@ -10,6 +10,7 @@ from bayesgrade.notebook.written import PLACEHOLDER
 
 ANSWER = re.compile(r"^[ \t]*\*\*[Aa]nswer ?\(([^()\n]+)\)(?::\*\*|\*\*:?)", re.M)
 _ANSWER_PARAGRAPH = re.compile(rf"{ANSWER.pattern}.*(?:\n(?!#).*\S.*)*", re.M)
+_LOOSE_ANSWER = re.compile(r"(?:\*|__|^#+ *)answer *\((\w+)\)", re.M | re.I)
 _FENCE = re.compile(r"^```python[ \t]*\n(.*?)^```[ \t]*$", re.M | re.S)
 NAME_VARIABLE = "__exercise__"  # tells the inline check which exercise a notebook is for
 SELF_CHECK = """\
@@ -38,6 +39,12 @@ def answers(cells: Sequence[Cell]) -> dict[str, str]:
     return {name: text.strip() for part in parts for name, text in zip(part[1::2], part[2::2], strict=True)}
 
 
+def misplaced_marker(cell: Cell, asked: Collection[str]) -> str | None:
+    """A marker that asks for nothing where it stands, so that the words after it would reach students."""
+    found = _LOOSE_ANSWER.finditer(re.sub(r"`[^`\n]*`", "", cell.source)) if cell.kind == "markdown" else []
+    return next((match[1] for match in found if match[1] not in asked), None)
+
+
 def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:
     """The cells with these answers after the markers, and the placeholder after the others. Metadata is dropped."""
     result = []
@@ -57,9 +64,12 @@ def prose(cells: Sequence[Cell]) -> list[str]:
 
 
 def is_marked(cell: Cell, word: str) -> bool:
-    """Whether the cell has this tag or, if it is code, begins with the word as a comment."""
-    tags = cell.metadata.get("tags")
-    commented = cell.kind == "code" and re.match(rf"\s*#+\s*(begin )?{word}\b", cell.source, re.I)
+    """Whether the cell has this tag or, if it is code, begins with the word as a comment.
+
+    `given` must be the whole comment, since "# Given a table, fit a line" may head a solution.
+    """
+    tags, end = cell.metadata.get("tags"), r"[ \t#]*$" if word == "given" else r"\b"
+    commented = cell.kind == "code" and re.match(rf"\s*#+\s*(begin )?{word}{end}", cell.source, re.I | re.M)
     return bool(commented) or (isinstance(tags, list) and word in tags)
 
 

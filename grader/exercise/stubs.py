@@ -6,18 +6,19 @@ import copy
 import re
 import textwrap
 from collections.abc import Collection
+from itertools import dropwhile
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 CHANGING = ("append", "extend", "insert", "update", "add", "sort", "fit")  # methods that change their object
 
 
 def plain_python(source: str) -> str:
-    """A cell without `%time`, and with `pass` in place of its other magics and its shell commands."""
+    """A cell without `%time`, and with `pass` in place of its other magics, its shell commands and its `name?`."""
     try:
         ast.parse(source)
     except SyntaxError:
         source = re.sub(r"^([ \t]*)%time[ \t]+", r"\1", source, flags=re.M)
-        return re.sub(r"^([ \t]*)(%%?[a-zA-Z]|![^=]).*", r"\1pass", source, flags=re.M)
+        return re.sub(r"^([ \t]*)(%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+[ \t]*$).*", r"\1pass", source, flags=re.M)
     return source
 
 
@@ -105,11 +106,24 @@ def _stub(node: ast.FunctionDef | ast.ClassDef, source: str, indent: str) -> str
     docstring = [inner + lines.lstrip() for lines in docstring]
     if isinstance(node, ast.ClassDef):
         methods = [part for part in node.body if isinstance(part, ast.FunctionDef) and not re.match("_[^_]", part.name)]
-        body = docstring + [_stub(method, source, inner) for method in methods]
+        body = docstring + [_stub(method, source, inner) for method in _constructor(node) + methods]
         return f"{indent}class {node.name}:\n" + "\n\n".join(body or [f"{inner}pass"])
     kept = [it for it in map(ast.unparse, node.decorator_list) if it in ("property", "staticmethod", "classmethod")]
     head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}def {node.name}({_parameters(node.args)}):"]
     return "\n".join([*head, *docstring, f"{inner}raise NotImplementedError"])
+
+
+def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:
+    """The `__init__` that a dataclass or a named tuple gets from its fields."""
+    kinds = " ".join(map(ast.unparse, [*node.decorator_list, *node.bases]))
+    if not re.search(r"\b(dataclass|NamedTuple)\b", kinds) or "__init__" in set().union(*map(binds, node.body)):
+        return []
+    fields = [part for part in node.body if isinstance(part, ast.AnnAssign)]
+    fields = [it for it in fields if not re.search(r"\b(ClassVar|KW_ONLY|init=False)\b", ast.unparse(it))]
+    names = ["self", *(ast.unparse(it.target) for it in fields)]
+    arguments = ast.arguments([], list(map(ast.arg, names)), None, [], [], None, [])
+    arguments.defaults = [it.value or ast.Constant(...) for it in dropwhile(lambda it: not it.value, fields)]
+    return [ast.FunctionDef(name="__init__", args=arguments, body=[ast.Pass()], decorator_list=[])]
 
 
 def _parameters(arguments: ast.arguments) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.rules import Satisfies, load_rule, plain
-from bayesgrade.errors import GraderError, UserError
+from bayesgrade.errors import UserError
 from bayesgrade.exercise import stubs
 from bayesgrade.exercise.authored import QUESTIONS
 from bayesgrade.exercise.key import QuestionKey
@@ -40,9 +40,8 @@ def _vet_check(shop: Workshop, question: QuestionKey, check: Check) -> None:
     try:
         fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
     except Exception as error:
-        cause = error.__cause__ if isinstance(error, GraderError) else None
-        if isinstance(check, Satisfies) and isinstance(cause, Exception):
-            _fail_rule(shop, check, cause)
+        if isinstance(check, Satisfies):
+            _explain_rule(shop, check, check.value(answers))
         _fail(shop, check, str(error).removeprefix(f"{QUESTIONS}, line {check.line}: "))
     value = check.value(answers)
     if fault and fault.kind == "shape" and isinstance(check, Satisfies):
@@ -55,17 +54,13 @@ def _vet_check(shop: Workshop, question: QuestionKey, check: Check) -> None:
 
 
 def _explain_rule(shop: Workshop, check: Satisfies, value: Any) -> None:
-    """The check takes most exceptions for an answer's wrong form, so run the rule bare to see which it was."""
+    """The check keeps a rule's exception to itself, so run the rule bare to see if it raises one, and where."""
     try:
         load_rule(check.rule)(plain(value), *check.facts)
     except Exception as error:
-        _fail_rule(shop, check, error)
-
-
-def _fail_rule(shop: Workshop, check: Satisfies, error: Exception) -> NoReturn:
-    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if "RULE" in frame.f_globals]
-    source = [check.rule.splitlines()[line - 2].strip() for line in lines[-1:]]  # it is loaded after one more line
-    _fail(shop, check, f"the rule fails on the solution's answer. {type(error).__name__}: {error}", *source)
+        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if "RULE" in frame.f_globals]
+        source = [check.rule.splitlines()[line - 2].strip() for line in lines[-1:]]  # it is loaded after one more line
+        _fail(shop, check, f"the rule fails on the solution's answer. {type(error).__name__}: {error}", *source)
 
 
 def _fail(shop: Workshop, check: Check, message: str, *lines: str) -> NoReturn:

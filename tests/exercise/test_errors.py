@@ -10,6 +10,7 @@ from helpers import cli, notebook
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import load
 from bayesgrade.exercise.clock import Overdue, time_limit
+from bayesgrade.notebook.model import Cell
 
 SOLUTION = "def double(x):\n    return 2 * x\n"
 QUESTION = "@question(points=1)\ndef double(nb, rng):\n    yield Close(nb.double(rng.random()))\n"
@@ -88,6 +89,11 @@ FAULTS = {
     "solution as data": ({"settings": "data = ['solution.py']"}, "exercise.toml, line 2: .*students may get"),
     "no seed": ({"exercise_toml": "title = 'x'"}, "exercise.toml, line 1: .*secret `seed`"),
     "rubric": ({"rubric_toml": "# why\n[why]\n"}, "rubric.toml, line 2: the lesson has no marker"),
+    "answer in mid-line": ({"lesson_md": "Why? **Answer (why):** So."}, "lesson.md, line 1: students would see"),
+    "answer as a heading": (
+        {"solution": notebook(SOLUTION, Cell("markdown", "### Answer (why)\nSo."))},
+        r"solution.ipynb, cell 2: students would see.*Answer \(why\)",
+    ),
     "task": ({"lesson_md": "# T\n\n```python\n%task duoble\n```\n"}, "lesson.md, line 4: .*does not define duoble"),
     "check": ({"lesson_md": "```python\n%check duoble\n```\n"}, "lesson.md, line 2: there is no question duoble"),
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from exercise.folders import SEED, make
-from helpers import cli, cli_json, failed, grade, notebook
+from helpers import cli_json, failed, grade, notebook
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import load
@@ -224,8 +224,8 @@ def test_releasing_again_keeps_what_a_student_changed(tmp_path):
 
 @pytest.mark.parametrize("out", ["sizes", "."])
 def test_a_folder_with_the_solution_in_it_is_refused(released, out):
-    done = cli("release", "sizes", "--out", out, cwd=released[1].parent)
-    assert done.returncode == 2 and "must not get" in done.stderr
+    with pytest.raises(UserError, match="must not get"):
+        release(released[0], released[1].parent / out)
 
 
 def test_a_built_in_release_checks_everything_and_quotes_no_solution(tmp_path):

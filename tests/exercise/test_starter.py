@@ -23,6 +23,8 @@ STUB = "slope = ...  # your answer"
         (["def f(): return 2", "print(f())", "slope = f()"], [STUB], [1, 2]),
         (["# given\ndef f(): return 2", "slope = f()"], ["# given\ndef f(): return 2", STUB], []),
         ([LOAD, "table.loc[0, 'y'] = 9", "table.dropna(inplace=True)", "slope = table.y.sum()"], [LOAD, STUB], [2, 3]),
+        (["# Given two points, find the slope\nslope = 2", "# Given: nothing\nslope += 1"], [STUB], []),
+        (["slope = 2", "sum?"], [STUB, "sum?"], []),
         (["slope = 0", "for i in range(3):\n    slope += i"], [STUB], []),
         (["slope = 1", "### BEGIN SOLUTION\nprint(1)"], [STUB], []),
     ],
@@ -45,6 +47,11 @@ def test_what_a_solution_notebook_leaves_in_its_starter(tmp_path, cells, starter
             "class f:\n  K = 3\n  def _own(s): pass\n  @property\n  def n(s):\n    '''A\n    b'''\n    return 1",
             "class f:\n    @property\n    def n(s):\n        '''A\n        b'''\n        raise NotImplementedError",
         ),
+        (
+            "@dataclass()\nclass f:\n  a: int\n  K: ClassVar = 3\n  b: int = 1\n  c: int = field(init=False)",
+            "class f:\n    def __init__(self, a, b=1):\n        raise NotImplementedError",
+        ),
+        ("class f(NamedTuple):\n  a: int", "class f:\n    def __init__(self, a):\n        raise NotImplementedError"),
     ],
 )
 def test_stubs(source, stub):
@@ -55,6 +62,11 @@ def test_a_model_answer_ends_with_its_paragraph():
     cells = lesson.split("Why?\n**Answer (a):** One\ntwo.\n\nAnd how?\n\n**Answer (b):**\n# Next\n")
     assert lesson.answers(cells) == {"a": "One\ntwo.", "b": ""}
     assert lesson.prose(cells) == ["Why?", "And how?", "# Next"]
+
+
+def test_a_lesson_may_speak_of_markers(tmp_path):
+    text = "Write after `**Answer (NAME):**`, as in **Answer (why):** below.\n\n**Answer (why):** Secret."
+    assert "Secret" not in dumps(make(tmp_path, "slope = 2", SLOPE, lesson_md=text).starter())
 
 
 def test_a_task_that_the_lesson_forgets_is_still_set(tmp_path):

@@ -19,6 +19,7 @@ from bayesgrade.imported.key import ImportedKey
 from bayesgrade.notebook.write import dumps
 from bayesgrade.review.app import create_app
 from bayesgrade.review.server import Publisher
+from bayesgrade.verify import QUICK, verify
 
 
 def test_import_grade_correct_and_grade_again(course, tmp_path):
@@ -36,6 +37,13 @@ def test_import_grade_correct_and_grade_again(course, tmp_path):
     source = tmp_path / "hw" / "source" / "summaries.ipynb"
     source.write_text(source.read_text().replace("104729]) == 8", "104729]) >= 8"))
     assert [result["score"] for result in cli_json(*grade)] == [7.5, 7.5]
+
+
+def test_verify_grades_the_solution_and_the_starter(tmp_path):
+    cells = ot.question("name: q", "", "x = 1 # SOLUTION", ot.case("x", "1"), ot.case("2", "2"))
+    findings = verify(convert(ot.write_master(tmp_path, "hw", cells), tmp_path / "hw")[0], QUICK, 0.95, 1)
+    assert [step.status for step in findings.steps] == ["passed", "failed", *["not verified"] * 3]
+    assert (findings.status, findings.steps[1].problems) == ("failed", ["q earns 0.5 of 1 untouched."])
 
 
 def test_a_solution_that_fails_is_reported(tmp_path):
