@@ -36,7 +36,7 @@ def results(result: Result, visibility: Mapping[str, str]) -> dict[str, Any]:
         _test(question) | {"number": str(number), "visibility": visibility[question.name]}
         for number, question in enumerate(result.questions, 1)
     ]
-    output = "\n".join([f"Graded {', '.join(result.files)}.", *notes(result)])
+    output = "\n".join([f"Graded {', '.join(dict.fromkeys(result.files))}.", *notes(result)])
     common["extra_data"] = {"status": result.status, "sandbox": result.sandbox}
     return common | {"score": result.score, "output": output, "tests": tests}
 
@@ -91,7 +91,8 @@ def main() -> None:
 def prepare(root: Path) -> None:
     """Fail the image's build, not a student's run, if a package is missing. Also fills Matplotlib's font cache."""
     try:
-        with Launcher(needed_modules(exercises.load(root / "source" / KEY)), "none", []) as launcher:
+        exercise = exercises.load(root / "source" / KEY)
+        with Launcher(needed_modules(exercise.key(exercise.private_seed)), "none", []) as launcher:
             launcher.wait_until_ready()
     except UserError as error:
         raise click.ClickException(f"{error} Build the zip again, naming its package with --with.") from None

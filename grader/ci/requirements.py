@@ -10,22 +10,25 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from bayesgrade.checks import Satisfies
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Exercise
+from bayesgrade.grading import AnyKey
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"}
 WHEEL = r"bayesgrade-[\w.+-]+\.whl"
 
 
-def pins(exercise: Exercise, more: Iterable[str] = (), extra: str = "") -> list[str]:
-    """All that bayesgrade, `more` and the exercise's own imports need on Linux."""
+def pins(exercise: Exercise, key: AnyKey, more: Iterable[str] = (), extra: str = "") -> list[str]:
+    """All that bayesgrade, `more`, and the imports of the exercise and of this key need on Linux."""
     wanted = [Requirement(f"bayesgrade[{extra}]"), *map(_named, more)]
     known = {canonicalize_name(Requirement(line).name) for line in _closure(wanted)}
-    given = _packages(exercise.starter_code(), needed_modules(exercise))
+    given = _packages([*exercise.starter_code(), *_code(key)], needed_modules(key))
     for name in sorted((given | _packages(exercise.solution_code())) - known - {"bayesgrade"}):
         if _from_index(name):
             wanted.append(Requirement(name))
@@ -34,9 +37,27 @@ def pins(exercise: Exercise, more: Iterable[str] = (), extra: str = "") -> list[
     return _closure(wanted)
 
 
-def needed_modules(exercise: Exercise) -> list[str]:
+def needed_modules(key: AnyKey) -> list[str]:
     """Those that the exercise declares. Only an imported one has `requires`."""
-    return [*exercise.preload, *getattr(exercise.key(exercise.public_seed), "requires", [])]
+    return [*key.preload, *getattr(key, "requires", [])]
+
+
+def python_range(lines: Iterable[str]) -> str:
+    """The releases of this minor version that the installed ones of these packages accept."""
+    accepted = SpecifierSet()
+    for line in lines:
+        for installed in metadata.distributions(name=Requirement(line).name):
+            accepted &= installed.metadata.get("Requires-Python") or ""
+    releases = (f"{PYTHON}.{patch}" for patch in range(sys.version_info.micro))
+    return "~=" + next(accepted.filter(releases), f"{PYTHON}.{sys.version_info.micro}")
+
+
+def _code(key: AnyKey) -> list[str]:
+    """What runs besides the notebook: the modules among the data files, and the rules."""
+    checks = [check for question in key.questions for check in getattr(question, "checks", [])]
+    checks += [condition for check in checks for condition in (check.given, check.unless)]
+    modules = [data.decode(errors="replace") for name, data in key.files.items() if name.endswith(".py")]
+    return [*modules, *(check.rule for check in checks if isinstance(check, Satisfies))]
 
 
 def _closure(requirements: list[Requirement]) -> list[str]:

@@ -33,8 +33,8 @@ def repository(service: str, exercise: Exercise, install: str, more: Iterable[st
     """Only a release goes in: students can read Classroom 50's autograders too."""
     folder = "" if service == "classroom50" else ".grader/"
     line, tools = requirements.source(install, folder)
-    tools[f"{folder}requirements.txt"] = _lines([line, *requirements.pins(exercise, more)])
     released = exercise.release_files()
+    tools[f"{folder}requirements.txt"] = _lines([line, *requirements.pins(exercise, _public_key(exercise), more)])
     key = exercise.name + KEY_SUFFIX
     if "$" in key or not key.isprintable():
         raise UserError(f"Rename the exercise {exercise.name!r}: a workflow cannot hold that name safely.")
@@ -70,10 +70,7 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
     names = [question.name for question in key.questions]
     if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
         return names
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, KEY)
-        path.write_bytes(exercise.release_files()[exercise.name + KEY_SUFFIX])
-        public = load(path).key(exercise.public_seed)
+    public = _public_key(exercise)
     whole = [it.name for it in public.questions if not getattr(it, "abridged", False)]
     return [name for name in names if name not in whole or caveats(public.only([name]), [])]
 
@@ -81,11 +78,11 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
 def autograder(exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int) -> bytes:
     """Gradescope's zip. The key is frozen, so the exercise's own files stay at home."""
     wheel, content = own_wheel()
-    values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS}
+    pins = requirements.pins(exercise, key, more, extra="gradescope")
+    values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS, "pythons": requirements.python_range(pins)}
     files = {name: _render(name, **values) for name in ("setup.sh", "run_autograder")}
-    pins = _lines(requirements.pins(exercise, more, extra="gradescope"))
     files[VISIBILITY] = json.dumps(shown, indent=1).encode()
-    return zipped(files | {"requirements.txt": pins, KEY: key.dumps().encode(), wheel: content})
+    return zipped(files | {"requirements.txt": _lines(pins), KEY: key.dumps().encode(), wheel: content})
 
 
 def write_autograder(data: bytes, out: Path) -> None:
@@ -99,6 +96,14 @@ def write_autograder(data: bytes, out: Path) -> None:
             raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(data)
+
+
+def _public_key(exercise: Exercise) -> AnyKey:
+    """The key as students get it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, KEY)
+        path.write_bytes(exercise.release_files()[exercise.name + KEY_SUFFIX])
+        return load(path).key(exercise.public_seed)
 
 
 def _render(name: str, **values: Any) -> bytes:

@@ -15,7 +15,7 @@ python3 -m pip install --quiet --upgrade --target "$prefix/uv" uv==0.14.0
 uv=$prefix/uv/bin/uv
 export UV_PYTHON_INSTALL_DIR=$prefix/python
 export UV_COMPILE_BYTECODE=${UV_COMPILE_BYTECODE:-1}
-"$uv" venv --clear --no-project --python {{ python }} "$prefix/venv"
+"$uv" venv --clear --no-project --python '{{ pythons }}' "$prefix/venv"
 python=$prefix/venv/bin/python
 "$uv" pip install --python "$python" --requirements "$root/source/requirements.txt"
 # No copy of the grader may stay in a cache.

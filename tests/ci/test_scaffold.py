@@ -1,5 +1,6 @@
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -175,10 +176,30 @@ def test_a_git_url_is_written_as_pip_reads_it():
 def test_pins_follow_the_exercises_imports_and_with(spread, tmp_path):
     folder = shutil.copytree(spread, tmp_path / "spread")
     (folder / "solution.py").write_text(f"import os, mpmath as mp\n{RIGHT}")
-    lines = requirements.pins(load(folder), ["hypothesis", "not-installed-here==1.2"])
+    (folder / "given.py").write_text("def later():\n    import junitparser\n")
+    with open(folder / "exercise.toml", "a") as settings, open(folder / "questions.py", "a") as questions:
+        settings.write('data = ["given.py"]\n')
+        questions.write(
+            "import mypy_extensions\nfrom bayesgrade.author import Satisfies\n"
+            "def rule(answer): return bool(mypy_extensions)\n"
+            "@question(points=1)\ndef ruled(nb, rng): yield Satisfies(nb.width(rng.normal(size=2)), rule)\n"
+        )
+    exercise = load(folder)
+    key = exercise.key(1)
+    lines = requirements.pins(exercise, key, ["hypothesis", "not-installed-here==1.2"])
     names = {line.partition("==")[0] for line in lines}
-    assert {"mpmath", "hypothesis", "numpy", "traitlets"} <= names and "not-installed-here==1.2" in lines
+    assert {"mpmath", "junitparser", "mypy-extensions", "hypothesis", "numpy", "traitlets"} <= names
+    assert "not-installed-here==1.2" in lines
     assert not {"bayesgrade", "distributed", "os"} & names
     for wrong in ("not-installed-here", "numpy==1.0", "bayesgrade", "--pre"):
         with pytest.raises(UserError):
-            requirements.pins(load(folder), [wrong])
+            requirements.pins(exercise, key, [wrong])
+
+
+def test_the_python_asked_for_is_one_that_every_pin_accepts(tmp_path, monkeypatch):
+    assert requirements.python_range(["click==8", "not-installed-here==1.2"]) == f"~={requirements.PYTHON}.0"
+    ours = platform.python_version()
+    (tmp_path / "picky-1.dist-info").mkdir()
+    (tmp_path / "picky-1.dist-info/METADATA").write_text(f"Name: picky\nVersion: 1\nRequires-Python: >={ours}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert requirements.python_range(["click==8", "picky==1"]) == f"~={ours}"
