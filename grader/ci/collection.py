@@ -76,8 +76,10 @@ class Question(pytest.Item):
         """A notebook that was not graded is an error, and never a failed question."""
         if isinstance(result := self.parent.result, str):
             pytest.fail(result, pytrace=False)
-        self.notes = result.notes
-        self.question = next(question for question in result.questions if question.name == self.name)
+        questions = {question.name: question for question in result.questions}
+        if self.name not in questions:
+            pytest.skip("It is asked in another notebook of this exercise.")
+        self.notes, self.question = result.notes, questions[self.name]
 
     def runtest(self) -> None:
         question = self.question

@@ -3,7 +3,10 @@ import subprocess
 import sys
 
 from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, write
+from imported import nbgrader_course
 from junitparser import JUnitXml
+
+from bayesgrade.imported.convert import convert
 
 
 def run(folder, *options, env=os.environ):
@@ -32,6 +35,13 @@ def test_selects_stops_and_never_imports_a_script(spread, tmp_path):
     done = run(tmp_path, *options, env=job(tmp_path))
     assert "1 failed, 1 deselected" in done.stdout and not (tmp_path / "ran").exists()
     assert "::error::forged" in done.stdout and commands(done.stdout) == []
+
+
+def test_the_questions_of_another_notebook_are_skipped(tmp_path):
+    nbgrader_course.write_source(tmp_path / "source")
+    convert(tmp_path / "source", tmp_path / "hw")
+    done = run(tmp_path, "--bayesgrade", "source/scaling.ipynb", "--bayesgrade-exercise=hw", "-rs")
+    assert " 1 passed, 6 skipped in " in done.stdout and "another notebook" in done.stdout, done.stdout
 
 
 def test_an_unreadable_notebook_is_an_error(spread, tmp_path):
