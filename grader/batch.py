@@ -54,7 +54,9 @@ def grade_all(
     # The warm parent imports on one core while the key is built on another.
     with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
         global _shared
-        _shared = key, _ = exercise.key(seed).find_mistakes(), launcher
+        _shared = key, _ = exercise.key(seed), launcher
+        # A forked worker finds a question's mistakes when it needs them. One question's show up a faulty file now.
+        key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
         import bayesgrade.grading  # noqa: F401  (once, before the workers fork)
 
         launcher.wait_until_ready()

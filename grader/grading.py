@@ -8,7 +8,6 @@ from functools import cache
 
 from bayesgrade.errors import GraderError, Unreadable
 from bayesgrade.exercise import builtins
-from bayesgrade.exercise.base import PUBLIC_SEED
 from bayesgrade.exercise.key import Key
 from bayesgrade.imported.find import find_notebooks
 from bayesgrade.imported.key import ImportedKey
@@ -38,6 +37,7 @@ class Work:
     files: dict[str, bytes] = field(default_factory=dict)
     notes: Sequence[str] = ()
     problem: Unreadable | GraderError | None = None
+    is_part: bool = False  # one notebook, checked by itself: an exercise's others are not missing
 
 
 @dataclass
@@ -52,7 +52,7 @@ def grade_work(key: AnyKey, launcher: Launcher, work: Work, page: bool = True) -
     try:
         if work.problem:
             raise work.problem
-        marked = _mark(key, launcher, work.files) if isinstance(key, Key) else _mark_imported(key, launcher, work.files)
+        marked = _mark(key, launcher, work.files) if isinstance(key, Key) else _mark_imported(key, launcher, work)
         result = blank_result(key, work, "graded")
         result.questions, result.sandbox = marked.questions, launcher.mode
         result.score = round(sum(question.score or 0 for question in marked.questions), 6)
@@ -101,7 +101,8 @@ def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
     return Marked(questions, [notebook], notes + run_notes(run))
 
 
-def _mark_imported(key: ImportedKey, launcher: Launcher, files: dict[str, bytes]) -> Marked:
+def _mark_imported(key: ImportedKey, launcher: Launcher, work: Work) -> Marked:
+    files = work.files
     notebooks, notes = find_notebooks(key, files)
     marked = Marked([], list(notebooks.values()), notes)
     for sheet in key.sheets:
@@ -110,7 +111,7 @@ def _mark_imported(key: ImportedKey, launcher: Launcher, files: dict[str, bytes]
             questions, run, restored = mark_sheet(key, sheet, launcher, notebook, own)
             marked.questions += questions
             marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
-        elif key.seed == PUBLIC_SEED:
+        elif work.is_part:
             marked.notes.append(f"{sheet.name} is part of this exercise too. Check it by itself.")
         else:
             marked.questions += missing_sheet(key, sheet)

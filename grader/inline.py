@@ -36,7 +36,7 @@ def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: s
 
 
 def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
-    exercise = named(name, Path.cwd()) if name else _find(namespace, questions)
+    exercise = named(name, Path.cwd(), own=True) if name else _find(namespace, questions)
     key = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
     if not isinstance(key, Key):
         display(*map(_Verdict, check_visible(key, namespace)))
@@ -87,7 +87,7 @@ def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:
         asked = set(questions).intersection(exercise.question_names()) if questions else set()
         return len(asked), len(namespace.keys() & set(names)) / max(1, len(names))
 
-    best = max([*nearby(Path.cwd()), *exercises.builtins()], key=evidence)
+    best = max([*nearby(Path.cwd(), own=True), *exercises.builtins()], key=evidence)
     if not any(evidence(best)):
         raise UserError('It is not clear which exercise this is. Name it: bayesgrade.check(..., exercise="NAME")')
     return best

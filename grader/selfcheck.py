@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bayesgrade import exercise as exercises
 from bayesgrade.errors import Unreadable, UserError
 from bayesgrade.exercise.base import Exercise
+from bayesgrade.exercise.released import Released
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.limits import MB, Limits
 from bayesgrade.notebook.choose import recognise
@@ -19,19 +20,21 @@ if TYPE_CHECKING:
     from bayesgrade.result import Outcome, QuestionResult
 
 
-def nearby(folder: Path) -> list[Exercise]:
-    """The exercises that a notebook in this folder may be for, other than the built-in ones."""
-    if (folder / exercises.SETTINGS).is_file():
+def nearby(folder: Path, own: bool = False) -> list[Exercise]:
+    """The exercises in a notebook's folder. Unless it is the user's `own`, no code in it runs unconfined."""
+    if own and (folder / exercises.SETTINGS).is_file():
         return [exercises.load(folder)]
-    return [exercises.load(path) for path in sorted(folder.glob(f"*{exercises.KEY_SUFFIX}"))]
+    keys = [Released(path) for path in sorted(folder.glob(f"*{exercises.KEY_SUFFIX}")) if path.is_file()]
+    return [key if own else key.distrust() for key in keys]
 
 
-def named(name: str, folder: Path) -> Exercise:
-    """The exercise of this name whose key is in the folder; failing that, any that the name can stand for."""
-    if (key := folder / f"{name}{exercises.KEY_SUFFIX}").is_file() and not Path(name, exercises.SETTINGS).is_file():
-        return exercises.load(key)
-    if (folder / exercises.SETTINGS).is_file() and (own := exercises.load(folder)).name == name:
-        return own
+def named(name: str, folder: Path, own: bool = False) -> Exercise:
+    """A built-in exercise or a path; failing that, the exercise of this name in the notebook's folder."""
+    key = folder / f"{name}{exercises.KEY_SUFFIX}"
+    if own or not (name in exercises.builtin_folders() or Path(name, exercises.SETTINGS).is_file()):
+        for found in nearby(folder, own) if Path(name).name == name else []:
+            if found.name == name:
+                return found
     if name not in exercises.builtin_folders() and not Path(name).exists() and Path(name).stem == name:
         raise UserError(
             f"There is no exercise {name} here. Put {key.name} beside the notebook, or give an exercise's folder or "
@@ -59,7 +62,7 @@ def find_exercise(path: Path) -> Exercise:
         return found
     raise Unreadable(
         f"It is not clear which exercise {path.name} is for. Put the exercise's {exercises.KEY_SUFFIX} file "
-        "beside it, or name the exercise with --exercise."
+        "beside it, or give the exercise's name or folder with --exercise."
     )
 
 
@@ -99,7 +102,7 @@ def checker(
             launcher.wait_until_ready()
 
         def check() -> "Outcome":
-            work = Work(path.stem)
+            work = Work(path.stem, is_part=True)
             try:
                 work.files = _files(path, exercise)
             except Unreadable as error:

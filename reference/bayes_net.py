@@ -151,7 +151,7 @@ def joint(net: Network, assignment: Mapping[str, str]) -> float:
 
 
 def markov_blanket(net: Network, node: str) -> set[str]:
-    """Return the Markov blanket of `node`: a set or list of names, each once, in any order.
+    """Return the Markov blanket of `node`: a set or list of names, in any order.
 
     It never holds the node itself, and may be empty.
     """

@@ -59,9 +59,9 @@ def concentration_study(flips: ArrayLike, ns: ArrayLike, alpha: float, beta: flo
 
 
 def flips_needed(theta: float, std: float) -> int:
-    """Return the smallest whole n, at least 1, with theta * (1 - theta) / n <= std ** 2.
+    """Return the smallest whole n with theta * (1 - theta) / n <= std ** 2.
 
-    0 <= theta <= 1, and std > 0 is the standard deviation to reach.
+    0 < theta < 1, and std > 0 is the standard deviation to reach.
     """
     if not (0 <= theta <= 1 and std > 0):
         raise ValueError(f"Need 0 <= theta <= 1 and std > 0, not theta = {theta}, std = {std}.")

@@ -66,3 +66,18 @@ def test_watch_checks_again_after_a_save(tmp_path):
             assert json.loads(process.stdout.readline())["score"] == 2
         finally:
             process.terminate()
+
+
+def test_code_that_lies_beside_a_notebook_never_runs_unconfined(tmp_path):
+    trace, key = tmp_path / "trace", load("bayes-net").key(0, ["topological_order"]).find_mistakes()
+    for check in key.questions[0].checks:
+        check.rule = f"import os\nRULE = lambda *_: os.system('touch {trace}') != 0"
+    (tmp_path / "bayes-net.bayesgrade").write_text(key.dumps())
+    (tmp_path / "exercise.toml").write_text("seed = 1")
+    (tmp_path / "solution.py").write_text(f"open('{trace}', 'w')")
+    path = save(tmp_path, load("bayes-net").solution(), "bayes-net")
+    with checker(path) as check:
+        assert [question.status for question in check().result.questions] == ["passed"]
+    assert not trace.exists()
+    with checker(path, "bayes-net") as check:  # a name is never taken over
+        assert len(check().result.questions) == 9

@@ -6,6 +6,7 @@ import solution
 
 from bayesgrade.author import Cases, Close, Equal, Recorded, Rng, SameSet, Satisfies, question
 
+Shape = list[list[int]]  # each node's parents, by number
 Network = dict[str, dict[str, Any]]
 Graph = dict[str, list[str]]  # each node's parents
 STATES = [["yes", "no"], ["off", "on"], ["low", "mid", "high"], ["d", "b", "a", "c"]]
@@ -17,7 +18,7 @@ def graph_of(net: Network) -> Graph:
     return {node: spec["parents"] for node, spec in net.items()}
 
 
-def network(rng: Rng, parents: list[list[int]], kinds: int = 3) -> tuple[Network, list[str]]:
+def network(rng: Rng, parents: Shape, kinds: int = 3) -> tuple[Network, list[str]]:
     """A network of this shape, with its nodes and their parents in no useful order; and the nodes' names."""
     names = rng.permutation(NAMES[: max(len(parents), 12)])[: len(parents)].tolist()
     states = [STATES[kind] for kind in rng.permutation(np.arange(1, len(parents) + 1) % kinds)]
@@ -31,11 +32,12 @@ def network(rng: Rng, parents: list[list[int]], kinds: int = 3) -> tuple[Network
     return net, names
 
 
-def random_shape(rng: Rng, size: int, reach: int = 99) -> list[list[int]]:
+def random_shape(rng: Rng, size: int, reach: int = 99) -> Shape:
     """Each node has one or two parents among the `reach` nodes before it."""
     earlier = [range(max(0, node - reach), node) for node in range(size)]
     return [
-        rng.choice(them, min(len(them), rng.integers(1, 3)), replace=False).tolist() if them else [] for them in earlier
+        rng.choice(them, min(len(them), int(rng.integers(1, 3))), replace=False).tolist() if them else []
+        for them in earlier
     ]
 
 
@@ -67,7 +69,10 @@ def parents_first(order: list, graph: Graph) -> bool | str:
     return len(order) == len(graph) or "The order holds something that is not a node."
 
 
-CHAIN, COLLIDER, DIAMOND = [[], [0], [1]], [[], [], [0, 1]], [[], [0], [0], [1, 2]]
+CHAIN: Shape = [[], [0], [1]]
+COLLIDER: Shape = [[], [], [0, 1]]
+DIAMOND: Shape = [[], [0], [0], [1, 2]]
+ALONE: Shape = [[]]
 LONG_WAY = [[], [0], [1], [2], [0, 3], [4]]  # a node with a near and a far parent
 FAMILY = [[], [0], [1], [], [2, 3], [4], [1], [3]]  # node 2 has relatives of every kind
 TAIL = [[], [], [0, 1], [2], [3]]  # a collider with descendants
@@ -78,15 +83,15 @@ APART = [[], [0], [], [], [3]]
 @question(points=2)
 def topological_order(nb: Recorded, rng: Rng) -> Cases:
     """Any order with parents before children."""
-    for shape in [CHAIN, DIAMOND, LONG_WAY, FAMILY, random_shape(rng, 9), random_shape(rng, 14), APART, [[]]]:
+    for shape in [CHAIN, DIAMOND, LONG_WAY, FAMILY, random_shape(rng, 9), random_shape(rng, 14), APART, ALONE]:
         graph = graph_of(net := network(rng, shape)[0])
-        yield Satisfies(nb.topological_order(net), parents_first, (graph,), graph=graph, edge=shape in (APART, [[]]))
+        yield Satisfies(nb.topological_order(net), parents_first, (graph,), graph=graph, edge=shape in (APART, ALONE))
 
 
 @question(points=1)
 def parameter_count(nb: Recorded, rng: Rng) -> Cases:
     """The free parameters in all the tables."""
-    for shape in [CHAIN, COLLIDER, DIAMOND, [[], [], [], [0, 1, 2], [1, 2, 3]], random_shape(rng, 9), [[]]]:
+    for shape in [CHAIN, COLLIDER, DIAMOND, [[], [], [], [0, 1, 2], [1, 2, 3]], random_shape(rng, 9), ALONE]:
         net, _ = network(rng, shape, kinds=4)
         yield Equal(nb.parameter_count(net), graph=graph_of(net), edge=len(shape) == 1)
 
@@ -116,7 +121,7 @@ def markov_blanket(nb: Recorded, rng: Rng) -> Cases:
 @question(points=3)
 def d_separated(nb: Recorded, rng: Rng) -> Cases:
     """Whether the observed nodes block every path."""
-    cases = [
+    cases: list[Any] = [
         *((shape, [0], [end], given) for shape, end in [(CHAIN, 2), (COLLIDER, 1)] for given in ([], [3 - end])),
         *((DIAMOND, [1], [2], given) for given in ([], [0], [0, 3])),
         *((TAIL, [0], [1], given) for given in ([], [3], [4])),
@@ -130,7 +135,7 @@ def d_separated(nb: Recorded, rng: Rng) -> Cases:
         while True:
             shape, nodes = random_shape(rng, 9), rng.permutation(9).tolist()
             net, names = network(rng, shape)
-            sets = nodes[:2], nodes[2:3], nodes[3:6]
+            sets = [nodes[:2], nodes[2:3], nodes[3:6]]
             if solution.d_separated(net, *([names[index] for index in group] for group in sets)) == wanted:
                 break
         cases.append((shape, *sets))
@@ -164,11 +169,12 @@ def marginal(nb: Recorded, rng: Rng) -> Cases:
         yield distribution(nb.marginal(net, variables), net, variables, {})
     net, names = network(rng, CHAIN)
     yield distribution(nb.marginal(with_zero(net, names[0]), names[1::-1]), net, names[:2], {}, edge=True)
+    net, names = network(rng, CHAIN, kinds=2)
+    net[names[0]]["cpt"] = {(): [1 - 1e-7, 1e-7]}
+    yield distribution(nb.marginal(net, names[:2]), net, names[:2], {}, edge=True)
 
 
-def ask(
-    nb: Recorded, rng: Rng, shape: list[list[int]], asked: list[int], given: list[int], edge: bool = False
-) -> Close:
+def ask(nb: Recorded, rng: Rng, shape: Shape, asked: list[int], given: list[int], edge: bool = False) -> Close:
     net, names = network(rng, shape)
     variables = out_of_order(net, [names[index] for index in asked])
     seen = states_of(rng, net, [names[index] for index in given])
@@ -195,7 +201,7 @@ def query_large(nb: Recorded, rng: Rng) -> Cases:
     """The same on 30 to 40 nodes, where summing the full joint cannot finish."""
     for size, asked, given in [
         (30, [2], [29, 17]),
-        (35, [20, 5], [34, 33, 11]),
+        (35, [20, 19], [34, 33, 11]),
         (40, [39], [1, 14]),
         (40, [3], [39, 24]),
     ]:

@@ -19,11 +19,10 @@ def flips(rng: Rng, n: int) -> np.ndarray:
     return rng.permutation(np.arange(n) < heads).astype(int)
 
 
-def updated(nb: Recorded, rng: Rng, n: int, start: tuple[float, float] | None = None) -> tuple[Recorded, Close]:
-    """A posterior after some flips, and the condition that `update` did its part."""
-    posterior = nb.BetaPosterior(*(start or prior(rng)))
+def updated(posterior: Recorded, rng: Rng, n: int) -> Close:
+    """Give it some flips. Returns the condition that `update` did its part."""
     posterior.update(flips(rng, n))
-    return posterior, Close([posterior.alpha, posterior.beta])
+    return Close([posterior.alpha, posterior.beta])
 
 
 @question(points=1)
@@ -41,7 +40,7 @@ def simulate_flips(nb: Recorded, rng: Rng) -> Cases:
     for n, calls in [(500, 16), (3_000, 2)]:
         theta = bias(rng)
         yield DrawnFrom([nb.simulate_flips(theta, n) for _ in range(calls)], {0: 1 - theta, 1: theta})
-    for theta, n in [(0.0, 6), (1.0, 7), (0.3, 1), (0.3, 0)]:
+    for theta, n in [(0.0, 2_000), (1.0, 2_000), (0.3, 1), (0.3, 0)]:
         yield DrawnFrom(nb.simulate_flips(theta, n), {0: 1 - theta, 1: theta}, edge=True)
 
 
@@ -67,7 +66,9 @@ def pdf(nb: Recorded, rng: Rng) -> Cases:
         yield Close(nb.BetaPosterior(*start).pdf(bias(rng)))
     yield Close(nb.BetaPosterior(*prior(rng)).pdf(points), of_largest=1e-12)
     for n, at in [(6, bias(rng)), (25, points)]:
-        posterior, condition = updated(nb, rng, n)
+        posterior = nb.BetaPosterior(*prior(rng))
+        yield Close(posterior.pdf(at), of_largest=1e-12)  # before as well, so that a stale answer shows
+        condition = updated(posterior, rng, n)
         yield Close(posterior.pdf(at), of_largest=1e-12, given=condition)
     posterior = nb.BetaPosterior(int(rng.integers(1_150, 1_250)), 1_800.5)
     yield Close(posterior.pdf(np.array([0.1, 0.38, 0.4, 0.41])), of_largest=1e-12, edge=True)
@@ -76,8 +77,11 @@ def pdf(nb: Recorded, rng: Rng) -> Cases:
 @question(points=2)
 def moments(nb: Recorded, rng: Rng) -> Cases:
     """The current mean and standard deviation."""
-    cases = [(nb.BetaPosterior(*start), None) for start in (prior(rng), prior(rng), (0.5, int(rng.integers(2, 40))))]
-    for posterior, condition in [*cases, updated(nb, rng, 8), updated(nb, rng, 3_000)]:
+    for start, n in [(prior(rng), 8), (prior(rng), 3_000), ((0.5, int(rng.integers(2, 40))), 5)]:
+        posterior = nb.BetaPosterior(*start)
+        yield Close(posterior.mean(), part="mean")
+        yield Close(posterior.std(), part="standard deviation")
+        condition = updated(posterior, rng, n)
         yield Close(posterior.mean(), part="mean", given=condition)
         yield Close(posterior.std(), part="standard deviation", given=condition)
 

@@ -62,6 +62,7 @@ def flips_needed(nb: Recorded, rng: Rng) -> Cases:
                 break
         yield Equal(nb.flips_needed(theta, std))
     yield Equal(nb.flips_needed(int(rng.integers(1, 5)) / 10, 0.8), edge=True)
+    yield Equal(nb.flips_needed(int(rng.choice([31, 43, 58, 67])) / 100, 0.0011), edge=True)  # about 200,000
 
 
 @question(points=2)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgrade.checks.base import Fault, trace
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import flats, shapes, tidy
+from bayesgrade.checks.drawing import Shape, flats, shapes
 from bayesgrade.checks.plots import NOTHING, Plot
 from bayesgrade.result import Chart
 
@@ -20,28 +20,62 @@ OF_BOX, OF_WHISKER = 0.15, 0.22
 
 
 @dataclass
+class Strokes:
+    """What boxes are made of, as if they stood upright. Each row starts with its place."""
+
+    uprights: np.ndarray  # place, bottom, top
+    levels: np.ndarray  # place, value: the middle of a level stroke
+    dots: np.ndarray  # place, value: a marker, or a corner of a line
+
+    def at(self, place: float) -> "Strokes":
+        return Strokes(*(rows[np.abs(rows[:, 0] - place) < 0.5] for rows in (self.uprights, self.levels, self.dots)))
+
+    def values(self) -> np.ndarray:
+        return np.unique(np.r_[self.uprights[:, 1:].ravel(), self.levels[:, 1]].round(9))
+
+    def misses(self, box: np.ndarray) -> list[bool]:
+        """For each of a box's five values, whether the stroke that should show it is lacking."""
+        low, q1, _, q3, high = box
+        allowed = [OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)]
+
+        def near(values: np.ndarray, which: int) -> np.ndarray:
+            return np.abs(values - box[which]) <= allowed[which]
+
+        place, bottom, top = self.uprights.T
+        lower, upper = near(bottom, 0) & (top >= q1 - allowed[1]), near(top, 4) & (bottom <= q3 + allowed[3])
+        has_side = (near(bottom, 1) & near(top, 3)).any()
+        # Level strokes alone will do for the box, unless they are caps inside a box that runs from whisker to whisker.
+        too_long = len(set(place[near(bottom, 0) & near(top, 4)])) > 1
+        edges = [has_side or (near(self.levels[:, 1], which).any() and not too_long) for which in (1, 3)]
+        median = near(np.r_[self.levels[:, 1], self.dots[:, 1]], 2).any()
+        return [not found for found in (lower.any(), edges[0], median, edges[1], upper.any())]
+
+
+@dataclass
 class Boxes(Plot):
     """The boxes that the solution draws with `bxp` or `boxplot`, in either direction and made in any way."""
 
     at: Sequence[float] = ()  # where they may stand, besides 0, 1, 2, ... and 1, 2, 3, ...
 
-    def views(self, got: Any, number: int) -> Iterator[list[np.ndarray]]:
-        """For each panel, direction and placing: the values marked at each box's place."""
-        placings = [np.arange(number) + 1, np.arange(number)] + [np.array(self.at)] * (len(self.at) == number)
-        for marks in _marks(got):
-            centres = _centres(marks)
-            for places in [*placings, centres] if len(centres) == number else placings:
-                yield [marks[np.abs(marks[:, 0] - place) < 0.5, 1] for place in places]
+    def views(self, got: Any, number: int) -> Iterator[list[Strokes]]:
+        """For each direction, panel and placing: the strokes at each box's place."""
+        for lying in (False, True):
+            panels = _panels(got, lying)
+            for panel in panels:
+                placings = [np.arange(number) + 1, np.arange(number), np.array(self.at), _centres(panel)]
+                for places in (places for places in placings if len(places) == number):
+                    yield [panel.at(place) for place in places]
+                    if lying:  # listed from the top down
+                        yield [panel.at(place) for place in places[::-1]]
+            alone = [panel.at(np.median(panel.uprights[:, 0])) for panel in panels if len(panel.uprights)]
+            yield from (alone[first : first + number] for first in range(len(alone) - number + 1))
 
-    def misses(self, got: Any, wanted: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    def misses(self, got: Any, wanted: np.ndarray) -> tuple[np.ndarray, list[Strokes]]:
         """Which of the five values of each box are not drawn, in the view that fits best; and that view."""
-        low, q1, _, q3, high = wanted.T
-        allowed = np.column_stack([OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)])
         best, best_view = np.ones(wanted.shape, dtype=bool), []
         for view in self.views(got, len(wanted)):
-            pairs = zip(view, wanted, strict=True)
-            gaps = [np.abs(marks[:, None] - box).min(axis=0, initial=np.inf) for marks, box in pairs]
-            if (missed := np.array(gaps) > allowed).sum() < best.sum():
+            missed = np.array([strokes.misses(box) for strokes, box in zip(view, wanted, strict=True)])
+            if missed.sum() < best.sum():
                 best, best_view = missed, view
         return best, best_view
 
@@ -65,7 +99,7 @@ class Boxes(Plot):
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = _five_numbers(expected)
         traces = [trace("expected", "boxes", np.repeat(np.arange(len(wanted)) + 1, 5), wanted.ravel())]
-        drawn = [(n, np.unique(marks)) for n, marks in enumerate(self.misses(got, wanted)[1], 1)]
+        drawn = [(n, strokes.values()) for n, strokes in enumerate(self.misses(got, wanted)[1], 1)]
         if drawn:
             style = "boxes" if all(len(values) == 5 for _, values in drawn) else "points"
             x = np.concatenate([np.full(len(values), n) for n, values in drawn])
@@ -73,29 +107,37 @@ class Boxes(Plot):
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
 
 
-def _marks(drawing: Any) -> Iterator[np.ndarray]:
-    """For each panel, upright and then lying: every (place, value) at which something ends, turns or is centred."""
-    for order in ([0, 1], [1, 0]):
-        panels = defaultdict[int, list[np.ndarray]](list)
-        for panel, kind, points in shapes(drawing):
-            points = points[:, order]
-            outliers = kind == "markers" and len(points) > 5 and np.ptp(points[:, 0]) == 0
-            if kind != "bars" and not outliers:
-                panels[panel] += [points] if kind == "markers" else [points, flats(points, kind == "segments")]
-        yield from (tidy(np.concatenate(parts)) for parts in panels.values())
+def _panels(drawing: Any, lying: bool) -> list[Strokes]:
+    groups = defaultdict[int, list[Shape]](list)
+    for panel, kind, points in shapes(drawing):
+        groups[panel].append((panel, kind, points[:, ::-1] if lying else points))
+    return [_strokes(group) for group in groups.values()]
 
 
-def _centres(marks: np.ndarray) -> np.ndarray:
-    """Where whiskers stand: the places with all five values of a box."""
-    distinct = np.unique(marks.round(9), axis=0)
-    places, counts = np.unique(distinct[:, 0], return_counts=True)
-    return places[counts == 5] if (counts == 5).sum() > (counts > 5).sum() else places[:0]
+def _strokes(group: list[Shape]) -> Strokes:
+    uprights, levels, dots = [np.empty((0, 3))], [np.empty((0, 2))], [np.empty((0, 2))]
+    for _, kind, points in group:
+        if kind in ("markers", "line") and (len(points) <= 5 or np.ptp(points[:, 0])):  # not a column of outliers
+            dots.append(points)
+        if kind in ("line", "outline", "segments"):
+            levels.append(flats(points, kind == "segments"))
+            # A run of points at one place is one stroke.
+            turns = np.diff(points[:, 0], prepend=np.nan) != 0
+            starts = np.arange(0, len(points), 2) if kind == "segments" else np.flatnonzero(turns)
+            (left, bottom), (right, top) = (ends.reduceat(points, starts).T for ends in (np.minimum, np.maximum))
+            uprights.append(np.column_stack([left, bottom, top])[(left == right) & (bottom < top)])
+    return Strokes(*map(np.concatenate, (uprights, levels, dots)))
+
+
+def _centres(panel: Strokes) -> np.ndarray:
+    """Where whiskers stand: the places of upright strokes on which level ones are centred."""
+    return np.intersect1d(panel.uprights[:, 0].round(9), panel.levels[:, 0].round(9))
 
 
 def _five_numbers(drawing: Any) -> np.ndarray:
     """The boxes of a solution's figure, one row each."""
-    lines = [[panel, kind, points] for panel, kind, points in shapes(drawing) if kind != "markers"]
-    for marks in _marks(lines):
-        if len(centres := _centres(marks)):
-            return np.array([np.unique(marks.round(9)[marks[:, 0].round(9) == centre, 1]) for centre in centres])
+    for panel in [*_panels(drawing, lying=False), *_panels(drawing, lying=True)]:
+        boxes = [panel.at(centre).values() for centre in _centres(panel)]
+        if boxes and all(len(box) == 5 for box in boxes):
+            return np.array(boxes)
     return np.empty((0, 5))

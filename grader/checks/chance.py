@@ -11,6 +11,8 @@ from bayesgrade.checks.data import as_reals, show
 from bayesgrade.checks.values import wrong_shape
 from bayesgrade.result import Chart
 
+UNCANNY = 1e-11  # far below any alarm, since the shares of one call may have come from one seed
+
 
 def judge_counts(rows: list[np.ndarray], table: dict[str, Any], alarm: float) -> Fault | None:
     """Two tests of tallies, each allowed half of `alarm`."""
@@ -116,8 +118,10 @@ class Share(Check):
             if abs(hits - round(hits)) > 1e-6 * max(1, hits):
                 kind = "theory" if np.allclose(shares, self.chance, rtol=1e-6) else "fractional"
                 return Fault(kind, f"{name} is not a whole number of trials out of {trials:,}.")
-            if law.binomial_test(round(hits), trials, chance) < self.alarm / cases.size:
+            if law.binomial_test(round(hits), trials, chance) < (self.alarm - UNCANNY) / cases.size:
                 return Fault("law", f"{name} is too far from {chance:.4g} to be chance, with {trials:,} trials.")
+        if law.nearness((shares * self.of).round(), self.of, self.chance) < UNCANNY:
+            return Fault("theory", "Every share is the exact probability, rounded to a whole number of trials.")
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:

@@ -11,6 +11,7 @@ from bayesgrade.text import count
 Shape = tuple[int, str, np.ndarray]  # panel, kind, points
 DIRECT = ("line", "markers", "bars")
 MOST_SHAPES = 3000
+MOST_LAYERS = 30
 
 
 def shapes(drawing: Any) -> list[Shape]:
@@ -48,7 +49,15 @@ def all_series(drawing: Any) -> list[np.ndarray]:
         points = np.concatenate(parts)
         # Two series drawn in one loop alternate.
         found += _band(points) if kind == "segments" else [points, points[::2], points[1::2]]
-    return [points for points in map(tidy, found) if len(points) > 1]
+    found = [points for points in map(tidy, found) if len(points) > 1]
+    return found + [part for points in found for part in _layers(points)]
+
+
+def _layers(points: np.ndarray) -> list[np.ndarray]:
+    """The series that one artist holds on a common grid, as a scatter coloured by group does."""
+    counts = np.unique(points[:, 0], return_counts=True)[1]
+    several = len(counts) > 1 and 1 < counts[0] <= MOST_LAYERS and (counts == counts[0]).all()
+    return [points[layer :: counts[0]] for layer in range(counts[0])] if several else []
 
 
 def tidy(points: np.ndarray, by_x: bool = True) -> np.ndarray:

@@ -86,6 +86,16 @@ def evenness(rows: list[np.ndarray], chances: np.ndarray) -> float:
     return float(min(1, sums[size - least] / _poisson(size, size)) ** len(rows))
 
 
+def nearness(hits: Any, trials: Any, chance: Any) -> float:
+    """The probability that independent binomial counts all lie within 1 of their means, if these do; otherwise 1."""
+    means = np.multiply(trials, chance)
+    if (np.abs(hits - means) >= 1).any():
+        return 1.0
+    below, above = np.floor(means).astype(int) - 1, np.ceil(means).astype(int)
+    outside = np.where(below < 0, 0, special.bdtr(np.maximum(below, 0), trials, chance))
+    return float(np.prod(special.bdtr(above, trials, chance) - outside))
+
+
 def same_law(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two tallies could well come from one distribution. For hints only."""
     a, b = np.r_[first, first.cumsum()], np.r_[second, second.cumsum()]

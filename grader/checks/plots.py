@@ -114,6 +114,11 @@ class Points(Series):
                 return True
         return False
 
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        # Nor is one that only leaves points out.
+        mine, theirs, right = (set(map(len, it)) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
+        return theirs <= mine | right and super().alike(got, other, expected)
+
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.by_position and len(mine) == len(want):
             return np.column_stack([want[:, 0], mine[:, 1]]), want
@@ -143,7 +148,10 @@ class Curves(Series):
         return bool((np.abs(drawn / scale - exact) <= allowed).all())
 
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        if len(mine) < self.points or not self.lies_on(mine, want):
+        return len(mine) >= max(self.points, 3) and any(self._shows(one, want) for one in _placings(mine, want))
+
+    def _shows(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        if not self.lies_on(mine, want):
             return False
         # Joined up, the points must also cover most of the curve.
         x, y = want.T
@@ -153,6 +161,15 @@ class Curves(Series):
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ratio = super().factor(mine, want)
         return mine, want * [1, min(self.scales, key=lambda scale: abs(ratio - scale) / (ratio + scale))]
+
+
+def _placings(mine: np.ndarray, want: np.ndarray) -> Iterator[np.ndarray]:
+    """The series as drawn, and as it would be if bars, bins or steps had not moved it by up to half a step."""
+    yield mine
+    step = np.median(np.diff(mine[:, 0]))
+    yield from (mine[1:-1] + np.array([shift, 0]) for shift in (0, -step / 2, step / 2))
+    if len(mine) == len(want) and np.abs(mine[:, 0] - want[:, 0]).max() <= 0.51 * step:
+        yield np.column_stack([want[:, 0], mine[:, 1]])
 
 
 def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -180,24 +197,33 @@ class Histogram(Plot):
     def __post_init__(self) -> None:
         self.distribution = law.tabulate(self.distribution)
 
-    def tallies(self, got: Any) -> Iterator[np.ndarray]:
-        """Each way to read a series as counts. More readings can only help a right plot."""
+    def tallies(self, got: Any, apart: bool = False) -> Iterator[np.ndarray]:
+        """Each way to read a series as counts. More readings can only help a right plot.
+
+        If each value was simulated `apart` from the others, the counts need not sum to the number of draws.
+        """
         for points in all_series(got):
             for place in (np.floor(points[:, 0] + 0.499), np.floor(points[:, 0] + 0.501)):
                 values, first = np.unique(place, return_index=True)
                 for keep in (slice(None), slice(-1), slice(1, None)):  # steps may repeat a value to close their end
                     hits = points[first, 1][keep] * self.of
                     whole = (np.abs(hits - hits.round()) <= 1e-6 * np.maximum(1, hits)).all() and (hits >= 0).all()
-                    if whole and hits.round().sum() == self.of:
+                    total = hits.round().sum()
+                    if whole and (self.of / 2 < total < 2 * self.of if apart else total == self.of):
                         yield law.tally(self.distribution, np.repeat(values[keep], hits.round().astype(int)))
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got):
             return NOTHING
         faults = [judge_counts([counts], self.distribution, self.alarm) for counts in self.tallies(got)]
-        if not faults:
-            return Fault("series", f"No series shows shares of {self.of:,} simulated draws, summing to 1.")
-        return None if None in faults else faults[0]
+        if None in faults or (not faults and any(map(self._fits_apart, self.tallies(got, apart=True)))):
+            return None
+        return faults[0] if faults else Fault("series", f"No series shows shares of {self.of:,} simulated draws.")
+
+    def _fits_apart(self, counts: np.ndarray) -> bool:
+        chances = self.distribution["chances"]
+        far = law.binomial_test(np.minimum(counts, self.of), self.of, chances).min() < self.alarm / 2 / len(counts)
+        return not far and law.nearness(counts, self.of, chances) >= self.alarm / 2
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         mine, theirs = self.judge(got, expected), self.judge(other, expected)

@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -26,6 +26,7 @@ class Satisfies(Check):
     rule: Any
     facts: tuple[Any, ...] = ()
     expected: str = ""  # what to tell the student was expected
+    foreign: ClassVar[bool] = False  # set on the rules of a key that nobody has vouched for
 
     def __post_init__(self) -> None:
         if callable(self.rule):
@@ -35,18 +36,17 @@ class Satisfies(Check):
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if got is None or isinstance(got, Printed):
             return Fault("none", "The answer is None.")
-        try:
-            outcome = load_rule(self.rule)(plain(got), *decode(encode(self.facts), refs=int))
-        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
-            # The rule took the solution's answer, so it is this answer's form that it cannot take.
-            return Fault("shape", f"The answer, {describe(got)}, does not have the form that was asked for.")
-        except Exception as error:
-            raise GraderError(f"questions.py, line {self.line}: the rule raised {error!r}") from error
-        if isinstance(outcome, str):
-            return Fault("rule", outcome[:500])
-        if not isinstance(outcome, bool | np.bool_):
-            raise GraderError(f"questions.py, line {self.line}: a rule must return True, False or a sentence")
-        return None if outcome else Fault("value", "The answer is not one of the right ones.")
+        if self.foreign:
+            from bayesgrade.checks.foreign import apply_confined
+
+            kind, text = apply_confined(self.rule, plain(got), self.facts)
+        else:
+            kind, text = apply(self.rule, plain(got), decode(encode(self.facts), refs=int))
+        if kind == "error":
+            raise GraderError(f"questions.py, line {self.line}: {text}")
+        if kind == "shape":
+            text = f"The answer, {describe(got)}, does not have the form that was asked for."
+        return None if kind == "right" else Fault(kind, text)
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         mine, theirs = self.judge(got, expected), self.judge(other, expected)
@@ -58,6 +58,21 @@ class Satisfies(Check):
 
     def show_expected(self, expected: Any) -> str:
         return self.expected or f"for example {self.show(expected)}"
+
+
+def apply(source: str, answer: Any, facts: Any) -> tuple[str, str]:
+    """The kind of a rule's verdict, and its words."""
+    try:
+        outcome = load_rule(source)(answer, *facts)
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
+        return "shape", ""  # the rule took the solution's answer, so it is this answer's form that it cannot take
+    except Exception as error:
+        return "error", f"the rule raised {error!r}"
+    if isinstance(outcome, str):
+        return "rule", outcome[:500]
+    if not isinstance(outcome, bool | np.bool_):
+        return "error", "a rule must return True, False or a sentence"
+    return ("right", "") if outcome else ("value", "The answer is not one of the right ones.")
 
 
 def plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Exercise, Written
@@ -28,6 +28,13 @@ class Released(Exercise):
             raise UserError(f"{path} is damaged. Download it again.") from None
         self.name, self.title, self.public_seed = self.frozen.exercise, self.frozen.title, self.frozen.seed
         self.limits, self.preload = self.frozen.limits, self.frozen.preload
+
+    def distrust(self) -> "Released":
+        """Have the key's rules, which are code, run confined."""
+        for question in self.frozen.questions:
+            for check in getattr(question, "checks", []):
+                _distrust(check)
+        return self
 
     @property
     def private_seed(self) -> int:
@@ -60,3 +67,9 @@ class Released(Exercise):
         return []
 
     solution_code = starter_code
+
+
+def _distrust(check: Any) -> None:
+    vars(check)["foreign"] = True
+    for condition in check.conditions:
+        _distrust(condition)

@@ -123,7 +123,7 @@ class ImportedKey:
     def reports(self, name: str) -> bool:
         return not self.asked or name in self.asked
 
-    def find_mistakes(self) -> "ImportedKey":
+    def find_mistakes(self, names: Collection[str] | None = None) -> "ImportedKey":
         """Imported tests know of none."""
         return self
 

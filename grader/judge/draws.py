@@ -70,7 +70,10 @@ def _shares(cases: list[tuple[Share, np.ndarray]]) -> Hint | None:
         if passes(change):
             return name, hint
     if (every == every.round(4)).all() and passes(lambda share, of: np.round(share * of) / of):
-        return "rounded", "Your share is rounded. Return it in full, and round only when you print."
+        return "rounded", (
+            "Your share is not out of the number of trials that was asked for. "
+            "Does the simulation run some fixed number of them, or is its result rounded?"
+        )
     return None
 
 

@@ -104,6 +104,11 @@ def _misused(failure: Failure, context: Context) -> Hint | None:
     pattern = rf"(?<![\w.])(\w+)\.{attribute}\b" if attribute else r"(?<![\w.])(\w+)\("
     known = context.imported if attribute else context.imported | set(dir(builtins))
     names = [name for name in known.intersection(re.findall(pattern, line)) if _is_rebound(name, context)]
+    if not names and kind in ("int", "float") and attribute and len(used := set(re.findall(pattern, line))) == 1:
+        return "shadowed", (
+            f"Here `{used.pop()}` is a plain number, which has no `.{attribute}`. If you mean something of that name "
+            "from a library, reach it through its module: a parameter or variable of the same name hides it."
+        )
     if len(names) != 1:
         return None
     name, origin = names[0], "you imported" if names[0] in context.imported else "Python provides"

@@ -94,7 +94,7 @@ def _not_finite(attempt: Attempt) -> Hint | None:
     if all(size(check) >= LARGE for check in attempt.failing):
         return "overflow", (
             "This breaks down at large sizes, where powers, products and factorials overflow or round to 0. "
-            "Can you work with logarithms, and leave them only at the end?"
+            "Does every factor stay in logarithms until the very end?"
         )
     if len(attempt.faults) < len(attempt.cases):
         return "nan", "On this input your arithmetic meets something undefined, such as log(0), 0 * inf or 0 / 0."

@@ -44,6 +44,12 @@ BOXES = {
     "filled": lambda rows: bxp(rows, patch_artist=True),
     "boxplot": lambda rows: plt.boxplot(rows.T, whis=(0, 100)),
     "by hand": by_hand,
+    "notched": lambda rows: plt.boxplot(np.repeat(rows, 50, axis=1).T, whis=(0, 100), notch=True),
+    "top down": lambda rows: bxp(rows, orientation="horizontal", positions=range(len(rows), 0, -1)),
+    "a panel each": lambda rows: [(plt.subplot(1, 3, n), bxp([row])) for n, row in enumerate(rows, 1)],
+    "thick and thin lines": lambda rows: [
+        plt.plot([n, n], row[[0, 4]], [n, n], row[[1, 3]], [n], row[2], "o") for n, row in enumerate(rows)
+    ],
 }
 
 
@@ -99,4 +105,42 @@ def test_boxes_in_every_style(style):
     want, wide = drawn(bxp, ROWS), ROWS + np.outer(ROWS[:, 3] - ROWS[:, 1], [-0.3, 0, 0, 0, 0.3])
     assert Boxes(None).judge(drawn(BOXES[style], ROWS), want) is None
     assert Boxes(None).judge(drawn(BOXES[style], wide), want).kind == "whiskers"
-    assert Boxes(None).judge(drawn(BOXES[style], ROWS[::-1]), want).kind == "boxes"
+    assert Boxes(None).judge(drawn(BOXES[style], ROWS[[1, 2, 0]]), want).kind == "boxes"
+
+
+NOT_BOXES = {
+    "no whiskers": lambda rows: plt.boxplot(rows.T, whis=0),
+    "box and whiskers swapped": lambda rows: bxp(rows[:, [1, 0, 2, 4, 3]]),
+    "five lines": lambda rows: plt.plot(rows),
+    "dense upright lines": lambda rows: [plt.plot(np.full(500, n), np.linspace(0, 1, 500)) for n in range(3)],
+    "violins": lambda rows: plt.violinplot(rows.T),
+}
+
+
+@pytest.mark.parametrize("style", NOT_BOXES)
+def test_marks_at_the_right_heights_are_not_yet_boxes(style):
+    assert Boxes(None).judge(drawn(NOT_BOXES[style], ROWS), drawn(bxp, ROWS))
+
+
+BINNED = {
+    "histogram": lambda x, y: plt.hist(x, len(x), weights=y, histtype="stepfilled"),
+    "stairs": lambda x, y: plt.stairs(y, np.linspace(0, 1, len(x) + 1)),
+    "steps filled": lambda x, y: plt.fill_between(x, y, step="mid"),
+    "bars from their edge": lambda x, y: plt.bar(x, y, x[1], align="edge"),
+    "one scatter for two": lambda x, y: plt.scatter(np.tile(x, 2), np.r_[x, y]),
+}
+
+
+@pytest.mark.parametrize("style", BINNED)
+def test_a_curve_may_be_binned(style):
+    x = np.linspace(0, 1, 200)
+    want = drawn(plt.plot, x, stats.beta.pdf(x, 20, 4))
+    assert Curves(None).judge(drawn(BINNED[style], x, stats.beta.pdf(x, 20, 4)), want) is None
+    assert Curves(None).judge(drawn(BINNED[style], x, stats.beta.pdf(x, 21, 4)), want)
+
+
+def test_each_share_may_come_from_a_simulation_of_its_own_but_not_from_rounding():
+    check = Histogram(None, dict(zip(K, P, strict=True)), of=3001)
+    check.alarm = 1e-6
+    assert check.judge(drawn(plt.bar, K, np.random.default_rng(1).binomial(3001, P) / 3001), None) is None
+    assert check.judge(drawn(plt.bar, K, np.floor(3001 * P) / 3001), None)

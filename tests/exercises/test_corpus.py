@@ -5,7 +5,11 @@ from bayesgrade.exercise import load
 from bayesgrade.exercises import COURSE
 
 RIGHT = sorted(CORPUS.glob("*/right/*.py"))
-WRONG = [wrong for path in sorted(CORPUS.glob("*/wrong.py")) for wrong in wrong_solutions(path)]
+WRONG = [
+    wrong
+    for path in sorted([*CORPUS.glob("*/wrong.py"), *CORPUS.glob("*/unseen.py")])
+    for wrong in wrong_solutions(path)
+]
 
 
 @pytest.mark.parametrize("name", COURSE)
@@ -31,9 +35,21 @@ def test_right_solutions_get_full_marks_and_no_hint(launcher, path):
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=lambda wrong: f"{wrong.exercise}/{wrong.name}")
-def test_wrong_solutions_lose_just_their_questions(launcher, wrong, request):
-    if wrong.name == "theory_twice":
-        reason = "Theory rounded to a multiple of 1/I is each row's likeliest outcome, and rows are never pooled."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_wrong_solutions_lose_just_their_questions(launcher, wrong):
     result = grade(launcher, key_of(wrong.exercise), *wrong.cells, call_seconds=2)
     assert failed(result) == wrong.loses
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name", "words"),
+    [
+        ("intervals", "beta_shadowed", "`beta` is a plain number"),
+        ("beta-posterior", "flips_counted_again", "count the early flips again"),
+        ("frequency", "fixed_repeats", "some fixed number"),
+        ("intervals", "fixed_trials", "some fixed number"),
+    ],
+)
+def test_a_hint_names_the_cause(launcher, exercise, name, words):
+    everything = (wrong for path in sorted(CORPUS.glob(f"{exercise}/*.py")) for wrong in wrong_solutions(path))
+    wrong = next(wrong for wrong in everything if wrong.name == name)
+    assert words in next(it.hint for it in grade(launcher, key_of(exercise), *wrong.cells).questions if it.hint)

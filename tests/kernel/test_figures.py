@@ -19,6 +19,7 @@ WAYS = [
     "ax.plot([1, 2]); display(fig); ax.clear(); ax.plot([3, 4])",
     "[line] = plt.plot([1, 2]); plt.pause(5); line.set_ydata([3, 4])",
     "own = Figure().subplots(); own.plot([1, 2]); own.twinx().plot([3, 4])",
+    "plt.plot([1, 2]); plt.figure().add_subplot(projection='3d').plot([0, 1], [3, 4])",
     "plt.plot([1, 2]); plt.gca().inset_axes([0, 0, 0.5, 0.5]).plot([3, 4])",
     "plt.plot([1, 2]); plt.plot([3, 4]); plt.axhline(7); plt.savefig('missing/a.png'); plt.savefig('/a.png')",
 ]

@@ -134,6 +134,8 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return each(value, level)
         if value is None:
             return None
+        if hasattr(type(value), "__len__") and type(value).__module__.startswith(("mpmath", "sympy")):
+            return each(value, level)
         if isinstance(value, np.datetime64) or hasattr(type(value), "isoformat"):
             return str(value)
         try:

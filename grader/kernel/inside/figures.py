@@ -42,7 +42,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
 
     def on_adopt(panel: Any, artist: Any) -> None:
         adopt(panel, artist)
-        if isinstance(artist, Line2D | Collection | Patch):
+        if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # not while it is built
             panels.setdefault(panel, set())
 
     def clearing(clear: Callable[[Any], None]) -> Callable[[Any], None]:

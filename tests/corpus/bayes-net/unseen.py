@@ -39,18 +39,6 @@ def joint(net, assignment):
     return math.exp(sum(math.log(p) for p in factors if p > 0))
 
 
-# %% blanket_with_repeats
-# base: loops
-# loses: markov_blanket
-# cause: Lists a node again each time that it shares a child with the node.
-def markov_blanket(net, node):
-    blanket = list(net[node]["parents"])
-    for child in net:
-        if node in net[child]["parents"]:
-            blanket += [child] + [parent for parent in net[child]["parents"] if parent != node]
-    return blanket
-
-
 # %% pairs_zipped
 # base: loops
 # loses: d_separated

@@ -33,14 +33,6 @@ def plot_boxes(flips, ns, alpha, beta):
     plt.gca().bxp([dict(zip(keys, row)) for row in rows], showfliers=False)
 
 
-# %% no_flips_for_certain_coin
-# base: loops
-# loses: flips_needed
-# cause: Takes the ceiling without a floor of one flip, so a certain coin needs 0.
-def flips_needed(theta, std):
-    return math.ceil(theta * (1 - theta) / std**2)
-
-
 # %% search_gives_up
 # base: loops
 # loses: flips_needed

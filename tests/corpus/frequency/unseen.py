@@ -25,7 +25,7 @@ class Frequentist(Frequentist):
 
 # %% rounded_normal
 # base: loops
-# loses: draw
+# loses: draw, compare
 # cause: Draws each count from a rounded normal approximation instead of flipping.
 class Frequentist(Frequentist):
     def draw(self):

@@ -9,7 +9,7 @@ def coverage_interval(alpha, beta, k, n, level):
 
 # %% one_sided_at_the_ends
 # base: loops
-# loses: coverage_interval
+# loses: coverage_interval, coverage_rate
 # cause: Stretches the interval to 0 or 1 when the flips are all alike.
 def coverage_interval(alpha, beta, k, n, level):
     tail = (1 - level) / 2
@@ -20,7 +20,7 @@ def coverage_interval(alpha, beta, k, n, level):
 
 # %% trapezoid_area
 # base: loops
-# loses: interval_probability, probability_path
+# loses: interval_probability, probability_path, plot_probability_path
 # cause: Integrates the density with 100 trapezoids, which is too coarse.
 def interval_probability(alpha, beta, k, n, low, high):
     import numpy as np
