@@ -5,6 +5,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import sys
 import threading
 import time
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 import bayesgrade
@@ -21,21 +22,20 @@ from bayesgrade import exercises, templates
 from bayesgrade.batch import confinement, spread
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.key import Key
-from bayesgrade.grading import AnyKey, Work, grade_work
+from bayesgrade.grading import AnyKey, Work, blank_result, grade_work
+from bayesgrade.imported.marking import is_installed
 from bayesgrade.intake import Submission
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell
-from bayesgrade.result import Outcome
+from bayesgrade.result import Outcome, Result
 
 try:
     import dask
     import distributed
 except ImportError:
-    raise UserError(
-        "--cluster needs Dask. Install bayesgrade with its extra: pip install 'bayesgrade[cluster]'"
-    ) from None
+    raise UserError("--cluster needs Dask, the extra bayesgrade[cluster]. Run: pip install distributed") from None
 
 SAME_INSTALL = "Install the same bayesgrade for the scheduler and every worker, and restart them."
 
@@ -170,6 +170,7 @@ class Grader(distributed.WorkerPlugin):
         self.version, self.sandbox = LOADED, sandbox
         self.packed = pickle.dumps(key)  # opened only by the same code
         self.hidden = [str(path.resolve()) for path in hidden]
+        self.modules = set(packages_distributions())  # what a local run offers notebooks
 
     def setup(self, worker: distributed.Worker) -> None:
         self.worker, self.lock, self.stack = worker, threading.Lock(), contextlib.ExitStack()
@@ -185,13 +186,24 @@ class Grader(distributed.WorkerPlugin):
             with self.lock:
                 self.users += 1
                 launcher = self.launcher = self.launcher or self._start()
-            return grade_work(self.key, launcher, pickle.loads(packed))
+            outcome = grade_work(self.key, launcher, work := pickle.loads(packed))
+            if missing := ", ".join(self._missing(outcome.result)):
+                message = f"The worker at {self.worker.address} lacks {missing}. Install it there, and run again."
+                return Outcome(result=blank_result(self.key, work, "grader-error", message))
+            return outcome
         except (UserError, GraderError, OSError) as error:
             raise UserError(f"The worker at {self.worker.address} is refused. {error}") from None
         finally:
             with self.lock:
                 self.users -= 1
             self._close_if_idle()
+
+    def _missing(self, result: Result) -> list[str]:
+        """The modules whose absence from this worker may have cost points that a local run would give."""
+        if result.score == result.auto_max_score:
+            return []
+        wanted = self.modules.intersection(re.findall(r"No module named '(\w+)", result.model_dump_json()))
+        return sorted(name for name in wanted if not is_installed(name))
 
     def _close_if_idle(self) -> None:
         with self.lock:

@@ -11,16 +11,26 @@ from contextlib import ExitStack, contextmanager
 import dask
 import psutil
 import pytest
+from ci.course import CUBES, FILES, HALF_RIGHT, MISTAKEN, RIGHT, invoke
 from distributed import Client
-from helpers import CORPUS, cells_of, cli, cli_json, key_of, notebook, wrong_solutions
+from helpers import CORPUS, cells_of, cli_json, failed, key_of, notebook, wrong_solutions
 
 from bayesgrade import cluster
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import load
+from bayesgrade.grading import Work, grade_work
 from bayesgrade.intake import collect
 
-NAME = "frequency"
-RIGHT = cells_of((CORPUS / NAME / "right" / "loops.py").read_text("utf-8"))
+PAUSE = "import time; time.sleep(0.5)"  # so that a batch is still running when a test breaks something
+RULE = """
+from bayesgrade.author import Satisfies
+
+def between(answer, xs): return min(xs) < answer < max(xs)
+
+@question(points=1)
+def inside(nb, rng):
+    yield Satisfies(nb.middle(xs := rng.normal(size=3)), between, (xs,))
+"""
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -79,8 +89,8 @@ class Cluster:
         plugins = self.client.run(lambda dask_worker: list(dask_worker.plugins))
         return not self.parents() and not any(name.startswith("Client") for it in plugins.values() for name in it)
 
-    def options(self, folder, out):
-        return ["grade", NAME, folder, "--out", out, "--cluster", self.address]
+    def options(self, exercise, folder, out):
+        return ["grade", exercise, folder, "--out", out, "--cluster", self.address]
 
 
 @pytest.fixture(scope="module")
@@ -95,85 +105,114 @@ def two(bare):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class")
-    for number, cells in enumerate([RIGHT, *[it.cells for it in wrong_solutions(CORPUS / NAME / "wrong.py")][:8]]):
-        (folder / f"s{number:03}.ipynb").write_bytes(notebook(*cells))
-    (folder / "s100.ipynb").write_bytes(b"")
+def own(tmp_path_factory):
+    """An instructor's exercise with a rule, which is quicker to start than a built-in one."""
+    folder = tmp_path_factory.mktemp("spread")
+    for name, text in FILES.items():
+        (folder / name).write_text(text + RULE * (name == "questions.py"))
     return folder
 
 
 @pytest.fixture(scope="module")
-def local(folder, tmp_path_factory):
-    return cli_json("grade", NAME, folder, "--out", tmp_path_factory.mktemp("local"))
+def folder(tmp_path_factory):
+    changes = ["", MISTAKEN, HALF_RIGHT, CUBES, "def middle(xs): return 99", f"{MISTAKEN}\n{CUBES}"]
+    return hand_in(tmp_path_factory.mktemp("class"), [[RIGHT, PAUSE, change] for change in changes])
 
 
-def batch(two, folder, **options):
-    submissions = collect([folder], NAME, [], load(NAME).outline.names).submissions
-    return cluster.grade_on_cluster(two.address, key_of(NAME), submissions, **options)
+def hand_in(folder, notebooks):
+    folder.mkdir(exist_ok=True)
+    for number, cells in enumerate(notebooks, 1):
+        (folder / f"s{number:03}.ipynb").write_bytes(notebook(*cells))
+    return folder
 
 
-def refusal(done):
-    assert done.returncode == 2 and "Traceback" not in done.stderr, done.stderr
+def submissions(exercise, folder):
+    return collect([folder], load(exercise).name, [], load(exercise).outline.names).submissions
+
+
+def batch(two, exercise, folder, **options):
+    return cluster.grade_on_cluster(two.address, key_of(exercise), submissions(exercise, folder), **options)
+
+
+def refusal(*args, **settings):
+    with dask.config.set(**settings):
+        done = invoke(*args)
+    assert done.exit_code == 2 and "Traceback" not in done.stderr, done.stderr
     return done.stderr
 
 
-def test_the_results_are_those_of_a_local_run_and_nothing_stays_behind(two, folder, local, tmp_path):
-    assert cli_json(*two.options(folder, tmp_path), env=two.env) == local
+def test_the_results_are_those_of_a_local_run_and_nothing_stays_behind(two, tmp_path):
+    right = cells_of((CORPUS / "frequency/right/loops.py").read_text("utf-8"))
+    wrong = {frozenset(it.loses): it.cells for it in wrong_solutions(CORPUS / "frequency/wrong.py")}
+    folder = hand_in(tmp_path / "class", [right, *list(wrong.values())[:4]])
+    (folder / "s100.ipynb").write_bytes(b"")
+    local = cli_json("grade", "frequency", folder, "--out", tmp_path / "local")
+    assert cli_json(*two.options("frequency", folder, tmp_path / "out"), env=two.env) == local
     assert len({result["score"] for result in local}) > 3 and local[0]["sandbox"] != "none"
-    assert (tmp_path / local[0]["report"]).is_file()
+    assert (tmp_path / "out" / local[0]["report"]).is_file()
     until(two.is_clean)
 
 
-def test_a_notebook_reaches_neither_the_scheduler_nor_the_worker_unless_unconfined(two, tmp_path):
+def test_a_notebook_reaches_neither_the_scheduler_nor_the_worker_unless_unconfined(two, own, tmp_path):
     port, pid = int(two.address.rpartition(":")[2]), two.workers[0].pid
     tries = [
         f"import socket; socket.create_connection(('127.0.0.1', {port})).close()",
         f"open({str(two.key)!r}).close()",
         f"open('/proc/{pid}/maps').close()",
     ]
-    (tmp_path / "s001.ipynb").write_bytes(notebook(*RIGHT, *tries))
-    confined, free = (it.result for sandbox in (True, False) for _, it in batch(two, tmp_path, sandbox=sandbox))
+    hand_in(tmp_path, [[RIGHT, *tries]])
+    confined, free = (it.result for sandbox in (True, False) for _, it in batch(two, own, tmp_path, sandbox=sandbox))
     assert len(confined.notes) == len(tries) and all("raised" in note for note in confined.notes)
     assert (free.notes, free.sandbox) == ([], "none")
     assert confined.score == free.score == free.auto_max_score
 
 
-def test_a_worker_with_other_code_is_refused(two, folder, monkeypatch):
+def test_a_library_that_only_the_worker_lacks_is_not_the_students_fault(two, own, tmp_path, monkeypatch):
+    (info := tmp_path / "site/only_here-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: only_here\nVersion: 1\n")
+    (info / "top_level.txt").write_text("only_here\n")
+    monkeypatch.syspath_prepend(info.parent)
+    uses = [f"import {module}\ndef width(xs): return {module}.ptp(xs)" for module in ("only_here", "nowhere")]
+    folder = hand_in(tmp_path / "class", [[RIGHT, cell] for cell in uses])
+    results = {submission.student: outcome.result for submission, outcome in batch(two, own, folder, jobs=1)}
+    assert (results["s001"].status, results["s001"].score) == ("grader-error", None)
+    assert "lacks only_here" in results["s001"].message and failed(results["s002"]) == {"width"}
+
+
+def test_a_worker_with_other_code_is_refused(two, own, folder, monkeypatch):
     monkeypatch.setattr(cluster, "LOADED", "0.0.1 (code 000000000000)")
     with pytest.raises(UserError, match=r"worker at tls://127.* is refused. It has bayesgrade .* this is 0\.0\.1"):
-        next(batch(two, folder))
+        next(batch(two, own, folder))
     until(two.is_clean)
 
 
-def test_a_killed_grade_leaves_nothing_on_the_workers(two, folder, tmp_path):
+def test_a_killed_grade_leaves_nothing_on_the_workers(two, own, folder, tmp_path):
     until(two.is_clean)
-    with python("bayesgrade", *two.options(folder, tmp_path), env=two.env):
+    with python("bayesgrade", *two.options(own, folder, tmp_path), env=two.env):
         until(two.parents)
     until(two.is_clean)
 
 
-def test_a_killed_worker_loses_and_doubles_nothing(two, folder, local):
-    outcomes = batch(two, folder)
+def test_a_killed_worker_loses_and_doubles_nothing(two, own, folder, launcher):
+    works = [Work(it.student, files=it.read()) for it in submissions(own, folder)]
+    local = [grade_work(key_of(own), launcher, work, page=False).result for work in works]
+    assert failed(local[0]) == set() and "inside" in failed(local[4])
+    outcomes = batch(two, own, folder)
     first = next(outcomes)
     busy = until(lambda: [address for address, tasks in two.client.processing().items() if tasks])[0]
     victim = psutil.Process(two.client.run(os.getpid, workers=[busy])[busy])
     parents = until(victim.children)
     victim.kill()
-    results = [outcome.result.model_dump(mode="json", exclude={"report"}) for _, outcome in [first, *outcomes]]
-    assert len(results) == len(local)
-    for result, expected in zip(sorted(results, key=lambda it: it["student"]), local, strict=True):
-        assert [result[it] for it in ("student", "status", "score", "questions")] == [
-            expected[it] for it in ("student", "status", "score", "questions")
-        ]
+    assert sorted((outcome.result for _, outcome in [first, *outcomes]), key=lambda it: it.student) == local
     until(lambda: all(not it.is_running() or it.status() == psutil.STATUS_ZOMBIE for it in parents))
 
 
-def test_a_worker_that_joins_late_gets_the_key_and_a_lost_scheduler_ends_the_batch(folder, tmp_path):
+def test_a_worker_that_joins_late_gets_the_key_and_a_lost_scheduler_ends_the_batch(own, folder, tmp_path):
     with ExitStack() as stack:
         late = Cluster(tmp_path, stack)
         env = late.env | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
-        with python("bayesgrade", *late.options(folder, tmp_path / "out"), env=env, stderr=subprocess.PIPE) as grade:
+        options = late.options(own, folder, tmp_path / "out")
+        with python("bayesgrade", *options, env=env, stderr=subprocess.PIPE) as grade:
             assert b"no workers" in grade.stderr.readline()
             late.dask("worker", late.address, "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
             late.client.close()
@@ -183,25 +222,27 @@ def test_a_worker_that_joins_late_gets_the_key_and_a_lost_scheduler_ends_the_bat
     assert grade.returncode == 2 and "Finished grades are kept" in said and "Traceback" not in said, said
 
 
-def test_no_worker_comes(bare, folder, tmp_path):
+def test_no_worker_comes(bare, own, folder, tmp_path):
     for worker in bare.workers:
         worker.kill()
         worker.wait()
     until(lambda: not bare.client.nthreads())
-    said = refusal(cli(*bare.options(folder, tmp_path), env=bare.env | {"DASK_BAYESGRADE__WORKER_TIMEOUT": "1s"}))
+    said = refusal(
+        *bare.options(own, folder, tmp_path), **dask.config.collect_env({"DASK_BAYESGRADE__WORKER_TIMEOUT": "1s"})
+    )
     assert "Waiting up to 1 s" in said and "No worker came in 1 s" in said
 
 
-def test_an_unreachable_scheduler(folder, tmp_path):
+def test_an_unreachable_scheduler(own, folder, tmp_path):
     with socket.socket() as closed:  # bound, so that nothing else can have the port, but not listening
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        env = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.2s"}
-        said = refusal(cli("grade", NAME, folder, "--out", tmp_path, "--cluster", address, env=env))
+        settings = {"distributed.comm.timeouts.connect": "0.2s", "distributed.comm.require-encryption": False}
+        said = refusal("grade", own, folder, "--out", tmp_path, "--cluster", address, **settings)
     assert f"Cannot reach a Dask scheduler at {address}" in said
 
 
-def test_the_extra_is_named_when_dask_is_missing(folder, tmp_path):
-    code = "import sys; sys.modules['distributed'] = None; from bayesgrade.cli import main; main()"
-    command = [sys.executable, "-c", code, "grade", NAME, folder, "--out", tmp_path, "--cluster", "unused"]
-    assert "bayesgrade[cluster]" in refusal(subprocess.run(command, capture_output=True, text=True))
+def test_the_extra_is_named_when_dask_is_missing(own, folder, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "bayesgrade.cluster")
+    assert "bayesgrade[cluster]" in refusal("grade", own, folder, "--out", tmp_path, "--cluster", "unused")

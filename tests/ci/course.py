@@ -3,8 +3,10 @@
 import os
 import re
 
+from click.testing import CliRunner
 from helpers import notebook
 
+from bayesgrade.cli import main
 from bayesgrade.notebook.model import Cell
 
 SEED = 918273645
@@ -61,6 +63,11 @@ CUBES = "def plot_squares(n): plt.plot([k**3 / n for k in range(n)])"
 NOISE = "<img src=x onerror=alert(1)> ]]> %0A ```\n# h"
 NOISE += "\n::error::forged\n  ::add-mask::x\r::warning::y ##[error]z \x1b[2K\x00"
 NOISY = f"print({NOISE!r})\ndef width(xs): raise ValueError({NOISE!r})\nwidth([])"
+
+
+def invoke(*args, **options):
+    """The command in this process, which saves its imports."""
+    return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False, **options)
 
 
 def write(path, *cells):
