@@ -47,7 +47,7 @@ def python_range(lines: Iterable[str]) -> str:
     accepted = SpecifierSet()
     for line in lines:
         for installed in metadata.distributions(name=Requirement(line).name):
-            accepted &= installed.metadata.get("Requires-Python") or ""
+            accepted &= ",".join(installed.metadata.get_all("Requires-Python", []))
     releases = (f"{PYTHON}.{patch}" for patch in range(sys.version_info.micro))
     return "~=" + next(accepted.filter(releases), f"{PYTHON}.{sys.version_info.micro}")
 

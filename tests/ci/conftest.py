@@ -7,8 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from ci.course import FILES
-from helpers import cli
+from ci.course import FILES, invoke
 
 
 @pytest.fixture(scope="session")
@@ -52,8 +51,8 @@ class Image:
 
 @pytest.fixture(scope="session")
 def spread_zip(spread):
-    done = cli("ci", "gradescope", spread, cwd=spread.parent)
-    assert done.returncode == 0, done.stderr
+    done = invoke("ci", "gradescope", spread, "--out", spread.parent)
+    assert done.exit_code == 0, done.stderr
     return spread.parent / "spread-gradescope.zip"
 
 

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, write
 from imported import nbgrader_course
 from junitparser import JUnitXml
@@ -14,6 +15,19 @@ def run(folder, *options, env=os.environ):
     command = [sys.executable, "-m", "pytest", "-p", "bayesgrade", *options]
     env = env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch, capsys):
+    """Runs pytest in this process, which saves its imports, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def here(*options):
+        pytest.main(["-p", "bayesgrade", "--assert=plain", "--bayesgrade", *options])
+        return capsys.readouterr().out
+
+    return here
 
 
 def test_one_run_gives_a_test_for_each_question(spread, tmp_path):
@@ -37,19 +51,19 @@ def test_selects_stops_and_never_imports_a_script(spread, tmp_path):
     assert "::error::forged" in done.stdout and commands(done.stdout) == []
 
 
-def test_the_questions_of_another_notebook_are_skipped(tmp_path):
+def test_the_questions_of_another_notebook_are_skipped(here, tmp_path):
     nbgrader_course.write_source(tmp_path / "source")
     convert(tmp_path / "source", tmp_path / "hw")
-    done = run(tmp_path, "--bayesgrade", "source/scaling.ipynb", "--bayesgrade-exercise=hw", "-rs")
-    assert " 1 passed, 6 skipped in " in done.stdout and "another notebook" in done.stdout, done.stdout
+    said = here("source/scaling.ipynb", "--bayesgrade-exercise=hw", "-rs")
+    assert " 1 passed, 6 skipped in " in said and "another notebook" in said, said
 
 
-def test_an_unreadable_notebook_is_an_error(spread, tmp_path):
+def test_an_unreadable_notebook_is_an_error(here, spread, tmp_path):
     (tmp_path / "work.ipynb").write_text("")
     for options in [], [f"--bayesgrade-exercise={spread}"]:
-        done = run(tmp_path, "--bayesgrade", *options)
-        assert " error" in done.stdout.splitlines()[-1] and "failed" not in done.stdout.splitlines()[-1]
-        assert "empty" in done.stdout and ".py:" not in done.stdout
+        said = here(*options)
+        assert " error" in said.splitlines()[-1] and "failed" not in said.splitlines()[-1]
+        assert "empty" in said and ".py:" not in said
 
 
 def test_without_the_flag_nothing_is_collected_or_imported(tmp_path):

@@ -13,9 +13,9 @@ from collections import defaultdict
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from ci.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, reader, write
+from ci.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, invoke, reader, write
 from click.testing import CliRunner
-from helpers import CORPUS, cells_of, cli, cli_json, grade, key_of, notebook
+from helpers import CORPUS, cells_of, grade, key_of, notebook
 from imported import nbgrader_course
 from junitparser import JUnitXml, Properties
 from PIL import Image
@@ -50,7 +50,7 @@ def run(image, root, *wrapper, **variables):
 @as_root
 def test_one_notebook_scores_the_same_everywhere_and_without_landlock(image, tmp_path, record_property):
     seed = load("intervals").private_seed
-    assert cli("ci", "gradescope", "intervals", cwd=tmp_path).returncode == 0
+    assert invoke("ci", "gradescope", "intervals", "--out", tmp_path).exit_code == 0
     root = image.unpack(tmp_path / "intervals-gradescope.zip")
     secrets = [root / "source/key.bayesgrade", root / "submission_metadata.json", root / "results/stdout"]
     secrets += [root / "submission/s001.ipynb", next(image.prefix.glob("venv/lib/*/*/bayesgrade/reference/*.py"))]
@@ -71,13 +71,12 @@ def test_one_notebook_scores_the_same_everywhere_and_without_landlock(image, tmp
     assert [name for name, score in scores.items() if not score] == ["coverage_interval"]
     path = write(tmp_path / "class/s001.ipynb", *cells)
     for result in (
-        cli_json("check", path, "--seed", seed),
-        cli_json("grade", "intervals", path, "--out", tmp_path / "out")[0],
+        json.loads(invoke("check", path, "--seed", seed, "--json").stdout),
+        json.loads(invoke("grade", "intervals", path, "--out", tmp_path / "out", "--json").stdout)[0],
     ):
         assert {it["name"]: it["score"] for it in result["questions"] if it["status"] != "manual"} == scores
         assert (result["score"], result["seed"]) == (results["score"], seed)
-    options = ["--bayesgrade", path, f"--bayesgrade-seed={seed}", "--junitxml=out.xml"]
-    subprocess.run([sys.executable, "-m", "pytest", *options], cwd=tmp_path, capture_output=True)
+    pytest.main(["--bayesgrade", str(path), f"--bayesgrade-seed={seed}", f"--junitxml={tmp_path}/out.xml"])
     [suite] = JUnitXml.fromfile(str(tmp_path / "out.xml"))
     properties = ((case.name, it) for case in suite for it in case.child(Properties) or [])
     assert {name: float(it.value) for name, it in properties if it.name == "score"} == scores
@@ -172,5 +171,5 @@ def test_the_zip_has_no_solution_and_replaces_nothing_else(spread, spread_zip, t
         assert not any(b"float(max(xs))" in archive.read(name) for name in archive.namelist())
         assert all("==" in line for line in archive.read("requirements.txt").decode().splitlines())
     (other := tmp_path / "notes.zip").write_bytes(b"mine")
-    done = cli("ci", "gradescope", spread, "--out", other)
-    assert (done.returncode, other.read_bytes()) == (2, b"mine")
+    done = invoke("ci", "gradescope", spread, "--out", other)
+    assert (done.exit_code, other.read_bytes()) == (2, b"mine")

@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from ci.course import ANSWER, HALF_RIGHT, NOISE, NOISY, RIGHT, commands, job, reader, write
+from ci.course import ANSWER, HALF_RIGHT, NOISE, NOISY, RIGHT, commands, invoke, job, reader, write
 from click.testing import CliRunner
 from helpers import cli
 from hypothesis import given, settings
@@ -41,7 +41,7 @@ def test_check_on_github(spread, tmp_path):
     assert kinds == {"width": [Failure], "plot_squares": [], "secret_middle": [], "why": [Skipped]}
     assert (suite.tests, suite.failures, suite.errors, suite.skipped) == (4, 1, 0, 1)
 
-    done = cli("check", path, "--exercise", spread, "--json", env=job(checkout))
+    done = invoke("check", path, "--exercise", spread, "--json", env=job(checkout))
     assert "##[error]z" in json.loads(done.stdout)["questions"][0]["message"]
     assert commands(done.stdout) == [] and len(commands(done.stderr)) == 1
 
@@ -60,7 +60,7 @@ def test_a_job_never_runs_a_notebook_unconfined(spread, tmp_path, monkeypatch):
 
 def test_min_score(spread, tmp_path):
     path = write(tmp_path / "work.ipynb", RIGHT, HALF_RIGHT)
-    assert cli("check", path, "--exercise", spread, "--min-score", "6.75").returncode == 0
+    assert invoke("check", path, "--exercise", spread, "--min-score", "6.75").exit_code == 0
     graded = result(question(score=2.1), question("why", "manual", None))
     statuses = [_exit_status(graded, least) for least in (None, "0", "2.1", "2.11", "70%", "71%")]
     assert statuses == [1, 0, 0, 1, 0, 1]

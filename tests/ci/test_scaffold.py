@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ci.course import HALF_RIGHT, MISTAKEN, RIGHT, SEED, commands, write
+from ci.course import HALF_RIGHT, MISTAKEN, RIGHT, SEED, commands, invoke, write
 from click.testing import CliRunner
-from helpers import cli, cli_json
 from junitparser import JUnitXml
 
 from bayesgrade.ci import classroom50, requirements
@@ -84,7 +83,7 @@ def test_githubs_steps_run_and_the_clone_can_be_regraded(scaffolds, runner, spre
     [(_, place, text)] = commands(check.stdout)
     assert place.startswith("file=spread.ipynb,") and "Take the smallest away." in text
     assert (clone / steps[-1]["with"]["path"] / "feedback.html").is_file()
-    [regraded] = cli_json("grade", spread, tmp_path / "clones", "--out", tmp_path / "out")
+    [regraded] = json.loads(invoke("grade", spread, tmp_path / "clones", "--out", tmp_path / "out", "--json").stdout)
     assert (regraded["student"], regraded["score"]) == ("s001", 6)
 
 
@@ -137,10 +136,11 @@ def test_classroom50_gives_no_points_for_form_alone(with_fixed_answer, tmp_path,
     assert [(it["test-name"], it["score"]) for it in result["tests"]] == [("width", 0), ("plot_squares", 200)]
 
 
-def test_the_command_overwrites_nothing(spread, tmp_path):
-    assert "no package index" in cli("ci", "github", spread, cwd=tmp_path).stderr
-    done = cli("ci", "github", spread, "--install", URL, cwd=tmp_path)
-    assert done.returncode == 0 and "tamper" in done.stdout
+def test_the_command_overwrites_nothing(spread, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "no package index" in invoke("ci", "github", spread).stderr
+    done = invoke("ci", "github", spread, "--install", URL)
+    assert done.exit_code == 0 and "tamper" in done.stdout
     out = tmp_path / "spread-github"
     first, *rest = (out / ".grader/requirements.txt").read_text().splitlines()
     assert first == f"bayesgrade @ {URL}" and all("==" in line and "bayesgrade" not in line for line in rest)
