@@ -1,5 +1,6 @@
 """Grades many submissions on all cores, holding only a few in memory at a time."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from bayesgrade.grading import AnyKey, Work
     from bayesgrade.result import Outcome
 
+LARGE_CLASS = 20  # in which some student will import pandas, whatever the exercise
+
 _shared: tuple["AnyKey", Launcher]  # what forked workers inherit
 
 
@@ -52,16 +55,25 @@ def grade_all(
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     # The warm parent imports on one core while the key is built on another.
-    with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
+    preload = exercise.preload + ["pandas"] * (len(submissions) >= LARGE_CLASS)
+    with Launcher(preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher
         # A forked worker finds a question's mistakes when it needs them. One question's show up a faulty file now.
         key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
-        import bayesgrade.grading  # noqa: F401  (once, before the workers fork)
-
+        _rehearse(key)
         launcher.wait_until_ready()
         jobs = min(jobs or cores(), len(submissions))
         yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
+
+
+def _rehearse(key: "AnyKey") -> None:
+    """Import, and render the lesson's own text, once: the workers inherit both."""
+    from bayesgrade.grading import notebook_html
+    from bayesgrade.notebook.model import Cell, Notebook
+
+    notebook_html([Notebook("", [Cell("code", "pass"), *(Cell("markdown", it) for it in getattr(key, "prose", []))])])
+    gc.freeze()
 
 
 def confinement(wanted: bool) -> str:

@@ -93,6 +93,7 @@ def checker(
     with ExitStack() as stack:
         launcher = stack.enter_context(Launcher(exercise.preload, best_mode(), [exercise.folder]))
         key = exercise.key(exercise.public_seed if seed is None else seed, questions)
+        import bayesgrade.report.terminal  # noqa: F401  (while the warm parent is still importing)
         from bayesgrade.grading import Work, grade_work
 
         try:

@@ -125,7 +125,7 @@ def d_separated(nb: Recorded, rng: Rng) -> Cases:
         *((shape, [0], [end], given) for shape, end in [(CHAIN, 2), (COLLIDER, 1)] for given in ([], [3 - end])),
         *((DIAMOND, [1], [2], given) for given in ([], [0], [0, 3])),
         *((TAIL, [0], [1], given) for given in ([], [3], [4])),
-        *((FAMILY, xs, ys, zs) for xs, ys, zs in [([7, 0], [6], []), ([7], [6, 0], []), ([0], [7, 5], [])]),
+        *((FAMILY, xs, ys, []) for xs, ys in [([7, 0], [6]), ([7], [6, 0]), ([0], [7, 5])]),
         *((FAMILY, xs, ys, zs) for xs, ys, zs in [([0, 6], [7, 5], [2]), ([0], [7], [5]), ([5], [0], [])]),
         *((LONG_WAY, [0], [5], given) for given in ([2], [4])),
         *((TRIO, [x], [y], [3, 3 - x - y]) for x, y in [(0, 1), (0, 2), (1, 2)]),

@@ -1,5 +1,6 @@
 """The command line: one module per command, each a thin layer that imports its work only when it runs."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -21,6 +22,9 @@ class Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Nearly all that a command allocates is modules, which are not worth searching for cycles, least of all at exit.
+        gc.set_threshold(20_000)
+        ctx.call_on_close(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

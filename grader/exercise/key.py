@@ -16,7 +16,7 @@ from bayesgrade.notebook.model import Outline
 FORMAT = 1
 
 
-@dataclass
+@dataclass(eq=False)
 class KnownMistake:
     name: str
     hint: str
@@ -25,7 +25,7 @@ class KnownMistake:
     variant: int = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class QuestionKey:
     name: str
     title: str

@@ -1,11 +1,13 @@
 """Matches answers against the catalogue of known mistakes."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import as_reals
 from bayesgrade.checks.values import Close
-from bayesgrade.exercise.key import KnownMistake
+from bayesgrade.exercise.key import KnownMistake, QuestionKey
 from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.kernel.inside.codec import Failure
 
@@ -21,13 +23,19 @@ def diagnose(attempt: Attempt) -> Hint | None:
 def matching(attempt: Attempt) -> list[KnownMistake]:
     """The mistakes that fit by the strictest test that any passes."""
     question = attempt.question
-    others = [(mistake, Attempt(question, mistake.answers)) for mistake in question.mistakes or []]
+    others = [(mistake, _attempt(question, mistake)) for mistake in question.mistakes or []]
     for fits in (_everywhere, _on_ordinary_cases, _nearly, _by_symptom):
         if found := [mistake for mistake, other in others if fits(attempt, other)]:
             # Among equal answers, the hint written for this question is the apter. Random ones are only similar.
             exact = not any(check.is_random for check in attempt.failing)
             return [mistake for mistake in found if mistake.direct and exact] or found
     return []
+
+
+@lru_cache(maxsize=1000)
+def _attempt(question: QuestionKey, mistake: KnownMistake) -> Attempt:
+    """Judged once for the whole class."""
+    return Attempt(question, mistake.answers)
 
 
 def _everywhere(mine: Attempt, theirs: Attempt) -> bool:

@@ -138,6 +138,7 @@ class Launcher:
                 [sys.executable, "-P", "-m", "bayesgrade.kernel.inside.parent", self.root, str(listener.fileno())],
                 env=environment(self.root),
                 cwd="/",
+                bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -146,8 +147,8 @@ class Launcher:
             )
         self.parents.append(parent)
         assert parent.stdin
-        parent.stdin.write(json.dumps(self.settings).encode() + b"\n")
-        parent.stdin.flush()
+        with contextlib.suppress(BrokenPipeError):  # it has died already, which `start` will find
+            parent.stdin.write(json.dumps(self.settings).encode() + b"\n")
 
     def wait_until_ready(self) -> None:
         """Raises UserError if the warm parent refuses its settings, which no retry would mend."""

@@ -4,6 +4,7 @@ Each request starts with a line of JSON: a cell's label and how to run it, or th
 """
 
 import ast
+import importlib
 import json
 import logging
 import os
@@ -14,7 +15,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import zmq
-from ipykernel import debugger
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
@@ -29,7 +29,8 @@ from bayesgrade.kernel.inside.shell import Compiler, Shell
 from bayesgrade.kernel.inside.streams import Stream
 from bayesgrade.limits import CALLS_PER_QUESTION, MB
 
-debugger._is_debugpy_available = False
+sys.modules["debugpy"] = None  # type: ignore[assignment]  # so that ipykernel does without its debugger
+importlib.import_module("ipykernel.debugger")
 pylabtools.print_figure = pictures.print_figure
 
 
