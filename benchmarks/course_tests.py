@@ -4,6 +4,7 @@ Plots and random answers get lighter checks than bayesgrade's, which can only fa
 """
 
 import pickle
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
+
+warnings.simplefilter("ignore")  # nbgrader gives no points for a test cell during which right work warns
 
 
 def cases(question: str) -> tuple[dict[int, Any], dict[int, Any]]:

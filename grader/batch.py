@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from bayesgrade.grading import AnyKey, Work
     from bayesgrade.result import Outcome
 
-LARGE_CLASS = 20  # in which some student will import pandas, whatever the exercise
+LARGE_CLASS = 20  # in which some student will import pandas or SciPy, whatever the exercise
 
 _shared: tuple["AnyKey", Launcher]  # what forked workers inherit
 
@@ -55,7 +55,7 @@ def grade_all(
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     # The warm parent imports on one core while the key is built on another.
-    preload = exercise.preload + ["pandas"] * (len(submissions) >= LARGE_CLASS)
+    preload = exercise.preload + ["pandas", "scipy.stats"] * (len(submissions) >= LARGE_CLASS)
     with Launcher(preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher

@@ -22,7 +22,7 @@ class Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Nearly all that a command allocates is modules, which are not worth searching for cycles, least of all at exit.
+        # Nearly all that a command allocates is modules, which are not worth searching for cycles.
         gc.set_threshold(20_000)
         ctx.call_on_close(gc.freeze)
         try:
