@@ -112,8 +112,8 @@ def most_probable(nb: Recorded, rng: Rng) -> Cases:
 def plot_grid_posterior(nb: Recorded, rng: Rng) -> Cases:
     """The flat-prior posterior over 1,000 points, as mass or as density."""
     for k, n, edge in [
-        (rng.integers(1, 4), 9, False),
-        (rng.integers(40, 55), 60, False),
-        (0, rng.integers(3, 7), True),
+        (int(rng.integers(1, 4)), 9, False),
+        (int(rng.integers(40, 55)), 60, False),
+        (0, int(rng.integers(3, 7)), True),
     ]:
-        yield Curves(nb.plot_grid_posterior(int(k), int(n)), scales=(1, 1 / 999), points=990, edge=edge)
+        yield Curves(nb.plot_grid_posterior(k, n), scales=(1, 1 / 999), points=990, edge=edge)
