@@ -72,6 +72,7 @@ def test_nothing_is_left_behind(tiny, tmp_path, ending):
     with tempfile.TemporaryDirectory(dir="/tmp") as temp:
         command = [sys.executable, "-m", "bayesgrade", "grade", tiny, tmp_path / "class", "--out", tmp_path / "out"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": temp}, start_new_session=True, **pipes) as grader:
             eventually(lambda: list(Path(temp).glob("*/*/work/started")))
             family = psutil.Process(grader.pid).children(recursive=True)
