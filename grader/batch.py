@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from bayesgrade.grading import AnyKey, Work
     from bayesgrade.result import Outcome
 
-LARGE_CLASS = 20  # in which some student will import pandas or SciPy, whatever the exercise
-
 _shared: tuple["AnyKey", Launcher]  # what forked workers inherit
 
 
@@ -55,8 +53,7 @@ def grade_all(
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     # The warm parent imports on one core while the key is built on another.
-    preload = exercise.preload + ["pandas", "scipy.stats"] * (len(submissions) >= LARGE_CLASS)
-    with Launcher(preload, confinement(sandbox), [exercise.folder, *hidden]) as launcher:
+    with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden], len(submissions)) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher
         # A forked worker finds a question's mistakes when it needs them. One question's show up a faulty file now.

@@ -68,7 +68,7 @@ def grade_on_cluster(
         key = replace(key.find_mistakes(), catalogue=None)
     for logger in ("distributed", "distributed.client"):  # their tracebacks repeat the errors raised here
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    grader = Grader(key, sandbox, hidden)
+    grader = Grader(key, sandbox, hidden, len(submissions))
     try:
         client = distributed.Client(address, set_as_default=False)
     except Exception as error:
@@ -166,8 +166,8 @@ class Sweeper(distributed.SchedulerPlugin):
 class Grader(distributed.WorkerPlugin):
     """One batch on one worker, also one that joins late: its key, and a warm parent from the first task on."""
 
-    def __init__(self, key: AnyKey, sandbox: bool, hidden: Sequence[Path]) -> None:
-        self.version, self.sandbox = LOADED, sandbox
+    def __init__(self, key: AnyKey, sandbox: bool, hidden: Sequence[Path], notebooks: int) -> None:
+        self.version, self.sandbox, self.notebooks = LOADED, sandbox, notebooks
         self.packed = pickle.dumps(key)  # opened only by the same code
         self.hidden = [str(path.resolve()) for path in hidden]
         self.modules = set(packages_distributions())  # what a local run offers notebooks
@@ -219,8 +219,8 @@ class Grader(distributed.WorkerPlugin):
         private = [*self.hidden, self.worker.local_directory, tls["key"], tls["cert"], *dask.config.paths]
         # The instructor's paths exist here only if the disk is shared.
         hidden = [Path(path) for path in private if path and os.path.exists(path)]
-        launcher = self.stack.enter_context(Launcher(self.key.preload, confinement(self.sandbox), hidden))
-        launcher.wait_until_ready()
+        launcher = Launcher(self.key.preload, confinement(self.sandbox), hidden, self.notebooks)
+        self.stack.enter_context(launcher).wait_until_ready()
         # Without Landlock the filter on system calls may be missing, and whoever reaches a scheduler runs code on it.
         trial = [Cell("code", "import socket; socket.socket().close()")]
         if self.sandbox and not run_notebook(launcher, trial, Setup()).incidents:

@@ -23,5 +23,5 @@ def launcher():
     from bayesgrade.kernel.launcher import Launcher
     from bayesgrade.sandbox import best_mode
 
-    with Launcher(["scipy.stats", "pandas"], best_mode(), []) as launcher:
+    with Launcher(["scipy.stats", "pandas"], best_mode(), [], notebooks=1000) as launcher:
         yield launcher

@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -47,12 +48,21 @@ class Client(NotebookClient):
 
         return asyncio.run_coroutine_threadsafe(welcome(), self.loop)
 
-    def run(self, order: dict[str, Any], source: str = "") -> Future[NotebookNode]:
-        cell = NotebookNode(cell_type="code", source=f"{json.dumps(order)}\n{source}", metadata={}, outputs=[])
-        self._display_id_map.clear()
-        return asyncio.run_coroutine_threadsafe(self.async_execute_cell(cell, 0), self.loop)
+    def run(self, request: dict[str, Any], outputs: Sequence[list[Any]]) -> Future[Any]:
+        """Each cell of a batch adds to its own list of `outputs`. The future holds the reply."""
+
+        async def execute() -> Any:
+            replies: list[Any] = []
+            self.outputs, self.on_cell_executed = outputs, lambda execute_reply, **_: replies.append(execute_reply)
+            await self.async_execute_cell(NotebookNode(cell_type="code", source=json.dumps(request), metadata={}), 0)
+            return replies[0]["content"]
+
+        return asyncio.run_coroutine_threadsafe(execute(), self.loop)
 
     def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> NotebookNode | None:
+        if (number := msg["metadata"].get("cell")) in range(len(self.outputs)):
+            self.clear_before_next_output &= cell.outputs is self.outputs[number]
+            cell.outputs = self.outputs[number]
         if msg["msg_type"] in ("status", "clear_output", *OUTPUTS):  # widgets and live displays need a screen
             super().process_message(msg, cell, cell_index)
         return None

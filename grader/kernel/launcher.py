@@ -115,13 +115,22 @@ Kernel = ForkedKernel | ColdKernel
 
 
 class Launcher:
-    """Owns a private folder and a warm parent, which starts to import at once. Forked workers may share it."""
+    """Owns a private folder and a warm parent, which starts to import at once. Forked workers may share it.
+
+    The more `notebooks` it is to run, the more the parent prepares.
+    """
 
     def __init__(
-        self, preload: Sequence[str], mode: str, hidden: Sequence[Path], fork: bool = sys.platform == "linux"
+        self,
+        preload: Sequence[str],
+        mode: str,
+        hidden: Sequence[Path],
+        notebooks: int = 1,
+        fork: bool = sys.platform == "linux",
     ) -> None:
         self.mode, self.fork = mode, fork
-        self.settings = {"preload": list(preload), "mode": mode, "hidden": [str(path.resolve()) for path in hidden]}
+        paths = [str(path.resolve()) for path in hidden]
+        self.settings = {"preload": list(preload), "mode": mode, "hidden": paths, "notebooks": notebooks}
         # The path of a socket holds about 100 bytes.
         too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > 55
         self.root = Path(tempfile.mkdtemp(prefix="bayesgrade-", dir="/tmp" if too_long else None))

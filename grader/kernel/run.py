@@ -3,15 +3,17 @@
 A step that is stopped is left out whole, so a grade never depends on how far it had got.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.kernel.journal import Incident
 from bayesgrade.kernel.launcher import Launcher
-from bayesgrade.kernel.session import Lost, Session, Setup
+from bayesgrade.kernel.session import GARBLED, Lost, Session, Setup
 from bayesgrade.limits import CALLS_PER_QUESTION
 from bayesgrade.notebook.model import Cell
 
@@ -19,30 +21,31 @@ RETRIES = 2  # after a fault that is not the notebook's
 RESTART_SECONDS = 2  # what a lost kernel counts for, at least
 HASTE = (1, 4, 10, 10)  # at each thrift, what divides a statement's time
 KILLED = -9
+BATCH = 200  # the most cells in one request
 
 
 @dataclass
 class Run:
     answers: dict[str, list[Any]] = field(default_factory=dict)  # per question, a value for each step of its plan
     incidents: list[Incident] = field(default_factory=list)
-    finished: set[int] = field(default_factory=set)  # the cells, from 0, that the last kernel ran with nothing left out
     cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
     verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what scripts reported in the last kernel
 
 
-def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool | set[int] = False) -> Run:
+def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool = False) -> Run:
     """Fills in the cells' outputs. `whole` cells stop at their first error, as in Jupyter; others go on."""
     return _Replay(launcher, cells, setup, whole).run()
 
 
 class _Replay:
-    def __init__(self, launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool | set[int]) -> None:
+    def __init__(self, launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool) -> None:
         self.launcher, self.cells, self.setup, self.whole = launcher, cells, setup, whole
         self.result = Run()
         self.stopped: dict[str, Incident] = {}
         self.wasted = 0.0  # seconds in cells' steps that were stopped
         self.total = 0.0  # seconds in all kernels
         self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
+        self.batch: list[int] = []  # the cells of the request that is under way
         self.faults = 0
         self.suspect: str | None = None
 
@@ -68,7 +71,7 @@ class _Replay:
 
     def attempt(self) -> bool:
         """Use one kernel. Returns whether it reached the end."""
-        lost = None
+        lost, self.batch = None, []
         with Session(self.launcher, self.setup, {step: it.message for step, it in self.stopped.items()}) as session:
             try:
                 self.send(session)
@@ -84,6 +87,9 @@ class _Replay:
             raise GraderError("The process that starts kernels died.")
         if journal.step is None:
             raise GraderError(f"A kernel {why} before it ran any of the notebook.")
+        for number, index in enumerate(self.batch):
+            if re.match(rf"{re.escape(self.order(index)['label'])}[,+#]", journal.step):
+                self.quick.update(self.batch[:number])
         self.total += max(session.watchdog.spent, RESTART_SECONDS)
         if session.exit_code == KILLED and why.startswith("crashed") and journal.step != self.suspect:
             self.suspect = journal.step  # the machine may have killed it: see whether it happens again
@@ -95,30 +101,45 @@ class _Replay:
 
     def send(self, session: Session) -> None:
         limits, result = self.setup.limits, self.result
-        result.finished, result.cut_short = set(), None
-        for index, cell in enumerate(self.cells):
-            if cell.kind != "code" or not cell.source.strip():
-                continue
-            start = session.watchdog.spent
-            thrift = 0 if index in self.quick else self.thrift(start)
-            whole = self.whole if isinstance(self.whole, bool) else index in self.whole
-            order = {"label": f"cell {index + 1}", "whole": whole, "thrift": thrift, **self.setup.orders.get(index, {})}
-            step_seconds = limits.cell_seconds / HASTE[thrift]
-            cell.outputs = session.run(order, cell.source, step_seconds, max(limits.notebook_seconds, step_seconds))
-            if thrift:
-                result.cut_short = result.cut_short or index + 1
-            elif session.watchdog.spent - start <= limits.cell_seconds / HASTE[-1]:
-                self.quick.add(index)
-            if (whole or not thrift) and not any(step.startswith(_steps_of(order["label"])) for step in self.stopped):
-                result.finished.add(index)
+        result.cut_short = None
+        pending = [index for index, cell in enumerate(self.cells) if cell.kind == "code" and cell.source.strip()]
+        while pending:
+            del pending[: self.send_batch(session, pending[:BATCH])]
         if questions := [question for question in self.setup.plans if question not in result.answers]:
-            session.run({"questions": questions}, "", limits.call_seconds, self.call_budget)
+            session.run({"questions": questions}, limits.call_seconds, self.call_budget)
+
+    def send_batch(self, session: Session, indexes: list[int]) -> int:
+        """Run some of these cells in one request, since a round trip costs more than most cells. Returns how many.
+
+        The kernel ends a batch as soon as it has taken any real time, so all of its cells but the last are quick.
+        """
+        limits, start = self.setup.limits, session.watchdog.spent
+        thrift = self.thrift(start)
+        if full := list(takewhile(lambda index: not thrift or index in self.quick, indexes)):
+            thrift, self.batch = 0, full
+        else:
+            self.batch, self.result.cut_short = indexes[:1], self.result.cut_short or indexes[0] + 1
+        outputs = []
+        for index in self.batch:
+            self.cells[index].outputs = []
+            outputs.append(self.cells[index].outputs)
+        step_seconds, brief = limits.cell_seconds / HASTE[thrift], limits.cell_seconds / HASTE[-1]
+        pause = min(brief, limits.notebook_seconds / HASTE[-1]) / 2
+        request = {"cells": [self.order(index, thrift) for index in self.batch], "seconds": pause}
+        reply = session.run(request, step_seconds, pause + max(limits.notebook_seconds, step_seconds), outputs)
+        match reply:
+            case {"cells": int(count)} if 0 < count <= len(self.batch):
+                last_was_quick = not thrift and session.watchdog.spent - start <= brief
+                self.quick.update(self.batch[: count - 1 + last_was_quick])
+                self.batch = []
+                return count
+        raise Lost(GARBLED)
+
+    def order(self, index: int, thrift: int = 0) -> dict[str, Any]:
+        order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "whole": self.whole}
+        return order | {"thrift": thrift} | self.setup.orders.get(index, {})
 
     def thrift(self, spent: float) -> int:
         """Past the notebook's time, less and less of a cell runs (see `is_needed`), but definitions always do."""
         budget = self.setup.limits.notebook_seconds
         return min(len(HASTE) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))
-
-
-def _steps_of(label: object) -> tuple[str, ...]:
-    return tuple(f"{label}{mark}" for mark in (", line", "+", "#"))

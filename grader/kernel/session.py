@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import signal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -23,6 +23,8 @@ from bayesgrade.kernel.launcher import START_SECONDS, Launcher, last_words
 from bayesgrade.kernel.watchdog import DIED, TICK, Watchdog
 from bayesgrade.limits import Limits
 
+GARBLED = "sent a message that cannot be read"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -32,7 +34,7 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
-    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.script`).
+    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.obey`).
     orders: Mapping[int, dict[str, Any]] = field(default_factory=dict)
 
 
@@ -71,17 +73,17 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.stack.close()
 
-    def run(self, order: dict[str, Any], source: str, step_seconds: float, seconds: float) -> list[dict[str, Any]]:
-        """Send one request, and return its outputs."""
+    def run(self, request: dict[str, Any], step_seconds: float, seconds: float, outputs: Sequence[Any] = ()) -> Any:
+        """Send one request, and return the reply. It comes from the kernel, so it may hold anything."""
         self.watchdog.allow(step_seconds, seconds)
-        return self._await(self.client.run(order, source))["outputs"]
+        return self._await(self.client.run(request, outputs))
 
     def _await(self, future: Future[Any]) -> Any:
         while not wait([future], TICK).done:
             if (why := self.watchdog.look()) and not future.done():
                 raise Lost(why)
         if future.exception():
-            raise Lost("sent a message that cannot be read")
+            raise Lost(GARBLED)
         return future.result()
 
     def _read(self, file: Any) -> None:

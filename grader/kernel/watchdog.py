@@ -27,7 +27,7 @@ class Watchdog:
         self.spent = self.cpu = 0.0
         self.journal_size = -1
         self.step_start = self.step_clock = 0.0
-        self.step_usage: list[float] = []
+        self.usage = self.step_usage = [0.0] * 3  # each gauge at the last look, and when the step was first seen
 
     def allow(self, step_seconds: float, seconds: float) -> None:
         """Set the time for each step of the next request, and for all of it."""
@@ -61,12 +61,16 @@ class Watchdog:
             (max(len(processes), threads / 8), limits.processes, "started more than {:,} processes"),
             (_disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, "wrote more than {:,} MB"),
         ]
-        if (size := _size(self.folder / JOURNAL)) != self.journal_size:  # a new step has begun
+        earlier, self.usage = self.usage, [used for used, _, _ in gauges]
+        if is_new := (size := _size(self.folder / JOURNAL)) != self.journal_size:  # a new step has begun
             self.journal_size, self.step_start, self.step_clock = size, self.spent, time.monotonic()
-            self.step_usage = [used for used, _, _ in gauges]
-        for (used, limit, why), before in zip(gauges, self.step_usage, strict=True):
-            # A step that finds the limit already passed is not to blame unless it goes on adding.
-            if used > 2 * limit or (used > limit and used - before > limit / 10):
+            self.step_usage = self.usage
+        for (used, limit, why), before, last in zip(gauges, self.step_usage, earlier, strict=True):
+            # A step that finds the limit already passed is not to blame unless it goes on adding. Far past the
+            # limit, so is any step that lasts from one look to the next, or a run of short ones that add.
+            if (used > limit and used - before > limit / 10) or (
+                used - limit / 10 > last > 2 * limit if is_new else used > 2 * limit
+            ):
                 return why.format(limit)
         for start, seconds in [(self.step_start, self.step_seconds), (self.start, self.seconds)]:
             if self.spent - start > seconds:

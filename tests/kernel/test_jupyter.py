@@ -69,9 +69,8 @@ def test_a_traceback_shows_only_the_students_lines(launcher):
 
 
 def test_a_whole_cell_stops_at_its_first_error(launcher):
-    done, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", whole=True)
+    _, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", whole=True)
     assert [text(out) for out in outputs] == ["", "yes\n", ""]
-    assert done.finished == {0, 1}
 
 
 def test_output_is_bounded(launcher):

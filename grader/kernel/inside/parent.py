@@ -26,7 +26,7 @@ from bayesgrade.limits import MB
 
 
 def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
-    from bayesgrade.kernel.inside import app
+    from bayesgrade.kernel.inside.app import serve
 
     try:
         os.setsid()  # its own process group, which the watchdog measures and kills
@@ -47,7 +47,7 @@ def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
         sandbox.enter(folder)
         system.die_with(parent)
         gc.enable()
-        app.serve(folder, job)
+        serve(folder, job)
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
     os._exit(1)
@@ -65,7 +65,7 @@ def end(pid: int) -> int:
     return os.waitstatus_to_exitcode(status)
 
 
-def serve(listener: socket.socket, sandbox: Any, kernels: dict[socket.socket, tuple[int, Path]]) -> None:
+def listen(listener: socket.socket, sandbox: Any, kernels: dict[socket.socket, tuple[int, Path]]) -> None:
     selector = selectors.PollSelector()
     selector.register(0, selectors.EVENT_READ)
     selector.register(listener, selectors.EVENT_READ)
@@ -105,15 +105,17 @@ def main() -> None:
     root, listener = Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
     kernels: dict[socket.socket, tuple[int, Path]] = {}
     try:
+        from bayesgrade.kernel.inside.app import hide_package
         from bayesgrade.kernel.inside.warming import warm_up
         from bayesgrade.sandbox import Sandbox
 
         settings = json.loads(sys.stdin.readline())
         system.adopt_orphans()
-        warm_up(settings["preload"])
+        warm_up(settings["preload"], settings["notebooks"])
         sandbox = Sandbox(settings["mode"], [Path(path) for path in settings["hidden"]])
+        hide_package()
         gc.freeze()
-        serve(listener, sandbox, kernels)
+        listen(listener, sandbox, kernels)
     except Exception as error:
         traceback.print_exc()
         if isinstance(error, GraderError):

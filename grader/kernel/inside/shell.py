@@ -2,9 +2,11 @@
 
 import ast
 import builtins
+import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from ipykernel.zmqshell import ZMQInteractiveShell
@@ -34,8 +36,10 @@ class Shell(ZMQInteractiveShell):
     whole = False  # stop the cell at its first error, as Jupyter does
     thrift = 0
 
-    def begin(self, job: Job) -> None:
-        self.job = job
+    def begin(self, job: Job, work: Path, home: Path) -> None:
+        os.chdir(work)
+        self.job, self.home_dir, self.db.root = job, str(home), home
+        self.user_ns["_dh"][:] = [work]  # the history of %cd
         self.graded = {plan[step["on"]]["name"] for plan in job.plans.values() for step in plan if _calls(step, plan)}
         self.used: set[str] = set()  # names that the notebook's functions call
         self.functions: set[str] = set()
@@ -49,6 +53,16 @@ class Shell(ZMQInteractiveShell):
     def prepare(self, source: str, label: str, whole: bool, thrift: int) -> None:
         self.lines, self.whole, self.thrift = source.split("\n"), whole, thrift
         self.compile.label = label
+
+    async def run_source(self, source: str) -> None:
+        """Run a cell, which may use `await`."""
+        result = None
+        try:
+            result = await self.run_cell_async(source, store_history=True, transformed_cell=self.transform_cell(source))
+        except Exception:
+            self.showtraceback()
+        self.events.trigger("post_execute")
+        self.events.trigger("post_run_cell", result)
 
     def transform_cell(self, raw_cell: str) -> str:
         if raw_cell not in self.transformed:

@@ -5,43 +5,39 @@ import gc
 import importlib
 
 import matplotlib.pyplot as plt
-from matplotlib import font_manager
-from matplotlib.backends.registry import backend_registry
+from matplotlib import font_manager, mathtext
 
 from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside import app, pictures  # noqa: F401
+from bayesgrade.kernel.inside import app, pictures
 
-# What ipykernel and IPython import only as they start. The list need not be complete.
-LATE = [
-    "faulthandler",
-    "importlib.readers",
-    "tornado.platform.asyncio",
-    "matplotlib_inline.backend_inline",
-    "IPython.core.completerlib",
-    "IPython.core.logger",
-    "IPython.core.magics.execution",
-    "IPython.core.oinspect",
-]
+LARGE_CLASS = 20  # in which some student will use these, whatever the exercise:
+COMMON = ["pandas.plotting._matplotlib", "scipy.stats"]
 
 
-def warm_up(modules: list[str]) -> None:
-    for module in LATE:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(module)
+def warm_up(modules: list[str], notebooks: int) -> None:
     for module in modules:
         try:
             importlib.import_module(module)
         except ImportError as error:
             raise GraderError(f"The exercise needs {module}, which cannot be imported here: {error}") from error
-    backend_registry.list_all()  # reads every installed package's entry points
-    plt.switch_backend("agg")
+    for module in COMMON if notebooks >= LARGE_CLASS else []:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(module)
+    app.prepare()
+    if notebooks > 1:
+        draw()
+
+
+def draw() -> None:
+    """Matplotlib is slow to find each font, and to build its parser of the maths in labels and logarithmic axes."""
     figure, axes = plt.subplots()
-    axes.plot([0, 1], label="line")
-    axes.set(title="θ", xlabel="x")
+    axes.plot([1, 10], label=r"$\theta_1$")
+    axes.set(title="θ", xlabel="x", yscale="log", yticks=[1, 10])
     axes.legend()
     pictures.print_figure(figure, base64=True)
     plt.close("all")
     # Kernels would share the read position of any font file left open.
     del figure, axes
+    mathtext.MathTextParser._parse_cached.cache_clear()  # type: ignore[attr-defined]
     font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
     gc.collect()
