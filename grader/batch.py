@@ -56,20 +56,24 @@ def grade_all(
     with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden], len(submissions)) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher
-        # A forked worker finds a question's mistakes when it needs them. One question's show up a faulty file now.
-        key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
-        _rehearse(key)
+        _rehearse(key, launcher)
         launcher.wait_until_ready()
         jobs = min(jobs or cores(), len(submissions))
         yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
 
 
-def _rehearse(key: "AnyKey") -> None:
-    """Import, and render the lesson's own text, once: the workers inherit both."""
-    from bayesgrade.grading import notebook_html
+def _rehearse(key: "AnyKey", launcher: Launcher) -> None:
+    """Do once what every worker would do, since they inherit it: imports, and rendering the lesson's own text."""
+    from bayesgrade.grading import Key, notebook_html
     from bayesgrade.notebook.model import Cell, Notebook
 
-    notebook_html([Notebook("", [Cell("code", "pass"), *(Cell("markdown", it) for it in getattr(key, "prose", []))])])
+    cells = [Cell("code", "pass")]
+    if isinstance(key, Key):
+        # Forked workers find a question's mistakes when they need them. One question's show up a faulty file now.
+        key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
+        key.shelf = launcher.new_folder()
+        cells += [Cell("markdown", text) for text in key.prose]
+    notebook_html([Notebook("", cells)])
     gc.freeze()
 
 

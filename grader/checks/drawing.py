@@ -30,27 +30,33 @@ def plain_series(drawing: Any, by_x: bool = True) -> list[np.ndarray]:
     return [tidy(points, by_x) for _, kind, points in shapes(drawing) if kind in DIRECT and len(points) > 1]
 
 
-def all_series(drawing: Any) -> list[np.ndarray]:
-    """Every reading of the drawing as a series."""
+def all_series(drawing: Any) -> Iterator[np.ndarray]:
+    """Every reading of the drawing as a series. The plainest come first, and are usually all that is needed."""
     found = []
-    pieces = defaultdict(list)  # series that a loop drew point by point
-    for panel, kind, points in shapes(drawing):
-        if kind in DIRECT:
+    for points in map(tidy, _readings(shapes(drawing))):
+        if len(points) > 1:
             found.append(points)
-            if len(points) == 1:
-                pieces[panel, kind].append(points)
+            yield points
+    for points in found:
+        yield from _layers(points)
+
+
+def _readings(drawn: list[Shape]) -> Iterator[np.ndarray]:
+    yield from (points for _, kind, points in drawn if kind in DIRECT and len(points) > 1)
+    pieces = defaultdict(list)  # series that a loop drew point by point
+    for panel, kind, points in drawn:
+        if kind in DIRECT and len(points) == 1:
+            pieces[panel, kind].append(points)
         if kind == "outline":
-            found += [*_band(points), *_band(flats(points))]
+            yield from [*_band(points), *_band(flats(points))]
         if kind == "segments":
-            found += _band(points)
+            yield from _band(points)
         if kind in ("line", "segments") and len(points) == 2:
             pieces[panel, "segments"].append(points)
     for (_, kind), parts in pieces.items():
         points = np.concatenate(parts)
         # Two series drawn in one loop alternate.
-        found += _band(points) if kind == "segments" else [points, points[::2], points[1::2]]
-    found = [points for points in map(tidy, found) if len(points) > 1]
-    return found + [part for points in found for part in _layers(points)]
+        yield from _band(points) if kind == "segments" else [points, points[::2], points[1::2]]
 
 
 def _layers(points: np.ndarray) -> list[np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import tee
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,13 +45,13 @@ class Series(Plot):
         return float(np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max())
 
     def missing(self, got: Any, expected: Any) -> list[int]:
-        spare, missing = all_series(got), []
-        for number, want in enumerate(self.wanted(expected)):
-            match = next((index for index, mine in enumerate(spare) if self.fits(mine, want)), None)
-            if match is None:
+        wanted, taken, missing = self.wanted(expected), set[int](), []
+        for number, (want, drawn) in enumerate(zip(wanted, tee(all_series(got), len(wanted)), strict=True)):
+            fitting = (index for index, mine in enumerate(drawn) if index not in taken and self.fits(mine, want))
+            if (match := next(fitting, None)) is None:
                 missing.append(number)
             else:
-                del spare[match]
+                taken.add(match)
         return missing
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
@@ -84,7 +85,7 @@ class Series(Plot):
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = self.wanted(expected)[:6]
-        drawn = [mine for mine in plain_series(got) if len(mine) > 2] or all_series(got)
+        drawn = [mine for mine in plain_series(got) if len(mine) > 2] or list(all_series(got))
         if not drawn:
             return None
         pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from bayesgrade.checks import KINDS, Check, Fault
@@ -60,7 +61,8 @@ class Key:
     prose: list[str]  # the starter's Markdown cells, which are nobody's answer
     files: dict[str, bytes]
     public: bool = False  # made by `withhold`, for students
-    catalogue: Callable[[list[QuestionKey]], None] | None = field(default=None, compare=False)  # fills in mistakes
+    catalogue: Callable[..., None] | None = field(default=None, compare=False)  # fills in questions' mistakes
+    shelf: Path | None = field(default=None, compare=False)  # a private folder, in which processes share that work
 
     @property
     def auto_max_score(self) -> float:
@@ -74,7 +76,7 @@ class Key:
         """Work out the known mistakes' answers to these questions, or to all. It is slow, and right work needs none."""
         pending = [it for it in self.questions if it.mistakes is None and (names is None or it.name in names)]
         if pending and self.catalogue:
-            self.catalogue(pending)
+            self.catalogue(pending, self.shelf)
         return self
 
     def only(self, names: Collection[str]) -> "Key":
@@ -93,7 +95,7 @@ class Key:
             for question in self.find_mistakes().questions
         ]
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
-        del header["catalogue"]
+        del header["catalogue"], header["shelf"]
         return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
 
     @classmethod

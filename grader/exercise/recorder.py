@@ -199,3 +199,8 @@ def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
     for check in checks:
         check.alarm = FALSE_ALARM / max(1, sum(other.is_random for other in checks))
     return tape.plan, checks
+
+
+def paragraph(docstring: str | None) -> str:
+    """A question's title or a mistake's hint."""
+    return " ".join((docstring or "").split())

@@ -123,10 +123,6 @@ class ImportedKey:
     def reports(self, name: str) -> bool:
         return not self.asked or name in self.asked
 
-    def find_mistakes(self, names: Collection[str] | None = None) -> "ImportedKey":
-        """Imported tests know of none."""
-        return self
-
     def only(self, names: Collection[str]) -> "ImportedKey":
         """All tests still run, as a later one may use what an earlier one defines."""
         require_known(names, [*(test.name for test in self.questions), *self.written], self.exercise)

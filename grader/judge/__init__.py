@@ -6,11 +6,9 @@ from typing import Any
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import show
-from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.judge.attempt import Attempt, reading_order
 from bayesgrade.judge.context import Context
-from bayesgrade.judge.failures import absent
 from bayesgrade.judge.hints import Earlier, find_hint
 from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.result import QuestionResult
@@ -22,18 +20,13 @@ EDGE_SHARE = 0.5
 
 def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[QuestionResult]:
     """The automatic questions' results."""
-    attempts = {question.name: Attempt(question, answers[question.name]) for question in key.questions}
-    hints = {name: absent(attempt, context) for name, attempt in attempts.items() if attempt.faults}
-    try:
-        key.find_mistakes([name for name, hint in hints.items() if not hint])
-    except UserError as error:
-        raise GraderError(str(error)) from error
     done: Earlier = []
-    for name, attempt in attempts.items():
+    for question in key.questions:
+        attempt = Attempt(question, answers[question.name])
         result = _failed(attempt) if attempt.faults else _passed(attempt)
-        if attempt.faults and (hint := hints[name] or find_hint(attempt, done, context)):
+        if attempt.faults and (hint := find_hint(key, attempt, done, context)):
             result.mistake, result.hint = hint[0], printable(hint[1])
-        done.append((attempt.question, result))
+        done.append((question, result))
     return [result for _, result in done]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from bayesgrade.exercise.key import QuestionKey
+from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.judge import draws, failures, known, patterns, plots
 from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.judge.context import Context
@@ -13,8 +13,9 @@ from bayesgrade.result import QuestionResult
 Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
-def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
-    """For code that is there. The question's mistakes must have been found."""
+def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+    if hint := failures.absent(attempt, context):
+        return hint
     question = attempt.question
     named = {step["name"] for step in question.plan}
     called, shared = context.calls(question.about or named), set() if question.about else named
@@ -23,7 +24,7 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | No
         return (
             # What keeps some of its points may well be right on the inputs that it gets here.
             _inherited([pair for pair in failed if not pair[1].score], called, "This calls")
-            or known.diagnose(attempt)
+            or known.diagnose(key, attempt)
             or _inherited(failed, called, "This calls")
             or failures.diagnose(attempt, context)
             or draws.diagnose(attempt)

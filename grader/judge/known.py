@@ -7,15 +7,20 @@ import numpy as np
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import as_reals
 from bayesgrade.checks.values import Close
-from bayesgrade.exercise.key import KnownMistake, QuestionKey
+from bayesgrade.errors import GraderError, UserError
+from bayesgrade.exercise.key import Key, KnownMistake, QuestionKey
 from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.kernel.inside.codec import Failure
 
 NEARER = 30
 
 
-def diagnose(attempt: Attempt) -> Hint | None:
+def diagnose(key: Key, attempt: Attempt) -> Hint | None:
     """Mistakes that share a hint are one mistake, written in several ways."""
+    try:
+        key.find_mistakes([attempt.question.name])
+    except UserError as error:
+        raise GraderError(str(error)) from error
     found = matching(attempt)
     return (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
 

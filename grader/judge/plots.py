@@ -73,7 +73,8 @@ def _series(attempt: Attempt) -> Hint | None:
     for check in attempt.failing:
         if isinstance(check, Series):
             got, want = attempt.got(check), attempt.want(check)
-            cases += [(check, all_series(got), check.wanted(want)[number]) for number in check.missing(got, want)]
+            drawn = list(all_series(got))
+            cases += [(check, drawn, check.wanted(want)[number]) for number in check.missing(got, want)]
     if not cases:
         return None
 

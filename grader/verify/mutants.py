@@ -9,7 +9,7 @@ from bayesgrade.checks import Fault
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import stubs
 from bayesgrade.exercise.authored import Authored
-from bayesgrade.exercise.build import reach
+from bayesgrade.exercise.catalogue import reach
 from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.exercise.workshop import Workshop
 from bayesgrade.verify.findings import Mutant, Mutants

@@ -8,7 +8,7 @@ import numpy as np
 from bayesgrade.checks.rules import Satisfies
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
-from bayesgrade.exercise.build import load_mistakes
+from bayesgrade.exercise.catalogue import load_mistakes
 from bayesgrade.exercise.workshop import Workshop
 from bayesgrade.judge import known
 from bayesgrade.judge.attempt import Attempt
