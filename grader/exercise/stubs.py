@@ -8,17 +8,17 @@ import textwrap
 from collections.abc import Collection
 from itertools import dropwhile
 
+from bayesgrade.notebook.work import without_magics
+
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 CHANGING = ("append", "extend", "insert", "update", "add", "sort", "fit")  # methods that change their object
 
 
 def plain_python(source: str) -> str:
-    """A cell without `%time`, and with `pass` in place of its other magics, its shell commands and its `name?`."""
     try:
         ast.parse(source)
     except SyntaxError:
-        source = re.sub(r"^([ \t]*)%time[ \t]+", r"\1", source, flags=re.M)
-        return re.sub(r"^([ \t]*)(%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+[ \t]*$).*", r"\1pass", source, flags=re.M)
+        return without_magics(source)
     return source
 
 

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 
 from bayesgrade.kernel.inside.statements import bound_names
-from bayesgrade.notebook.work import parse
+from bayesgrade.notebook.work import parse, parse_cell
 
-_MAGIC = re.compile(r"^([ \t]*)[%!].*", re.M)
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
 
 
@@ -23,8 +22,7 @@ def statements(source: str) -> str:
 
 def tree(source: str) -> ast.Module:
     """Empty if the code does not parse."""
-    source = statements(source)
-    return parse(source) or parse(_MAGIC.sub(r"\1pass", source)) or ast.Module([], [])
+    return parse_cell(statements(source)) or ast.Module([], [])
 
 
 def imports(sources: Iterable[str]) -> set[str]:

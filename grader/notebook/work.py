@@ -15,7 +15,7 @@ _DEFINED = re.compile(
 )
 _ASSIGNED = re.compile(r"^([\w, ]++)(?::[^=\n]*+)?=(?!=)", re.M)
 _IMPORTED = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]*|.+)|^%run[ \t]+(.+)", re.M)
-_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]).*", re.M)
+_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+[ \t]*$).*", re.M)
 
 
 def code(notebook: Notebook) -> list[str]:
@@ -47,11 +47,20 @@ def parse(source: str) -> ast.Module | None:
         return None
 
 
+def without_magics(source: str) -> str:
+    """A cell without `%time`, and with `pass` in place of its other magics, its shell commands and its `name?`."""
+    return _MAGIC.sub(r"\1pass", re.sub(r"^([ \t]*)%time[ \t]+", r"\1", source, flags=re.M))
+
+
+def parse_cell(source: str) -> ast.Module | None:
+    return parse(source) or parse(without_magics(source))
+
+
 def work(notebook: Notebook, graded: Collection[str]) -> dict[str, list[str]]:
     """What each top-level name is bound to, apart from layout, comments and stubs."""
     found: dict[str, list[str]] = {}
     for source in code(notebook):
-        tree = parse(source) or parse(_MAGIC.sub(r"\1pass", source))
+        tree = parse_cell(source)
         for names, text in _bindings(tree) if tree else _unparsed(source, graded):
             for name in names:
                 found.setdefault(name, []).append(text)
