@@ -30,9 +30,15 @@ def plain(source: str) -> str:
     return " ".join(_FURNITURE.sub("", source).split())
 
 
+def divider(name: str) -> str:
+    """The cell above each notebook, where several are joined in one file."""
+    return f"<!-- notebook: {name} -->\n# {name}\n\n*Keep this cell. Each part is run by itself.*"
+
+
 def own_text(sheet: Sheet, cells: Sequence[Cell]) -> list[str]:
-    """The text of each cell; empty for one that was handed out, by the instructor or by Otter."""
-    given, texts = {plain(slot.source) for slot in sheet.slots}, [plain(cell.source) for cell in cells]
+    """The text of each cell; empty for one that was handed out, by the instructor, by Otter or by us."""
+    given = {plain(divider(sheet.name)), *(plain(slot.source) for slot in sheet.slots)}
+    texts = [plain(cell.source) for cell in cells]
     return ["" if text in given or _OTTERS.fullmatch(text) else text for text in texts]
 
 

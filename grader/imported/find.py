@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bayesgrade.errors import Unreadable
-from bayesgrade.imported.align import own_text, plain, tagged
+from bayesgrade.imported.align import divider, own_text, plain, tagged
 from bayesgrade.imported.key import ImportedKey, Sheet
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
@@ -21,10 +21,7 @@ def joined(notebooks: Sequence[Notebook], name: str) -> Notebook:
     """Several notebooks as one, which `find_notebooks` takes apart again."""
     if len(notebooks) == 1:
         return notebooks[0]
-    cells = []
-    for notebook in notebooks:
-        text = f"<!-- notebook: {notebook.name} -->\n# {notebook.name}\n\n*Keep this cell. Each part is run by itself.*"
-        cells += [Cell("markdown", text), *notebook.cells]
+    cells = [cell for notebook in notebooks for cell in [Cell("markdown", divider(notebook.name)), *notebook.cells]]
     return Notebook(name, cells, notebooks[0].metadata)
 
 

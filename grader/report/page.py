@@ -11,9 +11,10 @@ from bayesgrade.text import printable
 
 def feedback_page(result: Result, notebook_html: str) -> str:
     """One file that needs no other. `notebook_html` is trusted: it must come from `notebook.notebook_html`."""
+    several = notebook_html.count('<div class="notebook">') > 1  # each numbers its cells from 1
 
     def link(match: re.Match[str]) -> str:
-        known = len(result.files) <= 1 and f'id="cell-{match[1]}"' in notebook_html
+        known = not several and f'id="cell-{match[1]}"' in notebook_html
         return f'<a href="#cell-{match[1]}">{match[0]}</a>' if known else match[0]
 
     def linked(text: str) -> Markup:

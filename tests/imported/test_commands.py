@@ -9,7 +9,7 @@ import nbgrader_course as nb
 import otter_course as ot
 import pytest
 from helpers import cli, cli_json
-from nbformat.v4 import new_code_cell, new_raw_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 import bayesgrade
 from bayesgrade.errors import UserError
@@ -81,6 +81,16 @@ def test_starter_and_solution_of_several_notebooks(course, mark):
         assert mark(exercise.key(1), {"s.ipynb": dumps(notebook).encode()}).result.score == score
         assert "104729" not in dumps(notebook)
     assert "Two points for naming" in exercise.written["style"].answer
+
+
+def test_the_cell_between_joined_notebooks_is_nobodys_work(tmp_path, mark):
+    cells = [nb.cell("task", "style", "Be tidy.", 1, new_markdown_cell), nb.cell("test", "t", "assert False", 1)]
+    nb.write_source(tmp_path / "source", {"a.ipynb": cells, "b.ipynb": cells})
+    exercise = convert(tmp_path / "source", tmp_path / "hw")[0]
+    files = {"hw.ipynb": dumps(exercise.starter()).encode()}
+    questions = mark(exercise.key(1), files).result.questions
+    assert [question.answer for question in questions if question.status == "manual"] == [None, None]
+    assert mark(exercise.key(1), files | {"mine.ipynb": b'{"cells": ['}).result.status == "unreadable"
 
 
 def test_keys_are_plain_data(course):
