@@ -68,7 +68,8 @@ def _own_words(text: str, lesson: list[str]) -> str:
     """The text without the placeholder, and without any cell of the lesson that was merged in below it."""
     text = _PLACEHOLDER.sub("", text)
     for source in lesson:
-        text = (text + "\n").partition(f"\n{source}\n")[0]
+        if re.search(r"[^\W_]", source):  # anyone may draw a rule
+            text = (text + "\n").partition(f"\n{source}\n")[0]
     return text.strip() if text.strip("*_ \t\n") else ""
 
 

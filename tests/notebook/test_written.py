@@ -73,3 +73,7 @@ def test_no_words_of_the_students_are_lost():
     assert answer(f"{MARKER} Yes.", f"{MARKER} No.") == "Yes.\n\n---\n\nNo."
     assert answer(f"{MARKER} Yes.", "And more.", LESSON, starter=[BLANK, LESSON]) == "Yes.\n\nAnd more."
     assert answer(f"{MARKER}\n\n### My proof\n\nAnswer (a): so.") == "### My proof\n\nAnswer (a): so."
+
+
+def test_a_rule_in_the_lesson_does_not_cut_an_answer_that_has_one():
+    assert answer(f"{MARKER} One.\n\n---\n\nTwo.", "---", starter=["---"]) == "One.\n\n---\n\nTwo."
