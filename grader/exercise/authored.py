@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import re
 import sys
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, lesson, strip, stubs
+from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, leaks, lesson, strip, stubs
 from bayesgrade.exercise.base import PUBLIC_SEED, Exercise, Written
 from bayesgrade.exercise.names import graded_names, marked_questions
 from bayesgrade.exercise.settings import Toml, read_rubric, read_settings, read_text
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
 SOLUTIONS = ("solution.py", "solution.ipynb")
 OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
-CODE = (".py", ".pyc", ".ipynb", KEY_SUFFIX)  # may hold a solution, so no wildcard takes it for data
+# No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
+PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
+OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
 
 
 class Authored(Exercise):
@@ -126,8 +129,8 @@ class Authored(Exercise):
     def _is_data(self, path: Path, pattern: str) -> bool:
         name = path.relative_to(self.folder)
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
-        released = any((self.folder / parent / RECORD).exists() for parent in name.parents)
-        return path.is_file() and not hidden and not released and (path.suffix not in CODE or name == Path(pattern))
+        written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
+        return path.is_file() and not (hidden or written) and (name == Path(pattern) or not PRIVATE.search(name.name))
 
     def data_files(self) -> dict[str, bytes]:
         return {name: path.read_bytes() for name, path in self.data.items()}
@@ -157,7 +160,7 @@ class Authored(Exercise):
         return self._notebook(cells, {name: question.answer for name, question in self.written.items()})
 
     def _notebook(self, cells: list[Cell], answers: dict[str, str]) -> Notebook:
-        self._check_directives()
+        self._check_lesson()
         cells = lesson.with_answers(lesson.named(cells, self.name), answers)
         return Notebook(f"{self.name}.ipynb", cells, {"bayesgrade": {"exercise": self.name}})
 
@@ -173,10 +176,10 @@ class Authored(Exercise):
         unasked = [name for name in names if name not in lesson.tasks(cells) and not lesson.sets(cells, name)]
         return lesson.expand([*cells, *(Cell("code", f"%task {name}") for name in unasked)], module, worked)
 
-    def _check_directives(self) -> None:
+    def _check_lesson(self) -> None:
+        for cell, message in leaks.in_lesson(self.lesson, self.written, self.names, self.is_notebook):
+            self._fail(cell, message)
         for cell in self.lesson:
-            if name := lesson.misplaced_marker(cell, self.written):
-                self._fail(cell, f"students would see this answer. Begin its line with **Answer ({name}):**")
             match lesson.directive(cell):
                 case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
                     self._fail(cell, f"there is no question {unknown[0]}.")
@@ -205,8 +208,8 @@ class Authored(Exercise):
 
     def release_notes(self) -> list[str]:
         return self._for_students[1] + [
-            f"Cell {number} of solution.ipynb looks like a step of the solution, or needs one, so the starter lacks "
-            "its code. If students should get it, begin it with the line: # given"
+            f"Cell {number} of solution.ipynb looks like a step or a test of the solution, or needs one, so the starter "
+            "lacks its code. If students should get it, begin it with the line: # given"
             for number in (self._stripped[1] if self.is_notebook else [])
         ]
 

@@ -9,9 +9,13 @@ from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.written import PLACEHOLDER
 
 ANSWER = re.compile(r"^[ \t]*\*\*[Aa]nswer ?\(([^()\n]+)\)(?::\*\*|\*\*:?)", re.M)
-_ANSWER_PARAGRAPH = re.compile(rf"{ANSWER.pattern}.*(?:\n(?!#).*\S.*)*", re.M)
-_LOOSE_ANSWER = re.compile(r"(?:\*|__|^#+ *)answer *\((\w+)\)", re.M | re.I)
-_FENCE = re.compile(r"^```python[ \t]*\n(.*?)^```[ \t]*$", re.M | re.S)
+END = "<!-- end -->"  # of a model answer that is longer than a paragraph
+_END = r"<!-- ?(?i:end) ?-->[ \t]*$"
+_PART = re.compile(
+    r"^```python[ \t]*\n(?P<code>[\s\S]*?)^```[ \t]*$"
+    rf"|{ANSWER.pattern}(?:(?:(?!{ANSWER.pattern})[\s\S])*?{_END}|.*(?:\n(?!#|```python|{ANSWER.pattern}).*\S.*)*)",
+    re.M,
+)
 NAME_VARIABLE = "__exercise__"  # tells the inline check which exercise a notebook is for
 SELF_CHECK = """\
 try:
@@ -24,25 +28,24 @@ except ImportError:
 
 
 def split(text: str) -> list[Cell]:
-    """Markdown as cells: each ```python fence is code, and each answer's paragraph stands alone."""
-    cells = []
-    for index, part in enumerate(_FENCE.split(text)):
-        cuts = [] if index % 2 else [cut for match in _ANSWER_PARAGRAPH.finditer(part) for cut in match.span()]
-        pieces = [part[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-        cells += [Cell("code" if index % 2 else "markdown", piece.strip("\n")) for piece in pieces if piece.strip()]
-    return cells
+    """Markdown as cells: each ```python fence is code, and each answer stands alone, up to END or a blank line."""
+    cells, start = [], 0
+    for part in _PART.finditer(text):
+        cells.append(Cell("markdown", text[start : part.start()]))
+        cells.append(Cell("markdown", part[0]) if part["code"] is None else Cell("code", part["code"]))
+        start = part.end()
+    cells.append(Cell("markdown", text[start:]))
+    return [Cell(cell.kind, cell.source.strip("\n")) for cell in cells if cell.source.strip()]
 
 
 def answers(cells: Sequence[Cell]) -> dict[str, str]:
     """Each written question's name, and the text after its marker."""
-    parts = [ANSWER.split(cell.source) for cell in cells if cell.kind == "markdown"]
+    parts = [ANSWER.split(re.sub(_END, "", cell.source.rstrip())) for cell in cells if cell.kind == "markdown"]
     return {name: text.strip() for part in parts for name, text in zip(part[1::2], part[2::2], strict=True)}
 
 
-def misplaced_marker(cell: Cell, asked: Collection[str]) -> str | None:
-    """A marker that asks for nothing where it stands, so that the words after it would reach students."""
-    found = _LOOSE_ANSWER.finditer(re.sub(r"`[^`\n]*`", "", cell.source)) if cell.kind == "markdown" else []
-    return next((match[1] for match in found if match[1] not in asked), None)
+def is_ended(cell: Cell) -> bool:
+    return bool(re.search(_END, cell.source.rstrip()))
 
 
 def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:

@@ -1,10 +1,10 @@
-"""Makes a starter from a solution notebook. Whatever might be a step of the solution is left out."""
+"""Makes a starter from a solution notebook. Whatever might be a step or a test of the solution is left out."""
 
 import ast
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from bayesgrade.exercise import lesson, stubs
+from bayesgrade.exercise import leaks, lesson, stubs
 from bayesgrade.notebook.model import Cell
 
 _LOADERS = re.compile(r"read_\w+|load\w*|genfromtxt|default_rng")
@@ -21,7 +21,7 @@ def starter_cells(
     given = {index for index in trees if lesson.is_marked(cells[index], "given")}
     marked = {index for index in trees if lesson.is_marked(cells[index], "solution")}
     solving = {index for index in trees.keys() - given if stubs.binds(trees[index]) & set(names)}
-    private = _spread(trees, marked | solving, given, set(names), modules)
+    private = _spread(trees, marked | solving | (_tests(trees, names) - given), given, set(names), modules)
     result, pending = [], [name for name in names if not any(name in stubs.binds(trees[index]) for index in given)]
     for index, cell in enumerate(cells):
         if index in private:
@@ -37,6 +37,14 @@ def starter_cells(
         else:
             result += [Cell("markdown", f"**Answer ({name}):**") for name in lesson.answers([cell])]
     return result, [index + 1 for index in sorted(private - solving - marked)]
+
+
+def _tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:
+    """The cells that test the solution, and those with a constant that nothing else uses: it may be the answer."""
+    tests = leaks.tests(trees, names)
+    expected = {name for index in tests for name in stubs.uses(trees[index])}
+    expected -= {name for index in trees.keys() - tests for name in stubs.uses(trees[index])}
+    return tests | {index for index, tree in trees.items() if _constants(tree) & expected}
 
 
 def _spread(

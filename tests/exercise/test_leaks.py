@@ -1,0 +1,106 @@
+"""What an author may write that must not reach students."""
+
+import pytest
+from exercise.folders import make
+from helpers import notebook
+
+from bayesgrade.errors import UserError
+from bayesgrade.notebook.model import Cell
+
+SOLUTION = "slope = 2.375"
+SLOPE = "@question(points=1)\ndef slope(nb):\n    yield Close(nb.slope)\n"
+STUB = "slope = ...  # your answer"
+END = "<!-- end -->"
+
+
+def fence(code):
+    return f"```python\n{code}\n```"
+
+
+def released(exercise):
+    return b"".join(exercise.release_files().values()).decode()
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("**Answer (a):** One.\n\nSecret.", 3),
+        ("**Answer (a):**\n\nSecret.", 3),
+        ("**Answer (a):** One.\n\n$$secret$$\n\n## Next", 3),
+        ("**Answer (a):** One.\n\n---\n\nSecret.", 3),
+        ("**Answer (a):** One.\n#2 is secret.", 2),
+        ("**Answer (a):** One.\n\nSecret.\n\nAnd how?\n\n**Answer (b):**", 3),
+        ("**Answer (a):** One.\n\nSecret.\n\n**Answer (b):**", 3),
+        (f"**Answer (a):** Like this:\n{fence('secret()')}\n\n**Answer (b):**", 3),
+        ("Why? **Answer (q1.2-a):** Secret.", 1),
+        (f"# Title\n\n{fence('assert abs(slope - 2.375) < 1e-6')}", 4),
+        (f"{fence('gap = slope - 2.375')}\n\n{fence('np.testing.assert_allclose(gap, 0)')}", 6),
+    ],
+)
+def test_a_lesson_that_may_give_an_answer_away_is_refused(tmp_path, text, line):
+    with pytest.raises(UserError, match=f"lesson.md, line {line}: students would see"):
+        released(make(tmp_path, SOLUTION, SLOPE, lesson_md=text))
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("**Answer (a):** Secret.\n\n## Kept", "Secret."),
+        ("**Answer (a):** Secret.\n\nKept?\n\n**Answer (b):**", "Secret."),
+        (f"**Answer (a):** Secret.\n\n{fence('%task slope')}\n\nKept.", "Secret."),
+        (f"**Answer (a):**\n{END}\nKept.", ""),
+        (f"**Answer (a):**\n\nSecret.\n\n# Secret\n\n{END}\n\nKept.", "Secret.\n\n# Secret"),
+        (f"**Answer (a):** So:\n{fence('secret')}\n{END}\nKept.", f"So:\n{fence('secret')}"),
+        ("**Answer (a):** Secret.\n\nKept?\n\n**Answer (b):**\n\nSecret.\n<!--END-->", "Secret."),
+        ("```python\n# given\nassert slope > 0  # Kept\n```\n**Answer (a):**", ""),
+        (f"{fence('assert 1 + 1 == 2  # Kept')}\n**Answer (a):**", ""),
+    ],
+)
+def test_where_a_model_answer_ends(tmp_path, text, model):
+    exercise = make(tmp_path, SOLUTION, SLOPE, lesson_md=text)
+    assert exercise.written["a"].answer == model
+    assert "Kept" in (given := released(exercise)) and "secret" not in given.lower() and "<!--" not in given
+
+
+def test_prose_may_follow_a_marker_whose_answer_is_in_the_rubric(tmp_path):
+    files = {"lesson_md": "**Answer (a):**\n\nKept.", "rubric_toml": "[a]\nanswer = 'Secret.'"}
+    assert "Kept" in released(make(tmp_path, SOLUTION, SLOPE, **files))
+
+
+def test_a_model_answer_in_the_cell_below_its_marker(tmp_path):
+    def exercise(marker, tags=()):
+        cells = Cell("markdown", f"**Answer (a):** {marker}"), Cell("markdown", "Below.", {"tags": list(tags)})
+        return make(tmp_path, notebook(SOLUTION, *cells), SLOPE)
+
+    with pytest.raises(UserError, match="cell 3: students would see"):
+        released(exercise(""))
+    assert "Below" not in released(exercise("", ["solution"]))
+    assert "Below" in released(exercise("Here.")) and "Below" in released(exercise(END))
+
+
+@pytest.mark.parametrize(
+    ("cells", "starter", "noted"),
+    [
+        (["assert abs(slope - 2.375) < 1e-6"], [], [2]),
+        (["import numpy as np\nnp.testing.assert_allclose(slope, 2.375)"], ["import numpy as np"], [2]),
+        (["import math", "print(math.isclose(slope, 2.375))", "slope == 2.375"], ["import math"], [3, 4]),
+        (["def test():\n    assert slope == 2.375", "test()"], [], [2, 3]),
+        (["gap = slope - 2.375", "assert not gap"], [], [2, 3]),
+        (["wanted = 2.375", "assert slope == wanted"], [], [2, 3]),
+        (["# given\nassert slope > 0"], ["# given\nassert slope > 0"], []),
+        (["n = 3", "assert n == 3", "print(slope)"], ["n = 3", "assert n == 3", "print(slope)"], []),
+    ],
+)
+def test_a_solution_notebooks_own_tests_stay_out_of_the_starter(tmp_path, cells, starter, noted):
+    exercise = make(tmp_path, notebook(SOLUTION, *cells), SLOPE)
+    assert exercise.starter_code() == [STUB, *starter]
+    assert [int(note.split()[1]) for note in exercise.release_notes() if note.startswith("Cell")] == noted
+
+
+def test_no_wildcard_takes_a_copy_of_the_answers(tmp_path):
+    copies = ["solution.py~", "#solution.py#", "solution.html", "lesson.md.bak", "OLD.IPYNB", "hw-gradescope.zip"]
+    for name in [*copies, "grades/gradebook.db", "grades/s001/feedback.html", "questions.csv"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['*']").data) == ["questions.csv"]
+    assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['solution.html']").data) == ["solution.html"]
