@@ -1,6 +1,6 @@
 """What grading one submission gives. Stored in gradebooks and printed by --json, so fields are only ever added."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -54,6 +54,17 @@ class QuestionResult(BaseModel):
     comment: str = ""  # a marker's, as Markdown
     override: str = ""  # why a person changed the score, for the student to read; empty if nobody did
     auto_score: float | None = None  # what the checks gave, where a person changed it
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """The parts of the case that there are, each with its label."""
+        parts = [("Called", self.call), ("Got", self.got), ("Expected", self.expected), ("Error", self.error)]
+        return [(label, text) for label, text in parts if text]
+
+    def with_message(self) -> Self:
+        """With `message` put together from its parts."""
+        lines = [self.reason, *(f"{label}: {text}" for label, text in self.details), self.credit]
+        return self.model_copy(update={"message": "\n".join(filter(None, lines))})
 
 
 class Result(BaseModel):

@@ -16,6 +16,12 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def fenced(text: str, language: str) -> str:
+    """A block of Markdown that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def points(value: float | None, places: int = 2) -> str:
     return "–" if value is None else f"{round(value, places) + 0:.10g}"
 

@@ -3,15 +3,11 @@
 import re
 
 from bayesgrade.report import wording
-from bayesgrade.report.wording import points
+from bayesgrade.report.wording import marks, notes
 from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import printable, shorten
+from bayesgrade.text import fenced, printable, shorten
 
 SUMMARY_CHARACTERS = 100_000  # GitHub takes 1 MiB in a job summary, and 125,000 characters in a release
-
-
-def marks(question: QuestionResult) -> str:
-    return f"{points(question.score)} / {points(question.max_score)}"
 
 
 def finding(question: QuestionResult) -> str:
@@ -23,15 +19,11 @@ def not_graded(result: Result) -> str:
     return printable(f"{what}. {result.message}\n{consequence}")
 
 
-def notes(result: Result) -> list[str]:
-    return result.notes if result.outside_judge else [*result.notes, wording.INSIDE_JUDGE]
-
-
 def summary(result: Result) -> str:
     """Markdown, in which all that a notebook could have written is fenced."""
     blocks = [f"## {_inline(result.title or result.exercise or result.student)}"]
     if result.status != "graded":
-        return f"{blocks[0]}\n\n{_fenced(not_graded(result))}\n"
+        return f"{blocks[0]}\n\n{fenced(not_graded(result), 'text')}\n"
     rows = ["| Question | Points | Result |", "|---|--:|---|"]
     for question in result.questions:
         kind, words = wording.verdict(question)
@@ -41,14 +33,9 @@ def summary(result: Result) -> str:
     details += [("Notes", "\n".join(notes(result)))] if notes(result) else []
     for heading, text in details:
         # A fence can be as long as the text, at each end.
-        blocks += [f"### {heading}", _fenced(shorten(text, SUMMARY_CHARACTERS // (3 * len(details))))]
+        blocks += [f"### {heading}", fenced(printable(shorten(text, SUMMARY_CHARACTERS // (3 * len(details)))), "text")]
     return "\n\n".join(blocks) + "\n"
 
 
 def _inline(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(printable(text).split()))
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{printable(text)}\n{fence}"

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from bayesgrade.ci.findings import finding, marks, not_graded, summary
+from bayesgrade.ci.findings import finding, not_graded, summary
+from bayesgrade.report.wording import marks
 from bayesgrade.result import Result
 from bayesgrade.text import printable, shorten
 

@@ -11,16 +11,16 @@ from typing import Any
 import click
 
 from bayesgrade import exercise as exercises
-from bayesgrade.ci.findings import not_graded, notes
+from bayesgrade.ci.findings import not_graded
 from bayesgrade.ci.requirements import needed_modules
 from bayesgrade.ci.upload import grade_folder
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.report import environment
 from bayesgrade.report.pictures import svg
-from bayesgrade.report.wording import NOT_GRADED, points
+from bayesgrade.report.wording import NOT_GRADED, notes
 from bayesgrade.result import Chart, Graph, QuestionResult, Result
-from bayesgrade.text import printable
+from bayesgrade.text import points, printable
 
 KEY = f"key{exercises.KEY_SUFFIX}"
 VISIBILITY = "visibility.json"  # by question

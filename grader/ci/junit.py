@@ -2,7 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from bayesgrade.ci.findings import finding, marks, not_graded, notes
+from bayesgrade.ci.findings import finding, not_graded
+from bayesgrade.report.wording import marks, notes
 from bayesgrade.result import Result
 from bayesgrade.text import printable
 

@@ -84,7 +84,7 @@ def gradescope(
     """Build the autograder zip for Gradescope."""
     from bayesgrade.ci.scaffold import autograder, fitted, secret_questions, write_autograder
     from bayesgrade.exercise import load
-    from bayesgrade.report.wording import points
+    from bayesgrade.text import points
 
     loaded = load(exercise)
     private = loaded.private_seed  # refuses the students' copy, whatever the seed

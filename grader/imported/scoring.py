@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from bayesgrade.imported.key import Case, Test
 from bayesgrade.judge import written_result
 from bayesgrade.notebook.model import Cell
 from bayesgrade.result import QuestionResult
-from bayesgrade.text import count, printable, shorten
+from bayesgrade.text import count, fenced, printable, shorten
 
 
 class Verdict(BaseModel):
@@ -54,7 +53,7 @@ def test_result(test: Test, verdicts: Mapping[str, Any]) -> QuestionResult:
         parts["hint"] = " ".join(dict.fromkeys(case.message for case, _ in failed if case.message))
         tally = f"{len(cases) - len(failed)} of {count(len(cases), 'test')} passed."
         if score:
-            parts["credit"] = tally
+            parts["credit"] = f"Partial credit: {tally}"
         elif len(cases) > 1:
             parts["reason"] += f" {tally}" + " The points need all of them." * test.all_or_nothing
     elif score < test.points and test.abridged:
@@ -78,8 +77,7 @@ def manual_result(name: str, title: str, points: float, cells: Sequence[Cell]) -
 
 
 def as_markdown(cell: Cell) -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", cell.source))])
-    return f"{fence}python\n{cell.source.strip()}\n{fence}" if cell.kind == "code" else cell.source.strip()
+    return fenced(cell.source.strip(), "python") if cell.kind == "code" else cell.source.strip()
 
 
 def _earned(case: Case, verdict: Verdict) -> float:
@@ -119,16 +117,13 @@ def _explain(case: Case, verdict: Verdict, several: bool) -> dict[str, str]:
 
 def _result(test: Test, failed: bool, score: float, parts: dict[str, str]) -> QuestionResult:
     fields: dict[str, Any] = {name: printable(shorten(text.strip(), 3000)) for name, text in parts.items() if text}
-    lines = [("Called", "call"), ("Got", "got"), ("Expected", "expected"), ("Error", "error")]
-    found = [f"{label}: {fields[name]}" for label, name in lines if fields.get(name)]
-    message = "\n".join(filter(None, [fields["reason"], *found, fields.get("credit")]))
-    return QuestionResult(
+    result = QuestionResult(
         name=test.name,
         status="failed" if failed else "passed",
         score=score,
         max_score=test.points,
-        message=message,
         hidden=all(case.is_secret for case in test.cases),
-        behaviour=hashlib.sha256(message.encode()).hexdigest()[:16] if fields.get("got") else "",
         **fields,
-    )
+    ).with_message()
+    result.behaviour = hashlib.sha256(result.message.encode()).hexdigest()[:16] if result.got else ""
+    return result

@@ -58,21 +58,18 @@ def _failed(attempt: Attempt) -> QuestionResult:
     share, credit = _credit(attempt)
     if isinstance(got, Failure) and got.kind == "raised":
         shown["error"] = printable("\n".join([*got.frames, got.message]))
-    lines = [("Called", "call"), ("Got", "got"), ("Expected", "expected"), ("Error", "error")]
-    message = [reason, *(f"{label}: {shown[name]}" for label, name in lines if shown.get(name)), credit]
     # Random answers differ between students who made the same mistake.
     seen = [(it.call, why.kind if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults]
     return _result(
         attempt.question,
         status="failed",
         score=round(share * attempt.question.points, 2),
-        message="\n".join(filter(None, message)),
         reason=reason,
         credit=credit,
         picture=check.picture(got, attempt.want(check), fault),
         behaviour=_digest(seen),
         **shown,
-    )
+    ).with_message()
 
 
 def _credit(attempt: Attempt) -> tuple[float, str]:

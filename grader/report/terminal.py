@@ -26,7 +26,7 @@ def show_result(result: Result) -> None:
             lines += _question(question)
         if lines[-1]:
             lines.append(Text())
-    notes = result.notes if result.outside_judge else [*result.notes, wording.INSIDE_JUDGE]
+    notes = wording.notes(result)
     lines += [_field("Note", note) for note in notes] + [Text()] * bool(notes)
     if result.comment:
         lines += [_field("Comment", result.comment), Text()]
@@ -42,12 +42,12 @@ def show_result(result: Result) -> None:
 
 def _question(question: QuestionResult) -> list[Text]:
     kind, words = wording.verdict(question)
-    score = f"{points(question.score)} / {points(question.max_score)}"
+    score = wording.marks(question)
     head = Text.assemble((f"{wording.SIGNS[kind]} ", COLOURS[kind]), _line(question.name, "bold"), f"  {score}  ")
     head.append(words, COLOURS[kind])
     fields = []
     if question.status == "failed":
-        fields = [("Task", question.title), ("Problem", wording.reason(question)), *wording.details(question)]
+        fields = [("Task", question.title), ("Problem", wording.reason(question)), *question.details]
         fields += [("Credit", question.credit), ("Hint", question.hint or "")]
     elif question.status == "manual" and question.answer is None:
         fields = [("Problem", "No answer was found.")]

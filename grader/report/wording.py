@@ -27,19 +27,17 @@ def verdict(question: QuestionResult) -> tuple[str, str]:
 
 def reason(question: QuestionResult) -> str:
     """The finding's first sentence, or all of it where it came without parts."""
-    if question.reason or question.hint or details(question):
+    if question.reason or question.hint or question.details:
         return question.reason
     return question.message if question.status == "failed" else ""
 
 
-def details(question: QuestionResult) -> list[tuple[str, str]]:
-    parts = [
-        ("Called", question.call),
-        ("Got", question.got),
-        ("Expected", question.expected),
-        ("Error", question.error),
-    ]
-    return [(label, text) for label, text in parts if text]
+def marks(question: QuestionResult) -> str:
+    return f"{points(question.score)} / {points(question.max_score)}"
+
+
+def notes(result: Result) -> list[str]:
+    return result.notes if result.outside_judge else [*result.notes, INSIDE_JUDGE]
 
 
 def automatic_score(result: Result) -> float:

@@ -53,7 +53,7 @@ def full_result():
             "markov_blanket",
             score=1.5,
             reason="One node is missing.",
-            credit="Parents and children are right.",
+            credit="Partial credit: right for the parents.",
             error="cell 2, line 2, in markov_blanket\n    return net[node]\nKeyError: 'Sprinkler'",
             picture=graph,
         ),

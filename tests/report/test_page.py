@@ -183,3 +183,7 @@ def test_a_verdict_suits_either_theme_of_jupyter(show, page, theme):
     fragments = "".join(question_html(q) for q in full_result().questions)
     assert "Where does your range start?" in show(f'<meta charset="utf-8"><body style="{theme}">{fragments}')
     assert page.evaluate(CONTRAST) >= 4.5
+
+
+def test_partial_credit_is_named_once():
+    assert feedback_page(full_result(), "").count("Partial credit") == 1
