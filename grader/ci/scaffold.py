@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import tempfile
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -16,7 +15,7 @@ from bayesgrade.ci import requirements
 from bayesgrade.ci.gradescope import KEY, VISIBILITY
 from bayesgrade.ci.wheel import own_wheel, zipped
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import KEY_SUFFIX, load
+from bayesgrade.exercise import KEY_SUFFIX
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.released import Released
 from bayesgrade.grading import AnyKey
@@ -34,7 +33,7 @@ def repository(service: str, exercise: Exercise, install: str, more: Iterable[st
     folder = "" if service == "classroom50" else ".grader/"
     line, tools = requirements.source(install, folder)
     released = exercise.release_files()
-    tools[f"{folder}requirements.txt"] = _lines([line, *requirements.pins(exercise, _public_key(exercise), more)])
+    tools[f"{folder}requirements.txt"] = _lines([line, *requirements.pins(exercise, exercise.released_key(), more)])
     key = exercise.name + KEY_SUFFIX
     if "$" in key or not key.isprintable():
         raise UserError(f"Rename the exercise {exercise.name!r}: a workflow cannot hold that name safely.")
@@ -70,7 +69,7 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
     names = [question.name for question in key.questions]
     if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
         return names
-    public = _public_key(exercise)
+    public = exercise.released_key()
     whole = [it.name for it in public.questions if not getattr(it, "abridged", False)]
     return [name for name in names if name not in whole or caveats(public.only([name]), [])]
 
@@ -96,14 +95,6 @@ def write_autograder(data: bytes, out: Path) -> None:
             raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(data)
-
-
-def _public_key(exercise: Exercise) -> AnyKey:
-    """The key as students get it."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, KEY)
-        path.write_bytes(exercise.release_files()[exercise.name + KEY_SUFFIX])
-        return load(path).key(exercise.public_seed)
 
 
 def _render(name: str, **values: Any) -> bytes:

@@ -8,6 +8,7 @@ from bayesgrade.batch import grade_all
 from bayesgrade.ci import job
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Exercise
+from bayesgrade.exercise.released import Released
 from bayesgrade.intake.attempts import settle
 from bayesgrade.intake.files import clean, list_folder
 from bayesgrade.intake.folders import from_folder
@@ -23,7 +24,8 @@ def grade_folder(
     files = list_folder(folder, {os.path.realpath(exercise.folder)}, [])
     submissions = settle([from_folder(clean(folder.resolve().name), files, str(folder))], [])
     [(_, outcome)] = grade_all(exercise, submissions, seed=seed, jobs=1, sandbox=sandbox, hidden=[folder, *hidden])
-    outcome.result.notes += caveats(exercise.key(seed), outcome.result.questions)
+    if isinstance(exercise, Released):  # no other key withholds values, and this one is built already
+        outcome.result.notes += caveats(exercise.key(seed), outcome.result.questions)
     return outcome
 
 

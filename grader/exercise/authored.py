@@ -16,7 +16,6 @@ from bayesgrade.exercise.names import graded_names, marked_questions
 from bayesgrade.exercise.settings import Toml, read_rubric, read_settings, read_text
 from bayesgrade.notebook.model import Cell, Notebook, Outline
 from bayesgrade.notebook.read import read
-from bayesgrade.notebook.write import dumps
 
 if TYPE_CHECKING:
     from bayesgrade.exercise.key import Key
@@ -202,9 +201,8 @@ class Authored(Exercise):
         private = self.key(self.private_seed)
         return withhold(self.key(self.public_seed), private, classes)
 
-    def release_files(self) -> dict[str, bytes]:
-        key, starter = self._for_students[0], self.starter()
-        return self.data_files() | {starter.name: dumps(starter).encode(), self.name + KEY_SUFFIX: key.dumps().encode()}
+    def released_key(self) -> "Key":
+        return self._for_students[0]
 
     def release_notes(self) -> list[str]:
         return self._for_students[1] + [

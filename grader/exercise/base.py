@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import bayesgrade
 from bayesgrade.errors import UserError
+from bayesgrade.exercise import KEY_SUFFIX
 from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Notebook, Outline
+from bayesgrade.notebook.write import dumps
 
 if TYPE_CHECKING:
     from bayesgrade.grading import AnyKey
@@ -71,9 +73,17 @@ class Exercise:
         """What a starter needs beside it, by relative path."""
         return {}
 
+    def released_key(self) -> "AnyKey":
+        """The key as students get it."""
+        raise UserError(f"{self.folder} cannot be released. Use the exercise's own folder.")
+
+    def released_notebooks(self) -> list[Notebook]:
+        return [self.starter()]
+
     def release_files(self) -> dict[str, bytes]:
         """All that students get, by relative path."""
-        raise UserError(f"{self.folder} cannot be released. Use the exercise's own folder.")
+        key = {self.name + KEY_SUFFIX: self.released_key().dumps().encode()}
+        return self.data_files() | {it.name: dumps(it).encode() for it in self.released_notebooks()} | key
 
     def release_notes(self) -> list[str]:
         """For the instructor: what the release leaves out."""

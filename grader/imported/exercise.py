@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import KEY_SUFFIX, SETTINGS
+from bayesgrade.exercise import SETTINGS
 from bayesgrade.exercise.base import Exercise, Written
 from bayesgrade.exercise.settings import Toml, read_settings
 from bayesgrade.imported.nbgrader_config import Config
 from bayesgrade.notebook.model import Notebook, Outline
-from bayesgrade.notebook.write import dumps
 
 if TYPE_CHECKING:
     from bayesgrade.imported.key import ImportedKey
@@ -37,7 +36,7 @@ class Imported(Exercise):
             if isinstance(value, list) and not all(isinstance(item, str) and item for item in value):
                 file.fail([name], f"{name} must be a list of names in quotes.")
         self.config, settings = Config(**table), read_settings(file)
-        self.name = settings.get("name", self.folder.name)
+        self.name = settings["name"]
         self.title, self.limits = settings.get("title", self.name), settings["limits"]
         self.preload, self.seed = settings.get("preload", []), settings.get("seed") or 1
 
@@ -103,10 +102,11 @@ class Imported(Exercise):
     def data_files(self) -> dict[str, bytes]:
         return self.assignment.key.for_students().files
 
-    def release_files(self) -> dict[str, bytes]:
-        key = self.key(self.public_seed).for_students()
-        notebooks = {notebook.name: dumps(notebook).encode() for notebook in self.assignment.starters}
-        return key.files | notebooks | {self.name + KEY_SUFFIX: key.dumps().encode()}
+    def released_key(self) -> "ImportedKey":
+        return self.key(self.public_seed).for_students()
+
+    def released_notebooks(self) -> list[Notebook]:
+        return self.assignment.starters
 
     def release_notes(self) -> list[str]:
         key = self.assignment.key
