@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from bayesgrade import templates
+from bayesgrade import disk, templates
 from bayesgrade.ci import requirements
 from bayesgrade.ci.gradescope import KEY, VISIBILITY
 from bayesgrade.ci.wheel import own_wheel, zipped
@@ -55,8 +55,7 @@ def write_repository(files: Files, out: Path, exercise: Exercise) -> None:
         if (path := out / name).exists() and not (path.is_file() and path.read_bytes() == data):
             raise UserError(f"{path} exists already, so nothing was written. Remove it, or choose another --out.")
     for name, data in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(data)
+        disk.write(out / name, data)
 
 
 def fitted(key: AnyKey, memory_mb: int) -> AnyKey:
@@ -93,8 +92,7 @@ def write_autograder(data: bytes, out: Path) -> None:
                 names = earlier.namelist()
         if KEY not in names:
             raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(data)
+    disk.write(out, data)
 
 
 def _render(name: str, **values: Any) -> bytes:

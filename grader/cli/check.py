@@ -57,6 +57,7 @@ def command(
     if html and junit and os.path.realpath(html) == os.path.realpath(junit):
         raise click.UsageError("--html and --junit name the same file.")
     with _checker(notebook, exercise, questions, seed, page=bool(html)) as check:
+        from bayesgrade import disk
         from bayesgrade.ci import github
         from bayesgrade.ci.junit import junit_xml
         from bayesgrade.report.page import feedback_page
@@ -67,10 +68,10 @@ def command(
             outcome = check()
             result = outcome.result
             if html:
-                _write(html, feedback_page(result, outcome.notebook_html).encode())
+                disk.write(html, feedback_page(result, outcome.notebook_html).encode())
                 result.report = str(html)
             if junit:
-                _write(junit, junit_xml(result, time.monotonic() - start))
+                disk.write(junit, junit_xml(result, time.monotonic() - start))
             if as_json:
                 click.echo(github.harmless_json(result.model_dump_json(ensure_ascii=True)))
             else:
@@ -114,11 +115,6 @@ def _exit_status(result: "Result", min_score: str | None) -> int:
     if short := (result.score or 0) < least:
         click.echo(f"{result.score:g} points is below the minimum of {least:g}.", err=True)
     return int(short)
-
-
-def _write(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
 
 
 def _saves(notebook: Path) -> Iterator[bool]:

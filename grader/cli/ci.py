@@ -113,9 +113,9 @@ def gradescope(
 @click.option("--out", type=Path, metavar="FOLDER", default=".", help="[default: this folder]")
 def wheel(out: Path) -> None:
     """Write this copy of bayesgrade as a wheel, for --install."""
+    from bayesgrade import disk
     from bayesgrade.ci.wheel import own_wheel
 
     name, data = own_wheel()
-    out.mkdir(parents=True, exist_ok=True)
-    (out / name).write_bytes(data)
+    disk.write(out / name, data)
     click.echo(out / name)

@@ -4,7 +4,7 @@ import re
 import secrets
 from pathlib import Path
 
-from bayesgrade import templates
+from bayesgrade import disk, templates
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import SETTINGS, builtin_folders, load
 from bayesgrade.exercise.authored import Authored
@@ -28,8 +28,7 @@ def create(folder: Path, original: str | None = None) -> list[Path]:
     files[Path(f"solution{source.solution_path.suffix}")] = source.solution_path.read_bytes()
     files[Path(SETTINGS)] = _settings(source.toml.text).encode()
     for path, data in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data)
+        disk.write(folder / path, data)
     return sorted(folder / path for path in files)
 
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from bayesgrade import disk
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS
 from bayesgrade.exercise.base import Exercise
@@ -32,8 +33,7 @@ def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda 
         if path.exists() and not (name.endswith(KEY_SUFFIX) or is_ours(name) or path.read_bytes() == data):
             tell(f"{path} has been changed, so it was left as it is. To replace it, move it away and release again.")
             continue
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        disk.write(path, data)
         written.append(path)
     record[exercise.name] = {name: _digest(data) for name, data in files.items()}
     for name in sorted(earlier.keys() - {name for names in record.values() for name in names}):
@@ -47,8 +47,7 @@ def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None) -> 
     """Write a new notebook, and beside it the data files that are not there yet."""
     data, path = exercise.data_files(), write_new(notebook, out)
     for name in (name for name in data if not (path.parent / name).exists()):
-        (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
-        (path.parent / name).write_bytes(data[name])
+        disk.write(path.parent / name, data[name])
     return path
 
 

@@ -3,8 +3,8 @@
 import zipfile
 from pathlib import Path
 
+from bayesgrade.disk import replacing
 from bayesgrade.export.grades import Assignment, Grade
-from bayesgrade.export.table import replacing
 from bayesgrade.intake import folder_name
 
 PAGE = "feedback.html"

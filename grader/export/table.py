@@ -2,12 +2,11 @@
 
 import csv
 import io
-import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from bayesgrade.disk import replacing
 from bayesgrade.result import Result
 from bayesgrade.text import points, printable
 
@@ -65,15 +64,3 @@ def cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return points(value, 4)
     return value if _HARMLESS.fullmatch(value) else _FORMULA.sub(r"\1'", printable(value))
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from bayesgrade import disk
 from bayesgrade.errors import Unreadable, UserError
 from bayesgrade.exercise import SETTINGS
 from bayesgrade.imported import otter_config
@@ -127,8 +128,7 @@ def _from_zip(path: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
         raise UserError(f"{path} holds no folder tests/, so it is no autograder zip of Otter's.")
     files[CONFIG] = json.dumps({name: config[name] for name in otter_config.KEPT if name in config}, indent=2).encode()
     for name, data in files.items():
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (target / name).write_bytes(data)
+        disk.write(target / name, data)
     name = str(config.get("assignment_name") or re.sub(r"-autograder_.*", "", path.stem))
     return {"name": name, "imported": "otter", "public": [], "limits": _limits(60)}, []
 
@@ -139,8 +139,7 @@ def _limits(seconds: float) -> dict[str, float]:
 
 def _copy(paths: dict[str, Path], target: Path) -> None:
     for name, path in paths.items():
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target / name)
+        disk.write(target / name, path.read_bytes())
 
 
 def _packages(exercise: Imported) -> dict[str, list[str]]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bayesgrade.export.table import replacing, write_grades
+from bayesgrade.disk import replacing, sweep
+from bayesgrade.export.table import write_grades
 from bayesgrade.gradebook import Gradebook, database
 from bayesgrade.intake import folder_name
 from bayesgrade.report import environment
@@ -32,7 +33,7 @@ def everything(book: Gradebook) -> None:
         with book.reading():
             values = overview(book) | {"settings": book.settings, "people": People(book), "live": False}
         _write(book.folder / INDEX, environment().get_template("review/overview.html").render(values))
-        _sweep(book.folder / GRADES)
+        sweep(book.folder / GRADES)
         write_grades(book.results(), book.folder / GRADES, book.settings.missing)
         book.db.execute("UPDATE settings SET value = 'current' WHERE name = 'class_pages' AND value = ?", [ticket])
 
@@ -54,15 +55,9 @@ def _page(book: Gradebook, student: str) -> Path:
 
 
 def _write(path: Path, text: str) -> None:
-    _sweep(path)
+    sweep(path)
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="replace")
-
-
-def _sweep(path: Path) -> None:
-    """Removes what a killed run left half written."""
-    for leftover in path.parent.glob(f".{path.name}.[0-9]*"):
-        leftover.unlink()
 
 
 def _withdraw(page: Path) -> None:
