@@ -5,15 +5,13 @@ from pathlib import Path
 
 from bayesgrade.disk import replacing
 from bayesgrade.export.grades import Assignment, Grade
-from bayesgrade.intake import folder_name
-
-PAGE = "feedback.html"
+from bayesgrade.gradebook.book import PAGE, page_of
 
 
 def write_feedback(path: Path, assignment: Assignment, platform: str) -> int:
     """Returns the number of pages. With none, as for Blackboard, no zip is written."""
     pages = {
-        name: assignment.folder / folder_name(grade.student) / PAGE
+        name: assignment.folder / page_of(grade.student)
         for grade in assignment.grades
         if grade.platform == platform and grade.state != "grader-error" and (name := _name(grade))
     }

@@ -20,6 +20,8 @@ from bayesgrade.gradebook.marks import Basis, Mark, Marks
 from bayesgrade.intake import folder_name
 from bayesgrade.result import QuestionResult, Result
 
+PAGE = "feedback.html"
+
 
 class RubricItem(BaseModel):
     points: float
@@ -116,7 +118,7 @@ class Gradebook:
         lateness = self.settings.deadline.judge(student, entry.submitted_at, entry.late, checked.max_score)
         now = marks.bases(checked, entry.digest, self.settings.written) if given else {}
         final = marks.finish(checked, given, now, lateness)
-        final.name, final.report = entry.name, f"{folder_name(student)}/feedback.html"
+        final.name, final.report = entry.name, page_of(student)
         final.submitted_at = entry.submitted_at.isoformat() if entry.submitted_at else None
         if entry.grading != self.settings.grading:
             final.flags.append("Graded with an earlier version of the exercise, or another seed. Grade it again.")
@@ -150,6 +152,11 @@ class Gradebook:
         if row is None:
             raise UserError(f"The gradebook in {self.folder} has no student {student}.")
         return row
+
+
+def page_of(student: str) -> str:
+    """Where the student's feedback page lies in the gradebook's folder."""
+    return f"{folder_name(student)}/{PAGE}"
 
 
 @contextmanager

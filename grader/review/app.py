@@ -17,7 +17,7 @@ from werkzeug.wrappers import Request, Response
 from bayesgrade import templates
 from bayesgrade.errors import UserError
 from bayesgrade.review import leads, marking, students, web
-from bayesgrade.review.groups import Claims
+from bayesgrade.review.claims import Claims
 
 if TYPE_CHECKING:
     from bayesgrade.review.server import Publisher

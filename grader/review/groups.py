@@ -1,15 +1,12 @@
-"""A question's answers as groups that one mark can serve, and the order in which markers get them."""
+"""A question's answers as groups that one mark can serve."""
 
 import re
-import threading
-import time
 from collections import Counter
 from dataclasses import dataclass
 
 from bayesgrade.gradebook import Gradebook
 from bayesgrade.gradebook.marks import Mark
 
-CLAIM_SECONDS = 300
 MOST_COMMENTS = 30
 
 
@@ -71,36 +68,3 @@ def code_behind(book: Gradebook, student: str, call: str) -> list[str]:
     """The student's cells that define a name in the failing call."""
     called = set(re.findall(r"(\w+)\(", call))
     return [cell for cell in book.code(student) if called & set(re.findall(r"\b(?:def|class) +(\w+)", cell))][-3:]
-
-
-class Claims:
-    """Which group each browser has open, so that two markers are not handed the same one."""
-
-    def __init__(self) -> None:
-        self._open: dict[str, tuple[str, str, str, float]] = {}
-        self._lock = threading.RLock()
-
-    def hold(self, browser: str, marker: str, question: str, key: str) -> None:
-        with self._lock:
-            self._open[browser] = marker, question, key, time.monotonic() + CLAIM_SECONDS
-
-    def others(self, browser: str, question: str) -> dict[str, str]:
-        """Markers' names by group."""
-        with self._lock:
-            return {
-                key: marker
-                for holder, (marker, asked, key, until) in self._open.items()
-                if holder != browser and asked == question and until > time.monotonic()
-            }
-
-    def take_next(self, browser: str, marker: str, question: str, queue: list[Group], after: str) -> Group | None:
-        """The next group that needs a mark and that nobody else has open, going round from the key `after`."""
-        start = next((place + 1 for place, group in enumerate(queue) if group.key == after), 0)
-        with self._lock:
-            taken = self.others(browser, question)
-            for group in queue[start:] + queue[:start]:
-                if not group.done and group.key != after and group.key not in taken:
-                    self.hold(browser, marker, question, group.key)
-                    return group
-            self._open.pop(browser, None)
-        return None

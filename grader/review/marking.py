@@ -7,6 +7,7 @@ from bayesgrade.errors import UserError
 from bayesgrade.gradebook import changes
 from bayesgrade.gradebook.marks import doubt
 from bayesgrade.review import groups, web
+from bayesgrade.review.claims import Claims
 
 PAGE = 50  # groups in a list
 
@@ -88,5 +89,5 @@ def _save(question: str, key: str) -> None:
     changes.give(book, students, question, "group", given, seen)
 
 
-def _claims() -> groups.Claims:
+def _claims() -> Claims:
     return current_app.config["CLAIMS"]

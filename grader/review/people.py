@@ -3,7 +3,7 @@
 import hashlib
 
 from bayesgrade.gradebook import Gradebook
-from bayesgrade.intake import folder_name
+from bayesgrade.gradebook.book import page_of
 
 
 class People:
@@ -27,4 +27,4 @@ class People:
         return self.key(student) if self.hidden else student
 
     def report(self, student: str) -> str:
-        return f"{folder_name(student)}/feedback.html"
+        return page_of(student)

@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesgrade.disk import replacing, sweep
 from bayesgrade.export.table import write_grades
 from bayesgrade.gradebook import Gradebook, database
-from bayesgrade.intake import folder_name
+from bayesgrade.gradebook.book import page_of
 from bayesgrade.report import environment
 from bayesgrade.report.page import feedback_page
 from bayesgrade.review.overview import overview
@@ -51,7 +51,7 @@ def pages(book: Gradebook, students: Iterable[str]) -> None:
 
 
 def _page(book: Gradebook, student: str) -> Path:
-    return book.folder / folder_name(student) / "feedback.html"
+    return book.folder / page_of(student)
 
 
 def _write(path: Path, text: str) -> None:
