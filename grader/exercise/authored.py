@@ -206,8 +206,8 @@ class Authored(Exercise):
 
     def release_notes(self) -> list[str]:
         return self._for_students[1] + [
-            f"Cell {number} of solution.ipynb looks like a step or a test of the solution, or needs one, so the starter "
-            "lacks its code. If students should get it, begin it with the line: # given"
+            f"Cell {number} of solution.ipynb looks like a step or a test of the solution, or needs one, so the "
+            "starter lacks its code. If students should get it, begin it with the line: # given"
             for number in (self._stripped[1] if self.is_notebook else [])
         ]
 

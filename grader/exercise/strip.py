@@ -21,7 +21,7 @@ def starter_cells(
     given = {index for index in trees if lesson.is_marked(cells[index], "given")}
     marked = {index for index in trees if lesson.is_marked(cells[index], "solution")}
     solving = {index for index in trees.keys() - given if stubs.binds(trees[index]) & set(names)}
-    private = _spread(trees, marked | solving | (_tests(trees, names) - given), given, set(names), modules)
+    private = _spread(trees, marked | solving | _tests(trees, names, given), given, set(names), modules)
     result, pending = [], [name for name in names if not any(name in stubs.binds(trees[index]) for index in given)]
     for index, cell in enumerate(cells):
         if index in private:
@@ -39,12 +39,12 @@ def starter_cells(
     return result, [index + 1 for index in sorted(private - solving - marked)]
 
 
-def _tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:
+def _tests(trees: Mapping[int, ast.Module], names: Collection[str], given: set[int]) -> set[int]:
     """The cells that test the solution, and those with a constant that nothing else uses: it may be the answer."""
-    tests = leaks.tests(trees, names)
+    tests = leaks.tests(trees, names) - given
     expected = {name for index in tests for name in stubs.uses(trees[index])}
     expected -= {name for index in trees.keys() - tests for name in stubs.uses(trees[index])}
-    return tests | {index for index, tree in trees.items() if _constants(tree) & expected}
+    return tests | {index for index in trees.keys() - given if _constants(trees[index]) & expected}
 
 
 def _spread(

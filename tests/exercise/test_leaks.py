@@ -87,7 +87,7 @@ def test_a_model_answer_in_the_cell_below_its_marker(tmp_path):
         (["def test():\n    assert slope == 2.375", "test()"], [], [2, 3]),
         (["gap = slope - 2.375", "assert not gap"], [], [2, 3]),
         (["wanted = 2.375", "assert slope == wanted"], [], [2, 3]),
-        (["# given\nassert slope > 0"], ["# given\nassert slope > 0"], []),
+        (["low = 0", "# given\nassert slope > low"], ["low = 0", "# given\nassert slope > low"], []),
         (["n = 3", "assert n == 3", "print(slope)"], ["n = 3", "assert n == 3", "print(slope)"], []),
     ],
 )

@@ -96,7 +96,10 @@ def released(request, tmp_path_factory):
     files = {"sizes_csv": DATA, "secret_module_py": "SECRET_ONE = 1", "mistakes_py": MISTAKES, "rubric_toml": RUBRIC}
     answer = "Why?\n\n**Answer (why)**:\nSecret answer."
     if request.param == "module":
-        files |= {"solution": "\n".join(CELLS), "lesson_md": f"# Sizes\n\n{answer}\n\nThe end.\n"}
+        files |= {
+            "solution": "\n".join(CELLS),
+            "lesson_md": f"# Sizes\n\n{answer}\n\nSecret too.\n<!-- end -->\n\nThe end.\n",
+        }
     else:
         prose = [Cell("markdown", answer), Cell("markdown", "Secret advice.", {"tags": ["solution"]})]
         files |= {"solution": saved([*CELLS, "print(secret_step)", "# SOLUTION\nprint('secret')", *prose])}
