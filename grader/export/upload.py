@@ -4,6 +4,7 @@ An import overwrites whatever it is given, and a blank may erase. So the sheet k
 and only the rows that got a grade.
 """
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -141,6 +142,8 @@ def _gradebook(sheet: Sheet, people: list[Person], columns: list[Filled]) -> lis
 
 
 def _as_it_was(row: list[str], column: Column) -> str | float | None:
-    """A grade or an excusal stays. Words such as "Needs Grading" are no grade."""
+    """A number, a letter or an excusal stays. Words such as "Needs Grading" are no grade."""
     text = "" if column.index is None else row[column.index]
-    return text if text.lower() in _EXCUSED else number(text)
+    if (value := number(text)) is not None and not re.search(r",\d{3}$", text):  # that comma may mark thousands
+        return value
+    return text if len(text.split()) == 1 else None
