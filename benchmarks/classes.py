@@ -66,10 +66,10 @@ def half_wrong(name: str, number: int) -> Notebook:
     texts = re.split(r"^(?=# %%)", (CORPUS / name / "wrong.py").read_text("utf-8"), flags=re.M)[1:]
     losses = {text: set(re.findall(r"\w+", re.findall(r"^# loses: (.*)", text, re.M)[0])) for text in texts}
     half = (len(set().union(*losses.values())) + number % 2) // 2
-    names, own = exercise_of(name).names, styles(name)[style_of(name, number)]
+    names, own = exercise_of(name).names, _definitions(name, style_of(name, number))
     code, lost = _take(own, names), set[str]()
     for text in (texts * 2)[number % len(texts) :][: len(texts)]:
-        source = styles(name)[re.findall(r"^# base: (\w+)", text, re.M)[0]] + "\n" + text
+        source = _definitions(name, re.findall(r"^# base: (\w+)", text, re.M)[0]) + "\n" + text
         # An import that the right class lacks, or a call that runs to its limit, would be timed instead of the hints.
         costly = ("pandas" in source and "pandas" not in own) or losses[text] == {"query_large"}
         if not costly and not losses[text] & lost and len(lost | losses[text]) <= half:
@@ -79,6 +79,15 @@ def half_wrong(name: str, number: int) -> Notebook:
     notebook = filled(name, number)
     notebook.cells.append(Cell("code", code))
     return notebook
+
+
+@cache
+def _definitions(name: str, style: str) -> str:
+    """A solution without its own trial runs and figures, which the right class lacks too."""
+    tree = ast.parse(source := styles(name)[style])
+    needed = {node for task in exercise_of(name).names for node in stubs.definitions(tree, task, ())}
+    kept = [node for node in tree.body if node in needed or isinstance(node, ast.FunctionDef)]
+    return "\n".join([*stubs.imports(tree), *(stubs.text(node, source) for node in kept)])
 
 
 def _take(source: str, names: Sequence[str]) -> str:

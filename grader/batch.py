@@ -19,12 +19,12 @@ from concurrent.futures import (
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesgrade import sandbox as sandboxes
-from bayesgrade.errors import GraderError, Unreadable, UserError
+from bayesgrade.errors import GraderError, Unreadable
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.intake import Submission
 from bayesgrade.kernel.inside.system import die_with
 from bayesgrade.kernel.launcher import Launcher
+from bayesgrade.sandbox import required_mode
 
 if TYPE_CHECKING:
     from bayesgrade.grading import AnyKey, Work
@@ -53,7 +53,8 @@ def grade_all(
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     # The warm parent imports on one core while the key is built on another.
-    with Launcher(exercise.preload, confinement(sandbox), [exercise.folder, *hidden], len(submissions)) as launcher:
+    mode = required_mode() if sandbox else "none"
+    with Launcher(exercise.preload, mode, [exercise.folder, *hidden], len(submissions)) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher
         _rehearse(key, launcher)
@@ -75,14 +76,6 @@ def _rehearse(key: "AnyKey", launcher: Launcher) -> None:
         cells += [Cell("markdown", text) for text in key.prose]
     notebook_html([Notebook("", cells)])
     gc.freeze()
-
-
-def confinement(wanted: bool) -> str:
-    """The best way to confine kernels here. Raises if that is wanted and there is none."""
-    mode = sandboxes.best_mode() if wanted else "none"
-    if wanted and mode == "none":
-        raise UserError(sandboxes.why_unconfined())
-    return mode
 
 
 def spread(

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import bayesgrade
 from bayesgrade import exercises, templates
-from bayesgrade.batch import confinement, spread
+from bayesgrade.batch import spread
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.key import Key
 from bayesgrade.grading import AnyKey, Work, blank_result, grade_work
@@ -30,6 +30,7 @@ from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell
 from bayesgrade.result import Outcome, Result
+from bayesgrade.sandbox import required_mode
 
 try:
     import dask
@@ -219,7 +220,7 @@ class Grader(distributed.WorkerPlugin):
         private = [*self.hidden, self.worker.local_directory, tls["key"], tls["cert"], *dask.config.paths]
         # The instructor's paths exist here only if the disk is shared.
         hidden = [Path(path) for path in private if path and os.path.exists(path)]
-        launcher = Launcher(self.key.preload, confinement(self.sandbox), hidden, self.notebooks)
+        launcher = Launcher(self.key.preload, required_mode() if self.sandbox else "none", hidden, self.notebooks)
         self.stack.enter_context(launcher).wait_until_ready()
         # Without Landlock the filter on system calls may be missing, and whoever reaches a scheduler runs code on it.
         trial = [Cell("code", "import socket; socket.socket().close()")]

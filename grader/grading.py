@@ -12,7 +12,7 @@ from bayesgrade.exercise.key import Key
 from bayesgrade.imported.find import find_notebooks
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.imported.marking import mark_sheet, missing_sheet
-from bayesgrade.judge import Context, judge, written_result
+from bayesgrade.judge import Context, caveats, judge, written_result
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import Run, run_notebook
 from bayesgrade.kernel.session import Setup
@@ -60,7 +60,7 @@ def grade_work(key: AnyKey, launcher: Launcher, work: Work, page: bool = True) -
         result.max_score = round(sum(question.max_score for question in marked.questions), 6)
         result.auto_max_score = round(sum(it.max_score for it in marked.questions if it.status != "manual"), 6)
         result.notes += map(printable, marked.notes)
-        result.files = [printable(notebook.name) for notebook in marked.notebooks]
+        result.files = list(dict.fromkeys(printable(notebook.name) for notebook in marked.notebooks))
         html = notebook_html(marked.notebooks) if page else ""
         return Outcome(result=result, notebook_html=html, code=[cell for it in marked.notebooks for cell in code(it)])
     except Unreadable as error:
@@ -98,7 +98,7 @@ def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
     questions = judge(key, run.answers, Context(code(notebook), run.incidents))
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
-    return Marked(questions, [notebook], notes + run_notes(run))
+    return Marked(questions, [notebook], notes + run_notes(run) + caveats(key, questions))
 
 
 def _mark_imported(key: ImportedKey, launcher: Launcher, work: Work) -> Marked:

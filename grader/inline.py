@@ -19,13 +19,13 @@ from bayesgrade.exercise.key import Key
 from bayesgrade.exercise.lesson import NAME_VARIABLE
 from bayesgrade.imported.inline import check_visible
 from bayesgrade.imported.key import ImportedKey
-from bayesgrade.judge import Context, judge
+from bayesgrade.judge import Context, caveats, judge
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import Failure, decode
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.report.page import question_html
 from bayesgrade.result import QuestionResult
-from bayesgrade.selfcheck import caveats, named, nearby
+from bayesgrade.selfcheck import named, nearby
 
 
 def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:

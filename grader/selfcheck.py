@@ -1,7 +1,7 @@
 """Checks one notebook on its owner's machine: confined where that can be done, and unconfined elsewhere."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +11,13 @@ from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.released import Released
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.limits import MB, Limits
-from bayesgrade.notebook.choose import recognise
+from bayesgrade.notebook.choose import label, recognise
 from bayesgrade.notebook.read import read
 from bayesgrade.notebook.work import imported
-from bayesgrade.sandbox import best_mode
+from bayesgrade.sandbox import best_mode, required_mode
 
 if TYPE_CHECKING:
-    from bayesgrade.result import Outcome, QuestionResult
+    from bayesgrade.result import Outcome
 
 
 def nearby(folder: Path, own: bool = False) -> list[Exercise]:
@@ -46,8 +46,6 @@ def named(name: str, folder: Path, own: bool = False) -> Exercise:
 def find_exercise(path: Path) -> Exercise:
     """By the notebook's content. A release beside it comes before a built-in exercise with the same names."""
     notebook = read(path.name, _contents(path, Limits()))
-    ours = notebook.metadata.get("bayesgrade")
-    label = ours.get("exercise") if isinstance(ours, dict) else None
 
     def best(candidates: list[Exercise]) -> Exercise | None:
         outlines = [candidate.outline for candidate in candidates]
@@ -55,7 +53,7 @@ def find_exercise(path: Path) -> Exercise:
 
     local = best(nearby(path.parent))
     # A private copy of a built-in exercise has the same names, but may have other answers.
-    builtin = best(exercises.builtins()) if label in (None, *exercises.builtin_folders()) else None
+    builtin = best(exercises.builtins()) if label(notebook) in (None, *exercises.builtin_folders()) else None
     if local and builtin and local.name != builtin.name:
         return best([local, builtin]) or local
     if found := local or builtin:
@@ -66,41 +64,46 @@ def find_exercise(path: Path) -> Exercise:
     )
 
 
-def caveats(key: object, results: Sequence["QuestionResult"]) -> list[str]:
-    """Reword each pass of a question whose values the release withholds. Returns a note that names them all."""
-    from bayesgrade.exercise.form import Form
-    from bayesgrade.exercise.key import Key
+class Checker(ExitStack):
+    """Keeps its warm parent and its key from one notebook to the next, while the exercise stays the same.
 
-    questions = key.questions if isinstance(key, Key) else []
-    names = [it.name for it in questions if any(isinstance(check, Form) for check in it.checks)]
-    for result in results:
-        if result.name in names and result.status == "passed":
-            result.message = result.reason = "It has the right form. Whether it is right is checked only in grading."
-    note = f"Only the form of {', '.join(names)} is checked here. The values earn their points in grading."
-    return [note] if names else []
+    `notebooks` is how many checks to expect. With `secrets`, it refuses rather than leave those within reach.
+    """
 
+    def __init__(
+        self, name: str | None = None, seed: int | None = None, secrets: Sequence[Path] = (), notebooks: int = 1
+    ) -> None:
+        super().__init__()
+        self.name, self.seed, self.secrets, self.notebooks = name, seed, secrets, notebooks
+        self.hidden: list[Path] = []  # from the warm parent, if there is one
+        self.asked: tuple[object, ...] = ()  # what the key is for
 
-@contextmanager
-def checker(
-    path: Path, name: str | None = None, questions: Collection[str] = (), seed: int | None = None, page: bool = False
-) -> Iterator[Callable[[], "Outcome"]]:
-    """Yields a function that grades the notebook as it is at that moment. With `page`, it is also rendered."""
-    try:
-        exercise = named(name, path.parent) if name else find_exercise(path)
-    except Unreadable as error:
-        yield _unknown(path, str(error))
-        return
-    with ExitStack() as stack:
-        launcher = stack.enter_context(Launcher(exercise.preload, best_mode(), [exercise.folder]))
-        key = exercise.key(exercise.public_seed if seed is None else seed, questions)
+    def exercise(self, path: Path) -> Exercise:
+        return named(self.name, path.parent) if self.name else find_exercise(path)
+
+    def prepare(self, path: Path, questions: Collection[str] = (), page: bool = False) -> Callable[[], "Outcome"]:
+        """A function that grades the notebook as it is at that moment. With `page`, it is also rendered."""
+        try:
+            exercise = self.exercise(path)
+        except Unreadable as error:
+            return _unknown(path, str(error))
+        hidden = [exercise.folder, *self.secrets]
+        if self.secrets and not any(map(path.resolve().is_relative_to, self.secrets)):
+            hidden.append(path.parent)
+        if hidden != self.hidden:
+            self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden)
+        if (asked := (exercise.folder, *questions)) != self.asked:
+            self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
+            self.asked = asked
         import bayesgrade.report.terminal  # noqa: F401  (while the warm parent is still importing)
         from bayesgrade.grading import Work, grade_work
 
         try:
-            launcher.wait_until_ready()
+            self.launcher.wait_until_ready()
         except UserError:
-            launcher = stack.enter_context(Launcher(exercise.preload, "none", []))
-            launcher.wait_until_ready()
+            if self.secrets:
+                raise
+            self._launch(exercise, "none", hidden).wait_until_ready()
 
         def check() -> "Outcome":
             work = Work(path.stem, is_part=True)
@@ -108,11 +111,16 @@ def checker(
                 work.files = _files(path, exercise)
             except Unreadable as error:
                 work.problem = error
-            outcome = grade_work(key, launcher, work, page)
-            outcome.result.notes += caveats(key, outcome.result.questions)
-            return outcome
+            return grade_work(self.key, self.launcher, work, page)
 
-        yield check
+        return check
+
+    def _launch(self, exercise: Exercise, mode: str, hidden: list[Path]) -> Launcher:
+        self.close()
+        self.hidden = []
+        self.launcher = self.enter_context(Launcher(exercise.preload, mode, hidden, self.notebooks))
+        self.hidden = hidden
+        return self.launcher
 
 
 def _unknown(path: Path, message: str) -> Callable[[], "Outcome"]:

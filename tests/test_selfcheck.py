@@ -11,7 +11,7 @@ from bayesgrade.exercise import builtin_folders, load
 from bayesgrade.exercise.new import create
 from bayesgrade.exercise.release import release
 from bayesgrade.notebook.write import dumps
-from bayesgrade.selfcheck import checker, find_exercise
+from bayesgrade.selfcheck import Checker, find_exercise
 
 EVIDENCE = "def evidence(prior, likelihood): return prior @ likelihood"
 
@@ -49,8 +49,8 @@ def test_a_notebook_of_no_exercise(tmp_path):
 def test_one_question_with_a_module_of_the_students_own(tmp_path):
     (tmp_path / "tools.py").write_text(EVIDENCE)
     (tmp_path / "work.ipynb").write_bytes(notebook("import tools\ndef evidence(p, l): return tools.evidence(p, l)"))
-    with checker(tmp_path / "work.ipynb", "bayes-rule", ["evidence"]) as check:
-        result = check().result
+    with Checker("bayes-rule") as checker:
+        result = checker.prepare(tmp_path / "work.ipynb", ["evidence"])().result
     assert (failed(result), result.score, result.max_score) == (set(), 2, 2)
 
 
@@ -76,8 +76,8 @@ def test_code_that_lies_beside_a_notebook_never_runs_unconfined(tmp_path):
     (tmp_path / "exercise.toml").write_text("seed = 1")
     (tmp_path / "solution.py").write_text(f"open('{trace}', 'w')")
     path = save(tmp_path, load("bayes-net").solution(), "bayes-net")
-    with checker(path) as check:
-        assert [question.status for question in check().result.questions] == ["passed"]
+    with Checker() as checker:
+        assert [question.status for question in checker.prepare(path)().result.questions] == ["passed"]
     assert not trace.exists()
-    with checker(path, "bayes-net") as check:  # a name is never taken over
-        assert len(check().result.questions) == 9
+    with Checker("bayes-net") as checker:  # a name is never taken over
+        assert len(checker.prepare(path)().result.questions) == 9

@@ -14,9 +14,9 @@ from bayesgrade.ci import github
 from bayesgrade.ci.findings import finding, summary
 from bayesgrade.ci.upload import grade_folder
 from bayesgrade.errors import GraderError, UserError
+from bayesgrade.judge import caveats
 from bayesgrade.report.terminal import show_result
 from bayesgrade.result import Result
-from bayesgrade.selfcheck import caveats
 from bayesgrade.text import printable
 
 SCALE = 100  # it takes only whole numbers, and rounding would change partial credit

@@ -8,12 +8,14 @@ from typing import Any
 
 import pytest
 
-from bayesgrade import selfcheck
 from bayesgrade.ci import github, job
 from bayesgrade.ci.findings import finding, not_graded
 from bayesgrade.errors import GraderError, Unreadable, UserError
 from bayesgrade.result import Result
+from bayesgrade.selfcheck import Checker
 from bayesgrade.text import printable
+
+CHECKER = pytest.StashKey[Checker]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -22,9 +24,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    checker = Checker(config.getoption("bayesgrade_exercise"), config.getoption("bayesgrade_seed"), job.checkouts(), 0)
     stack = ExitStack()
     stack.enter_context(github.commands_stopped())
-    session.config.add_cleanup(stack.close)
+    config.stash[CHECKER] = stack.enter_context(checker)
+    config.add_cleanup(stack.close)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -47,11 +52,10 @@ def _plainly(kind: type[BaseException]) -> Iterator[None]:
 
 class NotebookFile(pytest.File):
     def collect(self) -> Iterator["Question"]:
-        self.exercise = self.config.getoption("bayesgrade_exercise")
-        self.seed = self.config.getoption("bayesgrade_seed")
+        self.checker = self.config.stash[CHECKER]
+        self.checker.notebooks += 1
         with _plainly(self.CollectError):
-            path, given = self.path, self.exercise
-            names = (selfcheck.named(given, path.parent) if given else selfcheck.find_exercise(path)).question_names()
+            names = self.checker.exercise(self.path).question_names()
         for name in names:
             yield Question.from_parent(self, name=name)
 
@@ -60,10 +64,8 @@ class NotebookFile(pytest.File):
         """From one run for all the selected questions; or why there is none."""
         names = [item.name for item in self.session.items if item.path == self.path]
         try:
-            with _plainly(UserError):
-                job.require_confinement(self.path, self.exercise)
-                with selfcheck.checker(self.path, self.exercise, names, self.seed) as check:
-                    result = check().result
+            with _plainly(UserError), job.refusal_explained():
+                result = self.checker.prepare(self.path, names)().result
         except UserError as error:
             return str(error)
         return result if result.status == "graded" else not_graded(result)

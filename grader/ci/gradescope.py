@@ -36,7 +36,7 @@ def results(result: Result, visibility: Mapping[str, str]) -> dict[str, Any]:
         _test(question) | {"number": str(number), "visibility": visibility[question.name]}
         for number, question in enumerate(result.questions, 1)
     ]
-    output = "\n".join([f"Graded {', '.join(dict.fromkeys(result.files))}.", *notes(result)])
+    output = "\n".join([f"Graded {', '.join(result.files)}.", *notes(result)])
     common["extra_data"] = {"status": result.status, "sandbox": result.sandbox}
     return common | {"score": result.score, "output": output, "tests": tests}
 

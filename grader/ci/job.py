@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bayesgrade.errors import UserError
-from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.sandbox import ADVICE
-from bayesgrade.selfcheck import named
 
 CHECKOUTS = {"GITHUB_ACTIONS": "GITHUB_WORKSPACE", "GITLAB_CI": "CI_PROJECT_DIR"}
 ALLOW = "BAYESGRADE_ALLOW_UNCONFINED"
@@ -20,18 +18,10 @@ def trusted() -> bool:
 
 def checkouts() -> list[Path]:
     """What a job must keep from notebooks. Empty outside a job, and for trusted work."""
-    found = [Path(os.environ.get(path, ".")) for job, path in CHECKOUTS.items() if os.environ.get(job) == "true"]
+    found = [
+        Path(os.environ.get(path, ".")).resolve() for job, path in CHECKOUTS.items() if os.environ.get(job) == "true"
+    ]
     return [] if trusted() else found
-
-
-def require_confinement(notebook: Path, exercise: str | None) -> None:
-    """A self-check runs unconfined where it has to. In a job, raise instead."""
-    if hidden := checkouts():
-        from bayesgrade.batch import confinement
-
-        hidden += [notebook.parent, *([named(exercise, notebook.parent).folder] if exercise else [])]
-        with refusal_explained(), Launcher([], confinement(True), hidden) as trial:
-            trial.wait_until_ready()
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from bayesgrade.exercise import KEY_SUFFIX
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.released import Released
 from bayesgrade.grading import AnyKey
-from bayesgrade.selfcheck import caveats
+from bayesgrade.judge import caveats
 
 WORKFLOWS = {"github": ".github/workflows/bayesgrade.yml", "gitlab": ".gitlab-ci.yml"}
 GRADER_MB = 256  # of Gradescope's memory, what the judge and the warm parent keep

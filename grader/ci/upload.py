@@ -8,13 +8,12 @@ from bayesgrade.batch import grade_all
 from bayesgrade.ci import job
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Exercise
-from bayesgrade.exercise.released import Released
 from bayesgrade.intake.attempts import settle
 from bayesgrade.intake.files import clean, list_folder
 from bayesgrade.intake.folders import from_folder
 from bayesgrade.result import Outcome
 from bayesgrade.sandbox import best_mode
-from bayesgrade.selfcheck import caveats, named, nearby
+from bayesgrade.selfcheck import named, nearby
 
 
 def grade_folder(
@@ -24,8 +23,6 @@ def grade_folder(
     files = list_folder(folder, {os.path.realpath(exercise.folder)}, [])
     submissions = settle([from_folder(clean(folder.resolve().name), files, str(folder))], [])
     [(_, outcome)] = grade_all(exercise, submissions, seed=seed, jobs=1, sandbox=sandbox, hidden=[folder, *hidden])
-    if isinstance(exercise, Released):  # no other key withholds values, and this one is built already
-        outcome.result.notes += caveats(exercise.key(seed), outcome.result.questions)
     return outcome
 
 

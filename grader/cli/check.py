@@ -2,7 +2,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,7 +56,7 @@ def command(
             raise click.UsageError(f"{option} would overwrite a notebook.")
     if html and junit and os.path.realpath(html) == os.path.realpath(junit):
         raise click.UsageError("--html and --junit name the same file.")
-    with _checker(notebook, exercise, questions, seed, page=bool(html)) as check:
+    with _checker(notebook, exercise, questions, seed, bool(html), watch) as check:
         from bayesgrade import disk
         from bayesgrade.ci import github
         from bayesgrade.ci.junit import junit_xml
@@ -87,18 +87,20 @@ def command(
     raise SystemExit(_exit_status(result, min_score))
 
 
+@contextmanager
 def _checker(
-    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool
-) -> AbstractContextManager[Callable[[], "Outcome"]]:
+    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool, watch: bool
+) -> Iterator[Callable[[], "Outcome"]]:
     if path.is_dir():
         from bayesgrade.ci.upload import check_folder
 
-        return nullcontext(lambda: check_folder(path, exercise, seed))
-    from bayesgrade.ci.job import require_confinement
-    from bayesgrade.selfcheck import checker
+        yield lambda: check_folder(path, exercise, seed)
+        return
+    from bayesgrade.ci import job
+    from bayesgrade.selfcheck import Checker
 
-    require_confinement(path, exercise)
-    return checker(path, exercise, questions, seed, page)
+    with Checker(exercise, seed, job.checkouts(), 100 if watch else 1) as checker, job.refusal_explained():
+        yield checker.prepare(path, questions, page)
 
 
 def _exit_status(result: "Result", min_score: str | None) -> int:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import bayesgrade
+from bayesgrade.disk import write
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.authored import MISTAKES, Authored
 from bayesgrade.exercise.clock import Overdue, Timed, time_limit
@@ -126,8 +127,7 @@ def workshop(exercise: Authored, seed: int) -> Iterator[tuple[Workshop, types.Mo
         matplotlib.use("agg")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), seeds.seeded():
         for name, data in exercise.data_files().items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(data)
+            write(Path(name), data)
         with (
             patched(sys, "path", [str(exercise.folder), *sys.path]),
             _forgetting(exercise.folder),

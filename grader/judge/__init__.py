@@ -1,11 +1,12 @@
 """Turns a kernel's answers into scores and hints."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import show
+from bayesgrade.exercise.form import Form
 from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.judge.attempt import Attempt, reading_order
 from bayesgrade.judge.context import Context
@@ -14,7 +15,7 @@ from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.result import QuestionResult
 from bayesgrade.text import count, printable
 
-__all__ = ["Context", "judge", "written_result"]
+__all__ = ["Context", "caveats", "judge", "written_result"]
 EDGE_SHARE = 0.5
 
 
@@ -28,6 +29,17 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[
             result.mistake, result.hint = hint[0], printable(hint[1])
         done.append((question, result))
     return [result for _, result in done]
+
+
+def caveats(key: object, results: Sequence[QuestionResult]) -> list[str]:
+    """Reword each pass of a question whose values the release withholds. Returns a note that names them all."""
+    questions = key.questions if isinstance(key, Key) else []
+    names = [it.name for it in questions if any(isinstance(check, Form) for check in it.checks)]
+    for result in results:
+        if result.name in names and result.status == "passed":
+            result.message = result.reason = "It has the right form. Whether it is right is checked only in grading."
+    note = f"Only the form of {', '.join(names)} is checked here. The values earn their points in grading."
+    return [note] if names else []
 
 
 def written_result(name: str, title: str, points: float, answer: str | None) -> QuestionResult:

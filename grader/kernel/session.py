@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from jupyter_client.connect import write_connection_file
 
+from bayesgrade.disk import write
 from bayesgrade.errors import GraderError
 from bayesgrade.kernel.client import Client
 from bayesgrade.kernel.inside.job import CONNECTION, JOB, JOURNAL, LOG, PLANS, TEMP, WORK
@@ -98,8 +99,7 @@ class Session:
             path = Path(os.path.normpath(folder / WORK / name))
             if path.is_relative_to(folder / WORK):
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(data)
+                    write(path, data)
         seed = hashlib.sha256(f"kernel {setup.seed}".encode()).hexdigest()  # the seed itself may be secret
         (folder / JOB).write_text(json.dumps({"seed": seed, "limits": asdict(setup.limits), "skip": self.skip}))
         (folder / PLANS).write_text(json.dumps(setup.plans))

@@ -61,8 +61,8 @@ def recognise(notebook: Notebook, outlines: Sequence[Outline]) -> Outline | None
     hits = {outline: len(names.intersection(outline.names)) for outline in outlines}
     most = max(hits.values(), default=0)
     leaders = [outline for outline in hits if most and hits[outline] == most]
-    label = _label(notebook)
-    labelled = next((outline for outline in outlines if outline.exercise == label), None)
+    named = label(notebook)
+    labelled = next((outline for outline in outlines if outline.exercise == named), None)
     if labelled in leaders or not leaders:
         return labelled
     if most == 1 and not defined(notebook).intersection(leaders[0].names):
@@ -112,14 +112,15 @@ def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> s
         theirs = len(names.intersection(other.names))
         if theirs > 1 or (theirs == len(other.names) == 1 and not ours):
             return other.exercise
-    label = _label(notebook)
-    return label if not ours and label != outline.exercise else None
+    named = label(notebook)
+    return named if not ours and named != outline.exercise else None
 
 
-def _label(notebook: Notebook) -> str | None:
+def label(notebook: Notebook) -> str | None:
+    """The exercise that the notebook's metadata names."""
     ours = notebook.metadata.get("bayesgrade")
-    label = ours.get("exercise") if isinstance(ours, dict) else None
-    return shorten(label, 100) if isinstance(label, str) else None
+    name = ours.get("exercise") if isinstance(ours, dict) else None
+    return shorten(name, 100) if isinstance(name, str) else None
 
 
 def _work(notebooks: list[Notebook], outline: Outline) -> dict[str, dict[str, list[str]]]:

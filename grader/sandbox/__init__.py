@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from bayesgrade.errors import GraderError
+from bayesgrade.errors import GraderError, UserError
 
 Mode = Literal["landlock", "user", "none"]
 
@@ -47,6 +47,13 @@ def best_mode() -> Mode:
     if not _lack("landlock"):
         return "landlock"
     return "none" if _lack("user") or _try_user_mode() else "user"
+
+
+def required_mode() -> Mode:
+    """The best way to confine kernels here. Raises if there is none."""
+    if (mode := best_mode()) == "none":
+        raise UserError(why_unconfined())
+    return mode
 
 
 def why_unconfined() -> str:

@@ -12,7 +12,7 @@ from bayesgrade.exercise.base import Exercise
 from bayesgrade.notebook.model import Notebook
 from bayesgrade.notebook.write import dumps
 from bayesgrade.result import Result
-from bayesgrade.selfcheck import checker
+from bayesgrade.selfcheck import Checker
 from bayesgrade.text import count
 from bayesgrade.verify.findings import Findings, Mutants, Step, step
 from bayesgrade.verify.mutants import try_mutants
@@ -97,7 +97,8 @@ def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int])
 def _in_a_kernel(exercise: Exercise, seed: int) -> list[Step]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, exercise.solution().name).with_suffix(".ipynb")
-        with checker(path, str(exercise.folder), seed=seed) as check:
+        with Checker(str(exercise.folder), seed) as checker:
+            check = checker.prepare(path)
 
             def graded(notebook: Notebook) -> Result:
                 path.write_text(dumps(notebook), encoding="utf-8")

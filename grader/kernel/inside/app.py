@@ -12,6 +12,7 @@ import types
 from pathlib import Path
 from typing import Any, NoReturn
 
+import matplotlib.pyplot as plt
 import zmq
 from ipykernel.iostream import IOPubThread
 from ipykernel.kernelapp import IPKernelApp
@@ -41,6 +42,7 @@ def prepare() -> None:
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # so that ipykernel does without its debugger
     importlib.import_module("ipykernel.debugger")
     pylabtools.print_figure = pictures.print_figure
+    plt.draw_all = lambda force=False: None  # after each cell, pyplot would draw for a screen what is then drawn again
     sys.breakpointhook = no_debugger
     config = Config()
     config.HistoryManager.enabled = False
