@@ -18,10 +18,8 @@ def trusted() -> bool:
 
 def checkouts() -> list[Path]:
     """What a job must keep from notebooks. Empty outside a job, and for trusted work."""
-    found = [
-        Path(os.environ.get(path, ".")).resolve() for job, path in CHECKOUTS.items() if os.environ.get(job) == "true"
-    ]
-    return [] if trusted() else found
+    found = [os.environ.get(path, ".") for job, path in CHECKOUTS.items() if os.environ.get(job) == "true"]
+    return [] if trusted() else [Path(path).resolve() for path in found]
 
 
 @contextmanager
