@@ -1,8 +1,9 @@
 """The check of box plots."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,19 @@ NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper w
 # Boxes may be made from samples. For a bell curve these are a fifth of a standard deviation; a whisker moved
 # from 5% to 2.5% or to 10% is off by a third.
 OF_BOX, OF_WHISKER = 0.15, 0.22
+
+
+@dataclass(frozen=True)
+class Same:
+    """A drawing as the key of a cache: it is compared with dozens of known mistakes, and they with every student's."""
+
+    value: Any
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.value is self.value
 
 
 @dataclass
@@ -57,30 +71,19 @@ class Boxes(Plot):
 
     at: Sequence[float] = ()  # where they may stand, besides 0, 1, 2, ... and 1, 2, 3, ...
 
-    def views(self, got: Any, number: int) -> Iterator[list[Strokes]]:
-        """For each direction, panel and placing: the strokes at each box's place."""
-        for lying in (False, True):
-            panels = _panels(got, lying)
-            for panel in panels:
-                placings = [np.arange(number) + 1, np.arange(number), np.array(self.at), _centres(panel)]
-                for places in (places for places in placings if len(places) == number):
-                    yield [panel.at(place) for place in places]
-                    if lying:  # listed from the top down
-                        yield [panel.at(place) for place in places[::-1]]
-            alone = [panel.at(np.median(panel.uprights[:, 0])) for panel in panels if len(panel.uprights)]
-            yield from (alone[first : first + number] for first in range(len(alone) - number + 1))
-
     def misses(self, got: Any, wanted: np.ndarray) -> tuple[np.ndarray, list[Strokes]]:
         """Which of the five values of each box are not drawn, in the view that fits best; and that view."""
         best, best_view = np.ones(wanted.shape, dtype=bool), []
-        for view in self.views(got, len(wanted)):
+        for view in _views(Same(got), len(wanted), tuple(self.at)):
             missed = np.array([strokes.misses(box) for strokes, box in zip(view, wanted, strict=True)])
             if missed.sum() < best.sum():
                 best, best_view = missed, view
+            if not best.any():
+                break
         return best, best_view
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got) or not len(wanted := _five_numbers(expected)):
+        if not shapes(got) or not len(wanted := _five_numbers(Same(expected))):
             return NOTHING
         missed, _ = self.misses(got, wanted)
         if not missed.any():
@@ -91,13 +94,17 @@ class Boxes(Plot):
         return Fault(kind, f"{found} Wrong boxes: {missed.any(axis=1).sum()} of {len(wanted)}.")
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        return len(_five_numbers(other)) == len(_five_numbers(expected)) and self.judge(got, other) is None
+        if not 0 < len(wanted := _five_numbers(Same(other))) == len(_five_numbers(Same(expected))):
+            return False
+        views = _views(Same(got), len(wanted), tuple(self.at))
+        return any(not any(any(it.misses(box)) for it, box in zip(view, wanted, strict=True)) for view in views)
 
     def show_expected(self, expected: Any) -> str:
-        return "\n".join(f"box {n}: {show(box, digits=4)}" for n, box in enumerate(_five_numbers(expected).tolist(), 1))
+        boxes = _five_numbers(Same(expected)).tolist()
+        return "\n".join(f"box {n}: {show(box, digits=4)}" for n, box in enumerate(boxes, 1))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
-        wanted = _five_numbers(expected)
+        wanted = _five_numbers(Same(expected))
         traces = [trace("expected", "boxes", np.repeat(np.arange(len(wanted)) + 1, 5), wanted.ravel())]
         drawn = [(n, strokes.values()) for n, strokes in enumerate(self.misses(got, wanted)[1], 1)]
         if drawn:
@@ -105,6 +112,22 @@ class Boxes(Plot):
             x = np.concatenate([np.full(len(values), n) for n, values in drawn])
             traces.append(trace("yours", style, x, np.concatenate([values for _, values in drawn])))
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
+
+
+@lru_cache(maxsize=4)
+def _views(drawing: Same, number: int, at: tuple[float, ...]) -> list[list[Strokes]]:
+    """For each direction, panel and placing: the strokes at each box's place."""
+    views = []
+    for lying in (False, True):
+        panels = _panels(drawing.value, lying)
+        for panel in panels:
+            placings = [range(1, number + 1), range(number), at, _centres(panel)]
+            for places in dict.fromkeys(tuple(places) for places in placings if len(places) == number):
+                view = [panel.at(place) for place in places]
+                views += [view, view[::-1]] if lying else [view]  # lying boxes may be listed from the top down
+        alone = [panel.at(np.median(panel.uprights[:, 0])) for panel in panels if len(panel.uprights)]
+        views += [alone[first : first + number] for first in range(len(alone) - number + 1)]
+    return views
 
 
 def _panels(drawing: Any, lying: bool) -> list[Strokes]:
@@ -134,9 +157,10 @@ def _centres(panel: Strokes) -> np.ndarray:
     return np.intersect1d(panel.uprights[:, 0].round(9), panel.levels[:, 0].round(9))
 
 
-def _five_numbers(drawing: Any) -> np.ndarray:
-    """The boxes of a solution's figure, one row each."""
-    for panel in [*_panels(drawing, lying=False), *_panels(drawing, lying=True)]:
+@lru_cache(maxsize=512)
+def _five_numbers(drawing: Same) -> np.ndarray:
+    """The boxes of a solution's or a known mistake's figure, one row each."""
+    for panel in (panel for lying in (False, True) for panel in _panels(drawing.value, lying)):
         boxes = [panel.at(centre).values() for centre in _centres(panel)]
         if boxes and all(len(box) == 5 for box in boxes):
             return np.array(boxes)
