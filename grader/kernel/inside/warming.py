@@ -30,6 +30,7 @@ def warm_up(modules: list[str], notebooks: int) -> None:
 
 def draw() -> None:
     """Matplotlib is slow to find each font, and to build its parser of the maths in labels and logarithmic axes."""
+    gc.freeze()  # so that the collection below looks only at the figure
     figure, axes = plt.subplots()
     axes.plot([1, 10], label=r"$\theta_1$")
     axes.set(title="θ", xlabel="x", yscale="log", yticks=[1, 10])
