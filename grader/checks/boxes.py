@@ -121,7 +121,7 @@ def _views(drawing: Same, number: int, at: tuple[float, ...]) -> list[list[Strok
     for lying in (False, True):
         panels = _panels(drawing.value, lying)
         for panel in panels:
-            placings = [range(1, number + 1), range(number), at, _centres(panel)]
+            placings: list[Any] = [range(1, number + 1), range(number), at, _centres(panel)]
             for places in dict.fromkeys(tuple(places) for places in placings if len(places) == number):
                 view = [panel.at(place) for place in places]
                 views += [view, view[::-1]] if lying else [view]  # lying boxes may be listed from the top down
