@@ -65,13 +65,14 @@ def grade_all(
 
 def _rehearse(key: "AnyKey", launcher: Launcher) -> None:
     """Do once what every worker would do, since they inherit it: imports, and rendering the lesson's own text."""
-    from bayesgrade.grading import Key, notebook_html
+    from bayesgrade.grading import Key, builtin_outlines, notebook_html
     from bayesgrade.notebook.model import Cell, Notebook
 
     cells = [Cell("code", "pass")]
     if isinstance(key, Key):
         # Forked workers find a question's mistakes when they need them. One question's show up a faulty file now.
         key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
+        builtin_outlines()
         key.shelf = launcher.new_folder()
         cells += [Cell("markdown", text) for text in key.prose]
     notebook_html([Notebook("", cells)])

@@ -90,7 +90,7 @@ def blank_result(key: AnyKey, work: Work, status: str, message: str = "") -> Res
 
 
 def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
-    notebook, notes = choose(files, key.outline, _builtin_outlines(), key.limits)
+    notebook, notes = choose(files, key.outline, builtin_outlines(), key.limits)
     plans = {question.name: question.plan for question in key.questions}
     run = run_notebook(
         launcher, notebook.cells, Setup(key.limits, key.seed, plans, beside(notebook, files) | key.files)
@@ -144,5 +144,5 @@ def run_notes(run: Run) -> list[str]:
 
 
 @cache
-def _builtin_outlines() -> list[Outline]:
+def builtin_outlines() -> list[Outline]:
     return [exercise.outline for exercise in builtins()]

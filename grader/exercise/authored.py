@@ -5,7 +5,7 @@ import importlib.util
 import re
 import sys
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -178,9 +178,10 @@ class Authored(Exercise):
     def _check_lesson(self) -> None:
         for cell, message in leaks.in_lesson(self.lesson, self.written, self.names, self.is_notebook):
             self._fail(cell, message)
+        known = cache(self.question_names)
         for cell in self.lesson:
             match lesson.directive(cell):
-                case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
+                case ["%check", *names] if unknown := [name for name in names if name not in known()]:
                     self._fail(cell, f"there is no question {unknown[0]}.")
                 case ["%task", *names] if len(names) != 1 or self.is_notebook:
                     self._fail(cell, f"%task stands alone in a cell of {LESSON}, with one name.")

@@ -143,6 +143,17 @@ def test_an_excused_student_stays_excused(graded):
     assert column("coins/canvas-grades.csv", "Quiz (54)") == ["5", "4"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"), [("B+", "B+"), ("1,000", "1,000"), ("4,5", "4.5"), ("EX", "EX"), ("Needs Grading", "")]
+)
+def test_a_cell_without_a_new_grade_keeps_its_old_one(graded, before, after):
+    graded("canvas", [8.5, 7])
+    graded("canvas", [3, None], exercise="dice")
+    text = f'Student,ID,Section,coins (1),dice (2)\nOne,101,A,,\nTwo,102,A,,"{before}"\n'
+    export("coins", "dice", "--to", "canvas", "--out", "both", sheet=text.encode())
+    assert column("both/canvas-grades.csv", "dice (2)")[1:] == ["3", after]
+
+
 def test_a_worksheet_in_another_language(graded):
     graded("moodle", [8.5, 7])
     text = (
