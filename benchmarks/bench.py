@@ -40,7 +40,8 @@ class Bench:
     large: int
     broken: int
     repeats: int
-    peer_sample: int | None
+    nbgrader_sample: int | None
+    otter_sample: int | None
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.root))
@@ -65,7 +66,13 @@ def grade(
 
 @cache
 def ours(bench: Bench, name: str) -> Measured:
-    return grade(bench, name, write_class(bench.folder(), name, bench.students))[0]
+    return typical_grade(bench, name, write_class(bench.folder(), name, bench.students))[0]
+
+
+def typical_grade(bench: Bench, name: str, folder: Path, right: bool = True) -> tuple[Measured, list[dict[str, Any]]]:
+    """The median of several runs."""
+    runs = [grade(bench, name, folder, right=right) for _ in range(bench.repeats)]
+    return sorted(runs, key=lambda run: run[0].seconds)[len(runs) // 2]
 
 
 @cache
@@ -85,8 +92,8 @@ def theirs(bench: Bench, name: str, tool: str, cores: int = 1) -> tuple[float, s
     def beyond_own(count: int) -> float:
         return seconds(count) - own_code(name, count) / cores
 
-    first = 0 if tool == "otter" else cores
-    more = -(-(bench.peer_sample or bench.students) // cores) * cores
+    first, sample = (0, bench.otter_sample) if tool == "otter" else (cores, bench.nbgrader_sample)
+    more = -(-(sample or bench.students) // cores) * cores
     if first + more >= bench.students:
         return seconds(bench.students), ""
     fixed = beyond_own(first)

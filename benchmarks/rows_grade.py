@@ -8,7 +8,7 @@ from subprocess import DEVNULL
 from typing import Any
 
 from assignment import key_of
-from bench import Bench, Row, grade, ours, own_code, theirs
+from bench import Bench, Row, grade, ours, own_code, theirs, typical_grade
 from classes import ACCIDENTS, write_class
 from distributed import Client
 from measure import CORES, PYTHON, background
@@ -35,7 +35,8 @@ def otter(bench: Bench, name: str) -> Iterator[Row]:
 
 
 def wrong(bench: Bench, name: str) -> Iterator[Row]:
-    measured, results = grade(bench, name, write_class(bench.folder(), name, bench.students, "wrong"), right=False)
+    folder = write_class(bench.folder(), name, bench.students, "wrong")
+    measured, results = typical_grade(bench, name, folder, right=False)
     verdicts = [
         it["status"] == "failed" for result in results for it in result["questions"] if it["status"] != "manual"
     ]
@@ -108,5 +109,5 @@ def _grades(results: list[dict[str, Any]]) -> list[tuple[str, float | None]]:
     return [(result["status"], result["score"]) for result in sorted(results, key=lambda it: it["student"])]
 
 
-ROWS = [nbgrader, split, otter, wrong, memory, sandbox]
+ROWS = [wrong, nbgrader, split, otter, memory, sandbox]
 LONG_ROWS = [cluster, broken, scale]

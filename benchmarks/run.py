@@ -1,7 +1,7 @@
 """Times bayesgrade beside its peers, through the real commands, and prints one table.
 
-    python benchmarks/run.py                                            everything, which takes hours
-    python benchmarks/run.py nbgrader -e intervals --peer-sample 6      one row of one exercise
+    python benchmarks/run.py                           everything, in about an hour and a half on two cores
+    python benchmarks/run.py nbgrader -e intervals     one row of one exercise
 
 Exits with 1 if a goal is missed or a row cannot be measured.
 """
@@ -26,7 +26,7 @@ from peers import peer
 from bayesgrade.exercises import COURSE
 
 ROWS = {row.__name__.rstrip("_"): row for row in [*rows_grade.ROWS, *rows_commands.ROWS, *rows_grade.LONG_ROWS]}
-ON_EVERY_EXERCISE, ON_NONE = ("nbgrader", "split", "otter"), ("startup", "query", "review")
+ON_EVERY_EXERCISE, ON_NONE = ("nbgrader", "split", "otter", "wrong"), ("startup", "query", "review")
 LINE = "{:<15}{:<44}{:>11}{:>11}{:>8}{:>8} {:<7}{}"
 
 
@@ -57,6 +57,16 @@ def warm_up(bench: Bench, rows: list[str]) -> None:
         run(replace(tool, command=[tool.python]), "-c", "import matplotlib.pyplot")
 
 
+def schedule(rows: list[str], exercises: list[str] | None) -> list[tuple[str, str]]:
+    """Each exercise's rows run together, since they share our time and a machine's speed drifts."""
+    pairs = [
+        (name, row)
+        for row in rows
+        for name in ([""] if row in ON_NONE else exercises or (COURSE if row in ON_EVERY_EXERCISE else ["intervals"]))
+    ]
+    return sorted(pairs, key=lambda pair: (pair[0] == "intervals", pair[0]))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
@@ -65,8 +75,9 @@ def main() -> int:
     add("--students", type=int, default=60, metavar="N", help="the size of a class (60)")
     add("--large", type=int, default=3000, metavar="N", help="of the large class, beside a tenth of it (3000)")
     add("--broken", type=int, default=500, metavar="N", help="of the class with a tenth broken (500)")
-    add("--repeats", type=int, default=3, metavar="N", help="runs of which short rows take the median (3)")
-    add("--peer-sample", type=int, metavar="N", help="time a peer on N notebooks, past its start-up, and scale")
+    add("--repeats", type=int, default=3, metavar="N", help="runs of ours of which most rows take the median (3)")
+    add("--nbgrader-sample", type=int, metavar="N", help="time it on N notebooks past its start-up (6+), and scale")
+    add("--otter-sample", type=int, metavar="N", help="time it on N notebooks, and scale")
     options = vars(parser.parse_args())
     rows, exercises = options.pop("rows") or list(ROWS), options.pop("exercise")
     if unknown := set(rows) - set(ROWS):
@@ -78,14 +89,12 @@ def main() -> int:
         print(f"{CORES} cores, Python {sys.version.split()[0]}, load {os.getloadavg()[0]:.2f} at the start")
         warm_up(bench, rows)
         print(LINE.format("exercise", "what", "ours", "beside", "ratio", "goal", "", "beside what"), flush=True)
-        for row in rows:
-            usual = COURSE if row in ON_EVERY_EXERCISE else ["intervals"]
-            for name in [""] if row in ON_NONE else exercises or usual:
-                try:
-                    met += [show(name, line) for line in ROWS[row](bench, name)]
-                except RuntimeError as error:
-                    print(f"{name:<15}{row} FAILED: {error}", flush=True)
-                    met.append(False)
+        for name, row in schedule(rows, exercises):
+            try:
+                met += [show(name, line) for line in ROWS[row](bench, name)]
+            except RuntimeError as error:
+                print(f"{name:<15}{row} FAILED: {error}", flush=True)
+                met.append(False)
     return int(not all(met))
 
 
