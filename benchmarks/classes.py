@@ -18,6 +18,7 @@ from bayesgrade.notebook.write import dumps
 CORPUS = Path(__file__).resolve().parent.parent / "tests" / "corpus"
 # Right, but the lesson's own cells raise with them: one empties the worked network, one needs a later task.
 LEFT_OUT = {("bayes-net", "in_place"), ("bayes-net", "log_space")}
+TO_A_LIMIT = {("bayes-net", "full_enumeration"), ("bayes-net", "not_normalised")}  # mistakes too slow for query_large
 # Each is a cell of its own, and costs no point.
 ACCIDENTS = ["1 / 0", "def unfinished(:", "import os\nos._exit(1)", "import ctypes\nctypes.string_at(0)"]
 
@@ -71,7 +72,7 @@ def half_wrong(name: str, number: int) -> Notebook:
     for text in (texts * 2)[number % len(texts) :][: len(texts)]:
         source = _definitions(name, re.findall(r"^# base: (\w+)", text, re.M)[0]) + "\n" + text
         # An import that the right class lacks, or a call that runs to its limit, would be timed instead of the hints.
-        costly = ("pandas" in source and "pandas" not in own) or losses[text] == {"query_large"}
+        costly = ("pandas" in source and "pandas" not in own) or (name, text.split()[2]) in TO_A_LIMIT
         if not costly and not losses[text] & lost and len(lost | losses[text]) <= half:
             lost |= losses[text]
             redefined = re.findall(r"^(?:def |class )?(\w+)", text, re.M)

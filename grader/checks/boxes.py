@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesgrade.checks.base import Fault, trace
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Shape, flats, shapes
+from bayesgrade.checks.drawing import Same, Shape, flats, shapes
 from bayesgrade.checks.plots import NOTHING, Plot
 from bayesgrade.result import Chart
 
@@ -18,19 +18,6 @@ NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper w
 # Boxes may be made from samples. For a bell curve these are a fifth of a standard deviation; a whisker moved
 # from 5% to 2.5% or to 10% is off by a third.
 OF_BOX, OF_WHISKER = 0.15, 0.22
-
-
-@dataclass(frozen=True)
-class Same:
-    """A drawing as the key of a cache: it is compared with dozens of known mistakes, and they with every student's."""
-
-    value: Any
-
-    def __hash__(self) -> int:
-        return id(self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Same) and other.value is self.value
 
 
 @dataclass

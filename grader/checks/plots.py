@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import tee
 from typing import Any, ClassVar
 
@@ -11,7 +12,7 @@ from bayesgrade.checks import law
 from bayesgrade.checks.base import Check, Fault, trace
 from bayesgrade.checks.chance import chart_counts, judge_counts
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import all_series, plain_series, shapes, summary
+from bayesgrade.checks.drawing import Same, all_series, plain_series, shapes, summary
 from bayesgrade.result import Chart
 
 NOTHING = Fault("blank", "Nothing was drawn.")
@@ -45,14 +46,16 @@ class Series(Plot):
         return float(np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max())
 
     def missing(self, got: Any, expected: Any) -> list[int]:
-        wanted, taken, missing = self.wanted(expected), set[int](), []
+        return list(self._missing(got, expected))
+
+    def _missing(self, got: Any, expected: Any) -> Iterator[int]:
+        wanted, taken = self.wanted(expected), set[int]()
         for number, (want, drawn) in enumerate(zip(wanted, tee(all_series(got), len(wanted)), strict=True)):
             fitting = (index for index, mine in enumerate(drawn) if index not in taken and self.fits(mine, want))
             if (match := next(fitting, None)) is None:
-                missing.append(number)
+                yield number
             else:
                 taken.add(match)
-        return missing
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got) or not (total := len(self.wanted(expected))):
@@ -66,7 +69,7 @@ class Series(Plot):
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         if not shapes(other) or not shapes(got):
             return not shapes(other) and not shapes(got)
-        if self.missing(got, expected) != self.missing(other, expected) or self.missing(got, other):
+        if any(True for _ in self._missing(got, other)) or self.missing(got, expected) != self.missing(other, expected):
             return False
         # A mistake that only leaves series out is no match for a plot that has them wrong.
         theirs = len(plain_series(other))
@@ -117,8 +120,8 @@ class Points(Series):
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         # Nor is one that only leaves points out.
-        mine, theirs, right = (set(map(len, it)) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
-        return theirs <= mine | right and super().alike(got, other, expected)
+        mine, theirs, right = (map(len, it) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
+        return super().alike(got, other, expected) and set(theirs) <= {*mine, *right}
 
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.by_position and len(mine) == len(want):
@@ -135,14 +138,11 @@ class Curves(Series):
     style: ClassVar[str] = "line"
 
     def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
-        """By least squares, trusting each point as far as the solution's curve is known there."""
-        drawn, exact, allowed = _beside(mine, want)
-        if not exact.any():
-            return float(not drawn.any())
-        return float(np.dot(drawn / allowed, exact / allowed) / np.dot(exact / allowed, exact / allowed))
+        return _factor(*_beside(mine, want))
 
     def lies_on(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        (drawn, exact, allowed), scale = _beside(mine, want), self.factor(mine, want)
+        drawn, exact, allowed = _beside(mine, want)
+        scale = _factor(drawn, exact, allowed)
         # A curve normalised on its own grid is off by a factor near 1.
         if len(drawn) < 3 or not any(abs(scale / one - 1) <= 0.03 for one in self.scales):
             return False
@@ -175,16 +175,29 @@ def _placings(mine: np.ndarray, want: np.ndarray) -> Iterator[np.ndarray]:
 
 def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At the student's x values within the solution's range: their y, the solution's, and the gap allowed."""
-    x, y = want[np.unique(want[:, 0], return_index=True)[1]].T
+    x, y, slack = _curve(Same(want))
     if len(x) < 3:
         return np.empty(0), np.empty(0), np.empty(0)
     at, drawn = mine[(mine[:, 0] >= x[0]) & (mine[:, 0] <= x[-1])].T
-    # Between the solution's points a straight line is off by about h²|y''| / 8: allow four times that.
-    h, exact = np.diff(x), np.interp(at, x, y)
+    exact = np.interp(at, x, y)
+    return drawn, exact, slack[np.searchsorted(x[1:-1], at)] + 1e-3 * np.abs(exact).max(initial=0)
+
+
+@lru_cache(maxsize=4)
+def _curve(want: Same) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The solution's x and y, and how far each stretch between two of its points may be from the true curve."""
+    x, y = want.value[np.unique(want.value[:, 0], return_index=True)[1]].T.copy()
+    # A straight line is off by about h²|y''| / 8: allow four times that.
+    h = np.diff(x)
     bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
-    slack = h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]])
-    stretch = np.clip(np.searchsorted(x, at) - 1, 0, len(h) - 1)
-    return drawn, exact, slack[stretch] + 1e-3 * np.abs(exact).max(initial=0)
+    return x, y, h**2 / 2 * np.maximum(np.r_[bend[0], bend], np.r_[bend, bend[-1]]) if len(bend) else h
+
+
+def _factor(drawn: np.ndarray, exact: np.ndarray, allowed: np.ndarray) -> float:
+    """By least squares, trusting each point as far as the solution's curve is known there."""
+    if not exact.any():
+        return float(not drawn.any())
+    return float(np.dot(drawn / allowed, exact / allowed) / np.dot(exact / allowed, exact / allowed))
 
 
 @dataclass
