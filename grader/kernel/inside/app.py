@@ -50,7 +50,7 @@ def prepare() -> None:
     app = IPKernelApp.instance(config=config, log_level=logging.CRITICAL)
     kernel = app.kernel = Kernel.instance(parent=app, session=app.session, log=app.log)
     kernel.private = {"shell": kernel.shell}
-    kernel.shell.db.keys()  # IPython makes this store on first use, where a confined kernel cannot write
+    kernel.shell.db  # noqa: B018  (IPython makes this store on first use, where a confined kernel cannot write)
     kernel.shell.events.register("post_execute", kernel.before_figures)
     kernel.shell.enable_matplotlib("inline")  # or a pyplot that is already imported drops its figures
 
