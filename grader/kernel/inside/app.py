@@ -3,6 +3,7 @@
 Run as a module, it is a cold kernel for the folder given.
 """
 
+import contextlib
 import importlib
 import logging
 import os
@@ -28,13 +29,18 @@ from bayesgrade.limits import MB
 
 
 class Publisher(IOPubThread):
-    """Drops a message so large that the grader would hang up on it."""
+    """Drops a message so large that the grader would hang up on it, and output that it has no time to read."""
 
     most: int
 
     def send_multipart(self, parts: Any, *args: Any, **kwargs: Any) -> None:
         if sum(map(len, parts)) <= self.most:
             super().send_multipart(parts, *args, **kwargs)
+
+    def _really_send(self, msg: Any, *args: Any, **kwargs: Any) -> None:
+        """A status waits for room: the grader would wait for a lost one, on the last statement's time."""
+        with contextlib.suppress(zmq.Again):
+            self.socket.send_multipart(msg, 0 if msg[0].endswith(b"status") else zmq.NOBLOCK)
 
 
 def prepare() -> None:
@@ -74,6 +80,7 @@ def connect(app: Any, largest_message: int) -> None:
     """Open two of Jupyter's five channels: the others serve a person at a keyboard, and cost a thread each."""
     kernel, context = app.kernel, zmq.Context()
     requests, outputs = context.socket(zmq.ROUTER), context.socket(zmq.XPUB)
+    outputs.setsockopt(zmq.XPUB_NODROP, 1)  # `Publisher` chooses what to drop
     app._bind_socket(requests, app.shell_port)
     app._bind_socket(outputs, app.iopub_port)
     app.session.pid = os.getpid()
