@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import contextlib
 import json
 import sys
 import time
@@ -39,16 +40,19 @@ class Kernel(IPythonKernel):
         return {"status": "ok"}
 
     async def run_batch(self, cells: list[dict[str, Any]], seconds: float) -> int:
-        """Start no cell but the first once `seconds` have passed. Returns how many were run."""
+        """Stop early once `seconds` have passed, or to let a new asyncio task run. Returns how many cells were run."""
         deadline, most = time.monotonic() + seconds, self.session.message_count + MOST_MESSAGES
+        tasks = asyncio.all_tasks()
         for number, order in enumerate(cells):
-            if number and (time.monotonic() > deadline or self.session.message_count > most):
-                return number
             self.session.metadata = {"cell": number}  # which every message then carries
             await self.obey(**order)
             for stream in self.streams.values():
                 stream.flush()
-            await asyncio.sleep(0)  # the notebook's own tasks get a turn
+            started = asyncio.all_tasks() - tasks
+            with contextlib.suppress(asyncio.CancelledError):  # a cell that cancels every task cancels this one too
+                await asyncio.sleep(0)  # the notebook's own tasks get a turn
+            if started or time.monotonic() > deadline or self.session.message_count > most:
+                return number + 1
         return len(cells)
 
     async def obey(self, source: str, label: str, whole: bool, thrift: int, **script: Any) -> None:
