@@ -57,6 +57,7 @@ def prepare() -> None:
     kernel = app.kernel = Kernel.instance(parent=app, session=app.session, log=app.log)
     kernel.private = {"shell": kernel.shell}
     kernel.shell.db  # noqa: B018  (IPython makes this store on first use, where a confined kernel cannot write)
+    kernel.shell.extension_manager.load_extension("storemagic")  # %store, which Jupyter loads too
     kernel.shell.events.register("post_execute", kernel.before_figures)
     kernel.shell.enable_matplotlib("inline")  # or a pyplot that is already imported drops its figures
 

@@ -65,6 +65,7 @@ class Kernel(IPythonKernel):
             self._forward_input(allow_stdin=False)
             self.shell.prepare(source, label, whole, thrift)
             await self.shell.run_source(source)
+            self._restore_input()
             return
         self.private.update(script)
         if running := eval(compile(source, "<grader>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), self.private):

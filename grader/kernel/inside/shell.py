@@ -50,15 +50,25 @@ class Shell(ZMQInteractiveShell):
         self.lines: list[str] = []
         self.error: BaseException | None = None
 
+    def set_parent(self, parent: Any) -> None:
+        """Tell our streams of a new request even while the notebook has put others in their place."""
+        super().set_parent(parent)
+        for stream in self.kernel.streams.values():
+            stream.set_parent(parent)
+
     def prepare(self, source: str, label: str, whole: bool, thrift: int) -> None:
         self.lines, self.whole, self.thrift = source.split("\n"), whole, thrift
         self.compile.label = label
 
     async def run_source(self, source: str) -> None:
         """Run a cell, which may use `await`."""
-        result = None
+        result, code, error = None, source, None
         try:
-            result = await self.run_cell_async(source, store_history=True, transformed_cell=self.transform_cell(source))
+            code = self.transform_cell(source)
+        except Exception:
+            error = sys.exc_info()
+        try:
+            result = await self.run_cell_async(source, True, transformed_cell=code, preprocessing_exc_tuple=error)
         except Exception:
             self.showtraceback()
         self.events.trigger("post_execute")
