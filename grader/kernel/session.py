@@ -46,6 +46,7 @@ class Lost(Exception):
 class Session:
     journal: Journal  # read on leaving
     exit_code: int | None  # None if the warm parent died
+    stopped_at: int | None = None  # the journal's size when the watchdog found a limit passed
 
     def __init__(self, launcher: Launcher, setup: Setup, skip: Mapping[str, str]) -> None:
         self.launcher, self.setup, self.skip = launcher, setup, skip
@@ -82,12 +83,15 @@ class Session:
     def _await(self, future: Future[Any]) -> Any:
         while not wait([future], TICK).done:
             if (why := self.watchdog.look()) and not future.done():
+                self.stopped_at = None if why == DIED else self.watchdog.journal_size
                 raise Lost(why)
         if future.exception():
             raise Lost(GARBLED)
         return future.result()
 
     def _read(self, file: Any) -> None:
+        if self.stopped_at is not None:  # steps begun between then and the kill are not to blame
+            file.truncate(self.stopped_at)
         steps = {question: len(plan) for question, plan in self.setup.plans.items()}
         self.journal = read_journal(file, steps, self.setup.limits)
 
