@@ -1,7 +1,6 @@
 """Holds a kernel's whole process tree to the limits, from outside."""
 
 import contextlib
-import math
 import os
 import time
 from pathlib import Path
@@ -10,12 +9,12 @@ import psutil
 
 from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside.job import JOURNAL
+from bayesgrade.kernel.inside.system import disk_mb
 from bayesgrade.kernel.launcher import Kernel
 from bayesgrade.limits import MB, Limits
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
-DEEPEST_PATH = 3000  # characters
 DIED = "died"
 
 
@@ -59,7 +58,7 @@ class Watchdog:
         gauges = [
             (memory / MB, limits.memory_mb, "used more than {:,} MB of memory"),
             (max(len(processes), threads / 8), limits.processes, "started more than {:,} processes"),
-            (_disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, "wrote more than {:,} MB"),
+            (disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, "wrote more than {:,} MB"),
         ]
         earlier, self.usage = self.usage, [used for used, _, _ in gauges]
         if is_new := (size := _size(self.folder / JOURNAL)) != self.journal_size:  # a new step has begun
@@ -102,20 +101,4 @@ def _unlinked_bytes(pid: int) -> int:
         for entry in entries:
             with contextlib.suppress(OSError):
                 total += info.st_blocks * 512 if (info := entry.stat()).st_nlink == 0 else 0
-    return total
-
-
-def _disk_mb(folder: Path, enough: float) -> float:
-    total, pending = 0.0, [str(folder)]
-    while pending and total <= enough:
-        if len(path := pending.pop()) > DEEPEST_PATH:
-            return math.inf  # what lies deeper could not be measured
-        with contextlib.suppress(OSError):
-            if not os.access(path, os.R_OK | os.X_OK):
-                os.chmod(path, 0o700)
-            for entry in list(os.scandir(path)):
-                with contextlib.suppress(OSError):
-                    total += max(entry.stat(follow_symlinks=False).st_size, 4096) / MB
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
     return total

@@ -10,8 +10,10 @@ import json
 import os
 import sys
 from pathlib import Path
+from time import thread_time
 from typing import Any, NoReturn
 
+from bayesgrade.kernel.inside.system import disk_mb
 from bayesgrade.limits import MB, Limits
 
 JOB, PLANS, JOURNAL, CONNECTION, LOG = "job.json", "plans.json", "journal", "kernel.json", "log"
@@ -33,7 +35,8 @@ class Job:
         self.skip: dict[str, str] = settings["skip"]  # steps that lost an earlier kernel, and how
         self.plans: dict[str, list[dict[str, Any]]] = json.loads((folder / PLANS).read_bytes())
         self.journal = os.open(folder / JOURNAL, os.O_WRONLY | os.O_APPEND)
-        self.pid = os.getpid()
+        self.pid, self.folder = os.getpid(), folder
+        self.measure_disk()
 
     def report(self, *event: Any) -> None:
         if os.getpid() != self.pid:  # a fork that ran on past its work
@@ -47,6 +50,19 @@ class Job:
 
             if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > self.limits.memory_mb * MB:
                 self.give_up(f"used more than {self.limits.memory_mb:,} MB of memory")
+
+    def check_disk(self, seconds: float) -> None:
+        """Likewise for the disk, after a statement that took this long: it can fill between the watchdog's looks."""
+        if seconds > self.worth_measuring:
+            before, limit = self.disk_used, self.limits.disk_mb
+            self.measure_disk()
+            if self.disk_used > max(limit, before + limit / 100):
+                self.give_up(f"wrote more than {limit:,} MB")
+
+    def measure_disk(self) -> None:
+        start = thread_time()
+        self.disk_used = disk_mb(self.folder, 2 * self.limits.disk_mb)
+        self.worth_measuring = max(0.001, 10 * (thread_time() - start))  # a shorter statement writes little
 
     def give_up(self, why: str) -> NoReturn:
         self.report("lost", why)

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 from ipykernel.zmqshell import ZMQInteractiveShell
@@ -122,8 +123,10 @@ class Shell(ZMQInteractiveShell):
         for name in statements.bound_names(node) & statements.called_names(node):  # as in `sum = sum(xs)`
             if callable(value := self.user_ns.get(name, BUILTINS.get(name))):
                 self.callables[name] = value
+        start = perf_counter()
         failed = await super().run_ast_nodes([node], cell_name, mode, self.compile, result)
         self.job.check_memory()
+        self.job.check_disk(perf_counter() - start)
         if failed and self.error:
             self.job.report("raised", step, text, describe(self.error, {}).message)
             if isinstance(self.error, NameError) and statements.bound_names(node):

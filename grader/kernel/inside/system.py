@@ -1,13 +1,18 @@
-"""Two chores of whoever owns kernels: tying a process to its parent, and removing what a notebook left."""
+"""Chores of whoever owns kernels: tying a process to its parent, and measuring and removing what a notebook wrote."""
 
+import contextlib
 import ctypes
+import math
 import os
 import shutil
 import signal
 import subprocess
 from pathlib import Path
 
+from bayesgrade.limits import MB
+
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+DEEPEST_PATH = 3000  # characters
 
 
 def die_with(parent: int) -> None:
@@ -28,3 +33,20 @@ def remove(folder: Path) -> None:
         if os.name == "posix" and folder.exists():
             for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
                 subprocess.run([*command, folder], capture_output=True)
+
+
+def disk_mb(folder: Path, enough: float) -> float:
+    """The size of a folder, counted no further than `enough`."""
+    total, pending = 0.0, [str(folder)]
+    while pending and total <= enough:
+        if len(path := pending.pop()) > DEEPEST_PATH:
+            return math.inf  # what lies deeper could not be measured
+        with contextlib.suppress(OSError):
+            if not os.access(path, os.R_OK | os.X_OK):
+                os.chmod(path, 0o700)
+            for entry in list(os.scandir(path)):
+                with contextlib.suppress(OSError):
+                    total += max(entry.stat(follow_symlinks=False).st_size, 4096) / MB
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+    return total
