@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +9,10 @@ from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, write
 from imported import nbgrader_course
 from junitparser import JUnitXml
 
+from bayesgrade.exercise import load
+from bayesgrade.exercise.release import release
 from bayesgrade.imported.convert import convert
+from bayesgrade.kernel.launcher import Launcher
 
 
 def run(folder, *options, env=os.environ):
@@ -56,6 +61,27 @@ def test_the_questions_of_another_notebook_are_skipped(here, tmp_path):
     convert(tmp_path / "source", tmp_path / "hw")
     said = here("source/scaling.ipynb", "--bayesgrade-exercise=hw", "-rs")
     assert " 1 passed, 6 skipped in " in said and "another notebook" in said, said
+
+
+@pytest.mark.parametrize("in_job", [False, True])
+def test_a_parent_serves_an_exercises_notebooks_and_is_then_replaced(here, spread, tmp_path, monkeypatch, in_job):
+    started, real = [], Launcher.start_parent
+    monkeypatch.setattr(Launcher, "start_parent", lambda self: started.append(self) or real(self))
+    monkeypatch.setenv("GITHUB_ACTIONS", str(in_job).lower())
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
+    other = shutil.copytree(spread, tmp_path / "other")  # the same names, with another answer
+    (other / "solution.py").write_text(f"{RIGHT}\n{MISTAKEN}\n")
+    (other / "mistakes.py").unlink()
+    for exercise, folder in (spread, "a"), (other, "b"):
+        release(load(exercise), tmp_path / "released" / folder)
+        (tmp_path / folder).mkdir()
+        shutil.copy(next((tmp_path / "released" / folder).glob("*.bayesgrade")), tmp_path / folder)
+        write(tmp_path / folder / "max.ipynb", RIGHT, MISTAKEN)
+        write(tmp_path / folder / "range.ipynb", RIGHT)
+    said = here("a", "b", "-k", "width", "-rp")
+    assert re.findall(r"PASSED (\S+)::", said) == ["a/range.ipynb", "b/max.ipynb"] and "2 failed" in said, said
+    assert [str(tmp_path) in it.settings["hidden"] for it in started] == [in_job] * 2
+    assert not any(it.root.exists() for it in started)
 
 
 def test_an_unreadable_notebook_is_an_error(here, spread, tmp_path):

@@ -3,18 +3,21 @@
 import base64
 import io
 
+import IPython
 import pytest
+from helpers import grade
 from PIL import Image
 
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
+from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Cell
 
 
-def run(launcher, *sources, **options):
+def run(launcher, *sources, seed=0, whole=False, **limits):
     cells = [Cell("code", source) for source in sources]
-    done = run_notebook(launcher, cells, Setup(seed=options.pop("seed", 0)), **options)
+    done = run_notebook(launcher, cells, Setup(Limits(**limits), seed), whole)
     return done, [cell.outputs for cell in cells]
 
 
@@ -71,6 +74,30 @@ def test_a_traceback_shows_only_the_students_lines(launcher):
 def test_a_whole_cell_stops_at_its_first_error(launcher):
     _, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", whole=True)
     assert [text(out) for out in outputs] == ["", "yes\n", ""]
+
+
+def test_a_cell_that_cannot_be_tokenized_still_has_its_number(launcher):
+    _, outputs = run(launcher, "if 1:\n    a = 1\n  b = 2", "7", "In[2]", whole=True)
+    assert outputs[0][0]["ename"] == "IndentationError" and text(outputs[2]) == "'7'"
+
+
+def test_a_graded_call_finds_no_input(launcher, key):
+    assert "EOFError" in grade(launcher, key, "def double(x): return input()").questions[0].message
+
+
+@pytest.mark.skipif(IPython.version_info < (9,), reason="It stores nothing without pickleshare.")
+def test_what_a_kernel_stores_is_its_own(launcher):
+    done, outputs = run(launcher, "x = 1\n%store x\ndel x\n%store -r x", "x")
+    assert done.incidents == [] and text(outputs[1]) == "1"
+    assert text(run(launcher, "%store -r", "'x' in dir()")[1][1]) == "False"
+
+
+def test_a_kernel_inherits_no_open_font(launcher):
+    """Kernels would share its read position."""
+    fonts = "sum(os.path.realpath(f'/proc/self/fd/{n}').endswith(('.ttf', '.otf')) for n in range(1024))"
+    draw = "import matplotlib.pyplot as plt\nplt.title('a')\nplt.savefig('a.png')"
+    _, outputs = run(launcher, "import os", fonts, draw, fonts)
+    assert int(text(outputs[1])) == 0 < int(text(outputs[3]))
 
 
 def test_output_is_bounded(launcher):
