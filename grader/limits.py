@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 MB = 2**20
 CALLS_PER_QUESTION = 6  # all the calls of a question may take this many times `call_seconds`
+TOO_SLOW = "ran for more than"  # in the message of every step that passed a time limit
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from bayesgrade.exercise.key import QuestionKey
 from bayesgrade.judge.attempt import Attempt, Hint
 from bayesgrade.judge.context import Context
 from bayesgrade.kernel.inside.codec import Failure, Opaque
+from bayesgrade.limits import TOO_SLOW
 
 _MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
 # A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
@@ -78,7 +79,7 @@ def absent(attempt: Attempt, context: Context) -> Hint | None:
 def diagnose(attempt: Attempt, context: Context) -> Hint | None:
     if not (failure := _common(list(map(attempt.got, attempt.failing)))):
         return None
-    if failure.kind == "stopped" and " ran for " in failure.message:
+    if failure.kind == "stopped" and TOO_SLOW in failure.message:
         return "slow", (
             "This takes too long. Look for a loop that never ends, or for work that multiplies with the size of the "
             "input, such as going through every combination."

@@ -14,6 +14,7 @@ from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.kernel.journal import Incident
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.session import GARBLED, Lost, Session, Setup
+from bayesgrade.kernel.watchdog import DIED
 from bayesgrade.limits import CALLS_PER_QUESTION
 from bayesgrade.notebook.model import Cell
 
@@ -91,7 +92,7 @@ class _Replay:
             if re.match(rf"{re.escape(self.order(index)['label'])}[,+#]", journal.step):
                 self.quick.update(self.batch[:number])
         self.total += max(session.watchdog.spent, RESTART_SECONDS)
-        if session.exit_code == KILLED and why.startswith("crashed") and journal.step != self.suspect:
+        if session.exit_code == KILLED and str(lost) == DIED and not journal.lost and journal.step != self.suspect:
             self.suspect = journal.step  # the machine may have killed it: see whether it happens again
             return False
         self.stopped[journal.step] = Incident(journal.step, journal.text, why, stopped=True)

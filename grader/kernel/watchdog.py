@@ -11,7 +11,7 @@ from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside.job import JOURNAL
 from bayesgrade.kernel.inside.system import disk_mb
 from bayesgrade.kernel.launcher import Kernel
-from bayesgrade.limits import MB, Limits
+from bayesgrade.limits import MB, TOO_SLOW, Limits
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
@@ -73,7 +73,7 @@ class Watchdog:
                 return why.format(limit)
         for start, seconds in [(self.step_start, self.step_seconds), (self.start, self.seconds)]:
             if self.spent - start > seconds:
-                return f"ran for more than {seconds:g} s"
+                return f"{TOO_SLOW} {seconds:g} s"
         if time.monotonic() - self.step_clock > WALL_FACTOR * max(self.step_seconds, 5):
             raise GraderError("The machine is too busy to run this notebook.")
         return None

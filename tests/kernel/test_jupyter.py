@@ -144,3 +144,8 @@ def test_a_figure_is_cropped_as_jupyter_crops_it(launcher, extra):
     size, figure = run(launcher, draw + stock)[1][0]
     image = Image.open(io.BytesIO(base64.b64decode(figure["data"]["image/png"])))
     assert image.size == pytest.approx([int(side) for side in size["text"].split()], abs=8)
+
+
+def test_running_a_script_shows_no_figure_of_the_warm_parents(launcher):
+    _, outputs = run(launcher, "%%writefile a.py\nprint(7)", "%run a.py")
+    assert [(out["output_type"], out.get("text")) for out in outputs[1]] == [("stream", "7\n")]

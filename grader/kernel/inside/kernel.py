@@ -13,7 +13,7 @@ from ipykernel.ipkernel import IPythonKernel
 from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.kernel.inside.shell import Compiler, Shell
-from bayesgrade.limits import CALLS_PER_QUESTION
+from bayesgrade.limits import CALLS_PER_QUESTION, TOO_SLOW
 
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
 
@@ -92,7 +92,7 @@ class Kernel(IPythonKernel):
             if name in job.skip:
                 return Failure("stopped", f"`{step['name']}` {job.skip[name]}")
             if time.process_time() > deadline:
-                return Failure("stopped", f"the calls of this question ran for more than {allowed:g} s in all")
+                return Failure("stopped", f"the calls of this question {TOO_SLOW} {allowed:g} s in all")
             job.report("step", name, "")
             return None
 

@@ -37,6 +37,7 @@ def draw() -> None:
     axes.legend()
     pictures.print_figure(figure, base64=True)
     plt.close("all")
+    plt.draw_if_interactive.called = False  # type: ignore[attr-defined]  # or %run would draw an empty figure
     # Kernels would share the read position of any font file left open.
     del figure, axes
     mathtext.MathTextParser._parse_cached.cache_clear()  # type: ignore[attr-defined]
