@@ -55,7 +55,8 @@ def _try(
 def _shared(tasks: Sequence[Callable[[], Any]], folder: Path) -> list[Any]:
     """Each task's result. Processes that ask at the same time share the work, and none waits for another."""
     results = {}
-    folder.mkdir(exist_ok=True)
+    for path in (folder.parent, folder):  # a warm parent that is ended takes the shelf with it
+        path.mkdir(0o700, exist_ok=True)
     for number, task in enumerate(tasks):
         try:
             (folder / f"{number}").touch(exist_ok=False)

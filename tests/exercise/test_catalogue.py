@@ -54,7 +54,7 @@ def hints(key):
 
 
 def test_a_second_worker_runs_only_what_the_first_left_unfinished(exercise, log, tmp_path):
-    (shelf := tmp_path / "shelf").mkdir()
+    shelf = tmp_path / "shelf"
     first, second, third = (replace(exercise.key(1), shelf=shelf) for _ in range(3))
     assert hints(first) == [["You square it."], ["You square it.", "You triple it."]]
     log.write_text("")
