@@ -1,5 +1,6 @@
 """What the rows of one run share: its sizes, its folder, and measurements that several of them need."""
 
+import gc
 import io
 import json
 import tempfile
@@ -17,6 +18,7 @@ from assignment import key_of, time_nbgrader, time_otter
 from classes import filled, style_of, write_class
 from measure import OURS, Measured, run
 
+from bayesgrade.kernel.inside.pictures import print_figure
 from bayesgrade.kernel.inside.runner import run_plan
 
 
@@ -116,12 +118,14 @@ def _warm_seconds(name: str, number: int) -> float:
 def _seconds(name: str, number: int) -> float:
     def show(*_: object, **__: object) -> None:
         for figure in plt.get_fignums():
-            plt.figure(figure).savefig(io.BytesIO(), bbox_inches="tight")
+            print_figure(plt.figure(figure), base64=True)  # as cheaply as a kernel draws it
         plt.close("all")
 
     key, namespace = key_of(name), {"__name__": "__main__"}
     cells = [cell.source for cell in filled(name, number).cells if cell.kind == "code"]
     plt.switch_backend("agg")
+    gc.collect()
+    gc.freeze()  # or each full collection would walk this process's own objects, on the notebook's time
     with patch.object(plt, "show", show), redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         start = time.thread_time()
         for source in cells:
