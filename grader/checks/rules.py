@@ -35,7 +35,7 @@ class Satisfies(Check):
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if got is None or isinstance(got, Printed):
-            return Fault("none", "The answer is None.")
+            return Fault("none", "Your answer is None.")
         if self.foreign:
             from bayesgrade.checks.foreign import apply_confined
 
@@ -45,7 +45,7 @@ class Satisfies(Check):
         if kind == "error":
             raise GraderError(f"questions.py, line {self.line}: {text}")
         if kind == "shape":
-            text = f"The answer, {describe(got)}, does not have the form that was asked for."
+            text = f"Your answer, {describe(got)}, does not have the form that was asked for."
         return None if kind == "right" else Fault(kind, text)
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
@@ -72,7 +72,7 @@ def apply(source: str, answer: Any, facts: Any) -> tuple[str, str]:
         return "rule", outcome[:500]
     if not isinstance(outcome, bool | np.bool_):
         return "error", "a rule must return True, False or a sentence"
-    return ("right", "") if outcome else ("value", "The answer is not one of the right ones.")
+    return ("right", "") if outcome else ("value", "Your answer is not one of the right ones.")
 
 
 def plain(value: Any) -> Any:

@@ -17,7 +17,7 @@ HUGE = 2**53  # from here on, floats cannot tell whole numbers apart
 
 def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
     kind = "none" if not where and (got is None or isinstance(got, Printed)) else "shape"
-    return Fault(kind, f"The answer{where} is {describe(got)}, where {describe(expected)} was expected.")
+    return Fault(kind, f"Your answer{where} is {describe(got)}, where {describe(expected)} was expected.")
 
 
 @dataclass
@@ -75,9 +75,9 @@ class Close(Check):
             given, wanted = dict.fromkeys(wanted, 0.0) | given, wanted | self._zeros(given, wanted)
         if extra := [key for key in given if key not in wanted]:
             example = f" Keys look like {show(next(iter(wanted)), 80)}." if wanted else ""
-            return Fault("keys", f"The answer has the key {show(extra[0], 80)}, which does not belong.{example}")
+            return Fault("keys", f"Your answer has the key {show(extra[0], 80)}, which does not belong.{example}")
         if missing := [key for key in wanted if key not in given]:
-            return Fault("keys", f"The answer lacks the key {show(missing[0], 80)}.")
+            return Fault("keys", f"Your answer lacks the key {show(missing[0], 80)}.")
         slack = self.of_largest * max((abs(as_number(value) or 0) for value in wanted.values()), default=0)
         faults = (self._compare(given[key], wanted[key], f"{path}[{show(key, 80)}]", slack) for key in wanted)
         return next(filter(None, faults), None)
@@ -97,7 +97,7 @@ class Close(Check):
         worst = np.unravel_index(np.where(right, -1, np.nan_to_num(np.abs(got - want), nan=np.inf)).argmax(), got.shape)
         path += "".join(f"[{i}]" for i in worst)
         where = f" at {path}" if path else ""
-        reason = f"The answer{where} is {_plain(got[worst])}, not {_plain(want[worst])}."
+        reason = f"Your answer{where} is {_plain(got[worst])}, but should be {_plain(want[worst])}."
         if got.size > 1:
             reason += f" Wrong entries: {(~right).sum():,} of {got.size:,}."
         return Fault("value" if np.isfinite(got).all() else "nan", reason)
@@ -112,7 +112,7 @@ class Close(Check):
 
 
 def _differs(got: Any, want: Any, where: str) -> Fault:
-    return Fault("value", f"The answer{where} is {show(got, 80)}, not {show(want, 80)}.")
+    return Fault("value", f"Your answer{where} is {show(got, 80)}, but should be {show(want, 80)}.")
 
 
 def _plain(number: Any) -> str:
