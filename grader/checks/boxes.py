@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from bayesgrade.checks.base import Fault, trace
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Same, Shape, flats, shapes
+from bayesgrade.checks.drawing import Shape, flats, shapes
+from bayesgrade.checks.memo import remembered
 from bayesgrade.checks.plots import NOTHING, Plot
 from bayesgrade.result import Chart
 
@@ -61,7 +61,7 @@ class Boxes(Plot):
     def misses(self, got: Any, wanted: np.ndarray) -> tuple[np.ndarray, list[Strokes]]:
         """Which of the five values of each box are not drawn, in the view that fits best; and that view."""
         best, best_view = np.ones(wanted.shape, dtype=bool), []
-        for view in _views(Same(got), len(wanted), tuple(self.at)):
+        for view in _views(got, len(wanted), tuple(self.at)):
             missed = np.array([strokes.misses(box) for strokes, box in zip(view, wanted, strict=True)])
             if missed.sum() < best.sum():
                 best, best_view = missed, view
@@ -70,7 +70,7 @@ class Boxes(Plot):
         return best, best_view
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got) or not len(wanted := _five_numbers(Same(expected))):
+        if not shapes(got) or not len(wanted := _five_numbers(expected)):
             return NOTHING
         missed, _ = self.misses(got, wanted)
         if not missed.any():
@@ -81,17 +81,17 @@ class Boxes(Plot):
         return Fault(kind, f"{found} Wrong boxes: {missed.any(axis=1).sum()} of {len(wanted)}.")
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        if not 0 < len(wanted := _five_numbers(Same(other))) == len(_five_numbers(Same(expected))):
+        if not 0 < len(wanted := _five_numbers(other)) == len(_five_numbers(expected)):
             return False
-        views = _views(Same(got), len(wanted), tuple(self.at))
+        views = _views(got, len(wanted), tuple(self.at))
         return any(not any(any(it.misses(box)) for it, box in zip(view, wanted, strict=True)) for view in views)
 
     def show_expected(self, expected: Any) -> str:
-        boxes = _five_numbers(Same(expected)).tolist()
+        boxes = _five_numbers(expected).tolist()
         return "\n".join(f"box {n}: {show(box, digits=4)}" for n, box in enumerate(boxes, 1))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
-        wanted = _five_numbers(Same(expected))
+        wanted = _five_numbers(expected)
         traces = [trace("expected", "boxes", np.repeat(np.arange(len(wanted)) + 1, 5), wanted.ravel())]
         drawn = [(n, strokes.values()) for n, strokes in enumerate(self.misses(got, wanted)[1], 1)]
         if drawn:
@@ -101,12 +101,12 @@ class Boxes(Plot):
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
 
 
-@lru_cache(maxsize=4)
-def _views(drawing: Same, number: int, at: tuple[float, ...]) -> list[list[Strokes]]:
+@remembered(4)
+def _views(drawing: Any, number: int, at: tuple[float, ...]) -> list[list[Strokes]]:
     """For each direction, panel and placing: the strokes at each box's place."""
     views = []
     for lying in (False, True):
-        panels = _panels(drawing.value, lying)
+        panels = _panels(drawing, lying)
         for panel in panels:
             placings: list[Any] = [range(1, number + 1), range(number), at, _centres(panel)]
             for places in dict.fromkeys(tuple(places) for places in placings if len(places) == number):
@@ -144,10 +144,10 @@ def _centres(panel: Strokes) -> np.ndarray:
     return np.intersect1d(panel.uprights[:, 0].round(9), panel.levels[:, 0].round(9))
 
 
-@lru_cache(maxsize=512)
-def _five_numbers(drawing: Same) -> np.ndarray:
+@remembered(512)
+def _five_numbers(drawing: Any) -> np.ndarray:
     """The boxes of a solution's or a known mistake's figure, one row each."""
-    for panel in (panel for lying in (False, True) for panel in _panels(drawing.value, lying)):
+    for panel in (panel for lying in (False, True) for panel in _panels(drawing, lying)):
         boxes = [panel.at(centre).values() for centre in _centres(panel)]
         if boxes and all(len(box) == 5 for box in boxes):
             return np.array(boxes)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,6 @@ Shape = tuple[int, str, np.ndarray]  # panel, kind, points
 DIRECT = ("line", "markers", "bars")
 MOST_SHAPES = 3000
 MOST_LAYERS = 30
-
-
-@dataclass(frozen=True)
-class Same:
-    """Data as the key of a cache: a drawing is compared with dozens of known mistakes, and they with many more."""
-
-    value: Any
-
-    def __hash__(self) -> int:
-        return id(self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Same) and other.value is self.value
 
 
 def shapes(drawing: Any) -> list[Shape]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import tee
 from typing import Any, ClassVar
 
@@ -12,7 +11,8 @@ from bayesgrade.checks import law
 from bayesgrade.checks.base import Check, Fault, trace
 from bayesgrade.checks.chance import chart_counts, judge_counts
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Same, all_series, plain_series, shapes, summary
+from bayesgrade.checks.drawing import all_series, plain_series, shapes, summary
+from bayesgrade.checks.memo import remembered
 from bayesgrade.result import Chart
 
 NOTHING = Fault("blank", "Nothing was drawn.")
@@ -120,8 +120,10 @@ class Points(Series):
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         # Nor is one that only leaves points out.
-        mine, theirs, right = (map(len, it) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
-        return super().alike(got, other, expected) and set(theirs) <= {*mine, *right}
+        if not super().alike(got, other, expected):
+            return False
+        mine, theirs, right = (set(map(len, it)) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
+        return theirs <= mine | right
 
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.by_position and len(mine) == len(want):
@@ -175,7 +177,7 @@ def _placings(mine: np.ndarray, want: np.ndarray) -> Iterator[np.ndarray]:
 
 def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At the student's x values within the solution's range: their y, the solution's, and the gap allowed."""
-    x, y, slack = _curve(Same(want))
+    x, y, slack = _curve(want)
     if len(x) < 3:
         return np.empty(0), np.empty(0), np.empty(0)
     at, drawn = mine[(mine[:, 0] >= x[0]) & (mine[:, 0] <= x[-1])].T
@@ -183,10 +185,10 @@ def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     return drawn, exact, slack[np.searchsorted(x[1:-1], at)] + 1e-3 * np.abs(exact).max(initial=0)
 
 
-@lru_cache(maxsize=4)
-def _curve(want: Same) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@remembered(4)
+def _curve(want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The solution's x and y, and how far each stretch between two of its points may be from the true curve."""
-    x, y = want.value[np.unique(want.value[:, 0], return_index=True)[1]].T.copy()
+    x, y = want[np.unique(want[:, 0], return_index=True)[1]].T.copy()
     # A straight line is off by about h²|y''| / 8: allow four times that.
     h = np.diff(x)
     bend = np.abs(2 * np.diff(np.diff(y) / h) / (h[1:] + h[:-1]))
