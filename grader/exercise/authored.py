@@ -5,7 +5,7 @@ import importlib.util
 import re
 import sys
 from collections.abc import Collection, Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -86,12 +86,17 @@ class Authored(Exercise):
         return _parse(read_text(self.folder / QUESTIONS), self.folder / QUESTIONS)
 
     @cached_property
+    def _read_names(self) -> tuple[str, ...] | None:
+        """The graded names, if the questions' text tells them without being run."""
+        return graded_names(self._questions)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """What the questions use of a notebook."""
-        return graded_names(self._questions) or self.key(PUBLIC_SEED).outline.names
+        return self._read_names or self.key(PUBLIC_SEED).outline.names
 
     def question_names(self) -> list[str]:
-        if not graded_names(self._questions):
+        if not self._read_names:
             return super().question_names()
         return [*(question.name for question in marked_questions(self._questions)), *self.written]
 
@@ -178,10 +183,9 @@ class Authored(Exercise):
     def _check_lesson(self) -> None:
         for cell, message in leaks.in_lesson(self.lesson, self.written, self.names, self.is_notebook):
             self._fail(cell, message)
-        known = cache(self.question_names)
         for cell in self.lesson:
             match lesson.directive(cell):
-                case ["%check", *names] if unknown := [name for name in names if name not in known()]:
+                case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
                     self._fail(cell, f"there is no question {unknown[0]}.")
                 case ["%task", *names] if len(names) != 1 or self.is_notebook:
                     self._fail(cell, f"%task stands alone in a cell of {LESSON}, with one name.")
