@@ -65,11 +65,12 @@ class Watchdog:
             self.journal_size, self.step_start, self.step_clock = size, self.spent, time.monotonic()
             self.step_usage = self.usage
         for (used, limit, why), before, last in zip(gauges, self.step_usage, earlier, strict=True):
-            # A step that finds the limit already passed is not to blame unless it goes on adding. Far past the
-            # limit, so is any step that lasts from one look to the next, or a run of short ones that add.
-            if (used > limit and used - before > limit / 10) or (
-                used - limit / 10 > last > 2 * limit if is_new else used > 2 * limit
-            ):
+            # A step that finds the limit already passed is not to blame unless it goes on adding.
+            adds = used > limit and used - before > limit / 10
+            # Far past the limit, so is one that lasts from one look to the next, or a run of short ones that add.
+            lasts = not is_new and used > 2 * limit
+            run_adds = last > 2 * limit and used - last > limit / 10
+            if adds or lasts or run_adds:
                 return why.format(limit)
         for start, seconds in [(self.step_start, self.step_seconds), (self.start, self.seconds)]:
             if self.spent - start > seconds:
