@@ -52,8 +52,8 @@ def grade_all(
         key, private = exercise.key(seed), [exercise.folder, *hidden]
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
-    # The warm parent imports on one core while the key is built on another.
     mode = required_mode() if sandbox else "none"
+    # The warm parent imports on one core while the key is built on another.
     with Launcher(exercise.preload, mode, [exercise.folder, *hidden], len(submissions)) as launcher:
         global _shared
         _shared = key, _ = exercise.key(seed), launcher

@@ -9,6 +9,7 @@ from scipy import special
 from bayesgrade.author import mistake
 
 LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+SLIPS = ((0, -1), (0, 1), (1, 0), (1, 1))  # where a wrong slice starts, and how far past n it stops
 
 
 def study(counts: Any, alpha: float, beta: float, levels: Any = LEVELS) -> Any:
@@ -140,18 +141,14 @@ def std_for_variance(alpha: float, beta: float, k: int, n: int) -> object:
 
 
 @mistake(of="concentration_study")
-def slice_off_by_one(
-    flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, *, variant: Any = ((0, -1), (0, 1), (1, 0), (1, 1))
-) -> object:
+def slice_off_by_one(flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, *, variant: Any = SLIPS) -> object:
     """Your slice of `flips` is off by one. After n flips means exactly the first n entries, from index 0."""
     parts = [flips[variant[0] : n + variant[1]] for n in ns]
     return study([(part.sum(), len(part)) for part in parts], alpha, beta)
 
 
 @mistake(of="concentration_study")
-def heads_off_by_one(
-    flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, *, variant: Any = ((0, -1), (0, 1), (1, 0), (1, 1))
-) -> object:
+def heads_off_by_one(flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, *, variant: Any = SLIPS) -> object:
     """You count the heads in a stretch of `flips` that is off by one. After n flips means the entries at indices
     0 to n - 1, and a running total at index n already holds n + 1 of them."""
     return study([(flips[variant[0] : n + variant[1]].sum(), n) for n in ns], alpha, beta)

@@ -7,6 +7,8 @@ from scipy import special
 
 from bayesgrade.author import mistake
 
+SLIPS = ((0, -1), (0, 1), (1, 0), (1, 1))  # where a wrong slice starts, and how far past n it stops
+
 
 def quantiles(alpha: float, beta: float, k: int, n: int, *levels: Any) -> Any:
     return special.betaincinv(alpha + k, beta + n - k, levels)
@@ -190,14 +192,7 @@ def one_rectangle(alpha: float, beta: float, k: int, n: int, low: float, high: f
 
 @mistake(of="probability_path")
 def slice_off_by_one(
-    flips: np.ndarray,
-    ns: np.ndarray,
-    alpha: float,
-    beta: float,
-    low: float,
-    high: float,
-    *,
-    variant: Any = ((0, -1), (0, 1), (1, 0), (1, 1)),
+    flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, low: float, high: float, *, variant: Any = SLIPS
 ) -> object:
     """Your slice of `flips` is off by one. After n flips means exactly the first n entries, from index 0."""
     parts = [flips[variant[0] : n + variant[1]] for n in ns]
@@ -206,14 +201,7 @@ def slice_off_by_one(
 
 @mistake(of="probability_path")
 def heads_off_by_one(
-    flips: np.ndarray,
-    ns: np.ndarray,
-    alpha: float,
-    beta: float,
-    low: float,
-    high: float,
-    *,
-    variant: Any = ((0, -1), (0, 1), (1, 0), (1, 1)),
+    flips: np.ndarray, ns: np.ndarray, alpha: float, beta: float, low: float, high: float, *, variant: Any = SLIPS
 ) -> object:
     """You count the heads in a stretch of `flips` that is off by one. After n flips means the entries at indices
     0 to n - 1, and a running total at index n already holds n + 1 of them."""

@@ -55,7 +55,7 @@ def python_range(lines: Iterable[str]) -> str:
 def _code(key: AnyKey) -> list[str]:
     """What runs besides the notebook: the modules among the data files, and the rules."""
     checks = [check for question in key.questions for check in getattr(question, "checks", [])]
-    checks += [condition for check in checks for condition in (check.given, check.unless)]
+    checks += [condition for check in checks for condition in check.conditions]
     modules = [data.decode(errors="replace") for name, data in key.files.items() if name.endswith(".py")]
     return [*modules, *(check.rule for check in checks if isinstance(check, Satisfies))]
 

@@ -13,7 +13,7 @@ MESSAGE_COST = 100  # so that flushing in a loop cannot flood the grader
 class Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, session: Any, pub_thread: Any, name: str, **_: Any) -> None:
+    def __init__(self, session: Any, pub_thread: Any, name: str) -> None:
         self.session, self.pub_thread, self.name = session, pub_thread, name
         self.parent: dict[str, Any] = {}
         self.pending: list[str] = []
