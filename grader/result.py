@@ -94,6 +94,10 @@ class Result(BaseModel):
     comment: str = ""  # a marker's on the whole submission, as Markdown
     flags: list[str] = []  # for staff only: what a person should look at, such as a mark whose answer has changed
 
+    def for_students(self, revealed: bool = False) -> Self:
+        """The result without what only staff may see."""
+        return self.model_copy(update={"flags": []})
+
 
 class Outcome(BaseModel):
     """A result, with what its page and the search for similar work need."""
