@@ -1,0 +1,101 @@
+"""What code does to a notebook's top-level names, read from its syntax tree."""
+
+import ast
+from collections.abc import Iterator
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+def binds(node: ast.AST, imported: bool = True) -> set[str]:
+    """The names that running the code gives a value: by any kind of assignment, a definition or an import.
+
+    `from module import *` binds none that can be told.
+    """
+    found = set()
+    for part in _runs(node):
+        match part:
+            case ast.Name(name, ast.Store()) | ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
+                found.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                found.add(name)
+            case ast.alias(name, asname) if imported and name != "*":
+                found.add(asname or name.partition(".")[0])
+    return found
+
+
+def changes(node: ast.AST) -> set[str]:
+    """The names whose objects the code surely changes in place, as `x[0] = 1`, `x.a += 1` and `del x[0]` do."""
+    parts = [part for part in _runs(node) if isinstance(part, ast.Subscript | ast.Attribute)]
+    return {name for part in parts if not isinstance(part.ctx, ast.Load) and (name := root(part))}
+
+
+def may_change(node: ast.AST) -> set[str]:
+    """`changes`, and each name handed to a call whose result is dropped, since such a call is made for its effect.
+
+    So it has `x` for `x.sort()` and `np.fill_diagonal(x, 0)`, but also for `print(x)`, and `np` for `np.seterr()`.
+    """
+    calls = [it.value for it in _runs(node) if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call)]
+    owners = [call.func for call in calls if isinstance(call.func, ast.Attribute)]
+    handed = [*owners, *(it for call in calls for it in [*call.args, *(keyword.value for keyword in call.keywords)])]
+    return changes(node) | {name for part in handed if (name := root(part))}
+
+
+def root(node: ast.AST) -> str | None:
+    """The name that an expression such as `table.loc[0].x` begins with, if it calls nothing on the way."""
+    while isinstance(node, ast.Subscript | ast.Attribute | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def uses(node: ast.AST) -> set[str]:
+    """The top-level names that the code reads, now or when a function that it defines is called."""
+    match node:
+        case ast.Name(name, context):
+            return set() if isinstance(context, ast.Store) else {name}
+        case ast.AugAssign(ast.Name(name), value=value):
+            return {name} | uses(value)
+    found = {name for child in ast.iter_child_nodes(node) for name in uses(child)}
+    if isinstance(node, _FUNCTIONS):
+        body = node.body if isinstance(node.body, list) else [node.body]
+        own = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}.union(*map(binds, body))
+        own -= {name for part in ast.walk(node) if isinstance(part, ast.Global) for name in part.names}
+        return found - own | uses(node.args)
+    return found.difference(*(binds(loop.target) for loop in getattr(node, "generators", [])))
+
+
+def imports(node: ast.AST) -> set[str]:
+    """The top-level packages that the code imports, in functions too."""
+    parts = list(ast.walk(node))
+    found = [alias.name for part in parts if isinstance(part, ast.Import) for alias in part.names]
+    found += [part.module or "" for part in parts if isinstance(part, ast.ImportFrom)]
+    return {name.partition(".")[0] for name in found}
+
+
+def is_stub(node: ast.stmt) -> bool:
+    """Whether a statement only holds a place: `x = ...`, `x["a"] = None`, `pass`, or a definition made of such."""
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
+            return value is None or value is ...
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            return all(map(is_stub, node.body))
+        case ast.ClassDef():
+            # A starter may give the constructor.
+            return all(is_stub(part) for part in node.body if getattr(part, "name", "") != "__init__")
+    return False
+
+
+def _runs(node: ast.AST) -> Iterator[ast.AST]:
+    """The parts of the code that act on top-level names when it runs: not bodies of definitions, nor bare `x: int`."""
+    pending = [node]
+    while pending:
+        yield (part := pending.pop())
+        if isinstance(part, ast.comprehension):
+            pending += [part.iter, *part.ifs]
+        elif not isinstance(part, (*DEFINITIONS, ast.Lambda)) and not (type(part) is ast.AnnAssign and not part.value):
+            pending += ast.iter_child_nodes(part)
