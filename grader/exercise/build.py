@@ -1,5 +1,6 @@
 """Builds a key by replaying each question on the solution."""
 
+import ast
 import functools
 import zlib
 from collections.abc import Collection
@@ -12,6 +13,7 @@ from bayesgrade.exercise.authored import QUESTIONS, Authored
 from bayesgrade.exercise.catalogue import add_mistakes
 from bayesgrade.exercise.key import Key, QuestionKey, require_known
 from bayesgrade.exercise.recorder import Question, paragraph, record
+from bayesgrade.exercise.secrecy import mark_secrets
 from bayesgrade.exercise.vet import vet
 from bayesgrade.exercise.workshop import Workshop, workshop
 from bayesgrade.notebook.model import Outline
@@ -26,10 +28,13 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         if repeated := [name for name in known if known.count(name) > 1]:
             raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
         require_known(only, known, exercise.name)
-        questions = [question for question in questions if question.name in only or not only]
-        for question in questions:
+        chosen = [question for question in questions if question.name in only or not only]
+        for question in chosen:
             question.answers = shop.answers(question.plan, question.name, solution)
-        vet(shop, questions)
+        vet(shop, chosen)
+        private = seed != exercise.public_seed
+        others = record_questions(Workshop(exercise, exercise.public_seed if private else seed + 1))
+        mark_secrets(questions, others, _classes(exercise), private)
     return Key(
         exercise=exercise.name,
         title=exercise.title,
@@ -37,12 +42,16 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         limits=exercise.limits,
         preload=exercise.preload,
         outline=Outline(exercise.name, names, tuple(exercise.written)),
-        questions=questions,
+        questions=chosen,
         written={name: (it.title, it.points) for name, it in exercise.written.items() if name in only or not only},
         prose=lesson.prose(exercise.lesson),
         files=exercise.data_files(),
         catalogue=functools.partial(add_mistakes, exercise, seed),
     )
+
+
+def _classes(exercise: Authored) -> set[str]:
+    return {node.name for tree in exercise.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
 
 
 def record_questions(shop: Workshop) -> list[QuestionKey]:

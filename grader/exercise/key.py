@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from bayesgrade.checks import KINDS, Check, Fault
 from bayesgrade.errors import UserError
@@ -15,6 +15,8 @@ from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Outline
 
 FORMAT = 1
+# What feedback keeps from students of a case: nothing, the expected value, or the whole case.
+Secrecy = Literal["none", "value", "case"]
 
 
 @dataclass(eq=False)
@@ -37,6 +39,7 @@ class QuestionKey:
     answers: list[Any]  # the solution's, one for each step of the plan
     about: list[str]  # the functions, methods and attributes that no earlier question uses
     mistakes: list[KnownMistake] | None = None  # those that fail this question, once `Key.find_mistakes` has run
+    secrecy: list[Secrecy] | None = None  # one for each check; without it, only a release may be shown
 
     def faults(self, answers: list[Any]) -> list[tuple[Check, Fault]]:
         """The cases that these answers fail. A question with no case that counts fails by its conditions."""
@@ -89,7 +92,7 @@ class Key:
     def dumps(self) -> str:
         """JSON: a header that any later release can read, and the questions in the kernels' tagged format."""
         questions = [
-            vars(question)
+            {name: value for name, value in vars(question).items() if value is not None}
             | {"plan": json.dumps(question.plan), "checks": [_check_data(check) for check in question.checks]}
             | {"mistakes": [vars(mistake) for mistake in question.mistakes or []]}
             for question in self.find_mistakes().questions
