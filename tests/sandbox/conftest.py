@@ -75,9 +75,9 @@ class Machine:
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    def confined(self, body, hidden=(), mode=None):
-        """The `result` that the body leaves."""
-        return self.json(CONFINED, mode or self.mode, textwrap.dedent(body), *hidden)
+    def confined(self, body, hidden=(), mode=None, setup=""):
+        """The `result` that the body leaves. `setup` runs first, unconfined."""
+        return self.json(setup + CONFINED, mode or self.mode, textwrap.dedent(body), *hidden)
 
 
 def install_copy(site):
