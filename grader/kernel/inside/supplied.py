@@ -1,0 +1,220 @@
+"""Gives a notebook the supplied file when it reads one by its path on another computer, or by another spelling."""
+
+import builtins
+import fnmatch
+import functools
+import io
+import os
+import posixpath
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from bayesgrade.kernel.inside.colab import Colab
+
+# Against a path in lower case, with forward slashes.
+OTHER_COMPUTER = re.compile(
+    r"[a-z]:|//|/(users|home|volumes|mnt|media|content|kaggle)(/|$)|(.*/)?my ?drive(/|$)"
+    r"|~/(desktop|documents|downloads|dropbox|onedrive)"
+)
+COPY_MARK = re.compile(r"^copy of |( ?\(\d+\)|( -)? copy( \d+)?)+(?=\.|$)")
+# Functions whose first argument is a file that they open in compiled code, or with an `open` that they saved earlier.
+READERS = {
+    "shutil": "copyfile",
+    "numpy": "loadtxt genfromtxt fromfile",
+    "polars": "read_* scan_*",
+    "pyarrow.parquet": "read_*",
+    "pyarrow.csv": "read_*",
+    "duckdb": "read_*",
+    "geopandas": "read_*",
+    "xarray": "open_data* load_data*",
+    "cv2": "imread",
+    "imageio.v2": "imread",
+    "imageio.v3": "imread",
+    "skimage.io": "imread",
+}
+SAVED_OPENS = {"IPython.core.interactiveshell": "io_open", "bz2": "_builtin_open", "tarfile": "bltn_open"}
+
+
+def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) -> None:
+    """`names` are the files in `work`. `note` hears once of each path that is given one of them, or their folder."""
+    files = Supplied(work, names, note)
+    sys.meta_path.append(Colab(files.uploads))
+    os.chdir = _on_missing(os.chdir, files.folder)
+    if not names:
+        return
+    builtins.open = io.open = _open(io.open, files)
+    for module, name in SAVED_OPENS.items():
+        if module in sys.modules:
+            setattr(sys.modules[module], name, io.open)
+    os.listdir, os.scandir = _on_missing(os.listdir, files.folder), _on_missing(os.scandir, files.folder)
+    os.stat, os.lstat = _on_missing(os.stat, files.probed), _on_missing(os.lstat, files.probed)
+    readers = Readers(files)
+    sys.meta_path.insert(0, readers)
+    for module in READERS.keys() & sys.modules.keys():
+        readers.patch(sys.modules[module])
+
+
+class Supplied:
+    """Finds what a path that does not exist stands for. Each method returns a real path, or None."""
+
+    def __init__(self, work: Path, names: Sequence[str], note: Callable[[str, str], None]) -> None:
+        self.work, self.home, self.note, self.pid = work, os.path.expanduser("~"), note, os.getpid()
+        self.files = {name: self.parts(name) for name in names}
+        folders = {str(folder.as_posix()) for name in names for folder in Path(name).parents[:-1]}
+        self.folders = {folder: self.parts(folder) for folder in folders}
+        self.endings = {_plain(parts[-1]) for parts in [*self.files.values(), *self.folders.values()]}
+        self.noted: set[str] = set()
+        self.written: set[str] = set()  # what the notebook meant to make itself is not a supplied file
+
+    def file(self, path: str) -> str | None:
+        return self.give(path, self.match(path, self.files))
+
+    def folder(self, path: str) -> str | None:
+        return self.give(path, self.match(path, self.folders) or ("." if self.is_far(path) else None))
+
+    def probed(self, path: str) -> str | None:
+        """For os.path.exists and its kin, which a notebook also asks about files that it is about to write."""
+        if not (name := self.match(path, self.files) or self.match(path, self.folders)):
+            return None
+        is_outside = not Path(os.path.abspath(path)).is_relative_to(self.work)
+        is_elsewhere = self.is_far(path) or (is_outside and not _exists(os.path.dirname(path)))
+        is_respelled = self.parts(os.path.join(os.getcwd(), path)) == self.parts(str(self.work / name))
+        return self.give(path, name) if is_elsewhere or is_respelled else None
+
+    def uploads(self) -> dict[str, bytes]:
+        return {posixpath.basename(name): (self.work / name).read_bytes() for name in self.files}
+
+    def match(self, path: str, known: dict[str, list[str]]) -> str | None:
+        """The one name that ends most like the path."""
+        *folders, last = self.parts(path)
+        if _plain(last) not in self.endings or path in self.written or "://" in path or self.is_librarys(path):
+            return None
+        names = [name for name, parts in known.items() if parts[-1] == last]
+        names = names or [name for name, parts in known.items() if parts[-1] == _plain(last)]
+        shared = {name: len(posixpath.commonprefix([known[name][-2::-1], folders[::-1]])) for name in names}
+        best = [name for name in names if shared[name] == max(shared.values())]
+        if not best or (len(best) > 1 and not self.are_copies(best)):
+            return None
+        is_sibling = any(folders[-1:] == parts[-1:] for parts in self.folders.values())
+        if is_sibling and "/" in best[0] and not shared[best[0]]:  # test/labels.csv is not train/labels.csv
+            return None
+        return best[0]
+
+    def are_copies(self, names: list[str]) -> bool:
+        try:
+            return len({(self.work / name).read_bytes() for name in names if _exists(self.work / name)}) == 1
+        except OSError:
+            return False
+
+    def give(self, path: str, name: str | None) -> str | None:
+        if name is None or not _exists(self.work / name):
+            return None
+        if path not in self.noted and os.getpid() == self.pid:
+            self.noted.add(path)
+            self.note(self.as_typed(path), name)
+        return str(self.work / name)
+
+    def is_far(self, path: str) -> bool:
+        text = self.as_typed(path).replace("\\", "/").lower()
+        return bool(OTHER_COMPUTER.match(text)) and not self.is_librarys(path)
+
+    def is_librarys(self, path: str) -> bool:
+        """Whether this is where a library looks for files of its own: in Python's folders, or in a hidden one."""
+        is_hidden = any(part.startswith(".") and part.strip(".") for part in self.parts(path)[:-1])
+        return is_hidden or self.as_typed(path).startswith((sys.prefix + os.sep, sys.base_prefix + os.sep))
+
+    def as_typed(self, path: str) -> str:
+        """The path before a library made it absolute."""
+        for folder, short in [(self.work, ""), (self.home, "~/"), (self.work.parent, "../")]:
+            if path.startswith(f"{folder}{os.sep}"):
+                return short + path[len(str(folder)) + 1 :]
+        return path
+
+    def parts(self, path: str) -> list[str]:
+        text = unicodedata.normalize("NFC", self.as_typed(path)).casefold()
+        return posixpath.normpath(text.replace("\\", "/")).split("/")
+
+
+class Readers:
+    """Wraps the functions in READERS as their modules are imported."""
+
+    def __init__(self, files: Supplied) -> None:
+        self.files = files
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name not in READERS or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
+            return None
+        run = spec.loader.exec_module
+
+        def exec_module(module: Any) -> None:
+            run(module)
+            self.patch(module)
+
+        vars(spec.loader)["exec_module"] = exec_module
+        return spec
+
+    def patch(self, module: Any) -> None:
+        for pattern in READERS[module.__name__].split():
+            for name in fnmatch.filter(list(vars(module)), pattern):
+                if callable(function := getattr(module, name)):
+                    setattr(module, name, self.wrap(function))
+
+    def wrap(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def read(*args: Any, **kwargs: Any) -> Any:
+            if args and (path := _text(args[0])) and not _exists(path) and (real := self.files.file(path)):
+                args = (real, *args[1:])
+            return function(*args, **kwargs)
+
+        return read
+
+
+def _open(real_open: Any, files: Supplied) -> Any:
+    read = _on_missing(real_open, files.file)
+
+    @functools.wraps(real_open)
+    def open(file: Any, mode: Any = "r", *args: Any, **kwargs: Any) -> Any:
+        if isinstance(mode, str) and set(mode) <= set("rbt"):
+            return read(file, mode, *args, **kwargs)
+        files.written.add(_text(file))
+        return real_open(file, mode, *args, **kwargs)
+
+    return open
+
+
+def _on_missing(function: Any, find: Callable[[str], str | None]) -> Any:
+    """The function, tried again with what `find` makes of a first argument that does not exist."""
+
+    @functools.wraps(function)
+    def retrying(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except OSError:
+            path = _text(args[0]) if args and kwargs.get("dir_fd") is None else ""
+            if not path or _exists(path) or not (real := find(path)):
+                raise
+        return function(real, *args[1:], **kwargs)
+
+    for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        if function in functions:
+            functions.add(retrying)
+    return retrying
+
+
+def _text(path: Any) -> str:
+    return os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
+
+
+def _exists(path: str | Path) -> bool:
+    """Without os.stat, which is replaced."""
+    return "\0" not in str(path) and os.access(path, os.F_OK)
+
+
+def _plain(name: str) -> str:
+    """A file's name without the marks that browsers and file managers give a copy."""
+    return COPY_MARK.sub("", name)
