@@ -24,6 +24,7 @@ from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import Failure, decode
 from bayesgrade.kernel.inside.runner import run_plan
 from bayesgrade.report.page import question_html
+from bayesgrade.report.wording import marks
 from bayesgrade.result import QuestionResult
 from bayesgrade.selfcheck import named, nearby
 
@@ -75,7 +76,7 @@ class _Verdict:
 
     def __repr__(self) -> str:
         it = self.result
-        lines = [f"{it.name}: {it.status}, {it.score:g} / {it.max_score:g}", it.message, it.hint and f"Hint: {it.hint}"]
+        lines = [f"{it.name}: {it.status}, {marks(it)}", it.message, it.hint and f"Hint: {it.hint}"]
         return "\n".join(filter(None, lines))
 
 

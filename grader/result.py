@@ -32,10 +32,23 @@ class Graph(BaseModel):
     marks: dict[str, str] = {}
 
 
+class Finding(BaseModel):
+    """The parts of a question's result that may give its answer away."""
+
+    reason: str = ""
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    error: str = ""
+    picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
+    hint: str | None = None
+    mistake: str | None = None
+
+
 class QuestionResult(BaseModel):
     name: str
     title: str = ""
-    status: Literal["passed", "failed", "manual"]
+    status: Literal["passed", "failed", "manual", "form-only"]  # the last: a self-check could not test the value
     score: float | None
     max_score: float
     message: str = ""  # the whole finding as plain text; the fields below are its parts
@@ -54,6 +67,8 @@ class QuestionResult(BaseModel):
     comment: str = ""  # a marker's, as Markdown
     override: str = ""  # why a person changed the score, for the student to read; empty if nobody did
     auto_score: float | None = None  # what the checks gave, where a person changed it
+    public: bool = False  # students may see the whole finding
+    student_view: Finding | None = None  # or else this in its place; with neither, they see none of it
 
     @property
     def details(self) -> list[tuple[str, str]]:
@@ -65,6 +80,14 @@ class QuestionResult(BaseModel):
         """With `message` put together from its parts."""
         lines = [self.reason, *(f"{label}: {text}" for label, text in self.details), self.credit]
         return self.model_copy(update={"message": "\n".join(filter(None, lines))})
+
+    def for_students(self, revealed: bool = False) -> Self:
+        shown = self.model_copy(update={"public": True, "student_view": None})
+        if revealed or self.public or self.status == "manual":
+            return shown
+        view = self.student_view or Finding(reason="The details are withheld." * (self.status == "failed"))
+        shown = shown.model_copy(update=dict(view) | {"behaviour": ""})
+        return shown.with_message() if self.status == "failed" else shown.model_copy(update={"message": view.reason})
 
 
 class Result(BaseModel):
@@ -95,8 +118,9 @@ class Result(BaseModel):
     flags: list[str] = []  # for staff only: what a person should look at, such as a mark whose answer has changed
 
     def for_students(self, revealed: bool = False) -> Self:
-        """The result without what only staff may see."""
-        return self.model_copy(update={"flags": []})
+        """The result without what only staff may see. Until they are `revealed`, that includes the answers."""
+        whole = revealed or not self.outside_judge  # imported tests report nothing of their hidden cases
+        return self.model_copy(update={"flags": [], "questions": [it.for_students(whole) for it in self.questions]})
 
 
 class Outcome(BaseModel):

@@ -68,6 +68,7 @@ class NotebookFile(pytest.File):
                 result = self.checker.prepare(self.path, names)().result
         except UserError as error:
             return str(error)
+        result = result.for_students(self.config.getoption("bayesgrade_reveal"))
         return result if result.status == "graded" else not_graded(result)
 
 
@@ -85,7 +86,7 @@ class Question(pytest.Item):
 
     def runtest(self) -> None:
         question = self.question
-        if question.status == "manual":
+        if question.status in ("manual", "form-only"):
             pytest.skip(question.message)
         self.user_properties += [("score", question.score), ("max_score", question.max_score)]
         if question.status == "failed":

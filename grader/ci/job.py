@@ -16,6 +16,10 @@ def trusted() -> bool:
     return os.environ.get(ALLOW) == "1"
 
 
+def running() -> bool:
+    return any(os.environ.get(job) == "true" for job in CHECKOUTS)
+
+
 def checkouts() -> list[Path]:
     """What a job must keep from notebooks. Empty outside a job, and for trusted work."""
     found = [os.environ.get(path, ".") for job, path in CHECKOUTS.items() if os.environ.get(job) == "true"]

@@ -22,7 +22,7 @@ def junit_xml(result: Result, seconds: float) -> bytes:
     for question in result.questions:
         case = _add(suite, "testcase", classname=group, name=question.name, time="0")
         _properties(case, score=question.score, max_score=question.max_score)
-        if question.status == "manual":
+        if question.status in ("manual", "form-only"):
             _add(case, "skipped", message=question.message)
         elif question.status == "failed":
             text = finding(question)

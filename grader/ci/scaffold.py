@@ -19,7 +19,7 @@ from bayesgrade.exercise import KEY_SUFFIX
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.exercise.released import Released
 from bayesgrade.grading import AnyKey
-from bayesgrade.judge import caveats
+from bayesgrade.judge import form_only
 
 WORKFLOWS = {"github": ".github/workflows/bayesgrade.yml", "gitlab": ".gitlab-ci.yml"}
 GRADER_MB = 256  # of Gradescope's memory, what the judge and the warm parent keep
@@ -69,8 +69,8 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
     if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
         return names
     public = exercise.released_key()
-    whole = [it.name for it in public.questions if not getattr(it, "abridged", False)]
-    return [name for name in names if name not in whole or caveats(public.only([name]), [])]
+    whole = [it.name for it in public.questions if not getattr(it, "abridged", False) and not form_only(it)]
+    return [name for name in names if name not in whole]
 
 
 def autograder(exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int) -> bytes:

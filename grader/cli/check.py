@@ -29,6 +29,7 @@ def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> st
 @click.option("--open", "browse", is_flag=True, help="Open the feedback page in a browser.")
 @click.option("--watch", is_flag=True, help="Check again each time the notebook is saved.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the inputs from this seed, not the public one.")
+@click.option("--reveal", is_flag=True, help="Show fixed answers and hidden cases in files and CI jobs too.")
 def command(
     notebook: Path,
     exercise: str | None,
@@ -40,12 +41,13 @@ def command(
     browse: bool,
     watch: bool,
     seed: int | None,
+    reveal: bool,
 ) -> None:
     """Check one notebook, and say what is wrong with it.
 
     NOTEBOOK may also be a folder, which is read as `grade` reads one student's.
 
-    Exits with 0 if every automatic question passed, 1 if some failed, and 2 if the notebook could not be checked.
+    Exits with 0 if no automatic question failed, 1 if some did, and 2 if the notebook could not be checked.
     """
     if notebook.is_dir() and (questions or watch):
         raise click.UsageError("--question and --watch take a notebook, not a folder.")
@@ -58,7 +60,7 @@ def command(
         raise click.UsageError("--html and --junit name the same file.")
     with _checker(notebook, exercise, questions, seed, bool(html), watch) as check:
         from bayesgrade import disk
-        from bayesgrade.ci import github
+        from bayesgrade.ci import github, job
         from bayesgrade.ci.junit import junit_xml
         from bayesgrade.report.page import feedback_page
         from bayesgrade.report.terminal import show_result
@@ -66,7 +68,8 @@ def command(
         for again in _saves(notebook) if watch else [False]:
             start = time.monotonic()
             outcome = check()
-            result = outcome.result
+            # Whoever has a private exercise is staff, but files and a job's log get passed on.
+            result = outcome.result.for_students(reveal or not (html or junit or job.running()))
             if html:
                 disk.write(html, feedback_page(result, outcome.notebook_html).encode())
                 result.report = str(html)

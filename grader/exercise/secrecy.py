@@ -86,14 +86,16 @@ def _keep_back(question: QuestionKey, part: str, repeated: list[Check], marks: d
         return all(passes(check, source) for check in kept)
 
     # The shortest case makes the best example, and only the longest may show up slow or overflowing code.
-    kept = [it for it in seeded if marks.get(id(it)) == "case"] or [seeded[min(1, len(seeded) - 1)]]
+    kept = [it for it in seeded if marks.get(id(it)) in ("kept", "case")] or [seeded[min(1, len(seeded) - 1)]]
     is_truth = isinstance(kept[0].value(question.answers), bool | np.bool_)
     if is_truth or any(gives_away(it) for it in cases if it is not kept[0]):  # few answers, which can be guessed
         kept += seeded[1:][-GUESSABLE_CASES:]
         if any(map(gives_away, cases)):
             kept += seeded[1:]
     calls = {call for check in kept for call in _calls(question, check)}
-    marks |= {id(check): "case" for check in question.checks if calls & _calls(question, check)}
+    for check in question.checks:
+        if calls & _calls(question, check) and marks.get(id(check)) != "case":
+            marks[id(check)] = "kept"
     marks |= {id(it): "value" for it in cases if id(it) not in marks and gives_away(it)}
 
 

@@ -2,44 +2,54 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from bayesgrade.checks import Check
 from bayesgrade.checks.data import show
 from bayesgrade.exercise.form import Form
 from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.judge.attempt import Attempt, reading_order
+from bayesgrade.judge.attempt import Attempt, Hint, reading_order
 from bayesgrade.judge.context import Context
+from bayesgrade.judge.disclosure import student_view
+from bayesgrade.judge.finding import finding
 from bayesgrade.judge.hints import Earlier, find_hint
-from bayesgrade.kernel.inside.codec import Failure
 from bayesgrade.result import QuestionResult
 from bayesgrade.text import count, printable
 
-__all__ = ["Context", "caveats", "judge", "written_result"]
+__all__ = ["Context", "caveats", "form_only", "judge", "written_result"]
 EDGE_SHARE = 0.5
+FORM_ONLY = "It has the right form. Whether it is right is checked only in grading."
 
 
 def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[QuestionResult]:
     """The automatic questions' results."""
     done: Earlier = []
+    seen: Earlier = []  # the same, as students see them
     for question in key.questions:
         attempt = Attempt(question, answers[question.name])
         result = _failed(attempt) if attempt.faults else _passed(attempt)
-        if attempt.faults and (hint := find_hint(key, attempt, done, context)):
-            result.mistake, result.hint = hint[0], printable(hint[1])
+        if attempt.faults and (hint := _hint(key, done, context, attempt)):
+            result.mistake, result.hint = hint
+        if not key.public:
+            view = student_view(attempt, result, partial(_hint, key, seen, context))
+            if any(part != getattr(result, name) for name, part in view):
+                result.student_view = view
+        result.public = result.student_view is None
         done.append((question, result))
+        seen.append((question, result.for_students()))
     return [result for _, result in done]
 
 
 def caveats(key: object, results: Sequence[QuestionResult]) -> list[str]:
-    """Reword each pass of a question whose values the release withholds. Returns a note that names them all."""
-    questions = key.questions if isinstance(key, Key) else []
-    names = [it.name for it in questions if any(isinstance(check, Form) for check in it.checks)]
-    for result in results:
-        if result.name in names and result.status == "passed":
-            result.message = result.reason = "It has the right form. Whether it is right is checked only in grading."
-    note = f"Only the form of {', '.join(names)} is checked here. The values earn their points in grading."
+    """A note that names the questions whose values a release withholds."""
+    names = [it.name for it in key.questions if form_only(it)] if isinstance(key, Key) else []
+    note = f"Only the form of {', '.join(names)} is checked here. Whether the values are right shows in grading."
     return [note] if names else []
+
+
+def form_only(question: object) -> bool:
+    """Whether this is a release's question that cannot tell a right value from a wrong one."""
+    return isinstance(question, QuestionKey) and any(isinstance(check, Form) for check in question.checks)
 
 
 def written_result(name: str, title: str, points: float, answer: str | None) -> QuestionResult:
@@ -58,29 +68,30 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
     )
 
 
+def _hint(key: Key, earlier: Earlier, context: Context, attempt: Attempt) -> Hint | None:
+    hint = find_hint(key, attempt, earlier, context)
+    return hint and (hint[0], printable(hint[1]))
+
+
 def _passed(attempt: Attempt) -> QuestionResult:
     question, message = attempt.question, f"Right on {count(len(attempt.counted), 'case')}."
-    shown = _shown(attempt, min(attempt.counted or question.checks, key=reading_order))
-    return _result(question, status="passed", score=question.points, message=message, reason=message, **shown)
+    if form_only(question):
+        return _result(question, status="form-only", score=0, message=FORM_ONLY, reason=FORM_ONLY)
+    shown = dict(finding(attempt, min(attempt.counted or question.checks, key=reading_order))) | {"reason": message}
+    return _result(question, status="passed", score=question.points, message=message, **shown)
 
 
 def _failed(attempt: Attempt) -> QuestionResult:
-    check, fault = attempt.faults[0]
-    got, shown, reason = attempt.got(check), _shown(attempt, check), printable(fault.reason)
     share, credit = _credit(attempt)
-    if isinstance(got, Failure) and got.kind == "raised":
-        shown["error"] = printable("\n".join([*got.frames, got.message]))
     # Random answers differ between students who made the same mistake.
     seen = [(it.call, why.kind if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults]
     return _result(
         attempt.question,
         status="failed",
         score=round(share * attempt.question.points, 2),
-        reason=reason,
         credit=credit,
-        picture=check.picture(got, attempt.want(check), fault),
         behaviour=_digest(seen),
-        **shown,
+        **dict(finding(attempt, attempt.failing[0])),
     ).with_message()
 
 
@@ -99,15 +110,6 @@ def _credit(attempt: Attempt) -> tuple[float, str]:
             share += EDGE_SHARE / len(parts)
             reasons.append(f"half marks for {subject}, which fails only edge cases")
     return share, f"Partial credit: {'; '.join(reasons)}." if reasons else ""
-
-
-def _shown(attempt: Attempt, check: Check) -> dict[str, Any]:
-    got = attempt.got(check)
-    return {
-        "call": printable(check.call),
-        "got": printable(check.show(got) if check.takes_errors or not isinstance(got, Failure) else ""),
-        "expected": printable(check.show_expected(attempt.want(check))),
-    }
 
 
 def _result(question: QuestionKey, **fields: Any) -> QuestionResult:

@@ -15,7 +15,7 @@ from bayesgrade.result import QuestionResult, Result
 from bayesgrade.text import count, points, printable, shorten
 
 MOST_ROWS = 40  # a larger class is summed up by question
-COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "dim", "marked": "blue"}
+COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "dim", "marked": "blue", "form-only": ""}
 
 
 def show_result(result: Result) -> None:
@@ -35,7 +35,8 @@ def show_result(result: Result) -> None:
     if (score := wording.headline(result)) is None:
         lines.append(Text(wording.NOT_GRADED.get(result.status, ("", ""))[1]))
     else:
-        lines.append(Text(f"Score: {points(score)} / {points(result.max_score)}", "bold"))
+        total = f"Score: {points(score)} / {points(result.max_score)}"
+        lines.append(Text(total if wording.is_scored(result) else "No score until grading", "bold"))
         lines += map(_line, wording.standing(result))
     _print(lines)
 

@@ -11,7 +11,7 @@ NOT_GRADED = {
     ),
 }
 INSIDE_JUDGE = "These tests ran inside the notebook's own kernel, where its code could have changed their outcome."
-SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "waiting": "…", "marked": "✎"}
+SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "waiting": "…", "marked": "✎", "form-only": "○"}
 
 
 def verdict(question: QuestionResult) -> tuple[str, str]:
@@ -20,6 +20,8 @@ def verdict(question: QuestionResult) -> tuple[str, str]:
         return "marked", "Set by a marker"
     if question.status == "manual":
         return ("waiting", "Awaiting a mark") if question.score is None else ("marked", "Marked")
+    if question.status == "form-only":
+        return "form-only", "Form only: the value was not checked"
     if question.status == "passed":
         return "passed", "Passed"
     return ("partial", "Partly right") if question.score else ("failed", "Failed")
@@ -33,6 +35,8 @@ def reason(question: QuestionResult) -> str:
 
 
 def marks(question: QuestionResult) -> str:
+    if question.status == "form-only":
+        return "not scored"
     return f"{points(question.score)} / {points(question.max_score)}"
 
 
@@ -57,17 +61,27 @@ def headline(result: Result) -> float | None:
     return result.score if result.status == "graded" else None
 
 
+def is_scored(result: Result) -> bool:
+    """False for a self-check that has no points to give, because it tests only the form of answers."""
+    return bool(result.auto_max_score) or all(question.status != "form-only" for question in result.questions)
+
+
 def standing(result: Result) -> list[str]:
     """The sentences that go beside the headline."""
-    automatic = [question for question in result.questions if question.status != "manual"]
+    automatic = [question for question in result.questions if question.status in ("passed", "failed")]
+    unchecked = sum(question.status == "form-only" for question in result.questions)
     waiting = [question for question in result.questions if question.status == "manual" and question.score is None]
     passed = sum(question.status == "passed" for question in automatic)
     lines = []
-    if automatic and result.status == "graded":
+    if automatic and not is_scored(result):
+        lines.append(f"{count(len(automatic) - passed, 'question')} failed.")
+    elif automatic and result.status == "graded":
         lines.append(
             f"{points(automatic_score(result))} of {points(result.auto_max_score)} automatic points: "
             f"{passed} of {count(len(automatic), 'question')} passed."
         )
+    if unchecked:
+        lines.append(f"Of {count(unchecked, 'question')}, only the form was checked. The values may still be wrong.")
     if waiting and result.final_score is None:
         worth = sum(question.max_score for question in waiting)
         lines.append(

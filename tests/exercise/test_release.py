@@ -143,8 +143,8 @@ def test_the_release_checks_by_itself(released, tmp_path):
     found = {question["name"]: question for question in result["questions"]}
     assert {name: (it["status"], it["score"]) for name, it in found.items()} == {
         "mean": ("passed", 2),
-        "average": ("passed", 0),
-        "plot_sizes": ("passed", 0),
+        "average": ("form-only", 0),
+        "plot_sizes": ("form-only", 0),
         "shifted": ("failed", 0),
         "why": ("manual", None),
     }

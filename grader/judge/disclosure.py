@@ -1,0 +1,136 @@
+"""What students see of a question until its answers are revealed. Whatever is not listed as harmless is withheld."""
+
+import builtins
+from collections.abc import Callable
+from dataclasses import replace
+
+from bayesgrade.checks import Check, Fault
+from bayesgrade.exercise.key import QuestionKey, Secrecy
+from bayesgrade.judge.attempt import Attempt, Hint, reading_order
+from bayesgrade.judge.finding import finding
+from bayesgrade.judge.patterns import RELATIONS
+from bayesgrade.kernel.inside.codec import Failure
+from bayesgrade.result import Finding, QuestionResult
+from bayesgrade.text import shorten
+
+# A notebook can put the arguments of other cases into whatever it returns or raises, so that is cut short.
+LINE, SENTENCES, FRAMES = 160, 320, 4
+WITHHELD = "The expected value is withheld."
+
+# By kind of fault, a reason that says nothing of the expected value.
+REASONS = {
+    "none": "Your answer is None.",
+    "shape": "Your answer does not have the expected form or size.",
+    "keys": "Your answer does not have the expected keys or labels.",
+    "members": "Your answer does not have the expected members.",
+    "nan": "Your answer holds NaN or infinity.",
+    "blank": "Nothing was drawn.",
+    "series": "The plot does not show what was asked for.",
+    "law": "Your random results do not follow the right distribution.",
+    "impossible": "Your random results include one that cannot happen.",
+    "missing": "Something that the question needs is not defined.",
+    "stopped": "Your code went over a limit on time or memory, and was stopped.",
+    "large": "Your answer is too large.",
+}
+# Hints in fixed words that do not lead from a wrong value to the right one.
+HARMLESS = {
+    *("slow", "memory", "recursion", "array_as_number", "array_as_list", "caret", "list_as_key", "signature"),
+    *("none", "prints", "overflow", "nan", "constant", "rounded"),
+    *("repeats", "theory", "order", "even", "one_trial", "one_share", "one_draw"),
+    *("blank", "whiskers", "left_out", "sparse", "by_index"),
+}
+# Hints that quote the notebook's names or exceptions, and nothing of the solution.
+QUOTING = {"unwritten", "not_run", "misnamed", "missing", "undefined", "keys", "state_not_kept", "shadowed"}
+# Hints that turn the student's value into the right one. Beside an example they tell nothing new.
+CONVERTING = {"factor", "offset", "swapped", "not_normalised", *(name for name, _, _ in RELATIONS)}
+
+
+def student_view(attempt: Attempt, result: QuestionResult, diagnose: Callable[[Attempt], Hint | None]) -> Finding:
+    """One example at most. `diagnose` finds a hint from what students see of the earlier questions."""
+    if not attempt.faults:
+        shown = [check for check in attempt.counted if _secrecy(attempt.question, check) == "none"]
+        view = _shortened(finding(attempt, min(shown, key=reading_order))) if shown else Finding()
+        return view.model_copy(update={"reason": result.reason})
+    check, fault = min(attempt.faults, key=lambda pair: _rank(attempt, *pair))
+    secrecy = _secrecy(attempt.question, check)
+    view = _failing(attempt, check, fault, secrecy)
+    if hint := _hint(attempt, result, secrecy, diagnose):
+        view.mistake, view.hint = hint
+    return view
+
+
+def _secrecy(question: QuestionKey, check: Check) -> Secrecy:
+    marks = zip(question.checks, question.secrecy or [], strict=False)
+    return next((mark for other, mark in marks if other is check), "case")
+
+
+def _rank(attempt: Attempt, check: Check, fault: Fault) -> tuple[bool, int]:
+    """The case of which most may be shown comes first, and one that was never run comes last."""
+    return fault.kind == "skipped", ["none", "value", "kept", "case"].index(_secrecy(attempt.question, check))
+
+
+def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> Finding:
+    whole, got = finding(attempt, check), attempt.got(check)
+    if secrecy == "none":
+        view = _shortened(whole)
+        if check.edge and not all(case.edge for case in attempt.failing if case.part == check.part):
+            view.reason += " An ordinary case fails too, which is kept back."
+        return view
+    if secrecy == "value":
+        reason = whole.reason if isinstance(got, Failure) else _reason(attempt, check, fault)
+        view = _shortened(Finding(reason=reason, call=whole.call, got=whole.got, error=whole.error))
+        return view if isinstance(got, Failure) else view.model_copy(update={"reason": f"{reason} {WITHHELD}"})
+    if secrecy == "kept" and fault.kind == "stopped":
+        return _shortened(Finding(reason=whole.reason, call=whole.call))
+    why = (
+        "The cases of this question are hidden."
+        if attempt.question.hidden
+        else "The case that shows this is kept back."
+    )
+    return Finding(reason=f"{_reason(attempt, check, fault)} {why}")
+
+
+def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
+    """In words that neither the solution nor the notebook chose."""
+    got = attempt.got(check)
+    if isinstance(got, Failure) and got.kind == "raised":
+        return f"Your code raised {next((name for name in got.types if hasattr(builtins, name)), 'an exception')}."
+    if isinstance(got, Failure) and got.kind == "missing":
+        for name in {step["name"] for step in attempt.question.plan}.intersection(got.names[:1]):
+            return f"`{name}` is not defined."
+    return REASONS.get(fault.kind, "Your answer is not the expected one.")
+
+
+def _shortened(whole: Finding) -> Finding:
+    lines = whole.error.split("\n")
+    parts = {
+        "reason": shorten(whole.reason, LINE if whole.error else SENTENCES),
+        "got": shorten(whole.got, max(LINE, 3 * len(whole.expected) // 2)),
+        "error": "\n".join(shorten(line, LINE) for line in lines[-FRAMES - 1 :]),
+    }
+    return whole.model_copy(update=parts)
+
+
+def _hint(
+    attempt: Attempt, result: QuestionResult, secrecy: Secrecy, diagnose: Callable[[Attempt], Hint | None]
+) -> Hint | None:
+    """The staff's hint, as far as it may be given beside a case of this secrecy."""
+    question, name, text = attempt.question, result.mistake, result.hint
+    if not name or not text:
+        return None
+    if name in HARMLESS or any(it.name == name and it.hint == text for it in question.mistakes or []):
+        return name, text
+    failing = {_secrecy(question, check) for check in attempt.failing}
+    if name == "inherited":  # it repeats another question's hint
+        return diagnose(attempt)
+    if failing == {"none"} or (name in QUOTING and failing <= {"none", "value"}):
+        return name, shorten(text, SENTENCES)
+    if secrecy == "none" and name in CONVERTING and "value" not in failing:
+        return name, text
+    # Any other must follow from the cases that may be shown.
+    allowed = ("none", "value") if name in QUOTING else ("none",)
+    if secrecy not in allowed:
+        return None
+    checks = [check for check in question.checks if _secrecy(question, check) in allowed]
+    found = diagnose(Attempt(replace(question, checks=checks, mistakes=[]), attempt.answers))
+    return (name, shorten(found[1], SENTENCES)) if found and found[0] == name else None

@@ -1,0 +1,22 @@
+"""One case of a question, put into words."""
+
+from bayesgrade.checks import Check
+from bayesgrade.judge.attempt import Attempt
+from bayesgrade.kernel.inside.codec import Failure
+from bayesgrade.result import Finding
+from bayesgrade.text import printable
+
+
+def finding(attempt: Attempt, check: Check) -> Finding:
+    """All that there is to say of the case. One that passed has no reason."""
+    got, want = attempt.got(check), attempt.want(check)
+    found = Finding(
+        call=printable(check.call),
+        got=printable(check.show(got) if check.takes_errors or not isinstance(got, Failure) else ""),
+        expected=printable(check.show_expected(want)),
+    )
+    if fault := attempt.fault(check):
+        found.reason, found.picture = printable(fault.reason), check.picture(got, want, fault)
+        if isinstance(got, Failure) and got.kind == "raised":
+            found.error = printable("\n".join([*got.frames, got.message]))
+    return found
