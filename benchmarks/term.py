@@ -28,7 +28,7 @@ import nbformat
 
 from bayesgrade.gradebook import changes, open_gradebook
 from bayesgrade.gradebook.marks import Mark
-from bayesgrade.review.people import People
+from bayesgrade.gradebook.people import People
 
 EXERCISE, WRITTEN = "bayes-rule", "conjugacy"
 CORPUS = Path(__file__).parent.parent / "tests" / "corpus" / EXERCISE

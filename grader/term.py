@@ -9,12 +9,12 @@ from typing import Literal
 from bayesgrade import exercise as exercises
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Exercise
+from bayesgrade.export import publish
 from bayesgrade.gradebook import Entry, Gradebook, changes, database, open_gradebook
 from bayesgrade.gradebook.book import Guide, Settings
 from bayesgrade.gradebook.marks import fingerprint
 from bayesgrade.intake import Intake, Roster, Submission, collect, folder_name, read_roster
 from bayesgrade.report.terminal import progress
-from bayesgrade.review import publish
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Options:
     sandbox: bool = True
     cluster: str | None = None
     prune: bool = False
+    reveal: bool | None = None
     seed: int | Literal["none"] | None = None
     roster: Path | None = None
     due: str | None = None
@@ -40,6 +41,7 @@ class Run:
     unchanged: int
     absent: list[str]  # in the gradebook but not among these submissions; removed if Options.prune
     moves: list[changes.Move]
+    public: bool  # the exercise is built in, and the instructor has not yet been told what that means
 
 
 @contextmanager
@@ -74,8 +76,10 @@ def grade(
         if pending:
             _grade_pending(book, exercise, pending, entries, options, [*paths, *private])
         publish.everything(book)
-        yield Run(book, len(pending), len(entries) - len(pending), absent, changes.moves(book))
-        changes.forget_moves(book)
+        built_in = exercise.folder in {folder.resolve() for folder in exercises.builtin_folders().values()}
+        public = built_in and not book.stored("reported")
+        yield Run(book, len(pending), len(entries) - len(pending), absent, changes.moves(book), public)
+        changes.reported(book)
 
 
 def _check_folder(out: Path, paths: Sequence[Path]) -> None:
@@ -102,6 +106,7 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options) -> Settings
         grading=fingerprint(exercise.digest, exercise.private_seed if seed is None else seed),
         seed=seed,
         deadline=old.deadline,
+        revealed=old.revealed if options.reveal is None else options.reveal,
         written={name: Guide.model_validate(one, from_attributes=True) for name, one in exercise.written.items()},
         starter=exercise.starter_code(),
         solution=exercise.solution_code(),

@@ -19,6 +19,7 @@ from intake.downloads import download, lay_out, sheet, zipped
 
 from bayesgrade.cli import main
 from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Outcome
 
 RIGHT = (Path(__file__).parent / "corpus/bayes-rule/right/loops.py").read_text()
@@ -108,6 +109,23 @@ def test_grader_errors_are_retried_and_set_the_exit_status(graded):
 def test_a_seed_regrades_and_is_remembered(graded):
     assert run("--seed", "7").results["s001"]["seed"] == 7
     assert "3 unchanged" in CliRunner().invoke(main, GRADE).output
+
+
+def test_answers_are_withheld_until_revealed_and_that_is_remembered(graded):
+    def pages_are(revealed):
+        with open_gradebook(Path("out")) as book:
+            page = feedback_page(book.result("s002").for_students(revealed), book.notebook_html("s002"))
+        return Path("out/s002/feedback.html").read_text("utf-8").startswith(page)
+
+    assert "run again with --reveal" in CliRunner().invoke(main, GRADE).output and pages_are(False)
+    for options, revealed in [(["--reveal"], True), ([], True), (["--no-reveal"], False)]:
+        said = CliRunner().invoke(main, [*GRADE, *options]).output
+        assert "3 unchanged" in said and ("--no-reveal" in said) == revealed and pages_are(revealed)
+
+
+def test_it_is_said_once_that_built_in_answers_are_public(tmp_path, monkeypatch):
+    monkeypatch.chdir(lay_out(tmp_path, {"class/s001.ipynb": "%PDF-1.4"}))
+    assert [run().stderr.count("answers are public") for _ in range(2)] == [1, 0]
 
 
 def test_absent_students_stay_until_pruned(graded):

@@ -10,8 +10,8 @@ import click
 def command(out: Path, browse: bool) -> None:
     """Write a sample class of notebooks, and grade it. Never overwrites a notebook."""
     from bayesgrade import demo, term
+    from bayesgrade.export.publish import INDEX
     from bayesgrade.report.terminal import show_class
-    from bayesgrade.review.publish import INDEX
     from bayesgrade.sandbox import best_mode
 
     exercise = demo.write_class(out)

@@ -49,10 +49,10 @@ def command(
     FOLDER is what `grade` wrote. Several folders give totals. A student who has no final grade yet is left blank,
     never zero.
     """
+    from bayesgrade.export import publish
     from bayesgrade.export.run import export
     from bayesgrade.gradebook import open_gradebook
     from bayesgrade.report.terminal import show_lines
-    from bayesgrade.review import publish
 
     for folder in folders:
         with open_gradebook(folder) as book:

@@ -55,6 +55,11 @@ def _extensions(ctx: click.Context, param: click.Parameter, texts: Sequence[str]
     help='Such as s001=2d or s001="2026-03-05 12:00". May be repeated.',
 )
 @click.option("--seed", metavar="N", callback=_seed, help="Draw the inputs from this seed, not the private one.")
+@click.option(
+    "--reveal/--no-reveal",
+    default=None,
+    help="Show students the fixed answers and hidden cases, or withhold them again. Runs no notebook.",
+)
 @click.option("--prune", is_flag=True, help="Drop students who are not among these submissions. Their marks are kept.")
 @click.option("--sandbox/--no-sandbox", default=True, help="Confine students' code. Turn off only for code you trust.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
@@ -64,8 +69,8 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
     EXERCISE is a built-in name or the folder of your own. SUBMISSIONS are a platform's zip as downloaded, folders
     or notebooks.
 
-    The folder remembers the roster, the seed and the deadline options. To remove a seed or a deadline option, give
-    it the value "none".
+    The folder remembers the roster, the seed, --reveal and the deadline options. To remove a seed or a deadline
+    option, give it the value "none".
     """
     from bayesgrade import term
     from bayesgrade.report.terminal import show_class, show_lines
@@ -108,7 +113,14 @@ def _notices(run: "Run", pruned: bool) -> Iterator[str]:
     yield from _listed("On the roster, with no submission", [f"{id} {name}" for id, name in settings.missing.items()])
     yield from _listed("Not matched to the roster", [f"{id} {why}" for id, why in settings.unmatched.items()])
     yield from _listed("Files left aside", [f"{path}: {why}" for path, why in settings.ignored])
-    yield f"\nOverview and feedback: {book.folder / 'index.html'}"
+    yield ""
+    if run.public:
+        yield f"{settings.exercise} is built in, so its answers are public: `bayesgrade solution` gives them to anyone."
+    if settings.revealed:
+        yield "Students' pages show fixed answers and hidden cases. --no-reveal withholds them again."
+    else:
+        yield "Students' pages withhold fixed answers and hidden cases. After the deadline, run again with --reveal."
+    yield f"Overview and feedback: {book.folder / 'index.html'}"
     yield f"To mark and review: bayesgrade review {shlex.quote(str(book.folder))}"
 
 

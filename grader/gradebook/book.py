@@ -43,6 +43,7 @@ class Settings(BaseModel):
     grading: str = ""  # a digest of the exercise and the seed
     seed: int | None = None  # given by --seed
     deadline: Deadline = Deadline()
+    revealed: bool = False  # whether students see fixed answers and hidden cases
     written: dict[str, Guide] = {}
     starter: list[str] = []
     solution: list[str] = []
@@ -123,6 +124,10 @@ class Gradebook:
         if entry.grading != self.settings.grading:
             final.flags.append("Graded with an earlier version of the exercise, or another seed. Grade it again.")
         return final
+
+    def for_student(self, student: str) -> Result:
+        """The final result, as the student may see it."""
+        return self.result(student).for_students(self.settings.revealed)
 
     def results(self) -> Iterator[Result]:
         return map(self.result, self.students())

@@ -61,7 +61,9 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
         if settings.deadline != old.deadline:
             extensions = "".join(f"; {student}: {until}" for student, until in settings.deadline.extensions.items())
             _log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
-        if (settings.deadline, settings.grading) != (old.deadline, old.grading):
+        if settings.revealed != old.revealed:
+            _log(book, login(), "", TOTAL, "Answers revealed" if settings.revealed else "Answers withheld")
+        if (settings.deadline, settings.grading, settings.revealed) != (old.deadline, old.grading, old.revealed):
             for student in book.students():
                 with _watching(book, student):
                     _settle(book, student)
@@ -134,8 +136,11 @@ def moves(book: Gradebook) -> list[Move]:
     return [move for move in found if move.before != move.after]
 
 
-def forget_moves(book: Gradebook) -> None:
-    book.db.execute("DELETE FROM moves")
+def reported(book: Gradebook) -> None:
+    """The instructor has seen a run's report, so what is said only once is not said again."""
+    with book.writing():
+        book.db.execute("DELETE FROM moves")
+        _store(book, "reported", "yes")
 
 
 def _described(old: Mark | None, new: Mark) -> str:

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from bayesgrade.review.groups import Group
+from bayesgrade.gradebook.groups import Group
 
 CLAIM_SECONDS = 300
 

@@ -4,9 +4,9 @@ from flask import Blueprint, abort, current_app, g, request
 from flask.typing import ResponseReturnValue
 
 from bayesgrade.errors import UserError
-from bayesgrade.gradebook import changes
+from bayesgrade.gradebook import changes, groups
 from bayesgrade.gradebook.marks import doubt
-from bayesgrade.review import groups, web
+from bayesgrade.review import web
 from bayesgrade.review.claims import Claims
 
 PAGE = 50  # groups in a list

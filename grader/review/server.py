@@ -10,8 +10,8 @@ from pathlib import Path
 from waitress.server import create_server
 
 from bayesgrade.errors import UserError
+from bayesgrade.export import publish
 from bayesgrade.gradebook import open_gradebook
-from bayesgrade.review import publish
 from bayesgrade.review.app import create_app
 
 PAUSE_SECONDS = 0.5  # lets the marker's next page load first

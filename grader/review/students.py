@@ -6,9 +6,9 @@ from flask.typing import ResponseReturnValue
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook import changes
 from bayesgrade.gradebook.marks import TOTAL, doubt
+from bayesgrade.gradebook.overview import overview
 from bayesgrade.report.page import feedback_page
 from bayesgrade.review import web
-from bayesgrade.review.overview import overview
 
 PAGE = 200  # lines of history
 
@@ -66,7 +66,7 @@ def _save(student: str) -> None:
 def feedback() -> ResponseReturnValue:
     """The page as the student will see it. It runs no script, and stands apart from the app."""
     book, student = web.book(), web.student()
-    result = book.result(student)
+    result = book.for_student(student)
     if web.people().hidden:
         result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
     page = feedback_page(result, book.notebook_html(student))

@@ -11,8 +11,8 @@ from werkzeug.wrappers import Response
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook import Gradebook, changes, open_gradebook
 from bayesgrade.gradebook.marks import Mark
+from bayesgrade.gradebook.people import People
 from bayesgrade.report import environment
-from bayesgrade.review.people import People
 from bayesgrade.text import printable, shorten
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason

@@ -123,7 +123,7 @@ def test_moved_scores_wait_until_they_are_listed(book):
     hand_in(book, "s001", got="0.5")
     with open_gradebook(book.folder) as later:
         assert [(move.student, str(move)) for move in changes.moves(later)] == [("s001", "0 → 2 (mean 0 → 2)")]
-        changes.forget_moves(later)
+        changes.reported(later)
     assert changes.moves(book) == []
 
 

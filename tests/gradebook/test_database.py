@@ -7,8 +7,8 @@ import pytest
 from gradebook.classes import give
 
 from bayesgrade.errors import UserError
+from bayesgrade.export import publish
 from bayesgrade.gradebook import database, open_gradebook
-from bayesgrade.review import publish
 
 
 def run_sql(folder, script):

@@ -7,10 +7,10 @@ import pytest
 from bs4 import BeautifulSoup
 from gradebook.classes import HINT, give, hand_in, settings
 
+from bayesgrade.export import publish
 from bayesgrade.gradebook import changes, open_gradebook
-from bayesgrade.review import publish
+from bayesgrade.gradebook.people import People
 from bayesgrade.review.app import create_app
-from bayesgrade.review.people import People
 from bayesgrade.review.server import Publisher
 
 COPIED = "\n".join(

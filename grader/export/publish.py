@@ -9,10 +9,10 @@ from bayesgrade.disk import replacing, sweep
 from bayesgrade.export.table import write_grades
 from bayesgrade.gradebook import Gradebook, database
 from bayesgrade.gradebook.book import page_of
+from bayesgrade.gradebook.overview import overview
+from bayesgrade.gradebook.people import People
 from bayesgrade.report import environment
 from bayesgrade.report.page import feedback_page
-from bayesgrade.review.overview import overview
-from bayesgrade.review.people import People
 
 GRADES, INDEX = "grades.csv", "index.html"
 
@@ -45,7 +45,7 @@ def pages(book: Gradebook, students: Iterable[str]) -> None:
                 row = book.db.execute("SELECT revision FROM totals WHERE student = ?", [student]).fetchone()
                 if row is None:
                     continue
-                result, notebook = book.result(student), book.notebook_html(student)
+                result, notebook = book.for_student(student), book.notebook_html(student)
             _write(_page(book, student), feedback_page(result, notebook))
             book.db.execute("UPDATE totals SET published = ? WHERE student = ?", [row[0], student])
 
