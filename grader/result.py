@@ -95,7 +95,7 @@ class Result(BaseModel):
     name: str = ""
     exercise: str
     title: str = ""
-    status: Literal["graded", "unreadable", "grader-error"]
+    status: Literal["graded", "unreadable", "grader-error", "pending"]  # pending: `grade` has not finished it
     score: float | None = None
     max_score: float
     auto_max_score: float  # max_score without the written questions

@@ -14,12 +14,14 @@ from bayesgrade.ci import github
 from bayesgrade.ci.findings import finding, summary
 from bayesgrade.ci.upload import grade_folder
 from bayesgrade.errors import GraderError, UserError
-from bayesgrade.judge import caveats
+from bayesgrade.judge import form_only
 from bayesgrade.report.terminal import show_result
+from bayesgrade.report.wording import automatic_standing
 from bayesgrade.result import Result
-from bayesgrade.text import printable
+from bayesgrade.text import printable, shorten
 
 SCALE = 100  # it takes only whole numbers, and rounding would change partial credit
+STATUS_CHARACTERS = 140  # GitHub's limit for a commit status
 RESULT, RELEASE = Path("result.json"), Path("release-body.md")
 
 
@@ -51,16 +53,26 @@ def result_json(result: Result, unscored: Collection[str], environment: Mapping[
     }
 
 
+def commit_status(result: Result) -> str:
+    """The runner's own would say "all tests passed" of answers whose form alone was checked."""
+    failed = any(question.status == "failed" for question in result.questions)
+    words = shorten(" ".join(automatic_standing(result)) or "Nothing here is checked automatically.", STATUS_CHARACTERS)
+    return f"status={'failure' if failed else 'success'}\nsummary={words}\n"
+
+
 @click.command()
 @click.argument("key", type=Path)
 def main(key: Path) -> None:
-    """Work that was not graded exits with 2, which Classroom 50 records as an error and not as a score."""
+    """Work that was not graded exits with 2, which Classroom 50 takes as an error.
+
+    Its runner then writes a result of 0/0, but the workflow publishes no release of an error, and so no score.
+    """
     with github.commands_stopped():
         try:
             for path in (RESULT, RELEASE):  # a student may have committed one, or a link of that name
                 path.unlink(missing_ok=True)
             exercise = exercises.load(key)
-            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent]).result
+            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent]).result.for_students()
         except (UserError, GraderError, OSError) as error:
             click.echo(f"Error: {printable(str(error))}")
             raise SystemExit(2) from None
@@ -70,9 +82,12 @@ def main(key: Path) -> None:
         raise SystemExit(2)
     public = exercise.key(exercise.public_seed)
     # Where a release checks only an answer's form, a wrong value would earn the points.
-    unscored = [question.name for question in result.questions if caveats(public.only([question.name]), [])]
+    unscored = [question.name for question in public.questions if form_only(question)]
     RESULT.write_text(json.dumps(result_json(result, unscored, os.environ), indent=1))
     RELEASE.write_text(summary(result), encoding="utf-8")
+    if output := os.environ.get("GITHUB_OUTPUT"):
+        with open(output, "a", encoding="utf-8") as file:
+            file.write(commit_status(result))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from bayesgrade.errors import GraderError, UserError
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.report import environment
 from bayesgrade.report.pictures import svg
+from bayesgrade.report.terminal import show_result
 from bayesgrade.report.wording import NOT_GRADED, notes
 from bayesgrade.result import Chart, Graph, QuestionResult, Result
 from bayesgrade.text import points, printable
@@ -26,8 +27,9 @@ KEY = f"key{exercises.KEY_SUFFIX}"
 VISIBILITY = "visibility.json"  # by question
 
 
-def results(result: Result, visibility: Mapping[str, str]) -> dict[str, Any]:
+def results(result: Result, visibility: Mapping[str, str], revealed: bool = False) -> dict[str, Any]:
     """For a graded or unreadable upload. Nothing outside a question's own test says how it did."""
+    result = result.for_students(revealed)
     common = {"output_format": "text", "stdout_visibility": "hidden", "extra_data": {"status": result.status}}
     if result.status == "unreadable":  # Gradescope shows no message without a score
         advice = "Nothing was graded, so the 0 says nothing about your work. Mend this and upload again."
@@ -100,7 +102,8 @@ def prepare(root: Path) -> None:
 
 @main.command()
 @click.argument("root", type=Path)
-def grade(root: Path) -> None:
+@click.option("--reveal", is_flag=True)
+def grade(root: Path, reveal: bool) -> None:
     """After a fault of ours there is no results.json, which Gradescope records as the autograder's error."""
     start = time.monotonic()
     try:
@@ -111,8 +114,9 @@ def grade(root: Path) -> None:
     if result.status == "grader-error":
         raise click.ClickException(not_graded(result))
     visibility = json.loads((root / "source" / VISIBILITY).read_bytes())
-    report = results(result, visibility) | {"execution_time": round(time.monotonic() - start)}
+    report = results(result, visibility, reveal) | {"execution_time": round(time.monotonic() - start)}
     (root / "results" / "results.json").write_text(json.dumps(report, indent=1))
+    show_result(result)  # for staff: results.json hides the output from students
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def fitted(key: AnyKey, memory_mb: int) -> AnyKey:
 
 
 def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
-    """Those that a release withholds, wholly or in part. Their feedback would give that away for the next upload."""
+    """Those that a release withholds, wholly or in part. A verdict after each upload would let students guess."""
     names = [question.name for question in key.questions]
     if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
         return names
@@ -73,12 +73,14 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
     return [name for name in names if name not in whole]
 
 
-def autograder(exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int) -> bytes:
+def autograder(
+    exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int, reveal: bool
+) -> bytes:
     """Gradescope's zip. The key is frozen, so the exercise's own files stay at home."""
     wheel, content = own_wheel()
     pins = requirements.pins(exercise, key, more, extra="gradescope")
     values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS, "pythons": requirements.python_range(pins)}
-    files = {name: _render(name, **values) for name in ("setup.sh", "run_autograder")}
+    files = {name: _render(name, reveal=reveal, **values) for name in ("setup.sh", "run_autograder")}
     files[VISIBILITY] = json.dumps(shown, indent=1).encode()
     return zipped(files | {"requirements.txt": _lines(pins), KEY: key.dumps().encode(), wheel: content})
 

@@ -70,7 +70,8 @@ for _service, _title in SERVICES.items():
 @click.option("--hidden", type=VISIBILITY, default="after_published", show_default=True, help="Of what is hidden.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the inputs from this seed, not the private one.")
 @click.option("--memory", type=click.IntRange(768), default=768, show_default=True, help="The container's, in MB.")
-@click.option("--minutes", type=click.IntRange(1), default=10, show_default=True, help="The assignment's timeout.")
+@click.option("--minutes", type=click.IntRange(1, 40), default=10, show_default=True, help="The assignment's timeout.")
+@click.option("--reveal", is_flag=True, help="After the deadline: show students fixed answers and hidden cases.")
 def gradescope(
     exercise: str,
     out: Path | None,
@@ -80,6 +81,7 @@ def gradescope(
     seed: int | None,
     memory: int,
     minutes: int,
+    reveal: bool,
 ) -> None:
     """Build the autograder zip for Gradescope."""
     from bayesgrade.ci.scaffold import autograder, fitted, secret_questions, write_autograder
@@ -94,9 +96,11 @@ def gradescope(
     secret = secret_questions(loaded, key)
     names = [*(question.name for question in key.questions), *key.written]
     shown = {name: hidden if name in secret else visibility for name in names}
-    write_autograder(autograder(loaded, key, more, shown, minutes), out)
+    write_autograder(autograder(loaded, key, more, shown, minutes, reveal), out)
     click.echo(f"Wrote {out}. It holds the answers: upload it under Configure Autograder, and keep it from students.")
     click.echo(f"Set the autograder's points to {points(key.auto_max_score)}.")
+    if reveal:
+        click.echo("It shows students the expected values. Use it only once no more uploads are accepted.")
     if secret:
         click.echo(f"Hidden, with the visibility {hidden}: {', '.join(secret)}.")
     if key.written:

@@ -86,7 +86,7 @@ def show_class(results: Iterable[Result]) -> None:
             continue
         scores.append(wording.automatic_score(result))
         most = max(most, result.auto_max_score)
-        waiting += sum(question.score is None for question in result.questions)
+        waiting += sum(question.score is None and question.max_score > 0 for question in result.questions)
         asked.update(question.name for question in result.questions if question.status != "manual")
         passed.update(question.name for question in result.questions if question.status == "passed")
         if len(scores) <= MOST_ROWS:

@@ -9,6 +9,7 @@ NOT_GRADED = {
         "The grader failed",
         "This is no fault of the submission. It has no score until it is graded again.",
     ),
+    "pending": ("This submission is waiting to be graded", "It has no score yet. That is not a zero."),
 }
 INSIDE_JUDGE = "These tests ran inside the notebook's own kernel, where its code could have changed their outcome."
 SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "waiting": "…", "marked": "✎", "form-only": "○"}
@@ -66,22 +67,26 @@ def is_scored(result: Result) -> bool:
     return bool(result.auto_max_score) or all(question.status != "form-only" for question in result.questions)
 
 
-def standing(result: Result) -> list[str]:
-    """The sentences that go beside the headline."""
-    automatic = [question for question in result.questions if question.status in ("passed", "failed")]
-    unchecked = sum(question.status == "form-only" for question in result.questions)
-    waiting = [question for question in result.questions if question.status == "manual" and question.score is None]
-    passed = sum(question.status == "passed" for question in automatic)
+def automatic_standing(result: Result) -> list[str]:
+    checked = [question for question in result.questions if question.status in ("passed", "failed")]
+    passed = sum(question.status == "passed" for question in checked)
     lines = []
-    if automatic and not is_scored(result):
-        lines.append(f"{count(len(automatic) - passed, 'question')} failed.")
-    elif automatic and result.status == "graded":
+    if checked and not is_scored(result):
+        lines.append(f"{count(len(checked) - passed, 'question')} failed.")
+    elif checked and result.status == "graded":
         lines.append(
             f"{points(automatic_score(result))} of {points(result.auto_max_score)} automatic points: "
-            f"{passed} of {count(len(automatic), 'question')} passed."
+            f"{passed} of {count(len(checked), 'question')} passed."
         )
-    if unchecked:
-        lines.append(f"Of {count(unchecked, 'question')}, only the form was checked. The values may still be wrong.")
+    if unchecked := sum(question.status == "form-only" for question in result.questions):
+        lines.append(f"{count(unchecked, 'question')} had only the form checked, and may still be wrong.")
+    return lines
+
+
+def standing(result: Result) -> list[str]:
+    """The sentences that go beside the headline."""
+    waiting = [question for question in result.questions if question.score is None and question.max_score > 0]
+    lines = automatic_standing(result)
     if waiting and result.final_score is None:
         worth = sum(question.max_score for question in waiting)
         lines.append(

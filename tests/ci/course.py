@@ -38,7 +38,8 @@ def width(nb, rng):
 
 @question(points=2)
 def plot_squares(nb, rng):
-    yield Curves(nb.plot_squares(int(rng.integers(20, 200))))
+    for _ in range(2):
+        yield Curves(nb.plot_squares(int(rng.integers(20, 200))))
 
 @question(points=4, hidden=True)
 def secret_middle(nb, rng):

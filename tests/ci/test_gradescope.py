@@ -96,6 +96,7 @@ def test_hints_figures_hidden_and_written_questions(image, spread_zip):
     assert [test["visibility"] for test in results["tests"]] == ["visible", "visible", "after_published", "visible"]
     assert (secret["name"], secret["score"], secret["status"]) == ("secret_middle", 4, "passed")
     assert "Take the smallest away." in width["output"]
+    assert "width(array(" not in width["output"] and "width(array(" in log and results["stdout_visibility"] == "hidden"
     source = BeautifulSoup(plot["output"], "html.parser").img["src"]
     picture = Image.open(io.BytesIO(base64.b64decode(source.removeprefix("data:image/png;base64,"))))
     assert {(0x2F, 0x86, 0xD6), (0xD9, 0x60, 0x0F)} <= {colour for _, colour in picture.convert("RGB").getcolors(2**16)}
@@ -113,6 +114,20 @@ def test_students_text_stays_text(launcher, spread):
 def test_an_answer_that_no_seed_changes_is_not_shown_before_the_next_upload(with_fixed_answer):
     exercise = load(with_fixed_answer)
     assert secret_questions(exercise, exercise.key(exercise.private_seed)) == ["secret_middle", "fixed"]
+
+
+def test_a_zip_reveals_the_answers_only_when_asked_to(image, with_fixed_answer, tmp_path):
+    assert invoke("ci", "gradescope", with_fixed_answer, "--out", tmp_path / "a.zip", "--reveal").exit_code == 0
+    root = image.unpack(tmp_path / "a.zip")
+    write(root / "submission/spread.ipynb", RIGHT, MISTAKEN)
+    results, log, _ = run(image, root)
+    assert results, log
+    assert "Expected: 7.25" in results["tests"][3]["output"]
+
+
+def test_a_timeout_beyond_gradescopes_longest_is_refused(spread, tmp_path):
+    done = invoke("ci", "gradescope", spread, "--out", tmp_path, "--minutes", 41)
+    assert done.exit_code == 2 and "40" in done.stderr and not list(tmp_path.iterdir())
 
 
 def test_an_imported_question_with_any_hidden_test_is_hidden(tmp_path):

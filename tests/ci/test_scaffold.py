@@ -130,7 +130,9 @@ def test_classroom50_gives_no_points_for_form_alone(with_fixed_answer, tmp_path,
     write_repository(repository("classroom50", exercise, URL, []), tmp_path / "out", exercise)
     monkeypatch.chdir(write(tmp_path / "out/template/spread.ipynb", RIGHT, MISTAKEN).parent)
     key = tmp_path / "out/autograders/spread/spread.bayesgrade"
-    done = CliRunner().invoke(classroom50.main, [str(key)], env=CLASSROOM)
+    done = CliRunner().invoke(classroom50.main, [str(key)], env=CLASSROOM | {"GITHUB_OUTPUT": str(tmp_path / "output")})
+    status, summary = (tmp_path / "output").read_text().splitlines()
+    assert status == "status=failure" and "1 of 2 questions passed. 1 question had only the form checked" in summary
     assert done.exit_code == 0 and "Only the form of fixed" in done.output
     result = json.loads(Path("result.json").read_text())
     assert [(it["test-name"], it["score"]) for it in result["tests"]] == [("width", 0), ("plot_squares", 200)]
