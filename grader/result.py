@@ -120,7 +120,10 @@ class Result(BaseModel):
     def for_students(self, revealed: bool = False) -> Self:
         """The result without what only staff may see. Until they are `revealed`, that includes the answers."""
         whole = revealed or not self.outside_judge  # imported tests report nothing of their hidden cases
-        return self.model_copy(update={"flags": [], "questions": [it.for_students(whole) for it in self.questions]})
+        shown = self.model_copy(update={"flags": [], "questions": [it.for_students(whole) for it in self.questions]})
+        if self.seed and not revealed:  # only the seed 0 is public
+            shown.seed = None
+        return shown
 
 
 class Outcome(BaseModel):

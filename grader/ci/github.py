@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from bayesgrade.ci.findings import finding, not_graded, summary
-from bayesgrade.report.wording import marks
+from bayesgrade.report.wording import automatic_standing, marks
 from bayesgrade.result import Result
 from bayesgrade.text import printable, shorten
 
@@ -51,6 +51,9 @@ def publish(result: Result, work: Path, err: bool = False) -> None:
     for title, text in _problems(result):
         place = f"file={_escape(file, ':,')},title={_escape(title, ':,')}"
         click.echo(f"::error {place}::{_escape(shorten(text, ANNOTATION_CHARACTERS))}".encode(), err=err)
+    if any(question.status == "form-only" for question in result.questions):  # a job has no neutral outcome
+        text = " ".join(automatic_standing(result))
+        click.echo(f"::notice title=Not every value was checked::{_escape(text)}", err=err)
     if target := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(target, "a", encoding="utf-8") as page:
             page.write(f"\n{summary(result)}")

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.checks import Check
+from bayesgrade.errors import GraderError
 from bayesgrade.exercise.key import QuestionKey, Secrecy
-from bayesgrade.kernel.inside.codec import Table, decode
+from bayesgrade.kernel.inside.codec import Failure, Table, decode
 
 MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
 GUESSABLE_CASES = 8  # how many are kept back where answers repeat
@@ -64,6 +65,15 @@ def mark_secrets(
         for part in dict.fromkeys(check.part for check in question.checks) if private else []:
             _keep_back(question, part, cases.repeated, marks)
         question.secrecy = ["case" if question.hidden else marks.get(id(check), "none") for check in question.checks]
+    _hide_repeats([question for question in questions if question.secrecy])
+
+
+def _hide_repeats(questions: list[QuestionKey]) -> None:
+    """Two questions may draw the same call, and one must not show what the other keeps back."""
+    marked = [list(zip(question.checks, question.secrecy or [], strict=True)) for question in questions]
+    kept = {check.call for cases in marked for check, mark in cases if mark == "kept"}
+    for question, cases in zip(questions, marked, strict=True):
+        question.secrecy = ["kept" if mark == "none" and check.call in kept else mark for check, mark in cases]
 
 
 def _keep_back(question: QuestionKey, part: str, repeated: list[Check], marks: dict[int, Secrecy]) -> None:
@@ -72,18 +82,12 @@ def _keep_back(question: QuestionKey, part: str, repeated: list[Check], marks: d
     ordinary = [check for check in cases if not check.edge] or cases
     seeded = sorted((it for it in ordinary if not any(it is other for other in repeated)), key=lambda it: len(it.call))
     seeded = [check for check in seeded if not check.takes_errors] or seeded
+    seeded = [check for check in seeded if not check.conditions] or seeded  # a notebook can switch the others off
     if not seeded:
         return
 
-    def passes(check: Check, source: Check) -> bool:
-        """Whether the answer to one case is also right for another."""
-        if check.is_random or check.takes_errors or check.observes != source.observes or source.takes_errors:
-            return False
-        with np.errstate(all="ignore"):
-            return check.judge(source.value(question.answers), check.value(question.answers)) is None
-
     def gives_away(source: Check) -> bool:
-        return all(passes(check, source) for check in kept)
+        return all(_passes(question, check, source) for check in kept)
 
     # The shortest case makes the best example, and only the longest may show up slow or overflowing code.
     kept = [it for it in seeded if marks.get(id(it)) in ("kept", "case")] or [seeded[min(1, len(seeded) - 1)]]
@@ -97,6 +101,22 @@ def _keep_back(question: QuestionKey, part: str, repeated: list[Check], marks: d
         if calls & _calls(question, check) and marks.get(id(check)) != "case":
             marks[id(check)] = "kept"
     marks |= {id(it): "value" for it in cases if id(it) not in marks and gives_away(it)}
+
+
+def _passes(question: QuestionKey, check: Check, source: Check) -> bool:
+    """Whether the answer to `source` is also right for `check`."""
+    copied, expected = source.value(question.answers), check.value(question.answers)
+    if (
+        check.is_random
+        or check.observes != source.observes
+        or any(isinstance(it, Failure) for it in (copied, expected))
+    ):
+        return False
+    try:
+        with np.errstate(all="ignore"):
+            return check.judge(copied, expected) is None
+    except GraderError:  # a rule that cannot take this answer
+        return False
 
 
 def _calls(question: QuestionKey, check: Check) -> set[int]:

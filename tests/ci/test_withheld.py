@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from ci.course import invoke, job, write
+from ci.course import commands, invoke, job, write
 from exercise.folders import make
 from helpers import cli
 from junitparser import JUnitXml
@@ -50,6 +50,11 @@ def test_files_hold_the_answers_only_once_they_are_revealed(private, work, tmp_p
         assert told((tmp_path / name).read_text()) == SECRETS * reveal
 
 
+def test_grade_shows_the_answers_to_staff_and_not_on_the_students_page(private, work, tmp_path):
+    done = invoke("grade", private, work, "--out", tmp_path / "out", "--json")
+    assert told(done.stdout) == SECRETS and not told((tmp_path / "out/hw/feedback.html").read_text())
+
+
 def test_the_author_sees_the_answers_at_a_terminal_but_not_in_a_job(private, work, tmp_path):
     outside = {"GITHUB_ACTIONS": None, "GITLAB_CI": None}
     assert told(invoke("check", work, "--exercise", private, env=outside).stdout) == SECRETS
@@ -62,6 +67,7 @@ def test_a_check_of_the_form_is_neither_a_pass_nor_a_failure(release, work, tmp_
     files = ["--html", tmp_path / "page.html", "--junit", tmp_path / "check.xml"]
     done = cli("check", work, *files, env=job(work.parent))
     assert done.returncode == 0, done.stdout + done.stderr
+    assert [name for name, _, _ in commands(done.stdout)] == ["notice"]
     page = (tmp_path / "page.html").read_text().partition("<body>")[2]
     for text in (done.stdout, page, (tmp_path / "summary.md").read_text()):
         assert "Form only" in text and "may still be wrong" in text

@@ -120,7 +120,7 @@ def seen(result):
 
 def told(result):
     """All the text that could reach a student."""
-    return result.model_dump_json(exclude={"seed"}) + feedback_page(result, "")
+    return result.model_dump_json() + feedback_page(result, "")
 
 
 def test_pasting_every_value_ever_shown_earns_nothing(launcher, folder):
@@ -163,6 +163,7 @@ def test_fixed_answers_are_withheld_until_they_are_revealed(launcher, folder, se
     assert not [name for name, question in seen(result).items() if question.picture]
     for whole in (result, result.for_students(revealed=True)):
         assert {text for text in [*FIXED, "2 times"] if text not in told(whole)} <= {"6170"}
+    assert not result.for_students().seed
     assert result.for_students().for_students() == result.for_students()
     assert [it.score for it in seen(result).values()] == [it.score for it in result.questions]
 
@@ -217,6 +218,31 @@ def test_a_hint_does_not_measure_the_distance_to_a_case_that_is_kept_back(launch
     kept = key.questions[0].secrecy.index("kept") + 1
     result = grade(launcher, key, f"def f(x, y): return x * 10 * (1.04 if x == {kept} else 1 + x**2 / 2500)")
     assert "within 4%" in result.questions[0].hint and "within 4%" not in seen(result)["f"].hint
+
+
+def test_one_question_does_not_show_what_another_keeps_back(tmp_path):
+    questions = """
+        @question()
+        def drawn(nb, rng): yield Close(nb.f(int(rng.integers(50))))
+        @question()
+        def every(nb, rng):
+            for x in [*range(50), *rng.random(2)]: yield Close(nb.f(x))
+    """
+    drawn, every = key_of(make(tmp_path, "def f(x): return x / 7", questions).folder).questions
+    marks = {check.call: mark for check, mark in zip(every.checks, every.secrecy, strict=True)}
+    assert drawn.secrecy == ["kept"] == [marks[drawn.checks[0].call]] and "none" in every.secrecy
+
+
+def test_a_rule_that_cannot_take_another_cases_answer_is_no_fault(tmp_path):
+    questions = """
+        def rule(answer, x):
+            if answer == x: return True
+        @question()
+        def same(nb, rng):
+            for x in rng.random(2).tolist(): yield Satisfies(nb.same(x), rule, (x,))
+    """
+    [same] = key_of(make(tmp_path, "def same(x): return x", questions).folder).questions
+    assert sorted(same.secrecy) == ["kept", "none"]
 
 
 def test_a_result_stored_without_a_view_for_students_shows_no_details(launcher, folder):
