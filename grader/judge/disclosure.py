@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bayesgrade.checks import Check, Fault
+from bayesgrade.checks.rules import Satisfies
 from bayesgrade.exercise.key import QuestionKey, Secrecy
 from bayesgrade.judge.attempt import Attempt, Hint, reading_order
 from bayesgrade.judge.finding import finding
@@ -15,6 +16,7 @@ from bayesgrade.text import shorten
 
 # A notebook can put the arguments of other cases into whatever it returns or raises, so that is cut short.
 LINE, SENTENCES, FRAMES = 160, 320, 4
+KEPT = "The case that shows this is kept back."
 WITHHELD = "The expected value is withheld."
 
 # By kind of fault, a reason that says nothing of the expected value.
@@ -82,11 +84,10 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
         return view if isinstance(got, Failure) else view.model_copy(update={"reason": f"{reason} {WITHHELD}"})
     if secrecy == "kept" and fault.kind == "stopped":
         return _shortened(Finding(reason=whole.reason, call=whole.call))
-    why = (
-        "The cases of this question are hidden."
-        if attempt.question.hidden
-        else "The case that shows this is kept back."
-    )
+    if secrecy == "kept" and isinstance(check, Satisfies) and fault.kind == "rule" and fault.symptom in check.rule:
+        # Words that stand in the rule's source cannot hold a seeded value.
+        return Finding(reason=f"{fault.symptom.removesuffix('.')}. {KEPT}")
+    why = "The cases of this question are hidden." if attempt.question.hidden else KEPT
     return Finding(reason=f"{_reason(attempt, check, fault)} {why}")
 
 

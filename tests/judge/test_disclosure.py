@@ -245,6 +245,21 @@ def test_a_rule_that_cannot_take_another_cases_answer_is_no_fault(tmp_path):
     assert sorted(same.secrecy) == ["kept", "none"]
 
 
+def test_a_rules_sentence_on_a_case_that_is_kept_back_is_told_if_it_holds_no_value(launcher, tmp_path):
+    questions = """
+        def rule(answer, x):
+            return "It is negative." if answer < 0 else answer == x or f"It is not {x}."
+        @question()
+        def same(nb, rng): yield Satisfies(nb.same(x := rng.random()), rule, (x,))
+    """
+    key = key_of(make(tmp_path, "def same(x): return x", questions).folder)
+    reasons = [seen(grade(launcher, key, f"def same(x): return {value}"))["same"].reason for value in (-1, 5)]
+    assert [reason.partition(". ")[0] for reason in reasons] == [
+        "It is negative",
+        "Your answer is not the expected one",
+    ]
+
+
 def test_a_result_stored_without_a_view_for_students_shows_no_details(launcher, folder):
     stored = json.loads(grade(launcher, key_of(folder), SOLUTION, WRONG).model_dump_json())
     for question in stored["questions"]:
