@@ -10,9 +10,12 @@ import click
 def command(exercise: str, out: Path | None) -> None:
     """Write an exercise's starter notebook, and its data. Never overwrites a file."""
     from bayesgrade.exercise import builtin_folders, load
+    from bayesgrade.exercise.authored import Authored
     from bayesgrade.exercise.release import write_notebook
 
     found = load(exercise)
+    if isinstance(found, Authored):
+        found.refuse_leaks()
     path = write_notebook(found.starter(), found, out)
     check = ["bayesgrade", "check", str(path), *([] if exercise in builtin_folders() else ["--exercise", exercise])]
     click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: {shlex.join(check)}")

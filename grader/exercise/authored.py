@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, leaks, lesson, strip, stubs
+from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, leaks, lesson, strip, stubs, support
 from bayesgrade.exercise.base import PUBLIC_SEED, Exercise, Written
 from bayesgrade.exercise.names import graded_names, marked_questions
 from bayesgrade.exercise.settings import Toml, read_rubric, read_settings, read_text
+from bayesgrade.notebook import analysis
 from bayesgrade.notebook.model import Cell, Notebook, Outline
 from bayesgrade.notebook.read import read
 
@@ -125,12 +126,13 @@ class Authored(Exercise):
             inside = Path(pattern).parts and not Path(pattern).anchor and ".." not in Path(pattern).parts
             matches = sorted(self.folder.glob(pattern.replace("\\", "/"))) if inside else []
             paths = [path for match in matches for path in [match, *sorted(match.rglob("*"))]]
-            if not (paths := [path for path in paths if self._is_data(path, pattern)]):
+            if not (paths := [path for path in paths if self.is_data(path, pattern)]):
                 self.toml.fail(["data"], f"{pattern!r} matches no file inside the folder that students may get.")
             found |= {path.relative_to(self.folder).as_posix(): path for path in paths}
         return found
 
-    def _is_data(self, path: Path, pattern: str) -> bool:
+    def is_data(self, path: Path, pattern: str = "") -> bool:
+        """Whether students may get a file in the folder. Some they get only if `pattern` names them in full."""
         name = path.relative_to(self.folder)
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
         written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
@@ -156,7 +158,7 @@ class Authored(Exercise):
         return build_key(self, seed, only)
 
     def starter(self) -> Notebook:
-        cells = lesson.with_checks(self._stripped[0]) if self.is_notebook else self._expanded(worked=False)
+        cells = lesson.with_checks(self._stripped.cells) if self.is_notebook else self._expanded(worked=False)
         return self._notebook(cells, {})
 
     def solution(self) -> Notebook:
@@ -169,34 +171,54 @@ class Authored(Exercise):
         return Notebook(f"{self.name}.ipynb", cells, {"bayesgrade": {"exercise": self.name}})
 
     @cached_property
-    def _stripped(self) -> tuple[list[Cell], list[int]]:
-        return strip.starter_cells(self.lesson, self.trees, self.names, self.private_modules)
+    def _stripped(self) -> strip.Stripped:
+        return strip.Stripped(self.lesson, self.trees, self.names, self.private_modules)
 
     def _expanded(self, worked: bool) -> list[Cell]:
         """The lesson, and after it a task for each graded name that it does not mention."""
-        module, defined = self.source.cells[0].source, stubs.binds(self.trees[0])
+        module, defined = self.source.cells[0].source, analysis.binds(self.trees[0], imported=False)
         names = [name for name in self.names if name in defined]
         cells = self.lesson or lesson.bare(self.title, module, names, self.private_modules)
         unasked = [name for name in names if name not in lesson.tasks(cells) and not lesson.sets(cells, name)]
         return lesson.expand([*cells, *(Cell("code", f"%task {name}") for name in unasked)], module, worked)
 
     def _check_lesson(self) -> None:
-        for cell, message in leaks.in_lesson(self.lesson, self.written, self.names, self.is_notebook):
-            self._fail(cell, message)
         for cell in self.lesson:
             match lesson.directive(cell):
                 case ["%check", *names] if unknown := [name for name in names if name not in self.question_names()]:
                     self._fail(cell, f"there is no question {unknown[0]}.")
                 case ["%task", *names] if len(names) != 1 or self.is_notebook:
                     self._fail(cell, f"%task stands alone in a cell of {LESSON}, with one name.")
-                case ["%task", name] if name not in stubs.binds(self.trees[0]):
+                case ["%task", name] if name not in analysis.binds(self.trees[0], imported=False):
                     self._fail(cell, f"the solution does not define {name}.")
 
     def _fail(self, cell: Cell, message: str) -> NoReturn:
+        raise UserError(f"{self._place(cell)}: {message}")
+
+    def _place(self, cell: Cell) -> str:
         if self.is_notebook:
-            raise UserError(f"{self.solution_path}, cell {self.lesson.index(cell) + 1}: {message}")
+            return f"{self.solution_path}, cell {[it is cell for it in self.lesson].index(True) + 1}"
         line = f"\n{read_text(self.folder / LESSON)}\n".partition(f"\n{cell.source}\n")[0].count("\n") + 1
-        raise UserError(f"{self.folder / LESSON}, line {line}: {message}")
+        return f"{self.folder / LESSON}, line {line}"
+
+    def refuse_leaks(self) -> None:
+        """Stop if the starter or its data would give an answer away. Grading goes on regardless."""
+        solution = None if self.is_notebook else self.trees[0]
+        found = leaks.in_lesson(self.lesson, self.written, self.names, solution)
+        if messages := [f"{self._place(cell)}: {message}" for cell, message in found]:
+            raise UserError("\n".join(messages))
+        support.refuse_solutions(self)
+
+    def linked_files(self, notebook: Notebook) -> dict[str, bytes]:
+        """What the notebook's text links to and students may get, by relative path."""
+        return {name: path.read_bytes() for name, path in support.linked(self, notebook.cells).items() if path}
+
+    def release_files(self) -> dict[str, bytes]:
+        from bayesgrade.exercise.released import require_readable
+
+        self.refuse_leaks()
+        require_readable(self.released_key(), self.folder / QUESTIONS)
+        return self.linked_files(self.starter()) | super().release_files()
 
     @cached_property
     def _for_students(self) -> tuple["Key", list[str]]:
@@ -210,11 +232,10 @@ class Authored(Exercise):
         return self._for_students[0]
 
     def release_notes(self) -> list[str]:
-        return self._for_students[1] + [
-            f"Cell {number} of solution.ipynb looks like a step or a test of the solution, or needs one, so the "
-            "starter lacks its code. If students should get it, begin it with the line: # given"
-            for number in (self._stripped[1] if self.is_notebook else [])
-        ]
+        stripped = self._stripped.notes() if self.is_notebook else []
+        found = leaks.doubts(self.lesson, self.names, self.is_notebook)
+        doubts = [f"{self._place(cell)}: {message}" for cell, message in found]
+        return [*self._for_students[1], *stripped, *doubts, *support.notes(self)]
 
 
 def _origin(module: str) -> str | None:

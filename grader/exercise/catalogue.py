@@ -94,4 +94,4 @@ def _variants(code: Any) -> Iterator[Any]:
 def reach(exercise: Authored, names: Collection[str]) -> set[str]:
     """The solution's top-level names that these rest on, themselves included."""
     tree = ast.Module([node for cell in exercise.trees.values() for node in cell.body], [])
-    return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in stubs.binds(node)}
+    return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in stubs.makes(node)}

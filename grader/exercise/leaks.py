@@ -3,35 +3,124 @@
 import ast
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 
-from bayesgrade.exercise import lesson, stubs
+from bayesgrade.exercise import cues, lesson, setup
 from bayesgrade.exercise.base import Written
+from bayesgrade.notebook import analysis
 from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.work import parse_cell
 
 _LOOSE_ANSWER = re.compile(r"(?:\*|__|^#+ *)answer *\(([\w.-]+)\)", re.M | re.I)
+# "**Solution:** ...", "### Model answer", "<summary>Answer</summary>", and what follows
+_LABELLED = re.compile(
+    r"^(?:[ \t>#*_]|<[^<>\n]*>)*(?:model |sample |suggested )?(?:answer|solution)s?(?: \d[\w.]*)?"
+    r"(?:[*_]*[:.]|\*\*|</\w+>|[ \t]*$)(?P<rest>[\s\S]*)",
+    re.I | re.M,
+)
+_PLACEHOLDER = re.compile(r"\W*(?:\w+ )?your \w+ (?:goes )?(?:here|below)\W*$|\W*$", re.I | re.M)
+_FOREIGN = re.compile(r"\bBEGIN (SOLUTION|MARK SCHEME)\b")
+_HEADING = re.compile(r"^(#{1,6})\s+(.*)", re.M)
+_EXPLAINS = re.compile(r"\b(expla\w+|derivation|proof|reason\w*|justification|interpretation|details|working)\b", re.I)
+_GIVEN = "If they should, add the line <!-- given --> to it."
 _COMPARES = re.compile(r"\b(assert\w*|isclose|allclose|array_equal)$")
 
 
 def in_lesson(
-    cells: Sequence[Cell], written: Mapping[str, Written], names: Collection[str], is_notebook: bool
+    cells: Sequence[Cell], written: Mapping[str, Written], names: Collection[str], module: ast.Module | None
 ) -> Iterator[tuple[Cell, str]]:
-    """Each such cell, and what to do about it. `names` are the graded ones."""
+    """Each such cell, and what to do about it. `names` are the graded ones, and `module` is solution.py."""
+    is_notebook = module is None
     for at, cell in enumerate(cells):
+        if _has_unmarked_answer(cell):
+            yield cell, f"students would see this answer. Put it after a marker **Answer (NAME):**. {_GIVEN}"
+        if all(lesson.is_marked(cell, word) for word in ("given", "solution")):
+            yield cell, "students would see this solution, since its cell is also marked as given."
         for name in _LOOSE_ANSWER.findall(re.sub(r"`[^`\n]*`", "", cell.source)) if cell.kind == "markdown" else []:
             if name not in written:
                 yield cell, f"students would see this answer. Begin its line with **Answer ({name}):**"
         for name, text in list(lesson.answers([cell]).items())[-1:]:
             # A model answer is whole in rubric.toml, and in a notebook's cell.
             is_whole = lesson.is_ended(cell) or (written[name].answer and (is_notebook or not text))
-            if not is_whole and _may_go_on(cells[at + 1 :], is_notebook):
+            goes_on = not is_whole and _may_go_on(cells[at + 1 :], is_notebook)
+            if goes_on or (text and not lesson.is_ended(cell) and _has_own_heading(cells, at)):
                 advice = f"Put a line {lesson.END} where the model answer to {name} ends, or below its marker"
                 yield cells[at + 1], f"students would see this, which may be part of an answer. {advice}."
-    if not is_notebook:  # whose tests are left out of its starter
-        trees = {at: tree for at, cell in enumerate(cells) if cell.kind == "code" and (tree := parse_cell(cell.source))}
+    if module:  # a notebook's code is left out of its starter
+        trees, solved = _unmarked_code(cells), set(map(ast.dump, module.body))
         for at in sorted(tests(trees, names)):
-            if not lesson.is_marked(cells[at], "given"):
-                yield cells[at], "students would see what this test expects. If they should, begin it with: # given"
+            yield cells[at], "students would see what this test expects. If they should, begin it with: # given"
+        kinds = setup.kinds(node for tree in trees.values() for node in tree.body)
+        for at, tree in trees.items():
+            copied = [node for node in tree.body if ast.dump(node) in solved and kinds[node] is setup.Kind.WORK]
+            if asked := {name for node in copied for name in analysis.binds(node)}.intersection(lesson.tasks(cells)):
+                yield cells[at], f"students would see the solution of {min(asked)}. Begin its cell with: # solution"
+
+
+def doubts(cells: Sequence[Cell], names: Collection[str], is_notebook: bool) -> Iterator[tuple[Cell, str]]:
+    """The cells that the author should look at before students do, and why."""
+    is_after_answer = False
+    for at, cell in enumerate(cells):
+        shown = _shown(cell)
+        if re.search(r"<!--(?! ?(end|given) ?-->)", shown):
+            yield cell, "students can read the <!-- comment --> in this text."
+        elif is_after_answer and _HEADING.sub("", shown).strip() and not _leads_to_task(cells[at:]):
+            yield cell, f"students get this text, which follows an answer and sets no task. {_GIVEN}"
+        if any(name and following and "?" in text for (name, text), (following, _) in pairwise(lesson.parts(cell))):
+            yield cell, f"all between these markers is withheld. Put a line {lesson.END} above the next question."
+        is_after_answer = any(lesson.answers([cell]).values()) and not lesson.is_ended(cell)
+        if is_notebook and cell.kind == "code" and not lesson.is_marked(cell, "given"):
+            is_after_answer = any(lesson.sets(cells[: at + 1], name) for name in names)
+    for at, tree in {} if is_notebook else _unmarked_code(cells).items():
+        if given := analysis.binds(tree).intersection(names).difference(lesson.tasks(cells)):
+            yield cells[at], f"students get this code, which sets the graded name {min(given)}."
+
+
+def _unmarked_code(cells: Sequence[Cell]) -> dict[int, ast.Module]:
+    code = {at: cell for at, cell in enumerate(cells) if cell.kind == "code" and not _is_marked(cell)}
+    return {at: tree for at, cell in code.items() if (tree := parse_cell(cell.source))}
+
+
+def _is_marked(cell: Cell) -> bool:
+    return any(lesson.is_marked(cell, word) for word in ("given", "solution"))
+
+
+def _shown(cell: Cell) -> str:
+    """The text that students get of a cell, unless a mark settles that."""
+    if cell.kind == "code" or _is_marked(cell):
+        return ""
+    return "\n".join(text for name, text in lesson.parts(cell) if not name)
+
+
+def _has_unmarked_answer(cell: Cell) -> bool:
+    found = _LABELLED.search(text := _shown(cell))
+    is_filled = (
+        found and not _PLACEHOLDER.match(found["rest"].lstrip()) and not cues.requests(found["rest"].strip()[:12])
+    )
+    return bool(is_filled or _FOREIGN.search(text))
+
+
+def _leads_to_task(cells: Sequence[Cell]) -> bool:
+    """Whether the first cell's text asks for something, or has code or a marker below it before another heading."""
+    for at, cell in enumerate(cells):
+        if at and _HEADING.match(cell.source) and cell.kind == "markdown":
+            return False
+        if cell.kind == "code" or lesson.answers([cell]) or cues.asks(cell.source):
+            return True
+    return False
+
+
+def _has_own_heading(cells: Sequence[Cell], at: int) -> bool:
+    """Whether the heading below this model answer explains it, or is a part of its question's section with no task."""
+    heading = _HEADING.match(_shown(cells[at + 1]).lstrip()) if cells[at + 1 :] else None
+    if not heading:
+        return False
+    levels = [len(found[1]) for cell in cells[: at + 1] for found in _HEADING.finditer(_shown(cell))]
+    below = re.split(rf"\n#{{1,{len(heading[1])}}}\s", heading.string)
+    own = Cell("markdown", below[0].partition("\n")[2])
+    is_task = _leads_to_task([own, *(cells[at + 2 :] if len(below) == 1 else [])]) or cues.is_numbered(heading[0])
+    is_part = bool(levels) and 1 < levels[-1] < len(heading[1])
+    return not is_task and (is_part or bool(_EXPLAINS.search(heading[2])))
 
 
 def tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:
@@ -39,8 +128,8 @@ def tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:
     found, answers = set(), set(names)
     for index, tree in trees.items():
         for node in tree.body:
-            if stubs.uses(node) & answers:
-                answers |= stubs.binds(node)
+            if analysis.uses(node) & answers:
+                answers |= analysis.binds(node) | analysis.changes(node)
                 found |= {index} if any(map(_asserts, ast.walk(node))) else set()
     return found
 
@@ -54,7 +143,7 @@ def _asserts(node: ast.AST) -> bool:
 
 def _may_go_on(below: Sequence[Cell], is_notebook: bool) -> bool:
     """False of a heading, a task, a marked cell, the next marker, and one paragraph that asks for it."""
-    if not below or lesson.directive(below[0]) or any(lesson.is_marked(below[0], it) for it in ("given", "solution")):
+    if not below or lesson.directive(below[0]) or _is_marked(below[0]):
         return False
     if below[0].kind != "markdown":
         return not is_notebook

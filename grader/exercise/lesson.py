@@ -4,8 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from bayesgrade.exercise import stubs
+from bayesgrade.exercise import links, setup, stubs
+from bayesgrade.notebook import analysis
 from bayesgrade.notebook.model import Cell
+from bayesgrade.notebook.work import parse_cell
 from bayesgrade.notebook.written import PLACEHOLDER
 
 ANSWER = re.compile(r"^[ \t]*\*\*[Aa]nswer ?\(([^()\n]+)\)(?::\*\*|\*\*:?)", re.M)
@@ -16,6 +18,10 @@ _PART = re.compile(
     rf"|{ANSWER.pattern}(?:(?:(?!{ANSWER.pattern})[\s\S])*?{_END}|.*(?:\n(?!#|```python|{ANSWER.pattern}).*\S.*)*)",
     re.M,
 )
+_MARKS = {
+    "given": r"\A\s*#+\s*(begin )?given[ \t#]*$",
+    "solution": r"\A\s*#+\s*solution\b|#+ *(begin (solution|hidden tests?)\b|solution( no prompt)?[ \t#:]*$)",
+}
 NAME_VARIABLE = "__exercise__"  # tells the inline check which exercise a notebook is for
 SELF_CHECK = """\
 try:
@@ -40,23 +46,32 @@ def split(text: str) -> list[Cell]:
 
 def answers(cells: Sequence[Cell]) -> dict[str, str]:
     """Each written question's name, and the text after its marker."""
-    parts = [ANSWER.split(re.sub(_END, "", cell.source.rstrip())) for cell in cells if cell.kind == "markdown"]
-    return {name: text.strip() for part in parts for name, text in zip(part[1::2], part[2::2], strict=True)}
+    return {name: text.strip() for cell in cells for name, text in parts(cell) if name}
+
+
+def parts(cell: Cell) -> list[tuple[str | None, str]]:
+    """A cell's text in order: each model answer with its question's name, and what students get with None."""
+    before, *rest = ANSWER.split(cell.source) if cell.kind == "markdown" else [cell.source]
+    found: list[tuple[str | None, str]] = [(None, before)]
+    for name, text in zip(rest[::2], rest[1::2], strict=True):
+        *answer, after = re.split(_END, text, flags=re.M)
+        found += [(name, "".join(answer)), (None, after.lstrip("\n"))] if answer else [(name, text)]
+    return found
 
 
 def is_ended(cell: Cell) -> bool:
-    return bool(re.search(_END, cell.source.rstrip()))
+    return bool(re.search(_END, ANSWER.split(cell.source)[-1], re.M))
 
 
 def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:
     """The cells with these answers after the markers, and the placeholder after the others. Metadata is dropped."""
     result = []
     for cell in cells:
-        before, *rest = ANSWER.split(cell.source) if cell.kind == "markdown" else [cell.source]
-        if before.strip():
-            used = {name: data for name, data in cell.attachments.items() if name in before}
-            result.append(Cell(cell.kind, before.rstrip(), attachments=used))
-        result += [Cell("markdown", f"**Answer ({name}):**\n\n{texts.get(name) or PLACEHOLDER}") for name in rest[::2]]
+        for name, text in parts(cell):
+            text = f"**Answer ({name}):**\n\n{texts.get(name) or PLACEHOLDER}" if name else text.rstrip()
+            shown = set(links.targets(text)) if cell.attachments else set()
+            used = {it: data for it, data in cell.attachments.items() if links.ATTACHMENT + it in shown}
+            result += [Cell(cell.kind, text, attachments=used)] if text else []
     return result
 
 
@@ -69,11 +84,12 @@ def prose(cells: Sequence[Cell]) -> list[str]:
 def is_marked(cell: Cell, word: str) -> bool:
     """Whether the cell has this tag or, if it is code, begins with the word as a comment.
 
-    `given` must be the whole comment, since "# Given a table, fit a line" may head a solution.
+    `given` must be the whole comment, since "# Given a table, fit a line" may head a solution. Text may have the line
+    `<!-- given -->`. Other graders' marks of a solution count anywhere in the code.
     """
-    tags, end = cell.metadata.get("tags"), r"[ \t#]*$" if word == "given" else r"\b"
-    commented = cell.kind == "code" and re.match(rf"\s*#+\s*(begin )?{word}{end}", cell.source, re.I | re.M)
-    return bool(commented) or (isinstance(tags, list) and word in tags)
+    tags = cell.metadata.get("tags")
+    pattern = _MARKS[word] if cell.kind == "code" else rf"^<!-- ?{word} ?-->"
+    return bool(re.search(pattern, cell.source, re.I | re.M)) or (isinstance(tags, list) and word in tags)
 
 
 def directive(cell: Cell) -> list[str]:
@@ -102,13 +118,26 @@ def expand(cells: Sequence[Cell], module: str, worked: bool) -> list[Cell]:
                 if name == names[0]:
                     result.append(Cell("code", "\n".join(stubs.imports(tree))))
                 fresh = [node for node in stubs.definitions(tree, name, names) if node not in shown]
+                later = set(names[names.index(name) + 1 :]) - {name}
+                fresh = [it for it in fresh if analysis.binds(it) or later.isdisjoint(analysis.uses(it))]
                 shown.update(fresh)
                 result.append(Cell("code", "\n\n\n".join(stubs.text(node, module) for node in fresh)))
+            case ["%task", name] if _is_loaded(result, name):
+                result.append(Cell("code", f"{stubs.BLANK}: change {name}"))
             case ["%task", name]:
                 result.append(Cell("code", stubs.stub(tree, name, module)))
+            case _ if not worked and is_marked(cell, "solution"):
+                result += [Cell("code", stubs.BLANK)] * (cell.kind == "code")
             case _:
                 result.append(cell)
     return with_checks(result)
+
+
+def _is_loaded(cells: Sequence[Cell], name: str) -> bool:
+    """Whether the cells read data into the name, which a stub would replace."""
+    trees = [tree for cell in cells if cell.kind == "code" and (tree := parse_cell(cell.source))]
+    kinds = setup.kinds(node for tree in trees for node in tree.body)
+    return any(kind is setup.Kind.LOAD and name in analysis.binds(node) for node, kind in kinds.items())
 
 
 def with_checks(cells: Sequence[Cell]) -> list[Cell]:
@@ -131,6 +160,12 @@ def named(cells: Sequence[Cell], exercise: str) -> list[Cell]:
 
 
 def bare(title: str, module: str, names: Sequence[str], private: Collection[str]) -> list[Cell]:
-    """The lesson of an exercise that has none: the solution's imports, the tasks and a self-check."""
-    code = ["\n".join(stubs.imports(ast.parse(module), private)), *(f"%task {name}" for name in names), "%check"]
+    """The lesson of an exercise that has none: the solution's imports and data, the tasks and a self-check."""
+    tree = ast.parse(module)
+    loads = [node for node, kind in setup.kinds(tree.body).items() if kind is setup.Kind.LOAD]
+    changed = {name for node in tree.body for name in analysis.changes(node)}
+    loads = [node for node in loads if analysis.binds(node).intersection(names) <= changed]
+    paths = {name for node in loads for name in analysis.uses(node)}.difference(names)
+    data = [stubs.text(it, module) for it in tree.body if it in loads or analysis.binds(it, imported=False) & paths]
+    code = ["\n".join([*stubs.imports(tree, private), *data]), *(f"%task {name}" for name in names), "%check"]
     return [Cell("markdown", f"# {title}"), *(Cell("code", source) for source in code)]

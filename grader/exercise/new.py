@@ -9,6 +9,7 @@ from bayesgrade.errors import UserError
 from bayesgrade.exercise import SETTINGS, builtin_folders, load
 from bayesgrade.exercise.authored import Authored
 from bayesgrade.exercise.settings import NAME
+from bayesgrade.notebook.model import Notebook
 
 
 def create(folder: Path, original: str | None = None) -> list[Path]:
@@ -25,6 +26,7 @@ def create(folder: Path, original: str | None = None) -> list[Path]:
         raise UserError(f"{original} has no solution and questions to copy. Give a built-in exercise, or your own.")
     own = [path for path in source.sources() if path.is_relative_to(source.folder)]
     files = {path.relative_to(source.folder): path.read_bytes() for path in own}
+    files |= {Path(name): data for name, data in source.linked_files(Notebook("", source.lesson)).items()}
     files[Path(f"solution{source.solution_path.suffix}")] = source.solution_path.read_bytes()
     files[Path(SETTINGS)] = _settings(source.toml.text).encode()
     for path, data in files.items():

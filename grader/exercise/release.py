@@ -8,6 +8,7 @@ from pathlib import Path
 from bayesgrade import disk
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS
+from bayesgrade.exercise.authored import Authored
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.notebook.model import Notebook
 from bayesgrade.notebook.write import write_new
@@ -44,8 +45,9 @@ def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda 
 
 
 def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None) -> Path:
-    """Write a new notebook, and beside it the data files that are not there yet."""
-    data, path = exercise.data_files(), write_new(notebook, out)
+    """Write a new notebook, and beside it the data and the linked files that are not there yet."""
+    linked = exercise.linked_files(notebook) if isinstance(exercise, Authored) else {}
+    data, path = exercise.data_files() | linked, write_new(notebook, out)
     for name in (name for name in data if not (path.parent / name).exists()):
         disk.write(path.parent / name, data[name])
     return path

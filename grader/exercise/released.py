@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,10 @@ from bayesgrade.exercise.base import Exercise, Written
 from bayesgrade.notebook.model import Notebook, Outline
 
 if TYPE_CHECKING:
+    from bayesgrade.exercise.key import Key, QuestionKey
     from bayesgrade.grading import AnyKey
+
+_DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
 
 
 class Released(Exercise):
@@ -24,7 +28,7 @@ class Released(Exercise):
             if data["format"] > FORMAT:
                 raise UserError(f"{path} was made by a newer bayesgrade. Upgrade to use it.")
             self.frozen = ImportedKey.from_data(data) if "imported" in data else Key.from_data(data)
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except _DAMAGE:
             raise UserError(f"{path} is damaged. Download it again.") from None
         self.name, self.title, self.public_seed = self.frozen.exercise, self.frozen.title, self.frozen.seed
         self.limits, self.preload = self.frozen.limits, self.frozen.preload
@@ -67,6 +71,25 @@ class Released(Exercise):
         return []
 
     solution_code = starter_code
+
+
+def require_readable(key: "Key", questions: Path) -> None:
+    """Stop unless each check comes back from the key's file as it went in. An author's own kind of check cannot."""
+    from bayesgrade.exercise.key import Key
+
+    def kinds(question: "QuestionKey") -> list[type]:
+        return [type(part) for check in question.checks for part in (check, *check.conditions)]
+
+    for question in key.find_mistakes().questions:
+        try:
+            [again] = Key.from_data(json.loads(replace(key, questions=[question], files={}).dumps())).questions
+        except _DAMAGE:
+            again = None
+        if not again or kinds(again) != kinds(question):
+            raise UserError(
+                f"{questions}: the question {question.name} cannot be released, since a key holds only the checks of "
+                "bayesgrade.author and no class of your own. Use Satisfies with a rule, or mark it hidden=True."
+            )
 
 
 def _distrust(check: Any) -> None:

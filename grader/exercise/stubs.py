@@ -3,15 +3,16 @@
 import ast
 import builtins
 import copy
+import json
 import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import dropwhile
 
+from bayesgrade.notebook import analysis
 from bayesgrade.notebook.work import without_magics
 
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-CHANGING = ("append", "extend", "insert", "update", "add", "sort", "fit")  # methods that change their object
+BLANK = "# Your code here"
 
 
 def plain_python(source: str) -> str:
@@ -25,64 +26,50 @@ def plain_python(source: str) -> str:
 def imports(tree: ast.Module, private: Collection[str] = ()) -> list[str]:
     """The import statements, but for those of the `private` modules."""
     found = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    return [ast.unparse(node) for node in found if modules(node).isdisjoint(private)]
-
-
-def modules(node: ast.AST) -> set[str]:
-    """The top-level packages that code imports."""
-    match node:
-        case ast.Import(names):
-            return {alias.name.partition(".")[0] for alias in names}
-        case ast.ImportFrom(module):
-            return {(module or "").partition(".")[0]}
-    return {name for child in ast.iter_child_nodes(node) for name in modules(child)}
-
-
-def uses(node: ast.AST) -> set[str]:
-    """The names that code reads, but for a function's or a comprehension's own."""
-    if isinstance(node, ast.Name):
-        return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    found = {name for child in ast.iter_child_nodes(node) for name in uses(child)}
-    if isinstance(node, ast.FunctionDef | ast.Lambda):
-        own = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-        own |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-        own -= {name for part in ast.walk(node) if isinstance(part, ast.Global) for name in part.names}
-        return found - own | uses(node.args)
-    return found - {name for loop in getattr(node, "generators", []) for name in binds(loop.target)}
+    return [ast.unparse(node) for node in found if analysis.imports(node).isdisjoint(private)]
 
 
 def is_literal(node: ast.AST) -> bool:
     """Whether code needs nothing but what Python provides."""
-    return uses(node) <= vars(builtins).keys()
+    return analysis.uses(node) <= vars(builtins).keys()
 
 
-def binds(node: ast.AST) -> set[str]:
-    """The top-level names that code defines, assigns, or changes as in `x[0] = 1` and `x.append(1)`."""
-    match node:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
-            return {name}
-        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
-            return _root(node)
-        case ast.Expr(ast.Call(ast.Attribute(owner, method), keywords=keywords)):
-            return _root(owner) if method in CHANGING or any(it.arg == "inplace" for it in keywords) else set()
-        case ast.comprehension():
-            return set()
-    return {name for child in ast.iter_child_nodes(node) for name in binds(child)}
+def makes(node: ast.AST) -> set[str]:
+    """The names that code may give a value or change, but not by importing them."""
+    return analysis.binds(node, imported=False) | analysis.may_change(node)
 
 
-def _root(node: ast.expr) -> set[str]:
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
+def libraries(statements: Sequence[ast.stmt]) -> set[str]:
+    return {name for node in statements if isinstance(node, analysis.IMPORTS) for name in analysis.binds(node)}
+
+
+def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
+    """These names, and all that the statements which make them use, but for `others`."""
+    imported = libraries(statements)
+    steps = [(makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
+    wanted = set(names)
+    while more := {name for made, used in steps if made & wanted for name in used} - wanted:
+        wanted |= more
+    return wanted
 
 
 def definitions(tree: ast.Module, name: str, others: Collection[str]) -> list[ast.stmt]:
     """The statements that define `name`, with those of the helpers that it uses, but for `others`."""
-    wanted, found = {name}, list[ast.stmt]()
-    while (nodes := [node for node in tree.body if binds(node) & wanted]) != found:
-        found = nodes
-        wanted |= {used for node in nodes for used in uses(node) if used not in others}
-    return found
+    wanted = rests_on(tree.body, [name], others) - libraries(tree.body) | {name}
+    return [node for node in tree.body if makes(node) & wanted]
+
+
+def is_empty_mapping(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign | ast.AnnAssign) and ast.unparse(node).endswith(("= {}", "= dict()"))
+
+
+def entry(node: ast.stmt) -> str | None:
+    """The target of `results["a"] = 1`, if the value does not come from what that entry held before."""
+    match node:
+        case ast.Assign([ast.Subscript(ast.Name(name), ast.Constant(str(key)))], value):
+            reads = [part for part in ast.walk(value) if key in (getattr(part, "attr", 0), getattr(part, "value", 0))]
+            return None if reads else f"{name}[{json.dumps(key, ensure_ascii=False)}]"
+    return None
 
 
 def text(node: ast.stmt, source: str) -> str:
@@ -93,12 +80,16 @@ def text(node: ast.stmt, source: str) -> str:
 
 def stub(tree: ast.Module, name: str, source: str) -> str:
     for node in reversed(tree.body):
-        if isinstance(node, DEFINITIONS) and node.name == name:
+        if isinstance(node, analysis.DEFINITIONS) and node.name == name:
             return _stub(node, source, "")
-    return f"{name} = ...  # your answer"
+    return variable(name)
 
 
-def _stub(node: ast.FunctionDef | ast.ClassDef, source: str, indent: str) -> str:
+def variable(target: str) -> str:
+    return f"{target} = ...  # your answer"
+
+
+def _stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: str, indent: str) -> str:
     """The signature without annotations, and the docstring as it is written."""
     inner = indent + "    "
     written = ast.get_docstring(node) and ast.get_source_segment(source, node.body[0])
@@ -109,14 +100,17 @@ def _stub(node: ast.FunctionDef | ast.ClassDef, source: str, indent: str) -> str
         body = docstring + [_stub(method, source, inner) for method in _constructor(node) + methods]
         return f"{indent}class {node.name}:\n" + "\n\n".join(body or [f"{inner}pass"])
     kept = [it for it in map(ast.unparse, node.decorator_list) if it in ("property", "staticmethod", "classmethod")]
-    head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}def {node.name}({_parameters(node.args)}):"]
+    word = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
+    head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}{word} {node.name}({_parameters(node.args)}):"]
     return "\n".join([*head, *docstring, f"{inner}raise NotImplementedError"])
 
 
 def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:
     """The `__init__` that a dataclass or a named tuple gets from its fields."""
     kinds = " ".join(map(ast.unparse, [*node.decorator_list, *node.bases]))
-    if not re.search(r"\b(dataclass|NamedTuple)\b", kinds) or "__init__" in set().union(*map(binds, node.body)):
+    if not re.search(r"\b(dataclass|NamedTuple)\b", kinds) or "__init__" in set().union(
+        *map(analysis.binds, node.body)
+    ):
         return []
     fields = [part for part in node.body if isinstance(part, ast.AnnAssign)]
     fields = [it for it in fields if not re.search(r"\b(ClassVar|KW_ONLY|init=False)\b", ast.unparse(it))]

@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 from bayesgrade.checks import Check
 from bayesgrade.checks.rules import Satisfies, load_rule, plain
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import stubs
 from bayesgrade.exercise.authored import QUESTIONS
 from bayesgrade.exercise.key import QuestionKey
 from bayesgrade.exercise.workshop import Workshop
 from bayesgrade.kernel.inside.codec import Failure, Printed
+from bayesgrade.notebook import analysis
 
 
 def vet(shop: Workshop, questions: list[QuestionKey]) -> None:
@@ -34,7 +34,7 @@ def _vet_check(shop: Workshop, question: QuestionKey, check: Check) -> None:
     answers = question.answers
     for case in (check, *check.conditions):
         if isinstance(case, Satisfies) and (
-            private := stubs.modules(ast.parse(case.rule)) & shop.exercise.private_modules
+            private := analysis.imports(ast.parse(case.rule)) & shop.exercise.private_modules
         ):
             _fail(shop, check, f"a rule also runs on students' machines, so it cannot use your module {min(private)}.")
     try:
