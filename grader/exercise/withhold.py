@@ -6,9 +6,9 @@ from typing import Any
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.rules import Satisfies
+from bayesgrade.exercise.fixed import fixed_cases, numbers, steps, telling_numbers
 from bayesgrade.exercise.form import ANY, FIGURE, Form, form_of
 from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.exercise.secrecy import fixed_cases, numbers, steps, telling_numbers
 from bayesgrade.kernel.inside.codec import Failure, Ref, decode
 
 

@@ -8,6 +8,7 @@ from exercise.folders import make
 from helpers import failed, grade, key_of
 
 from bayesgrade.exercise import load
+from bayesgrade.judge import form_only
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Result
 
@@ -157,15 +158,18 @@ def test_pasting_every_value_ever_shown_earns_nothing(launcher, folder):
 def test_fixed_answers_are_withheld_until_they_are_revealed(launcher, folder, seed):
     result = grade(launcher, key_of(folder, seed), SOLUTION, WRONG)
     assert failed(result) == {"total", "fee", "secret", "slope", "rates", "plot_rates", "towns", "by_town"}
-    # On the public seed, a release holds the cases of `total` anyway.
-    fixed = [text for text in FIXED if seed != 0 or text != "35021"]
-    assert not [text for text in [*fixed, "2 times"] if text in told(result.for_students())]
+    assert not [text for text in [*FIXED, "2 times"] if text in told(result.for_students())]
     assert not [name for name, question in seen(result).items() if question.picture]
     for whole in (result, result.for_students(revealed=True)):
         assert {text for text in [*FIXED, "2 times"] if text not in told(whole)} <= {"6170"}
     assert not result.for_students().seed
     assert result.for_students().for_students() == result.for_students()
     assert [it.score for it in seen(result).values()] == [it.score for it in result.questions]
+
+
+def test_a_release_withholds_an_answer_that_stays_the_same_while_the_calls_vary(folder):
+    released = load(folder).released_key()
+    assert "35021" not in released.dumps() and form_only(released.only(["total"]).questions[0])
 
 
 def test_a_passed_question_shows_no_secret_example(launcher, folder):
