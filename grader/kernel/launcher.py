@@ -10,15 +10,16 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import psutil
 
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.kernel.inside import system
 from bayesgrade.kernel.inside.job import LOG, REFUSAL, folder_environment
+from bayesgrade.sandbox.installed import download_variables
 
 START_SECONDS = 300
 # What an interpreter may need in order to start. Nothing else reaches a notebook.
@@ -29,7 +30,9 @@ def environment(home: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in (*INHERITED, "BAYESGRADE_LANDLOCK_ABI") if name in os.environ},
         **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PIP_NO_INDEX"], "1"),
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        **download_variables(),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
+        "GIT_CONFIG_NOSYSTEM": "1",  # git stops if it cannot read that file, which may hold a token
         "HOME": str(home),
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
@@ -80,17 +83,32 @@ class ForkedKernel:
         return None
 
 
+@contextlib.contextmanager
+def parent_watch() -> Iterator[tuple[int, dict[str, Any]]]:
+    """The JPY_PARENT_PID by which ipykernel ends with this process, and the options of Popen that pass it on."""
+    if sys.platform != "win32":
+        yield os.getpid(), {"start_new_session": True}
+        return
+    import _winapi
+
+    handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, True, os.getpid())  # Windows waits on a handle, not on an id
+    try:
+        yield handle, {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
+    finally:
+        _winapi.CloseHandle(handle)
+
+
 class ColdKernel:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        with open(folder / LOG, "wb") as log:
+        with open(folder / LOG, "wb") as log, parent_watch() as (parent, options):
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "bayesgrade.kernel.inside.app", folder],
-                env=environment(folder) | folder_environment(folder) | {"JPY_PARENT_PID": str(os.getpid())},
+                env=environment(folder) | folder_environment(folder) | {"JPY_PARENT_PID": str(parent)},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                **options,
             )
         self.pid = self.process.pid
 

@@ -13,20 +13,18 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from bayesgrade.errors import GraderError
+from bayesgrade.sandbox import installed
 
 # Never a whole prefix: a course may live in /usr/src, or in the folder that is also its virtual environment.
-IN_EACH_PREFIX = """
-    bin sbin lib lib64 libexec include pyvenv.cfg share/fonts share/fontconfig share/zoneinfo share/locale
-    share/matplotlib share/graphviz share/ghostscript share/tex* share/python* share/perl* share/ca-certificates
-"""
+IN_EACH_PREFIX = "bin sbin lib lib64 libexec include pyvenv.cfg"
 SYSTEM = """
     /bin /sbin /lib /lib64 /var/cache/fontconfig /var/lib/texmf
     /etc/ld.so.cache /etc/localtime /etc/timezone /etc/passwd /etc/group /etc/nsswitch.conf /etc/os-release
-    /etc/locale.alias /etc/fonts /etc/alternatives /etc/python3* /etc/matplotlibrc /etc/texmf
+    /etc/locale.alias /etc/fonts /etc/alternatives /etc/python3* /etc/matplotlibrc /etc/texmf /etc/ImageMagick*
     /etc/ssl/certs /etc/ssl/openssl.cnf /dev/zero /dev/random /dev/urandom
     /sys/devices/system/cpu /sys/devices/system/node /sys/kernel/mm/transparent_hugepage
-    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_*_us
 """
+CGROUP_LIMITS = "cpu.max cpu.cfs_*_us cpuset.cpus* memory.max memory.high memory.*limit_in_bytes"
 # Folders that may hold another copy of our code: by its name, or as the caches of uv and pip.
 COPIES = ("bayesgrade", "archive-v", "sdists-v", "wheels-v", "http-v2")
 COPY_DEPTH = 2
@@ -39,7 +37,7 @@ class View:
         prefixes = ["/usr", "/usr/local", sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix]
         patterns = [f"{glob.escape(prefix)}/{part}" for prefix in set(prefixes) for part in IN_EACH_PREFIX.split()]
         self.named = [Path(name) for pattern in patterns + SYSTEM.split() for name in glob.glob(pattern)]
-        self.named += map(Path, [sys.executable, *mimetypes.knownfiles])
+        self.named += map(Path, [sys.executable, *mimetypes.knownfiles, *_cgroup_limits()])
         if settings := os.environ.get("MPLCONFIGDIR"):
             self.named += Path(settings).glob("fontlist-*.json")
         if site.ENABLE_USER_SITE:
@@ -58,6 +56,7 @@ class View:
         modules = [*_modules_in(projects), *_linked_modules(self.imports_from)]
         self.named += modules
         needed.update(path for path in _real(modules) if not _inside(path, self.hidden))
+        self._add_data(needed, _real(map(Path, prefixes)))
         self.hidden.update(copy for tree in needed for copy in _copies(str(tree), COPY_DEPTH))
 
         self.needed = needed
@@ -66,6 +65,23 @@ class View:
         self.named += [piece for piece in pieces if piece.is_symlink()]
         # Importing lists these folders, which shows the names, never the contents, of what they hide.
         self.listable = [*self.imports_from, *projects]
+
+    def _add_data(self, needed: set[Path], prefixes: set[Path]) -> None:
+        """Libraries' data. A folder in it that holds anything hidden is a course's, and stays closed as a whole."""
+        private = set(installed.private_parts(prefixes))
+        secrets = {path for path in self.hidden if not any(path in prefix.parents for prefix in prefixes)}
+        for named in installed.data_folders(prefixes):
+            if _inside(folder := named.resolve(), secrets):
+                continue
+            inner = [path for path in self.hidden if path.is_relative_to(folder)]
+            if inner and folder.parent not in prefixes:
+                continue
+            holes = private | {folder / path.relative_to(folder).parts[0] for path in inner}
+            needed.update(piece for piece in without(folder, holes) if not piece.is_symlink())
+            self.named.append(named)
+        covered = tuple(f"{tree}/" for tree in needed)
+        files = (Path(name) for name in installed.recorded_files(self.imports_from) if not name.startswith(covered))
+        needed.update(path for path in _real(files) if path.is_file() and not _inside(path, secrets - prefixes))
 
 
 def without(tree: Path, holes: Iterable[Path]) -> Iterator[Path]:
@@ -76,6 +92,16 @@ def without(tree: Path, holes: Iterable[Path]) -> Iterator[Path]:
     elif tree not in below:
         for child in _children(tree):
             yield from without(child, below)
+
+
+def _cgroup_limits() -> Iterator[str]:
+    """The files from which libraries learn how much of the machine they may use."""
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            for step in [Path(group), *Path(group).parents]:
+                folder = glob.escape(f"/sys/fs/cgroup/{controller}{step}")
+                yield from (name for limit in CGROUP_LIMITS.split() for name in glob.glob(f"{folder}/{limit}"))
 
 
 def _own_code() -> Iterator[Path]:

@@ -57,6 +57,28 @@ def test_python_stays_importable_around_what_is_hidden(machine, environment, pub
     check(machine, ["late", "lessons", "tool", "decimal", "sqlite3"], denied, [course, site / "lessons/exercise"])
 
 
+@pytest.mark.parametrize("machine", ["any-native", "root-0"], indirect=True)
+def test_libraries_data_is_readable_but_no_course_beside_it(machine, environment, public):
+    machine.python, site = environment
+    venv = site.parents[2]
+    write(site / "tiny-1.dist-info/RECORD").write_text("../../../tiny/words.txt,,\n../../../graded/notes.txt,,\n")
+    allowed = ["share/tiny/table.json", "etc/tiny.conf", "nltk_data/corpora/words", "tiny/words.txt"]
+    denied = [
+        "share/course/exercise/questions.py",
+        "share/course/next-exercise/questions.py",
+        "share/nbgrader/exchange/s001.ipynb",
+        "etc/submissions/s001.ipynb",
+        "etc/jupyter/jupyter_server_config.json",
+        "graded/notes.txt",
+        "tiny/unrecorded.txt",
+    ]
+    allowed, denied = ([write(venv / name) for name in names] for names in (allowed, denied))
+    (venv / "share/shortcut").symlink_to(write(public / "course/diary.txt"))
+    hidden = [public / "course", venv / "share/course/exercise", venv / "etc/submissions", venv / "graded"]
+    check(machine, allowed, [*denied, venv / "share/shortcut"], hidden)
+    check(machine, allowed[-1:], [*allowed[:-1], *denied], [venv, venv / "graded"])  # the environment is the exercise
+
+
 def test_this_installation_is_hidden(machine):
     from bayesgrade import exercises, reference
 

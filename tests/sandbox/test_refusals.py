@@ -13,6 +13,8 @@ def wrapped():
         load()
     except OSError:
         raise RuntimeError("no data") from None
+def compiled():
+    raise RuntimeError('Cannot open "/etc/tiny.conf": Permission denied')
 def cache():
     Path(__file__).with_name("cache").write_text("")
 def read(path):
@@ -70,6 +72,7 @@ def test_what_a_library_needs_for_itself_is_our_fault(classify, public):
         "tiny.cache()": f"tiny was refused {public}/site/cache",
         "tiny.renice()": "tiny was refused a system call",
     }
+    assert classify({"": "tiny.compiled()"}) == {"": ["confinement", "tiny was refused /etc/tiny.conf"]}
     assert classify({code: code for code in cases}) == {code: ["confinement", what] for code, what in cases.items()}
     assert set(classify({code: code for code in cases}, mode="none").values()) == {"worked"}
 

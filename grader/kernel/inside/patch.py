@@ -1,7 +1,10 @@
-"""Swaps one attribute for a while, without the import time of unittest.mock."""
+"""Changes to other modules: for a while, without the import time of unittest.mock, or once they are imported."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 from typing import Any
 
 
@@ -13,3 +16,26 @@ def patched(owner: Any, name: str, value: Any) -> Iterator[None]:
         yield
     finally:
         setattr(owner, name, original)
+
+
+def after_import(names: Collection[str], change: Callable[[ModuleType], None]) -> None:
+    """Call `change` with each of these modules: now if it has been imported, or else when it is."""
+
+    class Finder:
+        @staticmethod
+        def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+            if name not in names or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
+                return None
+            run = spec.loader.exec_module
+
+            def exec_module(module: ModuleType) -> None:
+                run(module)
+                change(module)
+
+            vars(spec.loader)["exec_module"] = exec_module
+            return spec
+
+    sys.meta_path.insert(0, Finder)
+    for name in names:
+        if module := sys.modules.get(name):
+            change(module)

@@ -17,6 +17,7 @@ REFUSED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSYS)
 # These pass on what the notebook asks for, and choose no path themselves.
 KERNEL = ("bayesgrade", "IPython", "ipykernel", "importlib")
 URL = re.compile(r"\b(?:https?|ftp)://(?:[^\s/@'\"]*@)?([\w.-]+)")
+PATH = re.compile(r"(?<![\w.])/[^\s'\":,]+")
 OTHER_PROCESS = re.compile(r"/proc(/\d+(/.*)?)?")
 
 
@@ -31,7 +32,7 @@ def refusal(error: BaseException) -> tuple[Literal["network", "confinement"], st
         for cause, frames in _causes(error, [], set()):
             if host := _host(cause, frames):
                 return "network", host
-            if isinstance(cause, OSError) and cause.errno in REFUSED and (what := _refused_to_library(cause, frames)):
+            if (path := _refused_path(cause)) is not None and (what := _refused_to_library(path, frames)):
                 return "confinement", what
     return None
 
@@ -76,15 +77,26 @@ def _host(error: BaseException, frames: list[FrameType]) -> str | None:
     return hosts[-1] if hosts else "another machine"
 
 
-def _refused_to_library(error: OSError, frames: list[FrameType]) -> str | None:
+def _refused_path(error: BaseException) -> str | None:
+    """The path that the system refused, "" for a refusal without one, or None."""
+    if isinstance(error, OSError) and error.errno:
+        name = error.filename if isinstance(error.filename, str | bytes | os.PathLike) else ""
+        return os.fsdecode(name) if error.errno in REFUSED else None
+    # A compiled library may pass on only the system's words.
+    if os.strerror(errno.EACCES) in str(error) and (path := PATH.search(str(error))):
+        return path[0]
+    return None
+
+
+def _refused_to_library(path: str, frames: list[FrameType]) -> str | None:
     """What a library needed for itself. A path that the notebook chose is the notebook's affair."""
     own = [frame for frame in frames if _is_own(frame)]
     below = frames[frames.index(own[-1]) + 1 :] if own else frames
     below = [frame for frame in below if _package(frame) not in KERNEL]
     installed = [frame for frame in below if _package(frame) not in sys.stdlib_module_names]
-    if not isinstance(error.filename, str | bytes | os.PathLike):
+    if not path:
         return f"{_package((installed or below)[0])} was refused a system call" if below else None
-    path = os.path.abspath(os.fsdecode(error.filename))
+    path = os.path.abspath(path)
     if not installed or OTHER_PROCESS.fullmatch(path):
         return None
     is_importing = any(frame.f_code.co_name == "<module>" for frame in installed)

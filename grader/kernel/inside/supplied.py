@@ -10,11 +10,12 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Sequence
-from importlib.machinery import PathFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from bayesgrade.kernel.inside.colab import Colab
+from bayesgrade.kernel.inside.patch import after_import
 
 # Against a path in lower case, with forward slashes.
 OTHER_COMPUTER = re.compile(
@@ -53,10 +54,7 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
             setattr(sys.modules[module], name, io.open)
     os.listdir, os.scandir = _on_missing(os.listdir, files.folder), _on_missing(os.scandir, files.folder)
     os.stat, os.lstat = _on_missing(os.stat, files.probed), _on_missing(os.lstat, files.probed)
-    readers = Readers(files)
-    sys.meta_path.insert(0, readers)
-    for module in READERS.keys() & sys.modules.keys():
-        readers.patch(sys.modules[module])
+    after_import(READERS, lambda module: _wrap_readers(module, files))
 
 
 class Supplied:
@@ -140,38 +138,21 @@ class Supplied:
         return posixpath.normpath(text.replace("\\", "/")).split("/")
 
 
-class Readers:
-    """Wraps the functions in READERS as their modules are imported."""
+def _wrap_readers(module: ModuleType, files: Supplied) -> None:
+    for pattern in READERS[module.__name__].split():
+        for name in fnmatch.filter(list(vars(module)), pattern):
+            if callable(function := getattr(module, name)):
+                setattr(module, name, _reader(function, files))
 
-    def __init__(self, files: Supplied) -> None:
-        self.files = files
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in READERS or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
-            return None
-        run = spec.loader.exec_module
+def _reader(function: Callable[..., Any], files: Supplied) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def read(*args: Any, **kwargs: Any) -> Any:
+        if args and (path := _text(args[0])) and not _exists(path) and (real := files.file(path)):
+            args = (real, *args[1:])
+        return function(*args, **kwargs)
 
-        def exec_module(module: Any) -> None:
-            run(module)
-            self.patch(module)
-
-        vars(spec.loader)["exec_module"] = exec_module
-        return spec
-
-    def patch(self, module: Any) -> None:
-        for pattern in READERS[module.__name__].split():
-            for name in fnmatch.filter(list(vars(module)), pattern):
-                if callable(function := getattr(module, name)):
-                    setattr(module, name, self.wrap(function))
-
-    def wrap(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def read(*args: Any, **kwargs: Any) -> Any:
-            if args and (path := _text(args[0])) and not _exists(path) and (real := self.files.file(path)):
-                args = (real, *args[1:])
-            return function(*args, **kwargs)
-
-        return read
+    return read
 
 
 def _open(real_open: Any, files: Supplied) -> Any:
