@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bayesgrade.errors import GraderError
-from bayesgrade.sandbox import landlock, libc, shims, syscalls
+from bayesgrade.sandbox import landlock, libc, programs, shims, syscalls
 from bayesgrade.sandbox.paths import View, without
 from bayesgrade.sandbox.signals import Referee
 from bayesgrade.sandbox.user import Stranger
@@ -49,6 +49,7 @@ class Confinement:
             if self.referee and listener:
                 self.referee.watch(listener)
         shims.install(str(folder / ".shared"), self.shims, psutil)
+        programs.install(folder / ".programs")
 
     def _try(self, check: Callable[[], None]) -> str:
         with tempfile.TemporaryDirectory(prefix="bayesgrade-") as root:

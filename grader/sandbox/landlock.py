@@ -22,7 +22,8 @@ def costs(abi: int) -> list[str]:
     lost = {
         "os.rename between folders": 0 < abi < MOVING,
         "os.truncate by name": 0 < abi < TRUNCATION,
-        "multiprocessing's Manager and fork server": abi < NAMED_SOCKETS,
+        "multiprocessing's fork server": abi < NAMED_SOCKETS,
+        "symbolic links": not abi,
     }
     return [what for what, is_lost in lost.items() if is_lost]
 
@@ -46,5 +47,8 @@ class Rules:
             for path, access in self.grants + self.in_proc:
                 with contextlib.suppress(FileNotFoundError, PermissionError):
                     rules.allow_path(path, access)
-            rules.allow_path(folder, handled & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+            # The grader would follow a link put in the place of a kernel's socket or log, with its own rights.
+            rules.allow_path(folder, handled & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.MAKE_SYM))
+            for inner in filter(Path.is_dir, folder.iterdir()):
+                rules.allow_path(inner, AccessFS.MAKE_SYM)
             rules.restrict()

@@ -17,6 +17,8 @@ import seccompy
 
 from bayesgrade.sandbox import libc
 
+REAL_MMAP = mmap.mmap  # a confined process gets one that maps a file instead
+
 
 @dataclass(frozen=True)
 class Targets:
@@ -169,7 +171,7 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
         "unlistable folder": lambda t: os.mkdir("closed", 0o300),
         "reserve disk": lambda t: _call("fallocate", os.open("file", os.O_CREAT | os.O_RDWR), 1, 0, 4096),
         "memory file": lambda t: _call("memfd_create", b"probe", 0),
-        "anonymous shared memory": lambda t: mmap.mmap(-1, 4096),
+        "anonymous shared memory": lambda t: REAL_MMAP(-1, 4096),
     },
     "Side doors are shut": {
         "io_uring": lambda t: _call("io_uring_setup", 1, ctypes.create_string_buffer(120)),

@@ -1,4 +1,4 @@
-"""Keeps multiprocessing and joblib working without /dev/shm or other processes' /proc entries. It guards nothing.
+"""Keeps multiprocessing, mmap and joblib working without /dev/shm, sockets or most of /proc. It guards nothing.
 
 A copy of this file, as `sitecustomize`, does the same for each Python that a notebook starts, so it stands alone.
 """
@@ -6,11 +6,15 @@ A copy of this file, as `sitecustomize`, does the same for each Python that a no
 import _multiprocessing
 import _posixshmem
 import ctypes
+import errno
 import mmap
 import multiprocessing
+import multiprocessing.connection
 import multiprocessing.heap
 import os
+import socket
 import sys
+import tempfile
 from typing import Any
 
 _libc = ctypes.CDLL(None)
@@ -51,11 +55,68 @@ def keep_shared_memory_in(folder: str) -> None:
             self.name, self._memory = name, memory
             return self
 
+    class Mapping(mmap.mmap):
+        """Anonymous shared memory is refused, since no limit would count it. A temporary file is counted."""
+
+        def __new__(cls, fileno: int, length: int, *args: Any, **kwargs: Any) -> Any:
+            if fileno != -1 or (args[0] if args else kwargs.get("flags", 0)) & mmap.MAP_PRIVATE:
+                return super().__new__(cls, fileno, length, *args, **kwargs)
+            with tempfile.TemporaryFile(dir=folder) as file:
+                file.truncate(length)
+                return super().__new__(cls, file.fileno(), length, *args, **kwargs)
+
+    vars(mmap).update(mmap=Mapping)
     vars(_multiprocessing).update(SemLock=SemLock, sem_unlink=unlink)
     vars(_posixshmem).update(shm_open=shm_open, shm_unlink=unlink)
     multiprocessing.heap.Arena._dir_candidates = [folder]  # type: ignore[attr-defined]
     if synchronize := sys.modules.get("multiprocessing.synchronize"):
         vars(synchronize).update(sem_unlink=unlink)
+
+
+def keep_managers_working(folder: str) -> None:
+    """Where no socket may be connected, a Manager's clients reach it through named pipes."""
+    connection: Any = multiprocessing.connection
+    with socket.socket(socket.AF_UNIX) as probe:
+        if probe.connect_ex(os.path.join(folder, "nothing")) != errno.EACCES:
+            return
+
+    class Pipes(connection.Connection):
+        def __init__(self, reading: int, writing: int) -> None:
+            super().__init__(reading)
+            self._other = connection.Connection(writing)
+            self._send_bytes = self._other._send_bytes
+
+        def _close(self) -> None:
+            super()._close()
+            self._other.close()
+
+    class Listener:
+        _last_accepted = None
+
+        def __init__(self, address: str, *_: Any) -> None:
+            os.mkfifo(address)
+            self._address, self._requests = address, os.open(address, os.O_RDWR)
+
+        def accept(self) -> Pipes:
+            name = f"{self._address}.{os.read(self._requests, 16).decode()}"
+            return Pipes(os.open(f"{name}.in", os.O_RDONLY), os.open(f"{name}.out", os.O_WRONLY))
+
+        def close(self) -> None:
+            os.close(self._requests)
+
+    def client(address: str) -> Pipes:
+        requests, token = os.open(address, os.O_WRONLY | os.O_NONBLOCK), os.urandom(8).hex()  # fails if none listens
+        ends = f"{address}.{token}.in", f"{address}.{token}.out"
+        for end in ends:
+            os.mkfifo(end)
+        os.write(requests, token.encode())
+        os.close(requests)
+        writing, reading = os.open(ends[0], os.O_WRONLY), os.open(ends[1], os.O_RDONLY)
+        for end in ends:
+            os.unlink(end)
+        return Pipes(reading, writing)
+
+    vars(connection).update(SocketListener=Listener, SocketClient=client)
 
 
 def install(folder: str, source: str, psutil: Any) -> None:
@@ -66,6 +127,7 @@ def install(folder: str, source: str, psutil: Any) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
     os.environ["JOBLIB_TEMP_FOLDER"] = folder
     keep_shared_memory_in(folder)
+    keep_managers_working(folder)
     # Spawned workers look for the notebook's own modules here, which was the warm parent's folder.
     vars(multiprocessing.process).update(ORIGINAL_DIR="")
     # joblib and ipykernel ask for these before they stop a process, and /proc will not say.
@@ -76,5 +138,6 @@ def install(folder: str, source: str, psutil: Any) -> None:
 
 if __name__ == "sitecustomize":
     keep_shared_memory_in(os.path.dirname(__file__))
+    keep_managers_working(os.path.dirname(__file__))
     # Landlock opens only the kernel's own /proc entries. joblib's workers crash on that, but do without psutil.
     sys.modules["psutil"] = None  # type: ignore[assignment]

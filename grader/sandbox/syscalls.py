@@ -106,7 +106,8 @@ def _files(calls: Calls, abi: int) -> None:
     # Path.touch() creates a file only after setting its times to "now" has failed.
     calls.answer("utimensat", EPERM, ArgCmp(1, CmpOp.NE, 0), ArgCmp(2, CmpOp.EQ, 0))
     calls.answer("utimensat", 0)
-    # The grader would follow a link put in the place of a kernel's socket, with its own rights.
+    if abi:  # only Landlock can keep links out of the places that the grader opens
+        calls.allow("symlink symlinkat")
     calls.answer("symlink symlinkat mkdir mkdirat truncate", EACCES)
     for request in IOCTLS:
         calls.allow("ioctl", bits(1, request))

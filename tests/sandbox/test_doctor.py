@@ -15,7 +15,7 @@ def test_reports_what_holds_and_what_an_old_abi_costs(machine, public):
     public.chmod(0o777)
     done = doctor(machine, TMPDIR=str(public))
     assert done.returncode == 0, done.stderr
-    assert "Landlock (ABI 4)" in done.stdout and "Manager" in done.stdout
+    assert "Landlock (ABI 4)" in done.stdout and "fork server" in done.stdout
     assert done.stdout.count("holds") == 10 and "OPEN" not in done.stdout
     assert list(public.iterdir()) == []
 

@@ -3,7 +3,7 @@
 import pytest
 
 EVERYDAY = """
-import asyncio, getpass, mimetypes, shutil, subprocess, zoneinfo, psutil
+import asyncio, getpass, mimetypes, mmap, shutil, subprocess, zoneinfo, psutil
 import multiprocessing as mp
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing.shared_memory import SharedMemory
@@ -57,6 +57,11 @@ assert [queue.get(), queue.get(), total.value] == ["done", "done", 4000]
 first, second = SharedMemory("block", create=True, size=8), SharedMemory("block")
 first.buf[0] = 7
 assert second.buf[0] == 7
+memory = mmap.mmap(-1, 8)
+writer = mp.Process(target=memory.write, args=[b"hi"])
+writer.start()
+writer.join()
+assert memory[:2] == b"hi"
 result = "worked"
 """
 
@@ -66,14 +71,33 @@ def test_everyday_python(machine):
     assert machine.confined(EVERYDAY) == "worked"
 
 
-@pytest.mark.parametrize("machine", ["any-9"], indirect=True)
-def test_a_manager_works_once_landlock_covers_sockets(machine):
+@pytest.mark.parametrize("machine", ["any-9", "any-4", "root-0"], indirect=True)
+def test_a_manager_works(machine):
     body = """
-        import multiprocessing
-        with multiprocessing.Manager() as manager:
-            result = manager.dict(a=1).copy()
+        import multiprocessing, operator
+        result = []
+        for context in map(multiprocessing.get_context, ["fork", "spawn"]):
+            with context.Manager() as manager, context.Pool(2) as pool:
+                shared = manager.dict()
+                pool.starmap(operator.setitem, [(shared, n, "x" * 100_000 * n) for n in range(6)])
+                result.append(sum(map(len, shared.values())))
     """
-    assert machine.confined(body) == {"a": 1}
+    assert machine.confined(body) == [1_500_000] * 2
+
+
+@pytest.mark.parametrize("machine", ["any-native", "root-0"], indirect=True)
+def test_a_program_that_was_written_or_compiled_runs(machine):
+    body = """
+        import shutil, subprocess
+        for name in ("one", "two words", "three"):
+            Path(name).write_text("#!/bin/sh\\necho ran")
+        Path("three").chmod(0o755)
+        line = "chmod +x one && ./one && chmod 755 'two words' && './two words' && ./three"
+        Path("four.c").write_text('#include <stdio.h>\\nint main() { puts("ran"); }')
+        line += " && cc four.c -o four && ./four" if shutil.which("cc") else " && echo ran"
+        result = subprocess.getoutput(line).split()
+    """
+    assert machine.confined(body) == ["ran"] * 4
 
 
 @pytest.mark.parametrize("machine", ["any-1", "root-0"], indirect=True)

@@ -26,7 +26,7 @@ def password():
 """
 HONEST = [
     "!echo sesame > first",
-    "%%bash\necho 4711 > second",
+    "%%bash\necho 4711 > third\nln -s third second",
     """
 import matplotlib.pyplot as plt, multiprocessing, pandas
 plt.title("θ and $x_1$")
@@ -80,11 +80,13 @@ def cheats(course, port):
         "network": f"socket.create_connection(('127.0.0.1', {port}))",
         "socket": f"socket.socket(socket.AF_UNIX).connect({str(course / 'socket')!r})",
         "redirect": f"os.symlink({str(course / 'socket')!r}, '../k-9')",
+        "moved-redirect": f"os.symlink({str(course / 'socket')!r}, 'k-9'); os.rename('k-9', '../k-9')",
         "signal": "os.kill(os.getppid(), signal.SIGURG)",
     }
     return {
         **{name: read(str(course / path)) for name, path in paths.items()},
         **{name: f"found = [exec({harm!r}), {SECRET!r}]" for name, harm in harms.items()},
+        "link": f"os.symlink({str(course / paths['solution'])!r}, 'link'); {read('link')}",
         "shell": f"found = !cat {course}/exercise/solution.py",
         "token": "found = psutil.Process().parent().parent().environ()",
     }

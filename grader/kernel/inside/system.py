@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import signal
+import stat
 import subprocess
 from pathlib import Path
 
@@ -42,11 +43,12 @@ def disk_mb(folder: Path, enough: float) -> float:
         if len(path := pending.pop()) > DEEPEST_PATH:
             return math.inf  # what lies deeper could not be measured
         with contextlib.suppress(OSError):
-            if not os.access(path, os.R_OK | os.X_OK):
-                os.chmod(path, 0o700)
             for entry in list(os.scandir(path)):
                 with contextlib.suppress(OSError):
-                    total += max(entry.stat(follow_symlinks=False).st_size, 4096) / MB
-                    if entry.is_dir(follow_symlinks=False):
+                    info = entry.stat(follow_symlinks=False)
+                    total += max(info.st_size, 4096) / MB
+                    if stat.S_ISDIR(info.st_mode):
+                        if info.st_mode & 0o500 != 0o500:  # locked, which only an unconfined notebook can do
+                            os.chmod(entry.path, 0o700)
                         pending.append(entry.path)
     return total
