@@ -1,8 +1,9 @@
 """The check of box plots."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from bayesgrade.checks.base import Fault, trace
 from bayesgrade.checks.data import show
 from bayesgrade.checks.drawing import Shape, flats, shapes
 from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.plots import NOTHING, Plot
+from bayesgrade.checks.names import pair
+from bayesgrade.checks.places import Places, alignments, counts_up, read_places
+from bayesgrade.checks.plots import MISNAMED, NOTHING, Plot
 from bayesgrade.result import Chart
 
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]
@@ -28,8 +31,8 @@ class Strokes:
     levels: np.ndarray  # place, value: the middle of a level stroke
     dots: np.ndarray  # place, value: a marker, or a corner of a line
 
-    def at(self, place: float) -> "Strokes":
-        return Strokes(*(rows[np.abs(rows[:, 0] - place) < 0.5] for rows in (self.uprights, self.levels, self.dots)))
+    def at(self, place: float, reach: float = 0.5) -> "Strokes":
+        return Strokes(*(rows[np.abs(rows[:, 0] - place) < reach] for rows in (self.uprights, self.levels, self.dots)))
 
     def values(self) -> np.ndarray:
         return np.unique(np.r_[self.uprights[:, 1:].ravel(), self.levels[:, 1]].round(9))
@@ -40,7 +43,7 @@ class Strokes:
         allowed = [OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)]
 
         def near(values: np.ndarray, which: int) -> np.ndarray:
-            return np.abs(values - box[which]) <= allowed[which]
+            return np.abs(values - box[which]) <= allowed[which] + 1e-9 * max(1, abs(box[which]))
 
         place, bottom, top = self.uprights.T
         lower, upper = near(bottom, 0) & (top >= q1 - allowed[1]), near(top, 4) & (bottom <= q3 + allowed[3])
@@ -49,7 +52,24 @@ class Strokes:
         too_long = len(set(place[near(bottom, 0) & near(top, 4)])) > 1
         edges = [has_side or (near(self.levels[:, 1], which).any() and not too_long) for which in (1, 3)]
         median = near(np.r_[self.levels[:, 1], self.dots[:, 1]], 2).any()
-        return [not found for found in (lower.any(), edges[0], median, edges[1], upper.any())]
+        # A whisker of no length is right if nothing reaches past the box.
+        has_lower = lower.any() if low < q1 else not (~near(bottom, 0) & (bottom < low)).any()
+        has_upper = upper.any() if q3 < high else not (~near(top, 4) & (top > high)).any()
+        return [not found for found in (has_lower, edges[0], median, edges[1], has_upper)]
+
+
+@dataclass
+class Row:
+    """The boxes in one panel, from left to right."""
+
+    values: np.ndarray  # five for each, if `boxplot` or `bxp` drew them
+    places: Places
+    groups: list[str]  # each one's name in the legend
+    strokes: Strokes
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.places.names and self.places.axis and self.places.axis.has_categories)
 
 
 @dataclass
@@ -58,11 +78,21 @@ class Boxes(Plot):
 
     at: Sequence[float] = ()  # where they may stand, besides 0, 1, 2, ... and 1, 2, 3, ...
 
-    def misses(self, got: Any, wanted: np.ndarray) -> tuple[np.ndarray, list[Strokes]]:
+    def views(self, got: Any, expected: Any) -> list[list[Strokes]]:
+        """Each way to tell which strokes stand for each of the solution's boxes."""
+        want = _first_row(expected)
+        rows = [row for row in _rows(got) if want and _names_count(row, want)]
+        if want and rows:
+            return [view for row in rows for view in _named_views(row, want)]
+        return _views(got, len(_five_numbers(expected)), tuple(self.at))
+
+    def misses(self, got: Any, expected: Any) -> tuple[np.ndarray, list[Strokes]]:
         """Which of the five values of each box are not drawn, in the view that fits best; and that view."""
+        wanted = _five_numbers(expected)
         best, best_view = np.ones(wanted.shape, dtype=bool), []
-        for view in _views(got, len(wanted), tuple(self.at)):
+        for view in self.views(got, expected):
             missed = np.array([strokes.misses(box) for strokes, box in zip(view, wanted, strict=True)])
+            missed[:, 2] |= _misplaced(view, wanted)
             if missed.sum() < best.sum():
                 best, best_view = missed, view
             if not best.any():
@@ -72,9 +102,12 @@ class Boxes(Plot):
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got) or not len(wanted := _five_numbers(expected)):
             return NOTHING
-        missed, _ = self.misses(got, wanted)
+        missed, _ = self.misses(got, expected)
         if not missed.any():
             return None
+        boxes = sorted(wanted.round(9).tolist())
+        if any(row.is_named and sorted(row.values.round(9).tolist()) == boxes for row in _rows(got)):
+            return MISNAMED
         box, which = np.argwhere(missed)[0]
         found = f"Box {box + 1} of {len(wanted)} does not show its {NAMES[which]} at {wanted[box, which]:.4g}."
         kind = "boxes" if missed[:, 1:4].any() else "whiskers"
@@ -93,7 +126,7 @@ class Boxes(Plot):
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = _five_numbers(expected)
         traces = [trace("expected", "boxes", np.repeat(np.arange(len(wanted)) + 1, 5), wanted.ravel())]
-        drawn = [(n, strokes.values()) for n, strokes in enumerate(self.misses(got, wanted)[1], 1)]
+        drawn = [(n, strokes.values()) for n, strokes in enumerate(self.misses(got, expected)[1], 1)]
         if drawn:
             style = "boxes" if all(len(values) == 5 for _, values in drawn) else "points"
             x = np.concatenate([np.full(len(values), n) for n, values in drawn])
@@ -101,32 +134,67 @@ class Boxes(Plot):
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
 
 
+def _misplaced(view: list[Strokes], wanted: np.ndarray) -> list[bool]:
+    """For each place, whether it holds exactly another place's box, which the tolerance might let pass for its own."""
+    boxes = [np.unique(box.round(9)).tolist() for box in wanted]
+    drawn = [strokes.values().tolist() for strokes in view]
+    return [mine != own and mine in boxes for mine, own in zip(drawn, boxes, strict=True)]
+
+
+def _names_count(mine: Row, want: Row) -> bool:
+    """Whether the labels say which box is which. The numbers that `boxplot` puts under its boxes may not."""
+    a, b = mine.places, want.places
+    if len(a.x) < 2 or not (a.names and b.names):
+        return False
+    if a.numbers is None or b.numbers is None:
+        return mine.is_named and want.is_named
+    if set(a.numbers.tolist()) == set(b.numbers.tolist()):
+        return mine.is_named or want.is_named
+    return not counts_up(a.numbers) and not counts_up(b.numbers)
+
+
+def _named_views(mine: Row, want: Row) -> Iterator[list[Strokes]]:
+    groups = pair(tuple(mine.groups), tuple(want.groups))
+    reach = np.diff(mine.places.x).min(initial=1) / 2
+    for at, wanted_at in alignments(mine.places, want.places):
+        free, view = list(range(len(at))), []
+        for place, group in zip(wanted_at, want.groups, strict=True):
+            there = [box for box in free if at[box] == place]
+            if not there:
+                break
+            box = next((box for box in there if groups.get(mine.groups[box]) == group), there[0])
+            free.remove(box)
+            view.append(mine.strokes.at(mine.places.x[box], reach))
+        if len(view) == len(wanted_at) and not free:
+            yield view
+
+
 @remembered(4)
 def _views(drawing: Any, number: int, at: tuple[float, ...]) -> list[list[Strokes]]:
     """For each direction, panel and placing: the strokes at each box's place."""
     views = []
     for lying in (False, True):
-        panels = _panels(drawing, lying)
+        panels = [_strokes(panel) for panel in _panels(drawing, lying)]
         for panel in panels:
             placings: list[Any] = [range(1, number + 1), range(number), at, _centres(panel)]
             for places in dict.fromkeys(tuple(places) for places in placings if len(places) == number):
-                view = [panel.at(place) for place in places]
+                view = [panel.at(place, np.diff(sorted(places)).min(initial=1) / 2) for place in places]
                 views += [view, view[::-1]] if lying else [view]  # lying boxes may be listed from the top down
         alone = [panel.at(np.median(panel.uprights[:, 0])) for panel in panels if len(panel.uprights)]
         views += [alone[first : first + number] for first in range(len(alone) - number + 1)]
     return views
 
 
-def _panels(drawing: Any, lying: bool) -> list[Strokes]:
+def _panels(drawing: Any, lying: bool) -> list[list[Shape]]:
     groups = defaultdict[int, list[Shape]](list)
-    for panel, kind, points in shapes(drawing):
-        groups[panel].append((panel, kind, points[:, ::-1] if lying else points))
-    return [_strokes(group) for group in groups.values()]
+    for shape in shapes(drawing):
+        groups[shape.panel.number].append(replace(shape, points=shape.points[:, ::-1], lying=True) if lying else shape)
+    return list(groups.values())
 
 
 def _strokes(group: list[Shape]) -> Strokes:
     uprights, levels, dots = [np.empty((0, 3))], [np.empty((0, 2))], [np.empty((0, 2))]
-    for _, kind, points in group:
+    for kind, points in ((shape.kind, shape.points) for shape in group):
         if kind in ("markers", "line") and (len(points) <= 5 or np.ptp(points[:, 0])):  # not a column of outliers
             dots.append(points)
         if kind in ("line", "outline", "segments"):
@@ -144,10 +212,43 @@ def _centres(panel: Strokes) -> np.ndarray:
     return np.intersect1d(panel.uprights[:, 0].round(9), panel.levels[:, 0].round(9))
 
 
+@remembered(64)
+def _rows(drawing: Any) -> list[Row]:
+    rows = []
+    for panel in (panel for lying in (False, True) for panel in _panels(drawing, lying)):
+        if boxes := sorted(_boxes(panel), key=lambda box: box[0]):
+            x, values, groups = zip(*boxes, strict=True)
+            places = read_places(np.array(x), panel[0].axis, True, list(groups))
+            rows.append(Row(np.array(values), places, list(groups), _strokes(panel)))
+        elif (axis := panel[0].axis) and axis.names and len(centres := _centres(strokes := _strokes(panel))):
+            rows.append(Row(np.empty((0, 5)), read_places(centres, axis, True, []), [""] * len(centres), strokes))
+    return rows
+
+
+def _first_row(drawing: Any) -> Row | None:
+    return next((row for row in _rows(drawing) if len(row.values)), None)
+
+
+def _boxes(panel: list[Shape]) -> Iterator[tuple[float, list[float], str]]:
+    """The place, five values and group of each box. `bxp` draws its frame, two whiskers, any caps and the median."""
+    for index, frame in enumerate(panel):
+        lines = [
+            it.points for it in takewhile(lambda it: it.kind == "line" and len(it.points) == 2, panel[index + 1 :])
+        ]
+        if len(frame.points) < 5 or len(lines) < 3 or not np.isfinite(lines).all():
+            continue
+        (place, q1), (_, low), (_, q3), (_, high) = whiskers = np.concatenate(lines[:2])
+        median = lines[4 if len(lines) > 4 else 2]
+        if not np.ptp(whiskers[:, 0]) and median[0, 1] == median[1, 1] and low <= q1 <= median[0, 1] <= q3 <= high:
+            yield place, [low, q1, median[0, 1], q3, high], frame.names.get(frame.colours[0], "")
+
+
 @remembered(512)
 def _five_numbers(drawing: Any) -> np.ndarray:
     """The boxes of a solution's or a known mistake's figure, one row each."""
-    for panel in (panel for lying in (False, True) for panel in _panels(drawing, lying)):
+    if row := _first_row(drawing):
+        return row.values
+    for panel in (_strokes(panel) for lying in (False, True) for panel in _panels(drawing, lying)):
         boxes = [panel.at(centre).values() for centre in _centres(panel)]
         if boxes and all(len(box) == 5 for box in boxes):
             return np.array(boxes)

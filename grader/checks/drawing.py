@@ -1,74 +1,195 @@
 """The series that a reader would see in a drawing, whichever artists made them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from bayesgrade.checks.memo import remembered
+from bayesgrade.checks.places import Axis, Places, read_axis, read_places
 from bayesgrade.text import count
 
-Shape = tuple[int, str, np.ndarray]  # panel, kind, points
 DIRECT = ("line", "markers", "bars")
 MOST_SHAPES = 3000
 MOST_LAYERS = 30
+MOST_GROUPS = 100
 
 
+@dataclass(frozen=True)
+class Panel:
+    number: int
+    x: Axis | None = None  # None in a released key that has no notes
+    y: Axis | None = None
+    title: str = ""
+
+
+@dataclass(eq=False)
+class Shape:
+    panel: Panel
+    kind: str
+    points: np.ndarray
+    colours: np.ndarray  # one for each point
+    names: dict[int, str] = field(default_factory=dict)  # what the legend calls its colours
+    lying: bool = False  # `points` holds (y, x)
+    aid: bool = False  # part of a set of error bars
+
+    @property
+    def axis(self) -> Axis | None:
+        return self.panel.y if self.lying else self.panel.x
+
+    @cached_property
+    def name(self) -> str:
+        """What the legend calls the whole series, or else the panel's title."""
+        return (not np.ptp(self.colours) and self.names.get(int(self.colours[0]))) or self.panel.title
+
+    @cached_property
+    def places(self) -> Places:
+        keyed = self.kind == "bars" and self.names
+        legend = [self.names.get(colour, "") for colour in self.colours.tolist()] if keyed else []
+        return read_places(self.points[:, 0], self.axis, self.kind != "line", legend)
+
+    def part(self, which: Any) -> "Shape":
+        return replace(self, points=self.points[which], colours=self.colours[which])
+
+    def redrawn(self, points: np.ndarray, kind: str) -> "Shape":
+        return replace(self, kind=kind, points=points, colours=np.full(len(points), self.colours[0]))
+
+    def by_colour(self) -> list["Shape"]:
+        colours = dict.fromkeys(self.colours.tolist())
+        return [self.part(self.colours == colour) for colour in colours] if 1 < len(colours) <= MOST_GROUPS else []
+
+
+@remembered(64)
 def shapes(drawing: Any) -> list[Shape]:
     """The well-formed entries of what a kernel sent."""
-    found = []
+    found, panels = [], dict[int, Panel]()
     for entry in drawing[:MOST_SHAPES] if isinstance(drawing, list) else []:
         match entry:
-            case [int(panel), str(kind), np.ndarray() as points] if points.ndim == 2 and points.dtype == float:
+            case [int(number), str(kind), np.ndarray() as points, *rest] if points.ndim == 2 and points.dtype == float:
+                notes = rest[0] if rest and isinstance(rest[0], dict) else {}
+                match notes:
+                    case {"axes": {"x": x, "y": y, "title": str(title)}}:
+                        panels[number] = Panel(number, read_axis(x), read_axis(y), title)
                 if points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2):
-                    found.append((panel, kind, points))
+                    found.append(_shape(panels.setdefault(number, Panel(number)), kind, points, notes))
     return found
 
 
-def plain_series(drawing: Any, by_x: bool = True) -> list[np.ndarray]:
-    """Lines, markers and bars of two points or more, in the order drawn: how a solution's series are numbered."""
-    return [tidy(points, by_x) for _, kind, points in shapes(drawing) if kind in DIRECT and len(points) > 1]
+def _shape(panel: Panel, kind: str, points: np.ndarray, notes: dict[Any, Any]) -> Shape:
+    colours, names = notes.get("colours"), notes.get("names")
+    if not isinstance(colours, np.ndarray) or colours.dtype.kind != "i" or not colours.size:
+        colours = np.array([-1])
+    names = {colour: name for colour, name in names.items() if isinstance(name, str)} if isinstance(names, dict) else {}
+    lying = kind == "bars" and notes.get("lying") is True
+    return Shape(panel, kind, points, np.resize(colours, len(points)), names, lying, notes.get("aid") is True)
+
+
+def changed(drawing: Any, change: Callable[[np.ndarray], np.ndarray]) -> list[Any]:
+    """The drawing with the points of each shape changed."""
+    drawn = {id(shape.points) for shape in shapes(drawing)}
+    entries = [it for it in drawing if isinstance(it, list) and len(it) > 2 and id(it[2]) in drawn] if drawn else []
+    return [[*entry[:2], change(entry[2]), *entry[3:]] for entry in entries]
+
+
+def standing(shape: Shape) -> Shape:
+    """With its places first, if they are named along y, as in a dot plot."""
+    x, y = shape.panel.x, shape.panel.y
+    if shape.kind != "bars" and x and y and y.has_categories and not x.names:
+        return replace(shape, points=shape.points[:, ::-1], lying=True)
+    return shape
+
+
+def finite(shape: Shape) -> Shape:
+    return shape if (keep := np.isfinite(shape.points).all(axis=1)).all() else shape.part(keep)
+
+
+def joined(parts: list[Shape]) -> Shape:
+    points, colours = (np.concatenate([getattr(part, name) for part in parts]) for name in ("points", "colours"))
+    names = {colour: name for part in parts for colour, name in part.names.items()}
+    return replace(parts[0], points=points, colours=colours, names=names)
+
+
+def by_panel(drawn: Iterable[Shape]) -> list[list[Shape]]:
+    """The shapes of one kind and direction in each panel."""
+    groups = defaultdict(list)
+    for shape in drawn:
+        groups[shape.panel.number, shape.kind, shape.lying].append(shape)
+    return list(groups.values())
+
+
+def plain_series(drawing: Any) -> list[np.ndarray]:
+    """Lines, markers and bars of two points or more, in the order drawn."""
+    return [tidy(shape.points) for shape in shapes(drawing) if shape.kind in DIRECT and len(shape.points) > 1]
 
 
 def all_series(drawing: Any) -> Iterator[np.ndarray]:
+    """Every reading of two points or more: where it is drawn, and where its tick labels put it."""
+    for shape in readings(drawing):
+        if len(shape.points) > 1:
+            yield tidy(shape.points)
+            if (x := shape.places.numbers) is not None and not np.array_equal(x, shape.points[:, 0]):
+                yield tidy(np.column_stack([x, shape.points[:, 1]]))
+
+
+def readings(drawing: Any) -> Iterator[Shape]:
     """Every reading of the drawing as a series. The plainest come first, and are usually all that is needed."""
     found = []
-    for points in map(tidy, _readings(shapes(drawing))):
-        if len(points) > 1:
-            found.append(points)
-            yield points
-    for points in found:
-        yield from _layers(points)
+    for shape in map(finite, _readings(shapes(drawing))):
+        if len(shape.points):
+            found.append(shape)
+            yield shape
+    for shape in found:
+        yield from _layers(shape)
 
 
-def _readings(drawn: list[Shape]) -> Iterator[np.ndarray]:
-    yield from (points for _, kind, points in drawn if kind in DIRECT and len(points) > 1)
-    pieces = defaultdict(list)  # series that a loop drew point by point
-    for panel, kind, points in drawn:
-        if kind in DIRECT and len(points) == 1:
-            pieces[panel, kind].append(points)
-        if kind == "outline":
-            yield from [*_band(points), *_band(flats(points))]
-        if kind == "segments":
-            yield from _band(points)
-        if kind in ("line", "segments") and len(points) == 2:
-            pieces[panel, "segments"].append(points)
-    for (_, kind), parts in pieces.items():
-        points = np.concatenate(parts)
-        # Two series drawn in one loop alternate.
-        yield from _band(points) if kind == "segments" else [points, points[::2], points[1::2]]
+def _readings(drawn: list[Shape]) -> Iterator[Shape]:
+    direct = [standing(shape) for shape in drawn if shape.kind in DIRECT]
+    yield from (shape for shape in direct if len(shape.points) > 1)
+    yield from (shape for shape in drawn if shape.kind in DIRECT and standing(shape).lying != shape.lying)
+    strokes = []
+    for shape in map(standing, drawn):
+        if shape.kind == "outline":
+            bands = [*_band(shape.points, filled=True), *_band(flats(shape.points))]
+            yield from (shape.redrawn(points, "outline") for points in bands)
+        if shape.kind == "segments":
+            yield from (shape.redrawn(points, "segments") for points in _band(shape.points))
+        if shape.kind in ("line", "segments") and len(shape.points) == 2:
+            strokes.append(replace(shape, kind="segments"))
+    for whole in map(joined, by_panel(strokes)):
+        yield from (whole.redrawn(points, "segments") for points in _band(whole.points))
+    # A loop may draw a series point by point, and two series drawn in one loop alternate.
+    for whole in map(joined, by_panel(shape for shape in direct if len(shape.points) == 1)):
+        yield from (whole, whole.part(slice(0, None, 2)), whole.part(slice(1, None, 2)))
+    for parts in by_panel(shape for shape in direct if shape.kind != "line" and not shape.aid):
+        yield from _regrouped(parts)
+    yield from (shape for shape in direct if len(shape.points) == 1)
 
 
-def _layers(points: np.ndarray) -> list[np.ndarray]:
-    """The series that one artist holds on a common grid, as a scatter coloured by group does."""
-    counts = np.unique(points[:, 0], return_counts=True)[1]
+def _regrouped(parts: list[Shape]) -> Iterator[Shape]:
+    """Markers or bars by colour and all together, where no one artist holds just those."""
+    whole, known = joined(parts), {part.points.tobytes() for part in parts}
+    groups = [whole, *whole.by_colour(), *(group for part in parts for group in part.by_colour())]
+    if len(parts) > 2:  # the last may be something else, such as the groups' centres
+        groups.append(joined(parts[:-1]))
+    for group in groups:
+        if (key := group.points.tobytes()) not in known:
+            known.add(key)
+            yield group
+
+
+def _layers(shape: Shape) -> list[Shape]:
+    """The series that one artist holds on a common grid."""
+    counts, order = np.unique(shape.points[:, 0], return_counts=True)[1], shape.points[:, 0].argsort(kind="stable")
     several = len(counts) > 1 and 1 < counts[0] <= MOST_LAYERS and (counts == counts[0]).all()
-    return [points[layer :: counts[0]] for layer in range(counts[0])] if several else []
+    return [shape.part(order[layer :: counts[0]]) for layer in range(counts[0])] if several else []
 
 
-def tidy(points: np.ndarray, by_x: bool = True) -> np.ndarray:
+def tidy(points: np.ndarray) -> np.ndarray:
     points = points[np.isfinite(points).all(axis=1)]
-    return points[points[:, 0].argsort(kind="stable")] if by_x else points
+    return points[points[:, 0].argsort(kind="stable")]
 
 
 def flats(points: np.ndarray, pairs: bool = False) -> np.ndarray:
@@ -77,7 +198,7 @@ def flats(points: np.ndarray, pairs: bool = False) -> np.ndarray:
     return ((start + end) / 2)[(start[:, 1] == end[:, 1]) & (start[:, 0] != end[:, 0])]
 
 
-def _band(points: np.ndarray) -> Iterator[np.ndarray]:
+def _band(points: np.ndarray, filled: bool = False) -> Iterator[np.ndarray]:
     """The top, the bottom and the half-width of a fill, or of upright segments such as stems and error bars."""
     if len(points := tidy(points)):
         x, first = np.unique(points[:, 0], return_index=True)
@@ -85,11 +206,13 @@ def _band(points: np.ndarray) -> Iterator[np.ndarray]:
         yield np.column_stack([x, top])
         if bottom.any():
             yield from (np.column_stack([x, y]) for y in (bottom, (top - bottom) / 2))
+            if filled and not np.ptp(bottom):  # a curve on a raised base, as in a ridge plot
+                yield np.column_stack([x, top - bottom])
 
 
 def summary(drawing: Any) -> str:
     found = shapes(drawing)
     if not found:
         return "nothing was drawn"
-    listed = [f"{kind} ({count(len(points), 'point')})" for _, kind, points in found[:6]]
+    listed = [f"{shape.kind} ({count(len(shape.points), 'point')})" for shape in found[:6]]
     return f"a plot with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

@@ -1,8 +1,8 @@
 """Checks of plots, which are judged by the data drawn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import tee
+from itertools import chain, tee
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,11 +11,15 @@ from bayesgrade.checks import law
 from bayesgrade.checks.base import Check, Fault, trace
 from bayesgrade.checks.chance import chart_counts, judge_counts
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import all_series, plain_series, shapes, summary
+from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes, summary, tidy
 from bayesgrade.checks.memo import remembered
+from bayesgrade.checks.names import pair
+from bayesgrade.checks.places import alignments
+from bayesgrade.checks.wanted import wanted_series
 from bayesgrade.result import Chart
 
 NOTHING = Fault("blank", "Nothing was drawn.")
+MISNAMED = Fault("names", "The right values are drawn, but not under the right names.")
 
 
 @dataclass
@@ -34,53 +38,78 @@ class Series(Plot):
     style: ClassVar[str]
 
     def wanted(self, expected: Any) -> list[np.ndarray]:
-        by_x = not (isinstance(self, Points) and self.by_position)  # positions follow the order of drawing
-        found = [points for points in plain_series(expected, by_x) if len(points) > 1]
-        return found if self.series is None else found[self.series : self.series + 1]
+        return [tidy(_labelled(want)) for want in wanted_series(expected, self.series)]
 
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        """Whether the points, which are sorted by x and on one axis, show what is wanted."""
         raise NotImplementedError
+
+    def shows(self, mine: Shape, want: Shape) -> bool:
+        return any(self.fits(*both) for both in _aligned(mine, want))
 
     def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
         """How many times the expected series this one would be, if it had the right shape."""
         return float(np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max())
 
     def missing(self, got: Any, expected: Any) -> list[int]:
-        return list(self._missing(got, expected))
+        matches = self._matches(got, wanted_series(expected, self.series))
+        return [number for number, match in enumerate(matches) if match is None]
 
-    def _missing(self, got: Any, expected: Any) -> Iterator[int]:
-        wanted, taken = self.wanted(expected), set[int]()
-        for number, (want, drawn) in enumerate(zip(wanted, tee(all_series(got), len(wanted)), strict=True)):
-            fitting = (index for index, mine in enumerate(drawn) if index not in taken and self.fits(mine, want))
-            if (match := next(fitting, None)) is None:
-                yield number
-            else:
-                taken.add(match)
+    def _matches(self, got: Any, wanted: list[Shape]) -> Iterator[Shape | None]:
+        """A series of its own for each wanted one."""
+        taken = set[Shape | None]()
+        for want, drawn in zip(wanted, tee(readings(got), len(wanted)), strict=True):
+            taken.add(match := next((mine for mine in drawn if mine not in taken and self.shows(mine, want)), None))
+            yield match
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got) or not (total := len(self.wanted(expected))):
+        if not shapes(got) or not (wanted := wanted_series(expected, self.series)):
             return NOTHING
-        if not (missing := self.missing(got, expected)):
-            return None
+        matches = list(self._matches(got, wanted))
+        if not (missing := [want for want, match in zip(wanted, matches, strict=True) if match is None]):
+            return MISNAMED if self._names_swapped(got, expected, matches) else None
         what = f"the {self.part}" if self.part else "the expected values"
-        which = f"{len(missing)} of the {total} expected series" if total > 1 else what
-        return Fault("series", f"The plot does not show {which}.")
+        which = f"{len(missing)} of the {len(wanted)} expected series" if len(wanted) > 1 else what
+        return self.cause(got, wanted, missing) or Fault("series", f"The plot does not show {which}.")
+
+    def cause(self, got: Any, wanted: list[Shape], missing: list[Shape]) -> Fault | None:
+        """Why series are missing although their values are drawn."""
+        return None
+
+    def _names_swapped(self, got: Any, expected: Any, matches: list[Shape | None]) -> bool:
+        """Whether two or more series go by each other's names. Names that the solution does not use do no harm."""
+        everything = wanted_series(expected, None)
+        names = tuple(dict.fromkeys(want.name for want in everything))
+
+        def called(mine: Shape | None) -> str | None:
+            return pair((mine.name,), names).get(mine.name) if mine else None
+
+        def misnamed(want: Shape) -> bool:
+            showing = [mine for mine in readings(got) if self.shows(mine, want)]
+            given = {called(mine) for mine in showing if mine.kind == showing[0].kind} - {None}
+            return bool(want.name and given) and want.name not in given
+
+        pairs = zip(matches, wanted_series(expected, self.series), strict=True)
+        suspect = any(called(mine) not in (None, want.name) for mine, want in pairs)
+        return suspect and sum(map(misnamed, everything)) > 1
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         if not shapes(other) or not shapes(got):
             return not shapes(other) and not shapes(got)
-        if any(True for _ in self._missing(got, other)) or self.missing(got, expected) != self.missing(other, expected):
+        lacking = None in self._matches(got, wanted_series(other, self.series))
+        if lacking or self.missing(got, expected) != self.missing(other, expected):
             return False
         # A mistake that only leaves series out is no match for a plot that has them wrong.
         theirs = len(plain_series(other))
         return theirs >= len(plain_series(expected)) or sum(len(mine) > 2 for mine in plain_series(got)) == theirs
 
     def show_expected(self, expected: Any) -> str:
-        return "\n".join(
-            f"{len(points):,} points: x = {show(points[:, 0].tolist(), digits=4, most=6)}, "
-            f"y = {show(points[:, 1].tolist(), digits=4, most=6)}"
-            for points in self.wanted(expected)[:6]
-        )
+        lines = []
+        for want in wanted_series(expected, self.series)[:6]:
+            x, y = (want.places.names, want.points[:, 1]) if want.places.names else tidy(_labelled(want)).T
+            x, y = (show(np.asarray(values).tolist(), digits=4, most=6) for values in (x, y))
+            lines.append(f"{len(want.points):,} points: x = {x}, y = {y}")
+        return "\n".join(lines)
 
     def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The two series on one scale."""
@@ -88,8 +117,10 @@ class Series(Plot):
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = self.wanted(expected)[:6]
-        drawn = [mine for mine in plain_series(got) if len(mine) > 2] or list(all_series(got))
-        if not drawn:
+        found = [mine for mine in readings(got) if len(mine.points) > 1]
+        plain = [mine for mine in found[: len(plain_series(got))] if len(mine.points) > 2]
+        drawn = [tidy(_labelled(mine, wanted_series(expected, self.series))) for mine in (plain or found)[:6]]
+        if not drawn or not wanted:
             return None
         pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]
         wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
@@ -100,7 +131,7 @@ class Series(Plot):
 
 @dataclass
 class Points(Series):
-    """Each of the solution's points is drawn, at its x or shifted by up to half a step, as bars often are."""
+    """The solution's points are drawn, and no others: under their names, or within half a step of their x."""
 
     by_position: bool = False  # x may also count 0, 1, 2, ... or 1, 2, 3, ...
     rel: float = 1e-5
@@ -108,18 +139,64 @@ class Points(Series):
     style: ClassVar[str] = "points"
 
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        x, y = want.T
-        allowed = np.maximum(self.rel * np.abs(y), self.abs)
-        for places in [x, np.arange(len(x)), np.arange(len(x)) + 1] if self.by_position else [x]:
-            gaps = np.diff(np.unique(places))
-            reach = 0.5001 * (gaps.min() if gaps.size else 1e-6)
-            starts, ends = (np.searchsorted(mine[:, 0], places + shift) for shift in (-reach, reach))
-            if all((np.abs(mine[starts[i] : ends[i], 1] - y[i]) <= allowed[i]).any() for i in range(len(y))):
-                return True
+        counted = [np.column_stack([np.arange(len(want)) + first, want[:, 1]]) for first in (0, 1)]
+        return any(self._used(mine, one) is not None for one in [want, *(counted if self.by_position else [])])
+
+    def shows(self, mine: Shape, want: Shape) -> bool:
+        if want.kind == "markers" and not _serves_as_markers(mine, want):
+            return False
+        # A line or a fill may have more points between the wanted ones.
+        loose = not want.places.has_categories and (want.kind == "line" or mine.kind not in ("markers", "bars"))
+        for drawn, points in _aligned(mine, want, self.by_position):
+            if (used := self._used(drawn, points, want.kind == "bars")) is not None:
+                extra = ~used & ((drawn[:, 1] != 0) | _is_scatter(want))
+                if loose:
+                    extra &= _beyond(drawn, points)
+                if not extra.any():
+                    return True
         return False
 
+    def _used(self, mine: np.ndarray, want: np.ndarray, bars: bool = False) -> np.ndarray | None:
+        """Which of the drawn points are wanted ones, or None if one is lacking. Bars of no length may be."""
+        x, y = want.T
+        allowed, gaps = np.maximum(self.rel * np.abs(y), self.abs), np.diff(np.unique(x))
+        reach = np.maximum(0.5001 * (gaps.min() if gaps.size else 1e-6), self.rel * np.minimum(np.abs(x), np.ptp(x)))
+        starts, ends = (np.searchsorted(mine[:, 0], x + shift) for shift in (-reach, reach))
+        used = np.zeros(len(mine), dtype=bool)
+        for i in range(len(y)):
+            near = np.abs(mine[starts[i] : ends[i], 1] - y[i]) <= allowed[i]
+            if not near.any() and not (bars and y[i] == 0 and y.any() and not near.size):
+                return None
+            used[starts[i] : ends[i]] |= near
+        return used
+
+    def cause(self, got: Any, wanted: list[Shape], missing: list[Shape]) -> Fault | None:
+        drawn = list(readings(got))
+
+        def holders(want: Shape) -> list[Shape]:
+            return [it for it in drawn if any(self._used(*both) is not None for both in _aligned(it, want))]
+
+        def same_values(mine: Shape, want: Shape) -> bool:
+            a, b = np.sort(mine.points[:, 1]), np.sort(want.points[:, 1])
+            return len(a) == len(b) and bool(mine.places.names) and np.allclose(a, b, self.rel, self.abs)
+
+        if all(found := [holders(want) for want in missing]):
+            if all(want.kind == "markers" for want in missing) and all(it.kind == "line" for it in chain(*found)):
+                return Fault("joined", "The points are joined by a line, where a scatter plot was expected.")
+            if len(wanted) > 1 and all(want.kind == "markers" for want in missing):
+                return Fault(
+                    "groups", "The points are drawn, but each group must be shown apart, with no other points."
+                )
+            if all(
+                any(len(it.points) > len(want.points) for it in its) for its, want in zip(found, missing, strict=True)
+            ):
+                return Fault("extra", "The expected points are drawn, but their series has others too.")
+        elif all(want.places.names and any(same_values(it, want) for it in drawn) for want in missing):
+            return MISNAMED
+        return None
+
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        # Nor is one that only leaves points out.
+        # A mistake that only leaves points out is no match for a plot that has more of them.
         if not super().alike(got, other, expected):
             return False
         mine, theirs, right = (set(map(len, it)) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
@@ -129,6 +206,45 @@ class Points(Series):
         if self.by_position and len(mine) == len(want):
             return np.column_stack([want[:, 0], mine[:, 1]]), want
         return mine, want
+
+
+def _aligned(mine: Shape, want: Shape, by_position: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The two series on one axis and sorted by it, in each way that their labels allow."""
+    if mine.lying == want.lying or "bars" in (mine.kind, want.kind):
+        for at, wanted_at in alignments(mine.places, want.places, by_position):
+            yield tidy(np.column_stack([at, mine.points[:, 1]])), tidy(np.column_stack([wanted_at, want.points[:, 1]]))
+
+
+def _labelled(shape: Shape, wanted: Sequence[Shape] = ()) -> np.ndarray:
+    """For pictures and hints: the points where their labels put them, or at the wanted categories of those names."""
+    x = shape.points[:, 0] if shape.places.numbers is None else shape.places.numbers
+    if shape.places.has_categories and shape.places.axis:
+        axis = next((it.places.axis for it in wanted if it.places.has_categories), None) or shape.places.axis
+        paired, ticks = pair(shape.places.axis.names, axis.names), dict(zip(axis.names, axis.at, strict=True))
+        x = np.array([ticks.get(paired.get(name, ""), at) for name, at in zip(shape.places.names, x, strict=True)])
+    return np.column_stack([x, shape.points[:, 1]])
+
+
+def _is_scatter(want: Shape) -> bool:
+    """Whether markers share an x, so that they are not the graph of a function."""
+    return want.kind == "markers" and len(set(want.places.names or want.points[:, 0].tolist())) < len(want.points)
+
+
+def _serves_as_markers(mine: Shape, want: Shape) -> bool:
+    """Any style may show the graph of a function, but a line that doubles back shows neither that nor a scatter."""
+    if _is_scatter(want):
+        return mine.kind == "markers"
+    steps = np.diff(mine.points[:, 0])
+    return mine.kind != "line" or not ((steps > 0).any() and (steps < 0).any())
+
+
+def _beyond(mine: np.ndarray, want: np.ndarray) -> np.ndarray:
+    """Which points lie outside the wanted range. Steps may repeat a value to close their end."""
+    x, y = mine.T
+    outside = (x < want[0, 0]) | (x > want[-1, 0])
+    if len(y) > 1:
+        outside[[0, -1]] &= y[[0, -1]] != y[[1, -2]]
+    return outside
 
 
 @dataclass

@@ -1,12 +1,13 @@
 """Diagnoses of plots that need no catalogue. Each finds a simple change that would make the drawing right."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bayesgrade.checks.boxes import Boxes
-from bayesgrade.checks.drawing import all_series, plain_series, shapes
+from bayesgrade.checks.drawing import all_series, changed, plain_series
 from bayesgrade.checks.plots import Curves, Histogram, Plot, Points, Series
 from bayesgrade.judge.attempt import Attempt, Hint
 
@@ -18,26 +19,33 @@ def diagnose(attempt: Attempt) -> Hint | None:
         return None
     if attempt.kinds == {"blank"}:
         return "blank", "The call drew nothing. Draw with matplotlib inside the function, from its arguments."
+    if "names" in attempt.kinds:
+        return "names", (
+            "Your values are right, but their labels are not. Take the names and the values from the same table, "
+            "so that they are in the same order."
+        )
+    if attempt.kinds & {"joined", "groups", "extra"}:  # the reason says it all
+        return None
     return _changed(attempt) or _boxes(attempt) or _left_out(attempt) or _series(attempt)
 
 
 def _changed(attempt: Attempt) -> Hint | None:
-    def mends(change: Callable[[np.ndarray, Any], np.ndarray], kind: type[Plot] = Plot) -> bool:
+    def mends(change: Callable[..., np.ndarray], kind: type[Plot] = Plot) -> bool:
         checks = [check for check in attempt.failing if isinstance(check, kind)]
-        drawings = [[[p, k, change(points, it)] for p, k, points in shapes(attempt.got(it))] for it in checks]
+        drawings = [changed(attempt.got(it), partial(change, check=it)) for it in checks]
         verdicts = (check.judge(drawn, attempt.want(check)) for check, drawn in zip(checks, drawings, strict=True))
         return bool(checks) and not any(verdicts)
 
     if mends(lambda points, check: points / [1, check.of], Histogram):
         return "counts", "You draw counts. To stand beside probabilities they must be shares, which sum to 1."
-    if mends(lambda points, _: points / [1, 100]):
+    if mends(lambda points, check: points / [1, 100]):
         return "percent", "You draw percentages: every value is 100 times the expected one."
-    if mends(lambda points, _: points / [1, points[:, 1].sum()], Histogram):
+    if mends(lambda points, check: points / [1, points[:, 1].sum()], Histogram):
         return "scaled", "Your simulated series has the right shape, but its shares do not sum to 1."
-    if mends(lambda points, _: points[:, ::-1]):
+    if mends(lambda points, check: points[:, ::-1]):
         return "axes_swapped", "Your values are right, but the x and the y axis have changed places."
     for shift, side in [(-1, "right"), (1, "left")]:
-        if mends(lambda points, _: points + np.array([shift, 0])):  # noqa: B023  (called at once)
+        if mends(lambda points, check: points + np.array([shift, 0])):  # noqa: B023  (called at once)
             return "shifted", f"Your values are right, but each is drawn one step too far to the {side}."
     return None
 

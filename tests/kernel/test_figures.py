@@ -28,7 +28,7 @@ WAYS = [
 @pytest.mark.parametrize("way", WAYS)
 def test_both_lines_are_found(launcher, way):
     run = run_notebook(launcher, [Cell("code", f"{SETUP}\ndef draw(): {way}")], Setup(plans={"q": PLAN}))
-    assert [(kind, points[:, 1].tolist()) for _, kind, points in run.answers["q"][1]] == [
+    assert [(kind, points[:, 1].tolist()) for _, kind, points, _ in run.answers["q"][1]] == [
         ("line", [1, 2]),
         ("line", [3, 4]),
     ]

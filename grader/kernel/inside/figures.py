@@ -1,7 +1,8 @@
 """Reads the data drawn on matplotlib figures, without rendering them.
 
-A drawing is a list of `[panel, kind, points]` in the order drawn, where `points` has a row (x, y) for each point.
-The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of rows).
+A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
+(place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
+rows). `notes` holds colours and names, and in a panel's first entry what its axes say. A released key may have none.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,14 +15,17 @@ from matplotlib.axes import Axes
 from matplotlib.axes._base import _AxesBase
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import Collection, LineCollection
-from matplotlib.container import BarContainer
+from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
 
+from bayesgrade.kernel.inside.labels import axes_notes, legend, series_notes
 from bayesgrade.kernel.inside.patch import patched
 
 MOST_POINTS = 50_000  # a longer series is thinned
+
+Notes = dict[str, Any]
 
 
 @contextmanager
@@ -31,19 +35,27 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
     A panel is read at the end, and whenever it is about to be cleared, saved or shown.
     """
     drawing: list[list[Any]] = []
-    panels: dict[Any, set[tuple[str, bytes]]] = {}  # each one that got an artist, and the series read from it
+    panels: dict[Any, dict[tuple[str, bytes], Notes]] = {}  # each one that got an artist, and the series read from it
     adopt, save = _AxesBase._set_artist_props, FigureCanvasBase.print_figure  # type: ignore[attr-defined]
 
     def take() -> None:
         for number, (panel, seen) in enumerate(panels.items() if read else []):
-            fresh = [(kind, points) for kind, points in _series(panel) if (kind, points.tobytes()) not in seen]
-            seen.update((kind, points.tobytes()) for kind, points in fresh)
-            drawing.extend([number, kind, points if kind == "segments" else _thinned(points)] for kind, points in fresh)
+            earlier = dict(seen)
+            for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
+                if not index:
+                    notes["axes"] = axes_notes(panel)
+                step = 1 if kind == "segments" else 1 + len(points) // MOST_POINTS
+                notes["colours"] = notes["colours"][::step]
+                if (key := (kind, points.tobytes())) in earlier:
+                    earlier[key].update(notes)  # it may have been labelled since
+                else:
+                    seen[key] = notes
+                    drawing.append([number, kind, points[::step], notes])
 
     def on_adopt(panel: Any, artist: Any) -> None:
         adopt(panel, artist)
         if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # not while it is built
-            panels.setdefault(panel, set())
+            panels.setdefault(panel, {})
 
     def clearing(clear: Callable[[Any], None]) -> Callable[[Any], None]:
         def on_clear(panel: Any) -> None:
@@ -79,24 +91,33 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
         take()
 
 
-def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
+def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
     bars = {bar: group for group in axes.containers if isinstance(group, BarContainer) for bar in group}
+    aids = {cap for group in axes.containers if isinstance(group, ErrorbarContainer) for cap in group.lines[1]}
+    aids |= {line for line in axes.lines if line.get_linestyle() == "None" and line.get_marker() in ("None", "", None)}
+    entries = legend(axes)
     for artist in axes.get_children():
         if not artist.get_visible():
             continue
-        if isinstance(artist, Line2D):
-            if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
-                yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
-        elif isinstance(artist, Collection):
-            yield from _collection(artist, axes)
-        elif isinstance(artist, StepPatch):
-            values, edges, _ = artist.get_data()
-            yield "bars", _rows(np.column_stack([(edges[:-1] + edges[1:]) / 2, values]))
-        elif isinstance(artist, Patch) and artist.get_data_transform().contains_branch(axes.transData):
-            if artist in bars and artist is bars[artist][0]:
-                yield from _bars(bars[artist])
-            elif artist not in bars:
-                yield "outline", _rows(artist.get_patch_transform().transform(artist.get_path().vertices))
+        if artist not in bars:
+            for kind, points in _artist(artist, axes):
+                yield kind, points, series_notes([artist], entries) | {"aid": artist in aids}
+        elif artist is (group := bars[artist])[0]:
+            for kind, points in _bars(group):
+                yield kind, points, series_notes(list(group), entries) | {"lying": group.orientation == "horizontal"}
+
+
+def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
+    if isinstance(artist, Line2D):
+        if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
+            yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
+    elif isinstance(artist, Collection):
+        yield from _collection(artist, axes)
+    elif isinstance(artist, StepPatch):
+        values, edges, _ = artist.get_data()
+        yield "bars", _rows(np.column_stack([(edges[:-1] + edges[1:]) / 2, values]))
+    elif isinstance(artist, Patch) and artist.get_data_transform().contains_branch(axes.transData):
+        yield "outline", _rows(artist.get_patch_transform().transform(artist.get_path().vertices))
 
 
 def _bars(group: BarContainer) -> Iterator[tuple[str, np.ndarray]]:
@@ -123,7 +144,3 @@ def _collection(artist: Collection, axes: Axes) -> Iterator[tuple[str, np.ndarra
 
 def _rows(points: Any, width: int = 2) -> np.ndarray:
     return np.ma.filled(np.ma.array(points, dtype=float), np.nan).reshape(-1, width)
-
-
-def _thinned(points: np.ndarray) -> np.ndarray:
-    return points[:: 1 + len(points) // MOST_POINTS]

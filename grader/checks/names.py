@@ -1,0 +1,74 @@
+"""What the text of a tick label or a legend entry means, and which of the solution's names it stands for."""
+
+import calendar
+import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+
+EPOCH = datetime(1970, 1, 1)  # of Matplotlib's dates
+_DATE_FORMATS = ("%Y-%m", "%Y/%m", "%Y/%m/%d", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%d %b %Y", "%b %d, %Y")
+_NUMBER_WORDS = {"false": 0, "true": 1, "no": 0, "yes": 1} | {
+    names[month].casefold(): month for names in (calendar.month_name, calendar.month_abbr) for month in range(1, 13)
+}
+MOST_LOOSE = 200  # names that are compared each with each
+
+Words = tuple[str, ...]
+
+
+def as_number(name: str) -> float | None:
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", name.strip("$ ").replace("−", "-"))
+    with suppress(ValueError):
+        return number if math.isfinite(number := float(text)) else None
+    return _NUMBER_WORDS.get(text.casefold())
+
+
+def as_days(name: str) -> float | None:
+    """The date that the text gives, in days as Matplotlib counts them."""
+    for form in (None, *_DATE_FORMATS) if re.search(r"\d{4}", name) else ():
+        with suppress(ValueError):
+            moment = datetime.strptime(name, form) if form else datetime.fromisoformat(name)
+            return (moment.replace(tzinfo=None) - EPOCH).total_seconds() / 86400
+    return None
+
+
+@lru_cache(1024)
+def pair(mine: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, str]:
+    """The wanted name that each of mine plainly stands for: the same, with words added or left out, or shortened."""
+    paired = {name: name for name in set(mine).intersection(wanted) if name}
+    for likeness in (_same, _within, _shortened) if len(wanted) <= MOST_LOOSE else ():
+        free = {name: _words(name) for name in set(wanted).difference(paired.values()) if _words(name)}
+        for name in [name for name in mine if name not in paired and _words(name)]:
+            if best := _best(_words(name), free, likeness):
+                paired[name] = best
+    return paired
+
+
+def _best(words: Words, wanted: dict[str, Words], likeness: Callable[[Words, Words], float]) -> str | None:
+    scores = {name: likeness(words, theirs) for name, theirs in wanted.items()}
+    best = [name for name, score in scores.items() if score and score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+@lru_cache(4096)
+def _words(name: str) -> Words:
+    found = re.findall(r"(?<![\w)\]])-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[^\W\d_]+", name.casefold().replace("−", "-"))
+    return tuple(word if word[0].isalpha() else repr(float(word)) for word in found)
+
+
+def _same(a: Words, b: Words) -> float:
+    return a == b
+
+
+def _within(a: Words, b: Words) -> float:
+    """How much of the longer name the shorter one makes up, as "North" does of "North (n = 12)"."""
+    short, long = sorted((a, b), key=len)
+    return len(short) / len(long) * any(long[i : i + len(short)] == short for i in range(len(long)))
+
+
+def _shortened(a: Words, b: Words) -> float:
+    """As "Mon" is for "Monday"."""
+    pairs = [sorted(words, key=len) for words in zip(a, b, strict=False)]
+    return len(a) == len(b) and all(x == y or (x.isalpha() and y.startswith(x)) for x, y in pairs)

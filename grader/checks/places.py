@@ -1,0 +1,188 @@
+"""Where a series' points stand for a reader, who goes by the tick labels, and how two series' places line up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from bayesgrade.checks.names import as_days, as_number, pair
+
+SPREAD = 0.41  # how far markers and bars are spread to either side of their category
+
+Sort = Literal["number", "date", "word", "other"]  # "other" is for ranges, symbols and labels on only some points
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    at: np.ndarray  # the named ticks, in order
+    names: tuple[str, ...]
+    dates: bool = False
+    days: np.ndarray | None = None  # rows of (x, date), if x counts periods
+
+    @cached_property
+    def meaning(self) -> tuple[Sort, np.ndarray | None]:
+        return _meaning(self.names)
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether the labels say more than the ticks' own positions do."""
+        numbers = self.meaning[1]
+        return bool(self.names) and (numbers is None or not np.allclose(numbers, self.at))
+
+    def nearest(self, x: np.ndarray) -> np.ndarray:
+        return np.searchsorted((self.at[1:] + self.at[:-1]) / 2, x)
+
+
+@dataclass(eq=False)
+class Places:
+    """Each array and list has an entry for each point."""
+
+    x: np.ndarray  # as drawn
+    axis: Axis | None
+    sort: Sort
+    numbers: np.ndarray | None  # what x means, if it is a number or a date
+    names: list[str]  # empty if the points have none
+    slots: np.ndarray  # x, without the shift that sets the members of one category side by side
+
+    @property
+    def has_categories(self) -> bool:
+        return bool(self.names) and self.numbers is None
+
+    @property
+    def only_labels_count(self) -> bool:
+        """Whether the points stand at 0, 1, 2, ... just to be labelled."""
+        return bool(self.names) and counts_up(
+            self.slots if self.axis is None or len(self.axis.at) < 2 else self.axis.at
+        )
+
+    @property
+    def known_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.names, *(self.axis.names if self.axis else ())]))
+
+
+def read_axis(notes: Any) -> Axis:
+    """The well-formed part of what a kernel sent."""
+    notes, ticks = notes if isinstance(notes, dict) else {}, {}
+    for tick in notes["ticks"] if isinstance(notes.get("ticks"), list) else []:
+        match tick:
+            case [float(place), str(name)] if np.isfinite(place):
+                ticks[place] = name
+    days = notes.get("days")
+    if not (isinstance(days, np.ndarray) and days.dtype == float and days.shape[1:] == (2,) and len(days)):
+        days = None
+    at = sorted(ticks)
+    return Axis(np.array(at), tuple(ticks[place] for place in at), notes.get("dates") is True, days)
+
+
+def read_places(x: np.ndarray, axis: Axis | None, may_spread: bool, legend: list[str]) -> Places:
+    """`legend` has each point's name in the legend, which counts if the ticks do not tell the points apart."""
+    if axis and axis.dates:
+        return _places(x, axis, "date", x if axis.days is None else np.interp(x.round(), *axis.days.T), [], x)
+    by_legend = all(legend) and len(set(legend)) == len(x) > 1
+    if axis and axis.names and not (by_legend and len(axis.names) == 1):
+        ticks, (sort, numbers) = axis.nearest(x), axis.meaning
+        shifts, step = x - axis.at[ticks], np.diff(axis.at).min() if len(axis.at) > 1 else 1
+        shifted_alike = np.ptp(shifts) < 1e-6 * step and abs(shifts[0]) <= 0.501 * step
+        if shifted_alike or (may_spread and counts_up(axis.at) and np.abs(shifts).max() <= SPREAD):
+            names = [axis.names[tick] for tick in ticks]
+            return _places(x, axis, sort, None if numbers is None else numbers[ticks], names, axis.at[ticks])
+        if counts_up(x) and axis.has_categories:  # only some of the points have a label
+            names = [axis.names[tick] if abs(shift) < 0.5 else "" for tick, shift in zip(ticks, shifts, strict=True)]
+            numbers = None if numbers is None else _in_between(x, axis.at, numbers)
+            return _places(x, axis, "other" if numbers is None else sort, numbers, names, x)
+    if by_legend and _meaning(tuple(legend))[0] == "word":
+        return Places(x, axis, "word", None, legend, x)
+    return Places(x, axis, "number", x, [], x)
+
+
+def _places(x: np.ndarray, axis: Axis, sort: Sort, numbers: Any, names: list[str], slots: np.ndarray) -> Places:
+    if sort == "date":
+        sort, numbers = _periods(numbers)
+    return Places(x, axis, sort, numbers, names, slots)
+
+
+def _meaning(names: tuple[str, ...]) -> tuple[Sort, np.ndarray | None]:
+    if None not in (numbers := [as_number(name) for name in names]):
+        return "number", np.array(numbers, dtype=float)
+    if None not in (days := [as_days(name) for name in names]):
+        return "date", np.array(days, dtype=float)
+    return "word" if all(any(map(str.isalpha, name)) for name in names) else "other", None
+
+
+def counts_up(x: np.ndarray) -> bool:
+    """Whether these go up in ones, from about 0 or 1."""
+    x = np.unique(x)
+    return bool(-0.51 <= x[0] <= 1.51 and np.allclose(np.diff(x), 1))
+
+
+def _in_between(x: np.ndarray, at: np.ndarray, numbers: np.ndarray) -> np.ndarray | None:
+    """What evenly growing labels imply for the places between them."""
+    if len(at) < 2:
+        return None
+    slope = (numbers[-1] - numbers[0]) / (at[-1] - at[0])
+    even = np.abs(numbers[0] + slope * (at - at[0]) - numbers).max() <= 0.25 * abs(slope)
+    return numbers[0] + slope * (x - at[0]) if even else None
+
+
+def _periods(days: np.ndarray) -> tuple[Sort, np.ndarray]:
+    """Months, quarters and years by their first day, even if drawn at their last; years as plain numbers."""
+    if len(set(days.tolist())) < 2 or (days != days.round()).any() or np.abs(days).max() > 1e7:
+        return "date", days
+    dates = days.astype(int).astype("datetime64[D]")
+    if ((after := (dates + 1).astype("datetime64[M]")) == dates + 1).all():
+        months = next(span for span in (12, 3, 1) if not (after.astype(int) % span).any())
+        dates = (after - months).astype("datetime64[D]")
+    if ((years := dates.astype("datetime64[Y]")) == dates).all():
+        return "number", years.astype(int) + 1970.0
+    return "date", dates.astype(int).astype(float)
+
+
+def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each way to put both series' points on one axis that their labels allow: my x, and the wanted x."""
+    comparable = mine.numbers is not None and want.numbers is not None and mine.sort == want.sort
+    paired = pair(mine.known_names, want.known_names) if mine.names and want.names and not comparable else {}
+    if mine.numbers is not None and want.numbers is not None and (comparable or want.axis is None):
+        yield mine.numbers, want.numbers
+        if mine.names and want.names and set(mine.numbers.tolist()) == set(want.numbers.tolist()):
+            return
+    if paired:
+        theirs = [paired.get(name, f"\0{name}") for name in mine.names]
+        codes = {name: float(code) for code, name in enumerate(dict.fromkeys([*want.names, *theirs]))}
+        if all(mine.names) and all(want.names):
+            yield np.array([codes[name] for name in theirs]), np.array([codes[name] for name in want.names])
+        if paired.keys() >= set(mine.names):
+            return
+    # The labels cannot be compared, so only the order of the points is left to go by.
+    if mine.sort == want.sort == "word" and (paired or not by_position):
+        return
+    if not comparable and (mine.names or (want.has_categories and _even(mine.x))):
+        yield from _by_rank(mine, want, paired)
+    if paired:
+        return
+    unlabelled = want.axis is None or not (mine.only_labels_count or want.only_labels_count)
+    if (unlabelled or by_position) and not (mine.numbers is mine.x and want.numbers is want.x):
+        yield mine.x, want.x
+    for first in (0, 1) if by_position else ():
+        yield mine.x, np.arange(len(want.x), dtype=float) + first
+
+
+def _by_rank(mine: Places, want: Places, paired: dict[str, str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """From left to right or from least to greatest, unless a name that both use says otherwise."""
+    for at in _ranks(mine):
+        for wanted_at in _ranks(want):
+            there = dict(zip(wanted_at.tolist(), want.names, strict=False))
+            named = ((paired[name], rank) for name, rank in zip(mine.names, at, strict=False) if name in paired)
+            if at.max() == wanted_at.max() and all(there[rank] in ("", name) for name, rank in named):
+                yield at, wanted_at
+
+
+def _ranks(places: Places) -> list[np.ndarray]:
+    orders = [places.slots] if places.numbers is None or not places.names else [places.slots, places.numbers]
+    return [np.unique(order, return_inverse=True)[1].astype(float) for order in orders]
+
+
+def _even(x: np.ndarray) -> bool:
+    steps = np.diff(np.unique(x))
+    return bool(np.allclose(steps, steps[:1]))

@@ -1,0 +1,63 @@
+"""The series of a solution's figure that a student's must show."""
+
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.checks.drawing import DIRECT, Shape, by_panel, finite, joined, shapes, standing
+from bayesgrade.checks.memo import remembered
+
+MOST_COLOURS = 12  # more of them, with no legend, are a scale and not groups
+
+
+@remembered(512)
+def wanted_series(drawing: Any, only: int | None) -> list[Shape]:
+    """All of them, or those of one line, scatter or set of bars, counting from 0 in the order drawn."""
+    direct = [standing(shape) for shape in shapes(drawing) if shape.kind in DIRECT]
+    if only is None:
+        direct = [shape for shape in direct if not _is_error_bar(shape, direct)]
+    else:
+        direct = [shape for shape in map(finite, direct) if len(shape.points) > 1][only : only + 1]
+    direct = [shape for shape in map(finite, direct) if len(shape.points)]
+    whole = [shape for shape in direct if not _is_piece(shape)]
+    pieces = [shape for shape in direct if _is_piece(shape) and not _is_highlight(shape, whole)]
+    found = [group for shape in whole for group in (_groups(shape) if _has_groups(shape) else [shape])]
+    return found + [group for parts in by_panel(pieces) for group in _groups(joined(parts))]
+
+
+def _is_error_bar(shape: Shape, drawn: list[Shape]) -> bool:
+    """Whether it is caps, or a line that stands at one place, with or without caps."""
+    if shape.kind != "line" or len(shape.points) not in (2, 8):
+        return shape.aid
+    points = shape.points
+    if len(points) == 8:  # seaborn's capped bar: three strokes, with gaps between them
+        return bool(np.isnan(points[[2, 5]]).any(axis=1).all() and (points[3] == points[4]).any())
+    across = not shape.lying and any(it.lying and it.panel is shape.panel for it in drawn)
+    return bool(points[0, int(across)] == points[1, int(across)])
+
+
+def _is_piece(shape: Shape) -> bool:
+    """Whether it is a single point, or the markers of a single category."""
+    return len(shape.points) == 1 or (shape.kind == "markers" and len(set(shape.places.names)) == 1)
+
+
+def _is_highlight(piece: Shape, whole: list[Shape]) -> bool:
+    """Whether it only points something out in the series beside it."""
+    beside = [shape for shape in whole if shape.panel is piece.panel]
+    if piece.kind == "bars":
+        return any(shape.kind == "bars" and piece.points[0, 0] in shape.points[:, 0] for shape in beside)
+    return len(piece.points) == 1 and bool(beside)
+
+
+def _has_groups(shape: Shape) -> bool:
+    colours = set(shape.colours.tolist())
+    few = len(colours) <= min(MOST_COLOURS, len(shape.points) / 2)
+    return shape.kind == "markers" and (few or colours <= shape.names.keys())
+
+
+def _groups(shape: Shape) -> list[Shape]:
+    """A series for each colour, unless the colours only repeat what the places say."""
+    places = shape.places.names or (shape.points[:, 0].tolist() if not _has_groups(shape) else [])
+    if places and len(set(zip(places, shape.colours.tolist(), strict=True))) == len(set(places)):
+        return [shape]
+    return shape.by_colour() or [shape]

@@ -1,0 +1,93 @@
+"""Reads what tells a figure's reader which data is which: tick labels, dates, colours, legends and titles."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from matplotlib import dates, ticker, units
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.category import StrCategoryFormatter
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+MOST_TICKS = 2000
+LONGEST = 200  # characters of a name
+
+
+def axes_notes(axes: Axes) -> dict[str, Any]:
+    """The panel's title, and for each of x and y its named ticks and whether it shows dates."""
+    notes: dict[str, Any] = {"title": axes.get_title()[:LONGEST]}
+    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+        notes[name] = {}
+        with suppress(Exception):  # a formatter may be the student's own code
+            notes[name] = _axis_notes(axis)
+    return notes
+
+
+def _axis_notes(axis: Axis) -> dict[str, Any]:
+    formatter, locator = axis.get_major_formatter(), axis.get_major_locator()
+    by_hand = isinstance(locator, ticker.FixedLocator) and isinstance(formatter, ticker.FuncFormatter)
+    if not by_hand and (freq := getattr(axis, "freq", None)) is not None:
+        return {"dates": True, "days": _days(axis, freq)}
+    if isinstance(converter := axis.get_converter(), dates.DateConverter) or converter is units.registry[np.datetime64]:
+        return {"dates": True}
+    if by_hand or isinstance(formatter, ticker.FixedFormatter | StrCategoryFormatter):
+        places = [float(place) for place in locator()][:MOST_TICKS]
+        texts = [str(text).strip()[:LONGEST] for text in formatter.format_ticks(places)]
+        return {"ticks": [[place, text] for place, text in zip(places, texts, strict=True) if text]}
+    return {}
+
+
+def _days(axis: Axis, freq: Any) -> np.ndarray:
+    """pandas counts periods along an axis. A row for each count that is drawn, with its date as Matplotlib counts."""
+    import pandas as pd
+
+    bars = [bar.get_center()[0] for bar in axis.axes.patches if isinstance(bar, Rectangle)]
+    counts = np.unique(np.concatenate([bars, *(line.get_xydata()[:, 0] for line in axis.axes.lines)]).round())
+    periods = pd.PeriodIndex.from_ordinals(counts[np.isfinite(counts)].astype(int), freq=freq)
+    moments = periods.end_time.normalize() if periods.freqstr.startswith("W") else periods.start_time
+    return np.column_stack([periods.asi8, dates.date2num(moments.to_numpy())]).astype(float)
+
+
+def legend(axes: Axes) -> list[tuple[int, str]]:
+    """The colour and the text of each entry in the panel's legend, or else in its figure's."""
+    legends = [own] if (own := axes.get_legend()) else axes.figure.legends
+    return [
+        (int(shades[0]), text.get_text()[:LONGEST])
+        for one in legends
+        for handle, text in zip(one.legend_handles, one.get_texts(), strict=False)
+        if one.get_visible() and len(shades := colours(handle))
+    ]
+
+
+def series_notes(artists: list[Any], entries: list[tuple[int, str]]) -> dict[str, Any]:
+    """The colours of a series, one in all or one for each point, and what the legend calls each colour."""
+    shades = np.concatenate([colours(artist) for artist in artists])
+    distinct, names = set(shades.tolist()), {}
+    for shade in distinct.intersection(colour for colour, _ in entries):
+        texts = [text for colour, text in entries if colour == shade]
+        if len(texts) > 1:  # told apart by something other than colour
+            texts = [text for text in texts if text == artists[0].get_label()]
+        if texts:
+            names[shade] = texts[0]
+    return {"colours": shades[:1] if len(distinct) == 1 else shades, "names": names}
+
+
+def colours(artist: Any) -> np.ndarray:
+    """As 0xRRGGBB, whatever their opacity. A hollow mark has the colour of its edge."""
+    choices: list[Any] = []
+    if isinstance(artist, Line2D):
+        dots = artist.get_linestyle() == "None"
+        choices = [artist.get_markerfacecolor(), artist.get_markeredgecolor()] if dots else [artist.get_color()]
+    elif isinstance(artist, Collection):
+        artist.update_scalarmappable()
+        choices = [artist.get_facecolor(), artist.get_edgecolor()]
+    elif isinstance(artist, Patch):
+        choices = [artist.get_facecolor(), artist.get_edgecolor()]
+    for rgba in map(to_rgba_array, choices):
+        if rgba[:, 3].any():
+            return (rgba[:, :3] * 255).round().astype(int) @ [1 << 16, 1 << 8, 1]
+    return np.empty(0, dtype=int)

@@ -1,0 +1,357 @@
+"""Figures of a table, drawn in many ways. Each right way must pass against each other, and no wrong way against any."""
+
+import functools
+import json
+import warnings
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+from scipy import stats
+
+from bayesgrade.author import Boxes, Curves, Points
+from bayesgrade.checks.names import pair
+from bayesgrade.kernel.inside.codec import decode, encode
+from bayesgrade.kernel.inside.figures import captured
+
+matplotlib.use("agg")
+rng = np.random.default_rng(4)
+T = pd.DataFrame(
+    {
+        "site": np.resize(["west", "east", "north"], 60),
+        "sex": np.resize(["m", "m", "f", "f"], 60),
+        "passed": np.resize([1, 1, 0, 1, 1], 60),
+        "year": np.resize([2021, 2019, 2020, 2024], 60),
+        "age": rng.integers(20, 45, 60),
+        "cost": rng.gamma(9, 10, 60).round(2),
+    }
+)
+MEAN, BOTH = T.groupby("site").cost.mean(), T.pivot_table("cost", "site", "sex")
+NAMES = {
+    "T": T,
+    "mean": MEAN,
+    "both": BOTH,
+    "gappy": T[(T.site != "east") | (T.sex != "f")],
+    "yearly": T.groupby("year").cost.mean(),
+    "monthly": pd.Series([5.0, 3, 8, 6, 7], pd.date_range("2024-01-01", periods=5, freq="MS")),
+    "daily": pd.Series(rng.random(40), pd.date_range("2024-01-01", periods=40)),
+    "costs": {site: rows.cost for site, rows in T.groupby("site")},
+    "x": np.arange(3),
+    "plt": plt,
+    "np": np,
+    "pd": pd,
+    "sns": sns,
+}
+
+# The check, the right ways, and the wrong ways.
+FIGURES = {
+    "bars": (
+        Points,
+        [
+            "plt.bar(mean.index, mean)",
+            "mean.sort_values().plot.barh()",
+            "sns.barplot(T, x='site', y='cost')",
+            "sns.barplot(T, y='site', x='cost', hue='site', capsize=0.2)",
+            "sns.catplot(T, x='site', y='cost', kind='bar', order=['north', 'west', 'east'])",
+            "plt.bar(2 * x, mean[::-1], yerr=3, capsize=4); plt.xticks(2 * x, mean.index[::-1].str.title())",
+            "plt.bar(x + 1, mean, tick_label=[f'Site: {name} (n = 20)' for name in mean.index])",
+            "[plt.bar(name, value) for name, value in mean.items()]",
+            "[plt.bar(n, mean[name], label=name) for n, name in enumerate(T.site[:3])]; plt.legend(); plt.xticks([])",
+            "mean.to_frame().T.plot.bar()",
+            "sns.pointplot(T, x='site', y='cost')",
+            "mean[::-1].plot()",
+            "plt.bar(x, mean); plt.savefig(__import__('io').BytesIO(), dpi=5); plt.xticks(x, mean.index)",
+        ],
+        [
+            "plt.bar(T.site.unique(), mean)",
+            "plt.barh(mean.index, T.groupby('site', sort=False).cost.mean())",
+            "sns.barplot(T, x='site', y='cost').set_xticklabels(mean.index)",
+            "plt.bar(['p', 'q', 'r'], mean)",
+            "plt.bar(['east', 'north', 'south'], mean)",
+            "sns.barplot(T, x='site', y='cost', estimator='median')",
+            "mean[:2].plot.bar()",
+            "plt.bar([*mean.index, 'all'], [*mean, 90])",
+            "plt.plot(T.site.unique(), mean)",
+        ],
+    ),
+    "bars of 0 and 1": (
+        Points,
+        [
+            "T.passed.value_counts().plot.bar()",
+            "sns.countplot(T, x='passed')",
+            "plt.bar([0, 1], [12, 48])",
+            "T.passed.astype(bool).value_counts().plot.barh()",
+            "plt.bar(['No', 'Yes'], [12, 48])",
+        ],
+        ["plt.bar([0, 1], [48, 12])", "plt.bar(['1', '0'], [12, 48])", "plt.bar(['Yes', 'No'], [12, 48])"],
+    ),
+    "years": (
+        Points,
+        [
+            "plt.bar(yearly.index, yearly)",
+            "yearly.sort_values().plot.bar()",
+            "sns.barplot(T, x='year', y='cost')",
+            "sns.lineplot(T, x='year', y='cost')",
+            "plt.plot(pd.to_datetime(yearly.index.astype(str)), yearly)",
+        ],
+        ["plt.bar(range(4), yearly)", "plt.bar(T.year.unique().astype(str), yearly)", "plt.plot(yearly, yearly.index)"],
+    ),
+    "grouped bars": (
+        Points,
+        [
+            "both.plot.bar()",
+            "both[['m', 'f']][::-1].plot.barh(stacked=True)",
+            "sns.barplot(T, x='site', y='cost', hue='sex')",
+            "sns.catplot(T, x='site', y='cost', col='sex', kind='bar', errorbar=None)",
+            "plt.bar(x, both.f, 0.4); plt.bar(x + 0.4, both.m, 0.4); plt.xticks(x + 0.2, both.index)\n"
+            "plt.legend(['Female', 'Male'])",
+        ],
+        [
+            "both.plot.bar().legend(['m', 'f'])",
+            "both.set_axis(['m', 'f'], axis=1).plot.bar(stacked=True)",
+            "both.set_axis(T.site.unique()).plot.bar()",
+            "mean.plot.bar()",
+        ],
+    ),
+    "grouped bars with a gap": (
+        Points,
+        ["sns.countplot(gappy, x='site', hue='sex')", "pd.crosstab(gappy.site, gappy.sex).plot.bar()"],
+        ["sns.countplot(T, x='site', hue='sex')"],
+    ),
+    "coloured scatter": (
+        Points,
+        [
+            "sns.scatterplot(T, x='age', y='cost', hue='site')",
+            "sns.relplot(T.sort_values('site'), x='age', y='cost', hue='site', style='site')",
+            "[plt.scatter(g.age, g.cost, label=site, alpha=0.5) for site, g in T.groupby('site')]; plt.legend()",
+            "[plt.plot(g.age, g.cost, 'o') for _, g in T.groupby('site')]",
+            "plt.scatter(T.age, T.cost, c=T.site.astype('category').cat.codes)",
+            "T.plot.scatter('age', 'cost', c=T.site.map({'west': 'r', 'east': 'g', 'north': 'b'}))",
+            "[plt.scatter(r.age, r.cost, color=f'C{r.Index % 3}') for r in T.itertuples()]",
+        ],
+        [
+            "plt.scatter(T.age, T.cost)",
+            "sns.scatterplot(T, x='age', y='cost', hue='sex')",
+            "sns.scatterplot(T, y='age', x='cost', hue='site')",
+            "[plt.plot(g.age, g.cost) for _, g in T.sort_values('age').groupby('site')]",
+            "sns.scatterplot(T[1:], x='age', y='cost', hue='site')",
+        ],
+    ),
+    "named groups": (
+        Points,
+        [
+            "sns.scatterplot(T, x='age', y='cost', hue='site')",
+            "sns.relplot(T, x='age', y='cost', col='site')",
+            "sns.lmplot(T, x='age', y='cost', hue='site', fit_reg=False)",
+        ],
+        ["[plt.scatter(g.age, g.cost) for _, g in T.groupby('site')]; plt.legend(T.site.unique())"],
+    ),
+    "filtered scatter": (
+        Points,
+        ["T[T.age > 25].plot.scatter('age', 'cost')", "plt.plot('age', 'cost', '.', data=T[T.age > 25][::-1])"],
+        ["T.plot.scatter('age', 'cost')", "T[T.age > 25].plot('age', 'cost')"],
+    ),
+    "strips": (
+        Points,
+        [
+            "sns.stripplot(T, x='site', y='cost')",
+            "sns.swarmplot(T, x='site', y='cost', hue='site', order=mean.index)",
+            "plt.scatter(T.site[::-1], T.cost[::-1])",
+        ],
+        ["sns.stripplot(T, x='site', y='cost').set_xticklabels(mean.index)", "plt.scatter(T.cost, T.site)"],
+    ),
+    "dots": (
+        Points,
+        ["plt.scatter(mean, mean.index)", "sns.pointplot(T, y='site', x='cost')", "mean.plot.barh()"],
+        ["plt.scatter(mean, T.site.unique())"],
+    ),
+    "months": (
+        Points,
+        [
+            "monthly.plot()",
+            "monthly.to_period().plot()",
+            "monthly.plot.bar()",
+            "monthly.to_period().plot.bar()",
+            "plt.plot(monthly)",
+            "plt.bar(monthly.index.date, monthly, 20)",
+            "sns.lineplot(monthly.resample('ME').sum())",
+            "plt.plot(monthly.index.strftime('%Y-%m'), monthly)",
+            "plt.bar(monthly.index.strftime('%b %Y'), monthly)",
+        ],
+        ["monthly.shift(1, freq='MS').plot()", "monthly.shift(12, freq='MS').plot.bar()", "plt.plot(monthly.values)"],
+    ),
+    "days": (
+        Points,
+        [
+            "daily.plot()",
+            "plt.plot(daily); plt.fill_between(daily.index, daily - 1, daily + 1)",
+            "plt.plot(daily.index.astype(str), daily); plt.xticks(range(0, 40, 7))",
+        ],
+        ["daily.shift(1, freq='D').plot()", "pd.concat([daily, daily.shift(40, freq='D')]).plot()"],
+    ),
+    "lines": (
+        Points,
+        [
+            "T.pivot_table('cost', 'age', 'sex').apply(lambda s: plt.plot(s.dropna(), label=s.name)); plt.legend()",
+            "sns.lineplot(T, x='age', y='cost', hue='sex', errorbar='sd', err_style='bars')",
+            "sns.lineplot(T, x='age', y='cost', hue='sex', errorbar=None)",
+        ],
+        ["sns.lineplot(T, x='age', y='cost', hue='sex', errorbar=None).legend(['f', 'm'])"],
+    ),
+    "histogram": (
+        Points,
+        ["plt.hist(T.cost, 8)", "sns.histplot(T, y='cost', bins=8)", "T.cost.plot.hist(bins=8)"],
+        ["plt.hist(T.cost, 9)"],
+    ),
+    "boxes": (
+        Boxes,
+        [
+            "sns.boxplot(T, x='site', y='cost')",
+            "sns.boxplot(T, y='site', x='cost', hue='site', order=['north', 'west', 'east'])",
+            "T.boxplot('cost', by='site')",
+            "plt.boxplot(costs.values(), tick_labels=[name.upper() for name in costs], showmeans=True)",
+            "pd.DataFrame(costs).plot.box(vert=False)",
+        ],
+        [
+            "plt.boxplot(costs.values(), tick_labels=T.site.unique())",
+            "sns.boxplot(T, x='site', y='cost').set_xticklabels(list(costs))",
+            "plt.boxplot(costs.values(), tick_labels=list('pqr'))",
+            "sns.boxplot(T, x='site', y='age')",
+        ],
+    ),
+    "boxes of 0 and 1": (
+        Boxes,
+        ["sns.boxplot(T, x='passed', y='cost', order=[1, 0])", "T.boxplot('cost', by='passed')"],
+        ["sns.boxplot(T, x='passed', y='cost').set_xticklabels([1, 0])"],
+    ),
+    "grouped boxes": (
+        Boxes,
+        ["sns.boxplot(T, x='site', y='cost', hue='sex')", "sns.boxplot(T[::-1], y='site', x='cost', hue='sex')"],
+        ["sns.boxplot(T.replace({'m': 'f', 'f': 'm'}), x='site', y='cost', hue='sex')"],
+    ),
+    "boxes with ties": (
+        Boxes,
+        ["sns.boxplot(T, x='site', y=T.age // 12)", "T.assign(n=T.age // 12).boxplot('n', by='site')"],
+        ["sns.boxplot(T, x='site', y=T.age // 8)"],
+    ),
+}
+
+
+@functools.cache
+def drawn(code):
+    with warnings.catch_warnings(action="ignore"), captured(read=True) as drawing:
+        exec(code, dict(NAMES))
+    return decode(json.loads(json.dumps(encode(drawing))))
+
+
+def fault(mine, solution, check=Points, **options):
+    return check(None, **options).judge(drawn(mine), drawn(solution))
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_right_ways_pass_and_wrong_ways_fail(figure):
+    check, right, wrong = FIGURES[figure]
+    misjudged = [
+        (mine, solution)
+        for solution in right
+        for mine in right + wrong
+        if (fault(mine, solution, check) is None) != (mine in right)
+    ]
+    assert misjudged == []
+    for mine in wrong:
+        assert check(None).chart(drawn(mine), drawn(right[0])).traces
+        assert check(None).show_expected(drawn(right[0]))
+
+
+@pytest.mark.parametrize(
+    ("figure", "wrong", "kind"),
+    [
+        ("bars", 0, "names"),
+        ("bars", 5, "series"),
+        ("grouped bars", 0, "names"),
+        ("boxes", 0, "names"),
+        ("coloured scatter", 0, "groups"),
+        ("filtered scatter", 0, "extra"),
+        ("filtered scatter", 1, "joined"),
+    ],
+)
+def test_the_cause_is_named(figure, wrong, kind):
+    check, rights, wrongs = FIGURES[figure]
+    assert fault(wrongs[wrong], rights[0], check).kind == kind
+
+
+def test_boxes_made_by_hand_go_by_their_names():
+    boxes = (
+        "q = pd.DataFrame(costs).quantile([0, 0.25, 0.5, 0.75, 1]).to_numpy()[:, ::-1]\n"
+        "plt.vlines(x, q[0], q[4]); plt.bar(x, q[3] - q[1], 0.5, q[1]); plt.plot(x, q[2], '_'); plt.xticks(x, {})"
+    )
+    solution = "sns.boxplot(T, x='site', y='cost', whis=(0, 100))"
+    assert fault(boxes.format("list(costs)[::-1]"), solution, Boxes) is None
+    assert fault(boxes.format("list(costs)"), solution, Boxes)
+
+
+def test_a_plain_scatter_may_be_coloured():
+    for mine in FIGURES["coloured scatter"][1]:
+        assert fault(mine, "plt.scatter(T.age, T.cost)") is None
+
+
+def test_names_that_cannot_be_compared_go_by_order():
+    assert fault("plt.bar(['Failed', 'Passed'], [12, 48])", "sns.countplot(T, x='passed')") is None
+    assert fault("plt.bar(['Failed', 'Passed'], [48, 12])", "sns.countplot(T, x='passed')")
+    assert fault("sns.countplot(T, x='passed')", "plt.bar(['Failed', 'Passed'], [12, 48])") is None
+
+
+def test_by_position_allows_other_names_but_not_swapped_ones():
+    solution = "mean.plot.bar()"
+    assert fault("plt.bar(['p', 'q', 'r'], mean)", solution, by_position=True) is None
+    assert fault("plt.bar(T.site.unique(), mean)", solution, by_position=True)
+    assert fault("mean[::-1].plot.bar()", solution, by_position=True) is None
+
+
+@pytest.mark.parametrize("figure", ["bars", "grouped bars", "months", "coloured scatter", "boxes"])
+def test_a_released_drawing_without_notes_accepts_the_same_figure(figure):
+    check, right, _ = FIGURES[figure]
+    old = [entry[:3] for entry in drawn(right[0])]
+    assert check(None).judge(drawn(right[0]), old) is None
+    assert check(None).judge(drawn(FIGURES["histogram"][1][0]), old)
+
+
+def test_curves_with_labels_for_x_or_on_a_raised_base():
+    NAMES.update(grid=np.linspace(0, 1, 51), fine=np.linspace(0, 1, 500), pdf=stats.beta.pdf)
+    solution = "plt.plot(fine, pdf(fine, 3, 5))"
+    for way in ["pd.Series(pdf(grid, {}, 5), grid).plot.bar()", "plt.fill_between(fine, 4, 4 + pdf(fine, {}, 5))"]:
+        assert fault(way.format(3), solution, Curves) is None
+        assert fault(way.format(4), solution, Curves)
+    assert fault("plt.plot(fine, 4 + pdf(fine, 3, 5))", solution, Curves)
+
+
+@pytest.mark.parametrize(
+    ("mine", "wanted"),
+    [
+        (["Non-smoker (n = 4)", "Smoker (n = 9)"], ["non-smoker", "smoker"]),
+        (["Group 10", "Group 1"], ["10", "1.0"]),
+        (["A-", "A", "A+"], ["A-", "A", "A+"]),
+        (["Tue", "Thu"], ["Tuesday", "Thursday"]),
+        (["0-18", "18-65"], ["(0, 18]", "(18, 65]"]),
+        (["x = -1", "x = 1"], ["-1", "1"]),
+    ],
+)
+def test_names_are_paired(mine, wanted):
+    assert pair(tuple(mine), tuple(sorted(wanted))) == dict(zip(mine, wanted, strict=True))
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        7,
+        {"colours": "red", "names": [1]},
+        {"colours": np.zeros((2, 2), int), "names": {0: 3}},
+        {"axes": {"x": {"ticks": [[np.nan, "a"], 3, [0.0, 1]], "days": np.ones(3)}, "y": 1, "title": ""}},
+        {"axes": {"x": {"dates": True, "days": np.full((2, 2), np.nan)}, "y": {}, "title": ""}},
+    ],
+)
+def test_malformed_notes_are_ignored(notes):
+    assert Points(None).judge([[0, "bars", np.array([[0.0, 1], [1, 2]]), notes]], drawn("mean.plot.bar()"))
