@@ -3,10 +3,11 @@
 import json
 import re
 from pathlib import PurePosixPath
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 from bayesgrade.errors import Unreadable
 from bayesgrade.limits import MB, Limits
+from bayesgrade.notebook.exports import databricks_cell
 from bayesgrade.notebook.model import Cell, Notebook
 
 TEXT_SUFFIXES = (".py", ".md", ".rmd", ".qmd")
@@ -23,7 +24,11 @@ _OTHER_FORMATS = {
     rb"\{\\rtf": "a rich text document",
     rb"(?is)(<[!?][^>]*>\s*)*<(!doctype html|html|head|body|meta)": "an HTML page",
     rb"version https://git-lfs": "a Git LFS pointer, which only says where the real file is stored",
+    rb"(--|//) Databricks notebook source": "a Databricks export in another language than Python",
+    rb"# (Fabric|Synapse Analytics) notebook source": "a Microsoft Fabric export",
+    rb"(%.*\n\s*)*\\documentclass": "a LaTeX document",
 }
+_OTHER_NOTEBOOKS = {".dbc": "a Databricks archive", ".deepnote": "a Deepnote project", ".zpln": "a Zeppelin note"}
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|nbformat_minor|worksheets)"')
 
 
@@ -50,6 +55,8 @@ def _parse(suffix: str, data: bytes, limits: Limits) -> tuple[list[Any], Any]:
     if re.fullmatch(rb"[\s\0\xef\xbb\xbf\xfe\xff]*", data):
         raise Unreadable("is empty. Save the notebook and hand it in again.")
     start = data[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if suffix in _OTHER_NOTEBOOKS:
+        raise Unreadable(f"is {_OTHER_NOTEBOOKS[suffix]}. Export the notebook as .ipynb and hand that in.")
     for pattern, kind in _OTHER_FORMATS.items():
         if re.match(pattern, start):
             raise Unreadable(f"is not a notebook but {kind}. {_ORIGINAL}")
@@ -128,16 +135,18 @@ def _from_version_3(cell: Any) -> Any:
 def _cell(cell: Any, number: int, limits: Limits) -> Cell:
     if not isinstance(cell, dict) or not isinstance(kind := cell.get("cell_type"), str):
         raise Unreadable(f"is damaged: cell {number} has no type. {_RESAVE}")
+    if kind not in ("code", "markdown", "raw"):  # a later version of the format may add types
+        return Cell("raw", "")
     source = _joined(cell.get("source", cell.get("input")))
     if source is None:
         raise Unreadable(f"is damaged: the source of cell {number} is not text. {_RESAVE}")
-    if kind not in ("code", "markdown", "raw"):
-        raise Unreadable(f"is damaged: cell {number} is neither code, Markdown nor raw text. {_RESAVE}")
+    if kind == "code" and "application/vnd.databricks.v1+cell" in _mapping(cell.get("metadata")):
+        kind, source = databricks_cell(source)
     attachments = {
         _encodable(name): {_encodable(mime): text for mime, data in _mapping(bundle).items() if (text := _joined(data))}
         for name, bundle in _mapping(cell.get("attachments")).items()
     }
-    return Cell(cell["cell_type"], source, _metadata(cell.get("metadata"), limits), attachments)
+    return Cell(cast(Any, kind), source, _metadata(cell.get("metadata"), limits), attachments)
 
 
 def _is_lines(value: Any) -> TypeGuard[list[str]]:

@@ -2,11 +2,13 @@
 
 import re
 import warnings
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import jupytext
 
 from bayesgrade.errors import Unreadable
+from bayesgrade.notebook import exports, marimo
 from bayesgrade.notebook.work import parse
 
 MAX_CHARACTERS = 2_000_000
@@ -15,6 +17,12 @@ _HEADER = re.compile(r"^# ---\n(#.*\n)*?#\s+jupytext:", re.M)
 _CELL_MARK = re.compile(r"^# ?%%(\s|$)", re.M)
 _MAGIC = re.compile(r"^# (?=%%?[a-z]|![a-z])", re.M)
 _PROSE = re.compile(r'r?"""((?:(?!""").)*)"""\s*', re.S)
+_EXPORTS: list[tuple[re.Pattern[str], Callable[[str], Iterable[tuple[str, str]]]]] = [
+    (marimo.APP, marimo.read_marimo),
+    (exports.DATABRICKS, exports.read_databricks),
+    (exports.COLAB, exports.read_colab),
+    (exports.NBCONVERT, exports.read_nbconvert),
+]
 
 
 def read_script(text: str, suffix: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -23,14 +31,27 @@ def read_script(text: str, suffix: str) -> tuple[list[dict[str, Any]], dict[str,
         raise Unreadable(f"is longer than the limit of {MAX_CHARACTERS:,} characters for a notebook kept as text.")
     text = re.sub(r"\r\n?", "\n", text)
     if suffix != ".py":
+        if re.search(r"^marimo-version:|^```+ ?\{?python[ .{]+marimo", text, re.M):
+            raise Unreadable("is a marimo notebook in Markdown. Hand in its .py file, or export it as .ipynb.")
         cells, metadata = _jupytext(text, {"extension": ".md" if suffix == ".md" else ".Rmd"})
         if not any(cell["cell_type"] == "code" for cell in cells):
             raise Unreadable("is not a notebook: it is text without code cells.")
         return cells, metadata
     if _HEADER.search(text[:4096]):
         return _jupytext(text, {"extension": ".py"})
+    for mark, reader in _EXPORTS:
+        if mark.search(text):
+            return [cell for kind, source in reader(text) if source.strip() for cell in _cells(kind, source)], {}
+    return _script(text)
 
+
+def _cells(kind: str, source: str) -> list[dict[str, Any]]:
+    return _script(source.strip("\n"))[0] if kind == "script" else [{"cell_type": kind, "source": source}]
+
+
+def _script(text: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     # In a file that jupytext did not write, it would take a comment such as "# copy the list" for a shell command.
+    text = re.sub(r"^# ?%% (md|raw)$", r"# %% [\1]", text, flags=re.M)  # PyCharm's marks
     marked = bool(_CELL_MARK.search(text))
     form = {"extension": ".py", "format_name": "percent" if marked else "light", "comment_magics": False}
     cells, metadata = _jupytext(text, form)
@@ -40,7 +61,7 @@ def read_script(text: str, suffix: str) -> tuple[list[dict[str, Any]], dict[str,
         prose = [cell for cell in cells if cell["cell_type"] != "code"]
         return [{"cell_type": "code", "source": text}, *prose], metadata
     for cell in code:
-        if quoted := _PROSE.fullmatch(cell["source"]):  # Colab exports Markdown as bare strings
+        if quoted := _PROSE.fullmatch(cell["source"]):  # as in a Colab export without its heading
             cell.update(cell_type="markdown", source=quoted[1].strip())
         elif marked:
             cell["source"] = _MAGIC.sub("", cell["source"])
