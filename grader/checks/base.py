@@ -61,6 +61,10 @@ class Check:
     def show_expected(self, expected: Any) -> str:
         return self.show(expected)
 
+    def arranged(self, expected: Any, got: Any) -> Any:
+        """The expected value as it is shown beside this answer."""
+        return expected
+
     def chart(self, got: Any, expected: Any) -> Chart | None:
         return None
 

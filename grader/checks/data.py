@@ -8,9 +8,18 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
+from bayesgrade.kernel.inside.times import Interval, Time
 from bayesgrade.text import count, shorten
 
 SHOWN = 12  # entries of a container
+HUGE = 2**53  # from here on, floats cannot tell whole numbers apart
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, `pd.NA` or NaT."""
+    if isinstance(value, Time):
+        return value.kind == "missing"
+    return value is None or ((number := as_number(value)) is not None and number != number)
 
 
 def as_number(value: Any) -> float | complex | None:
@@ -85,9 +94,11 @@ def describe(value: Any) -> str:
         if (array := as_array(value)) is not None and array.ndim > 1:
             return f"a sequence of shape {array.shape}"
         return f"a sequence of {count(len(items), 'value')}"
+    if isinstance(value, Time):
+        return "a missing value" if is_missing(value) else f"a {value.kind}"
     if isinstance(value, Opaque):
         return f"an object of type {shorten(value.type, 60)}"
-    names: dict[type, str] = {dict: "a mapping", set: "a set", str: "text"}
+    names: dict[type, str] = {dict: "a mapping", set: "a set", str: "text", Interval: "an interval"}
     return names.get(type(value), f"a value of type {type(value).__name__}")
 
 
@@ -108,8 +119,16 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return "None"
         if isinstance(value, Opaque | Failure):
             return value.text if isinstance(value, Opaque) else value.message
-        if isinstance(value, Table):
-            return one(as_mapping(value) or as_sequence(value), room)
+        if isinstance(value, Time):
+            return value.text[:width]
+        if isinstance(value, Interval):
+            start, end = "(["[value.closed in ("left", "both")], ")]"[value.closed in ("right", "both")]
+            return f"{start}{one(value.left, room)}, {one(value.right, room)}{end}"
+        if isinstance(value, Table):  # labels may repeat, so it cannot be shown as a dict
+            keys, items = value.index, value.values[0] if value.values else []
+            if value.columns is not None:
+                keys, items = value.columns, [Table(value.index, None, [column]) for column in value.values]
+            return f"{{{many(zip(keys, items, strict=True), len(keys), room, pair=True)}}}" if keys else "[]"
         if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
             value = value.item()
         if isinstance(value, Fraction) or (isinstance(value, int) and value.bit_length() > 200):

@@ -14,13 +14,14 @@ from bayesgrade.checks.base import Check, Fault
 from bayesgrade.checks.data import as_mapping, as_sequence, describe
 from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside.codec import Printed, Table, decode, encode
+from bayesgrade.kernel.inside.times import Time
 
 
 @dataclass
 class Satisfies(Check):
     """`rule(answer, *facts)` returns True, or else False or a sentence that says what is wrong.
 
-    The rule gets plain data, with every sequence as a list. It travels in the key as source code.
+    The rule gets plain data, with every sequence as a list and dates as text. It travels in the key as source code.
     """
 
     rule: Any
@@ -78,9 +79,19 @@ def apply(source: str, answer: Any, facts: Any) -> tuple[str, str]:
 def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
+    if isinstance(value, Time):
+        return value.text
+    if isinstance(value, set | frozenset):
+        return type(value)(map(_plain_key, value))
     if isinstance(value, dict) or (isinstance(value, Table) and value.columns is not None):
-        return {key: plain(item) for key, item in (as_mapping(value) or {}).items()}
+        return {_plain_key(key): plain(item) for key, item in (as_mapping(value) or {}).items()}
     return value if (items := as_sequence(value)) is None else [plain(item) for item in items]
+
+
+def _plain_key(key: Any) -> Any:
+    if isinstance(key, tuple | frozenset):
+        return type(key)(map(_plain_key, key))
+    return key.text if isinstance(key, Time) else key
 
 
 def _portable(function: Callable[..., Any], done: set[str]) -> str:

@@ -1,18 +1,23 @@
 """Checks of values and exceptions."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
+from bayesgrade.checks.align import Aligned, Rules, align
 from bayesgrade.checks.base import Check, Fault, failed, trace
-from bayesgrade.checks.data import as_array, as_mapping, as_number, as_reals, as_sequence, describe, show
+from bayesgrade.checks.data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
+from bayesgrade.checks.labels import label, same_times
+from bayesgrade.checks.rows import pair_equal
 from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
+from bayesgrade.kernel.inside.times import SECOND, Time
 from bayesgrade.result import Chart
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
-HUGE = 2**53  # from here on, floats cannot tell whole numbers apart
 
 
 def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
@@ -28,17 +33,46 @@ class Close(Check):
     abs: float = 0.0
     of_largest: float = 0.0  # entries also pass within this share of the largest one
     sparse: bool = False  # a mapping may leave out its zeros
+    ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         return self._compare(got, expected, "", 0.0)
 
+    def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
+        """Both as lists whose entries stand where `judge` compares them. None if labels or order are at fault."""
+        found = self._align(got, want)
+        if isinstance(found, Fault) or (found and not found.in_order):
+            return None
+        if found:
+            got, want = (
+                it[0] if found.headings is None else list(zip(*it, strict=True)) for it in (found.got, found.want)
+            )
+        is_nested = isinstance(want, list | tuple) and any(isinstance(item, Table | dict) for item in want)
+        if not is_nested or not isinstance(got, list | tuple) or len(got) != len(want):
+            return got, want
+        pairs = [pair for items in zip(got, want, strict=True) if (pair := self._inner.paired(*items))]
+        return ([it[0] for it in pairs], [it[1] for it in pairs]) if len(pairs) == len(want) else None
+
+    @property
+    def _inner(self) -> "Close":
+        """The check for the members of a collection. Freeing their order does not free the order inside each."""
+        return replace(self, ordered=None) if self.ordered is False else self
+
+    def _align(self, got: Any, want: Any, where: str = "") -> Aligned | Fault | None:
+        def agree(given: list[Any], wanted: list[Any]) -> bool:
+            return len(given) == len(wanted) and not self._inner._column(given, wanted, str)
+
+        with np.errstate(all="ignore"):
+            return align(got, want, Rules(self.ordered, self.sparse, self._allowed, agree), where)
+
     def _compare(self, got: Any, want: Any, path: str, slack: float) -> Fault | None:
         where = f" at {path}" if path else ""
-        if isinstance(want, Table) and want.columns is not None and isinstance(got, Table | dict):
-            return self._mappings(got, want, path)
-        labelled = isinstance(want, Table) and want.index != list(range(len(want.index)))
-        if isinstance(want, dict) or (labelled and as_mapping(want) and isinstance(got, Table | dict)):
-            return self._mappings(got, want, path)
+        if is_missing(got) and is_missing(want):
+            return None
+        if isinstance(got, Time) or isinstance(want, Time):
+            return self._times(got, want, where)
+        if found := self._align(got, want, where):
+            return found if isinstance(found, Fault) else self._entries(found, path, isinstance(want, dict))
         if (wanted := as_array(want)) is not None and (array := as_array(got)) is not None:
             if array.shape != wanted.shape and (array.size or wanted.size):
                 return wrong_shape(got, want, where)
@@ -54,8 +88,12 @@ class Close(Check):
             faults = (self._compare(given[i], items[i], f"{path}[{i}]", 0.0) for i in range(len(items)))
             return next(filter(None, faults), None)
         if isinstance(want, set):
-            return SameSet(None).judge(got, want)
+            fault = SameSet(None).judge(got, want)
+            is_near = fault and isinstance(got, set) and not replace(self, ordered=False).judge(list(got), list(want))
+            return None if is_near else fault
         got, want = (None if isinstance(value, Printed) else value for value in (got, want))
+        if where and is_missing(got) != is_missing(want):
+            return _differs(got, want, where)
         if type(got) is not type(want) or isinstance(want, Opaque):
             return wrong_shape(got, want, where)
         return None if got == want else _differs(got, want, where)
@@ -67,31 +105,52 @@ class Close(Check):
             return False
         return gap <= max(Fraction(self.rel) * abs(want), Fraction(self.abs))
 
-    def _mappings(self, got: Any, want: Any, path: str) -> Fault | None:
-        given, wanted = as_mapping(got), as_mapping(want)
-        if given is None or wanted is None:
-            return wrong_shape(got, want, f" at {path}" if path else "")
-        if self.sparse:
-            given, wanted = dict.fromkeys(wanted, 0.0) | given, wanted | self._zeros(given, wanted)
-        if extra := [key for key in given if key not in wanted]:
-            example = f" Keys look like {show(next(iter(wanted)), 80)}." if wanted else ""
-            return Fault("keys", f"Your answer has the key {show(extra[0], 80)}, which does not belong.{example}")
-        if missing := [key for key in wanted if key not in given]:
-            return Fault("keys", f"Your answer lacks the key {show(missing[0], 80)}.")
-        slack = self.of_largest * max((abs(as_number(value) or 0) for value in wanted.values()), default=0)
-        faults = (self._compare(given[key], wanted[key], f"{path}[{show(key, 80)}]", slack) for key in wanted)
-        return next(filter(None, faults), None)
+    def _times(self, got: Any, want: Any, where: str) -> Fault | None:
+        if isinstance(got, Time) and type(want) is int and got.ns == want:  # as released keys may hold arrays of times
+            return None
+        [given], [wanted] = same_times([got], [want])
+        if not isinstance(given, Time) or not isinstance(wanted, Time) or given.kind != wanted.kind:
+            is_value = (where and is_missing(got)) or is_missing(want) or isinstance(want, str)
+            return _differs(got, want, where) if is_value else wrong_shape(got, want, where)
+        allowed = max(self.rel * abs(wanted.ns), self.abs * SECOND) if wanted.kind == "duration" else 0
+        return None if abs(given.ns - wanted.ns) <= allowed else _differs(got, want, where)
 
-    @staticmethod
-    def _zeros(given: dict[Any, Any], wanted: dict[Any, Any]) -> dict[Any, float]:
-        """Zeros that the solution left out."""
-        return {key: 0.0 for key, value in given.items() if key not in wanted and as_number(value) == 0}
+    def _entries(self, found: Aligned, path: str, is_mapping: bool) -> Fault | None:
+        check = self if is_mapping else self._inner
+        starts = [path] if found.headings is None else [f"{path}[{show(it, 80)}]" for it in found.headings]
+        for start, given, wanted in zip(starts, found.got, found.want, strict=True):
+            places = partial(_place, start, found.rows)
+            for row in range(len(wanted)):  # text that stands for a time has been read by now
+                if isinstance(wanted[row], Time) and isinstance(given[row], str):
+                    return wrong_shape(given[row], wanted[row], f" at {places(row)}")
+            if fault := check._column(given, wanted, places):
+                return fault
+        where = f" at {path}" if path else ""
+        return (
+            None if found.in_order else Fault("order", f"Your answer{where} has the right entries in the wrong order.")
+        )
 
-    def _numbers(self, got: np.ndarray, want: np.ndarray, path: str, slack: float) -> Fault | None:
+    def _column(self, given: list[Any], wanted: list[Any], place: Callable[[int], str]) -> Fault | None:
+        """The fault of the first wrong entry. Plain numbers and text are passed quickly."""
+        got, want = (np.array([it if _is_plain(it) else np.nan for it in side], float) for side in (given, wanted))
+        slack = self.of_largest and self.of_largest * max((abs(as_number(it) or 0) for it in wanted), default=0)
+        for row in np.flatnonzero(~(np.abs(got - want) <= self._allowed(want))).tolist():
+            mine, right = given[row], wanted[row]
+            if (isinstance(right, str | Time) and type(mine) is type(right) and mine == right) or (
+                is_missing(mine) and is_missing(right)
+            ):
+                continue
+            if fault := self._compare(mine, right, place(row), slack):
+                return fault
+        return None
+
+    def _allowed(self, want: np.ndarray, slack: float = 0.0) -> np.ndarray:
         size = np.where(np.isfinite(want), np.abs(want), 0)
         slack = max(slack, self.abs, self.of_largest * size.max(initial=0))
-        allowed = np.maximum(self.rel * size, np.where((want == 0) & (self.rel > 0), max(slack, ZERO), slack))
-        right = (np.abs(got - want) <= allowed) | (got == want) | (np.isnan(got) & np.isnan(want))
+        return np.maximum(self.rel * size, np.where((want == 0) & (self.rel > 0), max(slack, ZERO), slack))
+
+    def _numbers(self, got: np.ndarray, want: np.ndarray, path: str, slack: float) -> Fault | None:
+        right = (np.abs(got - want) <= self._allowed(want, slack)) | (got == want) | (np.isnan(got) & np.isnan(want))
         if right.all():
             return None
         worst = np.unravel_index(np.where(right, -1, np.nan_to_num(np.abs(got - want), nan=np.inf)).argmax(), got.shape)
@@ -102,13 +161,35 @@ class Close(Check):
             reason += f" Wrong entries: {(~right).sum():,} of {got.size:,}."
         return Fault("value" if np.isfinite(got).all() else "nan", reason)
 
+    def arranged(self, expected: Any, got: Any) -> Any:
+        found = None if self.ordered else self._align(got, expected)
+        if not isinstance(found, Aligned):
+            return expected
+        order = np.argsort(found.places).tolist()
+        if isinstance(expected, dict) and len(order) == len(expected):
+            return dict(map(list(expected.items()).__getitem__, order))
+        if isinstance(expected, Table) and len(order) == len(expected.index):
+            index, *values = ([column[row] for row in order] for column in [expected.index, *expected.values])
+            return replace(expected, index=index, values=values)
+        return expected
+
     def chart(self, got: Any, expected: Any) -> Chart | None:
-        mine, want = as_reals(got), as_reals(expected)
+        if isinstance(expected, dict) or not (pair := self.paired(got, expected)):
+            return None
+        mine, want = map(as_reals, pair)
         if mine is None or want is None or mine.ndim != 1 or want.ndim != 1 or want.size < 4:
             return None
         style = "line" if want.size > 25 else "points"
         traces = [trace(role, style, np.arange(y.size), y) for role, y in [("expected", want), ("yours", mine)]]
         return Chart(caption="Your values over the expected ones", x_label="position", traces=traces)
+
+
+def _is_plain(value: Any) -> bool:
+    return type(value) in (float, bool) or (type(value) is int and abs(value) < HUGE)
+
+
+def _place(start: str, rows: list[Any], row: int) -> str:
+    return f"{start}[{show(rows[row], 80)}]"
 
 
 def _differs(got: Any, want: Any, where: str) -> Fault:
@@ -131,23 +212,26 @@ class SameSet(Check):
     """The same members as the solution's, in any collection and any order."""
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        given, wanted = _members(got), _members(expected)
-        if given is None or wanted is None:
+        mine, theirs = _members(got, expected), _members(expected, expected)
+        if mine is None or theirs is None:
             return wrong_shape(got, set())
+        given, wanted = map(set, same_times(mine, theirs))
         missing, extra = (sorted(map(_name, group))[:12] for group in (wanted - given, given - wanted))
         if not missing and not extra:
             return None
-        found = [(label, names) for label, names in [("Missing", missing), ("Not expected", extra)] if names]
-        reason = " ".join(f"{label}: {', '.join(f'`{name}`' for name in names)}." for label, names in found)
-        return Fault("members", reason, {name: label.lower() for label, names in found for name in names})
+        found = [(title, names) for title, names in [("Missing", missing), ("Not expected", extra)] if names]
+        reason = " ".join(f"{title}: {', '.join(f'`{name}`' for name in names)}." for title, names in found)
+        return Fault("members", reason, {name: title.lower() for title, names in found for name in names})
 
 
-def _members(value: Any) -> set[Any] | None:
+def _members(value: Any, expected: Any) -> list[Any] | None:
+    """Those of a DataFrame are its rows, with the columns in the expected order."""
+    if isinstance(value, Table) and isinstance(expected, Table) and value.columns and expected.columns:
+        places = pair_equal(*([label(name) for name in it.columns or []] for it in (value, expected)))
+        if len(places) == len(value.columns):
+            value = replace(value, values=[value.values[place] for place in places.values()])
     items = value if isinstance(value, set | dict) else as_sequence(value)
-    try:
-        return None if items is None else {tuple(item) if as_sequence(item) is not None else item for item in items}
-    except TypeError:
-        return None
+    return None if items is None else [label(item) for item in items]
 
 
 def _name(member: Any) -> str:

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from bayesgrade.checks import Check
-from bayesgrade.checks.data import show
 from bayesgrade.exercise.arguments import pack
+from bayesgrade.exercise.story import Story, argument
 from bayesgrade.kernel.inside.codec import Ref
 from bayesgrade.kernel.inside.runner import Plan
 
@@ -112,24 +112,18 @@ class Recorded:
 class Tape:
     def __init__(self) -> None:
         self.plan: Plan = []
-        self.texts: list[str] = []
+        self.story = Story(self.plan, [])
 
     def add(self, do: str, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
-        words = [self.write(arg) for arg in args] + [f"{key}={self.write(arg)}" for key, arg in kwargs.items()]
-        base, listed = "" if on is None else self.texts[on], ", ".join(words)
-        forms = {"name": name, "attr": f"{base}.{name}", "item": f"{base}[{listed}]", "call": f"{base}({listed})"}
-        self.texts.append(forms.get(do) or f"{base}.{name} = {listed}")
-        packed = None if do in ("name", "attr") else pack([self.refs(list(args)), self.refs(kwargs)])
+        listed, named = self.refs(list(args)), self.refs(kwargs)
+        words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
+        packed = None if do in ("name", "attr") else pack([listed, named])
+        self.story.arguments.append(", ".join(words))
         name = name or self.plan[on or 0]["name"]
         self.plan.append({"do": do, "name": name, "on": on, "args": packed, "keep": None})
         return Recorded(self, len(self.plan) - 1)
-
-    def write(self, value: Any) -> str:
-        if isinstance(value, Recorded):
-            return self.texts[vars(value)["_step"]]
-        return repr(value)[:600] if hasattr(value, "iloc") else show(value, width=1500, digits=17, most=40)
 
     def refs(self, tree: Any, found: list[int] | None = None) -> Any:
         """The tree with a reference in place of everything recorded."""
@@ -146,6 +140,8 @@ class Tape:
             value = getattr(check, option.name)
             if isinstance(option.type, type) and option.type in OPTIONS and not isinstance(value, OPTIONS[option.type]):
                 raise TypeError(f"{option.name} must be of type {option.type.__name__}, not {value!r}")
+        if not isinstance(getattr(check, "ordered", None), bool | None):
+            raise TypeError("ordered must be True or False")
         steps: list[int] = []
         check.subject = self.refs(check.subject, steps)
         if not steps or None in steps:
@@ -154,33 +150,10 @@ class Tape:
             if self.plan[step]["keep"] not in (None, check.observes):
                 raise TypeError("one call cannot be checked both for its figure and for its value: call it twice")
             self.plan[step]["keep"] = check.observes
-        check.call = self.story(steps)
+        check.call = self.story.tell(steps)
         for condition in check.conditions:
             condition.alarm = FALSE_ALARM
             self.observe(condition)
-
-    def story(self, steps: list[int]) -> str:
-        """Code that repeats a case. An object with earlier method calls gets a name and a line for each."""
-        plan, texts = self.plan, self.texts
-        owner = self.owner(steps[0])
-        earlier = [
-            index
-            for index in range(max(steps))
-            if owner is not None and plan[index]["do"] in ("call", "set") and self.owner(index) == owner
-        ]
-        lines = [texts[index] for index in sorted({*earlier, *steps})]
-        if owner is not None and len(lines) > 1 and plan[owner]["do"] == "call":
-            lines = [f"it = {texts[owner]}", *(line.replace(texts[owner], "it", 1) for line in lines)]
-        if len(lines) > 3 and len(set(lines)) == 1:
-            return f"{lines[0]}  # {len(lines)} times"
-        return "\n".join(lines if len(lines) <= 12 else [*lines[:8], "…", *lines[-3:]])
-
-    def owner(self, index: int) -> int | None:
-        """The step that made the object whose attribute or method this step uses."""
-        step = self.plan[index]
-        if step["do"] == "call":
-            step = self.plan[step["on"]]
-        return step["on"] if step["do"] in ("attr", "set") else None
 
 
 def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:

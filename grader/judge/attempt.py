@@ -18,8 +18,9 @@ class Attempt:
 
     @cached_property
     def faults(self) -> list[tuple[Check, Fault]]:
-        """Ordinary cases come before edge cases, and then the shortest to read."""
-        return sorted(self.question.faults(self.answers), key=lambda pair: reading_order(pair[0]))
+        """Ordinary cases come before edge cases, and then the shortest to read. Those not run come last."""
+        faults = self.question.faults(self.answers)
+        return sorted(faults, key=lambda pair: (pair[1].kind == "skipped", reading_order(pair[0])))
 
     @cached_property
     def counted(self) -> list[Check]:

@@ -69,8 +69,12 @@ def _nearly(mine: Attempt, theirs: Attempt) -> bool:
     for check in mine.counted:
         if check.edge or _same(check, mine, theirs):
             continue
-        got, other, want = (as_reals(value) for value in (mine.got(check), theirs.got(check), mine.want(check)))
-        if not isinstance(check, Close) or got is None or other is None or want is None:
+        if not isinstance(check, Close):
+            return False
+        (got, want), (other, _) = (
+            map(as_reals, check.paired(it.got(check), mine.want(check)) or (None, None)) for it in (mine, theirs)
+        )
+        if got is None or other is None or want is None:
             return False
         if not got.shape == other.shape == want.shape:
             return False

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.checks import Check, Fault
-from bayesgrade.checks.data import as_mapping, as_number, as_reals, as_sequence, describe, show
+from bayesgrade.checks.data import as_number, as_reals, as_sequence, describe, show
 from bayesgrade.checks.values import Close
 from bayesgrade.judge.attempt import Attempt, Hint
-from bayesgrade.kernel.inside.codec import Failure, Printed
+from bayesgrade.kernel.inside.codec import Failure, Printed, Table
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]  # the student's and the expected numbers of each case
 Relation = tuple[str, Callable[[np.ndarray], Any], str]  # a name, what the student's answer would be, and the hint
@@ -45,6 +45,8 @@ def diagnose(attempt: Attempt) -> Hint | None:
         return "none", "Your function returns None. Does every path through it end in a `return`?"
     if attempt.kinds == {"shape"}:
         return _shape(attempt)
+    if attempt.kinds == {"keys"} and (hint := _labels(attempt)):
+        return hint
     return _unchanged(attempt) or _not_finite(attempt) or _relation(attempt)
 
 
@@ -62,6 +64,15 @@ def _shape(attempt: Attempt) -> Hint | None:
             return "length", f"You return one value too {word}. Check where your loop or range starts and stops."
     mine, right = map(describe, values[0])
     return ("shape", f"Check the form of your answer: it is {mine}, and should be {right}.") if mine != right else None
+
+
+def _labels(attempt: Attempt) -> Hint | None:
+    for check in attempt.failing:
+        values = (attempt.got(check), attempt.want(check))
+        mine, right = (as_reals(list(it.values()) if isinstance(it, dict) else it) for it in values)
+        if not isinstance(values[0], Table | dict) or mine is None or right is None or not _close(mine, right):
+            return None
+    return "labels", "Your numbers are right, but their labels are not. Check the names that the task asks for."
 
 
 def _unchanged(attempt: Attempt) -> Hint | None:
@@ -108,9 +119,11 @@ def _relation(attempt: Attempt) -> Hint | None:
     mine, right = {show(attempt.got(case)) for case in cases}, {show(attempt.want(case)) for case in cases}
     if len(mine) == 1 and len(right) >= 3:
         return "constant", "Your answer is the same whatever the arguments. Does it use them, or a worked case's?"
-    pairs = [pair for case in cases if (pair := _numbers(attempt.got(case), attempt.want(case)))]
+    pairs = [pair for case in cases if (pair := _numbers(case, attempt))]
     # One number fits many explanations by chance.
     if len(pairs) < len(cases) or (len(right) < 2 and pairs[0][1].size < 3):
+        return None
+    if all(_close(a, b) for a, b in pairs):  # too near for any relation to explain
         return None
     for name, change, hint in RELATIONS:
         if all(_close(a, change(b)) for a, b in pairs):
@@ -145,10 +158,8 @@ def _approximate(pairs: Pairs, failing: int) -> Hint | None:
     )
 
 
-def _numbers(got: Any, want: Any) -> tuple[np.ndarray, np.ndarray] | None:
-    if isinstance(want, dict) and (given := as_mapping(got)) is not None and given.keys() <= want.keys():
-        got, want = [given.get(key, 0.0) for key in want], list(want.values())
-    mine, right = as_reals(got), as_reals(want)
+def _numbers(check: Close, attempt: Attempt) -> tuple[np.ndarray, np.ndarray] | None:
+    mine, right = map(as_reals, check.paired(attempt.got(check), attempt.want(check)) or (None, None))
     if mine is None or right is None or mine.shape != right.shape or not mine.size or not np.isfinite(right).all():
         return None
     return mine, right

@@ -14,9 +14,10 @@ from bayesgrade.checks import Check
 from bayesgrade.checks.data import as_array, show
 from bayesgrade.checks.plots import Curves, Points, Series
 from bayesgrade.checks.values import Close
+from bayesgrade.exercise.arguments import pack
 from bayesgrade.exercise.key import QuestionKey
 from bayesgrade.kernel.inside import seeds
-from bayesgrade.kernel.inside.codec import Failure, Ref, decode, encode
+from bayesgrade.kernel.inside.codec import Failure, Ref, decode
 from bayesgrade.kernel.inside.runner import Before, Plan
 
 SAME = Close(None, abs=1e-12)
@@ -79,7 +80,7 @@ def watched(plan: Plan, seed: int | None = None) -> Plan:
             if places := [(args, index) for index in range(len(args))] + [(kwargs, name) for name in kwargs]:
                 holder, place = rng.choice(places)
                 holder[place] = _varied(holder[place], [it for it in args if type(it) is type(holder[place])], rng)
-            step["args"] = encode([args, kwargs])
+            step["args"] = pack([args, kwargs])
     return steps
 
 

@@ -37,7 +37,7 @@ KINDS = {
         f"Close(nb.cells({FRAME}))",
         'def cells(t): return t.groupby(["g", "h"]).v.mean()',
         'def cells(t): return t.set_index(["g", "h"]).v',
-        'def cells(t): return t.groupby(["h", "g"]).v.mean()',
+        'def cells(t): return t.groupby(["g", "h"]).v.sum()',
     ),
     "table": (
         f"Close(nb.wide({FRAME}))",
@@ -55,7 +55,7 @@ KINDS = {
         'Close(nb.monthly("sales.csv"))',
         f'def monthly(path): return {LOAD}.resample("MS", on="day").sold.sum()',
         'def monthly(path): return pd.Series([3, 8.5], pd.to_datetime(["2024-01-01", "2024-02-01"]))',
-        f'def monthly(path): return {LOAD}.resample("ME", on="day").sold.sum()',
+        f'def monthly(path): return {LOAD}.resample("MS", on="day").sold.sum().shift(freq="MS")',
     ),
     "dated_argument": (
         'Close(nb.since(pd.Series(rng.random(4), pd.date_range("2024-01-30", periods=4)), pd.Timestamp("2024-01-31")))',

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.kernel.inside.exact import put_together, take_apart
+from bayesgrade.kernel.inside.times import Interval, Time, as_time
 
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
 FRACTION_BITS = 4096  # reducing a longer fraction is slow, so it travels as a float
@@ -65,6 +66,8 @@ class Table:
     index: list[Any]
     columns: list[Any] | None
     values: list[list[Any]]
+    names: list[Any] = field(default_factory=list)  # of the index's levels
+    name: Any = None  # of a Series
 
     def to_pandas(self) -> Any:
         import pandas as pd
@@ -98,6 +101,9 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return value
         if exact and (parts := take_apart(value)):
             return {"exact": each(parts, level)}
+        if not exact and (time := value if isinstance(value, Time) else as_time(value)):
+            spend(40 + len(time.text))
+            return {"Time": list(vars(time).values())}
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, numbers.Integral):
@@ -113,6 +119,8 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
         if isinstance(value, complex | np.complexfloating):
             return {"complex": [float(value.real), float(value.imag)]}
         if isinstance(value, np.ndarray):
+            if value.dtype.kind in "mM" and not np.ma.is_masked(value):
+                return each(value, level) if value.ndim else one(value[()], level)
             if value.dtype.name not in DTYPES or np.ma.is_masked(value):
                 return one(value.tolist(), level)
             packed = _pack(value, spend)
@@ -120,7 +128,9 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
         if isinstance(value, Ref | Opaque | Printed | Failure):
             return {type(value).__name__: list(vars(value).values())}
         if isinstance(value := _unwrap(value), Table):
-            return {"Table": each([value.index, value.columns, value.values], level)}
+            return {"Table": each(vars(value).values(), level)}
+        if not exact and (interval := _as_interval(value)):
+            return {"Interval": each(vars(interval).values(), level)}
         if isinstance(value, Mapping):
             return {"dict": [each(pair, level) for pair in value.items()]}
         if isinstance(value, set | frozenset):
@@ -136,7 +146,7 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return None
         if hasattr(type(value), "__len__") and type(value).__module__.startswith(("mpmath", "sympy")):
             return each(value, level)
-        if isinstance(value, np.datetime64) or hasattr(type(value), "isoformat"):
+        if hasattr(type(value), "isoformat"):  # such as a time of day
             return str(value)
         try:
             return float(value)  # NumPy's floats, Decimal, mpmath, SymPy
@@ -165,18 +175,25 @@ def _unwrap(value: Any) -> Any:
     if (pd := sys.modules.get("pandas")) is None:
         return value
     if isinstance(value, pd.Series):
-        return Table(value.index.tolist(), None, [value.tolist()])
+        return Table(value.index.tolist(), None, [value.tolist()], list(value.index.names), value.name)
     if isinstance(value, pd.DataFrame):
-        return Table(value.index.tolist(), value.columns.tolist(), [column.tolist() for _, column in value.items()])
+        columns = [column.tolist() for _, column in value.items()]
+        return Table(value.index.tolist(), value.columns.tolist(), columns, list(value.index.names))
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return value.tolist()
     return None if value is pd.NA else value
 
 
+def _as_interval(value: Any) -> Interval | None:
+    if (pd := sys.modules.get("pandas")) and isinstance(value, pd.Interval):
+        return Interval(value.left, value.right, value.closed, repr(value))
+    return value if isinstance(value, Interval) else None
+
+
 def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None) -> Any:
     """The value that `data` stands for. Raises ValueError on anything malformed.
 
-    `refs` is for arguments: it resolves references, and tables become pandas objects again.
+    `refs` is for arguments: it resolves references, tables become pandas objects again, and times become text.
     """
 
     def each(items: Any, level: int) -> list[Any]:
@@ -215,9 +232,17 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
                     return flat.astype(dtype).reshape(shape)
             case "Table", parts:
                 match each(parts, level):
-                    case [list(index), None | list() as columns, list(values)] if _rectangular(index, columns, values):
-                        table = Table(index, columns, values)
-                        return table.to_pandas() if refs else table
+                    case [list(index), None | list() as columns, list(values), *naming]:
+                        table = Table(index, columns, values, *naming)
+                        if _rectangular(index, columns, values) and isinstance(table.names, list):
+                            return table.to_pandas() if refs else table
+            case "Time", ["date" | "duration" | "missing" as kind, int(ns), str(text), None | int() as offset]:
+                if max(abs(ns), abs(offset or 0)) < 2**128:
+                    return text if refs else Time(kind, ns, text, offset)
+            case "Interval", parts:
+                match each(parts, level):
+                    case [left, right, str(closed), str(text)] if all(map(_is_bound, (left, right))):
+                        return Interval(left, right, closed, text)
             case "exact", parts if refs:
                 return put_together(*each(parts, level))
             case "Ref", [int(step)] if refs:
@@ -239,6 +264,10 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
 
 def _hashable(value: Any) -> Any:
     return frozenset(value) if isinstance(value, set) else value
+
+
+def _is_bound(value: Any) -> bool:
+    return isinstance(value, int | float | str | Time)
 
 
 def _rectangular(index: list[Any], columns: list[Any] | None, values: list[Any]) -> bool:

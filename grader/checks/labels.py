@@ -1,0 +1,112 @@
+"""When two labels are the same: the keys of a mapping, a table's rows and columns, or the members of a set."""
+
+import calendar
+import datetime
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from bayesgrade.checks.data import as_number, as_sequence, is_missing, show
+from bayesgrade.kernel.inside.codec import Failure, Opaque
+from bayesgrade.kernel.inside.times import DAY, Interval, Time, read_time
+
+Spelling = Callable[[list[Any]], list[Any] | None]  # all the labels in a common form, if they have it
+
+
+def label(value: Any) -> Any:
+    """A hashable form of any value. Missing values are all None, and floats lose their rounding errors."""
+    if type(value) in (str, int, bool):
+        return value
+    if is_missing(value):
+        return None
+    if (number := as_number(value)) is not None:
+        if isinstance(value, Fraction) and value.denominator == 1:
+            return int(value)
+        return number if isinstance(number, complex) or number.is_integer() else float(f"{number:.13g}")
+    if isinstance(value, set | frozenset | dict):
+        return frozenset(map(label, value.items() if isinstance(value, dict) else value))
+    if (items := as_sequence(value)) is not None:
+        return tuple(map(label, items))
+    return value.message if isinstance(value, Failure) else value
+
+
+def same_times(given: list[Any], wanted: list[Any], text: bool = True) -> tuple[list[Any], list[Any]]:
+    """Both lists, with text read as times if the other list has times, and no zones if either has whole days.
+
+    Without `text`, the given values stay text: turning them into dates may be the very task.
+    """
+    mine, theirs = (any(isinstance(value, Time) for value in values) for values in (given, wanted))
+    if not mine and not theirs:
+        return given, wanted
+    given = [_read(value) for value in given] if theirs and text else given
+    wanted = [_read(value) for value in wanted] if mine else wanted
+    if any(isinstance(value, Time) and value.offset is None for value in [*given, *wanted]):
+        given, wanted = ([it.local() if isinstance(it, Time) else it for it in values] for values in (given, wanted))
+    return given, wanted
+
+
+def _read(value: Any) -> Any:
+    return (isinstance(value, str) and read_time(value)) or value
+
+
+def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
+    """The given labels, with each that is another spelling of a wanted one replaced by it."""
+    mine, theirs = list(dict.fromkeys(given)), list(dict.fromkeys(wanted))
+    best, most = {}, len(set(mine) & set(theirs))
+    if most == len(mine):
+        return given
+    forms = [(spell(mine), spell(theirs)) for spell in _SPELLINGS]
+    if any(isinstance(it, Time) for it in [*mine, *theirs]):
+        first, second = same_times(mine, theirs)
+        forms += [(first, second), *((spell(first), spell(second)) for spell in _PERIODS)]
+    for spelt, known in forms:
+        if spelt and known and len(set(spelt)) == len(mine) and len(set(known)) == len(theirs):
+            meanings = dict(zip(known, theirs, strict=True))
+            found = {it: meanings[form] for it, form in zip(mine, spelt, strict=True) if form in meanings}
+            if len(found) > most:
+                best, most = found, len(found)
+    return [best.get(it, it) for it in given]
+
+
+def _single_precision(labels: list[Any]) -> list[Any]:
+    return [float(f"{round(it, 12):.6g}") if isinstance(it, float) and not it.is_integer() else it for it in labels]
+
+
+def _intervals_as_text(labels: list[Any]) -> list[Any] | None:
+    texts = [show(it) if isinstance(it, Interval) else it for it in labels]
+    return [re.sub(r"\.0\b", "", it) if isinstance(it, str) and it.startswith(("(", "[")) else it for it in texts]
+
+
+def _as_objects(labels: list[Any]) -> list[Any]:
+    """Released keys may hold periods and intervals as objects, known by the two ends of their `repr`."""
+    return [(it.text[:13], it.text[-14:]) if isinstance(it, Opaque | Time | Interval) else it for it in labels]
+
+
+def _days(labels: list[Any]) -> list[datetime.date] | None:
+    """None unless every label is a midnight."""
+    times = [it.local() for it in labels if isinstance(it, Time) and it.kind == "date"]
+    numbers = [it.ns // DAY + datetime.date(1970, 1, 1).toordinal() for it in times if it.ns % DAY == 0]
+    days = [datetime.date.fromordinal(number) for number in numbers if 1 <= number <= datetime.date.max.toordinal()]
+    return days if len(days) == len(labels) else None
+
+
+def _months(size: int, labels: list[Any]) -> list[Any] | None:
+    """Months, quarters or years, if all are named by their first days or all by their last, as `resample` does."""
+    if size == 12 and all(type(it) is int for it in labels):
+        return labels
+    days = _days(labels) or []
+    firsts = all(day.day == 1 and (day.month - 1) % size == 0 for day in days)
+    lasts = all(day.day == calendar.monthrange(day.year, day.month)[1] and day.month % size == 0 for day in days)
+    return [(day.year * 12 + day.month - 1) // size for day in days] if firsts or lasts else None
+
+
+def _weeks(labels: list[Any]) -> list[Any] | None:
+    days = _days(labels) or []
+    is_weekly = {day.weekday() for day in days} in ({calendar.MONDAY}, {calendar.SUNDAY})
+    return [day.isocalendar()[:2] for day in days] if is_weekly else None
+
+
+_SPELLINGS: list[Spelling] = [_single_precision, _intervals_as_text, _as_objects]
+_PERIODS: list[Spelling] = [partial(_months, 1), partial(_months, 3), partial(_months, 12), _weeks]

@@ -1,0 +1,37 @@
+"""Hints, charts and what is shown follow the alignment that the check used."""
+
+import pytest
+from exercise.folders import make
+from helpers import grade
+
+TOP = "import pandas as pd\n"
+SOLUTION = TOP + 'costs = pd.Series([2.5, 1.5, 7.0, 4.0], list("abcd"))\nranking = costs.sort_values()'
+QUESTIONS = """
+@question()
+def costs(nb):
+    yield Close(nb.costs)
+
+@question()
+def ranking(nb):
+    yield Close(nb.ranking, ordered=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def key(tmp_path_factory):
+    exercise = make(tmp_path_factory.mktemp("tables"), SOLUTION, QUESTIONS)
+    return exercise.key(exercise.private_seed)
+
+
+def test_wrong_labels_and_a_wrong_order_are_named_as_that(key, launcher):
+    code = 'ranking = costs.sort_values(ascending=False)\ncosts = costs.rename({"a": "z"})'
+    costs, ranking = grade(launcher, key, SOLUTION.replace("ranking = costs.sort_values()", code)).questions
+    assert (costs.score, costs.mistake, costs.picture) == (0, "labels", None)
+    assert (ranking.score, ranking.hint) == (0, None) and "wrong order" in ranking.reason
+
+
+def test_a_factor_is_found_in_rows_of_any_order(key, launcher):
+    code = TOP + 'costs = pd.Series([8, 14, 3, 5], list("dcba"))\nranking = {"b": 1.5, "a": 2.5, "d": 4, "c": 7}'
+    costs, ranking = grade(launcher, key, code).questions
+    assert "always 2 times" in costs.hint and ranking.status == "passed"
+    assert [trace.y for trace in costs.picture.traces] == [[2.5, 1.5, 7, 4], [5, 3, 14, 8]]
