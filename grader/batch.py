@@ -16,6 +16,7 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,22 +43,25 @@ def grade_all(
     sandbox: bool = True,
     hidden: Sequence[Path] = (),
     cluster: str | None = None,
+    building: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Generator[tuple[Submission, "Outcome"], None, None]:
-    """Outcomes in the order in which they finish."""
+    """Outcomes in the order in which they finish. The exercise's own code runs inside `building`."""
     if not submissions:
         return
     if cluster:
         from bayesgrade.cluster import grade_on_cluster
 
-        key, private = exercise.key(seed), [exercise.folder, *hidden]
+        with building():
+            key, private = exercise.key(seed), [exercise.folder, *hidden]
         yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
         return
     mode = required_mode() if sandbox else "none"
     # The warm parent imports on one core while the key is built on another.
     with Launcher(exercise.preload, mode, [exercise.folder, *hidden], len(submissions)) as launcher:
         global _shared
-        _shared = key, _ = exercise.key(seed), launcher
-        _rehearse(key, launcher)
+        with building():
+            _shared = key, _ = exercise.key(seed), launcher
+            _rehearse(key, launcher)
         launcher.wait_until_ready()
         jobs = min(jobs or cores(), len(submissions))
         yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)

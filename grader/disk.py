@@ -19,11 +19,21 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a full disk names no file
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
 
+def update(path: Path, data: bytes) -> None:
+    """Replaces the file if it differs, and removes what a killed run left of it. No other run may be writing it."""
+    sweep(path)
+    if not (path.is_file() and path.read_bytes() == data):
+        with replacing(path) as temporary:
+            temporary.write_bytes(data)
+
+
 def sweep(path: Path) -> None:
-    """Removes what a killed run left of `replacing` this file. No other run may be writing it."""
     for leftover in path.parent.glob(f".{path.name}.[0-9]*"):
         leftover.unlink()

@@ -1,20 +1,24 @@
 """The flow of `grade`: find the submissions, grade what changed, store each outcome and write the pages."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from bayesgrade import exercise as exercises
-from bayesgrade.errors import UserError
+from bayesgrade.errors import GraderError, Unreadable, UserError
+from bayesgrade.exercise import libraries, reads
 from bayesgrade.exercise.base import Exercise
 from bayesgrade.export import publish
-from bayesgrade.gradebook import Entry, Gradebook, changes, database, open_gradebook
+from bayesgrade.gradebook import Entry, Gradebook, changes, database, identity, open_gradebook
+from bayesgrade.gradebook.attempts import Attempts
 from bayesgrade.gradebook.book import Guide, Settings
 from bayesgrade.gradebook.marks import fingerprint
 from bayesgrade.intake import Intake, Roster, Submission, collect, folder_name, read_roster
 from bayesgrade.report.terminal import progress
+from bayesgrade.result import Outcome
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class Options:
     sandbox: bool = True
     cluster: str | None = None
     prune: bool = False
+    regrade: bool = False
+    replace: bool = False
+    same_exercise: bool = False
     reveal: bool | None = None
     seed: int | Literal["none"] | None = None
     roster: Path | None = None
@@ -39,6 +46,7 @@ class Run:
     book: Gradebook
     graded: int
     unchanged: int
+    passed_over: dict[str, str]  # why the given work does not count, by student
     absent: list[str]  # in the gradebook but not among these submissions; removed if Options.prune
     moves: list[changes.Move]
     public: bool  # the exercise is built in, and the instructor has not yet been told what that means
@@ -53,7 +61,10 @@ def grade(
     _check_folder(out, paths)
     private = [out, *([options.roster] if options.roster else [])]
     roster = read_roster(options.roster) if options.roster else None
-    intake = collect(paths, exercise.name, private, exercise.outline.names)
+    read: set[str] = set()
+    with reads.watching(exercise, read, [*paths, *private]):  # finding the graded names may run the exercise
+        names = exercise.outline.names
+    intake = collect(paths, exercise.name, private, names)
     if not intake.submissions:
         left = "".join(f"\n  {path}: {why}" for path, why in intake.ignored[:10])
         raise UserError(f"No submissions were found in {', '.join(map(str, paths[:3]))}.{left}")
@@ -67,18 +78,26 @@ def grade(
             absent = sorted(known.keys() - {submission.student for submission in intake.submissions})
             for student in absent if options.prune else []:
                 changes.remove(book, known.pop(student).student)
-            settings = _settings(book, exercise, options)
+            settings = _settings(book, exercise, options, read)
+            _check_exercise(book, exercise, settings, options)
             aliases = _enrol(book, settings, roster, intake, known)
             _set_deadline(settings, options, aliases, intake, known)
             changes.configure(book, settings, roster.data if roster else None)
-            entries = {one.student: _entry(one, settings, options) for one in intake.submissions}
-            pending = _what_changed(book, intake.submissions, entries, known)
-        if pending:
-            _grade_pending(book, exercise, pending, entries, options, [*paths, *private])
-        publish.everything(book)
+            attempts = Attempts(book, options.regrade, options.replace)
+            for one in intake.submissions:
+                attempts.offer(_entry(one, settings, options))
+        pending = [one for one in intake.submissions if one.student in attempts.pending]
+        if pending and (out / publish.GRADES).exists():
+            publish.class_files(book)  # a run that is killed must not leave the old grades there
+        try:
+            if pending:
+                _grade_pending(attempts, exercise, pending, options, [*paths, *private])
+        finally:
+            publish.everything(book)
+        unchanged = len(intake.submissions) - len(attempts.pending.keys() | attempts.passed_over.keys())
         built_in = exercise.folder in {folder.resolve() for folder in exercises.builtin_folders().values()}
         public = built_in and not book.stored("reported")
-        yield Run(book, len(pending), len(entries) - len(pending), absent, changes.moves(book), public)
+        yield Run(book, len(pending), unchanged, attempts.passed_over, absent, changes.moves(book), public)
         changes.reported(book)
 
 
@@ -92,18 +111,36 @@ def _check_folder(out: Path, paths: Sequence[Path]) -> None:
             raise UserError(f"{out / name} would be overwritten, and no gradebook is beside it. Choose another --out.")
 
 
-def _settings(book: Gradebook, exercise: Exercise, options: Options) -> Settings:
+def _check_exercise(book: Gradebook, exercise: Exercise, new: Settings, options: Options) -> None:
     old = book.settings
-    if (
-        old.exercise != exercise.name
-        and book.db.execute("SELECT 1 FROM submissions UNION SELECT 1 FROM marks").fetchone()
-    ):
+    if old.exercise != exercise.name and set(book.graded()) | (book.ever_known() - set(book.pending())):
         raise UserError(f"{book.folder} holds the grades of {old.exercise}. Give {exercise.name} another --out.")
+    if old.grading == new.grading or options.same_exercise or not book.graded():
+        return
+    if difference := identity.difference(book, new, exercise.question_names()):
+        raise UserError(
+            f"{book.folder} holds the grades of another exercise called {old.exercise}, with {difference}. "
+            "Give this one another --out. If it is the same exercise, rewritten, add --same-exercise."
+        )
+
+
+def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[str]) -> Settings:
+    old, folder = book.settings, exercise.folder
     seed = old.seed if options.seed is None else None if options.seed == "none" else options.seed
+    now = {name: reads.digest(folder / name) for name in {*old.reads, *read}}
+    # From another folder, the exercise may reach other files outside it.
+    moved = old.folder != str(folder) and any(Path(name).is_absolute() for name in old.reads)
+    edition = fingerprint(old.edition, now) if moved or not old.reads.items() <= now.items() else old.edition
+    named = {name: reads.digest(folder / name) for name in reads.named(exercise)}
+    inputs = exercise.digest, edition, named, libraries.digest(), exercise.private_seed if seed is None else seed
     return Settings(
         exercise=exercise.name,
         title=exercise.title,
-        grading=fingerprint(exercise.digest, exercise.private_seed if seed is None else seed),
+        folder=str(folder),
+        graded_names=list(exercise.outline.names),
+        grading=fingerprint(inputs),
+        reads=now,
+        edition=edition,
         seed=seed,
         deadline=old.deadline,
         revealed=old.revealed if options.reveal is None else options.reveal,
@@ -125,12 +162,13 @@ def _enrol(
     own_times = [(one.submitted_at, one.late) for one in intake.submissions]
     roster.apply(intake.submissions)
     for one, own in zip(intake.submissions, own_times, strict=True):
-        if not given and own != (one.submitted_at, one.late):
-            # A stored sheet knows the times of the work that came with it, and nothing of later work.
-            entry = known.get(one.student)
-            one.submitted_at, one.late = (
-                (entry.submitted_at, entry.late) if entry and entry.digest == one.digest else own
-            )
+        if not given and (own != (one.submitted_at, one.late) or "draft" in one.source):
+            # A stored sheet knows of the work that came with it, and nothing of later work.
+            entries = [*book.pending_entries(one.student), known.get(one.student)]
+            entry = next((entry for entry in entries if entry and entry.digest == one.digest), None)
+            one.submitted_at, one.late = (entry.submitted_at, entry.late) if entry else own
+            if not (entry and entry.source.get("draft")):
+                one.source.pop("draft", None)
     matching = roster.match((known | {one.student: one for one in intake.submissions}).values())
     settings.roster_name, settings.missing, settings.unmatched = roster.name, matching.missing, matching.unmatched
     return matching.aliases()
@@ -163,37 +201,48 @@ def _entry(one: Submission, settings: Settings, options: Options) -> Entry:
     return Entry(*facts, digest=one.digest, grading=settings.grading, inputs=inputs)
 
 
-def _what_changed(
-    book: Gradebook, submissions: list[Submission], entries: dict[str, Entry], known: dict[str, Entry]
-) -> list[Submission]:
-    """The submissions to grade. A new name or time needs no kernel, and is stored at once."""
-    failed = {row[0] for row in book.db.execute("SELECT student FROM totals WHERE status = 'grader-error'")}
-    pending = []
-    for submission in submissions:
-        new, old = entries[submission.student], known.get(submission.student)
-        if old is None or old.inputs != new.inputs or new.student in failed:
-            pending.append(submission)
-        elif replace(new, source=fingerprint(new.source)) != replace(old, source=fingerprint(old.source)):
-            changes.record(book, new)
-    return pending
-
-
 def _grade_pending(
-    book: Gradebook,
-    exercise: Exercise,
-    pending: list[Submission],
-    entries: dict[str, Entry],
-    options: Options,
-    hidden: list[Path],
+    attempts: Attempts, exercise: Exercise, pending: list[Submission], options: Options, hidden: list[Path]
 ) -> None:
     from bayesgrade.batch import grade_all
 
-    seed = exercise.private_seed if book.settings.seed is None else book.settings.seed
+    book = attempts.book
+
+    @contextmanager
+    def building() -> Iterator[None]:
+        read: set[str] = set()
+        with reads.watching(exercise, read, hidden):
+            yield
+        found = {name: reads.digest(exercise.folder / name) for name in read - book.settings.reads.keys()}
+        changes.configure(book, book.settings.model_copy(update={"reads": book.settings.reads | found}))
+
     outcomes = grade_all(
-        exercise, pending, seed=seed, jobs=options.jobs, sandbox=options.sandbox, hidden=hidden, cluster=options.cluster
+        exercise,
+        pending,
+        seed=exercise.private_seed if book.settings.seed is None else book.settings.seed,
+        jobs=options.jobs,
+        sandbox=options.sandbox,
+        hidden=hidden,
+        cluster=options.cluster,
+        building=building,
     )
     with closing(outcomes), progress(len(pending)) as advance:
         for submission, outcome in outcomes:
-            changes.record(book, entries[submission.student], outcome)
+            attempts.record(submission.student, outcome, _modules(submission, outcome))
             publish.pages(book, [submission.student])
             advance()
+
+
+def _modules(submission: Submission, outcome: Outcome) -> str:
+    """A digest of the student's own modules that the notebook names; empty if there are none."""
+    found = {}
+    if outcome.code and any(file.is_zip or file.key.endswith(".py") for file in submission.files):
+        words = set(re.findall(r"\w+", " ".join(outcome.code)))
+        with suppress(Unreadable, GraderError):
+            files = {
+                PurePosixPath(key): data for key, data in submission.read().items() if key not in outcome.result.files
+            }
+            found = {
+                it.name: ascii(data.split()) for it, data in files.items() if it.suffix == ".py" and it.stem in words
+            }
+    return fingerprint(found) if found else ""

@@ -49,12 +49,7 @@ def command(
     FOLDER is what `grade` wrote. Several folders give totals. A student who has no final grade yet is left blank,
     never zero.
     """
-    from bayesgrade.export import publish
     from bayesgrade.export.run import export
-    from bayesgrade.gradebook import open_gradebook
     from bayesgrade.report.terminal import show_lines
 
-    for folder in folders:
-        with open_gradebook(folder) as book:
-            publish.everything(book)  # the pages must show the latest marks
     show_lines(export(folders, to, sheet, out, columns, scale))

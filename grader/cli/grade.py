@@ -60,6 +60,13 @@ def _extensions(ctx: click.Context, param: click.Parameter, texts: Sequence[str]
     default=None,
     help="Show students the fixed answers and hidden cases, or withhold them again. Runs no notebook.",
 )
+@click.option("--regrade", is_flag=True, help="Grade all these submissions again, changed or not. Marks are kept.")
+@click.option(
+    "--replace", is_flag=True, help="Take these attempts even where older than the stored ones, or unreadable."
+)
+@click.option(
+    "--same-exercise", is_flag=True, help="Accept an exercise that has changed so much that it looks like another."
+)
 @click.option("--prune", is_flag=True, help="Drop students who are not among these submissions. Their marks are kept.")
 @click.option("--sandbox/--no-sandbox", default=True, help="Confine students' code. Turn off only for code you trust.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
@@ -73,6 +80,7 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
     option, give it the value "none".
     """
     from bayesgrade import term
+    from bayesgrade.gradebook.overview import totals
     from bayesgrade.report.terminal import show_class, show_lines
 
     def waiting() -> None:
@@ -83,8 +91,9 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
             _print_json(run)
         else:
             show_class(run.book.results())
-        show_lines(_notices(run, options["prune"]), stderr=as_json)
-        errors = run.book.db.execute("SELECT count(*) FROM totals WHERE status = 'grader-error'").fetchone()[0]
+        rows = totals(run.book)
+        show_lines(_notices(run, rows, options["prune"]), stderr=as_json)
+        errors = sum(row["status"] == "grader-error" for row in rows)
     if errors:
         click.echo(f"Error: the grader failed on {count(errors, 'submission')}. Run again to retry.", err=True)
         raise SystemExit(2)
@@ -98,16 +107,23 @@ def _print_json(run: "Run") -> None:
     click.echo("]")
 
 
-def _notices(run: "Run", pruned: bool) -> Iterator[str]:
+def _notices(run: "Run", rows: list[dict[str, Any]], pruned: bool) -> Iterator[str]:
     book, settings = run.book, run.book.settings
-    flagged = [row[0] for row in book.db.execute("SELECT student FROM totals WHERE flags != '[]' ORDER BY student")]
+    flagged = [row["student"] for row in rows if row["flags"]]
+    drafts = [f"{one.student} {one.name}" for one in book.entries() if (one.source or {}).get("draft")]
+    passed_over = [f"{student}: {why}" for student, why in run.passed_over.items()]
     absent = "removed" if pruned else "kept as graded before (--prune drops them)"
     if run.unchanged:
         yield f"Graded {run.graded:,} now; {run.unchanged:,} unchanged."
     if str(settings.deadline):
-        late = book.db.execute("SELECT count(*) FROM totals WHERE late").fetchone()[0]
+        late = sum(row["late"] for row in rows)
         yield f"Deadline: {settings.deadline}. {late:,} late."
     yield from _listed("Scores that moved", [f"{move.student}: {move}" for move in run.moves], most=len(run.moves))
+    yield from _listed("Not taken, so the stored attempt counts (--replace takes them)", passed_over, len(passed_over))
+    yield from _listed(
+        "Pending from a run that was stopped, with no grade until that work is given again", book.pending()
+    )
+    yield from _listed("Graded as drafts, never submitted", drafts)
     yield from _listed("Flagged for a look in review", flagged)
     yield from _listed(f"Not among these submissions, and {absent}", run.absent)
     yield from _listed("On the roster, with no submission", [f"{id} {name}" for id, name in settings.missing.items()])

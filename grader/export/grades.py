@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bayesgrade.errors import UserError
-from bayesgrade.export.table import state
+from bayesgrade.export.table import Row, grades_table, state
 from bayesgrade.gradebook.book import Gradebook
 from bayesgrade.intake import Roster
+from bayesgrade.text import shorten
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,10 @@ class Grade:
     name: str
     platform: str
     source: Any
-    state: str  # graded, unmarked, unreadable or grader-error
+    state: str  # graded, unmarked, pending, unreadable or grader-error
     score: float | None  # None unless graded
     flagged: bool
+    origin: str = ""
 
     def __str__(self) -> str:
         return f"{self.student} ({self.name})" if self.name else self.student
@@ -34,15 +36,33 @@ class Assignment:
     roster: Roster | None
 
 
+def class_table(book: Gradebook, roster: Roster | None = None) -> list[Row]:
+    """The rows of grades.csv. The stored roster tells who is in each team, and `roster`, if given, who is missing."""
+    stored = book.roster()
+    rosters = [one for one in (stored and Roster(*stored), roster) if one]
+    entries = list(book.entries()) if rosters else []
+    teams: dict[str, dict[str, str]] = {}
+    missing: dict[str, str] = {}
+    for matching in (one.match(entries) for one in rosters):
+        teams |= {
+            team: {it.student: it.name for it in people} for team, people in matching.people.items() if people[1:]
+        }
+        missing = matching.missing
+    members = {student for team in teams.values() for student in team}
+    return grades_table(book.results(), {who: name for who, name in missing.items() if who not in members}, teams)
+
+
 def read_assignment(book: Gradebook) -> Assignment:
     grades, maxima = [], set()
     for entry in book.entries():
         result = book.result(entry.student)
-        grade = state(result), result.final_score, bool(result.flags)
+        grade = state(result), result.final_score, bool(result.flags), entry.origin
         grades.append(Grade(entry.student, entry.name, entry.platform, entry.source or {}, *grade))
-        maxima.add(result.max_score)
-    if not grades:
-        raise UserError(f"Nothing has been graded in {book.folder}.")
+        if result.status != "pending":
+            maxima.add(result.max_score)
+    if not maxima:
+        waiting = f" Pending: {shorten('; '.join(map(str, grades)), 500)}. Run `bayesgrade grade` again." * bool(grades)
+        raise UserError(f"Nothing has been graded in {book.folder}.{waiting}")
     if len(maxima) > 1:
         found = " and ".join(f"{maximum:g}" for maximum in sorted(maxima))
         raise UserError(f"{book.folder} holds grades out of {found}. Grade everyone with one version of the exercise.")

@@ -1,14 +1,18 @@
-"""Keeps the files beside a gradebook in step with it: feedback pages, grades.csv and index.html."""
+"""Keeps the files beside a gradebook in step with it: feedback pages, grades.csv and index.html.
 
-import secrets
-from collections.abc import Iterable
-from contextlib import suppress
+The files themselves are compared with the gradebook, which may be a backup that knows nothing of what was written.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bayesgrade.disk import replacing, sweep
-from bayesgrade.export.table import write_grades
+from bayesgrade import disk
+from bayesgrade.export.grades import class_table
+from bayesgrade.export.table import encoded
 from bayesgrade.gradebook import Gradebook, database
-from bayesgrade.gradebook.book import page_of
+from bayesgrade.gradebook.book import PAGE, page_of
 from bayesgrade.gradebook.overview import overview
 from bayesgrade.gradebook.people import People
 from bayesgrade.report import environment
@@ -19,48 +23,63 @@ GRADES, INDEX = "grades.csv", "index.html"
 
 def everything(book: Gradebook) -> None:
     """Writes whatever is out of date or missing."""
-    rows = book.db.execute("SELECT student, published = revision FROM totals").fetchall()
-    pages(book, [student for student, current in rows if not (current and _page(book, student).exists())])
-    with database.lock(book.folder, "publish"):
-        if book.stored("class_pages") == "current" and all((book.folder / name).exists() for name in (GRADES, INDEX)):
-            return
-        # Any change from here on clears the ticket, and so leaves the files to be written again.
-        ticket = secrets.token_hex(8)
-        with book.writing():
-            book.db.execute("REPLACE INTO settings VALUES ('class_pages', ?)", [ticket])
-        for (student,) in book.db.execute("SELECT student FROM history EXCEPT SELECT student FROM totals").fetchall():
-            _withdraw(_page(book, student))
-        with book.reading():
-            values = overview(book) | {"settings": book.settings, "people": People(book), "live": False}
-        _write(book.folder / INDEX, environment().get_template("review/overview.html").render(values))
-        sweep(book.folder / GRADES)
-        write_grades(book.results(), book.folder / GRADES, book.settings.missing)
-        book.db.execute("UPDATE settings SET value = 'current' WHERE name = 'class_pages' AND value = ?", [ticket])
+    pages(book, _outdated(book))
+    class_files(book)
+
+
+@contextmanager
+def held(book: Gradebook) -> Iterator[None]:
+    """For the length of the block, the gradebook and its pages agree and neither changes."""
+    everything(book)
+    with database.lock(book.folder, "publish"), book.reading():
+        for student in _outdated(book):
+            _write_page(book, student)
+        yield
 
 
 def pages(book: Gradebook, students: Iterable[str]) -> None:
     for student in students:
         with database.lock(book.folder, "publish"):
-            with book.reading():
-                row = book.db.execute("SELECT revision FROM totals WHERE student = ?", [student]).fetchone()
-                if row is None:
-                    continue
-                result, notebook = book.for_student(student), book.notebook_html(student)
-            _write(_page(book, student), feedback_page(result, notebook))
-            book.db.execute("UPDATE totals SET published = ? WHERE student = ?", [row[0], student])
+            _write_page(book, student)
 
 
-def _page(book: Gradebook, student: str) -> Path:
-    return book.folder / page_of(student)
+def class_files(book: Gradebook) -> None:
+    """Writes the table and the overview, and takes away the pages of students who have no result now."""
+    with database.lock(book.folder, "publish"):
+        with book.reading():
+            values = overview(book) | {"settings": book.settings, "people": People(book), "live": False}
+            current, others = book.revisions(), book.ever_known()
+        gone = {book.folder / page_of(student) for student in others - current.keys()}
+        strays = set(book.folder.glob(f"*/{PAGE}")) - {book.folder / page_of(student) for student in current}
+        for page in strays:
+            if page in gone or _revision(page):
+                page.unlink()
+                with suppress(OSError):  # the instructor keeps other files there
+                    page.parent.rmdir()
+        index = environment().get_template("review/overview.html").render(values)
+        disk.update(book.folder / INDEX, index.encode(errors="replace"))
+        disk.update(book.folder / GRADES, encoded(class_table(book)))
 
 
-def _write(path: Path, text: str) -> None:
-    sweep(path)
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", errors="replace")
+def _outdated(book: Gradebook) -> list[str]:
+    return [who for who, revision in book.revisions().items() if _revision(book.folder / page_of(who)) != revision]
 
 
-def _withdraw(page: Path) -> None:
-    page.unlink(missing_ok=True)
-    with suppress(OSError):  # the instructor keeps other files there
-        page.parent.rmdir()
+def _write_page(book: Gradebook, student: str) -> None:
+    with book.reading():
+        if not (revision := book.revisions(student).get(student)):
+            return
+        result, notebook = book.for_student(student), book.notebook_html(student)
+    path = book.folder / page_of(student)
+    page = f"{feedback_page(result, notebook)}\n<!-- {path.parent.name} {revision} -->\n"
+    disk.update(path, page.encode(errors="replace"))
+
+
+def _revision(page: Path) -> str:
+    """What the page was written from, as its last line says. Empty for a file that we did not put in that folder."""
+    with suppress(FileNotFoundError, NotADirectoryError), open(page, "rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 200))
+        match stream.read().decode(errors="replace").split()[-4:]:
+            case ["<!--", page.parent.name, revision, "-->"]:
+                return revision
+    return ""

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from bayesgrade.errors import UserError
+from bayesgrade.export import publish
 from bayesgrade.export.columns import choose_column
 from bayesgrade.export.feedback import write_feedback
-from bayesgrade.export.grades import Assignment, read_assignment
-from bayesgrade.export.table import write_grades
+from bayesgrade.export.grades import Assignment, class_table, read_assignment
+from bayesgrade.export.table import write_table
 from bayesgrade.export.totals import write_totals
 from bayesgrade.export.upload import fill, write_upload
-from bayesgrade.gradebook.book import open_gradebook
+from bayesgrade.gradebook import Gradebook, open_gradebook
 from bayesgrade.intake import Roster, read_roster
 from bayesgrade.intake.sheet import OWN_ID
 from bayesgrade.text import count
@@ -22,19 +24,32 @@ _SHEETS = {
     "blackboard": "Blackboard's Grade Center download (Work Offline > Download)",
     "brightspace": "Brightspace's grades export (Grades > Enter Grades > Export), with names and points",
 }
-_STATES = {"unmarked": "unmarked answers (run `bayesgrade review`)", "grader-error": "grader-error (grade again)"}
+_STATES = {
+    "unmarked": "unmarked answers (run `bayesgrade review`)",
+    "grader-error": "grader-error (grade again)",
+    "pending": "pending, as grading has not finished (run `bayesgrade grade` again)",
+}
 
 
 def export(
     folders: Sequence[Path], to: str, sheet: Path | None, out: Path | None, columns: Sequence[str], scale: bool | None
-) -> Iterator[str]:
-    """Yields the lines of its report."""
+) -> list[str]:
+    """Returns the lines of its report."""
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise UserError("A folder is given twice, and would count twice.")
-    assignments = []
-    for folder in folders:
-        with open_gradebook(folder) as book:
-            assignments.append(read_assignment(book))
+    with ExitStack() as stack:
+        books = [stack.enter_context(open_gradebook(folder)) for folder in folders]
+        for book in sorted(
+            books, key=lambda book: book.folder.resolve()
+        ):  # so that two exports cannot block each other
+            stack.enter_context(publish.held(book))
+        return list(_write(books, to, sheet, out, columns, scale))
+
+
+def _write(
+    books: list[Gradebook], to: str, sheet: Path | None, out: Path | None, columns: Sequence[str], scale: bool | None
+) -> Iterator[str]:
+    folders, assignments = [book.folder for book in books], [read_assignment(book) for book in books]
     name = f"{to}-grades.csv" if to != "csv" else "grades.csv" if len(folders) == 1 else "totals.csv"
     path = out or (folders[0] if len(folders) == 1 else Path())
     if path.is_dir() or not path.suffix:
@@ -45,26 +60,26 @@ def export(
     if to == "csv":
         if columns or scale is not None:
             raise UserError("--column and --scale are for a platform's sheet, not for --to csv.")
-        yield from _table(path, assignments, roster)
+        yield from _table(path, books, assignments, roster)
     else:
         yield from _platform(path, assignments, _sheet_for(to, roster, assignments), columns, scale)
     for assignment in assignments:
+        if drafts := [str(grade) for grade in assignment.grades if grade.source.get("draft")]:
+            yield f"Graded as drafts, never submitted: {_some(drafts)}"
         if flagged := [str(grade) for grade in assignment.grades if grade.flagged]:
             yield f"Flagged for a look in `bayesgrade review {assignment.folder}`: {_some(flagged)}"
 
 
-def _table(path: Path, assignments: list[Assignment], roster: Roster | None) -> Iterator[str]:
+def _table(path: Path, books: list[Gradebook], assignments: list[Assignment], roster: Roster | None) -> Iterator[str]:
     if len(assignments) > 1:
         number, unmatched = write_totals(path, assignments, roster)
         yield f"Wrote {path}: totals for {count(number, 'student')}."
         if unmatched:
             yield f'  Not matched to the roster (put the id in a column "{OWN_ID}" of --sheet): {_some(unmatched)}'
     else:
-        (assignment,) = assignments
-        roster = roster or assignment.roster
-        with open_gradebook(assignment.folder) as book:
-            write_grades(book.results(), path, roster.match(assignment.grades).missing if roster else None)
-        yield f"Wrote {path}: {count(sum(grade.score is not None for grade in assignment.grades), 'grade')}."
+        rows = class_table(books[0], roster)
+        write_table(path, rows)
+        yield f"Wrote {path}: {count(sum(row[2] == 'graded' for row in rows), 'grade')}."
     blank = defaultdict(list)
     for assignment in assignments:
         for grade in assignment.grades:

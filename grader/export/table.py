@@ -7,33 +7,41 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from bayesgrade.disk import replacing
+from bayesgrade.gradebook.marks import awaited
 from bayesgrade.result import Result
 from bayesgrade.text import points, printable
 
 Row = Sequence[str | float | None]
 
-_FIXED = ("student", "name", "status", "score", "max_score", "late_penalty", "submitted_at", "note")
+_FIXED = ("student", "name", "status", "score", "max_score", "late_penalty", "submitted_at", "note", "team")
 # A spreadsheet that expects semicolons also starts a cell after one, inside our quotes.
 _FORMULA = re.compile(r"""(^|[;\t\n])(?=[ \t\n"]*[=+\-@＝＋－＠])""")
 _HARMLESS = re.compile(r"-|-?\d+([.,]\d+)?")
 
 
-def write_grades(results: Iterable[Result], path: Path, missing: Mapping[str, str] | None = None) -> None:
+def grades_table(
+    results: Iterable[Result], missing: Mapping[str, str], teams: Mapping[str, Mapping[str, str]]
+) -> list[Row]:
     """A row per student and a column per question. `score` is the final grade, and is blank until there is one.
 
-    `missing` holds the names, by id, of students with no submission.
+    `missing` holds the names, by id, of students with no submission, and `teams` those of each team's members.
     """
     questions: dict[str, None] = {}
     rows: list[tuple[Row, dict[str, float | None], Row]] = []
     for result in results:
         scores = {question.name: question.score for question in result.questions if result.status == "graded"}
         questions |= dict.fromkeys(question.name for question in result.questions)
-        start = result.student, result.name, state(result), result.final_score, result.max_score
-        rows.append((start, scores, (result.late_penalty or None, result.submitted_at, why_blank(result))))
-    rows += [((student, name, "missing", None, None), {}, ("",) * 3) for student, name in (missing or {}).items()]
-    titles = [f"question {name}" if name in _FIXED else name for name in questions]
-    body = [[*start, *map(scores.get, questions), *end] for start, scores, end in rows]
-    write_table(path, [[*_FIXED[:5], *titles, *_FIXED[5:]], *body])
+        grade = state(result), result.final_score, None if result.status == "pending" else result.max_score
+        team = result.student if result.student in teams else ""
+        end = result.late_penalty or None, result.submitted_at, why_blank(result), team
+        rows += [
+            ((*who, *grade), scores, end) for who in teams.get(result.student, {result.student: result.name}).items()
+        ]
+    rows += [((student, name, "missing", None, None), {}, ("",) * 4) for student, name in missing.items()]
+    fixed = _FIXED if teams else _FIXED[:-1]
+    titles = [f"question {name}" if name in fixed else name for name in questions]
+    body = [[*start, *map(scores.get, questions), *end[: len(fixed) - 5]] for start, scores, end in rows]
+    return [[*fixed[:5], *titles, *fixed[5:]], *body]
 
 
 def state(result: Result) -> str:
@@ -44,18 +52,22 @@ def state(result: Result) -> str:
 
 def why_blank(result: Result) -> str:
     if state(result) == "unmarked":
-        return "Not yet marked: " + ", ".join(question.name for question in result.questions if question.score is None)
+        return "Not yet marked: " + ", ".join(awaited(result))
     return "" if result.final_score is not None else result.message
 
 
 def write_table(path: Path, rows: Iterable[Row], *, for_upload: bool = False, quote_all: bool = False) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(encoded(rows, for_upload=for_upload, quote_all=quote_all))
+
+
+def encoded(rows: Iterable[Row], *, for_upload: bool = False, quote_all: bool = False) -> bytes:
     buffer = io.StringIO()
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
     writer.writerows([cell(value) for value in row] for row in rows)
     text = buffer.getvalue()
     # Excel needs a byte-order mark to read accents; importers may take it for part of the first title.
-    with replacing(path) as temporary:
-        temporary.write_bytes(text.encode("utf-8" if for_upload or text.isascii() else "utf-8-sig"))
+    return text.encode("utf-8" if for_upload or text.isascii() else "utf-8-sig")
 
 
 def cell(value: str | float | None) -> str:

@@ -46,6 +46,11 @@ def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) ->
     """The grades under an id that lasts the whole term."""
     matching = shared.match(assignment.grades) if shared else Matching()
     listed = shared.names if shared else {}
+    # Teams change between assignments, so each one's own roster says who worked together.
+    own = assignment.roster.match(assignment.grades).people if assignment.roster else {}
+    for student, people in own.items():
+        if assignment.roster is not shared and all(it.claims and it.student in listed for it in people):
+            matching.people[student] = people
     emails = _emails(assignment) if by_email else {}
     pairs = []
     for grade in assignment.grades:

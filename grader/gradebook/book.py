@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,12 +15,14 @@ from pydantic import BaseModel
 
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook import database, marks
+from bayesgrade.gradebook.code import code_under
 from bayesgrade.gradebook.deadlines import Deadline
 from bayesgrade.gradebook.marks import Basis, Mark, Marks
 from bayesgrade.intake import folder_name
 from bayesgrade.result import QuestionResult, Result
 
 PAGE = "feedback.html"
+PENDING = "Grading is under way, or was stopped. Run `bayesgrade grade` again with this work."
 
 
 class RubricItem(BaseModel):
@@ -40,7 +42,11 @@ class Settings(BaseModel):
 
     exercise: str = ""
     title: str = ""
-    grading: str = ""  # a digest of the exercise and the seed
+    folder: str = ""  # the exercise's
+    graded_names: list[str] = []  # what the questions use of a notebook
+    grading: str = ""  # a digest of the exercise, the files that it reads, the libraries and the seed
+    reads: dict[str, str] = {}  # a digest of each file that the exercise was seen to read
+    edition: str = ""  # changes whenever one of those does
     seed: int | None = None  # given by --seed
     deadline: Deadline = Deadline()
     revealed: bool = False  # whether students see fixed answers and hidden cases
@@ -55,7 +61,7 @@ class Settings(BaseModel):
 
 @dataclass(frozen=True)
 class Entry:
-    """Where and when a student's graded submission came from."""
+    """Where and when a student's submission came from."""
 
     student: str
     name: str
@@ -88,7 +94,7 @@ class Gradebook:
     def _transaction(self, kind: str) -> Iterator[None]:
         if not self.db.in_transaction:
             self.__dict__.pop("settings", None)  # `grade` may change them beside `review`
-        with database.transaction(self.db, kind):
+        with database.transaction(self.db, self.folder, kind):
             yield
 
     def stored(self, name: str) -> Any:
@@ -100,29 +106,89 @@ class Gradebook:
         return (self.settings.roster_name, self.stored("roster")) if self.settings.roster_name else None
 
     def students(self) -> list[str]:
-        return [row[0] for row in self.db.execute("SELECT student FROM submissions ORDER BY student")]
+        return self._column("SELECT student FROM submissions UNION SELECT student FROM pending ORDER BY student")
+
+    def graded(self) -> list[str]:
+        """The students who have a stored outcome, though newer work of theirs may be pending."""
+        return self._column("SELECT student FROM submissions ORDER BY student")
+
+    def pending(self) -> list[str]:
+        return self._column("SELECT DISTINCT student FROM pending ORDER BY student")
+
+    def ever_known(self) -> set[str]:
+        """Those who were removed, too."""
+        return {*self.students(), *self._column("SELECT DISTINCT student FROM history WHERE student != ''")}
+
+    def names(self) -> dict[str, str]:
+        query = "SELECT student, name FROM pending UNION ALL SELECT student, name FROM submissions"
+        return dict(self.db.execute(query).fetchall())
+
+    def question_names(self) -> set[str]:
+        return set(self._column("SELECT DISTINCT question FROM answers"))
+
+    def revisions(self, student: str | None = None) -> dict[str, str]:
+        """For each student with a result, or this one, a token that is new after every change to it."""
+        query = "SELECT student, revision FROM totals WHERE student NOT IN (SELECT student FROM pending)"
+        rows = self.db.execute(query) if student is None else self.db.execute(f"{query} AND student = ?", [student])
+        return dict(rows.fetchall())
+
+    def status(self, student: str) -> str | None:
+        """Of the stored outcome, if there is one."""
+        return next(iter(self._column("SELECT status FROM totals WHERE student = ?", student)), None)
+
+    def unread(self, student: str) -> sqlite3.Row | None:
+        """The `inputs` and `message` of an unreadable attempt that came after the graded one."""
+        return self.db.execute("SELECT * FROM unread WHERE student = ?", [student]).fetchone()
+
+    def history(self, student: str) -> list[sqlite3.Row]:
+        return self.db.execute("SELECT * FROM history WHERE student = ? ORDER BY id DESC", [student]).fetchall()
+
+    def class_history(self, start: int, most: int) -> list[sqlite3.Row]:
+        return self.db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ? OFFSET ?", [most, start]).fetchall()
 
     def entry(self, student: str) -> Entry:
-        row = dict(self._row("* FROM submissions", student))
-        row["submitted_at"] = row["submitted_at"] and datetime.fromisoformat(row["submitted_at"])
-        row["late"] = None if row["late"] is None else bool(row["late"])
-        row["source"] = json.loads(row["source"])
-        return Entry(**row)
+        """Of the work that was graded or, if none has been, of the pending work."""
+        query = "SELECT * FROM submissions WHERE student = ?"
+        for entry in [*map(_entry, self.db.execute(query, [student]))] or self.pending_entries(student):
+            return entry
+        raise self._unknown(student)
+
+    def pending_entries(self, student: str) -> list[Entry]:
+        """The last given comes first."""
+        return [*map(_entry, self.db.execute("SELECT * FROM pending WHERE student = ? ORDER BY rowid DESC", [student]))]
 
     def entries(self) -> Iterator[Entry]:
         return map(self.entry, self.students())
 
     def result(self, student: str) -> Result:
-        """The final result: marks, overrides and the late penalty are applied."""
-        entry, checked = self.entry(student), self.checked(student)
-        given = self.marks(student)
-        lateness = self.settings.deadline.judge(student, entry.submitted_at, entry.late, checked.max_score)
-        now = marks.bases(checked, entry.digest, self.settings.written) if given else {}
-        final = marks.finish(checked, given, now, lateness)
+        """The final result. While any of the student's work is pending it has no score."""
+        for entry in self.pending_entries(student):
+            about = {"student": student, "name": entry.name, "exercise": self.settings.exercise}
+            blank = {"title": self.settings.title, "max_score": 0, "auto_max_score": 0}
+            return Result.model_validate(about | blank | {"status": "pending", "message": PENDING})
+        return self.marked(student)
+
+    def marked(self, student: str) -> Result:
+        """The stored outcome, with marks, overrides and the late penalty applied."""
+        entry, checked, given = self.entry(student), self.checked(student), self.marks(student)
+        source, queries = entry.source or {}, []
+        deadline = self.settings.deadline.allowing(student, source.get("due"))
+        lateness = deadline.judge(student, entry.submitted_at, entry.late, checked.max_score)
+        if source.get("draft"):
+            queries.append("Moodle lists this as a draft that was never submitted. It was graded as it stands.")
+            said = "This was still a draft in Moodle, so its time is that of its last change."
+            lateness = lateness._replace(text=f"{said} {lateness.text}".strip())
+        if unread := self.unread(student):
+            queries.append("Another attempt came after this one and could not be read, so this one counts.")
+            checked.notes.append(f"Your other attempt could not be read, so this one counts. {unread['message']}")
+        now = self._bases(entry, checked, given, ()) if given else {}
+        final = marks.finish(checked, given, now, lateness, queries)
         final.name, final.report = entry.name, page_of(student)
         final.submitted_at = entry.submitted_at.isoformat() if entry.submitted_at else None
         if entry.grading != self.settings.grading:
-            final.flags.append("Graded with an earlier version of the exercise, or another seed. Grade it again.")
+            final.flags.append(
+                "Graded with an earlier version of the exercise, the libraries or the seed. Grade it again."
+            )
         return final
 
     def for_student(self, student: str) -> Result:
@@ -140,7 +206,10 @@ class Gradebook:
         return next(question for question in self.checked(student).questions if question.name == name)
 
     def notebook_html(self, student: str) -> str:
-        return zlib.decompress(self._row("notebook FROM outcomes", student)[0]).decode()
+        try:
+            return zlib.decompress(self._row("notebook FROM outcomes", student)[0]).decode()
+        except zlib.error:
+            raise database.damaged(self.folder, f"the notebook of {student} cannot be read") from None
 
     def code(self, student: str) -> list[str]:
         return json.loads(self._row("code FROM outcomes", student)[0])
@@ -149,14 +218,39 @@ class Gradebook:
         rows = self.db.execute("SELECT question, scope, mark FROM marks WHERE student = ?", [student])
         return {(question, scope): Mark.model_validate_json(mark) for question, scope, mark in rows}
 
-    def bases(self, student: str) -> dict[str, Basis]:
-        return marks.bases(self.checked(student), self.entry(student).digest, self.settings.written)
+    def bases(self, student: str, with_code: Collection[str] = ()) -> dict[str, Basis]:
+        """Reading code is slow, so it is done only for `with_code`, and under marks given to another submission."""
+        return self._bases(self.entry(student), self.checked(student), self.marks(student), with_code)
+
+    def _bases(self, entry: Entry, checked: Result, given: Marks, with_code: Collection[str]) -> dict[str, Basis]:
+        found = marks.bases(checked, entry.digest, self.settings.written)
+        moved = {name for (name, _), mark in given.items() if mark.basis and mark.basis.submission != entry.digest}
+        automatic = [question for question in checked.questions if question.status != "manual"]
+        if any(question.name in moved or question.name in with_code for question in automatic):
+            modules = self._row("modules FROM outcomes", entry.student)[0]
+            for name, code in code_under(automatic, self.code(entry.student), self.settings.graded_names).items():
+                found[name].code = marks.fingerprint(code, modules)
+        return found
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(query, values)]
 
     def _row(self, what: str, student: str) -> sqlite3.Row:
         row = self.db.execute(f"SELECT {what} WHERE student = ?", [student]).fetchone()
         if row is None:
-            raise UserError(f"The gradebook in {self.folder} has no student {student}.")
+            raise self._unknown(student)
         return row
+
+    def _unknown(self, student: str) -> UserError:
+        return UserError(f"The gradebook in {self.folder} has no graded work of {student}.")
+
+
+def _entry(stored: sqlite3.Row) -> Entry:
+    row = dict(stored)
+    row["submitted_at"] = row["submitted_at"] and datetime.fromisoformat(row["submitted_at"])
+    row["late"] = None if row["late"] is None else bool(row["late"])
+    row["source"] = json.loads(row["source"])
+    return Entry(**row)
 
 
 def page_of(student: str) -> str:
@@ -165,9 +259,30 @@ def page_of(student: str) -> str:
 
 
 @contextmanager
-def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]:
-    try:
-        with closing(database.connect(folder, create=create)) as db:
-            yield Gradebook(folder, db)
-    except sqlite3.DatabaseError as error:
-        raise UserError(f"Cannot use {folder / database.FILE}: {error}.") from error
+def open_gradebook(folder: Path, *, create: bool = False, check: bool = True) -> Iterator[Gradebook]:
+    """`check` reads the whole file, so that a damaged one is refused before anything is written from it."""
+    with database.explained(folder):
+        if create and not (folder / database.FILE).exists():
+            database.create(folder)
+        with closing(database.connect(folder)) as db:
+            book = Gradebook(folder, db)
+            if check or database.version(db) < database.VERSION:
+                _check(book)
+            if database.version(db) < database.VERSION:
+                from bayesgrade.gradebook.migration import migrate  # it builds on this module
+
+                with book.writing():
+                    migrate(book)
+            yield book
+
+
+def _check(book: Gradebook) -> None:
+    """SQLite checks its own structure, but not the text that is stored in it."""
+    with book.reading():
+        database.check(book.db, book.folder)
+        try:
+            book.settings  # noqa: B018
+            for student in book.graded():
+                book.entry(student), book.checked(student), book.code(student), book.marks(student)
+        except (ValueError, TypeError):
+            raise database.damaged(book.folder, "a record cannot be read") from None

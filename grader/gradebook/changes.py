@@ -2,18 +2,19 @@
 
 import getpass
 import json
+import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bayesgrade import text
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook.book import Entry, Gradebook, Settings
-from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, doubt, fingerprint
+from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
 from bayesgrade.result import Outcome
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
@@ -56,47 +57,64 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
         if settings == old:
             return
         _store(book, "settings", settings.model_dump_json())
-        _store(book, "class_pages", None)
         book.settings = settings
         if settings.deadline != old.deadline:
             extensions = "".join(f"; {student}: {until}" for student, until in settings.deadline.extensions.items())
-            _log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
+            log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
         if settings.revealed != old.revealed:
-            _log(book, login(), "", TOTAL, "Answers revealed" if settings.revealed else "Answers withheld")
-        if (settings.deadline, settings.grading, settings.revealed) != (old.deadline, old.grading, old.revealed):
-            for student in book.students():
+            log(book, login(), "", TOTAL, "Answers revealed" if settings.revealed else "Answers withheld")
+        if any(getattr(settings, name) != getattr(old, name) for name in ("deadline", "grading", "revealed")):
+            for student in book.graded():
                 with _watching(book, student):
-                    _settle(book, student)
+                    settle(book, student)
 
 
-def record(book: Gradebook, entry: Entry, outcome: Outcome | None = None) -> None:
-    """Without an outcome, only the name, time and origin of the stored one change."""
+def record(book: Gradebook, entry: Entry, outcome: Outcome | None = None, modules: str = "") -> None:
+    """Without an outcome, only the name, time and origin of the stored one change.
+
+    `modules` is a digest of the student's own modules that the notebook imports.
+    """
+    with book.writing(), _watching(book, entry.student):
+        insert_entry(book, "submissions", entry)
+        if outcome:
+            notebook = zlib.compress(outcome.notebook_html.encode(), 1)
+            values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook, modules]
+            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?)", values)
+            renew_bases(book, entry.student)
+        settle(book, entry.student)
+
+
+def insert_entry(book: Gradebook, table: Literal["submissions", "pending"], entry: Entry) -> None:
     row = asdict(entry)
     row["submitted_at"] = entry.submitted_at.isoformat() if entry.submitted_at else None
     row["source"] = json.dumps(entry.source)
-    with book.writing(), _watching(book, entry.student):
-        book.db.execute(f"REPLACE INTO submissions VALUES ({', '.join(f':{name}' for name in row)})", row)
-        if outcome:
-            notebook = zlib.compress(outcome.notebook_html.encode(), 1)
-            values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook]
-            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?)", values)
-        _settle(book, entry.student)
+    book.db.execute(f"REPLACE INTO {table} VALUES ({', '.join(f':{name}' for name in row)})", row)
+
+
+def renew_bases(book: Gradebook, student: str) -> None:
+    """Ties each mark that still fits to the present result, so that later ones are compared with like."""
+    given = book.marks(student)
+    now = book.bases(student, [question for question, _ in given]) if given else {}
+    for (question, scope), mark in given.items():
+        if question in now and not doubt(mark, now[question]):
+            values = [mark.model_copy(update={"basis": now[question]}).model_dump_json(), student, question, scope]
+            book.db.execute("UPDATE marks SET mark = ? WHERE student = ? AND question = ? AND scope = ?", values)
 
 
 def remove(book: Gradebook, student: str) -> None:
     """Marks and history stay, and count again if the student's work comes back."""
     with book.writing():
-        for table in ("submissions", "outcomes", "totals", "answers", "moves"):
+        for table in ("submissions", "outcomes", "pending", "unread", "totals", "answers", "moves"):
             book.db.execute(f"DELETE FROM {table} WHERE student = ?", [student])
-        _store(book, "class_pages", None)
-        _log(book, login(), student, TOTAL, "Removed, as the submission was no longer given")
+        log(book, login(), student, TOTAL, "Removed, as the submission was no longer given")
 
 
 def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:
     """Changes whenever these students' marks on the question do, or the work under them."""
     query = """SELECT (SELECT max(id) FROM history WHERE student = :student AND question = :question),
-        coalesce((SELECT likeness || max_score FROM answers WHERE student = :student AND question = :question),
-                 (SELECT inputs FROM submissions WHERE student = :student))"""
+        (SELECT likeness || max_score FROM answers WHERE student = :student AND question = :question),
+        (SELECT inputs FROM submissions WHERE student = :student AND NOT EXISTS
+            (SELECT 1 FROM answers WHERE student = :student AND question = :question AND verdict = 'manual'))"""
     return fingerprint(
         [
             (student, *book.db.execute(query, {"student": student, "question": question}).fetchone())
@@ -115,7 +133,7 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
             if mark.is_empty():
                 book.db.execute("DELETE FROM marks WHERE student = ? AND question = ? AND scope = ?", key)
             else:
-                basis = book.bases(student).get(question)
+                basis = book.bases(student, [question]).get(question)
                 if basis is None:
                     raise UserError("This question is not in the latest result, so its mark can only be removed.")
                 if mark.score is not None and not 0 <= mark.score <= basis.max_score + ROUNDING:
@@ -125,8 +143,8 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
                 given = mark.model_copy(update={"basis": basis})
                 book.db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?)", [*key, given.model_dump_json()])
             if old or not mark.is_empty():
-                _log(book, mark.marker, student, question, _described(old, mark))
-                _settle(book, student)
+                log(book, mark.marker, student, question, _described(old, mark))
+                settle(book, student)
 
 
 def moves(book: Gradebook) -> list[Move]:
@@ -159,7 +177,7 @@ def _store(book: Gradebook, name: str, value: str | bytes | None) -> None:
     book.db.execute("REPLACE INTO settings VALUES (?, ?)", [name, value or ""])
 
 
-def _log(book: Gradebook, who: str, student: str, question: str, change: str) -> None:
+def log(book: Gradebook, who: str, student: str, question: str, change: str) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     book.db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)", [now, who, student, question, change])
 
@@ -176,19 +194,20 @@ def _watching(book: Gradebook, student: str) -> Iterator[None]:
     yield
     if before and before != (after := _scores(book, student)):
         book.db.execute("INSERT OR IGNORE INTO moves VALUES (?, ?)", [student, json.dumps(before)])
-        _log(book, GRADER, student, TOTAL, f"Regraded: {Move(student, before, after)}")
+        log(book, GRADER, student, TOTAL, f"Regraded: {Move(student, before, after)}")
 
 
-def _settle(book: Gradebook, student: str) -> None:
+def settle(book: Gradebook, student: str) -> None:
     """Brings the student's rows of `totals` and `answers` up to date, and leaves their page to be written."""
-    final, checked, given, now = book.result(student), book.checked(student), book.marks(student), book.bases(student)
+    final, checked, given, now = book.marked(student), book.checked(student), book.marks(student), book.bases(student)
     book.db.execute(
         """REPLACE INTO totals VALUES (:student, :status, :message, :score, :max_score, :late, :late_penalty,
-        :final_score, :unmarked, :flags, 1 + coalesce((SELECT revision FROM totals WHERE student = :student), 0), 0)""",
+        :final_score, :unmarked, :flags, :revision)""",
         {
             **dict(final),
             "student": student,
-            "unmarked": sum(question.score is None for question in final.questions),
+            "unmarked": len(awaited(final)),
+            "revision": secrets.token_hex(8),  # a count would come round again after a backup is restored
             "flags": json.dumps(final.flags),
         },
     )
@@ -200,4 +219,3 @@ def _settle(book: Gradebook, student: str) -> None:
         book.db.execute(
             "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [student, raw.name, position, *values]
         )
-    _store(book, "class_pages", None)

@@ -18,7 +18,6 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]\d|\d(?!\d)):?([0-5]\d)?", re.IGNO
 _SPAN = re.compile(r"\+?(\d{1,4})\s*(m|min|minutes?|h|hours?|d|days?)", re.IGNORECASE)
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)\s*(%|pts?|points?)"
 _PENALTY = re.compile(rf"{_AMOUNT}(?:\s*(?:/|per )\s*(day|hour))?(?:,?\s*up to\s*{_AMOUNT})?")
-_SETTLE = "To settle this, comment on the submission or set its final score."
 
 
 def parse_time(text: str, default: tzinfo | None = None) -> datetime:
@@ -157,6 +156,13 @@ class Deadline(BaseModel):
             return due + span
         return (due.astimezone(UTC) + span).astimezone(due.tzinfo)
 
+    def allowing(self, student: str, until: str | None) -> "Deadline":
+        """With the platform's own deadline for the student, an ISO time without a zone, where that is the later."""
+        due = self.due_for(student)
+        if due and until and (own := datetime.fromisoformat(until).replace(tzinfo=due.tzinfo)) > due:
+            return self.model_copy(update={"extensions": self.extensions | {student: _written(own.astimezone(UTC))}})
+        return self
+
     def judge(self, student: str, time: datetime | None, marked_late: bool | None, max_score: float) -> Lateness:
         """`time` without a zone is read in the due time's zone. `marked_late` is the platform's own mark."""
         due = self.due_for(student)
@@ -179,13 +185,13 @@ class Deadline(BaseModel):
 
     def _by_mark(self, student: str, said: str, marked_late: bool | None, max_score: float) -> Lateness:
         if marked_late is None and self.policy:
-            flag = f"Came with no time and no late mark, so no penalty was applied. {_SETTLE}"
+            flag = "Came with no time and no late mark, so no penalty was applied."
             return Lateness(text=said + "No late penalty was applied.", flag=flag)
         if not marked_late:
             return Lateness(text=said + "It is not marked late." if said and marked_late is False else said.strip())
         said += "The platform marked this submission late"
         if student in self.extensions:
-            flag = f"Marked late with no time, so the extension cannot be checked. No penalty was applied. {_SETTLE}"
+            flag = "Marked late with no time, so the extension cannot be checked. No penalty was applied."
             return Lateness(text=f"{said}; your extension is taken to cover it.", flag=flag if self.policy else "")
         per = self.policy.per if self.policy else None
         return self._late(f"{said}, which counts as one {per}." if per else f"{said}.", 1, max_score)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from bayesgrade.gradebook import Gradebook
-from bayesgrade.gradebook.marks import Mark
+from bayesgrade.gradebook.marks import Mark, fingerprint
 
 MOST_COMMENTS = 30
 
@@ -18,6 +18,21 @@ class Group:
     written: bool
     done: bool  # every member has a mark that fits
     flagged: bool
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The members of a group who have the same mark, or none."""
+
+    key: str
+    mark: Mark | None
+    flagged: bool
+    students: list[str]
+
+    @property
+    def is_groups(self) -> bool:
+        """Whether its mark was given to the group's answer, and not to an earlier one."""
+        return bool(self.mark and not self.flagged and not self.mark.kept)
 
 
 def groups(book: Gradebook, question: str) -> list[Group]:
@@ -40,14 +55,34 @@ def members(book: Gradebook, question: str, key: str) -> list[str]:
     return [row[0] for row in book.db.execute(query, [question, key]).fetchall()]
 
 
-def group_mark(book: Gradebook, question: str, key: str, *, flagged: bool) -> Mark | None:
-    """The group's mark or, if `flagged`, one that a member got for work that has since changed."""
-    row = book.db.execute(
-        """SELECT mark FROM answers JOIN marks USING (student, question)
-        WHERE question = ? AND likeness = ? AND scope = 'group' AND flagged = ? ORDER BY marks.rowid DESC LIMIT 1""",
-        [question, key, flagged],
-    ).fetchone()
-    return Mark.model_validate_json(row[0]) if row else None
+def subgroups(book: Gradebook, question: str, key: str) -> list[Subgroup]:
+    """A group's members by the mark that they have. Those who most need a marker come first."""
+    rows = book.db.execute(
+        """SELECT answers.student, mark, flagged FROM answers LEFT JOIN marks
+            ON (marks.student, marks.question, scope) = (answers.student, answers.question, 'group')
+        WHERE answers.question = ? AND likeness = ? AND verdict != 'passed' ORDER BY answers.student""",
+        [question, key],
+    )
+    found: dict[str, Subgroup] = {}
+    for student, stored, flagged in rows.fetchall():
+        mark = Mark.model_validate_json(stored) if stored else None
+        said = mark and (mark.score, mark.reason, mark.comment, mark.rubric, mark.kept)
+        name = fingerprint(said, flagged, mark.basis.work if mark and mark.basis and flagged else None)
+        found.setdefault(name, Subgroup(name, mark, bool(flagged), [])).students.append(student)
+    return sorted(found.values(), key=lambda it: (bool(it.mark), not it.flagged, not it.is_groups, -len(it.students)))
+
+
+def group_mark(parts: list[Subgroup]) -> Mark | None:
+    """The mark that was given to the present answer, if there is just one."""
+    given = [part.mark for part in parts if part.is_groups]
+    return given[0] if len(given) == 1 else None
+
+
+def with_own_score(book: Gradebook, question: str, key: str) -> list[str]:
+    """The members whose own score comes before the group's."""
+    query = """SELECT student FROM answers JOIN marks USING (student, question) WHERE question = ? AND likeness = ?
+        AND verdict != 'passed' AND scope = 'own' AND json_extract(mark, '$.score') IS NOT NULL ORDER BY student"""
+    return [row[0] for row in book.db.execute(query, [question, key]).fetchall()]
 
 
 def used_comments(book: Gradebook, question: str) -> list[str]:

@@ -12,6 +12,8 @@ from bayesgrade.result import QuestionResult, Result
 
 TOTAL = ""  # in place of a question's name: the whole submission
 
+SETTLE = "To settle this, comment on the submission or set its final score."
+
 # A "group" mark is given to everyone with one answer. An "own" mark is one student's, and its score comes first.
 Scope = Literal["group", "own"]
 
@@ -23,6 +25,8 @@ class Basis(BaseModel):
     score: float | None
     max_score: float
     answer: str | None = None
+    submission: str = ""  # its digest
+    code: str = ""  # a digest of the code under an automatic question
 
 
 class Mark(BaseModel):
@@ -32,6 +36,7 @@ class Mark(BaseModel):
     rubric: list[str] = []  # the texts of the items that were ticked; never shown to the student
     marker: str = ""
     basis: Basis | None = None
+    kept: bool = False  # given to an earlier answer's group and kept for this student, so not her present group's
 
     def is_empty(self) -> bool:
         return self.score is None and not self.comment
@@ -63,10 +68,11 @@ def bases(result: Result, digest: str, written: Mapping[str, object]) -> dict[st
             score=question.score,
             max_score=question.max_score,
             answer=question.answer,
+            submission=digest,
         )
         for question in result.questions
     }
-    return {**found, TOTAL: Basis(work=digest, score=result.score, max_score=result.max_score)}
+    return {**found, TOTAL: Basis(work=digest, submission=digest, score=result.score, max_score=result.max_score)}
 
 
 def doubt(mark: Mark, now: Basis | None) -> str:
@@ -80,11 +86,23 @@ def doubt(mark: Mark, now: Basis | None) -> str:
         return f"was marked out of {then.max_score:g} and is now out of {now.max_score:g}"
     if then.score != now.score:
         return "got another score from the checks after it was marked"
-    return "changed after it was marked" if then.work != now.work else ""
+    if then.submission == now.submission:  # a new seed or release may show the same work differently
+        changed = (then.answer or "").split() != (now.answer or "").split()
+    else:
+        changed = then.work != now.work or then.code not in ("", now.code)
+    return "changed after it was marked" if changed else ""
 
 
-def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lateness) -> Result:
-    """The engine's result with marks, overrides and the late penalty applied."""
+def awaited(result: Result) -> list[str]:
+    """The unmarked questions that hold back the grade."""
+    return [question.name for question in result.questions if question.score is None and question.max_score]
+
+
+def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lateness, queries: list[str]) -> Result:
+    """The engine's result with marks, overrides and the late penalty applied.
+
+    `queries` are flags on the submission as a whole, which any mark on it settles.
+    """
     final = result.model_copy(update={"questions": [_marked(question, marks) for question in result.questions]})
     final.late, final.deadline = lateness.late, lateness.text
     doubts = {(name, doubt(mark, now.get(name))) for (name, _), mark in marks.items()}
@@ -92,14 +110,14 @@ def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lat
     if final.status == "graded":
         final.score = round(sum(question.score or 0 for question in final.questions), 6)
         final.late_penalty = round(min(lateness.cost, final.score), 6)
-        if all(question.score is not None for question in final.questions):
+        if not awaited(final):
             final.final_score = round(final.score - final.late_penalty, 6)
     if total := marks.get((TOTAL, "own")):
         final.comment = total.comment
         if total.score is not None:
             final.final_score, final.override, final.late_penalty = total.score, total.reason, 0
-    if lateness.flag and not total:
-        final.flags.append(lateness.flag)
+    if not total:
+        final.flags += [f"{query} {SETTLE}" for query in (lateness.flag, *queries) if query]
     return final
 
 

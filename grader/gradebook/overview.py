@@ -16,10 +16,19 @@ _QUESTIONS = """SELECT question AS name, max(title) AS title, max(verdict = 'man
     FROM answers GROUP BY question ORDER BY min(position)"""
 
 
+def totals(book: Gradebook) -> list[dict[str, Any]]:
+    """Each student's row of `totals`, or one without a score where work is pending."""
+    rows = {
+        row["student"]: {**row, "flags": json.loads(row["flags"])} for row in book.db.execute("SELECT * FROM totals")
+    }
+    for student in book.pending():
+        rows[student] = dict(book.result(student)) | {"unmarked": 0}
+    return [rows[student] for student in sorted(rows)]
+
+
 def overview(book: Gradebook) -> dict[str, Any]:
-    students = [dict(row) for row in book.db.execute("SELECT * FROM totals ORDER BY student").fetchall()]
+    students = totals(book)
     for row in students:
-        row["flags"] = json.loads(row["flags"])
         so_far = None if row["score"] is None else row["score"] - row["late_penalty"]
         row["points"] = so_far if row["final_score"] is None else row["final_score"]
         row["state"] = _state(row)

@@ -8,7 +8,7 @@ from bayesgrade.gradebook.book import page_of
 
 class People:
     def __init__(self, book: Gradebook, hidden: bool = False) -> None:
-        self.names: dict[str, str] = dict(book.db.execute("SELECT student, name FROM submissions").fetchall())
+        self.names = book.names()
         self.exercise, self.hidden = book.settings.exercise, hidden
 
     def key(self, student: str) -> str:

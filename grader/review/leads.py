@@ -23,11 +23,9 @@ class Search:
         self._pairs: list[Pair] = []
 
     def pairs(self, book: Gradebook) -> list[Pair]:
-        inputs = book.db.execute(
-            "SELECT student, inputs, status FROM submissions JOIN totals USING (student)"
-        ).fetchall()
+        inputs = [(student, book.entry(student).inputs, book.status(student)) for student in book.graded()]
         with self._lock:
-            if (state := fingerprint(sorted(map(tuple, inputs)))) != self._state:
+            if (state := fingerprint(inputs)) != self._state:
                 work = {student: book.code(student) for student, _, _ in inputs}
                 self._pairs, self._state = similar_pairs(work, book.settings.starter, book.settings.solution), state
             return self._pairs

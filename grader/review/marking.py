@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from bayesgrade.errors import UserError
 from bayesgrade.gradebook import changes, groups
-from bayesgrade.gradebook.marks import doubt
+from bayesgrade.gradebook.marks import Mark, doubt
 from bayesgrade.review import web
 from bayesgrade.review.claims import Claims
 
@@ -17,12 +17,12 @@ views = Blueprint("marking", __name__)
 @views.get("/answers")
 def answers() -> str:
     book, question = web.book(), request.args.get("question", "")
-    if not book.db.execute("SELECT 1 FROM answers WHERE question = ?", [question]).fetchone():
+    if question not in book.question_names():
         abort(404, "There is no such question.")
     queue = groups.groups(book, question)
     start = max(0, request.args.get("start", 0, type=int))
     rows = [
-        (group, book.question(group.student, question), groups.group_mark(book, question, group.key, flagged=False))
+        (group, book.question(group.student, question), groups.subgroups(book, question, group.key))
         for group in queue[start : start + PAGE]
     ]
     others = _claims().others(g.browser, question)
@@ -54,8 +54,9 @@ def mark() -> ResponseReturnValue:
         if place is None:
             abort(404, "Nobody has this answer any more: the class was graded again.")
         students = groups.members(book, question, key)
-        example = book.question(students[0], question)
-        stale = groups.group_mark(book, question, key, flagged=True)
+        parts = groups.subgroups(book, question, key)
+        example = book.question(parts[0].students[0], question)
+        stale = [part for part in parts if part.flagged]
         _claims().hold(g.browser, web.marker(), question, key)
         page = web.render(
             "mark",
@@ -64,10 +65,11 @@ def mark() -> ResponseReturnValue:
             place=place,
             students=students,
             guide=book.settings.written.get(question),
-            code=groups.code_behind(book, students[0], example.call),
-            mark=groups.group_mark(book, question, key, flagged=False),
-            stale=stale,
-            doubt=stale and doubt(stale, book.bases(students[0])[question]),
+            code=groups.code_behind(book, parts[0].students[0], example.call),
+            parts=parts,
+            shown=_shown(parts),
+            stale=[(part, _doubt(part.students[0], question)) for part in stale],
+            own=groups.with_own_score(book, question, key),
             comments=groups.used_comments(book, question),
             other=_claims().others(g.browser, question).get(key),
             seen=changes.stamp(book, students, question),
@@ -86,7 +88,23 @@ def _save(question: str, key: str) -> None:
     written = book.question(students[0], question).status == "manual"
     if written and given.score is None and request.form.get("action") != "remove":
         raise UserError("Give a score first. For no points, give 0.")
-    changes.give(book, students, question, "group", given, seen)
+    parts = groups.subgroups(book, question, key)
+    ticked = [part for part in parts if len(parts) == 1 or part.key in request.form.getlist("to")]
+    if not ticked:
+        raise UserError("These students' marks differ. Tick whose marks to change.")
+    chosen = [student for part in ticked for student in part.students]
+    given.kept = all(part.mark and part.mark.kept and not part.flagged for part in ticked)
+    changes.give(book, chosen, question, "group", given, changes.stamp(book, chosen, question))
+
+
+def _shown(parts: list[groups.Subgroup]) -> Mark | None:
+    """The mark that the form starts from. It is for the first subgroup, which alone is ticked."""
+    first = parts[0]
+    return first.mark if first.mark and not first.flagged else groups.group_mark(parts) or first.mark
+
+
+def _doubt(student: str, question: str) -> str:
+    return doubt(web.book().marks(student)[question, "group"], web.book().bases(student)[question])
 
 
 def _claims() -> Claims:

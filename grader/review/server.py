@@ -42,7 +42,7 @@ class Publisher:
         self._wanted.set()
 
     def _publish(self) -> None:
-        with open_gradebook(self.folder) as book:
+        with open_gradebook(self.folder, check=False) as book:
             publish.everything(book)
 
     def _run(self) -> None:
@@ -61,7 +61,7 @@ class Publisher:
 def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
     """Returns after Ctrl+C or SIGTERM."""
     with open_gradebook(folder):
-        pass  # a wrong folder is refused before anything listens
+        pass  # a wrong folder or a damaged gradebook is refused before anything listens
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     token = secrets.token_urlsafe(18)
     with Publisher(folder) as publisher:

@@ -34,7 +34,8 @@ def student() -> ResponseReturnValue:
         except (UserError, changes.Conflict) as error:
             problem, status = web.refusal(error)
     with book.reading():
-        result, marks, now = book.result(student), book.marks(student), book.bases(student)
+        result = book.result(student)
+        marks, now = ({}, {}) if result.status == "pending" else (book.marks(student), book.bases(student))
         asked = {question.name: question for question in result.questions}
         names = dict.fromkeys([TOTAL, *asked, *(name for name, _ in marks)])
         page = web.render(
@@ -44,8 +45,8 @@ def student() -> ResponseReturnValue:
             asked=asked,
             marks=marks,
             doubts={key: doubt(mark, now.get(key[0])) for key, mark in marks.items()},
-            stamps={name: changes.stamp(book, [student], name) for name in names},
-            history=book.db.execute("SELECT * FROM history WHERE student = ? ORDER BY id DESC", [student]).fetchall(),
+            stamps={name: changes.stamp(book, [student], name) for name in names if now},
+            history=book.history(student),
             draft=request.form,
             problem=problem,
         )
@@ -58,7 +59,7 @@ def _save(student: str) -> None:
     if action not in ("keep-group", "leave-group"):
         changes.give(book, [student], question, "own", web.mark_from_form(), seen)
     elif old := book.marks(student).get((question, "group")):
-        mark = old if action == "keep-group" else type(old)()
+        mark = old.model_copy(update={"kept": True}) if action == "keep-group" else type(old)()
         changes.give(book, [student], question, "group", mark.model_copy(update={"marker": web.marker()}), seen)
 
 
@@ -69,14 +70,12 @@ def feedback() -> ResponseReturnValue:
     result = book.for_student(student)
     if web.people().hidden:
         result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
-    page = feedback_page(result, book.notebook_html(student))
+    page = feedback_page(result, "" if result.status == "pending" else book.notebook_html(student))
     return page, {"Content-Security-Policy": current_app.config["POLICY"] + "; sandbox"}
 
 
 @views.get("/history")
 def history() -> str:
     start = min(max(0, request.args.get("start", 0, type=int)), 2**31)
-    rows = (
-        web.book().db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ? OFFSET ?", [PAGE + 1, start]).fetchall()
-    )
+    rows = web.book().class_history(start, PAGE + 1)
     return web.render("history", history=rows[:PAGE], more=len(rows) > PAGE, start=start, step=PAGE)

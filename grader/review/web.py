@@ -21,7 +21,7 @@ MOST_CHARACTERS = 10_000  # of a comment or a reason
 def book() -> Gradebook:
     if "book" not in g:
         folder: Path = current_app.config["FOLDER"]
-        g.book = g.cleanup.enter_context(open_gradebook(folder))
+        g.book = g.cleanup.enter_context(open_gradebook(folder, check=False))
     return g.book
 
 

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from bayesgrade.export.table import cell, write_grades
+from bayesgrade.export.table import cell, grades_table, write_table
 from bayesgrade.result import QuestionResult, Result
 
 
@@ -23,7 +23,7 @@ def test_only_a_final_grade_is_a_number(tmp_path):
         result("s004", 5, None, score=5),
         result("s005", 0, 0, status="unreadable", message="A PDF."),
     ]
-    write_grades(iter(results), tmp_path / "grades.csv", {"s006": "Student Six"})
+    write_table(tmp_path / "grades.csv", grades_table(iter(results), {"s006": "Student Six"}, {}))
     assert list(csv.reader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())) == [
         [
             "student",

@@ -1,0 +1,107 @@
+"""Finds the files that an exercise's code reads, in its folder or anywhere else, so that a change to one is noticed.
+
+Watching the code tells inputs from outputs, such as grades or submissions that are kept in the exercise's folder.
+"""
+
+import functools
+import hashlib
+import importlib.util
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import bayesgrade
+from bayesgrade.exercise import RECORD
+from bayesgrade.exercise.base import Exercise
+from bayesgrade.exercise.libraries import site_folders
+
+_OUTPUTS = (RECORD, "gradebook.db", "pyvenv.cfg")  # a folder with one of these is a release, grades or an environment
+_IMPORTING = ("importlib", "_frozen_importlib", "_frozen_importlib_external")
+_watchers: list[dict[Path, bool]] = []  # each path that was opened or listed, and whether it was written
+
+
+@contextmanager
+def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Iterator[None]:
+    """Adds to `found` each file that is read, or looked for in vain, and each folder that is listed.
+
+    A path that starts at the exercise's folder is relative. `skip` holds submissions and the like.
+    """
+    _install_hook()
+    seen: dict[Path, bool] = {}
+    _watchers.append(seen)
+    try:
+        yield
+    finally:
+        _watchers.pop()
+    covered = [Path(os.__file__).parent, *site_folders(), Path(bayesgrade.__file__).parent, *exercise.sources()]
+    apart = tuple(os.path.join(os.path.abspath(path), "") for path in [*covered, *skip, "/proc", "/sys", "/dev"])
+    for path, written in seen.items():
+        if written or os.path.join(os.path.normpath(path), "").startswith(apart) or not os.path.isdir(path.parent):
+            continue  # a parent that is gone was a temporary folder
+        if not (os.path.isdir(path) and any(map(_is_output, (path, path.parent)))):
+            found.add(str(path.relative_to(exercise.folder) if path.is_relative_to(exercise.folder) else path))
+
+
+def named(exercise: Exercise) -> list[str]:
+    """The files whose names are strings in the exercise's code. Compiled libraries open files without being seen."""
+    code = [path.read_text("utf-8", "replace") for path in exercise.sources() if path.suffix == ".py"]
+    strings = {it for text in code + exercise.solution_code() for _, it in re.findall(r"""(["'])(.{1,200}?)\1""", text)}
+    folders = [Path(), *(Path(it) for it in strings if os.path.isdir(exercise.folder / it))]
+    found = set()
+    for name in filter(re.compile(r"[^\0*]*\w[^\0*]*\.\w+").fullmatch, {re.sub(r"{.*?}", "?", it) for it in strings}):
+        for path in (exercise.folder / folder / name for folder in folders):
+            pattern = re.sub(r"\?+", "*", path.name)  # f"case{number}.h5" stands for all such files
+            matches = path.parent.glob(pattern) if "?" in path.name and pattern[0] != "*" else [path]
+            found |= {match for match in matches if os.path.isfile(match)}
+    found -= set(exercise.sources())
+    return sorted(str(it.relative_to(exercise.folder) if it.is_relative_to(exercise.folder) else it) for it in found)
+
+
+def digest(path: Path) -> str:
+    """Of a file's content, or of the names in a folder. Empty if there is nothing to read."""
+    with suppress(OSError):
+        if path.is_dir():
+            names = [it.name for it in path.iterdir() if not (it.name.startswith((".", "__")) or _is_output(it))]
+            return hashlib.sha256(ascii(sorted(names)).encode()).hexdigest()[:32]
+        if path.is_file():
+            with open(path, "rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+    return ""
+
+
+def _is_output(folder: Path) -> bool:
+    return any(os.path.exists(folder / name) for name in _OUTPUTS)
+
+
+@functools.cache
+def _install_hook() -> None:
+    sys.addaudithook(_note)  # it cannot be removed
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _watchers or event not in ("open", "os.listdir", "os.scandir"):
+        return
+    name, mode = arguments[0] or ".", arguments[1] if event == "open" else "r"
+    if not isinstance(name, str | bytes | os.PathLike) or mode is None:  # a descriptor, or os.open
+        return
+    path, caller = Path(os.fsdecode(name)).absolute(), _caller(sys._getframe(1))
+    written = "r" not in mode
+    if caller in _IMPORTING and path.parent.name == "__pycache__" and path.suffix == ".pyc":
+        path = Path(importlib.util.source_from_cache(str(path)))
+    if written or not (caller == "bayesgrade" or (caller in _IMPORTING and event != "open")):
+        _watchers[-1][path] = written or _watchers[-1].get(path, False)
+
+
+def _caller(frame: FrameType | None) -> str:
+    """The package on whose behalf the standard library acts."""
+    while frame:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package in _IMPORTING or package not in sys.stdlib_module_names:
+            return package
+        frame = frame.f_back
+    return ""
