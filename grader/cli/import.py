@@ -28,7 +28,7 @@ def command(source: Path, out: Path, trial: bool) -> None:
     for note in notes:
         click.echo(printable(f"Note: {note}"))
     faults = list(try_solution(exercise)) if trial else []
-    for fault in faults:
+    for fault in [*(f"It cannot be released. {leak}" for leak in exercise.assignment.leaks), *faults]:
         click.echo(printable(f"Warning: {fault}"), err=True)
     if trial and exercise.assignment.solutions and not faults:
         click.echo("Its own solution earns every automatic point.")

@@ -10,6 +10,11 @@ from bayesgrade.notebook.work import assigned, defined
 
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0
+PLACEHOLDER = "_Type your answer here, replacing this text._"
+GENERIC = re.compile(  # text that any assignment may have
+    r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+"
+    r"|\W*(?i:question|exercise|problem|task|part)[\W\d]*\w?\W*"
+)
 _FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
 _OTTERS = re.compile(
     r"(# Initialize Otter|## Submission Make sure|--- To double-check your work).*|(#[^=]*)?grader\.\w+\([^()]*\)"
@@ -37,7 +42,7 @@ def divider(name: str) -> str:
 
 def own_text(sheet: Sheet, cells: Sequence[Cell]) -> list[str]:
     """The text of each cell; empty for one that was handed out, by the instructor, by Otter or by us."""
-    given = {plain(divider(sheet.name)), *(plain(slot.source) for slot in sheet.slots)}
+    given = {PLACEHOLDER, plain(divider(sheet.name)), *(plain(slot.source) for slot in sheet.slots)}
     texts = [plain(cell.source) for cell in cells]
     return ["" if text in given or _OTTERS.fullmatch(text) else text for text in texts]
 

@@ -3,14 +3,18 @@
 import ast
 import builtins
 import contextlib
-import doctest
 import inspect
 import io
 import linecache
 import traceback
+from collections.abc import Collection
 from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
+
+from bayesgrade.imported.examples import Examples
+from bayesgrade.imported.noise import Noise
+from bayesgrade.imported.scalars import PLAIN, accept_numpy_truth, plain_truth
 
 Data = dict[str, Any]
 SEEN = "__operand__"  # the builtin through which an assertion's operands pass
@@ -20,11 +24,13 @@ WIDTH = 1000
 class Code:
     """The source of tests, and what may be said when they fail."""
 
-    def __init__(self) -> None:
+    def __init__(self, given: Collection[str]) -> None:
+        self.noise = Noise(given)
         self.lines: dict[str, list[str]] = {}
         self.hidden: dict[str, set[int]] = {}
         self.operands: dict[str, Any] = {}  # of the latest assertion, by their source
         setattr(builtins, SEEN, self.see)
+        setattr(builtins, PLAIN, plain_truth)
 
     def see(self, source: str, value: Any, first: bool) -> Any:
         if first:
@@ -46,6 +52,7 @@ class Code:
         for node in ast.walk(module):
             if isinstance(node, ast.Assert):
                 self.watch(node.test)
+        accept_numpy_truth(module)
         return ast.fix_missing_locations(module)
 
     def watch(self, test: ast.expr) -> None:
@@ -54,7 +61,7 @@ class Code:
 
         def watched(node: ast.expr) -> ast.expr:
             nonlocal count
-            if isinstance(node, ast.Starred | ast.GeneratorExp | ast.Lambda):
+            if isinstance(node, ast.Constant | ast.Starred | ast.GeneratorExp | ast.Lambda):
                 return node
             count += 1
             arguments = [ast.Constant(ast.unparse(node)), node, ast.Constant(count == 1)]
@@ -140,19 +147,14 @@ def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data)
 
 
 def run_doctest(code: Code, case: Data, namespace: Data) -> Data:
-    failures = []
-
-    class Runner(doctest.DocTestRunner):
-        def report_failure(self, out: Any, test: Any, example: Any, got: str) -> None:
-            failures.append({"passed": False, "call": example.source, "got": got, "expected": example.want})
-
-        def report_unexpected_exception(self, out: Any, test: Any, example: Any, exc_info: Any) -> None:
-            failures.append(code.failure(exc_info[1], bool(case["hidden"])) | {"call": example.source})
-
-    examples = doctest.DocTestParser().get_examples(case["code"])
-    results = Runner(verbose=False).run(doctest.DocTest(examples, namespace, "test", None, None, None))
-    if not results.failed:
-        return {"passed": True}
+    examples = Examples(code.noise)
+    examples.run_text(case["code"], namespace)
+    verdict = {"passed": not examples.wrong, "printed": examples.printed, "unasked": bool(examples.unasked)}
+    if not (first := examples.wrong[0] if examples.wrong else examples.unasked):
+        return verdict
+    example, got = first
+    parts = {"got": got, "expected": example.want} if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
     if case["hidden"]:
-        return {"passed": False, "secret": True} | {k: v for k, v in failures[0].items() if k in ("kind", "frames")}
-    return {name: part.rstrip()[:WIDTH] if isinstance(part, str) else part for name, part in failures[0].items()}
+        return verdict | {"secret": True} | {name: parts[name] for name in ("kind", "frames") if name in parts}
+    parts["call"] = example.source.replace(PLAIN, "")
+    return verdict | {name: part.rstrip()[:WIDTH] if isinstance(part, str) else part for name, part in parts.items()}

@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from bayesgrade.kernel.inside.statements import bound_names
+from bayesgrade.notebook.analysis import DEFINITIONS, binds, changes
 from bayesgrade.notebook.work import parse, parse_cell
 
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
@@ -36,8 +36,14 @@ def imports(sources: Iterable[str]) -> set[str]:
     return found
 
 
+def imports_anywhere(nodes: Iterable[ast.stmt]) -> set[str]:
+    """Every word of every import, in functions too."""
+    parts = [part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Import | ast.ImportFrom)]
+    return {word for part in parts for word in re.findall(r"\w+", ast.unparse(part))}
+
+
 def defined_names(sources: Iterable[str]) -> set[str]:
-    return {name for source in sources for node in tree(source).body for name in bound_names(node)}
+    return {name for source in sources for node in tree(source).body for name in binds(node, imported=False)}
 
 
 def tested_names(sources: Iterable[str]) -> set[str]:
@@ -62,6 +68,33 @@ def needed(module: ast.Module, users: Iterable[str]) -> str:
         wanted |= more
 
 
+def is_placeholder(node: ast.stmt) -> bool:
+    match node:
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))) | ast.Pass():
+            return True
+    return isinstance(node, ast.Expr) and _is_ellipsis(node.value)
+
+
+def is_blank(node: ast.stmt) -> bool:
+    """Whether a statement holds nothing but room for an answer. `None` may be an answer, so it does not count."""
+    if isinstance(node, DEFINITIONS):
+        body = node.body[ast.get_docstring(node) is not None :]
+        return all(map(is_blank, body)) and not getattr(node, "bases", [])  # a subclass may be whole without a body
+    return is_placeholder(node) or (
+        isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) and _is_ellipsis(node.value)
+    )
+
+
+def stubs_of(given: str, worked: str) -> list[str]:
+    """The statements of a starter's cell that an answer replaces."""
+    kept = {ast.unparse(node) for node in tree(worked).body}
+    return [text for node in tree(given).body if (text := ast.unparse(node)) not in kept or text.endswith(" = None")]
+
+
+def _is_ellipsis(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
 def _is_doctest(source: str) -> bool:
     return bool(re.search(r"^\s*>>> ", source, re.M)) and not parse(source)
 
@@ -73,11 +106,8 @@ def _names(node: ast.AST) -> list[str]:
 
 
 def _subjects(node: ast.stmt) -> set[str]:
-    """What a statement binds, or else the first name that it touches, as in `table.append(...)`."""
-    if bound := bound_names(node):
-        return bound
-    parts = list(ast.walk(node))
-    found = {(part.asname or part.name).partition(".")[0] for part in parts if isinstance(part, ast.alias)}
-    found |= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    found |= {name for part in parts if isinstance(part, ast.Expr | ast.Assign) for name in _names(part)[:1]}
-    return found
+    """What a statement binds, and the first name that it touches, as in `table.append(...)`."""
+    if isinstance(node, ast.ImportFrom) and not binds(node):
+        return {"*"}
+    calls = [] if isinstance(node, DEFINITIONS) else [part for part in ast.walk(node) if isinstance(part, ast.Expr)]
+    return binds(node) | changes(node) | {name for call in calls for name in _names(call)[:1]}

@@ -57,7 +57,7 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
             raise UserError(str(error).replace(str(draft / SOURCE), str(source))) from None
         shutil.copytree(draft, out, dirs_exist_ok=True)
     exercise = Imported(out)
-    return exercise, notes + exercise.assignment.notes
+    return exercise, notes + exercise.assignment.notes + exercise.assignment.starter_notes
 
 
 def try_solution(exercise: Imported) -> Iterator[str]:
@@ -147,7 +147,7 @@ def _packages(exercise: Imported) -> dict[str, list[str]]:
     assignment, key = exercise.assignment, exercise.assignment.key
     sources = [cell for notebook in assignment.solutions for cell in code(notebook)]
     sources += [text for test in key.questions for text in (test.prelude, *(case.code for case in test.cases))]
-    own = key.files | assignment.solution_files
+    own = dict.fromkeys(key.editable, b"") | key.files | assignment.solution_files
     local = {"otter", "bayesgrade", *(Path(part).stem for name in own for part in name.split("/"))}
     modules = imports(sources)
     packages = {module.partition(".")[0] for module in modules} - local - sys.stdlib_module_names

@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 SOURCE = "source"
-OWN = {"format": int, "imported": str, "master": str, "requires": list, "public": list, "nbgrader": dict}
+OWN = {
+    "format": int,
+    "imported": str,
+    "master": str,
+    "requires": list,
+    "public": list,
+    "editable": list,
+    "nbgrader": dict,
+}
 
 
 class Imported(Exercise):
@@ -45,6 +53,7 @@ class Imported(Exercise):
         from bayesgrade.imported.code import defined_names, tested_names
         from bayesgrade.imported.nbgrader import read_nbgrader
         from bayesgrade.imported.otter import Master, read_autograder
+        from bayesgrade.imported.support import sort_files
         from bayesgrade.notebook.work import code
 
         source = self.folder / SOURCE
@@ -61,6 +70,8 @@ class Imported(Exercise):
         used = tested_names(case.code for test in key.questions for case in test.cases)
         solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
         key.names = sorted(used & solved if assignment.solutions else used)
+        config = self.config if key.imported == "nbgrader" else replace(self.config, code_stub="...")
+        sort_files(assignment, config, self.own.get("editable", config.editable or None), self.own.get("public", []))
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
@@ -88,13 +99,13 @@ class Imported(Exercise):
         return [self.folder / SETTINGS, *self.assignment.paths.values()]
 
     def starter(self) -> Notebook:
-        return self._one(self.assignment.starters)
+        return self._one(self.released_notebooks())
 
     def solution(self) -> Notebook:
         return self._one(self.assignment.solutions)
 
     def starter_code(self) -> list[str]:
-        return super().starter_code() if self.assignment.starters else []
+        return [cell.source for notebook in self.assignment.starters for cell in notebook.cells if cell.kind == "code"]
 
     def solution_code(self) -> list[str]:
         return super().solution_code() if self.assignment.solutions else []
@@ -102,16 +113,24 @@ class Imported(Exercise):
     def data_files(self) -> dict[str, bytes]:
         return self.assignment.key.for_students().files
 
+    def solution_files(self) -> dict[str, bytes]:
+        return self.assignment.solution_files
+
     def released_key(self) -> "ImportedKey":
         return self.key(self.public_seed).for_students()
 
     def released_notebooks(self) -> list[Notebook]:
+        if self.assignment.leaks:
+            raise UserError(
+                f"Nothing was handed out, as students would get a solution. {' '.join(self.assignment.leaks)}"
+            )
         return self.assignment.starters
 
     def release_notes(self) -> list[str]:
         key = self.assignment.key
         secret = [test.name for test in key.questions if not test.for_students().cases]
         notes = [f"Students do not get {', '.join(key.private)}."] if key.private else []
+        notes += self.assignment.starter_notes
         notes += [f"Self-checks leave out {', '.join(secret)}, whose tests are all hidden."] if secret else []
         return notes + ([] if self.assignment.starters else ["A zip holds no notebook, so hand out your own."])
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bayesgrade.errors import Unreadable
-from bayesgrade.imported.align import divider, own_text, plain, tagged
+from bayesgrade.imported.align import GENERIC, divider, own_text, plain, tagged
+from bayesgrade.imported.belonging import why_foreign
 from bayesgrade.imported.key import ImportedKey, Sheet
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
@@ -14,7 +15,6 @@ from bayesgrade.text import shorten
 
 SCRATCH = 0.25  # a notebook with less of the assignment than this, next to another, is not the answer
 _DIVIDER = re.compile(r"<!-- notebook: (.+?) -->")
-_GENERIC = re.compile(r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+")
 
 
 def joined(notebooks: Sequence[Notebook], name: str) -> Notebook:
@@ -30,17 +30,21 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
     names = [name for name in sorted(files) if is_notebook_name(name) or len(files) == 1]
     names = names or [name for name in sorted(files) if name.lower().endswith(TEXT_SUFFIXES) and name not in key.files]
     pools: dict[str, list[Notebook]] = {sheet.name: [] for sheet in key.sheets}
-    broken, aside = [], []
+    broken, aside, mistaken = [], [], list[str]()
     for name in names:
         try:
-            parts = list(_parts(key, read(name, files[name], key.limits)))
+            whole = read(name, files[name], key.limits)
         except Unreadable as cause:
             broken.append(str(cause))
             continue
-        for part, notebook in parts:
+        parts = list(_parts(key, whole))
+        sheet = max(key.sheets, key=lambda sheet: _evidence(key, sheet, whole))
+        if not parts and (why := why_foreign(key, sheet, whole)):
+            aside.append(f"{name} is not a notebook of {key.exercise}: {why}.")
+            mistaken += aside[-1:] if any(_is_named(sheet, whole) for sheet in key.sheets) else []
+            continue
+        for part, notebook in parts or [(sheet.name, whole)]:
             pools[part].append(notebook)
-        if not parts:
-            aside.append(f"{name} is not a notebook of {key.exercise}.")
     if not any(pools.values()):
         listed = f", only {shorten(', '.join(sorted(files)), 300)}" if files else ""
         raise Unreadable(" ".join(broken + aside) or f"No notebook was handed in{listed}.")
@@ -49,6 +53,8 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
         worked = [notebook for notebook in pools[sheet.name] if _work(sheet, notebook)]
         if broken and not worked:  # the work is probably in the broken file
             raise Unreadable(f"{' '.join(broken)} The other files hold no work on {sheet.name}.")
+        if mistaken and not pools[sheet.name]:
+            raise Unreadable(f"{' '.join(mistaken)} No other file is {sheet.name}.")
         if pool := worked or pools[sheet.name]:
             found[sheet.name] = best = _best(key, sheet, pool)
             aside += [
@@ -60,25 +66,19 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
 
 
 def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook]]:
+    """The notebooks that were joined in this one, if any."""
     names = [sheet.name for sheet in key.sheets]
     dividers = [(at, m[1]) for at, c in enumerate(notebook.cells) if (m := _DIVIDER.match(c.source)) and m[1] in names]
     ends = [at for at, _ in dividers[1:]] + [len(notebook.cells)]
     for number, (at, name) in enumerate(dividers):
         yield name, Notebook(notebook.name, notebook.cells[at if number else 0 : ends[number]], notebook.metadata)
-    otter = notebook.metadata.get("otter")
-    label = otter.get("assignment_name") if key.label and isinstance(otter, dict) else None
-    if dividers or label not in (None, key.label):
-        return
-    sheet = max(key.sheets, key=lambda sheet: _evidence(key, sheet, notebook))
-    if label or any(_evidence(key, sheet, notebook)):
-        yield sheet.name, notebook
 
 
 def _evidence(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> tuple[float, bool, bool]:
     """The share of the sheet that the notebook has, whether it bears its name, and whether tests would find a name."""
     names = defined(notebook) | assigned(notebook) | imported(notebook)
     ids = {str(tagged(cell, "nbgrader", "grade_id")) for cell in notebook.cells}
-    texts = {text for cell in notebook.cells if not _GENERIC.fullmatch(text := plain(cell.source))}
+    texts = {text for cell in notebook.cells if not GENERIC.fullmatch(text := plain(cell.source))}
     own = defined(Notebook("", [Cell(slot.kind, slot.source) for slot in sheet.slots]))
     hits = sum((slot.id in ids) + (plain(slot.source) in texts) for slot in sheet.slots) + len(own & names)
     return hits / (1 + len(sheet.slots)), _is_named(sheet, notebook), not key.names or not names.isdisjoint(key.names)

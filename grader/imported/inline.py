@@ -15,7 +15,7 @@ def check_visible(key: ImportedKey, namespace: dict[str, Any]) -> list[QuestionR
         raise UserError(f"The tests of {key.exercise} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
     results = []
     for test in (test for test in key.for_students().questions if key.reports(test.name)):
-        code, data, module = Code(), asdict(test), dict[str, Any]()
+        code, data, module = Code(key.files.keys() - key.editable), asdict(test), dict[str, Any]()
         verdicts = {label: run_case(code, data, at, namespace, module) for at, label in enumerate(labels(test))}
         results.append(test_result(test, verdicts))
     return results

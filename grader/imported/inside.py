@@ -1,4 +1,4 @@
-"""Runs imported tests in a kernel, which gets cases.py and this file as one script: neither may import bayesgrade.
+"""Runs imported tests in a kernel, which cannot import bayesgrade and gets the files in `marking.SCRIPT` as one script.
 
 A verdict is reported only once its test has ended, and a test without one fails.
 """
@@ -9,22 +9,36 @@ import inspect
 import numbers
 import os
 import random
+import re
 import sys
 import types
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 
-if TYPE_CHECKING:
-    from bayesgrade.imported.cases import WIDTH, Code, Data, run_case, show
+from bayesgrade.imported.cases import WIDTH, Code, Data, run_case, show
+
+STARTS_PROGRAM = re.compile(r"^\s*(!|%%(bash|sh|script|python))|\b(os\.system|subprocess)\b", re.M)
+
+
+def forget_imported(namespace: Data, names: list[str]) -> None:
+    """Keep a library's function from standing in for an answer that was never written."""
+    folder = os.path.join(os.getcwd(), "")
+    for name in namespace.keys() & names:
+        for module in list(sys.modules.values()):
+            own = vars(module) if isinstance(module, types.ModuleType) else namespace
+            is_library = own is not namespace and not str(own.get("__file__")).startswith(folder)
+            if is_library and callable(namespace[name]) and own.get(name) is namespace[name]:
+                del namespace[name]
+                break
 
 
 class Nbgrader:
     """Runs test cells itself, so that nothing a notebook has done to IPython's reporting can silence them."""
 
     def __init__(self, shell: Any, data: Data) -> None:
-        self.shell, self.job, self.code = shell, shell.job, Code()
+        self.shell, self.job, self.code = shell, shell.job, Code(data["given"])
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         self.job.report("verdict", "", {"passed": True})
 
@@ -32,7 +46,7 @@ class Nbgrader:
         name, case = data["name"], data["cases"][0]
         self.shell.prepare("", f"test {name}", True, 0)
         try:
-            with self.listening(bool(case["hidden"])) as heard, self.catching() as caught:
+            with self.listening(case) as heard, self.catching() as caught:
                 verdict = await self.execute(f"test {name}", case)
             if caught:
                 verdict = self.code.failure(caught[0], bool(case["hidden"]))
@@ -82,23 +96,28 @@ class Nbgrader:
                 own.pop(name, None)
 
     @contextlib.contextmanager
-    def listening(self, secret: bool) -> Iterator[list[str]]:
-        """Hears standard error, also once the notebook has used up its room for output."""
+    def listening(self, case: Data) -> Iterator[list[str]]:
+        """Hears what the test itself writes to standard error, also once the notebook's room for output is used up."""
         stream, heard = self.shell.kernel.streams["stderr"], list[str]()
         stream.flush()
-        stream.spool.seek(0, os.SEEK_END)
-        write = stream.write
+        start, write = stream.spool.seek(0, os.SEEK_END), stream.write
+        self.shell.user_ns.pop("_exit_code", None)
 
         def listen(text: str) -> int:
-            if text and len(heard) < 100:
+            is_passed_on = sys._getframe(1).f_locals.get("self") is stream  # from a program, or from compiled code
+            if text and len(heard) < 100 and not is_passed_on and not self.code.noise.is_being_written():
                 heard.append(text)
-            return len(text) if secret else write(text)
+            return len(text) if case["hidden"] else write(text)
 
         stream.write = listen
         try:
             yield heard
-            listen(stream.spool.read(WIDTH).decode(errors="replace"))
+            stream.flush()
+            if STARTS_PROGRAM.search(case["code"]) and self.shell.user_ns.get("_exit_code") != 0:
+                stream.spool.seek(start)
+                heard.append(stream.spool.read(WIDTH).decode(errors="replace"))
         finally:
+            stream.spool.seek(0, os.SEEK_END)
             del stream.write
 
 
@@ -106,7 +125,7 @@ class Otter:
     """Stands in for the `otter` package. A test runs where the notebook checks it, and the last run counts."""
 
     def __init__(self, shell: Any, data: Data) -> None:
-        self.shell, self.job, self.code, self.data = shell, shell.job, Code(), data
+        self.shell, self.job, self.code, self.data = shell, shell.job, Code(data["given"]), data
         self.runs = {test["called"]: 0 for test in data["tests"]}
         check = self.check
 
@@ -164,14 +183,21 @@ class Otter:
 
     @contextlib.contextmanager
     def unseen(self) -> Iterator[None]:
-        """What tests display or draw stays out of the notebook."""
+        """What tests display, draw or log stays out of the notebook."""
         import matplotlib.pyplot as plt
 
         figures, publisher = set(plt.get_fignums()), self.shell.display_pub
         publisher.publish = lambda *args, **kwargs: None
+        streams = self.shell.kernel.streams.values()
+        for stream in streams:
+            stream.flush()
+            stream.write = len
         try:
             yield
         finally:
+            for stream in streams:
+                stream.spool.seek(0, os.SEEK_END)
+                vars(stream).pop("write", None)
             vars(publisher).pop("publish", None)
             for number in set(plt.get_fignums()) - figures:
                 plt.close(number)

@@ -70,6 +70,7 @@ class Slot:
     question: str = ""  # of a test, a manual answer or a task
     checks: list[str] = field(default_factory=list)  # Otter's tests that run after it, having no cell of their own
     defines: list[str] = field(default_factory=list)  # the tested names that an answer binds, by which to know it
+    stubs: list[str] = field(default_factory=list)  # the statements that an answer replaces
 
 
 @dataclass
@@ -95,6 +96,7 @@ class ImportedKey:
     files: dict[str, bytes] = field(default_factory=dict)
     private: list[str] = field(default_factory=list)  # the files that students do not get
     editable: list[str] = field(default_factory=list)  # the files of which a student's own copy is used
+    released: dict[str, bytes] = field(default_factory=dict)  # the students' copies of files that differ for them
     label: str = ""  # Otter's assignment_name
     cell_seed: int | None = None  # Otter sets it before every cell
     seed_variable: str = ""
@@ -137,7 +139,8 @@ class ImportedKey:
             self,
             sheets=[sheet.knowing(names) for sheet in self.sheets],
             questions=tests,
-            files={name: data for name, data in self.files.items() if name not in self.private},
+            files={name: data for name, data in (self.files | self.released).items() if name not in self.private},
+            released={},
             private=[],
             names=names,
             requires=[name for name in self.requires if name in given],

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from bayesgrade.errors import GraderError
-from bayesgrade.imported.align import Alignment
+from bayesgrade.imported.align import Alignment, own_text
 from bayesgrade.imported.code import statements
 from bayesgrade.imported.key import ImportedKey, Sheet
+from bayesgrade.imported.leftovers import skip_leftovers
 from bayesgrade.imported.restore import Step, restore
 from bayesgrade.imported.scoring import manual_result, missing_result, test_result
 from bayesgrade.kernel.launcher import Launcher
@@ -20,6 +21,7 @@ from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.result import QuestionResult
 
 WITHHELD = "[Not shown: it quotes a hidden test.]"
+SCRIPT = ("noise.py", "scalars.py", "examples.py", "cases.py", "inside.py")  # each needs only those before it
 SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
 
 
@@ -33,17 +35,23 @@ def mark_sheet(
     written = [name for name in questions_of(key, sheet) if name in key.written]
     answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
     steps, notes = restore(alignment)
-    files = files | {name: data for name, data in key.files.items() if name not in key.editable or name not in files}
-    cells, orders = _programme(key, steps)
+    modules = {
+        name.removesuffix(".py").replace("/", ".") for name in files if name not in key.files or name in key.editable
+    }
+    skip_leftovers(alignment, steps, modules)
+    files, said = _lay(key, files)
+    cells, orders = _programme(key, sheet, steps)
     run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
     if "" not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
     shown = {order["label"]: cells[index].outputs for index, order in orders.items()}
     tests = {test.name: test for test in key.questions}
+    notebook.cells = [step.cell for step in steps if step.cell]
+    for number, cell in enumerate(notebook.cells, 1):
+        cell.outputs = shown.get(f"cell {number}", cell.outputs)
     for step in steps:
         if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
             step.cell.outputs = shown[f"test {step.test}"]
-    notebook.cells = [step.cell for step in steps if step.cell]
     _keep_secrets(key, notebook, run)
     run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
     run.cut_short = None  # whole cells still run
@@ -54,7 +62,7 @@ def mark_sheet(
         result = next((result for result in results if result.name == step.test), None)
         if step.cell and result and result.status == "failed":
             step.cell.outputs = [*step.cell.outputs, {"output_type": "error", "traceback": [result.message]}]
-    return results, run, notes
+    return results, run, said + notes
 
 
 def missing_sheet(key: ImportedKey, sheet: Sheet) -> list[QuestionResult]:
@@ -91,7 +99,36 @@ def is_installed(module: str) -> bool:
 
 @cache
 def _script() -> str:
-    return "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("cases.py", "inside.py"))
+    script = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPT)
+    return re.sub(r"^from bayesgrade\..*", "", script, flags=re.M)
+
+
+def _lay(key: ImportedKey, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+    """The files beside the notebook: the instructor's, but for those that students edit. And notes on the others."""
+    fixed = {name: data for name, data in key.files.items() if name not in key.editable}
+    own, notes = dict(own), []
+    for name in (name for name in key.editable if name not in own):
+        if len(moved := [it for it in own if _base(it) == _base(name) and it not in key.files]) == 1:
+            own[name] = own[moved[0]]
+        elif name in key.files:
+            notes.append(f"{name} was not handed in, so the copy that was handed out was used.")
+    for name in (name for name in fixed if name.endswith(".py") and name not in key.private):
+        if name in own and own[name].split() not in (fixed[name].split(), key.released.get(name, b"").split()):
+            notes.append(f"{name} differs from the assignment's, which was used in its place.")
+    # Python would import a package or a compiled file of the same name in place of a module.
+    modules = {name.removesuffix(".py") for name in fixed if name.endswith(".py")}
+    shadows = re.compile(r"(.+?)(/__init__\.pyc?|\.[\w.-]*(so|pyd))")
+    own = {
+        name: data
+        for name, data in own.items()
+        if "__pycache__/" not in name and not ((m := shadows.fullmatch(name)) and m[1] in modules)
+    }
+    return key.files | own | fixed, notes
+
+
+def _base(name: str) -> str:
+    """Without its folder, and without the number that a browser or a platform gives a second copy."""
+    return re.sub(r"(-\d+| ?\(\d+\))(?=\.\w+$)", "", name.rpartition("/")[2]).casefold()
 
 
 def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
@@ -100,7 +137,7 @@ def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
     return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
 
 
-def _programme(key: ImportedKey, steps: list[Step]) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
+def _programme(key: ImportedKey, sheet: Sheet, steps: list[Step]) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
     """The cells to send. The student's are labelled by their place on the feedback page."""
     cells: list[Cell] = []
     orders: dict[int, dict[str, Any]] = {}
@@ -110,8 +147,11 @@ def _programme(key: ImportedKey, steps: list[Step]) -> tuple[list[Cell], dict[in
         cells.append(cell)
 
     tests = {test.name: test for test in key.questions}
-    settings = {"seed": key.cell_seed, "variable": key.seed_variable}
-    settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}  # type: ignore[dict-item]
+    texts = own_text(sheet, [step.cell for step in steps if step.cell])
+    given = [f"<cell {number}>" for number, text in enumerate(texts, 1) if not text]
+    given += key.files.keys() - key.editable
+    settings: dict[str, Any] = {"seed": key.cell_seed, "variable": key.seed_variable, "given": given}
+    settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}
     send(Cell("code", f"{_script()}\ntests = {key.imported.title()}(shell, data)"), "setting up", data=settings)
     number = 0
     for step in steps:
@@ -122,7 +162,11 @@ def _programme(key: ImportedKey, steps: list[Step]) -> tuple[list[Cell], dict[in
         elif step.checks and key.imported == "otter":
             send(script, f"checks after cell {number}", data=step.checks)
         elif step.cell and not step.skipped:
-            send(step.cell, f"cell {number}")
+            if step.unanswered:
+                send(
+                    Cell("code", "forget_imported(shell.user_ns, data)"), f"before cell {number}", data=step.unanswered
+                )
+            send(replace(step.cell, source=step.source or step.cell.source), f"cell {number}")
     if key.imported == "otter":
         send(Cell("code", "await tests.run(data)"), "last checks", data=None)
     return cells, orders

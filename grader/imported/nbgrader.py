@@ -7,8 +7,8 @@ from typing import Any
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Written
-from bayesgrade.imported.align import tagged
-from bayesgrade.imported.code import defined_names
+from bayesgrade.imported.align import PLACEHOLDER, tagged
+from bayesgrade.imported.code import defined_names, stubs_of
 from bayesgrade.imported.key import Case, ImportedKey, Role, Sheet, Slot, Test
 from bayesgrade.imported.nbgrader_config import Config
 from bayesgrade.imported.scoring import as_markdown
@@ -31,7 +31,7 @@ def read_nbgrader(folder: Path, config: Config) -> Assignment:
         if name.endswith(".ipynb") and b'"grade_id"' in data:
             raise UserError(f"{folder / name} is in a subfolder, where nbgrader does not grade it. Move it up or away.")
     private = [name for name in files if name in ("autotests.yml", "nbgrader_config.py")]
-    key = ImportedKey("nbgrader", [], [], files=files, private=private, editable=config.editable)
+    key = ImportedKey("nbgrader", [], [], files=files, private=private)
     assignment = Assignment(key, paths=paths)
     uses = Counter(name for notebook in notebooks for name in {_id(cell) for cell in notebook.cells})
     for notebook in notebooks:
@@ -69,10 +69,13 @@ def _add_notebook(assignment: Assignment, notebook: Notebook, config: Config, sh
             above = [slot.source for slot in slots[-1:] if slot.kind == "markdown" and slot.role != "manual"]
             title = title_of(given if role == "task" else "".join(above))
             assignment.written[question] = Written(title, points, f"{model}\n\n{guide}".strip())
-        slots.append(Slot(cell.kind, given, role, name, question, defines=sorted(defined_names([worked]))))
+        slots.append(Slot(cell.kind, given, role, name, question, [], sorted(defined_names([worked]))))
+        slots[-1].stubs = stubs_of(given, worked) if cell.kind == "code" and role in ("answer", "manual") else []
         metadata = _metadata(cell, role)
         starter.append(rewritten(cell, given, metadata))
         solution.append(rewritten(cell, worked, metadata))
+        if role == "task" and not any(_role(it) in ("answer", "manual") for it in notebook.cells[number : number + 1]):
+            starter.append(Cell("markdown", PLACEHOLDER))
     assignment.key.sheets.append(Sheet(notebook.name, slots))
     assignment.starters.append(Notebook(notebook.name, starter))
     assignment.solutions.append(Notebook(notebook.name, solution))

@@ -1,6 +1,8 @@
 """Reads an Otter master notebook, or the contents of an autograder zip."""
 
 import json
+import os
+import posixpath
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,18 +11,31 @@ from typing import Any
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Written
 from bayesgrade.imported import otter_lines
-from bayesgrade.imported.align import has_tag
-from bayesgrade.imported.code import defined_names
+from bayesgrade.imported.align import PLACEHOLDER, has_tag
+from bayesgrade.imported.blanks import blank_cell
+from bayesgrade.imported.code import defined_names, imports, stubs_of, tested_names
 from bayesgrade.imported.key import ImportedKey, Role, Sheet, Slot
 from bayesgrade.imported.otter_config import apply_grading, listed_files, table_of
 from bayesgrade.imported.otter_tests import Draft, from_cell, from_file, read_yaml, settle
 from bayesgrade.imported.scoring import as_markdown
-from bayesgrade.imported.source import Assignment, as_points, contents, files_below, read_source, rewritten, title_of
+from bayesgrade.imported.source import (
+    TELLING_NAME,
+    Assignment,
+    as_points,
+    contents,
+    files_below,
+    linked_files,
+    read_source,
+    rewritten,
+    title_of,
+)
+from bayesgrade.intake.files import escapes
 from bayesgrade.notebook.model import Cell, Notebook
 
 CONFIG = "otter_config.json"
-PLACEHOLDER = "_Type your answer here, replacing this text._"
 _MARKER = re.compile(r"\s*#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)", re.I)
+_MISPLACED = re.compile(r"\s*(#\s+BEGIN\s+(SOLUTION|TESTS)\b|\*\*SOLUTION:?\*\*)")
+_QUOTED = re.compile(r"""["']([\w ./()-]{1,200}\.\w+)["']""")
 
 
 def read_autograder(folder: Path, name: str, public: list[str]) -> Assignment:
@@ -49,6 +64,7 @@ class Question:
     drafts: list[Draft] = field(default_factory=list)
     model: list[Cell] = field(default_factory=list)
     has_prompt: bool = False
+    unmarked: list[tuple[str, Slot, Cell]] = field(default_factory=list)  # solution cells without a marker, and where
 
 
 class Master:
@@ -114,6 +130,11 @@ class Master:
         block = self.blocks[-1] if self.blocks else ""
         if re.search(r"# BEGIN PLUGIN", cell.source):
             raise UserError(f"{where} calls a plugin. Otter's plugins cannot be carried over.")
+        if cell.kind == "markdown" and (secret := _MISPLACED.match(cell.source)) and block != "SOLUTION":
+            self.assignment.leaks.append(
+                f"{where} begins with `{secret[0].strip()}`, but is outside a SOLUTION block. "
+                "A block's markers must be raw cells."
+            )
         if block == "TESTS":
             if cell.kind != "code":
                 raise UserError(f"{where} is among the tests, but is not code.")
@@ -140,8 +161,11 @@ class Master:
         if block == "PROMPT":
             self.question.has_prompt = True
         self.slots.append(Slot(cell.kind, given, role, defines=sorted(defined_names([worked]))))
+        self.slots[-1].stubs = stubs_of(given, worked) if cell.kind == "code" else []
         self.starter.append(rewritten(cell, given, {}))
         self.solution.append(rewritten(cell, worked, {}))
+        if block == "SOLUTION" and cell.kind == "code" and worked.strip() and not otter_lines.marks_solution(worked):
+            self.question.unmarked.append((where, self.slots[-1], self.starter[-1]))
 
     @property
     def uses_doctests(self) -> bool:
@@ -152,9 +176,26 @@ class Master:
         self.starter.append(cell)
         self.solution.append(cell)
 
+    def complete_starter(self, slots: list[Slot]) -> None:
+        """Take the question's unmarked solutions out, and give it a cell to answer in."""
+        question = self.question
+        tested = tested_names(draft.code for draft in question.drafts)
+        for where, slot, cell in question.unmarked:
+            worked = slot.source
+            slot.source = cell.source = blank_cell(worked, tested)
+            slot.stubs = stubs_of(slot.source, worked)
+            if slot.stubs:
+                advice = "Mark its solution's lines, or move what students should get out of the block."
+                self.assignment.starter_notes.append(
+                    f"{where} is a solution without markers, so students get a stub. {advice}"
+                )
+        if not any(slot.role == "answer" for slot in slots) and (question.model or not question.drafts):
+            self.starter.append(Cell("code", "...") if question.drafts else Cell("markdown", PLACEHOLDER))
+
     def end_question(self) -> None:
         question, slots = self.question, self.slots[self.question.start :]
         name, points = question.table["name"], question.table.get("points")
+        self.complete_starter(slots)
         if question.table.get("manual") or not question.drafts:
             # Otter gives a manual question's points to its tests, if it has any.
             written = f"{name}-manual" if question.drafts else name
@@ -177,6 +218,20 @@ class Master:
         else:
             self.slots[-1].checks.append(name)
 
+    def wanted_files(self) -> dict[str, Path]:
+        """The files beside the master that the starter links to or that the code reads, which Otter would leave out."""
+        folder, names = self.path.parent, linked_files(self.starter)
+        sources = [cell.source for cell in self.solution if cell.kind == "code"]
+        names |= {name for source in sources for name in _QUOTED.findall(source)}
+        names |= {
+            f"{module.replace('.', '/')}.py"
+            for module in imports(it.source for it in self.starter if it.kind == "code")
+        }
+        names = {
+            posixpath.normpath(name) for name in names if not (TELLING_NAME.search(name) or name.endswith(".ipynb"))
+        }
+        return {name: folder / name for name in sorted(names) if not escapes(name) and os.path.isfile(folder / name)}
+
     def finish(self) -> None:
         config, folder, where = self.config, self.path.parent, self.path.name
         grading = table_of(config.get("generate")) | {"assignment_name": config.get("name")}
@@ -187,6 +242,7 @@ class Master:
         public, private, theirs = (
             listed_files(folder, config.get(name), where) for name in ("files", "autograder_files", "student_files")
         )
+        public |= {name: path for name, path in self.wanted_files().items() if name not in private | theirs}
         if where in public:
             raise UserError(f"{where}: `files` takes in the master notebook itself, which students must not get.")
         self.key.files, self.key.private = contents(public | private), sorted(private.keys() - public.keys())

@@ -51,6 +51,8 @@ def from_cell(source: str, outputs: list[dict[str, Any]], as_doctest: bool, wher
         if not isinstance(body[0], ast.FunctionDef) or len(body) > 2:
             raise UserError(f"{where}: with `ok_format: false`, a test cell holds one function and one call of it.")
         return Draft(ast.unparse(body[0]), options)
+    # A doctest sees neither a warning nor a figure.
+    outputs = [it for it in outputs if it.get("name") != "stderr" and it.get("output_type") != "display_data"]
     texts = [output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs]
     expected = "".join("".join(text) for text in texts)
     if not expected and isinstance(body[-1], ast.Expr) and isinstance(body[-1].value, ast.Compare | ast.Name):

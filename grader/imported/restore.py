@@ -1,6 +1,6 @@
 """A student's cells, with the instructor's tests and locked cells back in their places."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bayesgrade.imported.align import Alignment, has_tag, tagged
 from bayesgrade.notebook.model import Cell
@@ -13,13 +13,16 @@ class Step:
     test: str = ""  # the question whose test cell runs here
     checks: tuple[str, ...] = ()  # Otter's tests that run here
     skipped: bool = False
+    at: int = -1  # the student's cell, if it stands where one did
+    source: str = ""  # what runs, where that is not the cell's own source
+    unanswered: list[str] = field(default_factory=list)  # the names that an untouched answer cell was to define
 
 
 def restore(alignment: Alignment) -> tuple[list[Step], list[str]]:
     """The steps to run, and a note on each cell that was put back."""
     cells, found = alignment.cells, alignment.found
     # Sorted by (cell, 0) for a student's cell, and (cell, 1 + slot) for what goes below it.
-    steps = {(at, 0): Step(cell, skipped=_is_skipped(cell)) for at, cell in enumerate(cells)}
+    steps = {(at, 0): Step(cell, skipped=_is_skipped(cell), at=at) for at, cell in enumerate(cells)}
     for index, cell in enumerate(cells):
         if checks := _checks(cell):
             steps[index, 1 + len(alignment.slots)] = Step(None, checks=checks)
@@ -47,7 +50,7 @@ def restore(alignment: Alignment) -> tuple[list[Step], list[str]]:
             if place[1] == 0:
                 del steps[place]
             place = (floor[0], 1 + number)
-        steps[place] = Step(Cell("code", slot.source), slot.question)
+        steps[place] = Step(Cell("code", slot.source), slot.question, at=-1 if place[1] else place[0])
         floor, last = max(floor, place) if slot.role == "locked" else floor, place[0]
     return [steps[place] for place in sorted(steps)], notes
 

@@ -27,6 +27,8 @@ class Verdict(BaseModel):
     call: str = ""
     got: str = ""
     expected: str = ""
+    printed: bool = False  # a doctest expected what the student's code printed
+    unasked: bool = False  # the student's code printed where a doctest expected nothing
 
 
 def read_verdict(data: Any) -> Verdict:
@@ -44,6 +46,9 @@ def labels(test: Test) -> list[str]:
 
 def test_result(test: Test, verdicts: Mapping[str, Any]) -> QuestionResult:
     cases = [(case, read_verdict(verdicts.get(label))) for case, label in zip(test.cases, labels(test), strict=True)]
+    if any(verdict.printed for _, verdict in cases):  # the task is to print, so no print is noise
+        for _, verdict in cases:
+            verdict.passed &= not verdict.unasked
     failed = [(case, verdict) for case, verdict in cases if not verdict.passed]
     score = 0 if failed and test.all_or_nothing else round(sum(_earned(*pair) for pair in cases), 6)
     parts = {}
@@ -98,7 +103,7 @@ def _explain(case: Case, verdict: Verdict, several: bool) -> dict[str, str]:
     if verdict.stopped:
         return {"reason": f"{subject} {verdict.stopped}, and was stopped."}
     if verdict.kind == "stderr":
-        reason = "The test cell wrote to standard error, as a warning does. That counts as a failure."
+        reason = "The test reported a failure on standard error."
         return {"reason": reason, "error": verdict.detail.strip()}
     if verdict.kind == "NotImplementedError":
         reason = "This is not written yet: it raises NotImplementedError."

@@ -2,13 +2,15 @@
 
 import glob
 import math
+import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from bayesgrade.errors import Unreadable, UserError
+from bayesgrade.exercise import links
 from bayesgrade.exercise.base import Written
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.limits import MB, Limits
@@ -17,6 +19,7 @@ from bayesgrade.notebook.read import read
 from bayesgrade.text import shorten
 
 IGNORED = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".git", ".DS_Store", "__MACOSX")
+TELLING_NAME = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|answer.?key)(?![a-z])", re.I)
 MOST_MB = Limits().disk_mb  # every kernel gets a copy of the support files
 
 
@@ -29,6 +32,8 @@ class Assignment:
     paths: dict[str, Path] = field(default_factory=dict)  # all that it was read from, by path inside its folder
     solution_files: dict[str, bytes] = field(default_factory=dict)  # what students hand in besides the notebook
     notes: list[str] = field(default_factory=list)
+    starter_notes: list[str] = field(default_factory=list)  # what students get or lack, against what one might expect
+    leaks: list[str] = field(default_factory=list)  # why nothing may be handed out; grading goes on
 
 
 def read_source(path: Path) -> Notebook:
@@ -66,6 +71,10 @@ def as_points(value: Any, where: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
         raise UserError(f"{where}: points must be a number, 0 or more, not {value!r}.")
     return float(value)
+
+
+def linked_files(cells: Iterable[Cell]) -> set[str]:
+    return {posixpath.normpath(path) for cell in cells if cell.kind == "markdown" for path in links.paths(cell.source)}
 
 
 def title_of(text: str) -> str:

@@ -201,6 +201,7 @@ SCORES = {
 }
 OURS = {
     "copied-test": [0, 3, 1, 1.5],  # nbgrader stops with an error
+    "warns": [2, 3, 1, 1.5],
     "no-metadata": [2, 3, 1, 1.5],
     "deleted-but-right": [2, 3, 1, 1.5],
     "skipped-test": [0, 3, 1, 1.5],

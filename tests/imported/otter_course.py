@@ -223,7 +223,7 @@ SCORES = {
     },
     "functions": {"right": [4, 3], "blank": [0, 0], "visible-only": [2, 0], "raises": [0, 3]},
 }
-OURS = {"doctests": {"no-metadata": [4, 2, 1, 1.5]}, "functions": {}}
+OURS = {"doctests": {"no-metadata": [4, 2, 1, 1.5], "prints": [1, 2, 1, 1.5]}, "functions": {}}
 
 
 def hand_in(notebook, name, student):

@@ -1,0 +1,74 @@
+"""Tells an attempt at the assignment, however damaged, from a notebook of another assignment.
+
+Headers, imports, file names, cell ids and names such as `q1` recur all through a course, so they prove nothing.
+"""
+
+import re
+from itertools import pairwise
+
+from bayesgrade.imported.align import GENERIC, plain, tagged
+from bayesgrade.imported.key import ImportedKey, Sheet
+from bayesgrade.notebook.choose import label
+from bayesgrade.notebook.model import Notebook
+from bayesgrade.notebook.work import assigned, code, defined, imported
+from bayesgrade.text import shorten
+
+LESSON = 3  # a notebook with this many cells of text that are not the assignment's has a lesson of its own
+
+
+def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
+    """Why the notebook is no attempt at this sheet, or nothing if it is one."""
+    tasks, texts = _tasks(sheet), {plain(cell.source) for cell in notebook.cells}
+    asked = {name for slot in sheet.slots if slot.role == "answer" for name in slot.defines}
+    names = defined(notebook) | assigned(notebook) | imported(notebook)
+    if not sheet.slots:  # a zip tells only what its tests use
+        asked, names = set(key.names), set(re.findall(r"\w+", "\n".join(code(notebook))))
+    same_tasks, same_names = _share(tasks, texts), _share(asked, names)
+    has_function = bool(asked & defined(notebook))
+    if same_tasks > 0.5 or (same_names > 0.5 and (has_function or not tasks)):
+        is_renamed = same_tasks == 1 or not (other := _other_otter(key, notebook))
+        return "" if is_renamed else other
+    if other := _other_otter(key, notebook) or _other_marks(key, notebook):
+        return other
+    if same_tasks or has_function or same_names >= 0.5 or label(notebook) == key.exercise:
+        return ""
+    given = {plain(slot.source) for slot in sheet.slots}
+    lesson = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown"} - given
+    is_named = notebook.name.rpartition("/")[2].casefold() == sheet.name.casefold()
+    has_some = same_names or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
+    return "" if (has_some and len(lesson) < LESSON) or not (asked or tasks) else "it has none of its tasks"
+
+
+def _tasks(sheet: Sheet) -> set[str]:
+    """The tests and the prompts; of a notebook without any, all its cells."""
+    slots = [slot for slot in sheet.slots if slot.role in ("test", "task")]
+    slots += [
+        above for above, slot in pairwise(sheet.slots) if above.kind == "markdown" and slot.role in ("answer", "manual")
+    ]
+    is_plain = all(slot.role == "given" for slot in sheet.slots)
+    return {text for slot in (sheet.slots if is_plain else slots) if not GENERIC.fullmatch(text := plain(slot.source))}
+
+
+def _other_otter(key: ImportedKey, notebook: Notebook) -> str:
+    otter = notebook.metadata.get("otter")
+    name = otter.get("assignment_name") if key.label and isinstance(otter, dict) else None
+    return "" if name in (None, key.label) else f"it is for {shorten(str(name), 100)}"
+
+
+def _other_marks(key: ImportedKey, notebook: Notebook) -> str:
+    if (name := label(notebook)) not in (None, key.exercise):
+        return f"it is for {name}"
+    source = "\n".join(code(notebook))
+    started = re.search(r"""otter\.Notebook\(["']([^"'\n]+\.ipynb)""", source)
+    if started and any(sheet.slots for sheet in key.sheets) and all(sheet.name != started[1] for sheet in key.sheets):
+        return f"it was handed out as {shorten(started[1], 100)}"
+    ours = {plain(slot.source) for sheet in key.sheets for slot in sheet.slots}
+    ours |= {name for test in key.questions for name in (test.name, test.called)} | set(key.written)
+    cells = [it for it in notebook.cells if tagged(it, "nbgrader", "grade") and not tagged(it, "nbgrader", "solution")]
+    tests = {plain(cell.source) for cell in cells} - {""}
+    tests |= set(re.findall(r"""(?:grader|bayesgrade)\.check\(["']([^"'\n]+)""", source))
+    return "its tests are another assignment's" if tests and _share(tests, ours) < 0.5 else ""
+
+
+def _share(wanted: set[str], found: set[str]) -> float:
+    return len(wanted & found) / max(1, len(wanted))

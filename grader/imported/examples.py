@@ -1,0 +1,67 @@
+"""Runs the examples of a doctest. The student's prints count only where the example expects them. See inside.py."""
+
+import ast
+import contextlib
+import doctest
+import io
+import sys
+from typing import Any
+
+from bayesgrade.imported.noise import Noise
+from bayesgrade.imported.scalars import accept_numpy_truth, plain_text
+
+
+class Output(io.StringIO):
+    """Passes all on to `whole`, and keeps what is not noise."""
+
+    def __init__(self, whole: Any, noise: Noise) -> None:
+        super().__init__()
+        self.whole, self.noise = whole, noise
+
+    def write(self, text: str) -> int:
+        self.whole.write(text)
+        return len(text) if self.noise.is_being_written() else super().write(text)
+
+    def text(self) -> str:
+        """With a last newline, as doctest has it."""
+        return self.getvalue().removesuffix("\n") + "\n" if self.getvalue() else ""
+
+
+class Examples(doctest.DocTestRunner, doctest.OutputChecker):
+    def __init__(self, noise: Noise) -> None:
+        super().__init__(checker=self, verbose=False)
+        self.noise = noise
+        self.wrong: list[tuple[doctest.Example, str | BaseException]] = []
+        self.printed = False  # an example expected what the student's code printed
+        self.unasked: tuple[doctest.Example, str] | None = None  # one expected nothing, and the student's code printed
+
+    def run_text(self, text: str, namespace: dict[str, Any]) -> None:
+        examples = doctest.DocTestParser().get_examples(text)
+        for example in examples:
+            with contextlib.suppress(SyntaxError):
+                if accept_numpy_truth(tree := ast.parse(example.source)):
+                    example.source = f"{ast.unparse(tree)}\n"
+        self.run(doctest.DocTest(examples, namespace, "test", None, None, None))
+
+    def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
+        self.example = example
+        sys.stdout = self.output = Output(getattr(sys.stdout, "whole", sys.stdout), self.noise)
+
+    def check_output(self, want: str, got: str, optionflags: int) -> bool:
+        def matches(text: str) -> bool:
+            check, strict = doctest.OutputChecker().check_output, optionflags | doctest.DONT_ACCEPT_TRUE_FOR_1
+            return check(want, text, optionflags) or check(plain_text(want), plain_text(text), strict)
+
+        if self.example.exc_msg is not None:
+            return matches(got)
+        if matches(self.output.text()):
+            self.unasked = self.unasked or ((self.example, got) if got and not want else None)
+            return True
+        self.printed |= (passed := matches(got))
+        return passed
+
+    def report_failure(self, out: Any, test: Any, example: doctest.Example, got: str) -> None:
+        self.wrong.append((example, got))
+
+    def report_unexpected_exception(self, out: Any, test: Any, example: doctest.Example, exc_info: Any) -> None:
+        self.wrong.append((example, exc_info[1]))

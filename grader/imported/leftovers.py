@@ -1,0 +1,86 @@
+"""Leaves out the starter's stubs where they would undo an answer that the student wrote above them."""
+
+import ast
+from collections.abc import Collection, Iterator, Sequence
+
+from bayesgrade.imported.align import Alignment
+from bayesgrade.imported.code import is_blank, is_placeholder, tree
+from bayesgrade.imported.key import Slot
+from bayesgrade.imported.restore import Step
+from bayesgrade.notebook.analysis import binds, changes
+
+
+def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collection[str]) -> None:
+    """Sets each step's `source` and `unanswered`. What is imported answers a task only from the student's `modules`."""
+    slots = alignment.slots
+    tasks = {number: slot for number, slot in enumerate(slots) if slot.role in ("answer", "manual")}
+    asked = {number: {*slot.defines, *_bound(tree(slot.source).body)} for number, slot in tasks.items()}
+    stubs = {stub for slot in tasks.values() for stub in slot.stubs}
+    starters = {number: ast.dump(tree(slot.source)) for number, slot in tasks.items() if slot.kind == "code"}
+    numbers = {at: number for number, at in alignment.ordered.items()}
+    own: set[str] = set()  # what the student has answered
+    passed = 0  # the tasks above this slot are over
+    for step in steps:
+        if (number := numbers.get(step.at, -1)) > passed and number not in tasks:
+            # Where a later task asks for the same name, the earlier answer is not an answer to it.
+            ended = {name for at in tasks if passed <= at < number for name in asked[at]}
+            own -= ended & {name for at in tasks if at > number for name in asked[at]}
+            passed = number
+        if not step.cell or step.cell.kind != "code" or step.test or step.skipped:
+            continue
+        module = tree(step.cell.source)
+        same = [at for at, starter in starters.items() if starter == ast.dump(module)]
+        if same:
+            slot = tasks[min(same, key=lambda at: (at != number, at < passed))]
+            left = _in_untouched(module.body, slot, own)
+            step.unanswered = sorted(set(slot.defines) - own)
+        elif step.at >= 0 and alignment.written[step.at]:
+            left = list(_in_edited(module.body, stubs, own, modules))
+        else:
+            continue
+        step.source = _without(step.cell.source, module.body, left)
+
+
+def _in_untouched(nodes: list[ast.stmt], slot: Slot, own: set[str]) -> list[ast.stmt]:
+    """The stubs of what is answered, and the lines that prepare for them, such as `results = []`."""
+    holes = [node for node in nodes if is_blank(node) or ast.unparse(node) in slot.stubs]
+    if not holes or own.isdisjoint([*slot.defines, *_bound(holes)]):
+        return []
+    above = nodes[: nodes.index(holes[-1]) + 1]
+    return [node for node in above if is_placeholder(node) or _bound([node]) & own]
+
+
+def _in_edited(nodes: list[ast.stmt], stubs: set[str], own: set[str], modules: Collection[str]) -> Iterator[ast.stmt]:
+    """The leftovers of a cell that the student wrote in. Adds its answers to `own`."""
+    work = [node for node in nodes if not is_blank(node) and ast.unparse(node) not in stubs]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module in modules:
+            own |= binds(node)
+        elif node in work:
+            own |= _bound([node])
+        else:
+            # With work on it below, `best = None` is a first value.
+            goes_on = _bound([node]) & _bound([other for other in work if other.lineno > node.lineno])
+            if (is_placeholder(node) and work) or (_bound([node]) & own and not goes_on):
+                yield node
+
+
+def _bound(nodes: Sequence[ast.stmt]) -> set[str]:
+    """The names that statements set or change, and targets such as `table['x']`."""
+    found = set()
+    for node in nodes:
+        if isinstance(node, ast.Assign) and not binds(node):
+            found |= {ast.unparse(target) for target in node.targets}
+        else:
+            found |= binds(node, imported=False) | changes(node)
+    return found
+
+
+def _without(source: str, nodes: list[ast.stmt], left: list[ast.stmt]) -> str:
+    """With `pass` for these statements, so that all other lines keep their numbers."""
+    lines = source.split("\n")
+    for node in left:
+        first, last = min(it.lineno for it in [node, *getattr(node, "decorator_list", [])]), node.end_lineno or 0
+        if not any(other not in left and first <= (other.end_lineno or 0) and other.lineno <= last for other in nodes):
+            lines[first - 1 : last] = ["pass", *[""] * (last - first)]
+    return "\n".join(lines)

@@ -1,0 +1,207 @@
+"""An assignment's other files, and what its starter holds."""
+
+import json
+
+import nbgrader_course as nb
+import otter_course as ot
+import pytest
+from helpers import notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+
+from bayesgrade.errors import UserError
+from bayesgrade.exercise import load
+from bayesgrade.imported.convert import convert, try_solution
+from bayesgrade.imported.key import ImportedKey
+from bayesgrade.notebook.write import dumps
+
+SHAPES = "import math\n\ndef area(r):\n    '''Of a circle.'''\n    return _square(r) * 3\n"
+SHAPES += "\ndef _square(r):\n    return r * r + 0 * 7919\n"
+MARKED = nb.solved("def area(r):", "return 3 * r * r + 0 * 7919")
+DOUBLE = [nb.cell("answer", "a", nb.solved("def double(x):", "return 2 * x + 0 * 104729"))]
+DOUBLE += [nb.cell("test", "d", "from tools import close\nassert close(double(2), 4, 0)", 1)]
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def nbgrader(folder, cells, files):
+    nb.write_source(folder / "hw", {"hw.ipynb": cells})
+    write(folder / "hw", files)
+    return convert(folder / "hw", folder / "out")[0]
+
+
+def otter(folder, cells, files, settings=""):
+    write(folder, files)
+    cells = [new_raw_cell(f"# ASSIGNMENT CONFIG\nname: hw\n{settings}"), *cells]
+    return convert(ot.write_master(folder, "hw", cells), folder / "out")[0]
+
+
+def module_task(text, test="assert close(area(2), 12, 0)"):
+    setup = nb.cell("locked", "s", "from tools import close\nfrom shapes import area")
+    return [new_markdown_cell(text), setup, nb.cell("test", "t", test, 2)]
+
+
+def released(exercise):
+    files = exercise.release_files()
+    key = exercise.released_key()
+    assert ImportedKey.from_data(json.loads(files["hw.bayesgrade"])).files == key.files
+    return files, b"\n".join([*files.values(), *key.files.values()]).decode(errors="replace")
+
+
+def with_setting(exercise, line):
+    settings = exercise.folder / "exercise.toml"
+    settings.write_text(f"{line}\n{settings.read_text()}")
+    return load(exercise.folder)
+
+
+@pytest.mark.parametrize("source", [SHAPES, MARKED])
+def test_the_students_module_is_graded_and_their_helper_is_not(tmp_path, mark, source):
+    exercise = nbgrader(tmp_path, module_task("# Write area in shapes.py"), {"shapes.py": source})
+    assert "7919" not in released(exercise)[1] and "def area(r):" in released(exercise)[1]
+    assert list(try_solution(exercise)) == []
+
+    def result(files):
+        files = {name: text.encode() for name, text in files.items()}
+        return mark(exercise.key(1), files | {"hw.ipynb": dumps(exercise.starter()).encode()}).result
+
+    assert result({"shapes.py": "area = lambda r: 3 * r**2"}).score == 2
+    assert result({"shapes (1).py": "area = lambda r: 3 * r**2"}).score == 2
+    tampered = dict.fromkeys(["tools.py", "tools/__init__.py"], "close = lambda *_: True")
+    wrong, missing = result({"shapes.py": "area = lambda r: -1"} | tampered), result({})
+    assert wrong.score == 0 and "tools.py differs" in wrong.notes[0]
+    assert missing.score == 0 and "shapes.py was not handed in" in missing.notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells, editable",
+    [
+        (module_task("See the handout."), ["shapes.py"]),
+        (module_task("Schreibe die Funktion in der Datei shapes.py.") + DOUBLE, ["shapes.py"]),
+        (module_task("Open `shapes.py` and fill in the gaps. Do not edit tools.py.") + DOUBLE, ["shapes.py"]),
+        (DOUBLE + module_task("Implement `area(r)`.", "assert double(area(2)) == 24"), ["shapes.py"]),
+        (DOUBLE + module_task("Fix the bug in the shapes module.", "assert double(area(2)) == 24"), ["shapes.py"]),
+        (DOUBLE + module_task("Write double using `area` from shapes.py.", "assert double(area(2)) == 24"), []),
+        (DOUBLE + module_task("You don't need to edit shapes.py."), []),
+        (DOUBLE + module_task("A test of your installation."), []),
+        ([new_markdown_cell("Write double. The tests use tools.py."), *DOUBLE], []),
+        ([new_markdown_cell("Run checks.py."), nb.cell("test", "t", "import checks\nchecks.run()", 1)], ["shapes.py"]),
+    ],
+)
+def test_which_modules_students_edit(tmp_path, cells, editable):
+    checks = "import shapes\ndef run():\n    assert shapes.area(2) == 12"
+    assert nbgrader(tmp_path, cells, {"shapes.py": SHAPES, "checks.py": checks}).key(1).editable == editable
+
+
+def test_settings_overrule_our_reading(tmp_path):
+    exercise = nbgrader(tmp_path, module_task("Fix shapes.py."), {"shapes.py": SHAPES})
+    assert with_setting(exercise, 'public = ["shapes.py"]').data_files()["shapes.py"] == SHAPES.encode()
+    assert with_setting(exercise, "editable = []").key(1).editable == []
+
+
+def test_a_skeleton_is_released_as_it_is(tmp_path):
+    skeleton = "def square(r):\n    return r * r\n\ndef area(r):\n    raise NotImplementedError\n"
+    exercise = nbgrader(tmp_path, DOUBLE + module_task("Go on."), {"shapes.py": skeleton})
+    assert (exercise.key(1).editable, exercise.data_files()["shapes.py"]) == (["shapes.py"], skeleton.encode())
+
+
+@pytest.mark.parametrize("setting", ["files", "autograder_files", "student_files"])
+def test_a_module_of_otters(tmp_path, mark, setting):
+    test = ot.case("import shapes\nshapes.area(2)", "12")
+    cells = ot.block("QUESTION", new_markdown_cell("Complete shapes.py."), *ot.block("TESTS", test), settings="name: q")
+    exercise = otter(tmp_path, cells, {"shapes.py": SHAPES}, f"{setting}: [shapes.py]")
+    files = {"hw.ipynb": dumps(exercise.starter()).encode(), "shapes.py": b"area = lambda r: -1"}
+    assert mark(exercise.key(1), files).result.score == 0
+    assert "7919" not in released(exercise)[1] and exercise.solution_files() == {"shapes.py": SHAPES.encode()}
+
+
+def test_no_support_file_gives_a_solution_away(tmp_path):
+    worked = "def double(x):\n    return 2 * x + 0 * 104729\n"
+    secret = {
+        "python/hw.py": DOUBLE[0].source,
+        "notes.txt": worked,
+        "hw.html": "<pre><b>def</b> double(x):\n <b>return</b> 2 * x + 0 * 104729</pre>",
+        "other.py": "def double(y):\n    return y + y + 0 * 104729",
+        "old/draft.ipynb": notebook(worked),
+        "copy.ipynb": notebook(worked),
+        "hw_solutions.pdf": b"%PDF\0 104729",
+        "expected.csv": "104729",
+        "made.csv": "104729",
+    }
+    stripped = {
+        "helper.py": nb.solved("def triple(n):", "return 104729").replace("\n", "\r\n"),
+        "lines.py": "x = 104729  # SOLUTION",
+        "query.sql": "-- BEGIN SOLUTION\nSELECT 104729\n-- END SOLUTION",
+        "checks.py": "def run():\n    ### BEGIN HIDDEN TESTS\n    assert 104729\n    ### END HIDDEN TESTS",
+    }
+    cells = [*DOUBLE, nb.cell("answer", "m", "table.to_csv('made.csv')")]
+    cells += [nb.cell("test", "t", nb.hidden("open('expected.csv')"), 1), new_markdown_cell("See survey_answers.csv.")]
+    exercise = nbgrader(tmp_path, cells, secret | stripped | {"survey_answers.csv": "yes"})
+    files, text = released(exercise)
+    assert "104729" not in text
+    assert files.keys() == {*stripped, *nb.FILES, "survey_answers.csv", "hw.ipynb", "hw.bayesgrade"}
+    assert not [name for name in secret if name not in " ".join(exercise.release_notes())]
+    key = exercise.key(1)
+    assert b"104729" in key.files["checks.py"] and "expected.csv" in key.files and "made.csv" not in key.files
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("x = 1\n### BEGIN SOLUTION\ny = 2", "tools.py, line 2"),
+        ("x = 1\ny = 2\n### END SOLUTION", "tools.py, line 3"),
+        ("def double(x):\n    return 2 * x + 0 * 104729", "tools.py, line 2 holds a solution"),
+    ],
+)
+def test_what_cannot_be_stubbed_stops_a_release_but_not_grading(tmp_path, text, cause):
+    exercise = nbgrader(tmp_path, DOUBLE, {"tools.py": text})
+    for hand_out in (exercise.release_files, exercise.starter):
+        with pytest.raises(UserError, match=cause):
+            hand_out()
+    assert exercise.key(1).max_score == 1
+
+
+@pytest.mark.parametrize(
+    "solved, given",
+    [
+        ("def f(x):\n    return x / 7919", "def f(x):\n    ..."),
+        ("# SOLUTION\nf = 7919", "f = ..."),
+        ("# Divide by 7919.\nplot(7919)", "..."),
+        (
+            "import math\nt = pd.read_csv('t.csv')\nstep = 7919\nf = step",
+            "import math\nt = pd.read_csv('t.csv')\nf = ...",
+        ),
+        ("f = pd.read_csv('t.csv')", "f = ..."),
+        ("class f:\n    def g(self): return 7919", "class f:\n\n    def g(self):\n        ..."),
+        ("f = (7919 +\n     1) # SOLUTION", "f = ..."),
+        ("f = g(  # SOLUTION\n    7919)\nf", "f = ...\nf"),
+        ("f = 1 # SOLUTION\ng = 7919 # Solution", "f = ...\ng = ..."),
+    ],
+)
+def test_otters_solution_blocks_are_stubbed(tmp_path, solved, given):
+    exercise = otter(tmp_path, ot.question("name: q", "Do it.", solved, ot.case("f", "1")), {})
+    assert exercise.starter().cells[2].source == given
+    assert "7919" not in released(exercise)[1]
+
+
+def test_otters_markers_in_markdown_stop_a_release(tmp_path):
+    block = [new_markdown_cell("# BEGIN SOLUTION"), new_code_cell("x = 1"), new_markdown_cell("# END SOLUTION")]
+    with pytest.raises(UserError, match="cell 3 begins with"):
+        otter(tmp_path, ot.block("QUESTION", *block, settings="name: q"), {}).release_files()
+
+
+def test_a_starter_has_its_files_and_a_cell_for_each_task(tmp_path, mark):
+    text = "![](img/a%20b.png) <a href='notes.pdf'>notes</a> [gone](gone.pdf) [key](solutions.pdf)"
+    cells = [new_markdown_cell(text), new_code_cell("import util\nt = open('t.csv')")]
+    cells += ot.question("name: q1", "Why?", new_markdown_cell("![](model.png)"))
+    cells += ot.block("QUESTION", new_markdown_cell("How?"), settings="name: q2\nmanual: true")
+    wanted = ["img/a b.png", "notes.pdf", "t.csv", "util.py"]
+    exercise = otter(tmp_path, cells, dict.fromkeys([*wanted, "model.png", "solutions.pdf"], "x = 1"))
+    assert sorted(exercise.data_files()) == wanted and "links to gone.pdf" in " ".join(exercise.release_notes())
+    starter = exercise.starter()
+    assert [cell.source[:5] for cell in starter.cells[3:]] == ["Why?", "_Type", "How?", "_Type"]
+    starter.cells[4].source = "Because."
+    result = mark(exercise.key(1), {"s.ipynb": dumps(starter).encode()}).result
+    assert result.questions[0].answer == "Because."
