@@ -60,7 +60,7 @@ def filled(name: str, number: int, source: str = "") -> Notebook:
 
 
 def half_wrong(name: str, number: int) -> Notebook:
-    """The student's usual notebook, and a last cell with the corpus's mistakes in about half of the questions.
+    """The student's usual notebook, and a first cell with the corpus's mistakes in about half of the questions.
 
     Each mistake lives among the helpers of the style that it was written for, so that it spoils no other answer.
     """
@@ -78,7 +78,10 @@ def half_wrong(name: str, number: int) -> Notebook:
             redefined = re.findall(r"^(?:def |class )?(\w+)", text, re.M)
             code += _take(source, [it for it in names if it in redefined or it in losses[text]])
     notebook = filled(name, number)
-    notebook.cells.append(Cell("code", code))
+    for cell in notebook.cells:  # an answer counts as it stands at the end of its task
+        for task in re.findall(r"^(?:def|class) (\w+)", cell.source, re.M) if cell.kind == "code" else []:
+            cell.source += f"\n{task} = taken[{task!r}]" * (task in names)
+    notebook.cells.insert(0, Cell("code", f"taken = {{}}\n{code}"))
     return notebook
 
 
@@ -92,7 +95,11 @@ def _definitions(name: str, style: str) -> str:
 
 
 def _take(source: str, names: Sequence[str]) -> str:
-    lines = ["draft = {'__name__': __name__}", f"exec({source!r}, draft)", *(f"{it} = draft[{it!r}]" for it in names)]
+    lines = [
+        "draft = {'__name__': __name__}",
+        f"exec({source!r}, draft)",
+        *(f"taken[{it!r}] = draft[{it!r}]" for it in names),
+    ]
     return "\n".join(lines) + "\n"
 
 

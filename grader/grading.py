@@ -13,12 +13,15 @@ from bayesgrade.imported.find import find_notebooks
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.imported.marking import mark_sheet, missing_sheet
 from bayesgrade.judge import Context, caveats, judge, written_result
+from bayesgrade.judge.failures import NO_NETWORK, in_text
+from bayesgrade.judge.moments import best_answers
+from bayesgrade.kernel.journal import Incident
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import Run, run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.choose import choose
 from bayesgrade.notebook.model import Notebook, Outline
-from bayesgrade.notebook.work import code
+from bayesgrade.notebook.work import code, typed_as_text
 from bayesgrade.notebook.written import written_answers
 from bayesgrade.report.notebook import notebook_html
 from bayesgrade.result import Outcome, QuestionResult, Result
@@ -91,11 +94,23 @@ def blank_result(key: AnyKey, work: Work, status: str, message: str = "") -> Res
 
 def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
     notebook, notes = choose(files, key.outline, builtin_outlines(), key.limits)
-    plans = {question.name: question.plan for question in key.questions}
-    run = run_notebook(
-        launcher, notebook.cells, Setup(key.limits, key.seed, plans, beside(notebook, files) | key.files)
+    asked = {question.name: question for question in key.questions}
+    setup = Setup(
+        key.limits,
+        key.seed,
+        plans={name: question.plan for name, question in asked.items()},
+        files=beside(notebook, files) | key.files,
+        tasks=key.tasks,
+        prose=key.prose,
+        hidden=[name for name, question in asked.items() if question.hidden],
+        is_right=lambda name, answers: not asked[name].faults(answers),
+        needless=lambda name, failed: asked[name].needless(failed),
     )
-    questions = judge(key, run.answers, Context(code(notebook), run.incidents))
+    run = run_notebook(launcher, notebook.cells, setup)
+    answers = {name: best_answers(it, run.answers[name], run.final.get(name)) for name, it in asked.items()}
+    typed = typed_as_text(notebook, key.outline.names, key.prose)
+    questions = judge(key, answers, Context(code(notebook), run, typed))
+    _require_no_fault_of_ours(run, questions)
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
     return Marked(questions, [notebook], notes + run_notes(run) + caveats(key, questions))
@@ -109,6 +124,9 @@ def _mark_imported(key: ImportedKey, launcher: Launcher, work: Work) -> Marked:
         if notebook := notebooks.get(sheet.name):
             own = beside(notebook, files) | {sheet.name: files.get(notebook.name, b"")}  # a test may read the notebook
             questions, run, restored = mark_sheet(key, sheet, launcher, notebook, own)
+            _require_no_fault_of_ours(run, questions)
+            typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots])
+            restored += [in_text(name, cell) for name, cell in typed.items()]
             marked.questions += questions
             marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
         elif work.is_part:
@@ -117,6 +135,16 @@ def _mark_imported(key: ImportedKey, launcher: Launcher, work: Work) -> Marked:
             marked.questions += missing_sheet(key, sheet)
             marked.notes.append(f"{sheet.name} was not handed in.")
     return marked
+
+
+def _require_no_fault_of_ours(run: Run, questions: list[QuestionResult]) -> None:
+    """If the sandbox broke a library, a failed question may be right work."""
+    refused = [refusal.what for refusal in run.refusals if not refusal.is_network]
+    if refused and any(question.status == "failed" for question in questions):
+        raise GraderError(
+            f"The sandbox got in the way of a library that this notebook uses: {refused[0]}. "
+            "If you trust the notebook, grade it with --no-sandbox."
+        )
 
 
 def beside(notebook: Notebook, files: dict[str, bytes]) -> dict[str, bytes]:
@@ -131,16 +159,28 @@ def run_notes(run: Run) -> list[str]:
     """What went wrong in the notebook's own cells. Statements that only met an unwritten task are not news."""
     notes = []
     for incident in sorted(run.incidents, key=lambda incident: not incident.stopped):
-        place = incident.place.replace("+", "").capitalize() + (f" (`{incident.text}`)" if incident.text else "")
+        place = _place(incident)
         if incident.stopped:
             notes.append(f"{place} {incident.message}, so the notebook was graded without it.")
         elif incident.message != "NotImplementedError":
             notes.append(f"{place} raised {incident.message}")
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"There were {len(notes) - MOST_NOTES} more errors, which the notebook's cells show."]
+    for thread in run.threads:
+        notes.append(f"{_place(thread)} left a thread or process running, which {thread.message}, so that was ended.")
+    for path, name in list(run.redirected.items())[:MOST_NOTES]:
+        given = "the notebook's own folder" if name == "." else f"the supplied `{name}`"
+        notes.append(f"There is no `{path}` where notebooks are graded, so {given} was used.")
+    if any(refusal.is_network for refusal in run.refusals):
+        notes.append(f"The notebook tried to use the internet. {NO_NETWORK}")
     if run.cut_short:
-        notes.append(f"The notebook's time ran out at cell {run.cut_short}. From there on, only definitions were run.")
+        notes.append(f"The notebook's time ran out at cell {run.cut_short}. Slow statements below it were left out.")
     return notes
+
+
+def _place(incident: Incident) -> str:
+    place = incident.place.replace("+", "")
+    return place[:1].upper() + place[1:] + (f" (`{incident.text}`)" if incident.text else "")
 
 
 @cache

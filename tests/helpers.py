@@ -1,5 +1,6 @@
 """Ways to make notebooks and to grade them with real kernels."""
 
+import ast
 import json
 import re
 import subprocess
@@ -10,7 +11,9 @@ from pathlib import Path
 
 from bayesgrade.exercise import load
 from bayesgrade.grading import Work, grade_work
+from bayesgrade.notebook.analysis import binds, changes
 from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.notebook.work import parse_cell
 from bayesgrade.notebook.write import dumps
 
 CORPUS = Path(__file__).parent / "corpus"
@@ -65,8 +68,26 @@ class Wrong:
 
 
 def wrong_solutions(path):
-    """The cells of a file such as corpus/intervals/wrong.py, each after the right solution that it alters."""
+    """The cells of a file such as corpus/intervals/wrong.py, each within the right solution that it alters."""
     for name, text in re.findall(r"^# %% (\w+)\n(.*?)(?=^# %% |\Z)", path.read_text("utf-8"), re.M | re.S):
         label = dict(re.findall(r"^# (base|loses|cause): (.*)", text, re.M))
         base = cells_of((path.parent / "right" / f"{label['base']}.py").read_text("utf-8"))
-        yield Wrong(path.parent.name, name, [*base, text], set(re.findall(r"\w+", label["loses"])), label["cause"])
+        yield Wrong(
+            path.parent.name, name, altered(base, text), set(re.findall(r"\w+", label["loses"])), label["cause"]
+        )
+
+
+def altered(cells, *wrong):
+    """The cells, with each wrong statement just below the last that sets its name. At the end it would cost nothing."""
+    cells, source, waiting = list(cells), "\n".join(wrong), []
+    for node in ast.parse(source).body:
+        waiting.append(ast.unparse(node))
+        names = binds(node, imported=False) | changes(node)
+        codes = [(index, getattr(cell, "source", cell)) for index, cell in enumerate(cells)]
+        trees = [(index, code, parse_cell(code) or ast.parse("")) for index, code in codes]
+        places = [(index, code, old) for index, code, tree in trees for old in tree.body if names & binds(old)]
+        for index, code, old in places[-1:]:
+            lines = code.split("\n")
+            cells[index] = "\n".join([*lines[: old.end_lineno], *waiting, *lines[old.end_lineno :]])
+            waiting = []
+    return cells + waiting

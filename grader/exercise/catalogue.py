@@ -7,14 +7,13 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from bayesgrade.exercise import stubs
 from bayesgrade.exercise.authored import MISTAKES, Authored
 from bayesgrade.exercise.key import KnownMistake, QuestionKey
 from bayesgrade.exercise.recorder import Mistake, paragraph
-from bayesgrade.exercise.workshop import Workshop, workshop
+from bayesgrade.exercise.workshop import Solution, Workshop, workshop
 from bayesgrade.kernel.inside.codec import decode, encode
 
 
@@ -35,7 +34,7 @@ def add_mistakes(exercise: Authored, seed: int, questions: list[QuestionKey], sh
 
 def _try(
     shop: Workshop,
-    copy: ModuleType,
+    copy: Solution,
     question: QuestionKey,
     named: set[str],
     reached: set[str],

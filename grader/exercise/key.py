@@ -10,13 +10,13 @@ from bayesgrade.checks import KINDS, Check, Fault
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.form import Form
 from bayesgrade.kernel.inside.codec import Ref, decode, encode
-from bayesgrade.kernel.inside.runner import Plan
+from bayesgrade.kernel.inside.runner import Plan, called_names, roots
 from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Outline
+from bayesgrade.notebook.model import Outline, Task
 
 FORMAT = 1
-# What feedback keeps from students of a case: nothing, the expected value, or the whole case.
-Secrecy = Literal["none", "value", "case"]
+# What feedback keeps back: nothing, the expected value, the case unless its call never ends, or the case always.
+Secrecy = Literal["none", "value", "kept", "case"]
 
 
 @dataclass(eq=False)
@@ -47,6 +47,34 @@ class QuestionKey:
         verdicts = [(check, check.verdict(answers, self.answers)) for check in counted or self._conditions()]
         return [(check, fault) for check, fault in verdicts if fault]
 
+    def needless(self, failed: Collection[int]) -> set[int]:
+        """The steps that cannot change the score once these have failed.
+
+        A part has lost its points with one ordinary case, and half of them with one edge case.
+        """
+        objects, needs = self._links()
+        steps = {id(check): [step for it in (check, *check.conditions) for step in it.steps] for check in self.checks}
+        lost = [it for it in self.checks if not it.conditions and any(needs[step] & {*failed} for step in it.steps)]
+        open_checks = [
+            check
+            for check in self.checks
+            if not any(other.part == check.part and (check.edge or not other.edge) for other in lost)
+        ]
+        wanted = {objects[step] for check in open_checks for step in steps[id(check)]}
+        unwanted = {objects[step] for check in self.checks for step in steps[id(check)]} - wanted
+        return {step for step in range(min(failed), len(self.plan)) if objects[step] in unwanted}
+
+    def _links(self) -> tuple[list[int], list[set[int]]]:
+        """For each step, a number that it shares with those that use the same objects; and the steps that it needs."""
+        objects, needs = list(range(len(self.plan))), list[set[int]]()
+        for number, step in enumerate(self.plan):
+            sources = [] if step["on"] is None else [step["on"]]
+            decode(step["args"], refs=sources.append)
+            needs.append({number}.union(*(needs[source] for source in sources)))
+            joined = {objects[source] for source in sources}
+            objects = [number if it in joined else it for it in objects]
+        return objects, needs
+
     def _conditions(self) -> list[Check]:
         return [check.given for check in self.checks if check.given]
 
@@ -63,6 +91,7 @@ class Key:
     written: dict[str, tuple[str, float]]  # name -> title, points
     prose: list[str]  # the starter's Markdown cells, which are nobody's answer
     files: dict[str, bytes]
+    tasks: list[Task] = field(default_factory=list)
     public: bool = False  # made by `withhold`, for students
     catalogue: Callable[..., None] | None = field(default=None, compare=False)  # fills in questions' mistakes
     shelf: Path | None = field(default=None, compare=False)  # a private folder, in which processes share that work
@@ -98,6 +127,9 @@ class Key:
             for question in self.find_mistakes().questions
         ]
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
+        asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
+        tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
+        header["tasks"] = [asdict(task) for task in tasks if task.questions]
         del header["catalogue"], header["shelf"]
         return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
 
@@ -114,8 +146,20 @@ class Key:
         outline = Outline(data["exercise"], tuple(data["outline"]["names"]), tuple(data["outline"]["written"]))
         parts: dict[str, Any] = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
         parts["questions"] = questions
+        tasks = [Task(**task | {"questions": tuple(task["questions"])}) for task in data.get("tasks", [])]
+        parts["tasks"] = tasks if "tasks" in data else _plain_tasks(questions)
         header = {name: value for name, value in data.items() if name != "format"}
         return cls(**header | parts)
+
+
+def _plain_tasks(questions: list[QuestionKey]) -> list[Task]:
+    """For a key that was released without tasks: one for each name, in the order of the questions."""
+    names = dict.fromkeys(name for question in questions for name in roots(question.plan))
+    called = set().union(*(called_names(question.plan) for question in questions))
+    return [
+        Task(name, tuple(it.name for it in questions if name in roots(it.plan)), place, called=name in called)
+        for place, name in enumerate(names)
+    ]
 
 
 def require_known(names: Collection[str], known: list[str], exercise: str) -> None:

@@ -1,5 +1,6 @@
 """Runs an author's own code in this process: the solution, the questions and the mistakes."""
 
+import ast
 import contextlib
 import io
 import linecache
@@ -7,25 +8,46 @@ import sys
 import tempfile
 import traceback
 import types
+import zlib
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 import bayesgrade
 from bayesgrade.disk import write
 from bayesgrade.errors import UserError
-from bayesgrade.exercise.authored import MISTAKES, Authored
+from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
 from bayesgrade.exercise.clock import Overdue, Timed, time_limit
-from bayesgrade.exercise.recorder import Mistake
+from bayesgrade.exercise.key import QuestionKey
+from bayesgrade.exercise.recorder import Mistake, Question, paragraph, record
 from bayesgrade.exercise.settings import read_text
 from bayesgrade.exercise.stubs import plain_python
+from bayesgrade.exercise.tasks import find_tasks
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import decode
 from bayesgrade.kernel.inside.patch import patched
 from bayesgrade.kernel.inside.runner import Before, Plan, Sink, run_plan
+from bayesgrade.kernel.inside.snapshot import Copy
+from bayesgrade.notebook import analysis
+from bayesgrade.notebook.model import Task
 
 # The author's code gets this many times a student's limits, since a busy machine must not fail it.
 PATIENCE = 2
+
+
+class Solution(types.ModuleType):
+    """What a run of the solution has defined."""
+
+    __slots__ = ("overwritten",)
+    overwritten: list[tuple[int, str, Copy]]  # a cell's index, a name that it changed, and the value until then
+
+    def after(self, cell: int) -> dict[str, Any]:
+        """The values that later cells have changed, as they were at the end of this one."""
+        copies = {name: copy for index, name, copy in reversed(self.overwritten) if index > cell}
+        return {name: copy.restore() for name, copy in copies.items()}
 
 
 class Workshop:
@@ -34,11 +56,34 @@ class Workshop:
     def __init__(self, exercise: Authored, seed: int) -> None:
         self.exercise, self.seed = exercise, seed
 
-    def solve(self, cells: list[str] | None = None) -> types.ModuleType:
+    @cached_property
+    def questions(self) -> list[QuestionKey]:
+        """The questions, still without answers. Each draws its inputs from its own stream."""
+        questions, used, path = [], set[str](), self.exercise.folder / QUESTIONS
+        for name, question in self.load(QUESTIONS).items():
+            if isinstance(question, Question):
+                with self.timed():
+                    plan, checks = record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
+                if not checks:
+                    raise UserError(f"{path}: the question {name} yields no check.")
+                about = sorted({step["name"] for step in plan} - used)
+                used.update(about)
+                title = paragraph(question.cases.__doc__)
+                questions.append(QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about))
+        if not questions:
+            raise UserError(f"{path} has no function marked @question(points=...).")
+        return questions
+
+    @cached_property
+    def tasks(self) -> list[tuple[Task, int]]:
+        return find_tasks(self.exercise, self.questions)
+
+    def solve(self, cells: list[str] | None = None) -> Solution:
         """A fresh run of the solution, or of these code cells in its place."""
         from bayesgrade.kernel.inside.figures import captured
 
-        path, module = self.exercise.solution_path, types.ModuleType("solution")
+        path, module = self.exercise.solution_path, Solution("solution")
+        module.overwritten = []
         limit = time_limit(PATIENCE * self.exercise.limits.cell_seconds, "cell_seconds")
         timing = contextlib.nullcontext(lambda: None) if cells else limit  # whoever gives cells keeps the time
         cells = cells or [cell.source if cell.kind == "code" else "" for cell in self.exercise.source.cells]
@@ -47,16 +92,22 @@ class Workshop:
             vars(module)["display"] = lambda *args, **kwargs: None
             for number, source in enumerate(cells, 1):
                 name = str(path) if path.suffix == ".py" else f"<{path.name}, cell {number}>"
+                tree, values = self.exercise.trees.get(number - 1, ast.Pass()), vars(module)
+                touched = values.keys() & (analysis.binds(tree) | analysis.may_change(tree)) if number > 1 else ()
+                copies = {it: Copy(values[it]) for it in touched}
                 restart()
                 self.execute(plain_python(source), name, module)
+                changed = [it for it, copy in copies.items() if not copy.matches(values.get(it))]
+                module.overwritten += [(number - 1, it, copies[it]) for it in changed]
         return module
 
     def load(self, name: str) -> dict[str, Any]:
         """What one of the folder's Python files defines."""
         path, module = self.exercise.folder / name, types.ModuleType(Path(name).stem)
+        module.__file__ = str(path)
         with self.timed():
             self.execute(read_text(path), str(path), module)
-        return vars(module)
+        return dict(vars(module))  # a warning in a question adds to the module's own
 
     @contextlib.contextmanager
     def timed(self) -> Iterator[None]:
@@ -69,16 +120,18 @@ class Workshop:
         with _registered(module):
             exec(compile(source, name, "exec"), vars(module))
 
-    def answers(self, plan: Plan, question: str, module: types.ModuleType, before: Before | None = None) -> list[Any]:
+    def answers(self, plan: Plan, question: str, module: Solution, before: Before | None = None) -> list[Any]:
         """What a kernel would send back if the module were its notebook."""
         key, limits = f"{self.seed} {question}", self.exercise.limits
+        tasks = self.tasks if module.overwritten else []
+        states = {task.name: module.after(end) for task, end in tasks if question in task.questions}
         if before:  # the caller keeps the time
-            return decode(run_plan(plan, vars(module), key, limits, before))
+            return decode(run_plan(plan, vars(module), key, limits, before, states))
         with self.blame(), time_limit(PATIENCE * limits.call_seconds, "call_seconds") as restart:
-            return decode(run_plan(Timed(plan, restart), vars(module), key, limits))
+            return decode(run_plan(Timed(plan, restart), vars(module), key, limits, states=states))
 
     @contextlib.contextmanager
-    def overlaid(self, module: types.ModuleType, mistake: Mistake) -> Iterator[None]:
+    def overlaid(self, module: Solution, mistake: Mistake) -> Iterator[None]:
         first, _, method = mistake.of.partition(".")
         owner, name = (getattr(module, first, None), method) if method else (module, first)
         if not hasattr(owner, name):
@@ -90,7 +143,8 @@ class Workshop:
         elif not callable(original):
             with self.blame():
                 wrong = wrong()
-        with patched(owner, name, wrong):
+        others = [entry for entry in module.overwritten if entry[1] != mistake.of]
+        with patched(owner, name, wrong), patched(module, "overwritten", others):
             yield
 
     @contextlib.contextmanager
@@ -116,7 +170,7 @@ class Workshop:
 
 
 @contextlib.contextmanager
-def workshop(exercise: Authored, seed: int) -> Iterator[tuple[Workshop, types.ModuleType]]:
+def workshop(exercise: Authored, seed: int) -> Iterator[tuple[Workshop, Solution]]:
     """A workshop and the solution, which the author's files can `import solution`.
 
     As in a kernel, the working directory holds a copy of the data, and generators are seeded.

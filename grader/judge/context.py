@@ -2,24 +2,25 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from bayesgrade.exercise.stubs import plain_python
 from bayesgrade.kernel.journal import Incident
-from bayesgrade.notebook.work import MAX_PARSED, parse
+from bayesgrade.kernel.run import Run
+from bayesgrade.notebook import analysis
+from bayesgrade.notebook.work import MAX_PARSED, parse_cell
 
 
 class Context:
-    def __init__(self, code: Sequence[str], incidents: Sequence[Incident] = ()) -> None:
-        self.code, self.incidents = code, incidents
+    def __init__(self, code: Sequence[str], run: Run | None = None, in_text: Mapping[str, int] | None = None) -> None:
+        """`in_text` has the cell of each answer that was typed as Markdown."""
+        self.code, self.run, self.in_text = code, run or Run(), in_text or {}
 
     @cached_property
     def nodes(self) -> list[ast.stmt]:
         if sum(map(len, self.code)) > MAX_PARSED:
             return []
-        trees = (parse(source) or parse(_without_magics(source)) for source in self.code)
-        return [node for tree in trees if tree for node in tree.body]
+        return [node for tree in map(parse_cell, self.code) if tree for node in tree.body]
 
     @cached_property
     def imported(self) -> set[str]:
@@ -66,12 +67,36 @@ class Context:
         return found - start
 
     def incident_defining(self, name: str) -> Incident | None:
+        """The last statement that tried to set the name and failed. One with a syntax error is known by its text."""
         pattern = re.compile(rf"(def|class)\s+{re.escape(name)}\b|[\w, ]*\b{re.escape(name)}\b[\w, ]*=")
-        return next((incident for incident in self.incidents if pattern.match(incident.text)), None)
+        found = [it for it in self.run.incidents if name in it.names or (not it.names and pattern.match(it.text))]
+        return found[-1] if found else None
+
+    def first_cause(self, incident: Incident) -> Incident:
+        """Where an error that only follows from an undefined name began."""
+        seen = [incident]
+        while (name := undefined_name(seen[-1].message)) and (cause := self.incident_defining(name)):
+            if cause in seen:
+                break
+            seen.append(cause)
+        return seen[-1]
+
+    def rests_on(self, names: Iterable[str]) -> set[str]:
+        """These names, and every name that the statements which set them read, directly or not."""
+        found, size = set(names), -1
+        while size != (size := len(found)):
+            for written, read in self._effects:
+                found |= read if written & found else set()
+        return found
+
+    @cached_property
+    def _effects(self) -> list[tuple[set[str], set[str]]]:
+        try:
+            return [(analysis.binds(node) | analysis.changes(node), analysis.uses(node)) for node in self.nodes]
+        except RecursionError:
+            return []
 
 
-def _without_magics(source: str) -> str:
-    try:
-        return plain_python(source)
-    except (ValueError, RecursionError, MemoryError):
-        return ""
+def undefined_name(message: str) -> str | None:
+    """The name in Python's message for a NameError."""
+    return found[1] if (found := re.match(r"NameError: name '(\w+)' is not defined", message)) else None

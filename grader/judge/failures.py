@@ -7,10 +7,12 @@ from typing import Any
 
 from bayesgrade.exercise.key import QuestionKey
 from bayesgrade.judge.attempt import Attempt, Hint
-from bayesgrade.judge.context import Context
+from bayesgrade.judge.context import Context, undefined_name
 from bayesgrade.kernel.inside.codec import Failure, Opaque
-from bayesgrade.limits import TOO_SLOW
+from bayesgrade.kernel.inside.runner import roots
+from bayesgrade.kernel.inside.stops import Reason
 
+NO_NETWORK = "Grading has no network, so read the supplied files and download nothing."
 _MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
 # A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
 IN_THEIR_CODE = [
@@ -60,31 +62,71 @@ IN_THE_CALL = [
 
 
 def absent(attempt: Attempt, context: Context) -> Hint | None:
-    question, values = attempt.question, list(map(attempt.got, attempt.failing))
-    if all(isinstance(value, Opaque) and value.type == "ellipsis" for value in values):
-        return "unwritten", "This still holds the starter's `...`: put your answer in its place."
-    if not (failure := _common(values)):
+    """The answer, or something that it needs, was never defined."""
+    question, values = attempt.question, _tried(attempt)
+    failure, names = _common(values), [roots(question.plan)[step] for it in attempt.failing for step in it.steps]
+    if all(map(_is_ellipsis, values)):
+        unwritten = "This still holds the starter's `...`: put your answer in its place."
+        return _never_set(names, context) or ("unwritten", unwritten)
+    if not failure:
         return None
     if failure.kind == "missing" and failure.names:
-        return _missing(failure, question, context)
+        return _never_set(failure.names[:1], context) or _missing(failure, names, question, context)
     if failure.types[:1] == ["NotImplementedError"] and failure.frames:
-        for name in question.about:
-            if incident := context.incident_defining(name):
-                return "not_run", f"Your `{name}` in {incident.place} could not be defined: {incident.message}"
         place = failure.frames[-1].partition(": ")[0]
-        return "unwritten", f"The starter's `raise NotImplementedError` is still there ({place})."
+        unwritten = f"The starter's `raise NotImplementedError` is still there ({place})."
+        return _never_set([*question.about, *names], context) or ("unwritten", unwritten)
+    return _never_set([name], context) if (name := undefined_name(failure.message)) else None
+
+
+def _is_ellipsis(value: Any) -> bool:
+    """Whether the answer is `...`, or a question tried to call or index that."""
+    if isinstance(value, Failure):
+        return not value.frames and "'ellipsis' object" in value.message
+    return isinstance(value, Opaque) and value.type == "ellipsis"
+
+
+def _never_set(names: list[str], context: Context) -> Hint | None:
+    """Why the student's attempt at one of these names did not take effect, if there was one."""
+    for name in names:
+        if (incident := context.incident_defining(name)) and incident.message != "NotImplementedError":
+            cause = context.first_cause(incident)
+            verb = "was left out: it" if cause.stopped else "failed:"
+            advice = f" {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
+            return "not_run", f"`{name}` was never defined, because {cause.place} {verb} {cause.message}{advice}"
+        if name in context.in_text:
+            return "not_run", in_text(name, context.in_text[name])
+    return None
+
+
+def in_text(name: str, cell: int) -> str:
+    return f"`{name}` is written in cell {cell}, which is not a code cell, so it never runs. Change the cell's type."
+
+
+def left_out(attempt: Attempt, context: Context) -> Hint | None:
+    """The answer rests on a statement that was stopped, so its own code may well be right."""
+    stopped = [incident for incident in context.run.incidents if incident.stopped and incident.names]
+    needed = context.rests_on(roots(attempt.question.plan)) if stopped else set()
+    for incident in stopped:
+        for name in sorted(needed.intersection(incident.names)):
+            return "not_run", f"This needs `{name}` from {incident.place}, which was left out: it {incident.message}."
+    if context.run.cut_short and attempt.kinds <= {"raised", "missing"}:
+        return "not_run", (
+            f"The notebook's time ran out at cell {context.run.cut_short}, so what this needs may not have run. "
+            "Make the slow cells quicker first."
+        )
     return None
 
 
 def diagnose(attempt: Attempt, context: Context) -> Hint | None:
-    if not (failure := _common(list(map(attempt.got, attempt.failing)))):
+    if not (failure := _common(_tried(attempt))):
         return None
-    if failure.kind == "stopped" and TOO_SLOW in failure.message:
+    if Reason.TIME in failure.types:
         return "slow", (
             "This takes too long. Look for a loop that never ends, or for work that multiplies with the size of the "
             "input, such as going through every combination."
         )
-    if (failure.kind == "stopped" and "memory" in failure.message) or "MemoryError" in failure.types:
+    if Reason.MEMORY in failure.types or "MemoryError" in failure.types:
         return "memory", "This needs too much memory. Does a table or a list hold every combination of the input?"
     for name, pattern, hint in IN_THEIR_CODE if failure.frames else IN_THE_CALL:
         if found := re.match(pattern, failure.message):
@@ -119,6 +161,11 @@ def _misused(failure: Failure, context: Context) -> Hint | None:
     )
 
 
+def _tried(attempt: Attempt) -> list[Any]:
+    """The answers to the failing cases that were run."""
+    return [attempt.got(check) for check, fault in attempt.faults if fault.kind != "skipped"]
+
+
 def _common(values: list[Any]) -> Failure | None:
     """The first failure, if every case failed in that way."""
     alike = (
@@ -127,16 +174,13 @@ def _common(values: list[Any]) -> Failure | None:
     return values[0] if alike else None
 
 
-def _missing(failure: Failure, question: QuestionKey, context: Context) -> Hint:
+def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Hint:
     name, *known = failure.names
-    if incident := context.incident_defining(name):
-        verb = "was left out: it" if incident.stopped else "failed:"
-        return "not_run", f"`{name}` was never defined, because {incident.place} {verb} {incident.message}"
     taken = {step["name"] for step in question.plan} | context.imported
     spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
     if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
         return "misnamed", f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
-    if not failure.message.startswith("`"):
+    if name not in graded:
         return "missing", f"Your object has no `{name}`. Check its spelling, and that the class sets or defines it."
     return "missing", f"No cell defines `{name}` at its top level. The checks find your work by that name."
 

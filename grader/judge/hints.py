@@ -14,7 +14,7 @@ Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
 def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
-    if hint := failures.absent(attempt, context):
+    if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
         return hint
     question = attempt.question
     named = {step["name"] for step in question.plan}

@@ -1,11 +1,12 @@
 """Reads a kernel's journal. The notebook can write to it too, so nothing in it is trusted."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
 from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.kernel.inside.stops import Reason
 from bayesgrade.limits import MB, Limits
 
 MOST_LINES = 500_000
@@ -20,42 +21,87 @@ class Incident:
     text: str  # its first line
     message: str
     stopped: bool = False
+    names: tuple[str, ...] = ()  # what it was to set or change
 
     @property
     def place(self) -> str:
         return self.step.partition("#")[0]
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """Something that the sandbox did not allow."""
+
+    is_network: bool
+    what: str  # a host, or a clause that names a library and what it wanted
+    step: str | None  # None in a graded call
+
+
 @dataclass
 class Journal:
-    step: str | None = None  # the last one begun
+    """What a kernel has reported so far.
+
+    Once it has been sent a question it knows private inputs, so from then on no text of its own is kept for students.
+    """
+
+    limits: Limits
+    asked: list[int] = field(default_factory=list)  # the number of steps in each plan sent so far
+    cell: int = 0  # the last one begun, by its place in its request
+    step: str | None = None  # the last statement begun
     text: str = ""
-    lost: str | None = None  # why the kernel gave up
+    names: tuple[str, ...] = ()
+    call: tuple[int, int] | None = None  # the last step of a plan begun: an index into `asked`, and one into the plan
+    lost: Reason | None = None  # why the kernel gave up
     raised: dict[str, Incident] = field(default_factory=dict)
-    answers: dict[str, list[Any]] = field(default_factory=dict)
-    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    running: dict[str, str] = field(default_factory=dict)  # the steps whose threads still run, with their text
+    refusals: list[Refusal] = field(default_factory=list)
+    redirected: dict[str, str] = field(default_factory=dict)  # a path that was asked for, and the file given for it
+    changed: set[int] = field(default_factory=set)  # the tasks whose answers changed after they ended
+    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # of imported tests
+    answers: dict[int, list[Any]] = field(default_factory=dict)  # by index into `asked`
 
+    def read(self, file: IO[bytes]) -> None:
+        """Take in what has been added to the file."""
+        for event in _events(file, self.limits):
+            match event:
+                case ["lost", Reason.MEMORY | Reason.DISK | Reason.BROKEN as reason]:
+                    self.lost = Reason(reason)
+                case ["refused", str(kind), str(what)] if len(self.refusals) < MOST_ERRORS:
+                    self.refusals.append(Refusal(kind == "network", what[:200], None if self.asked else self.step))
+                case _ if self.asked:
+                    self._of_questions(event, self.asked)
+                case _:
+                    self._of_cells(event)
 
-def read_journal(file: IO[bytes], steps: Mapping[str, int], limits: Limits) -> Journal:
-    """`steps` gives the length of each question's plan."""
-    journal = Journal()
-    for event in _events(file, limits):
+    def _of_cells(self, event: Any) -> None:
         match event:
-            case ["step", str(step), str(text)]:
-                journal.step, journal.text = step[:300], text[:100]
-                journal.raised.pop(step, None)  # it is being tried again
-            case ["lost", str(why)]:
-                journal.lost = why[:300]
-            case ["raised", str(step), str(text), str(message)] if len(journal.raised) < MOST_ERRORS:
-                journal.raised[step[:300]] = Incident(step[:300], text[:100], message[:300])
+            case ["cell", int(number)]:
+                self.cell = number
+            case ["step", str(step), str(text), *names]:
+                self.step, self.text, self.names = step[:300], text[:100], tuple(map(str, names[:100]))
+                self.raised.pop(step, None)  # it is being tried again
+            case ["raised", str(step), str(text), str(message)] if len(self.raised) < MOST_ERRORS:
+                self.raised[step[:300]] = Incident(step[:300], text[:100], message[:300], names=self.names)
+            case ["running", str(step), str(text), True] if len(self.running) < MOST_ERRORS:
+                self.running[step[:300]] = text[:100]
+            case ["running", str(step), str(), False]:
+                self.running.pop(step, None)
+            case ["redirected", str(path), str(name)] if len(self.redirected) < MOST_ERRORS:
+                self.redirected[path[:200]] = name[:200]
+            case ["changed", int(task)]:
+                self.changed.add(task)
             case ["verdict", str(name), dict(verdict)]:
-                journal.verdicts[name] = verdict
-            case ["answers", str(question), list(answers)] if len(answers) == steps.get(question):
+                self.verdicts[name] = verdict
+
+    def _of_questions(self, event: Any, asked: Sequence[int]) -> None:
+        match event:
+            case ["call", int(ask), int(step)] if ask in range(len(asked)) and step in range(asked[ask]):
+                self.call = ask, step
+            case ["answers", int(ask), list(answers)] if ask in range(len(asked)) and len(answers) == asked[ask]:
                 try:
-                    journal.answers[question] = decode(answers, limits.nesting + 1)
+                    self.answers[ask] = decode(answers, self.limits.nesting + 1)
                 except ValueError:
-                    continue
-    return journal
+                    return
 
 
 def _events(file: IO[bytes], limits: Limits) -> Iterator[Any]:

@@ -3,32 +3,36 @@
 A step that is stopped is left out whole, so a grade never depends on how far it had got.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside.codec import Failure
-from bayesgrade.kernel.journal import Incident
+from bayesgrade.kernel.asking import Asking
+from bayesgrade.kernel.inside.stops import Reason, Stop
+from bayesgrade.kernel.journal import Incident, Journal, Refusal
 from bayesgrade.kernel.launcher import Launcher
-from bayesgrade.kernel.session import GARBLED, Lost, Session, Setup
-from bayesgrade.kernel.watchdog import DIED
-from bayesgrade.limits import CALLS_PER_QUESTION
+from bayesgrade.kernel.session import Lost, Session, Setup
+from bayesgrade.kernel.task_ends import task_ends
+from bayesgrade.limits import HASTE
 from bayesgrade.notebook.model import Cell
 
 RETRIES = 2  # after a fault that is not the notebook's
 RESTART_SECONDS = 2  # what a lost kernel counts for, at least
-HASTE = (1, 4, 10, 10)  # at each thrift, what divides a statement's time
-KILLED = -9
+KILLED = Stop(Reason.DIED, -9)
 BATCH = 200  # the most cells in one request
+LAST_LINE = 10**9
 
 
 @dataclass
 class Run:
     answers: dict[str, list[Any]] = field(default_factory=dict)  # per question, a value for each step of its plan
+    final: dict[str, list[Any]] = field(default_factory=dict)  # for some that fail, the same at the notebook's end
     incidents: list[Incident] = field(default_factory=list)
+    threads: list[Incident] = field(default_factory=list)  # statements whose threads lost a kernel, and were ended
+    refusals: list[Refusal] = field(default_factory=list)
+    redirected: dict[str, str] = field(default_factory=dict)  # a path that was asked for, and the file given for it
     cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
     verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what scripts reported in the last kernel
 
@@ -41,19 +45,28 @@ def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole:
 class _Replay:
     def __init__(self, launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool) -> None:
         self.launcher, self.cells, self.setup, self.whole = launcher, cells, setup, whole
-        self.result = Run()
+        self.result, self.asking = Run(), Asking(setup)
+        self.code = [index for index, cell in enumerate(cells) if cell.kind == "code" and cell.source.strip()]
+        self.ends: dict[int, list[list[Any]]] = {}  # by cell: see `Shell.ends`
+        for task, (cell, line) in task_ends(cells, setup.tasks, setup.prose).items():
+            last = max((index for index in self.code if index <= cell), default=cell)
+            end = [min(line, LAST_LINE) if last == cell else LAST_LINE, task]
+            self.ends.setdefault(last, []).append([*end, setup.tasks[task].name, setup.tasks[task].called])
         self.stopped: dict[str, Incident] = {}
         self.wasted = 0.0  # seconds in cells' steps that were stopped
-        self.total = 0.0  # seconds in all kernels
+        self.total = 0.0  # seconds in all kernels that were lost in a cell
+        self.asking_total = 0.0  # and in those that were lost in a graded call
         self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
         self.batch: list[int] = []  # the cells of the request that is under way
         self.faults = 0
-        self.suspect: str | None = None
+        self.suspect: object = None  # where a kernel was lost for a reason that may lie elsewhere
+        self.ended: dict[str, Incident] = {}  # the steps whose threads are ended with them
+        self.on_trial: list[str] = []  # those among them that only `suspect` speaks against
+        self.cleared: set[str] = set()
 
     def run(self) -> Run:
-        limits, plans = self.setup.limits, self.setup.plans
-        self.call_budget = len(plans) * (CALLS_PER_QUESTION + 1) * limits.call_seconds
-        while self.total < 5 * limits.notebook_seconds + self.call_budget:
+        limits = self.setup.limits
+        while self.total < 5 * limits.notebook_seconds + self.asking.budget:
             try:
                 if self.attempt():
                     break
@@ -61,53 +74,76 @@ class _Replay:
                 self.faults += 1
                 if self.faults > RETRIES:
                     raise
-        if (unanswered := plans.keys() - self.result.answers.keys()) and self.cells:
+        if unanswered := [ask for ask in self.asking.asks if ask.answers is None]:
+            if not self.cells:
+                raise GraderError("Kernels give no answers, even for an empty notebook.")
             run_notebook(self.launcher, [], self.setup)  # raises if kernels fail without this notebook too
-            failure = Failure("stopped", "the notebook used up its time before this could be called")
-            self.result.answers |= {question: [failure] * len(plans[question]) for question in unanswered}
-        elif unanswered:
-            raise GraderError("Kernels give no answers, even for an empty notebook.")
-        self.result.incidents += [incident for step, incident in self.stopped.items() if "#" in step]
+            self.asking.give_up(unanswered, "the notebook used up its time before this could be called")
+        self.result.answers, self.result.final = self.asking.results(False), self.asking.results(True)
+        self.result.incidents += self.stopped.values()
+        self.result.threads = list(self.ended.values())
         return self.result
 
     def attempt(self) -> bool:
         """Use one kernel. Returns whether it reached the end."""
-        lost, self.batch = None, []
-        with Session(self.launcher, self.setup, {step: it.message for step, it in self.stopped.items()}) as session:
+        lost, self.batch, result = None, [], self.result
+        skip = {step: incident.message for step, incident in self.stopped.items()}
+        with Session(self.launcher, self.setup, skip, self.ended) as session:
             try:
                 self.send(session)
             except Lost as error:
                 lost = error
         journal = session.journal
-        self.result.answers = journal.answers | self.result.answers
-        self.result.incidents, self.result.verdicts = list(journal.raised.values()), journal.verdicts
+        self.asking.collect(session)
+        result.incidents, result.verdicts = list(journal.raised.values()), journal.verdicts
+        result.refusals = list(dict.fromkeys(result.refusals + journal.refusals))
+        result.redirected = journal.redirected
         if not lost:
             return True
         why = session.cause(lost)
         if session.exit_code is None:
             raise GraderError("The process that starts kernels died.")
-        if journal.step is None:
+        if journal.step is None and journal.call is None:
             raise GraderError(f"A kernel {why} before it ran any of the notebook.")
-        for number, index in enumerate(self.batch):
-            if re.match(rf"{re.escape(self.order(index)['label'])}[,+#]", journal.step):
-                self.quick.update(self.batch[:number])
-        self.total += max(session.watchdog.spent, RESTART_SECONDS)
-        if session.exit_code == KILLED and str(lost) == DIED and not journal.lost and journal.step != self.suspect:
-            self.suspect = journal.step  # the machine may have killed it: see whether it happens again
-            return False
-        self.stopped[journal.step] = Incident(journal.step, journal.text, why, stopped=True)
-        if "#" in journal.step:
-            self.wasted += session.watchdog.spent - session.watchdog.step_start
+        self.quick.update(self.batch[: journal.cell])
+        self.blame(session, why)
         return False
 
+    def blame(self, session: Session, why: Stop) -> None:
+        """Decide what the next kernel leaves out."""
+        journal, watchdog = session.journal, session.watchdog
+        call = journal.call and (self.asking.sent[journal.call[0]], journal.call[1])
+        place, seconds = call or journal.step, max(watchdog.spent, RESTART_SECONDS)
+        if self.is_in_doubt(journal, why, place):
+            self.suspect, self.total = place, self.total + seconds
+        elif journal.asked:
+            self.asking.blame(journal.call, why)
+            self.asking_total += seconds
+        elif journal.step:
+            self.stopped[journal.step] = Incident(journal.step, journal.text, str(why), True, journal.names)
+            self.wasted += watchdog.spent - watchdog.step_start
+            self.total += seconds
+
+    def is_in_doubt(self, journal: Journal, why: Stop, place: object) -> bool:
+        """Whether to try the same step again: the machine may have killed it, or a thread that was left running.
+
+        Such threads are ended in the next kernel. If the same step then loses that one too, they were innocent.
+        """
+        on_trial, self.on_trial = self.on_trial, []
+        if place == self.suspect:
+            self.cleared.update(on_trial)
+            self.ended = {step: incident for step, incident in self.ended.items() if step not in on_trial}
+            return False
+        self.on_trial = [step for step in journal.running if step not in self.cleared and step not in self.ended]
+        self.ended |= {step: Incident(step, journal.running[step], str(why), stopped=True) for step in self.on_trial}
+        return bool(self.on_trial) or why == KILLED
+
     def send(self, session: Session) -> None:
-        limits, result = self.setup.limits, self.result
-        result.cut_short = None
-        pending = [index for index, cell in enumerate(self.cells) if cell.kind == "code" and cell.source.strip()]
+        self.result.cut_short, self.asking.sent = None, []
+        pending = list(self.code)
         while pending:
             del pending[: self.send_batch(session, pending[:BATCH])]
-        if questions := [question for question in self.setup.plans if question not in result.answers]:
-            session.run({"questions": questions}, limits.call_seconds, self.call_budget)
+        self.asking.ask(session, is_late=self.asking_total > self.setup.limits.notebook_seconds + self.asking.budget)
 
     def send_batch(self, session: Session, indexes: list[int]) -> int:
         """Run some of these cells in one request, since a round trip costs more than most cells. Returns how many.
@@ -127,6 +163,7 @@ class _Replay:
         step_seconds, brief = limits.cell_seconds / HASTE[thrift], limits.cell_seconds / HASTE[-1]
         pause = min(brief, limits.notebook_seconds / HASTE[-1]) / 2
         request = {"cells": [self.order(index, thrift) for index in self.batch], "seconds": pause}
+        request["is_last"] = self.batch[-1] == self.code[-1]
         reply = session.run(request, step_seconds, pause + max(limits.notebook_seconds, step_seconds), outputs)
         match reply:
             case {"cells": int(count)} if 0 < count <= len(self.batch):
@@ -134,13 +171,13 @@ class _Replay:
                 self.quick.update(self.batch[: count - 1 + last_was_quick])
                 self.batch = []
                 return count
-        raise Lost(GARBLED)
+        raise Lost(Stop(Reason.GARBLED))
 
     def order(self, index: int, thrift: int = 0) -> dict[str, Any]:
         order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "whole": self.whole}
-        return order | {"thrift": thrift} | self.setup.orders.get(index, {})
+        return order | {"thrift": thrift, "ends": sorted(self.ends.get(index, []))} | self.setup.orders.get(index, {})
 
     def thrift(self, spent: float) -> int:
-        """Past the notebook's time, less and less of a cell runs (see `is_needed`), but definitions always do."""
+        """Past the notebook's time, statements get less and less of it, and in the end only definitions run."""
         budget = self.setup.limits.notebook_seconds
         return min(len(HASTE) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))

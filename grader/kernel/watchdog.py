@@ -9,13 +9,13 @@ import psutil
 
 from bayesgrade.errors import GraderError
 from bayesgrade.kernel.inside.job import JOURNAL
+from bayesgrade.kernel.inside.stops import Reason, Stop
 from bayesgrade.kernel.inside.system import disk_mb
 from bayesgrade.kernel.launcher import Kernel
-from bayesgrade.limits import MB, TOO_SLOW, Limits
+from bayesgrade.limits import MB, Limits
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
-DIED = "died"
 
 
 class Watchdog:
@@ -33,32 +33,31 @@ class Watchdog:
         self.step_seconds, self.seconds, self.start = step_seconds, seconds, self.spent
         self.journal_size = -1
 
-    def look(self) -> str | None:
+    def look(self) -> Stop | None:
         """Why the current step must be stopped, if it must."""
         cpu, memory, threads, unlinked = 0.0, 0, 0, 0
         alive = running = False
         processes = self.kernel.processes()
         for process in processes:
             with contextlib.suppress(psutil.Error), process.oneshot():
-                status = process.status()
-                alive |= process.pid == self.kernel.pid and status != psutil.STATUS_ZOMBIE
-                running |= status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                alive |= process.pid == self.kernel.pid and process.status() != psutil.STATUS_ZOMBIE
+                running = running or _is_running(process)
                 cpu += sum(process.cpu_times()[:4])
                 threads += process.num_threads()
                 memory += process.memory_info().rss
                 unlinked += _unlinked_bytes(process.pid)
         if not alive:
-            return DIED
+            return Stop(Reason.DIED)
         if memory > self.limits.memory_mb * MB:  # forks share most of their pages: count those once
             memory = sum(map(_own_memory, processes))
-        self.spent += max(cpu - self.cpu, 0) or (0 if running else TICK)
+        self.spent += max(cpu - self.cpu, 0 if running else TICK)
         self.cpu = cpu
 
         limits = self.limits
         gauges = [
-            (memory / MB, limits.memory_mb, "used more than {:,} MB of memory"),
-            (max(len(processes), threads / 8), limits.processes, "started more than {:,} processes"),
-            (disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, "wrote more than {:,} MB"),
+            (memory / MB, limits.memory_mb, Reason.MEMORY),
+            (max(len(processes), threads / 8), limits.processes, Reason.PROCESSES),
+            (disk_mb(self.folder, 2 * limits.disk_mb) + unlinked / MB, limits.disk_mb, Reason.DISK),
         ]
         earlier, self.usage = self.usage, [used for used, _, _ in gauges]
         if is_new := (size := _size(self.folder / JOURNAL)) != self.journal_size:  # a new step has begun
@@ -71,13 +70,23 @@ class Watchdog:
             lasts = not is_new and used > 2 * limit
             run_adds = last > 2 * limit and used - last > limit / 10
             if adds or lasts or run_adds:
-                return why.format(limit)
+                return Stop(why, limit)
         for start, seconds in [(self.step_start, self.step_seconds), (self.start, self.seconds)]:
             if self.spent - start > seconds:
-                return f"{TOO_SLOW} {seconds:g} s"
+                return Stop(Reason.TIME, seconds)
         if time.monotonic() - self.step_clock > WALL_FACTOR * max(self.step_seconds, 5):
             raise GraderError("The machine is too busy to run this notebook.")
         return None
+
+
+def _is_running(process: psutil.Process) -> bool:
+    """Whether any of its threads is at work or waits for a core. Only Linux tells of threads other than the first."""
+    working = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    if process.status() in working:
+        return True
+    with contextlib.suppress(psutil.Error):
+        return psutil.LINUX and any(psutil.Process(thread.id).status() in working for thread in process.threads())
+    return False
 
 
 def _size(path: Path) -> int:

@@ -27,3 +27,15 @@ class Outline:
     exercise: str  # starters carry it as metadata["bayesgrade"]["exercise"]
     names: tuple[str, ...]  # graded functions, classes and variables
     written: tuple[str, ...] = ()  # written questions
+
+
+@dataclass(frozen=True)
+class Task:
+    """One place in a lesson that asks for a graded name. Two tasks may ask for the same name."""
+
+    name: str
+    questions: tuple[str, ...]  # those that judge it
+    place: int  # tasks are in this order, and those answered by one cell of the solution have the same
+    text: str = ""  # the Markdown cell above it
+    called: bool = False  # a function or a class
+    asked_again: bool = False  # by a later task, so a value further down is no correction of this one

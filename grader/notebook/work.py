@@ -5,7 +5,8 @@ import re
 import warnings
 from collections.abc import Collection
 
-from bayesgrade.notebook.model import Notebook
+from bayesgrade.notebook.analysis import binds, changes, is_stub
+from bayesgrade.notebook.model import Cell, Notebook
 
 MAX_PARSED = 200_000  # characters; a syntax tree takes some hundred times the memory of its source
 
@@ -67,9 +68,21 @@ def work(notebook: Notebook, graded: Collection[str]) -> dict[str, list[str]]:
     return found
 
 
+def typed_as_text(notebook: Notebook, graded: Collection[str], given: Collection[str]) -> dict[str, int]:
+    """The graded names that only a Markdown or raw cell of the student's defines, each with that cell's number."""
+    lesson = {line.strip() for text in given for line in text.split("\n")}
+    found: dict[str, int] = {}
+    for number, cell in enumerate(notebook.cells, 1):
+        lines = [] if cell.kind == "code" else [line.strip() for line in cell.source.split("\n")]
+        typed = Notebook("", [Cell("code", "\n".join(line.strip("`") for line in lines if line not in lesson))])
+        found |= dict.fromkeys((defined(typed) | assigned(typed)).intersection(graded), number)
+    in_code = work(notebook, graded) if found else {}
+    return {name: number for name, number in found.items() if name not in in_code}
+
+
 def _bindings(tree: ast.Module) -> list[tuple[set[str], str]]:
     try:
-        return [(_bound(node), ast.dump(node)) for node in tree.body if not _is_stub(node)]
+        return [(binds(node) | changes(node), ast.dump(node)) for node in tree.body if not is_stub(node)]
     except RecursionError:
         return []
 
@@ -77,29 +90,3 @@ def _bindings(tree: ast.Module) -> list[tuple[set[str], str]]:
 def _unparsed(source: str, graded: Collection[str]) -> list[tuple[set[str], str]]:
     names = {"".join(groups) for groups in _DEFINED.findall(source)}
     return [(names.intersection(graded), " ".join(source.split()))]
-
-
-def _bound(node: ast.AST) -> set[str]:
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name}
-    if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-        return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-    return {name for child in ast.iter_child_nodes(node) for name in _bound(child)}
-
-
-def _is_stub(node: ast.stmt) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
-            return True
-        case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
-            return value is None or value is ...
-        case ast.FunctionDef():
-            return all(map(_is_stub, node.body))
-        case ast.ClassDef():
-            # A starter may give the constructor.
-            return all(_is_stub(part) for part in node.body if getattr(part, "name", "") != "__init__")
-    return False

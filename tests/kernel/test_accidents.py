@@ -145,14 +145,10 @@ def test_a_function_with_a_syntax_error_is_told_so(launcher, key):
     assert "cell 1, line 4" in result.questions[1].hint and "expected ':'" in result.questions[1].hint
 
 
-def test_a_later_wrong_definition_wins_as_in_jupyter(launcher, key):
-    assert failed(grade(launcher, key, DOUBLE, SQUARE, NEGATE, "def double(x): return x")) == {"double"}
-
-
 def test_definitions_still_run_when_the_notebook_is_out_of_time(launcher, key):
     result = grade(launcher, key, DOUBLE, *["while True: pass"] * 40, SQUARE, NEGATE, notebook_seconds=1, **TIGHT)
     assert failed(result) == set()
-    assert "only definitions were run" in result.notes[-1]
+    assert "time ran out" in result.notes[-1]
 
 
 def test_a_notebook_that_crashes_everywhere_keeps_its_points(launcher, key):
@@ -170,4 +166,4 @@ def test_slow_cells_do_not_cost_the_quick_ones_around_them(launcher, key):
     below = [f"%%capture\n{SQUARE}", "sign = int('-1')\ndef negate(x): return sign * x"]
     result = grade(launcher, key, *above, *["while True: pass"] * 6, *below, notebook_seconds=3, cell_seconds=1.5)
     assert failed(result) == set()
-    assert "only definitions were run" in result.notes[-1]
+    assert "time ran out" in result.notes[-1]

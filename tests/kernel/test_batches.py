@@ -8,6 +8,7 @@ from kernel.test_accidents import DOUBLE, NEGATE, SQUARE
 from kernel.test_jupyter import run, text
 
 from bayesgrade.kernel.client import Client
+from bayesgrade.kernel.inside.stops import Reason, Stop
 from bayesgrade.kernel.run import BATCH
 from bayesgrade.kernel.watchdog import Watchdog
 
@@ -71,7 +72,7 @@ def test_quick_cells_are_replayed_in_full_when_their_batch_used_up_the_time(laun
     above = ["factors = []", "factors.append(2)", "def double(x): return factors[0] * x"]
     result = grade(launcher, key, *above, "while True: pass", SQUARE, NEGATE, notebook_seconds=0.6, cell_seconds=1)
     assert failed(result) == set()
-    assert result.notes[0].startswith("Cell 4") and "only definitions were run" in result.notes[1]
+    assert result.notes[0].startswith("Cell 4") and "time ran out" in result.notes[1]
 
 
 def test_many_short_cells_use_up_the_time_and_none_is_blamed(launcher, key, monkeypatch):
@@ -81,7 +82,7 @@ def test_many_short_cells_use_up_the_time_and_none_is_blamed(launcher, key, monk
     result = grade(launcher, key, "import time", *naps, DOUBLE, SQUARE, NEGATE, notebook_seconds=0.5)
     assert failed(result) == set()
     [note] = result.notes
-    assert "only definitions were run" in note
+    assert "time ran out" in note
 
 
 def test_a_kernel_that_runs_on_before_it_is_killed_keeps_its_later_steps(launcher, monkeypatch):
@@ -90,7 +91,7 @@ def test_a_kernel_that_runs_on_before_it_is_killed_keeps_its_later_steps(launche
     def look(self):
         why = real(self)
         if not why and (flag := self.folder / "work" / "flag").exists():
-            why = real(self) or "was seen"  # a second look, which is certain to fall within the loop
+            why = real(self) or Stop(Reason.TIME)  # a second look, which is certain to fall within the loop
             flag.unlink()
             while not flag.with_name("later").exists():
                 time.sleep(0.01)

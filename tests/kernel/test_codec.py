@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from bayesgrade.checks.data import describe, show
 from bayesgrade.kernel.inside.codec import DTYPES, Opaque, TooLarge, decode, encode
-from bayesgrade.kernel.journal import read_journal
+from bayesgrade.kernel.journal import Journal
 from bayesgrade.limits import Limits
 
 quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -123,7 +123,8 @@ def test_forged_data_is_refused_or_can_be_shown(data):
 
 
 @quick
-@given(st.lists(st.binary(max_size=30) | forged.map(lambda it: json.dumps(["answers", "q", [it]]).encode())))
+@given(st.lists(st.binary(max_size=30) | forged.map(lambda it: json.dumps(["answers", 0, [it]]).encode())))
 def test_a_forged_journal_cannot_hide_a_real_answer_after_it(lines):
-    journal = read_journal(io.BytesIO(b"\n".join([*lines, b'["answers", "q", [7]]'])), {"q": 1}, Limits())
-    assert journal.answers == {"q": [7]}
+    journal = Journal(Limits(), asked=[1])
+    journal.read(io.BytesIO(b"\n".join([*lines, b'["answers", 0, [7]]'])))
+    assert journal.answers == {0: [7]}

@@ -1,9 +1,7 @@
 """What a kernel is asked to do, and the journal in which it reports.
 
-The journal is a file of JSON lines, since a message sent just before a crash would be lost:
-`["step", id, text]` before each statement or call, `["raised", id, text, message]`, `["lost", why]`,
-`["answers", question, [...]]`, and from a script `["verdict", name, {...}]`.
-An id reads "cell 3, line 5#0" or "question/function".
+The journal is a file of JSON lines, since a message sent just before a crash would be lost. `kernel/journal.py` reads
+it, and lists the events. A statement's step id reads "cell 3, line 5#0".
 """
 
 import json
@@ -13,10 +11,11 @@ from pathlib import Path
 from time import thread_time
 from typing import Any, NoReturn
 
+from bayesgrade.kernel.inside.stops import Reason
 from bayesgrade.kernel.inside.system import disk_mb
 from bayesgrade.limits import MB, Limits
 
-JOB, PLANS, JOURNAL, CONNECTION, LOG = "job.json", "plans.json", "journal", "kernel.json", "log"
+JOB, JOURNAL, CONNECTION, LOG = "job.json", "journal", "kernel.json", "log"
 WORK, TEMP = "work", "tmp"
 REFUSAL = "refusal"  # in the root: why the warm parent cannot serve
 
@@ -33,7 +32,9 @@ class Job:
         self.seed: str = settings["seed"]
         self.limits = Limits(**settings["limits"])
         self.skip: dict[str, str] = settings["skip"]  # steps that lost an earlier kernel, and how
-        self.plans: dict[str, list[dict[str, Any]]] = json.loads((folder / PLANS).read_bytes())
+        self.end_threads: list[str] = settings["end_threads"]  # steps whose threads may not outlive them
+        self.names: list[str] = settings["names"]  # the graded ones
+        self.files: list[str] = settings["files"]
         self.journal = os.open(folder / JOURNAL, os.O_WRONLY | os.O_APPEND)
         self.pid, self.folder = os.getpid(), folder
         self.measure_disk()
@@ -49,7 +50,7 @@ class Job:
             import resource
 
             if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > self.limits.memory_mb * MB:
-                self.give_up(f"used more than {self.limits.memory_mb:,} MB of memory")
+                self.give_up(Reason.MEMORY)
 
     def check_disk(self, seconds: float) -> None:
         """Likewise for the disk, after a statement that took this long: it can fill between the watchdog's looks."""
@@ -57,13 +58,13 @@ class Job:
             before, limit = self.disk_used, self.limits.disk_mb
             self.measure_disk()
             if self.disk_used > max(limit, before + limit / 100):
-                self.give_up(f"wrote more than {limit:,} MB")
+                self.give_up(Reason.DISK)
 
     def measure_disk(self) -> None:
         start = thread_time()
         self.disk_used = disk_mb(self.folder, 2 * self.limits.disk_mb)
         self.worth_measuring = max(0.001, 10 * (thread_time() - start))  # a shorter statement writes little
 
-    def give_up(self, why: str) -> NoReturn:
+    def give_up(self, why: Reason) -> NoReturn:
         self.report("lost", why)
         os._exit(1)

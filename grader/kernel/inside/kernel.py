@@ -1,19 +1,25 @@
-"""The ipykernel that grades. A request's code is JSON: a batch of cells to run, or the questions to answer."""
+"""The ipykernel that grades. A request's code is JSON: a batch of cells to run, or the questions to answer.
+
+Questions arrive only after the last cell, so no cell can read their inputs.
+"""
 
 import ast
 import asyncio
 import contextlib
+import itertools
 import json
+import math
 import sys
 import time
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
 
-from bayesgrade.kernel.inside.codec import Failure
-from bayesgrade.kernel.inside.runner import run_plan
+from bayesgrade.kernel.inside.codec import Failure, decode
+from bayesgrade.kernel.inside.runner import Plan, roots, run_plan
 from bayesgrade.kernel.inside.shell import Compiler, Shell
-from bayesgrade.limits import CALLS_PER_QUESTION, TOO_SLOW
+from bayesgrade.kernel.inside.stops import Reason, Stop
+from bayesgrade.limits import CALLS_PER_QUESTION
 
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
 
@@ -31,21 +37,27 @@ class Kernel(IPythonKernel):
             request = json.loads(code)
             if "cells" in request:
                 return {"status": "ok", "cells": await self.run_batch(**request)}
-            await self.shell.settle()
             for question in request["questions"]:
-                self.answer(question)
-        except BaseException as error:  # no reply would ever come
+                self.answer(**question)
+        except BaseException:  # no reply would ever come
             self.shell.mend()
-            self.shell.job.give_up(f"broke the kernel ({type(error).__name__}: {error})")
+            self.shell.job.give_up(Reason.BROKEN)
         return {"status": "ok"}
 
-    async def run_batch(self, cells: list[dict[str, Any]], seconds: float) -> int:
+    async def run_batch(self, cells: list[dict[str, Any]], seconds: float, is_last: bool) -> int:
         """Stop early once `seconds` have passed, or to let a new asyncio task run. Returns how many cells were run."""
         deadline, most = time.monotonic() + seconds, self.session.message_count + MOST_MESSAGES
         tasks = asyncio.all_tasks()
+        if not self.shell.leftovers.origins:
+            self.shell.leftovers.after(None)
         for number, order in enumerate(cells):
+            self.shell.job.report("cell", number)
+            self.shell.ends = order.pop("ends")
             self.session.metadata = {"cell": number}  # which every message then carries
             await self.obey(**order)
+            self.shell.end_tasks(math.inf)
+            if is_last and order is cells[-1]:
+                await self.shell.finish()
             for stream in self.streams.values():
                 stream.flush()
             started = asyncio.all_tasks() - tasks
@@ -80,26 +92,32 @@ class Kernel(IPythonKernel):
             else:
                 self.shell.job.report("step", step, "")
 
-    def answer(self, question: str) -> None:
-        job = self.shell.job
+    def answer(self, ask: int, question: str, plan: Plan, tasks: dict[str, int], failures: dict[str, Any]) -> None:
+        """Run a plan. Names in `tasks` are as they stood when those ended, and steps in `failures` are not run."""
+        job, answers = self.shell.job, self.shell.answers
         allowed = CALLS_PER_QUESTION * job.limits.call_seconds
-        deadline = time.process_time() + allowed
+        deadline, numbers = time.process_time() + allowed, itertools.count()
 
         def before(step: dict[str, Any]) -> Failure | None:
             self.shell.mend()
             job.check_memory()
-            name = f"{question}/{step['name']}"
-            if name in job.skip:
-                return Failure("stopped", f"`{step['name']}` {job.skip[name]}")
+            if failure := failures.get(str(number := next(numbers))):
+                return decode(failure)
             if time.process_time() > deadline:
-                return Failure("stopped", f"the calls of this question {TOO_SLOW} {allowed:g} s in all")
-            job.report("step", name, "")
+                return Failure(
+                    "stopped", f"the calls of this question {Stop(Reason.TIME, allowed)} in all", [Reason.TIME]
+                )
+            job.report("call", ask, number)
             return None
 
-        answers = run_plan(job.plans[question], self.shell.user_ns, f"{job.seed} {question}", job.limits, before)
+        job.report("call", ask, 0)
+        states = {name: answers.at_end(name) for name in roots(plan)}
+        states |= {name: answers.snapshots[task].restore() for name, task in tasks.items() if task in answers.snapshots}
+        key, report = f"{job.seed} {question}", self.shell.report_error
+        results = run_plan(plan, self.shell.user_ns, key, job.limits, before, states, report)
         self.shell.mend()
         job.check_memory()
-        job.report("answers", question, answers)
+        job.report("answers", ask, results)
 
     def _publish_execute_input(self, code: Any, parent: Any, execution_count: Any) -> None:
         """The grader knows what it sent."""

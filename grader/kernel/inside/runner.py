@@ -9,7 +9,7 @@ import linecache
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import Any
 
 from bayesgrade.kernel.inside import seeds
 from bayesgrade.kernel.inside.codec import Failure, Printed, TooLarge, decode, encode
+from bayesgrade.kernel.inside.snapshot import exchange
 from bayesgrade.limits import MB, Limits
 
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
@@ -48,8 +49,32 @@ class Inherited(Exception):
     """A step needs the result of one that failed."""
 
 
-def run_plan(plan: Plan, namespace: dict[str, Any], key: str, limits: Limits, before: Before | None = None) -> list:
-    """The encoded result of each kept step, and None for the others. `before` may fail a step unrun."""
+def roots(plan: Plan) -> list[str]:
+    """For each step, the name in the notebook that it starts from."""
+    found: list[str] = []
+    for step in plan:
+        found.append(step["name"] if step["on"] is None else found[step["on"]])
+    return found
+
+
+def called_names(plan: Plan) -> set[str]:
+    """The names that the plan takes for functions or classes."""
+    return {step["name"] for step in plan if step["do"] == "call" and plan[step["on"]]["do"] == "name"}
+
+
+def run_plan(
+    plan: Plan,
+    namespace: dict[str, Any],
+    key: str,
+    limits: Limits,
+    before: Before | None = None,
+    states: Mapping[str, dict[str, Any]] | None = None,
+    on_error: Callable[[BaseException], None] = lambda error: None,
+) -> list:
+    """The encoded result of each kept step, and None for the others.
+
+    `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
+    """
     seeds.rekey(key)
     size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step["keep"]))
     values: list[Any] = []
@@ -60,8 +85,9 @@ def run_plan(plan: Plan, namespace: dict[str, Any], key: str, limits: Limits, be
             raise Inherited(values[index])
         return values[index]
 
-    for step in plan:
+    for step, root in zip(plan, roots(plan), strict=True):
         sink, answer = Sink(), None
+        exchange(namespace, state := (states or {}).get(root, {}))
         try:
             if before and (failure := before(step)):
                 raise Inherited(failure)
@@ -76,10 +102,13 @@ def run_plan(plan: Plan, namespace: dict[str, Any], key: str, limits: Limits, be
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not before:
                 raise
+            on_error(error)
             value = _failure(error, namespace)
             answer = encode(value) if step["keep"] else None
             if not step["keep"] and (owner := _changed(step, plan)) is not None:
                 values[owner] = value
+        finally:
+            exchange(namespace, state)
         values.append(value)
         answers.append(answer)
     return answers

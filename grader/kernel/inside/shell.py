@@ -4,8 +4,11 @@ import ast
 import builtins
 import os
 import re
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -13,13 +16,23 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.compilerop import CachingCompiler
 
-from bayesgrade.kernel.inside import statements
+from bayesgrade.kernel.inside import statements, supplied
+from bayesgrade.kernel.inside.answers import Answers
 from bayesgrade.kernel.inside.job import Job
+from bayesgrade.kernel.inside.refusals import refusal, unreachable_host
 from bayesgrade.kernel.inside.runner import describe
+from bayesgrade.kernel.inside.stops import Reason
+from bayesgrade.kernel.inside.threads import Leftovers
+from bayesgrade.limits import HASTE
+from bayesgrade.notebook import analysis
 
 # The kernel itself needs the real ones back after a statement that replaces them.
 FREE = ("print", "input", "exit", "quit", "_")
 BUILTINS = {name: value for name, value in vars(builtins).items() if name not in FREE}
+
+
+class OutOfTime(BaseException):
+    """Ends a statement that sets nothing, once the notebook's time is up."""
 
 
 class Compiler(CachingCompiler):
@@ -41,12 +54,12 @@ class Shell(ZMQInteractiveShell):
         os.chdir(work)
         self.job, self.home_dir, self.db.root = job, str(home), home
         self.user_ns["_dh"][:] = [work]  # the history of %cd
-        self.graded = {plan[step["on"]]["name"] for plan in job.plans.values() for step in plan if _calls(step, plan)}
-        self.used: set[str] = set()  # names that the notebook's functions call
-        self.functions: set[str] = set()
-        self.callables: dict[str, Any] = {}
-        self.forgotten: dict[str, Any] = {}  # by %reset
-        self.too_early: list[tuple[ast.stmt, str]] = []
+        supplied.install(work, job.files, lambda asked, given: job.report("redirected", asked, given))
+        BUILTINS["open"] = builtins.open
+        self.answers = Answers(self.user_ns, job.names, work.resolve())
+        self.leftovers, self.running = Leftovers(), set[str]()
+        self.ends: list[list[Any]] = []  # the tasks that end in this cell: after which line, and `end_task`'s arguments
+        self.too_early: list[tuple[ast.stmt, str, list[str]]] = []
         self.transformed: dict[str, str] = {}
         self.lines: list[str] = []
         self.error: BaseException | None = None
@@ -102,6 +115,8 @@ class Shell(ZMQInteractiveShell):
         failed = False
         nodelist = statements.one_by_one(nodelist)
         for node in nodelist:
+            if not cell_name.endswith("+>"):
+                self.end_tasks(node.lineno)
             mode = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             failed |= await self.run_statement(node, cell_name, mode, result)
             if failed and self.whole:
@@ -114,26 +129,36 @@ class Shell(ZMQInteractiveShell):
         if step in self.job.skip:
             self._showtraceback(RuntimeError, "", [f"Line {node.lineno} was left out: it {self.job.skip[step]}."])
             return True
-        if not self.whole and statements.is_leftover(node, self.user_ns):
+        if not self.whole and self.answers.is_leftover(node):
             return False
-        if not self.whole and not statements.is_needed(node, self.thrift):
+        late = 0 if self.whole else self.thrift
+        brief = bool(late) and not statements.is_essential(node)
+        if (late == len(HASTE) - 1 and not statements.is_instant(node)) or (brief and os.name == "nt"):
             return False
-        self.job.report("step", step, text)
+        self.job.report("step", step, text, *sorted(analysis.binds(node) | analysis.changes(node)))
         self.error = None
-        for name in statements.bound_names(node) & statements.called_names(node):  # as in `sum = sum(xs)`
-            if callable(value := self.user_ns.get(name, BUILTINS.get(name))):
-                self.callables[name] = value
         start = perf_counter()
-        failed = await super().run_ast_nodes([node], cell_name, mode, self.compile, result)
+        with _interrupted(self.job.limits.cell_seconds / HASTE[-1] / 4) if brief else nullcontext():
+            failed = bool(await super().run_ast_nodes([node], cell_name, mode, self.compile, result))
         self.job.check_memory()
         self.job.check_disk(perf_counter() - start)
-        if failed and self.error:
+        if failed and self.error and not isinstance(self.error, OutOfTime):
             self.job.report("raised", step, text, describe(self.error, {}).message)
-            if isinstance(self.error, NameError) and statements.bound_names(node):
-                self.too_early.append((node, cell_name))
+            self.report_error(self.error)
+            if isinstance(self.error, NameError) and analysis.binds(node):
+                self.too_early.append((node, cell_name, self.lines))
         self.error = None
-        self.remember(node)
-        return bool(failed)
+        self.answers.follow(node, failed)
+        self.watch_threads(step, text)
+        return failed
+
+    def watch_threads(self, step: str, text: str) -> None:
+        if step in (running := self.leftovers.after(step)) and step in self.job.end_threads:
+            self.leftovers.end(step)
+            running.remove(step)
+        for origin in running ^ self.running:
+            self.job.report("running", origin, text, origin in running)
+        self.running = running
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         try:
@@ -165,7 +190,7 @@ class Shell(ZMQInteractiveShell):
         if (error := (exc_tuple or sys.exc_info())[1]) is None:
             return
         if isinstance(error, MemoryError) and not str(error):  # NumPy's refusal of one huge array harms nothing
-            self.job.give_up("ran out of memory")
+            self.job.give_up(Reason.MEMORY)
         self.error = error
         failure = describe(error, self.user_ns)
         self._showtraceback(type(error), failure.message.partition(": ")[2], [*failure.frames, failure.message])
@@ -173,34 +198,38 @@ class Shell(ZMQInteractiveShell):
     def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {}
 
-    def remember(self, node: ast.stmt) -> None:
-        if isinstance(node, statements.DEFINITIONS) or isinstance(getattr(node, "value", None), ast.Lambda):
-            self.functions |= statements.bound_names(node)
-            self.used |= statements.called_names(node)
-        for name in self.graded | self.functions:
-            if callable(value := self.user_ns.get(name)):
-                self.callables[name] = value
+    def report_error(self, error: BaseException) -> None:
+        """Tell the grader if the sandbox caused this error."""
+        if refused := refusal(error):
+            self.job.report("refused", *refused)
 
-    def reset(self, *args: Any, **kwargs: Any) -> None:
-        self.forgotten = self.forgotten | self.user_ns
-        super().reset(*args, **kwargs)
+    def end_tasks(self, line: float) -> None:
+        """Keep the answers of the tasks that end above this line of the cell."""
+        while self.ends and self.ends[0][0] < line:
+            _, task, name, called = self.ends.pop(0)
+            if (step := f"Keeping a copy of `{name}`#{task}") not in self.job.skip:
+                self.job.report("step", step, "")
+                self.answers.end_task(task, name, called)
 
-    async def settle(self) -> None:
-        """After the last cell: define what stood above the names it needs, and give functions their names back."""
-        self.user_ns.update(self.forgotten | self.user_ns)
-        for node, cell_name in list(self.too_early):
-            if not statements.bound_names(node) & self.user_ns.keys():
-                self.lines = []
+    async def finish(self) -> None:
+        """After the last cell: define what stood above the names it needs, and say which answers changed afterwards."""
+        for node, cell_name, lines in list(self.too_early):
+            if not analysis.binds(node) & self.user_ns.keys():
+                self.lines = lines
                 await self.run_statement(node, cell_name)
-        for name, value in self.callables.items():
-            if name in self.graded | self.used and not callable(self.user_ns.get(name)):
-                self.user_ns[name] = value
+        for task, snapshot in self.answers.snapshots.items():
+            if (step := f"Comparing an answer with its copy#{task}") not in self.job.skip:
+                self.job.report("step", step, "")
+            if step in self.job.skip or snapshot.is_outdated():
+                self.job.report("changed", task)
 
     def system_piped(self, cmd: str) -> None:
         """`!command`, through the kernel's own descriptors: a confined kernel has no terminal."""
         sys.stdout.flush()
         command = self.var_expand(cmd, depth=1)
-        self.user_ns["_exit_code"] = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL).returncode
+        self.user_ns["_exit_code"] = code = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL).returncode
+        if code and (host := unreachable_host(command)):
+            self.job.report("refused", "network", host)
         sys.stdout.flush()
 
     system = system_piped
@@ -209,5 +238,17 @@ class Shell(ZMQInteractiveShell):
         raise SystemExit
 
 
-def _calls(step: dict[str, Any], plan: list[dict[str, Any]]) -> bool:
-    return step["do"] == "call" and plan[step["on"]]["do"] == "name"
+@contextmanager
+def _interrupted(seconds: float) -> Iterator[None]:
+    """Raises OutOfTime in a block that lasts longer. Unlike a kill, that needs no new kernel."""
+
+    def interrupt(number: int, frame: Any) -> None:
+        if frame.f_globals is not globals():
+            raise OutOfTime("the notebook's time was up")
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

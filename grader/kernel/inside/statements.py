@@ -4,7 +4,8 @@ import ast
 import copy
 import re
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+from bayesgrade.notebook import analysis
+
 _BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _LOOK_AHEAD = 100  # blocks that one statement may seem to span, as a long string does
 
@@ -55,40 +56,18 @@ def one_by_one(nodes: list[ast.stmt]) -> list[ast.stmt]:
     return result
 
 
-def bound_names(node: ast.stmt) -> set[str]:
-    """The names that a definition or a plain assignment binds."""
-    if isinstance(node, DEFINITIONS):
-        return {node.name}
+def is_essential(node: ast.stmt) -> bool:
+    """Whether a statement plainly defines, sets or changes something, so that an answer may rest on it."""
+    is_cell_magic = any(getattr(part, "attr", "") == "run_cell_magic" for part in ast.walk(node))
+    return is_cell_magic or isinstance(node, analysis.IMPORTS) or bool(analysis.binds(node) | analysis.changes(node))
+
+
+def is_instant(node: ast.stmt) -> bool:
+    """Whether a statement is a definition, an import, or an assignment that calls nothing."""
     if isinstance(node, ast.Assign | ast.AnnAssign):
-        return {name.id for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}
-    return set()
+        return not any(isinstance(part, ast.Call) for part in ast.walk(node))
+    return isinstance(node, analysis.DEFINITIONS + analysis.IMPORTS)
 
 
-def called_names(node: ast.AST) -> set[str]:
-    return {call.func.id for call in ast.walk(node) if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)}
-
-
-def is_stub(node: ast.stmt) -> bool:
-    """Whether a definition does nothing but raise NotImplementedError."""
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return False
-    body = node.body[1:] if ast.get_docstring(node) is not None else node.body
-    if isinstance(node, ast.ClassDef):
-        return bool(body) and all(map(is_stub, body))
-    return len(body) == 1 and isinstance(body[0], ast.Raise) and "NotImplementedError" in ast.dump(body[0])
-
-
-def is_leftover(node: ast.stmt, namespace: dict[str, object]) -> bool:
-    """Whether this is an untouched stub that would replace what the student wrote in an earlier cell."""
-    return isinstance(node, DEFINITIONS) and is_stub(node) and node.name in namespace
-
-
-def is_needed(node: ast.stmt, thrift: int) -> bool:
-    """Whether a statement still runs: all at thrift 0, then what binds names, and at 3 only if it calls nothing."""
-    if not thrift or isinstance(node, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
-        return True
-    if thrift < 3:
-        parts = list(ast.walk(node))
-        defines = any(isinstance(part, (*DEFINITIONS, ast.Import, ast.ImportFrom)) for part in parts)
-        return defines or bool(bound_names(node)) or any(getattr(it, "attr", "") == "run_cell_magic" for it in parts)
-    return bool(bound_names(node)) and not any(isinstance(part, ast.Call) for part in ast.walk(node))
+def bound_names(node: ast.stmt) -> set[str]:
+    return analysis.binds(node, imported=False) if isinstance(node, (*analysis.DEFINITIONS, ast.Assign)) else set()
