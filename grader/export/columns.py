@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bayesgrade.errors import UserError
 from bayesgrade.intake import Roster
 from bayesgrade.intake.sheet import Sheet, squash
+from bayesgrade.intake.worksheet import Worksheet
 
 _HEADERS = {
     "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",
@@ -44,14 +45,14 @@ def points_possible(sheet: Sheet) -> list[str] | None:
 
 def grade_columns(roster: Roster) -> list[Column]:
     sheet = roster.sheet
-    if sheet.platform == "moodle":
-        return [_moodle_column(roster)]
+    if roster.worksheet:
+        return [_moodle_column(roster.worksheet)]
     columns, maxima = [], points_possible(sheet)
     for index, header in enumerate(sheet.header):
-        if not (match := re.fullmatch(_HEADERS[sheet.platform], header, re.S | re.I)):
+        if not (match := re.fullmatch(_HEADERS[sheet.platform], header.replace("\xa0", " "), re.S | re.I)):
             continue
         most = match.groupdict().get("most") or (maxima[index] if maxima else "")
-        if "up to" not in most:  # Blackboard's calculated totals
+        if "up to" not in most.lower():  # Blackboard's calculated totals
             columns.append(Column(header, match["title"], index, most.strip(), match.groupdict().get("id", "")))
     return columns
 
@@ -91,21 +92,11 @@ def _holds_grades(roster: Roster, column: Column) -> bool:
     return any(number(roster.sheet.rows[person.line][column.index or 0]) is not None for person in roster.people)
 
 
-def _moodle_column(roster: Roster) -> Column:
-    sheet = roster.sheet
-    rows = [sheet.rows[person.line] for person in roster.people]
+def _moodle_column(worksheet: Worksheet) -> Column:
+    sheet = worksheet.sheet
     if sheet.find("Scale"):
-        raise UserError(f"{roster.name} grades on a scale of words. Set the assignment's grade type to Point.")
-    if found := sheet.find("Grade"):
-        most = next(filter(None, (sheet.cell(row, "Maximum Grade") for row in rows)), "")
-        return Column(sheet.header[found[0]], "Grade", found[0], most)
-    # In any language, the maximum is the last column with one number throughout, and the grade comes just before it.
-    for index in reversed(range(3, len(sheet.header))) if not sheet.find("Identifier") else ():
-        values = {number(row[index]) for row in rows}
-        if (
-            len(values) == 1
-            and None not in values
-            and all(not row[index - 1] or number(row[index - 1]) is not None for row in rows)
-        ):
-            return Column(sheet.header[index - 1], sheet.header[index - 1], index - 1, rows[0][index])
-    raise UserError(f"{roster.name} has no column for points. Download the assignment's grading worksheet again.")
+        raise UserError(f"{sheet.name} grades on a scale of words. Set the assignment's grade type to Point.")
+    if worksheet.grade is None:
+        raise UserError(f"{sheet.name} has no column for points. Download the assignment's grading worksheet again.")
+    most = next(filter(None, (worksheet.cell(line, worksheet.maximum) for line in sheet.rows)), "")
+    return Column(sheet.header[worksheet.grade], sheet.header[worksheet.grade], worksheet.grade, most)

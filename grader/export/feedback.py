@@ -1,31 +1,49 @@
-"""The zip of feedback pages, named so that the platform hands each to its student."""
+"""The zip of feedback, named so that the platform hands each file to its student."""
 
 import zipfile
 from pathlib import Path
 
 from bayesgrade.disk import replacing
+from bayesgrade.export.formats import FORMATS
 from bayesgrade.export.grades import Assignment, Grade
 from bayesgrade.gradebook.book import PAGE, page_of
 
+_WITH_FEEDBACK = ("graded", "unmarked", "unreadable")
+
 
 def write_feedback(path: Path, assignment: Assignment, platform: str) -> int:
-    """Returns the number of pages. With none, as for Blackboard, no zip is written."""
+    """Returns the number of files. With none, as for Blackboard, no zip is written."""
     pages = {
         name: assignment.folder / page_of(grade.student)
         for grade in assignment.grades
-        if grade.platform == platform and grade.state != "grader-error" and (name := _name(grade))
+        if grade.state in _WITH_FEEDBACK and (name := _name(grade, platform))
     }
     if not pages:
         path.unlink(missing_ok=True)
         return 0
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, page in pages.items():
-            archive.writestr(name, page.read_bytes())
+            archive.writestr(name, FORMATS[Path(name).suffix](page.read_text(encoding="utf-8")))
     return len(pages)
 
 
-def _name(grade: Grade) -> str | None:
-    """Canvas reads the user and the attachment from the start of the name; the others read the folder."""
-    if "prefix" in grade.source:
-        return grade.source["prefix"] + PAGE
-    return f"{grade.source['folder']}/{PAGE}" if "folder" in grade.source else None
+def undelivered(assignment: Assignment, platform: str) -> list[Grade]:
+    """Those who have feedback that the zip cannot bring them."""
+    return [grade for grade in assignment.grades if grade.state in _WITH_FEEDBACK and not _name(grade, platform)]
+
+
+def _name(grade: Grade, platform: str) -> str | None:
+    if grade.platform != platform:
+        return None
+    if "folder" in grade.source:
+        return f"{grade.source['folder']}/{PAGE}"
+    # Canvas reads an upload's number from the name, and then gives the file that upload's name. So the feedback must
+    # be of that upload's kind.
+    uploads = grade.source.get("uploads", {})
+    if "prefix" in grade.source:  # gradebook format 1 knows one upload, and has its name in the origin
+        uploads = {grade.source["prefix"]: grade.origin}
+    for suffix in FORMATS:
+        for prefix, name in uploads.items():
+            if name.lower().endswith(suffix):
+                return f"{prefix}feedback{suffix}"
+    return None

@@ -14,7 +14,8 @@ from bayesgrade.export.grades import Assignment
 from bayesgrade.export.table import Row, write_table
 from bayesgrade.intake import Roster
 from bayesgrade.intake.roster import Person
-from bayesgrade.intake.sheet import OWN_ID, Sheet
+from bayesgrade.intake.sheet import ID_COLUMNS, OWN_ID, Sheet
+from bayesgrade.intake.worksheet import Worksheet
 
 _IDENTITY = {
     "canvas": (
@@ -25,6 +26,9 @@ _IDENTITY = {
     "brightspace": ("OrgDefinedId", "Username"),
 }
 _EXCUSED = ("ex", "excused", "exempt")
+# Moodle skips a row that was changed after its "Last modified (grade)", as an earlier upload or the feedback zip
+# leaves it. It reads that cell as English, whatever the sheet's language.
+_NEVER_STALE = "Thursday, 31 December 2037, 12:00 PM"
 
 
 @dataclass
@@ -44,7 +48,7 @@ def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: b
         filled.left_out.setdefault(why, []).append(str(who))
 
     for assignment in assignments:
-        matching = roster.match(assignment.grades)
+        matching = roster.with_teams(assignment.roster, assignment.grades).match(assignment.grades)
         if not matching.people:
             raise UserError(
                 f"No student in {assignment.folder} is on {roster.name}. If it is the right sheet, add a column "
@@ -64,12 +68,16 @@ def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: b
                     filled.usernames[person] = grade.student
         present = {person for people in matching.people.values() for person in people}
         for person in roster.people:
-            if person.student in matching.missing:
+            if person.student in matching.missing and matching.hidden_teams:
+                why = f"not named for {assignment.exercise} (Canvas passes a group's grade to its members)"
+                leave_out(why, person.name or person.student)
+                waiting.add(person)
+            elif person.student in matching.missing:
                 leave_out(f"no submission for {assignment.exercise}", person.name or person.student)
             elif person not in present:
                 waiting.add(person)  # some unmatched work may be theirs
     for person, score in list(filled.scores.items()):
-        if refusal := _refusal(roster.sheet, column, person, score):
+        if refusal := _refusal(roster, column, person, score):
             leave_out(refusal, person.name or person.student)
         if refusal or person in waiting:
             del filled.scores[person]
@@ -79,8 +87,8 @@ def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: b
 def write_upload(path: Path, roster: Roster, columns: list[Filled]) -> None:
     sheet = roster.sheet
     people = [person for person in roster.people if any(person in filled.scores for filled in columns)]
-    build = _worksheet if sheet.platform == "moodle" else _gradebook
-    write_table(path, build(sheet, people, columns), for_upload=True, quote_all=sheet.platform == "blackboard")
+    rows = _worksheet(roster.worksheet, people, columns[0]) if roster.worksheet else _gradebook(sheet, people, columns)
+    write_table(path, rows, for_upload=True, quote_all=sheet.platform == "blackboard")
 
 
 def _factor(roster: Roster, column: Column, max_score: float, scale: bool | None) -> float:
@@ -96,25 +104,26 @@ def _factor(roster: Roster, column: Column, max_score: float, scale: bool | None
     return column.maximum / max_score
 
 
-def _refusal(sheet: Sheet, column: Column, person: Person, score: float) -> str | None:
-    row = sheet.rows[person.line]
-    if column.index is not None and row[column.index].lower() in _EXCUSED:
+def _refusal(roster: Roster, column: Column, person: Person, score: float) -> str | None:
+    if column.index is not None and roster.sheet.rows[person.line][column.index].lower() in _EXCUSED:
         return "excused on the sheet"
-    if sheet.platform == "moodle" and sheet.cell(row, "Grade can be changed") == "No":
+    if roster.worksheet and roster.worksheet.is_locked(person.line):
         return "locked in Moodle"
-    if sheet.platform == "moodle" and column.maximum and round(score, 4) > column.maximum:
+    if roster.worksheet and column.maximum and round(score, 4) > column.maximum:
         return "above the maximum, which Moodle refuses"
     return None
 
 
-def _worksheet(sheet: Sheet, people: list[Person], columns: list[Filled]) -> list[Row]:
-    (filled,) = columns
-    dropped = sheet.find(OWN_ID, "Feedback comments")  # or the import would rewrite the comments in Moodle
-    kept = [index for index in range(len(sheet.header)) if index not in dropped]
-    rows: list[Row] = [[sheet.header[index] for index in kept]]
+def _worksheet(worksheet: Worksheet, people: list[Person], filled: Filled) -> list[Row]:
+    """Without the columns that Moodle would import too, such as the comments."""
+    sheet = worksheet.sheet
+    identity = worksheet.identifier, worksheet.name, *sheet.find(*ID_COLUMNS["moodle"])
+    columns = *identity, worksheet.grade, worksheet.modified
+    kept = [column for column in columns if column is not None]
+    rows: list[Row] = [[sheet.header[column] for column in kept]]
     for person in people:
-        row = sheet.rows[person.line]
-        rows.append([filled.scores[person] if index == filled.column.index else row[index] for index in kept])
+        new = {worksheet.grade: filled.scores[person], worksheet.modified: _NEVER_STALE}
+        rows.append([new.get(column, sheet.rows[person.line][column]) for column in kept])
     return rows
 
 

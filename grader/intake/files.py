@@ -93,6 +93,8 @@ def junk(name: str) -> str | None:
     """Why a file or folder of this name is no part of anyone's work."""
     if name in _ENVIRONMENTS:
         return "installed packages"
+    if re.match(r"\.[^_]+_\d+_assignsubmission_", name):  # the Moodle folder of a team called ".NET"
+        return None
     return "made by an editor or the system" if _JUNK.fullmatch(name) else None
 
 

@@ -18,18 +18,25 @@ from bayesgrade.intake.folders import (
 )
 from bayesgrade.intake.globs import as_listings, students_own
 from bayesgrade.intake.platforms import Attempt, from_platform
+from bayesgrade.intake.roster import Roster
 from bayesgrade.intake.submission import Intake
 from bayesgrade.notebook.read import is_notebook_name
 
 
-def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), names: Collection[str] = ()) -> Intake:
+def collect(
+    paths: Sequence[Path],
+    exercise: str,
+    skip: Sequence[Path] = (),
+    names: Collection[str] = (),
+    roster: Roster | None = None,
+) -> Intake:
     """Every file ends up in a submission or among the ignored.
 
     `skip` holds paths that are no one's work. `names`, the exercise's graded names, finds its folder in an
-    nbgrader tree whose assignments are called something else.
+    nbgrader tree whose assignments are called something else. The roster's ids settle an ambiguous name.
     """
     unique = list({os.path.realpath(path): Path(path) for path in paths}.values())
-    finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, unique)
+    finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, unique, roster)
     attempts, loose, tree = [], [], []
     for path in unique:
         if finder.several and os.path.realpath(path) in finder.skip:
@@ -53,9 +60,12 @@ def collect(paths: Sequence[Path], exercise: str, skip: Sequence[Path] = (), nam
 
 
 class _Finder:
-    def __init__(self, exercise: str, names: Collection[str], skip: set[str], paths: list[Path]) -> None:
+    def __init__(
+        self, exercise: str, names: Collection[str], skip: set[str], paths: list[Path], roster: Roster | None
+    ) -> None:
         self.exercise, self.names, self.skip, self.several = exercise, names, skip, len(paths) > 1
         self.own = students_own(paths, skip) if self.several else set()
+        self.ids = {person.student for person in roster.people} if roster else set()
         self.ignored: Ignored = []
 
     def in_folder(self, path: Path) -> list[Attempt]:
@@ -65,7 +75,8 @@ class _Finder:
         if (self.several and full.parent.parent.name == "submitted") or any(file.key == TIMESTAMP for file in files):
             return [from_assignment(full.parent.name, files, clean(str(path)), self.ignored)]
         # A shell expands downloads/* into the students' own folders.
-        if self.several and (found := from_platform([file.called(f"{name}/{file.key}") for file in files], [])):
+        in_parent = [file.called(f"{name}/{file.key}") for file in files]
+        if self.several and (found := from_platform(in_parent, [], self.ids)):
             return found[0]
         if path in self.own or (self.several and ((path / ".git").is_dir() or self._is_one_students(files))):
             return [from_folder(name, files, clean(str(path)))]
@@ -82,7 +93,7 @@ class _Finder:
             if self.several:
                 return None
             raise UserError(f"{file.origin} is not a zip archive, or its download was cut short.") from None
-        if not any(from_platform(view, []) for view in _views(files)):
+        if not any(from_platform(view, [], self.ids) for view in _views(files)):
             inner = _views(files)[-1]
             stamped = any(one.key.endswith(f"/{TIMESTAMP}") for one in files)
             few = sum(is_notebook_name(one.key) or one.is_zip for one in files) < 2
@@ -101,7 +112,7 @@ class _Finder:
             self.ignored += [(file.origin, "outside submitted/") for file in files if file.top != "submitted"]
             files, name = [file.below_top() for file in files if file.top == "submitted"], "submitted"
         for view in _views(files):
-            found = from_platform(view, self.ignored)
+            found = from_platform(view, self.ignored, self.ids)
             if found := found or from_nbgrader(view, name, self.exercise, self.names, self.ignored):
                 attempts, rest = found
                 # Work that came by mail may have been put beside the download's files.

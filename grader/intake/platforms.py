@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from bayesgrade.errors import Unreadable
+from bayesgrade.intake.canvas import Fields, feedback_prefix, read_names
 from bayesgrade.intake.files import File, Ignored, clean
 from bayesgrade.intake.submission import Submission
+from bayesgrade.intake.times import read_time
 from bayesgrade.limits import MB
 from bayesgrade.notebook.read import is_notebook_name
 from bayesgrade.text import shorten
@@ -23,16 +26,11 @@ class Attempt:
     root: str | None = None  # the folder on disk that its links may not leave
 
 
-Matches = list[tuple[re.Match[str], File]]
+Matches = list[tuple[Fields, File]]
 
-_CANVAS = re.compile(
-    r"(?:(?P<name>[^/]*?)_)??(?P<late>(?i:LATE_))?(?:(?P<anon>anon_[A-Za-z0-9]{5})|(?P<id>[1-9]\d*))_"
-    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)(?P<below>/.*)?|(?P<entry>(?:text|link)\.html))"
-)
-_DATE = re.compile(r"(19|20)\d\d_1[0-2]_[0-3]\d")
 _REPEAT = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
 _MOODLE = re.compile(
-    r"(?P<folder>(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+))(?:_?/|_)(?P<file>.*)", re.S
+    r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z][a-z0-9]*)(?:_?/|_)(?P<file>.*)", re.S
 )
 _BLACKBOARD = re.compile(
     r"(?P<who>[^/]+?_[^/]+?)_(?:attempt|poging|intento|tentative|tentativa|Versuch)_"
@@ -44,23 +42,27 @@ _BRIGHTSPACE = re.compile(
     r"(?P<time>[^/]{0,16}?\b20\d\d\b(?:(?! - )[^/]){3,24}))(?:/| - )(?P<file>.*)",
     re.S,
 )
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
-def from_platform(files: list[File], ignored: Ignored) -> tuple[list[Attempt], list[File]] | None:
-    """The attempts and the files left over, or None if no platform named these files."""
+def from_platform(
+    files: list[File], ignored: Ignored, ids: Collection[str] = ()
+) -> tuple[list[Attempt], list[File]] | None:
+    """The attempts and the files left over, or None if no platform named these files. `ids` are the roster's."""
     readers: list[tuple[re.Pattern[str], Callable[[Matches, Ignored], list[Attempt]]]] = [
         (_MOODLE, _moodle),
-        (_BLACKBOARD, _blackboard),
+        (_BLACKBOARD, partial(_blackboard, ids=ids)),
         (_BRIGHTSPACE, _brightspace),
-        (_CANVAS, _canvas),
     ]
-    for pattern, reader in readers:
-        matches = [(match, file) for file in files if (match := pattern.fullmatch(file.key))]
-        if matches and (pattern is not _CANVAS or _is_canvas(matches, files)):
-            taken = {file for _, file in matches}
-            return reader(matches, ignored), [file for file in files if file not in taken]
-    return None
+    for pattern, read in readers:
+        if names := {file.key: match.groupdict("") for file in files if (match := pattern.fullmatch(file.key))}:
+            reader = read
+            break
+    else:
+        names, reader = read_names([file.key for file in files], ids), _canvas
+    if not names:
+        return None
+    matches = [(names[file.key], file) for file in files if file.key in names]
+    return reader(matches, ignored), [file for file in files if file.key not in names]
 
 
 def _attempt(
@@ -81,32 +83,20 @@ def _grouped(matches: Matches, *fields: str) -> list[Matches]:
     return list(groups.values())
 
 
-def _is_canvas(matches: Matches, files: list[File]) -> bool:
-    """Plain names such as s001_1_2_final.ipynb or s001_2026_10_21.ipynb fit the pattern too."""
-    if 2 * len({file.top for _, file in matches}) < len({file.top for file in files}):
-        return False
-    owners = {(match["id"] or match["anon"], match["name"]) for match, _ in matches}
-    uploads = {(match["attachment"], match["id"] or match["anon"]) for match, _ in matches if match["attachment"]}
-    return (
-        all(match["name"] is not None or match["anon"] for match, _ in matches)
-        and not all(_DATE.search(file.top) and len(match["attachment"] or "") == 2 for match, file in matches)
-        and len(owners) == len({student for student, _ in owners})
-        and len(uploads) == len({attachment for attachment, _ in uploads})
-    )
-
-
 def _canvas(matches: Matches, ignored: Ignored) -> list[Attempt]:
     attempts = []
-    for group in _grouped(matches, "id", "anon", "late"):
+    for group in _grouped(matches, "id", "late"):
         group.sort(key=lambda pair: -int(pair[0]["attachment"] or 0))
-        match, newest = group[0]
+        match = group[0][0]
         order = int(match["attachment"] or 0)
-        attempt = _attempt("canvas", match["id"] or match["anon"], match["name"] or "", group, order)
+        # Feedback goes back as one of the uploads. A folder is a zip that the instructor unpacked.
+        uploads = {feedback_prefix(one): one["file"] + ".zip" * bool(one["below"]) for one, _ in group if one["file"]}
+        attempt = _attempt("canvas", match["id"], match["name"], group, order, uploads=uploads)
         submission = attempt.submission
         submission.late = bool(match["late"])
         if order:
-            submission.source["prefix"] = newest.key[: match.start("file")]
-        named = [file.called(match["entry"] or match["file"] + (match["below"] or "")) for match, file in group]
+            submission.source["order"] = order
+        named = [file.called(match["entry"] or match["file"] + match["below"]) for match, file in group]
         submission.files = _without_repeats(named, submission.notes, ignored)
         attempts.append(attempt)
     return attempts
@@ -131,20 +121,23 @@ def _without_repeats(newest_first: list[File], notes: list[str], ignored: Ignore
 def _moodle(matches: Matches, ignored: Ignored) -> list[Attempt]:
     attempts = []
     for group in _grouped(matches, "id"):
-        match = group[0][0]
-        folder = f"{match['name']}_{match['id']}_assignsubmission_file_"
-        attempts.append(_attempt("moodle", match["id"], match["name"], group, folder=folder))
+        name, number = group[0][0]["name"], group[0][0]["id"]
+        # Students in no team share a "Default group", which has no number and can be sent no feedback.
+        source = {"folder": f"{name.replace('_', ' ')}_{number}_assignsubmission_file_"} if number else {}
+        attempts.append(_attempt("moodle", number or "0", name, group, None, **source))
     return attempts
 
 
-def _blackboard(matches: Matches, ignored: Ignored) -> list[Attempt]:
+def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> list[Attempt]:
     groups = _grouped(matches, "who", "time")
     receipts = [_receipt(group, ignored) for group in groups]
-    # Both the title and a username may hold underscores. A receipt tells where one ends and the other starts.
+    # Both the title and a username may hold underscores. A receipt or the roster tells where the title ends.
     people = [_person(group[0][0]["who"], receipt) for group, receipt in zip(groups, receipts, strict=True)]
     whos = [group[0][0]["who"] for group in groups]
     titles = [who.removesuffix(person[1]) for who, person in zip(whos, people, strict=True) if person]
-    titles += sorted(_shared_titles(whos), key=len, reverse=True)
+    titles += [f"{line[1]}_" for receipt in receipts if (line := re.match(r".*\n[^:\n]+: *(.*\S)", receipt))]
+    shared = sorted(_shared_titles(whos), key=len)
+    titles += [title for title in shared if any(who.removeprefix(title) in ids for who in whos)] + shared[::-1]
     attempts = []
     for group, receipt, person, who in zip(groups, receipts, people, whos, strict=True):
         name, student = person or ("", who.removeprefix(next((t for t in titles if who.startswith(t)), "")))
@@ -196,7 +189,7 @@ def _brightspace(matches: Matches, ignored: Ignored) -> list[Attempt]:
     attempts = []
     for group in _grouped(matches, "folder"):
         match = group[0][0]
-        time = _brightspace_time(match["time"])
+        time = read_time(match["time"])
         student = match["item" if swapped else "id"]
         attempt = _attempt("brightspace", student, match["name"], group, time_order(time), folder=match["folder"])
         attempt.submission.submitted_at = time
@@ -204,18 +197,6 @@ def _brightspace(matches: Matches, ignored: Ignored) -> list[Attempt]:
             attempt.submission.notes.append(f'The time of submission, "{match["time"]}", could not be read.')
         attempts.append(attempt)
     return attempts
-
-
-def _brightspace_time(text: str) -> datetime | None:
-    """From "Mar 2, 2026 105 PM" or "2 March 2026 1305". strptime would read 105 PM as 22:05."""
-    parts = re.fullmatch(r"(.*)\b(20\d\d),?\s+(\d\d?)[_.]?(\d\d)\s*(?:([ap])\.?m\.?)?", text.lower())
-    month = parts and re.search("|".join(_MONTHS), parts[1])
-    day = parts and re.search(r"\d+", parts[1])
-    if parts and month and day:
-        hour = int(parts[3]) % 12 + 12 * (parts[5] == "p") if parts[5] else int(parts[3])
-        with suppress(ValueError):
-            return datetime(int(parts[2]), _MONTHS.index(month[0]) + 1, int(day[0]), hour, int(parts[4]))
-    return None
 
 
 def time_order(time: datetime | None) -> float | None:

@@ -3,19 +3,18 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from bayesgrade.errors import UserError
 from bayesgrade.intake.sheet import ID_COLUMNS, MAX_BYTES, OWN_ID, Sheet, parse_sheet, squash
 from bayesgrade.intake.submission import Submission
+from bayesgrade.intake.worksheet import Worksheet, folder_spelling
 
 _NUMBERED = ("canvas", "moodle", "brightspace")  # their downloads name students by numbers of their own
-_MOODLE_TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M")
 
 
 class Work(Protocol):
@@ -36,7 +35,7 @@ class Person:
     line: int  # of the sheet
     aliases: tuple[str, ...] = ()  # other ids, such as the login and the email address
     group: str = ""
-    claims: str = ""  # the submission that the instructor gave this row
+    claims: str = field(default="", compare=False)  # the submission that the instructor gave this row
 
     @property
     def email(self) -> str:
@@ -53,6 +52,7 @@ class Matching:
     people: dict[str, list[Person]] = field(default_factory=dict)  # by student; several for a Moodle team
     unmatched: dict[str, str] = field(default_factory=dict)  # why, by student
     missing: dict[str, str] = field(default_factory=dict)  # names by id, of those with no submission
+    hidden_teams: bool = False  # Canvas names one member of each group, so the missing may be the others
 
     def aliases(self) -> dict[str, str]:
         """The student, by each id on the roster that leads to one submission."""
@@ -65,27 +65,48 @@ class Matching:
 
 
 class Roster:
-    def __init__(self, name: str, data: bytes) -> None:
-        self.name, self.data = name, data
+    def __init__(self, name: str, data: bytes, stored: bool = True) -> None:
+        self.name, self.data, self.stored = name, data, stored
         self.sheet = parse_sheet(name, data)
         self.platform = self.sheet.platform
-        self.people = _people(self.sheet)
+        self.worksheet = Worksheet(self.sheet) if self.platform == "moodle" else None
+        self.people = _people(self.sheet, self.worksheet)
         self.names = {person.student: person.name for person in self.people if not person.is_test}
-        self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
-        for person in self.people:
-            ids = {person.student, *person.aliases}
-            ids |= {one.partition("@")[0] for one in ids}
-            keys = {("claim", person.claims), ("key", person.student), ("group", _letters(person.group))}
-            keys |= {("id", one.casefold()) for one in ids} | {("loose", _loose(one)) for one in ids}
-            keys |= {("name", spelling) for spelling in _spellings(person.name)}
-            for key in keys if not person.claims else [("claim", person.claims)]:
-                if key[1]:
-                    self._index[key].append(person)
+        self._index = _index(self.people)
+
+    def with_teams(self, own: "Roster | None", submissions: Collection[Work]) -> "Roster":
+        """For the work of a folder whose roster is `own`. Teams change between assignments, so that one's count.
+
+        A sheet that the instructor has just given keeps the teams that it names.
+        """
+        if own is self or (not self.stored and any(person.claims for person in self.people)):
+            return self
+        students = {work.student for work in submissions}
+        plain = self._claiming({})
+        claims = {}
+        for member in own.people if own else []:
+            if member.claims and len(found := plain._same_person(member)) == 1:
+                claims[found[0]] = member.claims
+        return self._claiming(claims or {one: one.claims for one in self.people if one.claims in students})
+
+    def _claiming(self, claims: dict[Person, str]) -> "Roster":
+        changed = copy(self)
+        changed.people = [replace(person, claims=claims.get(person, "")) for person in self.people]
+        changed._index = _index(changed.people)
+        return changed
+
+    def _same_person(self, other: Person) -> list[Person]:
+        """The rows with an id of someone on another sheet, and no other name."""
+        rows = {
+            one for alias in (other.student, *other.aliases) for one in self._index.get(("id", alias.casefold()), [])
+        }
+        return [one for one in rows if not _differ(one.name, other.name)]
 
     def match(self, submissions: Iterable[Work]) -> Matching:
         """Never guesses: a submission that fits two rows, or a row that fits two submissions, stays unmatched."""
         matching, doubtful = Matching(), set()
         claims: dict[Person, list[str]] = defaultdict(list)
+        groups = 0
         for work in submissions:
             people, is_team = self._candidates(work)
             if len(people) > 1 and not is_team:
@@ -95,30 +116,28 @@ class Roster:
                 matching.unmatched[work.student] = "is not on it"
             else:
                 matching.people[work.student] = people
+                groups += not is_team and _is_canvas_group(work, people[0])
                 for person in people:
                     claims[person].append(work.student)
         for person, students in claims.items():
             for student in students if len(students) > 1 else ():
                 matching.people.pop(student, None)
                 matching.unmatched[student] = f"shares line {person.line} with another submission"
+        matching.hidden_teams = 2 * groups > len(matching.people)
         absent = [person for person in self.people if person not in claims and person not in doubtful]
         matching.missing = {person.student: person.name for person in absent if not person.is_test}
         return matching
 
     def apply(self, submissions: Sequence[Submission]) -> Matching:
-        """Gives the submissions their names, and the times and late marks that only Moodle's worksheet has."""
+        """Gives the submissions their names, and what only Moodle's worksheet knows of when they came."""
         matching = self.match(submissions)
         for submission in submissions:
             if not (people := matching.people.get(submission.student)):
                 continue
             if len(people) == 1 and people[0].name:
                 submission.name = people[0].name
-            if submission.platform == self.platform == "moodle":
-                row = self.sheet.rows[people[0].line]
-                status = self.sheet.cell(row, "Status").lower()
-                if status.startswith("submitted for grading"):
-                    submission.late = bool(re.search(r"\blate\b", status))
-                    submission.submitted_at = _moodle_time(self.sheet.cell(row, "Last modified (submission)"))
+            if submission.platform == "moodle" and self.worksheet:
+                self.worksheet.date(submission, people[0].line)
         return matching
 
     def _candidates(self, work: Work) -> tuple[list[Person], bool]:
@@ -135,40 +154,67 @@ class Roster:
             return look("key", work.student), False
         if work.platform == self.platform == "moodle":
             # A team's folder has the group's id, which may be some other participant's too.
-            own = look("key", work.student)
-            team = look("group", _letters(name)) if not set(own).intersection(named) else []
-            return team or [one for one in own if not _differ(one.name, name)], True
+            team = look("group", folder_spelling(name))
+            own = [one for one in look("key", work.student) if self._is_own_folder(one, name)]
+            return team or own, len({one.group for one in team}) == 1
         if work.platform in _NUMBERED:
             # The number is in no column of this sheet, though by chance it may equal someone's id.
             words = name.replace(" - ", " ").split()
             logins = [one for word in words for one in look("id", word.casefold()) if _is_named(one, words, word)]
             return [one for one in by_id if one in named] or named or logins, False
         if work.platform == self.platform:
-            return look("key", work.student) or by_id, False
+            # Not by other columns: a team's number may be someone's student number.
+            mine = [one for one in by_id if one.student.casefold().lstrip("0") == work.student.casefold().lstrip("0")]
+            return look("key", work.student) or (mine if self.platform == "blackboard" else by_id), False
         return by_id or look("name", _letters(name or work.student)), False
+
+    def _is_own_folder(self, person: Person, name: str) -> bool:
+        if person.group:  # older versions give each member a copy, as "{group}-{name}"
+            copied = folder_spelling(name).startswith(f"{folder_spelling(person.group)}-")
+            return copied or _letters(name) in _spellings(person.name)
+        # A download made before the names were revealed calls everyone "Participant".
+        participant = _letters(self.sheet.rows[person.line][0].rstrip("0123456789"))
+        return _letters(name) == participant or not _differ(person.name, name)
 
 
 def read_roster(path: Path) -> Roster:
     with open(path, "rb") as stream:
-        return Roster(Path(path).name, stream.read(MAX_BYTES + 1))
+        return Roster(Path(path).name, stream.read(MAX_BYTES + 1), stored=False)
 
 
-def _people(sheet: Sheet) -> list[Person]:
+def _index(people: list[Person]) -> dict[tuple[str, str], list[Person]]:
+    """The people under each kind of key. One who claims a submission is found by that alone."""
+    index: dict[tuple[str, str], list[Person]] = defaultdict(list)
+    for person in people:
+        ids = {person.student, *person.aliases}
+        ids |= {one.partition("@")[0] for one in ids}
+        keys = {("key", person.student), ("group", folder_spelling(person.group))}
+        keys |= {("id", one.casefold()) for one in ids} | {("loose", _loose(one)) for one in ids}
+        keys |= {("name", spelling) for spelling in _spellings(person.name)}
+        for key in keys if not person.claims else [("claim", person.claims)]:
+            if key[1]:
+                index[key].append(person)
+    return index
+
+
+def _people(sheet: Sheet, worksheet: Worksheet | None) -> list[Person]:
     people: dict[str, Person] = {}
     columns = sheet.find(*ID_COLUMNS[sheet.platform])
     for line, row in sheet.rows.items():
         ids = [_id(row[column]) for column in columns]
-        if sheet.platform == "moodle":
-            number = re.search(r"\d+$", sheet.cell(row, "Identifier") or row[0])
-            ids = [number[0] if number else "", *ids, *(cell for cell in row[1:4] if "@" in cell)]
+        if worksheet:
+            number = re.search(r"\d+$", row[worksheet.identifier])
+            emails = [cell for cell in row[1 : worksheet.status or 4] if "@" in cell]
+            ids = [number[0] if number else "", *ids, *emails]
         student = ids[0] if sheet.platform in ("canvas", "moodle") else next(filter(None, ids), "")
         if squash(student) in ("", "total", "average"):
             continue  # Canvas's Points Possible, or a row that someone added
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", student) or (sheet.platform == "canvas" and not student.isdigit()):
             raise UserError(f'{sheet.name}, line {line}: "{student}" is not an id. Use the sheet as downloaded.')
         aliases = tuple(one for one in dict.fromkeys(ids) if one and one != student)
-        group = sheet.cell(row, "Group", "Gruppe", "Groupe", "Grupo") if sheet.platform == "moodle" else ""
-        person = Person(student, _name(sheet, row, student), line, aliases, group, _id(sheet.cell(row, OWN_ID)))
+        name = " ".join((worksheet.cell(line, worksheet.name) if worksheet else _name(sheet, row)).split())
+        group = worksheet.cell(line, worksheet.group) if worksheet else ""
+        person = Person(student, name if name != student else "", line, aliases, group, _id(sheet.cell(row, OWN_ID)))
         first = people.setdefault(student, person)
         if (first.name, first.aliases) != (person.name, person.aliases):
             raise UserError(f"{sheet.name}: lines {first.line} and {line} give the id {student} to different people.")
@@ -182,12 +228,9 @@ def _id(cell: str) -> str:
     return re.sub(r'^[#\']|^="|"$|(?<=\d)[.,]0+$', "", cell)
 
 
-def _name(sheet: Sheet, row: list[str], student: str) -> str:
+def _name(sheet: Sheet, row: list[str]) -> str:
     parts = sheet.cell(row, "First Name", "Given Name"), sheet.cell(row, "Last Name", "Surname", "Family Name")
-    name = sheet.cell(row, "Full name", "Name", "Student name") or " ".join(parts).strip() or sheet.cell(row, "Student")
-    if sheet.platform == "moodle" and not sheet.find("Identifier", "Full name") and sheet.find("Status") != [1]:
-        name = row[1]  # the header is in another language
-    return " ".join(name.split()) if name != student else ""
+    return sheet.cell(row, "Full name", "Name", "Student name") or " ".join(parts).strip() or sheet.cell(row, "Student")
 
 
 def _loose(student: str) -> str:
@@ -211,15 +254,12 @@ def _differ(on_sheet: str, in_download: str) -> bool:
     return all(words) and not words[0] & words[1]
 
 
+def _is_canvas_group(work: Work, person: Person) -> bool:
+    """Whether the download's name has no word of the person's."""
+    name, words = _letters(work.source.get("name", "")), map(_letters, person.name.split())
+    return work.platform == "canvas" and bool(name and person.name) and not any(word in name for word in words if word)
+
+
 def _is_named(person: Person, words: list[str], login: str) -> bool:
     """Some Brightspace sites put the login beside the name."""
     return not person.name or _letters("".join(word for word in words if word != login)) in _spellings(person.name)
-
-
-def _moodle_time(text: str) -> datetime | None:
-    for form in _MOODLE_TIMES:
-        with suppress(ValueError):
-            return datetime.strptime(" ".join(text.split()), form)
-    with suppress(ValueError):
-        return datetime.fromisoformat(text) if ":" in text else None
-    return None

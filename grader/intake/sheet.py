@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,7 +55,7 @@ def parse_sheet(name: str, data: bytes) -> Sheet:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = text.replace("\ufeff", "").rstrip("\x1a\0")
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").rstrip("\x1a\0")
     starts = [found for delimiter in ",\t;|" if (found := _find_header(text, delimiter))]
     if not starts:
         raise UserError(
@@ -84,7 +85,8 @@ def parse_sheet(name: str, data: bytes) -> Sheet:
 
 
 def _tidy(row: list[str]) -> list[str]:
-    cells = [cell.replace("\xa0", " ").replace("\u200b", "").strip() for cell in row]
+    """A no-break space inside a cell stays, since imports compare titles and ids byte by byte."""
+    cells = [cell.replace("\u200b", "").strip() for cell in row]
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -110,10 +112,8 @@ def _platform(header: list[str]) -> str | None:
         return "canvas"
     if titles & {"orgdefinedid", "endoflineindicator"} and titles & {"orgdefinedid", "username"}:
         return "brightspace"
-    # In any language, Moodle's worksheet has "Last modified (submission)" and "Last modified (grade)".
-    before_brackets = [cell.partition("(")[0] for cell in header if re.fullmatch(r"[^(\d]+\([^\d]+\)", cell)]
     if {"identifier", "lastmodifiedgrade"} <= titles or (
-        len(set(before_brackets)) < len(before_brackets) and not titles & {"firstname", "lastname"}
+        modified_columns(header) and not titles & {"firstname", "lastname"}
     ):
         return "moodle"
     if "username" in titles and (
@@ -121,3 +121,13 @@ def _platform(header: list[str]) -> str | None:
     ):
         return "blackboard"
     return "plain" if titles.intersection(map(squash, ID_COLUMNS["plain"])) else None
+
+
+def modified_columns(header: list[str]) -> tuple[int, int] | None:
+    """Moodle's "Last modified (submission)" and "Last modified (grade)", which start alike in any language."""
+    seen: dict[str, int] = {}
+    for column, title in enumerate(header):
+        parts = re.fullmatch(r"([^(（\d]+)[(（]\D+", title)
+        if parts and column > 3 and (first := seen.setdefault(squash(parts[1]), column)) != column:
+            return first, column
+    return None

@@ -3,62 +3,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from intake.downloads import IDS, download, lay_out, notebook, sheet
-
-from bayesgrade.cli import main
-from bayesgrade.gradebook import changes
-from bayesgrade.gradebook.book import Entry, Settings, open_gradebook
-from bayesgrade.intake import collect
-from bayesgrade.result import Outcome, QuestionResult, Result
-
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def graded(tmp_path):
-    """Makes a gradebook from a download. A score is a number, None for an unmarked answer, or a status."""
-
-    def make(files, scores, exercise="coins", roster=None):
-        files = download(files, notebook(), notebook()) if isinstance(files, str) else files
-        submissions = collect([lay_out(tmp_path / f"{exercise}-download", files)], exercise).submissions
-        (tmp_path / exercise).mkdir()
-        with open_gradebook(tmp_path / exercise, create=True) as book:
-            changes.configure(book, Settings(exercise=exercise, roster_name="roster.csv" if roster else ""), roster)
-            for one, score in zip(submissions, scores, strict=True):
-                result = Result(student=one.student, exercise=exercise, status="graded", max_score=10, auto_max_score=0)
-                if isinstance(score, str):
-                    result.status = score
-                else:
-                    status = "manual" if score is None else "failed"
-                    result.questions = [QuestionResult(name="flip", status=status, score=score, max_score=10)]
-                entry = Entry(one.student, one.name, one.platform, "", None, None, one.source, one.digest, "", "")
-                changes.record(book, entry, Outcome(result=result))
-
-    return make
-
-
-def export(*arguments, sheet=None, status=0):
-    if sheet is not None:
-        with open("sheet.csv", "wb") as stream:
-            stream.write(sheet)
-        arguments += ("--sheet", "sheet.csv")
-    done = CliRunner().invoke(main, ["export", *arguments], catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done.output
-
-
-def lines(path):
-    with open(path, encoding="utf-8") as stream:
-        return stream.read().splitlines()
-
-
-def column(path, title):
-    return [row[title] for row in csv.DictReader(lines(path))]
-
+from export.exporting import column, export, lines
+from intake.downloads import IDS, download, notebook, sheet
 
 UPLOADS = {
     "canvas": [
@@ -68,12 +14,9 @@ UPLOADS = {
         '"Twö, Student",102,0002,s002,A,0',
     ],
     "moodle": [
-        "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
-        "Last modified (submission),Last modified (grade)",
-        'Participant 7001,Student One,s001@example.org,Submitted for grading -  -,8.5,10.00,Yes,"Monday, 2 March 2026, '
-        '1:05 PM",-',
-        "Participant 7002,Student Twö,s002@example.org,Submitted for grading - 16 mins late,0,10.00,Yes,"
-        '"Tuesday, 3 March 2026, 12:15 AM",-',
+        "Identifier,Full name,Email address,Grade,Last modified (grade)",
+        'Participant 7001,Student One,s001@example.org,8.5,"Thursday, 31 December 2037, 12:00 PM"',
+        'Participant 7002,Student Twö,s002@example.org,0,"Thursday, 31 December 2037, 12:00 PM"',
     ],
     "blackboard": [
         '"Last Name","First Name","Username","Student ID","coins [Total Pts: 10 Score] |12345"',
@@ -106,7 +49,6 @@ def test_no_grade_never_leaves_as_a_zero(graded, platform, state):
 @pytest.mark.parametrize(
     ("platform", "name"),
     [
-        ("canvas", "onestudent_101_9001_feedback.html"),
         ("moodle", "Student One_7001_assignsubmission_file_/feedback.html"),
         ("brightspace", "101-55 - Student One - Mar 2, 2026 105 PM/feedback.html"),
     ],
@@ -242,3 +184,31 @@ def test_moodles_numbers_do_not_carry_over_between_assignments(graded, worksheet
     export("coins", "dice")
     totals = csv.DictReader(line.lstrip("\ufeff") for line in lines("totals.csv"))
     assert {row["name"]: row["total"] for row in totals} == {"Student One": "5", "Student Twö": "9"}
+
+
+@pytest.mark.parametrize("order", [("coins", "dice"), ("dice", "coins")])
+def test_each_folder_has_its_own_teams(graded, order):
+    text = "Student,ID,Section,coins (1),dice (2),bayesgrade id\nAnn,101,A,,,{}\nBo,102,A,,,{}\nCy,103,A,,,{}\n"
+    teams = {"red.ipynb": "", "blue.ipynb": ""}
+    graded(teams, [1, 2], roster=text.format("red", "red", "blue").encode())
+    graded(teams, [3, 4], "dice", roster=text.format("blue", "red", "red").encode())
+    for given in (None, text.format("", "", "").encode()):
+        export(*order, "--to", "canvas", sheet=given)
+        assert column("canvas-grades.csv", "coins (1)")[1:] == ["2", "2", "1"]
+        assert column("canvas-grades.csv", "dice (2)")[1:] == ["3", "4", "4"]
+    export("coins", "--to", "canvas", sheet=text.format("blue", "blue", "red").encode())
+    assert column("coins/canvas-grades.csv", "coins (1)")[1:] == ["1", "1", "2"]
+
+
+def test_one_assignments_teams_do_not_hide_another_ones_students(graded):
+    text = "Student,ID,Section,coins (1),dice (2),bayesgrade id\nAnn,101,A,,,red\nBo,102,A,,,red\n"
+    graded("canvas", [1, 2])
+    graded({"red.ipynb": ""}, [3], "dice", roster=text.encode())
+    export("coins", "dice", "--to", "canvas")
+    assert lines("canvas-grades.csv")[2:] == ["Ann,101,A,1,3", "Bo,102,A,2,3"]
+
+
+def test_brightspace_gets_its_items_title_back_unchanged(graded):
+    graded("brightspace", [8.5, 7], roster=sheet("brightspace", title="Week\xa01 coins"))
+    export("coins", "--to", "brightspace")
+    assert ",Week\xa01 coins Points Grade" in lines("coins/brightspace-grades.csv")[0]

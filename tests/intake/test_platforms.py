@@ -1,10 +1,12 @@
 import pickle
+import random
 from datetime import datetime
 
 import pytest
+from export.sites import canvas_name
 from intake.downloads import IDS, download, lay_out, notebook, receipt, zipped
 
-from bayesgrade.intake import collect
+from bayesgrade.intake import Roster, collect
 
 A, B, C = notebook("a = 1"), notebook("b = 2"), notebook("c = 3")
 
@@ -55,6 +57,12 @@ def test_names_times_and_late_marks(tmp_path, platform, expected):
         ("one_student_101_9001_hw_1_2_3.ipynb", "101", "hw_1_2_3.ipynb"),
         ("group2_LATE_101_9001_LATE_5_6_hw.ipynb", "101", "LATE_5_6_hw.ipynb"),
         ("LATE_anon_x3Z9q_9001_hw.ipynb", "anon_x3Z9q", "hw.ipynb"),
+        ("team_1_1001_555001_hw.ipynb", "1001", "hw.ipynb"),
+        ("team_1_2_1001_555001_hw.ipynb", "1001", "hw.ipynb"),
+        ("team_2026_1001_555001_2_hw.ipynb", "1001", "2_hw.ipynb"),
+        ("team_1_1001_text.html", "1001", "text.html"),
+        ("onestudent_1001_555001_12345678_hw.ipynb", "1001", "12345678_hw.ipynb"),
+        ("onestudent_101_9001_twostudent_102_9000_hw.ipynb", "101", "twostudent_102_9000_hw.ipynb"),
         ("onestudent_101_link.html", "101", "link.html"),
         ("onestudent_101_9001_helpers-2.py", "101", "helpers.py"),
         ("Student One_7001_assignsubmission_file_/hw.ipynb", "7001", "hw.ipynb"),
@@ -153,3 +161,46 @@ def test_a_students_zip_cannot_speak_for_others(tmp_path):
     lay_out(tmp_path, {"s001.ipynb": A, "s002.zip": zipped({"HW_s001_attempt_2026-03-02-13-05-09_hw.ipynb": B})})
     one, two = collect([tmp_path], "coins").submissions
     assert (one.read(), two.student) == ({"s001.ipynb": A}, "s002")
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("with_roster", [True, False])
+def test_any_canvas_class_is_read_as_canvas_meant_it(tmp_path, seed, with_roster):
+    draw = random.Random(seed)
+    names = [
+        "Doe, Jane",
+        "Team_1",
+        "Team_101",
+        "Lab_2 Team_3",
+        "2026_4",
+        "12",
+        "Anon_Squad",
+        "Too_Late",
+        "a_1_2_3",
+        "?",
+    ]
+    files = ["hw.ipynb", "1_hw.ipynb", "2026_10_21_hw.ipynb", "12345678_hw.ipynb", "LATE_1_2_hw.ipynb", "hw_1_2.ipynb"]
+    users = draw.sample(range(3_000, 300_000), 6)
+    work = {user: (draw.choice(files), draw.random() < 0.3) for user in users}
+    # Without a roster, one unambiguous name shows how long the site's numbers are.
+    work[users[0]] = work[users[0]] if with_roster else ("hw.ipynb", True)
+    download = {
+        canvas_name(draw.choice(names), user, 7_000_000 + number, *work[user]): A for number, user in enumerate(users)
+    }
+    roster = Roster("sheet.csv", "\n".join(["id", *map(str, users)]).encode()) if with_roster else None
+    found = collect([lay_out(tmp_path, download)], "coins", roster=roster).submissions
+    assert {int(one.student): (*one.read(), one.late) for one in found} == work
+
+
+@pytest.mark.parametrize("evidence", ["receipts", "roster"])
+def test_a_blackboard_teams_number_is_not_taken_for_a_student(tmp_path, evidence):
+    start = "HW_1_Team_{}_attempt_2026-03-02-13-05-09"
+    files = {f"{start.format(number)}_hw.ipynb": A for number in (1, 2)}
+    text = "Username,Student ID,HW |1\ns001,0001,\n"
+    if evidence == "receipts":
+        files |= {f"{start.format(number)}.txt": f"Name: Team_{number}\r\nAssignment: HW_1\r\n" for number in (1, 2)}
+    roster = Roster("sheet.csv", (text + "Team_1,,\n" * (evidence == "roster")).encode())
+    found = collect([lay_out(tmp_path, files)], "coins", roster=roster).submissions
+    assert [one.student for one in found] == ["Team_1", "Team_2"]
+    unaided = collect(list(tmp_path.glob("*.ipynb")), "coins").submissions
+    assert Roster("sheet.csv", text.encode()).match(unaided).people == {}

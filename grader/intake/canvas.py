@@ -1,0 +1,80 @@
+"""Reads the names in a Canvas download: {name}_[LATE_]{user}_{attachment}_{file}.
+
+A group's name may end in a number and a file's may start with one, so team_1_1001_5001_hw.ipynb has two readings.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from statistics import median_low
+
+Fields = dict[str, str]  # the named parts of a file's name; "" for a part that is absent
+
+_UPLOAD = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)(?P<below>/.*)?|(?P<entry>(?:text|link)\.html))"
+_NAMED = re.compile(rf"_(?P<late>LATE_)?(?P<id>[1-9]\d*){_UPLOAD}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]{{5}}){_UPLOAD}")
+_DATE = re.compile(r"(19|20)\d\d_1[0-2]_[0-3]\d")
+_SMALL = 100  # a lower number is likelier a team's than a user's
+
+
+def read_names(paths: Collection[str], ids: Collection[str]) -> dict[str, Fields]:
+    """The parts of each path that Canvas named, or nothing if this is no Canvas download. `ids` are the roster's."""
+    readings = {path: found for path in paths if (found := _readings(path))}
+    anonymous = all(any(map(_is_anonymous, found)) for found in readings.values())
+    certain = [found[0]["attachment"] for found in readings.values() if len(found) == 1]
+    digits = median_low([len(number) for number in certain if number] or [0])  # a class's uploads are numbered alike
+    users = Counter(name for name, _ in {(one["name"], one["id"]) for found in readings.values() for one in found})
+
+    def doubts(one: Fields) -> tuple[int, ...]:
+        """What speaks against a reading, weightiest first."""
+        user = 0 if _is_anonymous(one) else int(one["id"])
+        return (
+            one["id"] not in ids,
+            _is_anonymous(one) != anonymous,
+            abs(len(one["attachment"]) - digits) if digits and one["attachment"] else 0,
+            user > int(one["attachment"] or user),  # a site has more files than users
+            users[one["name"]] > 1,
+            user < _SMALL,
+        )
+
+    chosen = {path: min(found, key=doubts) for path, found in readings.items()}
+    return chosen if _is_download(chosen, paths) else {}
+
+
+def feedback_prefix(fields: Fields) -> str:
+    """Canvas takes the first two numbers between underscores for the user and the attachment."""
+    if _is_anonymous(fields):
+        return f"{fields['id']}_{fields['attachment']}_"
+    name = fields["name"].replace("_", "")
+    return f"{'for' * (name.isdigit() or name == 'anon')}{name}_{fields['id']}_{fields['attachment']}_"
+
+
+def _readings(path: str) -> list[Fields]:
+    top = path.partition("/")[0]
+    match = next(filter(None, (_NAMED.fullmatch(path, mark.start()) for mark in re.finditer("_", top))), None)
+    found = [{"name": "", **anonymous.groupdict("")}] if (anonymous := _ANONYMOUS.fullmatch(path)) else []
+    numbers_in_name: list[int] = []
+    while match:
+        found.append({"name": path[: match.start()], **match.groupdict("")})
+        numbers_in_name.append(int(match["id"]))
+        if match["late"] or (len(numbers_in_name) > 1 and max(numbers_in_name) >= _SMALL):
+            break
+        match = _NAMED.fullmatch(path, match.end("id"))
+    return found
+
+
+def _is_anonymous(fields: Fields) -> bool:
+    return not fields["id"].isdigit()
+
+
+def _is_download(chosen: dict[str, Fields], paths: Collection[str]) -> bool:
+    """Plain names such as s001_1_2_final.ipynb or s001_2026_10_21.ipynb fit the pattern too."""
+    tops = {path: path.partition("/")[0] for path in paths}
+    owners = {(one["id"], one["name"]) for one in chosen.values()}
+    uploads = {(one["attachment"], one["id"]) for one in chosen.values() if one["attachment"]}
+    return (
+        2 * len({tops[path] for path in chosen}) >= len(set(tops.values()))
+        and not all(_DATE.search(tops[path]) and len(one["attachment"]) == 2 for path, one in chosen.items())
+        and len(owners) == len({student for student, _ in owners})
+        and len(uploads) == len({attachment for attachment, _ in uploads})
+    )
