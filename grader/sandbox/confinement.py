@@ -42,6 +42,7 @@ class Confinement:
         if not self.view.needed.isdisjoint(folder.parents):
             raise GraderError(f"Notebooks could read each other's folders in {folder.parent}: set TMPDIR elsewhere.")
         self.files.enter(folder)
+        os.umask(0o077)  # chmod does nothing here, and libraries check that what they closed with it is closed
         libc.drop_capabilities()
         if self.filter:
             self.filter.load()

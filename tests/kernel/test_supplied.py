@@ -14,6 +14,7 @@ FILES = {
     "train/x.csv": "2",
     "test/x.csv": "3",
     "config.json": "{}",
+    "inputs/empty.db": "",
 }
 SHELL = """
 import json, os, sys
@@ -73,6 +74,8 @@ def test_another_computers_path_reads_the_supplied_file(run):
         f"len((Path('{drive}') / 'values.csv').read_text())": 8,
         f"np.loadtxt('{drive}/values.csv', skiprows=1).sum()": 10,
         f"np.genfromtxt(r'{paths[0]}', skip_header=1).sum()": 10,
+        f"np.loadtxt(fname=r'{paths[0]}', skiprows=1).sum()": 10,
+        f"import sqlite3; sqlite3.connect('{drive}/empty.db').execute('select 1').fetchone()": [1],
         "open('cafe\\u0301.txt').read()": "4",
         f"open('{drive}/test/x.csv').read()": "3",
         f"os.path.exists('{drive}/values.csv') and Path(r'{paths[0]}').is_file()": True,
@@ -104,6 +107,7 @@ def test_nothing_else_changes(run):
         "open('/Users/you/values.csv', 'r+')": missing,
         "os.remove('/Users/you/values.csv')": missing,
         "open(os.path.expanduser('~/.tool/config.json'))": missing,
+        "import sqlite3; sqlite3.connect('empty.db'); 'empty.db' in os.listdir()": True,
         "os.chdir('results')": missing,
         "os.listdir('/no/such/folder')": missing,
         "os.path.exists('clean/values.csv') or os.path.exists('inputs/values (1).csv')": False,

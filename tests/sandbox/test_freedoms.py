@@ -27,6 +27,8 @@ Path("a").touch()
 Path("a").write_text("text")
 Path("a").touch()
 os.mkdir("sub")
+os.chmod("sub", 0o700)
+assert os.stat("sub").st_mode & 0o777 == 0o700
 shutil.copy("a", "sub/b")
 shutil.copy2("a", "c")
 shutil.move("c", "sub/c")

@@ -5,7 +5,9 @@ import socket
 import pytest
 
 LIBRARY = """
+import socket
 from pathlib import Path
+from urllib.request import urlopen
 def load(name="table", path={data!r}):
     return Path(path).read_text()
 def wrapped():
@@ -15,6 +17,15 @@ def wrapped():
         raise RuntimeError("no data") from None
 def compiled():
     raise RuntimeError('Cannot open "/etc/tiny.conf": Permission denied')
+def get(url):
+    try:
+        urlopen(url)
+    except OSError as error:
+        raise ConnectionError(f"Gave up on /values.csv: {{error}}") from error
+def get_compiled(url):
+    raise OSError("I/O failure")
+def serve():
+    socket.create_server(("127.0.0.1", 0)).close()
 def cache():
     Path(__file__).with_name("cache").write_text("")
 def read(path):
@@ -70,6 +81,7 @@ def test_what_a_library_needs_for_itself_is_our_fault(classify, public):
         "tiny.wrapped()": f"tiny was refused {data}",
         "tiny.call(lambda: tiny.load())": f"tiny was refused {data}",
         "tiny.cache()": f"tiny was refused {public}/site/cache",
+        "tiny.serve()": "tiny was refused a system call",
         "tiny.renice()": "tiny was refused a system call",
     }
     assert classify({"": "tiny.compiled()"}) == {"": ["confinement", "tiny was refused /etc/tiny.conf"]}
@@ -101,6 +113,8 @@ def test_a_download_is_named_by_its_host(classify):
         cases = {
             "urllib": f"urlopen({url!r})",
             "through a library": f"tiny.call(lambda: urlopen({url!r}))",
+            "reworded": f"tiny.get({url!r})",
+            "compiled": f"url = {url!r}; tiny.get_compiled(url)",
             "command": f"subprocess.run('exit 4 # {url}', shell=True, check=True)",
         }
         assert classify(cases) == {name: ["network", "127.0.0.1"] for name in cases}

@@ -16,6 +16,7 @@ from typing import Literal
 REFUSED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSYS)
 # These pass on what the notebook asks for, and choose no path themselves.
 KERNEL = ("bayesgrade", "IPython", "ipykernel", "importlib")
+THIS_MACHINE = ("", "localhost", "127.0.0.1", "::1", "0.0.0.0")
 URL = re.compile(r"\b(?:https?|ftp)://(?:[^\s/@'\"]*@)?([\w.-]+)")
 PATH = re.compile(r"(?<![\w.])/[^\s'\":,]+")
 OTHER_PROCESS = re.compile(r"/proc(/\d+(/.*)?)?")
@@ -29,10 +30,12 @@ def refusal(error: BaseException) -> tuple[Literal["network", "confinement"], st
     with contextlib.suppress(Exception):  # the error and the frames' variables are the notebook's objects
         if not _is_confined():
             return None
-        for cause, frames in _causes(error, [], set()):
-            if host := _host(cause, frames):
+        causes = [(cause, Calls(frames)) for cause, frames in _causes(error, [], set())]
+        for cause, calls in causes:
+            if host := _host(cause, calls):
                 return "network", host
-            if (path := _refused_path(cause)) is not None and (what := _refused_to_library(path, frames)):
+        for cause, calls in causes:
+            if what := _refused_to_library(cause, calls):
                 return "confinement", what
     return None
 
@@ -65,44 +68,65 @@ def _causes(
         yield from _causes(cause, frames, seen)
 
 
-def _host(error: BaseException, frames: list[FrameType]) -> str | None:
+class Calls:
+    """The frames of an error: the notebook's own, and those that its last call led to."""
+
+    def __init__(self, frames: list[FrameType]) -> None:
+        own = [frame for frame in frames if _is_own(frame)]
+        below = frames[frames.index(own[-1]) + 1 :] if own else frames
+        self.below = [frame for frame in below if _package(frame) not in KERNEL]
+        self.installed = [frame for frame in self.below if _package(frame) not in sys.stdlib_module_names]
+        self.own_texts = {text for frame in own for text in _texts_in(frame)}
+
+
+def _host(error: BaseException, calls: Calls) -> str | None:
     if isinstance(error, subprocess.CalledProcessError):
         return unreachable_host(str(error.cmd))
-    if not isinstance(error, socket.gaierror):
-        if not isinstance(error, PermissionError) or frames[-1].f_code is not socket.socket.__init__.__code__:
-            return None
-        if frames[-1].f_locals["family"] not in (socket.AF_INET, socket.AF_INET6):
-            return None
-    hosts = [host for frame in frames if isinstance(host := frame.f_locals.get("host"), str) and host]
-    return hosts[-1] if hosts else "another machine"
+    passed = [value for frame in calls.below for value in frame.f_locals.values() if isinstance(value, str)]
+    urls = [url for text in passed if (url := URL.match(text))]
+    if isinstance(error, socket.gaierror) or _is_internet_socket(error, calls):
+        hosts = [host for frame in calls.below if isinstance(host := frame.f_locals.get("host"), str) and host]
+        host = hosts[-1] if hosts else urls[0][1] if urls else ""
+        is_librarys_server = calls.installed and not urls and host in THIS_MACHINE
+        return None if is_librarys_server else host or "another machine"
+    if isinstance(error, OSError | RuntimeError) and calls.installed:  # compiled code hides the refusal itself
+        return next((url[1] for url in urls if url.string in calls.own_texts), None)
+    return None
+
+
+def _is_internet_socket(error: BaseException, calls: Calls) -> bool:
+    if not isinstance(error, PermissionError) or not calls.below:
+        return False
+    last = calls.below[-1]
+    return last.f_code is socket.socket.__init__.__code__ and last.f_locals["family"] != socket.AF_UNIX
 
 
 def _refused_path(error: BaseException) -> str | None:
     """The path that the system refused, "" for a refusal without one, or None."""
-    if isinstance(error, OSError) and error.errno:
-        name = error.filename if isinstance(error.filename, str | bytes | os.PathLike) else ""
-        return os.fsdecode(name) if error.errno in REFUSED else None
+    number, name = getattr(error, "errno", None), getattr(error, "filename", None)
+    if number in REFUSED and isinstance(name, str | bytes | os.PathLike):
+        return os.fsdecode(name)
     # A compiled library may pass on only the system's words.
-    if os.strerror(errno.EACCES) in str(error) and (path := PATH.search(str(error))):
+    if (number in REFUSED or os.strerror(errno.EACCES) in str(error)) and (path := PATH.search(str(error))):
         return path[0]
-    return None
+    return "" if number in REFUSED else None
 
 
-def _refused_to_library(path: str, frames: list[FrameType]) -> str | None:
+def _refused_to_library(error: BaseException, calls: Calls) -> str | None:
     """What a library needed for itself. A path that the notebook chose is the notebook's affair."""
-    own = [frame for frame in frames if _is_own(frame)]
-    below = frames[frames.index(own[-1]) + 1 :] if own else frames
-    below = [frame for frame in below if _package(frame) not in KERNEL]
-    installed = [frame for frame in below if _package(frame) not in sys.stdlib_module_names]
+    if (path := _refused_path(error)) is None or not calls.below:
+        return None
+    library = _package((calls.installed or calls.below)[0])
     if not path:
-        return f"{_package((installed or below)[0])} was refused a system call" if below else None
+        return f"{library} was refused a system call"
     path = os.path.abspath(path)
-    if not installed or OTHER_PROCESS.fullmatch(path):
+    if not calls.installed or OTHER_PROCESS.fullmatch(path):
         return None
-    is_importing = any(frame.f_code.co_name == "<module>" for frame in installed)
-    if not is_importing and any(text in path or text.startswith(path) for frame in own for text in _paths_in(frame)):
-        return None
-    return f"{_package(installed[0])} was refused {path}"
+    spelled = {text for text in calls.own_texts if "/" in text and text.strip("/")}
+    spelled |= {os.path.abspath(os.path.expanduser(text)) for text in spelled}
+    is_chosen = any(text in path or text.startswith(path) for text in spelled)
+    is_importing = any(frame.f_code.co_name == "<module>" for frame in calls.installed)
+    return f"{library} was refused {path}" if is_importing or not is_chosen else None
 
 
 def _is_own(frame: FrameType) -> bool:
@@ -115,10 +139,8 @@ def _package(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
-def _paths_in(frame: FrameType) -> Iterator[str]:
-    """The paths, and parts of paths, that some code spells out or holds in the variables that it uses."""
+def _texts_in(frame: FrameType) -> Iterator[str]:
+    """The strings and paths that some code spells out, or holds in the variables that it uses."""
     code, variables = frame.f_code, frame.f_globals | dict(frame.f_locals)
     values = [*code.co_consts, *(variables.get(name) for name in code.co_names + code.co_varnames)]
-    for value in values:
-        if isinstance(value, str | os.PathLike) and "/" in (text := os.fsdecode(value)) and text.strip("/"):
-            yield from (text, os.path.abspath(os.path.expanduser(text)))
+    return (os.fsdecode(value) for value in values if isinstance(value, str | os.PathLike))

@@ -26,6 +26,7 @@ COPY_MARK = re.compile(r"^copy of |( ?\(\d+\)|( -)? copy( \d+)?)+(?=\.|$)")
 # Functions whose first argument is a file that they open in compiled code, or with an `open` that they saved earlier.
 READERS = {
     "shutil": "copyfile",
+    "sqlite3": "connect",
     "numpy": "loadtxt genfromtxt fromfile",
     "polars": "read_* scan_*",
     "pyarrow.parquet": "read_*",
@@ -38,6 +39,7 @@ READERS = {
     "imageio.v3": "imread",
     "skimage.io": "imread",
 }
+FILE_KEYWORDS = ("fname", "file", "filename", "source", "database")
 SAVED_OPENS = {"IPython.core.interactiveshell": "io_open", "bz2": "_builtin_open", "tarfile": "bltn_open"}
 
 
@@ -139,18 +141,23 @@ class Supplied:
 
 
 def _wrap_readers(module: ModuleType, files: Supplied) -> None:
+    find = files.probed if module.__name__ == "sqlite3" else files.file  # a connection may be meant to make its file
     for pattern in READERS[module.__name__].split():
         for name in fnmatch.filter(list(vars(module)), pattern):
             if callable(function := getattr(module, name)):
-                setattr(module, name, _reader(function, files))
+                setattr(module, name, _reader(function, find))
 
 
-def _reader(function: Callable[..., Any], files: Supplied) -> Callable[..., Any]:
+def _reader(function: Callable[..., Any], find: Callable[[str], str | None]) -> Callable[..., Any]:
+    def found(file: Any) -> Any:
+        path = _text(file)
+        return (find(path) or file) if path and not _exists(path) else file
+
     @functools.wraps(function)
     def read(*args: Any, **kwargs: Any) -> Any:
-        if args and (path := _text(args[0])) and not _exists(path) and (real := files.file(path)):
-            args = (real, *args[1:])
-        return function(*args, **kwargs)
+        if args:
+            return function(found(args[0]), *args[1:], **kwargs)
+        return function(**{key: found(value) if key in FILE_KEYWORDS else value for key, value in kwargs.items()})
 
     return read
 
