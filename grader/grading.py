@@ -125,7 +125,7 @@ def _mark_imported(key: ImportedKey, launcher: Launcher, work: Work) -> Marked:
             own = beside(notebook, files) | {sheet.name: files.get(notebook.name, b"")}  # a test may read the notebook
             questions, run, restored = mark_sheet(key, sheet, launcher, notebook, own)
             _require_no_fault_of_ours(run, questions)
-            typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots])
+            typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots if slot.kind != "code"])
             restored += [in_text(name, cell) for name, cell in typed.items()]
             marked.questions += questions
             marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]

@@ -92,7 +92,7 @@ def _never_set(names: list[str], context: Context) -> Hint | None:
         if (incident := context.incident_defining(name)) and incident.message != "NotImplementedError":
             cause = context.first_cause(incident)
             verb = "was left out: it" if cause.stopped else "failed:"
-            advice = f" {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
+            advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
             return "not_run", f"`{name}` was never defined, because {cause.place} {verb} {cause.message}{advice}"
         if name in context.in_text:
             return "not_run", in_text(name, context.in_text[name])
