@@ -39,7 +39,7 @@ def _as_notebook(page: str) -> str:
         picture.attrs |= {"xmlns": "http://www.w3.org/2000/svg", "style": "background:white"}
         picture["viewBox"] = picture.attrs.pop("viewbox", "")
         address = "data:image/svg+xml;base64," + b64encode(str(picture).encode()).decode()
-        picture.attrs = {"src": address, "alt": picture.get("aria-label", ""), "width": "560"}
+        picture.attrs = {"src": address, "alt": str(picture.get("aria-label", "")), "width": "560"}
         picture.name = "img"
         picture.clear()
     # On one line and without dollars, nothing in it is taken for Markdown or mathematics.
@@ -53,9 +53,9 @@ def _as_text(page: str) -> str:
     main = _content(page)
     for part in main.select("figure, details, .notebook, #notebook, #notebook + p"):
         part.extract()
-    for text in main.find_all(string="\n"):
-        if not text.find_parent("pre"):
-            text.replace_with(" " if text.find_parent(["p", "tr"]) else "")
+    for gap in main.find_all(string="\n"):
+        if not gap.find_parent("pre"):
+            gap.replace_with(" " if gap.find_parent(["p", "tr"]) else "")
     for part in main.find_all(_BLOCKS):
         part.append("\n")
     for part in main.select("h2, section"):

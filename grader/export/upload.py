@@ -122,7 +122,7 @@ def _worksheet(worksheet: Worksheet, people: list[Person], filled: Filled) -> li
     kept = [column for column in columns if column is not None]
     rows: list[Row] = [[sheet.header[column] for column in kept]]
     for person in people:
-        new = {worksheet.grade: filled.scores[person], worksheet.modified: _NEVER_STALE}
+        new: dict[int | None, str | float] = {worksheet.grade: filled.scores[person], worksheet.modified: _NEVER_STALE}
         rows.append([new.get(column, sheet.rows[person.line][column]) for column in kept])
     return rows
 

@@ -13,7 +13,7 @@ Fields = dict[str, str]  # the named parts of a file's name; "" for a part that 
 _UPLOAD = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)(?P<below>/.*)?|(?P<entry>(?:text|link)\.html))"
 _NAMED = re.compile(rf"_(?P<late>LATE_)?(?P<id>[1-9]\d*){_UPLOAD}")
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]{{5}}){_UPLOAD}")
-_DATE = re.compile(r"(19|20)\d\d_1[0-2]_[0-3]\d")
+_DATE = re.compile(r"(19|20)\d\d_(1[0-2]|[1-9])_[0-3]?\d")
 _SMALL = 100  # a lower number is likelier a team's than a user's
 
 
@@ -38,7 +38,7 @@ def read_names(paths: Collection[str], ids: Collection[str]) -> dict[str, Fields
         )
 
     chosen = {path: min(found, key=doubts) for path, found in readings.items()}
-    return chosen if _is_download(chosen, paths) else {}
+    return chosen if _is_download(chosen, paths, ids) else {}
 
 
 def feedback_prefix(fields: Fields) -> str:
@@ -67,14 +67,18 @@ def _is_anonymous(fields: Fields) -> bool:
     return not fields["id"].isdigit()
 
 
-def _is_download(chosen: dict[str, Fields], paths: Collection[str]) -> bool:
+def _is_download(chosen: dict[str, Fields], paths: Collection[str], ids: Collection[str]) -> bool:
     """Plain names such as s001_1_2_final.ipynb or s001_2026_10_21.ipynb fit the pattern too."""
     tops = {path: path.partition("/")[0] for path in paths}
     owners = {(one["id"], one["name"]) for one in chosen.values()}
     uploads = {(one["attachment"], one["id"]) for one in chosen.values() if one["attachment"]}
+    # A plain name often starts with a student's number or a date. A group that is just a number must be plausible.
+    numbered = [one for one in chosen.values() if one["name"].replace("_", "").isdigit()]
+    likely = [one for one in numbered if one["id"] in ids or _SMALL <= int(one["id"]) < int(one["attachment"] or 0)]
     return (
-        2 * len({tops[path] for path in chosen}) >= len(set(tops.values()))
-        and not all(_DATE.search(tops[path]) and len(one["attachment"]) == 2 for path, one in chosen.items())
+        (len(numbered) < len(chosen) or likely == numbered)
+        and 2 * len({tops[path] for path in chosen}) >= len(set(tops.values()))
+        and not all(_DATE.search(tops[path]) and 0 < len(one["attachment"]) < 3 for path, one in chosen.items())
         and len(owners) == len({student for student, _ in owners})
         and len(uploads) == len({attachment for attachment, _ in uploads})
     )

@@ -120,11 +120,13 @@ def _without_repeats(newest_first: list[File], notes: list[str], ignored: Ignore
 
 def _moodle(matches: Matches, ignored: Ignored) -> list[Attempt]:
     attempts = []
-    for group in _grouped(matches, "id"):
+    for match, _ in matches:
+        match["student"] = match["id"] or match["name"]
+    for group in _grouped(matches, "student"):
         name, number = group[0][0]["name"], group[0][0]["id"]
         # Students in no team share a "Default group", which has no number and can be sent no feedback.
         source = {"folder": f"{name.replace('_', ' ')}_{number}_assignsubmission_file_"} if number else {}
-        attempts.append(_attempt("moodle", number or "0", name, group, None, **source))
+        attempts.append(_attempt("moodle", number or name, name, group, None, **source))
     return attempts
 
 

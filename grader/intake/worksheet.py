@@ -16,7 +16,7 @@ from bayesgrade.intake.times import read_time
 
 _STATUS = "Status Statut Estado Estatus Estat Stato Stav Tila Durum Статус Состояние الحالة 状态 狀態 ステータス 상태"
 _GROUP = "Group Gruppe Groupe Grupo Grup Gruppo Groep Grupp Grupa Skupina Ryhmä Группа المجموعة 小组 群組 グループ 모둠"
-_NO = "no nein non não nee nej nei ei nie ne nem nu нет ні не όχι hayır لا לא 否 いいえ 아니오 아니요 không tidak"
+_NO = "no nein non não ez nee nej nei ei nie ne nem nu нет ні не όχι hayır لا לא 否 いいえ 아니오 아니요 không tidak"
 _REOPENED = ("reopened", "erneut geöffnet", "reabierto", "re-abierto", "heropend")
 _NUMBER = re.compile(r"\d[\d.,]*")
 

@@ -60,6 +60,7 @@ def test_names_times_and_late_marks(tmp_path, platform, expected):
         ("team_1_1001_555001_hw.ipynb", "1001", "hw.ipynb"),
         ("team_1_2_1001_555001_hw.ipynb", "1001", "hw.ipynb"),
         ("team_2026_1001_555001_2_hw.ipynb", "1001", "2_hw.ipynb"),
+        ("7_1001_555001_hw.ipynb", "1001", "hw.ipynb"),
         ("team_1_1001_text.html", "1001", "text.html"),
         ("onestudent_1001_555001_12345678_hw.ipynb", "1001", "12345678_hw.ipynb"),
         ("onestudent_101_9001_twostudent_102_9000_hw.ipynb", "101", "twostudent_102_9000_hw.ipynb"),
@@ -190,6 +191,20 @@ def test_any_canvas_class_is_read_as_canvas_meant_it(tmp_path, seed, with_roster
     roster = Roster("sheet.csv", "\n".join(["id", *map(str, users)]).encode()) if with_roster else None
     found = collect([lay_out(tmp_path, download)], "coins", roster=roster).submissions
     assert {int(one.student): (*one.read(), one.late) for one in found} == work
+
+
+@pytest.mark.parametrize(
+    "students",
+    [
+        ["1001_1_2_ann", "1002_3_4_bo"],
+        ["2026_3_2_ann", "2026_3_4_bo"],
+        ["20260302_1305_101_hw", "20260303_1405_102_hw"],
+        ["ann_2026_3_2_hw", "bo_2026_4_5_hw"],
+    ],
+)
+def test_plain_names_full_of_numbers_are_not_canvass(tmp_path, students):
+    found = collect([lay_out(tmp_path, {f"{student}.ipynb": A for student in students})], "coins").submissions
+    assert [one.student for one in found] == students
 
 
 @pytest.mark.parametrize("evidence", ["receipts", "roster"])
