@@ -46,4 +46,4 @@ def install(folder: Path) -> None:
         if mode & 0o100 and not isinstance(path, int) and os.path.isfile(path) and not os.access(path, os.X_OK):
             subprocess.run([folder / "chmod", "+x", os.path.abspath(path)], check=False)
 
-    os.chmod = chmod  # type: ignore[assignment]
+    os.chmod = chmod

@@ -7,9 +7,15 @@ from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell
 
-# Numba's rule for which functions it can cache.
+# Numba's rules for which functions it can cache, and where.
 CACHING = """
-import inspect
+import inspect, os
+class UserWideCacheLocator:
+    _py_file = __file__
+    def get_cache_path(self):
+        return os.path.expanduser("~/numba")
+    def ensure_cache_path(self):
+        os.makedirs(self.get_cache_path(), exist_ok=True)
 class IPythonCacheLocator:
     @classmethod
     def from_function(cls, function, file):
@@ -52,7 +58,10 @@ def outcomes(machine, tmp_path, monkeypatch):
 def test_numba_can_cache_a_cell_and_limits_can_be_read(outcomes):
     files = {"site/numba/__init__.py": "", "site/numba/core/caching.py": CACHING, "site/limits.py": LIMITS}
     cell = "from numba.core.caching import *\nIPythonCacheLocator.from_function(f, inspect.getfile(f))"
-    assert outcomes(files, "import limits", "def f(): pass", cell) == [repr("def f(): pass\n")]
+    files["site/numba/core/__pycache__/compiled.nbi"] = ""
+    reuse = "UserWideCacheLocator().ensure_cache_path()\nos.listdir(os.path.expanduser('~/numba'))"
+    found = outcomes(files, "import limits", "def f(): pass", cell, reuse)
+    assert found == [repr("def f(): pass\n"), "['compiled.nbi']"]
 
 
 def test_downloaded_data_is_found_unless_it_holds_the_course(outcomes, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ from IPython.core import pylabtools
 from traitlets.config import Config
 from zmq.eventloop.zmqstream import ZMQStream
 
-from bayesgrade.kernel.inside import figures, pictures, seeds  # noqa: F401  (figures cannot be imported once hidden)
+from bayesgrade.kernel.inside import figures, numba_cache, pictures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from bayesgrade.kernel.inside.job import CONNECTION, TEMP, WORK, Job
 from bayesgrade.kernel.inside.kernel import Kernel
 from bayesgrade.kernel.inside.patch import after_import
@@ -51,7 +51,7 @@ def prepare() -> None:
     pylabtools.print_figure = pictures.print_figure
     plt.draw_all = lambda force=False: None  # after each cell, pyplot would draw for a screen what is then drawn again
     sys.breakpointhook = no_debugger
-    after_import(["numba.core.caching"], let_numba_cache_cells)
+    after_import(["numba.core.caching"], numba_cache.adapt)
     config = Config()
     config.HistoryManager.enabled = False
     config.Kernel._execute_sleep = 0.0
@@ -113,16 +113,6 @@ def hide_package() -> None:
             del sys.modules[name]
     sys.modules["bayesgrade"] = stub
     sys.meta_path.insert(0, Refusal)
-
-
-def let_numba_cache_cells(caching: types.ModuleType) -> None:
-    """Numba knows a cell by the name that IPython gives it, and ours are named for the student to read."""
-    for name, locator in vars(caching).items():
-        if name.lstrip("_") == "IPythonCacheLocator":
-            locate = locator.from_function
-            locator.from_function = lambda function, file, locate=locate: locate(
-                function, file.replace("<cell", "<ipython-cell")
-            )
 
 
 def no_debugger(*args: Any, **kwargs: Any) -> None:

@@ -82,6 +82,8 @@ class Calls:
 def _host(error: BaseException, calls: Calls) -> str | None:
     if isinstance(error, subprocess.CalledProcessError):
         return unreachable_host(str(error.cmd))
+    if isinstance(error, PermissionError) and calls.installed and (url := URL.search(str(error))):
+        return url[1]
     passed = [value for frame in calls.below for value in frame.f_locals.values() if isinstance(value, str)]
     urls = [url for text in passed if (url := URL.match(text))]
     if isinstance(error, socket.gaierror) or _is_internet_socket(error, calls):
