@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 from bayesgrade.errors import Unreadable, UserError
 from bayesgrade.exercise import KEY_SUFFIX, RECORD, SETTINGS, leaks, lesson, strip, stubs, support
 from bayesgrade.exercise.base import PUBLIC_SEED, Exercise, Written
+from bayesgrade.exercise.given import Given
 from bayesgrade.exercise.names import graded_names, marked_questions
 from bayesgrade.exercise.settings import Toml, read_rubric, read_settings, read_text
 from bayesgrade.notebook import analysis
@@ -158,7 +159,7 @@ class Authored(Exercise):
         return build_key(self, seed, only)
 
     def starter(self) -> Notebook:
-        cells = lesson.with_checks(self._stripped.cells) if self.is_notebook else self._expanded(worked=False)
+        cells = lesson.with_checks(strip.cells(self._given)) if self.is_notebook else self._expanded(worked=False)
         return self._notebook(cells, {})
 
     def solution(self) -> Notebook:
@@ -171,8 +172,8 @@ class Authored(Exercise):
         return Notebook(f"{self.name}.ipynb", cells, {"bayesgrade": {"exercise": self.name}})
 
     @cached_property
-    def _stripped(self) -> strip.Stripped:
-        return strip.Stripped(self.lesson, self.trees, self.names, self.private_modules)
+    def _given(self) -> Given:
+        return Given(self.lesson, self.trees, self.names, self.private_modules)
 
     def _expanded(self, worked: bool) -> list[Cell]:
         """The lesson, and after it a task for each graded name that it does not mention."""
@@ -232,7 +233,7 @@ class Authored(Exercise):
         return self._for_students[0]
 
     def release_notes(self) -> list[str]:
-        stripped = self._stripped.notes() if self.is_notebook else []
+        stripped = strip.notes(self._given) if self.is_notebook else []
         found = leaks.doubts(self.lesson, self.names, self.is_notebook)
         doubts = [f"{self._place(cell)}: {message}" for cell, message in found]
         return [*self._for_students[1], *stripped, *doubts, *support.notes(self)]

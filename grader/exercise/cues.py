@@ -10,7 +10,8 @@ _VERBS = (
     "transform|try|use|verify|visuali[sz]e|write"
 )
 _REQUEST = re.compile(
-    rf"(?:^|[.:!)] |\b(?:now|then|next|first|finally|please|you (?:should|must|need to|will)),? )[\W\d]*(?:{_VERBS}) "
+    rf"(?:^|[.:!)] |\b(?:now|then|next|first|finally|please|you (?:should|must|need to|will)),? )"
+    rf"[\W\d]{{0,20}}(?:{_VERBS}) "
     r"|\?(?!\w)|？|\byour (?:task|turn)\b|\bTODO\b",
     re.I | re.M,
 )
@@ -25,7 +26,7 @@ _OFFER = re.compile(
     r"|\b(?:is|are) given|\b(?:not|don't) (?:change|edit|modify) th|\bhere(?: is| are|'s)\b|\bfor example[:,]?\s*\Z"
     r"|\b(?:(?:cell|code|function)s? below|(?:this|next|following) (?:cell|code|function)) \w+s\b"
     r"|\b(?:we|let's|let us) (?:will |now |first |also )*(?:give|load|read|import|generate|simulate|define|look|use)\b"
-    r"|^[\W\d]*(?:set[- ]?up|preliminaries|imports|(?:helper|utility) functions|helpers)\W*$",
+    r"|^[\W\d]{0,20}(?:set[- ]?up|preliminaries|imports|(?:helper|utility) functions|helpers)\W*$",
     re.I | re.M,
 )
 
@@ -47,6 +48,17 @@ def offers(text: str) -> bool:
 def asks(text: str) -> bool:
     """Whether the text sets a task."""
     return requests(text) or (is_numbered(text) and not offers(text))
+
+
+def is_labelled(text: str) -> bool:
+    """Whether the text is headed as a task is, by a word such as Exercise."""
+    return bool(re.search(r"^[\s#*_]*(q ?\d|(exercise|question|problem|task)\b)", text, re.I | re.M))
+
+
+def works_on(text: str, name: str) -> bool:
+    """Whether the text takes the name for something that the reader has, as in "the mean of `xs`"."""
+    before = r"(?i:of|from|on|using|with|against|between|over|given)"
+    return bool(re.search(rf"\b{before} (the )?([\w`]+ (and )?)?[`*]*{name}\b", text))
 
 
 def mentions(text: str, name: str) -> bool:

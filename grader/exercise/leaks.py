@@ -21,8 +21,8 @@ _LABELLED = re.compile(
 _PLACEHOLDER = re.compile(r"\W*(?:\w+ )?your \w+ (?:goes )?(?:here|below)\W*$|\W*$", re.I | re.M)
 _FOREIGN = re.compile(r"\bBEGIN (SOLUTION|MARK SCHEME)\b")
 _HEADING = re.compile(r"^(#{1,6})\s+(.*)", re.M)
-_EXPLAINS = re.compile(r"\b(expla\w+|derivation|proof|reason\w*|justification|interpretation|details|working)\b", re.I)
-_GIVEN = "If they should, add the line <!-- given --> to it."
+_EXPLAINS = re.compile(r"\b(expla\w+|derivation|proof|reason\w*|justification|interpretation|details|working|discussion|continued|solution|why)\b", re.I)
+_GIVEN = "If they should see it, add the line <!-- given --> to it."
 _COMPARES = re.compile(r"\b(assert\w*|isclose|allclose|array_equal)$")
 
 
@@ -32,7 +32,7 @@ def in_lesson(
     """Each such cell, and what to do about it. `names` are the graded ones, and `module` is solution.py."""
     is_notebook = module is None
     for at, cell in enumerate(cells):
-        if _has_unmarked_answer(cell):
+        if _has_unmarked_answer(cell) or (_is_reply(cells, at) and re.search(r"\?\W*$", _shown(cells[at - 1]))):
             yield cell, f"students would see this answer. Put it after a marker **Answer (NAME):**. {_GIVEN}"
         if all(lesson.is_marked(cell, word) for word in ("given", "solution")):
             yield cell, "students would see this solution, since its cell is also marked as given."
@@ -64,13 +64,14 @@ def doubts(cells: Sequence[Cell], names: Collection[str], is_notebook: bool) -> 
         shown = _shown(cell)
         if re.search(r"<!--(?! ?(end|given) ?-->)", shown):
             yield cell, "students can read the <!-- comment --> in this text."
-        elif is_after_answer and _HEADING.sub("", shown).strip() and not _leads_to_task(cells[at:]):
-            yield cell, f"students get this text, which follows an answer and sets no task. {_GIVEN}"
+        elif _is_reply(cells, at) or (is_after_answer and shown and _sets_no_task(cells[at:])):
+            yield cell, f"students get this text, which sets no task and may be an answer. {_GIVEN}"
         if any(name and following and "?" in text for (name, text), (following, _) in pairwise(lesson.parts(cell))):
             yield cell, f"all between these markers is withheld. Put a line {lesson.END} above the next question."
         is_after_answer = any(lesson.answers([cell]).values()) and not lesson.is_ended(cell)
         if is_notebook and cell.kind == "code" and not lesson.is_marked(cell, "given"):
-            is_after_answer = any(lesson.sets(cells[: at + 1], name) for name in names)
+            is_task_next = any(it.kind == "code" for it in cells[at + 2 : at + 3])
+            is_after_answer = not is_task_next and any(lesson.sets(cells[: at + 1], name) for name in names)
     for at, tree in {} if is_notebook else _unmarked_code(cells).items():
         if given := analysis.binds(tree).intersection(names).difference(lesson.tasks(cells)):
             yield cells[at], f"students get this code, which sets the graded name {min(given)}."
@@ -100,27 +101,34 @@ def _has_unmarked_answer(cell: Cell) -> bool:
     return bool(is_filled or _FOREIGN.search(text))
 
 
-def _leads_to_task(cells: Sequence[Cell]) -> bool:
-    """Whether the first cell's text asks for something, or has code or a marker below it before another heading."""
-    for at, cell in enumerate(cells):
-        if at and _HEADING.match(cell.source) and cell.kind == "markdown":
-            return False
-        if cell.kind == "code" or lesson.answers([cell]) or cues.asks(cell.source):
-            return True
-    return False
+def _is_reply(cells: Sequence[Cell], at: int) -> bool:
+    """Whether plain text stands where the answer to the task above it would, with no cell for an answer below."""
+    text, below = _shown(cells[at]).strip(), cells[at + 1 : at + 2]
+    if not (at and text and cues.requests(_shown(cells[at - 1]))) or lesson.answers([*cells[at - 1 : at + 1], *below]):
+        return False
+    is_plain = not (cues.asks(text) or re.match(r"#|\W*(hint|note|your|answer)\b|\W*$", text, re.I))
+    return is_plain and all(cell.kind != "code" for cell in below)
+
+
+def _sets_no_task(cells: Sequence[Cell]) -> bool:
+    """Whether the text up to the next heading says something, and is no request with a place for an answer below it."""
+    text, has_place = "", False
+    for cell in cells:
+        text, *others = re.split(r"\n(?=#{1,6}\s)", f"{text}\n{_shown(cell)}".strip())
+        if others or cell.kind == "code" or lesson.answers([cell]):
+            has_place = not others and lesson.directive(cell)[:1] != ["%check"]
+            break
+    is_task = cues.is_numbered(text.partition("\n")[0]) or (has_place and cues.requests(text))
+    return bool(_HEADING.sub("", text).strip()) and not is_task
 
 
 def _has_own_heading(cells: Sequence[Cell], at: int) -> bool:
-    """Whether the heading below this model answer explains it, or is a part of its question's section with no task."""
+    """Whether text below this model answer is headed as an explanation, or as a part of its question's section."""
     heading = _HEADING.match(_shown(cells[at + 1]).lstrip()) if cells[at + 1 :] else None
-    if not heading:
+    if not heading or not _sets_no_task(cells[at + 1 :]):
         return False
     levels = [len(found[1]) for cell in cells[: at + 1] for found in _HEADING.finditer(_shown(cell))]
-    below = re.split(rf"\n#{{1,{len(heading[1])}}}\s", heading.string)
-    own = Cell("markdown", below[0].partition("\n")[2])
-    is_task = _leads_to_task([own, *(cells[at + 2 :] if len(below) == 1 else [])]) or cues.is_numbered(heading[0])
-    is_part = bool(levels) and 1 < levels[-1] < len(heading[1])
-    return not is_task and (is_part or bool(_EXPLAINS.search(heading[2])))
+    return (bool(levels) and 1 < levels[-1] < len(heading[1])) or bool(_EXPLAINS.search(heading[2]))
 
 
 def tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:

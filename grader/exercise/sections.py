@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from bayesgrade.exercise import cues, lesson
 from bayesgrade.notebook.model import Cell
@@ -14,11 +15,11 @@ class Section:
     cells: list[int] = field(default_factory=list)  # the indexes of its code cells
     comment: str = ""  # the task, if the first of them sets it in a comment
 
-    @property
+    @cached_property
     def asks(self) -> bool:
         return cues.asks(self.text)
 
-    @property
+    @cached_property
     def offers(self) -> bool:
         return cues.offers(self.text) and not self.asks
 
@@ -31,14 +32,15 @@ def sections(cells: Sequence[Cell]) -> list[Section]:
             found.append(Section())
         section = found[-1]
         if cell.kind == "code":
-            if comment and not section.asks:
+            if comment and not cues.asks(section.text):
                 section.text = section.comment = comment
             section.cells.append(index)
         elif lesson.answers([cell]):
             section.text = "?"  # code below a model answer is more of that answer
         elif not lesson.is_marked(cell, "solution"):
-            text = _without_title(cell.source) if index == 0 else cell.source
-            is_new = section.text == "?" or re.match(r"\s*#", text)
+            is_title = index == 0 and any(it.kind != "code" or "import " in it.source for it in cells[1:2])
+            text = _without_title(cell.source) if is_title else cell.source
+            is_new = section.text == "?" or (re.match(r"\s*#", text) and not cues.is_numbered(section.text))
             section.text = (text if is_new else f"{section.text}\n\n{text}").strip()
     return found
 

@@ -10,10 +10,10 @@ from bayesgrade.notebook import analysis
 
 _LOADS = re.compile(r"\b(read\w*|load\w*|fetch_\w+|genfromtxt|imread|open|default_rng|RandomState)$")
 _DECLARES = re.compile(r"\b(symbols|Symbol)$")
-_HOLDS = re.compile(r"\b(array|Series|DataFrame|Categorical|to_datetime|list|tuple|set|dict|float|Path|path\.join)$")
+_HOLDS = re.compile(r"\b(array|reshape|Series|DataFrame|Categorical|to_datetime|list|tuple|dict|Path|path\.join)$")
 _GENERATES = re.compile(r"\b(a?range|linspace|date_range|(random|rng)\.\w+)$")
 _SETTING = re.compile(
-    r"[\w.]*\.(rcParams|options|style|path|(\w*seed|rc|use|set|set_\w+|seterr|\w*filter\w*|init_\w+)\()"
+    r"sys\.path|[\w.]*\.(rcParams|options|style|(\w*seed|rc|use|set|set_\w+|seterr|\w*filter\w*|init_\w+)\()"
 )
 _MAGIC = re.compile(r"%(matplotlib|config|load_ext|autoreload|precision)\b|[%!](pip|conda) |\??[\w.]+\?*$")
 _COMPUTES = (ast.Lambda, ast.comprehension, ast.Subscript, ast.Compare, ast.IfExp, ast.BoolOp)
@@ -45,15 +45,20 @@ def is_setting_magic(line: str) -> bool:
     return bool(_MAGIC.match(line))
 
 
+def called(node: ast.AST) -> list[str]:
+    """The functions that code calls, but for those that only hold data, as `np.array` does."""
+    calls = [ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]
+    return [call for call in calls if not _HOLDS.search(call)]
+
+
 def _kind(node: ast.stmt, known: dict[str, Kind]) -> Kind:
     used = {known.get(name, Kind.IMPORT) for name in analysis.uses(node)}  # an unknown one came from `import *`
-    calls = [ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]
     match node:
         case ast.Import() | ast.ImportFrom():
             return Kind.IMPORT
         case ast.Try(body) if all(isinstance(part, analysis.IMPORTS) for part in body):
             return Kind.IMPORT
-        case ast.Expr() | ast.Assign() if used <= {Kind.IMPORT, Kind.CONSTANT} and _SETTING.match(ast.unparse(node)):
+        case ast.Expr() | ast.Assign() if used <= {Kind.IMPORT, Kind.CONSTANT} and _is_setting(node, known):
             return Kind.SETTING
         case ast.Expr(value) if _only_shows(value):
             return Kind.LOOK
@@ -62,13 +67,18 @@ def _kind(node: ast.stmt, known: dict[str, Kind]) -> Kind:
         case ast.Assign() | ast.AnnAssign() | ast.With(body=[ast.Assign()]) if not analysis.changes(node):
             own = analysis.binds(node) if isinstance(node, ast.With) else set()
             variables = {name for name in analysis.uses(node) - own if known.get(name, Kind.IMPORT) is not Kind.IMPORT}
-            return _data_kind(node, calls, {name: known[name] for name in variables})
+            return _data_kind(node, {name: known[name] for name in variables})
     return Kind.WORK
 
 
-def _data_kind(node: ast.stmt, calls: list[str], variables: dict[str, Kind]) -> Kind:
+def _is_setting(node: ast.stmt, known: dict[str, Kind]) -> bool:
+    text = ast.unparse(node)
+    return known.get(text.partition(".")[0]) is Kind.IMPORT and bool(_SETTING.match(text))
+
+
+def _data_kind(node: ast.stmt, variables: dict[str, Kind]) -> Kind:
     parts = list(ast.walk(node))
-    calls = [call for call in calls if not _HOLDS.search(call)]
+    calls = called(node)
     generators = {call.partition(".")[0] for call in calls if _GENERATES.search(call)}
     if any(isinstance(part, _COMPUTES) for part in parts):
         return Kind.WORK

@@ -63,6 +63,13 @@ def is_empty_mapping(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign | ast.AnnAssign) and ast.unparse(node).endswith(("= {}", "= dict()"))
 
 
+def is_collection(node: ast.stmt) -> bool:
+    """Whether a constant holds more than one plain value."""
+    return any(
+        isinstance(part, ast.Call) or getattr(part, "elts", 0) or getattr(part, "keys", 0) for part in ast.walk(node)
+    )
+
+
 def entry(node: ast.stmt) -> str | None:
     """The target of `results["a"] = 1`, if the value does not come from what that entry held before."""
     match node:

@@ -104,3 +104,65 @@ def test_no_wildcard_takes_a_copy_of_the_answers(tmp_path):
         (tmp_path / name).touch()
     assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['*']").data) == ["questions.csv"]
     assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['solution.html']").data) == ["solution.html"]
+
+
+def both_kinds(folder, *texts):
+    """The same text as a lesson.md, and as the cells of a notebook."""
+    cells = [Cell("markdown", text) for text in texts]
+    yield make(folder / "module", SOLUTION, SLOPE, lesson_md="\n\n".join(texts))
+    yield make(folder / "notebook", notebook(SOLUTION, *cells), SLOPE)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["**Answer (a):** One.", "## Explanation\n\nSecret."],
+        ["## Question 1\n\nWhy?", "**Answer (a):** One.", "### The bias\n\nSecret.", "## Question 2"],
+        ["## Question 1\n\nWhy?", "**Answer (a):** One.", "### The bias\n\nWrite it out: secret. Why? Secret."],
+        ["**Answer (a):** One.", "## Why it works", "Secret.", "## Next"],
+        ["**Answer (a):** One.", "# Model answer\n\nSecret."],
+        ["Why?", "**Solution:** Secret."],
+        ["Why?", "<details><summary>Answer</summary>\nSecret.</details>"],
+        ["Why?", "BEGIN SOLUTION\nSecret."],
+    ],
+)
+def test_a_model_answer_under_a_heading_or_label_is_refused(tmp_path, texts):
+    for exercise in both_kinds(tmp_path, *texts):
+        with pytest.raises(UserError, match="students would see"):
+            released(exercise)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["## Question 1", "**Answer (a):** Secret.", "### Details\n\nKept?", "**Answer (b):**"],
+        ["## Question 1", f"**Answer (a):** Secret.\n{END}\n### Kept\n\nText."],
+        ["Why?", "<!-- given -->\n**Solution:** Kept."],
+        ["Kept?", "**Answer:** *your answer here*"],
+        ["## Solution\n\nWrite it below. Kept."],
+    ],
+)
+def test_text_that_is_no_answer_is_released(tmp_path, texts):
+    for exercise in both_kinds(tmp_path, *texts):
+        assert "Kept" in (given := released(exercise)) and "Secret" not in given
+
+
+@pytest.mark.parametrize("texts", [["**Answer (a):** One.", "# More\n\nText."], ["Find it. <!-- 2.375 -->"]])
+def test_doubtful_text_is_listed(tmp_path, texts):
+    for exercise in both_kinds(tmp_path, *texts):
+        assert sum(": students" in note for note in exercise.release_notes()) == 1
+
+
+def test_a_reply_without_a_marker_is_refused(tmp_path):
+    with pytest.raises(UserError, match="cell 3: students would see this answer"):
+        released(list(both_kinds(tmp_path, "**Is it steep?**", "It is."))[1])
+
+
+def test_a_solution_in_a_lessons_own_code(tmp_path):
+    def exercise(mark):
+        return make(tmp_path, "slope = abs(2.375)", SLOPE, lesson_md=f"{fence('%task slope')}\n{fence(mark)}")
+
+    with pytest.raises(UserError, match="the solution of slope"):
+        released(exercise("slope = abs(2.375)"))
+    marked = exercise("# solution\nprint(2.375)")
+    assert "2.375" not in released(marked) and "# solution\nprint(2.375)" in marked.solution_code()
