@@ -53,9 +53,11 @@ class Given:
             return not (section.asks and is_named) if changing else bool(users) and not (section.asks or is_named)
         if stubs.is_empty_mapping(node):
             return bool(changing) and stubs.entry(changing[0]) is not None
-        is_early = not any(it.asks for it in self.sections[: self.sections.index(section) + 1]) and not is_named
+        is_early = not any(it.asks for it in self.sections[: self.sections.index(section) + 1])
         changing = [it for it in users if name in analysis.binds(it) | analysis.changes(it) or _is_method(it, name)]
-        return (is_early or section.offers) and any(self.section_of(it).asks for it in changing)
+        if is_early and setup.reads_file(node):
+            return bool(changing)
+        return ((is_early and not is_named) or section.offers) and any(self.section_of(it).asks for it in changing)
 
     def _kept(self) -> set[ast.stmt]:
         kept, lost = set(), set[str]()
@@ -171,7 +173,8 @@ class Given:
         if self.cell[node] in self.marked_given or isinstance(node, ast.Pass):
             return False
         if kind is Kind.LOAD:
-            return section.asks and bool(analysis.binds(node).intersection(self.names))
+            is_whole = all(self.kept.issuperset(self.trees[it].body) for it in self.trees.keys() & section.cells)
+            return section.asks and (is_whole or bool(analysis.binds(node).intersection(self.names)))
         if kind is Kind.CONSTANT:
             is_early = self.cell[node] < self._first_task and self.solving.isdisjoint(section.cells)
             return not (is_early or self._is_path(node) or stubs.is_empty_mapping(node))

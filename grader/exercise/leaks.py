@@ -21,7 +21,10 @@ _LABELLED = re.compile(
 _PLACEHOLDER = re.compile(r"\W*(?:\w+ )?your \w+ (?:goes )?(?:here|below)\W*$|\W*$", re.I | re.M)
 _FOREIGN = re.compile(r"\bBEGIN (SOLUTION|MARK SCHEME)\b")
 _HEADING = re.compile(r"^(#{1,6})\s+(.*)", re.M)
-_EXPLAINS = re.compile(r"\b(expla\w+|derivation|proof|reason\w*|justification|interpretation|details|working|discussion|continued|solution|why)\b", re.I)
+_EXPLAINS = re.compile(
+    r"\b(expla\w+|derivation|proof|reason\w*|justification|interpretation|details|working|discussion|continued|solution|why)\b",
+    re.I,
+)
 _GIVEN = "If they should see it, add the line <!-- given --> to it."
 _COMPARES = re.compile(r"\b(assert\w*|isclose|allclose|array_equal)$")
 

@@ -45,6 +45,11 @@ def is_setting_magic(line: str) -> bool:
     return bool(_MAGIC.match(line))
 
 
+def reads_file(node: ast.stmt) -> bool:
+    """Whether a statement loads data, whatever else it does."""
+    return any(map(_LOADS.search, called(node)))
+
+
 def called(node: ast.AST) -> list[str]:
     """The functions that code calls, but for those that only hold data, as `np.array` does."""
     calls = [ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]

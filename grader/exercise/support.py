@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bayesgrade.exercise.authored import Authored
 
 _MARKER = re.compile(rb"BEGIN[ _](SOLUTION|HIDDEN TEST)|(?i:#+ *begin solution)|# ?SOLUTION\b")
-_ANSWERS = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|rubric|key)(?![a-z])", re.I)
+_ANSWERS = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|expected|rubric|key)(?![a-z])", re.I)
 
 
 def refuse_solutions(exercise: "Authored") -> None:

@@ -1,5 +1,5 @@
 import pytest
-from helpers import cli, failed, grade
+from helpers import altered, cli, failed, grade
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import builtin_folders, load
@@ -12,7 +12,7 @@ def test_a_new_exercise_works(tmp_path, launcher):
     key = exercise.key(exercise.private_seed)
     assert grade(launcher, key, *exercise.solution_code()).score == 4
     assert grade(launcher, key, *exercise.starter_code()).score == 0
-    wrong = grade(launcher, key, *exercise.solution_code(), "def sample_variance(x): return x.var()")
+    wrong = grade(launcher, key, *altered(exercise.solution_code(), "def sample_variance(x): return x.var()"))
     assert wrong.questions[0].mistake == "divides_by_n"
 
 

@@ -45,6 +45,11 @@ def test_answers_in_a_dict(tmp_path, first):
     assert exercise(tmp_path, cells, "results['a']", "results['b']").starter_code() == [first, *stubs]
 
 
+def test_a_table_that_is_tidied_as_it_is_loaded_stays(tmp_path):
+    cells = ["> The table `df`:", f"{LOAD}.dropna()", "> The column b:", "df['b'] = 1"]
+    assert exercise(tmp_path, cells, "df").starter_code() == [cells[1], 'df["b"] = ...  # your answer']
+
+
 def test_a_key_that_is_the_answer_is_in_no_stub(tmp_path):
     cells = ["# given\nbest = {}", "> Enter the best town and its size.", "best['Oslo'] = 41"]
     assert exercise(tmp_path, cells, "best").starter_code()[1] == f"{BLANK}: change best"
