@@ -23,12 +23,14 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
-import jupytext
 import nbformat
 
 from bayesgrade.gradebook import changes, open_gradebook
 from bayesgrade.gradebook.marks import Mark
 from bayesgrade.gradebook.people import People
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from helpers import cells_of, wrong_solutions
 
 EXERCISE, WRITTEN = "bayes-rule", "conjugacy"
 CORPUS = Path(__file__).parent.parent / "tests" / "corpus" / EXERCISE
@@ -38,10 +40,8 @@ KILLED_CLASS = 12
 
 def write_class(folder: Path, students: int, seed: int) -> None:
     rng = random.Random(seed)
-    right = {path.stem: path.read_text(encoding="utf-8") for path in sorted((CORPUS / "right").glob("*.py"))}
-    wrong = re.split(r"^(?=# %%)", (CORPUS / "wrong.py").read_text(encoding="utf-8"), flags=re.M)[1:]
-    solutions = [*right.values()] * 3 + [right[re.findall(r"# base: (\w+)", cell)[0]] + cell for cell in wrong]
-    cells = [jupytext.reads(text, "py:percent").cells for text in solutions]
+    right = [cells_of(path.read_text(encoding="utf-8")) for path in sorted((CORPUS / "right").glob("*.py"))]
+    cells = right * 3 + [wrong.cells for wrong in wrong_solutions(CORPUS / "wrong.py")]
     folder.mkdir(exist_ok=True)
     for number in range(students):
         answer = rf"The posterior is $\mathrm{{Beta}}(\alpha + k, \beta + n - k)$, reason {rng.randrange(students)}."
@@ -49,7 +49,7 @@ def write_class(folder: Path, students: int, seed: int) -> None:
             nbformat.v4.new_code_cell(own_function(random.Random(f"{seed} {number - (number % 100 == 1)}"))),
             nbformat.v4.new_markdown_cell(f"**Answer ({WRITTEN}):** {answer}"),
         ]
-        solved = [nbformat.v4.new_code_cell(f"{cell.source}\n# {number}") for cell in rng.choice(cells)]
+        solved = [nbformat.v4.new_code_cell(f"{cell}\n# {number}") for cell in rng.choice(cells)]
         nbformat.write(nbformat.v4.new_notebook(cells=[*solved, *own]), folder / f"s{number:04}.ipynb")
 
 

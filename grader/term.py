@@ -61,10 +61,14 @@ def grade(
     _check_folder(out, paths)
     private = [out, *([options.roster] if options.roster else [])]
     roster = read_roster(options.roster) if options.roster else None
+    stored = None
+    if (out / database.FILE).exists():
+        with open_gradebook(out) as book:
+            stored = book.read_roster()
     read: set[str] = set()
     with reads.watching(exercise, read, [*paths, *private]):  # finding the graded names may run the exercise
         names = exercise.outline.names
-    intake = collect(paths, exercise.name, private, names)
+    intake = collect(paths, exercise.name, private, names, roster or stored)
     if not intake.submissions:
         left = "".join(f"\n  {path}: {why}" for path, why in intake.ignored[:10])
         raise UserError(f"No submissions were found in {', '.join(map(str, paths[:3]))}.{left}")
@@ -72,7 +76,7 @@ def grade(
     for page in given & {(out / folder_name(one.student)).resolve() for one in intake.submissions}:
         raise UserError(f"A feedback page would be written into the work in {page}. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
-    with open_gradebook(out, create=True) as book, database.lock(out, "grade", waiting):
+    with open_gradebook(out, create=True, check=False) as book, database.lock(out, "grade", waiting):
         with book.writing():
             known = {entry.student: entry for entry in book.entries()}
             absent = sorted(known.keys() - {submission.student for submission in intake.submissions})
@@ -155,8 +159,7 @@ def _enrol(
 ) -> dict[str, str]:
     """Applies the roster: the one given, or else the one stored. Returns the submission for each of its ids."""
     settings.ignored = intake.ignored
-    stored = book.roster()
-    roster = given or (Roster(*stored) if stored else None)
+    roster = given or book.read_roster()
     if roster is None:
         return {}
     own_times = [(one.submitted_at, one.late) for one in intake.submissions]

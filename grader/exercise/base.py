@@ -60,7 +60,7 @@ class Exercise:
         raise NotImplementedError
 
     def sources(self) -> Iterable[Path]:
-        """The files that decide a grade."""
+        """The files that make up the exercise. Its code may read others, which `reads` finds."""
         raise NotImplementedError
 
     def starter(self) -> Notebook:
@@ -71,6 +71,10 @@ class Exercise:
 
     def data_files(self) -> dict[str, bytes]:
         """What a starter needs beside it, by relative path."""
+        return {}
+
+    def solution_files(self) -> dict[str, bytes]:
+        """The worked copies of the files that students write besides the notebook."""
         return {}
 
     def released_key(self) -> "AnyKey":

@@ -38,8 +38,7 @@ class Assignment:
 
 def class_table(book: Gradebook, roster: Roster | None = None) -> list[Row]:
     """The rows of grades.csv. The stored roster tells who is in each team, and `roster`, if given, who is missing."""
-    stored = book.roster()
-    rosters = [one for one in (stored and Roster(*stored), roster) if one]
+    rosters = [one for one in (book.read_roster(), roster) if one]
     entries = list(book.entries()) if rosters else []
     teams: dict[str, dict[str, str]] = {}
     missing: dict[str, str] = {}
@@ -66,6 +65,6 @@ def read_assignment(book: Gradebook) -> Assignment:
     if len(maxima) > 1:
         found = " and ".join(f"{maximum:g}" for maximum in sorted(maxima))
         raise UserError(f"{book.folder} holds grades out of {found}. Grade everyone with one version of the exercise.")
-    stored, settings = book.roster(), book.settings
+    settings = book.settings
     title = settings.title or settings.exercise
-    return Assignment(book.folder, settings.exercise, title, maxima.pop(), grades, stored and Roster(*stored))
+    return Assignment(book.folder, settings.exercise, title, maxima.pop(), grades, book.read_roster())

@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesgrade.errors import UserError
 from bayesgrade.export import publish
 from bayesgrade.export.columns import choose_column
-from bayesgrade.export.feedback import write_feedback
+from bayesgrade.export.feedback import undelivered, write_feedback
 from bayesgrade.export.grades import Assignment, class_table, read_assignment
 from bayesgrade.export.table import write_table
 from bayesgrade.export.totals import write_totals
@@ -124,6 +124,8 @@ def _platform(
         archive = folder / f"{start}-feedback.zip"
         if pages := write_feedback(archive, assignment, roster.platform):
             yield f"Wrote {archive}: {count(pages, 'feedback page')}."
+            if others := undelivered(assignment, roster.platform):
+                yield f"  Not in the zip, so hand out their feedback.html yourself: {_some(list(map(str, others)))}"
         else:
             yield f"{roster.platform.title()} takes no feedback zip here. The pages are in {assignment.folder}."
 

@@ -44,13 +44,10 @@ def write_totals(path: Path, assignments: list[Assignment], roster: Roster | Non
 
 def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) -> dict[str, Grade]:
     """The grades under an id that lasts the whole term."""
-    matching = shared.match(assignment.grades) if shared else Matching()
+    matching = (
+        shared.with_teams(assignment.roster, assignment.grades).match(assignment.grades) if shared else Matching()
+    )
     listed = shared.names if shared else {}
-    # Teams change between assignments, so each one's own roster says who worked together.
-    own = assignment.roster.match(assignment.grades).people if assignment.roster else {}
-    for student, people in own.items():
-        if assignment.roster is not shared and all(it.claims and it.student in listed for it in people):
-            matching.people[student] = people
     emails = _emails(assignment) if by_email else {}
     pairs = []
     for grade in assignment.grades:
@@ -68,11 +65,11 @@ def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) ->
                 f'{assignment.folder} has {number} submissions by "{student}", and nothing links them to the other '
                 "assignments. For Moodle, grade each assignment with its worksheet as --roster."
             )
-    # Some unmatched work may be theirs, so it is not missing.
+    # Some unmatched work, or a group's, may be theirs, so it is not missing.
     doubtful = {
         student: Grade(student, name, "plain", {}, "unmatched", None, False)
         for student, name in listed.items()
-        if student not in matching.missing
+        if student not in matching.missing or matching.hidden_teams
     }
     return doubtful | dict(pairs)
 

@@ -18,7 +18,7 @@ from bayesgrade.gradebook import database, marks
 from bayesgrade.gradebook.code import code_under
 from bayesgrade.gradebook.deadlines import Deadline
 from bayesgrade.gradebook.marks import Basis, Mark, Marks
-from bayesgrade.intake import folder_name
+from bayesgrade.intake import Roster, folder_name
 from bayesgrade.result import QuestionResult, Result
 
 PAGE = "feedback.html"
@@ -104,6 +104,9 @@ class Gradebook:
     def roster(self) -> tuple[str, bytes] | None:
         """The name and contents of the file last given to --roster."""
         return (self.settings.roster_name, self.stored("roster")) if self.settings.roster_name else None
+
+    def read_roster(self) -> Roster | None:
+        return Roster(*stored) if (stored := self.roster()) else None
 
     def students(self) -> list[str]:
         return self._column("SELECT student FROM submissions UNION SELECT student FROM pending ORDER BY student")
@@ -229,7 +232,7 @@ class Gradebook:
         if any(question.name in moved or question.name in with_code for question in automatic):
             modules = self._row("modules FROM outcomes", entry.student)[0]
             for name, code in code_under(automatic, self.code(entry.student), self.settings.graded_names).items():
-                found[name].code = marks.fingerprint(code, modules)
+                found[name].code, found[name].grading = marks.fingerprint(code, modules), entry.grading
         return found
 
     def _column(self, query: str, *values: object) -> list[Any]:

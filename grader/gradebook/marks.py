@@ -27,6 +27,7 @@ class Basis(BaseModel):
     answer: str | None = None
     submission: str = ""  # its digest
     code: str = ""  # a digest of the code under an automatic question
+    grading: str = ""  # Settings.grading when that code ran
 
 
 class Mark(BaseModel):
@@ -86,10 +87,13 @@ def doubt(mark: Mark, now: Basis | None) -> str:
         return f"was marked out of {then.max_score:g} and is now out of {now.max_score:g}"
     if then.score != now.score:
         return "got another score from the checks after it was marked"
-    if then.submission == now.submission:  # a new seed or release may show the same work differently
+    # Under a new seed or release the same work behaves differently, so `work` counts only where nothing else tells.
+    if then.submission == now.submission:
         changed = (then.answer or "").split() != (now.answer or "").split()
+    elif then.code:
+        changed = then.code != now.code or (then.work != now.work and then.grading == now.grading)
     else:
-        changed = then.work != now.work or then.code not in ("", now.code)
+        changed = then.work != now.work
     return "changed after it was marked" if changed else ""
 
 

@@ -1,10 +1,13 @@
+import errno
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from gradebook.classes import give
+from gradebook.classes import give, hand_in
 
 from bayesgrade.errors import UserError
 from bayesgrade.export import publish
@@ -77,3 +80,38 @@ def test_the_lock_admits_one_at_a_time(tmp_path):
         events.append("first")
     thread.join()
     assert events == ["first", "second"]
+
+
+def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
+    with open_gradebook(tmp_path, create=True) as book:
+        hand_in(book, "s001")
+        book.db.execute("PRAGMA max_page_count = 1")  # no more pages than it has
+        with pytest.raises(UserError, match="the disk is full"):
+            give(book, ["s001"], "why", score=1, comment="long " * 9000)
+        assert not book.marks("s001") and book.result("s001").score == 2
+
+
+# Installs a seccomp filter under which fcntl(F_SETLK) and fcntl(F_GETLK) fail, as on a mount without locks.
+WITHOUT_LOCKS = """
+import ctypes, platform, struct, sys
+from bayesgrade.cli import main
+fcntl, code = {"x86_64": 72, "aarch64": 25}[platform.machine()], int(sys.argv.pop(1))
+steps = [(0x20, 0, 0, 0), (0x15, 0, 4, fcntl), (0x20, 0, 0, 24), (0x15, 1, 0, 5), (0x15, 0, 1, 6)]
+steps += [(6, 0, 0, 0x50000 | code), (6, 0, 0, 0x7FFF0000)]
+program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+prctl = ctypes.CDLL(None).prctl
+assert prctl(38, 1, 0, 0, 0) == prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(program))) == 0
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs seccomp")
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS])
+@pytest.mark.parametrize("command", ["export .", "grade bayes-rule s001.ipynb --out new"])
+def test_a_mount_without_locks_is_named(tmp_path, code, command):
+    with open_gradebook(tmp_path, create=True) as book:
+        hand_in(book, "s001")
+    (tmp_path / "s001.ipynb").write_text("{}")
+    arguments = [sys.executable, "-c", WITHOUT_LOCKS, str(code), *command.split()]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2 and "a mount without file locks" in done.stderr

@@ -1,6 +1,7 @@
 """The app over HTTP, without a browser."""
 
 import csv
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +10,9 @@ from gradebook.classes import HINT, give, hand_in, settings
 
 from bayesgrade.export import publish
 from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.gradebook.attempts import Attempts
 from bayesgrade.gradebook.people import People
+from bayesgrade.result import Outcome
 from bayesgrade.review.app import create_app
 from bayesgrade.review.server import Publisher
 
@@ -183,3 +186,70 @@ def test_files_follow_marks_and_keep_the_rubric_from_students(site):
     assert "2 of 4 marked" in index.text
     assert all((folder / link["href"]).is_file() for link in index.select("a"))
     assert (folder / "s003/feedback.html").stat().st_ino == untouched.st_ino
+
+
+def ticked(page):
+    return [box["value"] for box in page.select("input[name=to][checked]")]
+
+
+def marks_on_why(site):
+    return [
+        (one.questions[1].score, one.questions[1].comment) for one in map(site.book.result, ["s001", "s002", "s003"])
+    ]
+
+
+@pytest.mark.parametrize("marked_first", [False, True])
+def test_a_kept_mark_is_not_the_new_groups_and_a_save_changes_only_those_ticked(site, marked_first):
+    give(site.book, ["s003"], "why", score=0, comment="Hers.")
+    if marked_first:
+        give(site.book, ["s001", "s002"], "why", score=3, comment="Theirs.")
+    hand_in(site.book, "s003", "Same.", "0.9")
+    fields = {"question": "why", "action": "keep-group", "seen": changes.stamp(site.book, ["s003"], "why")}
+    site.client.post(f"/token/student?id={site.key('s003')}", data=fields)
+    address = f"mark?question=why&group={site.book.bases('s001')['why'].work}"
+    page = get(site.client, address)
+    assert "marks differ" in page.text and "differs" in get(site.client, "answers?question=why").text
+    assert (page.find("input", {"name": "score"})["value"], page.textarea.text.strip()) == (
+        ("3", "Theirs.") if marked_first else ("", "")
+    )
+    assert save(site.client, page, score="1").status_code == 400
+    save(site.client, page, score="2", comment="New.", to=ticked(page))
+    assert marks_on_why(site) == [(2, "New."), (2, "New."), (0, "Hers.")]
+    page = get(site.client, address)
+    save(site.client, page, score="1", to=[box["value"] for box in page.select("input[name=to]")])
+    assert marks_on_why(site) == [(1, "")] * 3 and "marks differ" not in get(site.client, address).text
+
+
+def test_a_latecomer_gets_the_groups_mark_and_the_others_keep_theirs(site):
+    give(site.book, ["s001", "s002"], "why", score=3, comment="Theirs.")
+    give(site.book, ["s003", "s004"], "why", score=0)
+    hand_in(site.book, "s003", "Same.")
+    page = get(site.client, "next?question=why")
+    assert "The answer of Name of s003 (s003) changed" in page.text and page.textarea.text.strip() == "Theirs."
+    save(site.client, page, score="2", to=ticked(page))
+    assert marks_on_why(site) == [(3, "Theirs."), (3, "Theirs."), (2, "")]
+
+
+def test_staff_see_what_is_withheld_from_the_student(site):
+    result = site.book.checked("s001")
+    result.questions[0] = result.questions[0].model_copy(update={"public": False, "expected": "0.123456"})
+    changes.record(site.book, site.book.entry("s001"), Outcome(result=result))
+    for revealed in False, True, False:
+        changes.configure(site.book, settings(revealed=revealed))
+        publish.everything(site.book)
+        theirs = get(site.client, f"feedback?id={site.key('s001')}").text
+        assert (
+            ("0.123456" in theirs) == ("0.123456" in (site.book.folder / "s001/feedback.html").read_text()) == revealed
+        )
+        assert "0.123456" in get(site.client, f"student?id={site.key('s001')}").text
+
+
+def test_every_page_opens_while_work_is_pending(site):
+    give(site.book, ["s001"], "", "own", score=4, reason="By hand.")
+    for student in "s001", "s006":
+        Attempts(site.book).offer(replace(site.book.entry("s001"), student=student, digest="new", inputs="new"))
+    pages = crawl(site.client)
+    assert [row.select("td")[1].text for row in pages["./"].select("#students tr") if "pending" in row.text] == [
+        "–"
+    ] * 2
+    assert "waiting to be graded" in pages[f"student?id={site.key('s006')}"].text
