@@ -86,6 +86,8 @@ def test_another_computers_path_reads_the_supplied_file(run):
         f"os.chdir('{drive}/test'); open('x.csv').read()": "3",
         "os.chdir(r'C:\\Users\\me\\hw1'); open('train/x.csv').read()": "2",
         "%cd /content/drive/My Drive/hw1\nopen('train/x.csv').read()": "2",
+        "os.chdir('../data'); open('train/x.csv').read()": "2",
+        r"[open(name).read() for name in glob.glob(r'C:\Users\me\test\*.csv')]": ["3"],
         "%reset -f\nopen('/Users/me/labels.csv').read()": "1",
         "from google.colab import drive\ndrive.mount('/content/drive', force_remount=True)\n1": 1,
         "from google.colab import files\nfiles.upload()['labels.csv'].decode()": "1",

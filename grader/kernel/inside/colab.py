@@ -10,7 +10,7 @@ from typing import Any
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
-    """Drive is not needed, since its paths lead to the supplied files."""
+    """There is no browser, and Drive's paths lead to the supplied files without a mount."""
 
 
 class Colab:
@@ -21,6 +21,7 @@ class Colab:
             "google": {},
             "google.colab": {},
             "google.colab.drive": {"mount": _nothing, "flush_and_unmount": _nothing},
+            "google.colab.data_table": {"enable_dataframe_formatter": _nothing},
             "google.colab.files": {"upload": lambda *args, **kwargs: uploads(), "download": _nothing},
         }
 

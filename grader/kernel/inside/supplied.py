@@ -3,6 +3,7 @@
 import builtins
 import fnmatch
 import functools
+import glob
 import io
 import os
 import posixpath
@@ -47,7 +48,7 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
     """`names` are the files in `work`. `note` hears once of each path that is given one of them, or their folder."""
     files = Supplied(work, names, note)
     sys.meta_path.append(Colab(files.uploads))
-    os.chdir = _on_missing(os.chdir, files.folder)
+    os.chdir = _on_missing(os.chdir, files.entered)
     if not names:
         return
     builtins.open = io.open = _open(io.open, files)
@@ -56,6 +57,7 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
             setattr(sys.modules[module], name, io.open)
     os.listdir, os.scandir = _on_missing(os.listdir, files.folder), _on_missing(os.scandir, files.folder)
     os.stat, os.lstat = _on_missing(os.stat, files.probed), _on_missing(os.lstat, files.probed)
+    glob.iglob = _with_slashes(glob.iglob)
     after_import(READERS, lambda module: _wrap_readers(module, files))
 
 
@@ -76,6 +78,10 @@ class Supplied:
 
     def folder(self, path: str) -> str | None:
         return self.give(path, self.match(path, self.folders) or ("." if self.is_far(path) else None))
+
+    def entered(self, path: str) -> str | None:
+        """For os.chdir, where a folder beside the notebook's own is one of the student's too."""
+        return self.folder(path) or self.give(path, "." if self.parts(path)[0] == ".." else None)
 
     def probed(self, path: str) -> str | None:
         """For os.path.exists and its kin, which a notebook also asks about files that it is about to write."""
@@ -173,6 +179,14 @@ def _open(real_open: Any, files: Supplied) -> Any:
         return real_open(file, mode, *args, **kwargs)
 
     return open
+
+
+def _with_slashes(iglob: Any) -> Any:
+    @functools.wraps(iglob)
+    def search(pathname: Any, **options: Any) -> Any:
+        return iglob(pathname.replace("\\", os.sep) if isinstance(pathname, str) else pathname, **options)
+
+    return search
 
 
 def _on_missing(function: Any, find: Callable[[str], str | None]) -> Any:
