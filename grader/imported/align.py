@@ -13,7 +13,7 @@ PINNED = 10.0
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 GENERIC = re.compile(  # text that any assignment may have
     r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+"
-    r"|\W*(?i:question|exercise|problem|task|part)[\W\d]*\w?\W*"
+    r"|\W*(?i:question|exercise|problem|task|part)[\W\d]*\w?\W*|\w+\.check\w*\([^()]*\)"
 )
 _FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
 _OTTERS = re.compile(

@@ -13,7 +13,8 @@ from bayesgrade.notebook.model import Notebook
 from bayesgrade.notebook.work import assigned, code, defined, imported
 from bayesgrade.text import shorten
 
-LESSON = 3  # a notebook with this many cells of text that are not the assignment's has a lesson of its own
+LESSON = 3  # a notebook with this many cells that are not the assignment's has a subject of its own
+SHORT = 2  # a name or two of this length, such as `x` and `df`, are in any notebook
 
 
 def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
@@ -26,17 +27,18 @@ def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
     same_tasks, same_names = _share(tasks, texts), _share(asked, names)
     has_function = bool(asked & defined(notebook))
     if same_tasks > 0.5 or (same_names > 0.5 and (has_function or not tasks)):
-        is_renamed = same_tasks == 1 or not (other := _other_otter(key, notebook))
-        return "" if is_renamed else other
+        return "" if same_tasks == 1 else _other_otter(key, notebook)
     if other := _other_otter(key, notebook) or _other_marks(key, notebook):
         return other
-    if same_tasks or has_function or same_names >= 0.5 or label(notebook) == key.exercise:
+    shared = asked & names
+    telling = {name for name in shared if len(name) > SHORT or len(shared) > SHORT}
+    if same_tasks or has_function or _share(asked, telling) >= 0.5 or label(notebook) == key.exercise:
         return ""
     given = {plain(slot.source) for slot in sheet.slots}
-    lesson = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown"} - given
+    own = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown" or not telling} - given
     is_named = notebook.name.rpartition("/")[2].casefold() == sheet.name.casefold()
-    has_some = same_names or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
-    return "" if (has_some and len(lesson) < LESSON) or not (asked or tasks) else "it has none of its tasks"
+    has_some = shared or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
+    return "" if (has_some and len(own) < LESSON) or not (asked or tasks) else "it has none of its tasks"
 
 
 def _tasks(sheet: Sheet) -> set[str]:

@@ -141,6 +141,7 @@ class Otter:
         sys.modules["otter"] = otter = types.ModuleType("otter")
         vars(otter).update(Notebook=Notebook)
         vars(sys.modules["bayesgrade"]).update(check=lambda *names, **_: [check(name) for name in names] and None)
+        shell.user_ns.update(grader=Notebook(), bayesgrade=sys.modules["bayesgrade"])  # if the first cell was deleted
         shell.events.register("pre_run_cell", self.before_cell)
         self.job.report("verdict", "", {"passed": True})
 

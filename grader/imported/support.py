@@ -18,6 +18,7 @@ from bayesgrade.notebook.work import code, parse
 
 MOST_TEXT = 8 * MB  # a larger file is data
 SHORTEST_ANSWER = 8  # characters; a shorter one may turn up anywhere
+_EXPORTS = (".py", ".md", ".qmd", ".Rmd", ".html", ".pdf", ".tex", "~", ".bak")
 _TO_WRITE = re.compile(r"^\s*(#|--|//)+\s*YOUR CODE HERE", re.M | re.I)
 _LINE_MARKER = re.compile(r"^(\s*)([\w.]+\s*=(?!=))?.*\S.*# ?SOLUTION( NO PROMPT)?\s*$")
 
@@ -176,8 +177,11 @@ class _Files:
         return next(at for at, line in enumerate(text.split("\n"), 1) if _lines(line) & found) if found else 0
 
     def copies_notebook(self, name: str) -> bool:
-        """As a script that Jupytext keeps beside the notebook does."""
-        return not self.is_used(name) and (self.defines_task(name) or bool(self.answer_line(self.texts[name])))
+        """As an export does, or the script that Jupytext keeps beside a notebook."""
+        text, stem = self.texts.get(name, ""), posixpath.basename(name).partition(".")[0]
+        is_export = name.endswith(_EXPORTS) and any(sheet.name == f"{stem}.ipynb" for sheet in self.key.sheets)
+        is_copy = is_export or '"grade_id"' in text or "# BEGIN QUESTION" in text or self.defines_task(name)
+        return (is_copy or bool(self.answer_line(text))) and not self.is_used(name)
 
     def defines_task(self, name: str) -> bool:
         source = self.texts.get(name, "") if name.endswith((".py", ".ipynb")) else ""
@@ -197,7 +201,7 @@ class _Files:
             return False
         is_source = name.endswith(".ipynb") and re.search(r"# ?(BEGIN )?SOLUTION", self.texts.get(name, ""))
         is_hidden = mentions(self.hidden, name) and name not in self.stubbed
-        return bool(TELLING_NAME.search(name) or is_source or is_hidden or self.defines_task(name))
+        return bool(TELLING_NAME.search(name) or is_source or is_hidden or self.copies_notebook(name))
 
     def is_made(self, name: str) -> bool:
         """Whether the solution writes the file before anything reads it, and the text does not show it."""

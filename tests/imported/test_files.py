@@ -121,6 +121,7 @@ def test_no_support_file_gives_a_solution_away(tmp_path):
     worked = "def double(x):\n    return 2 * x + 0 * 104729\n"
     secret = {
         "python/hw.py": DOUBLE[0].source,
+        "hw.pdf": b"%PDF\0 104729",
         "notes.txt": worked,
         "hw.html": "<pre><b>def</b> double(x):\n <b>return</b> 2 * x + 0 * 104729</pre>",
         "other.py": "def double(y):\n    return y + y + 0 * 104729",
