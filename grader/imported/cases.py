@@ -7,7 +7,7 @@ import inspect
 import io
 import linecache
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -24,8 +24,9 @@ WIDTH = 1000
 class Code:
     """The source of tests, and what may be said when they fail."""
 
-    def __init__(self, given: Collection[str]) -> None:
-        self.noise = Noise(given)
+    def __init__(self, given: Collection[str], report: Callable[[BaseException], None] = lambda error: None) -> None:
+        """`report` gets each error of a test."""
+        self.noise, self.report = Noise(given), report
         self.lines: dict[str, list[str]] = {}
         self.hidden: dict[str, set[int]] = {}
         self.operands: dict[str, Any] = {}  # of the latest assertion, by their source
@@ -73,6 +74,7 @@ class Code:
             test.args = [watched(node) for node in test.args]
 
     def failure(self, error: BaseException, secret: bool = False) -> Data:
+        self.report(error)
         places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         tests = [(file, line) for file, line in places if file in self.lines]
         secret |= any(line in self.hidden[file] for file, line in tests)

@@ -38,7 +38,7 @@ class Nbgrader:
     """Runs test cells itself, so that nothing a notebook has done to IPython's reporting can silence them."""
 
     def __init__(self, shell: Any, data: Data) -> None:
-        self.shell, self.job, self.code = shell, shell.job, Code(data["given"])
+        self.shell, self.job, self.code = shell, shell.job, Code(data["given"], shell.report_error)
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         self.job.report("verdict", "", {"passed": True})
 
@@ -125,7 +125,7 @@ class Otter:
     """Stands in for the `otter` package. A test runs where the notebook checks it, and the last run counts."""
 
     def __init__(self, shell: Any, data: Data) -> None:
-        self.shell, self.job, self.code, self.data = shell, shell.job, Code(data["given"]), data
+        self.shell, self.job, self.code, self.data = shell, shell.job, Code(data["given"], shell.report_error), data
         self.runs = {test["called"]: 0 for test in data["tests"]}
         check = self.check
 
@@ -136,7 +136,7 @@ class Otter:
             check_all = export = to_pdf = add_plugin_files = run_plugin = __init__
 
             def check(self, question: str, global_env: Any = None) -> None:
-                check(question)
+                check(question, global_env)
 
         sys.modules["otter"] = otter = types.ModuleType("otter")
         vars(otter).update(Notebook=Notebook)
@@ -163,7 +163,7 @@ class Otter:
         for name in names or [name for name, runs in self.runs.items() if not runs]:
             self.check(name)
 
-    def check(self, name: str) -> None:
+    def check(self, name: str, namespace: Data | None = None) -> None:
         test = next((test for test in self.data["tests"] if name in (test["called"], test["name"])), None)
         if test is None:
             return
@@ -177,7 +177,7 @@ class Otter:
                     verdict = {"passed": False, "stopped": self.job.skip[step]}
                 else:
                     self.job.report("step", step, "")
-                    verdict = run_case(self.code, test, number, self.shell.user_ns, module)
+                    verdict = run_case(self.code, test, number, namespace or self.shell.user_ns, module)
                     self.shell.mend()
                     self.job.check_memory()
                 self.job.report("verdict", label, verdict)

@@ -79,11 +79,12 @@ class Sheet:
 
     name: str
     slots: list[Slot]
+    makes: list[str] = field(default_factory=list)  # the files that its solution writes, which it must not find there
 
     def knowing(self, names: Collection[str]) -> "Sheet":
         """Without the solution's other names."""
         slots = [replace(slot, defines=[name for name in slot.defines if name in names]) for slot in self.slots]
-        return Sheet(self.name, slots)
+        return replace(self, slots=slots)
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))

@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import GraderError
+from bayesgrade.errors import GraderError, Unreadable
 from bayesgrade.imported.align import Alignment, own_text
 from bayesgrade.imported.code import statements
+from bayesgrade.imported.folder import lay_files, own_modules
 from bayesgrade.imported.key import ImportedKey, Sheet
 from bayesgrade.imported.leftovers import skip_leftovers
 from bayesgrade.imported.restore import Step, restore
@@ -20,6 +21,7 @@ from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.result import QuestionResult
 
+END = "the end"
 WITHHELD = "[Not shown: it quotes a hidden test.]"
 SCRIPT = ("noise.py", "scalars.py", "examples.py", "cases.py", "inside.py")  # each needs only those before it
 SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
@@ -35,15 +37,14 @@ def mark_sheet(
     written = [name for name in questions_of(key, sheet) if name in key.written]
     answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
     steps, notes = restore(alignment)
-    modules = {
-        name.removesuffix(".py").replace("/", ".") for name in files if name not in key.files or name in key.editable
-    }
-    skip_leftovers(alignment, steps, modules)
-    files, said = _lay(key, files)
+    skip_leftovers(alignment, steps, own_modules(key, files))
+    files, said = lay_files(key, sheet, files)
     cells, orders = _programme(key, sheet, steps)
     run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
     if "" not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
+    if END not in run.verdicts:  # the tests that were never reached say nothing about the work
+        raise Unreadable("So much ran too long that not all tests were reached. Raise notebook_seconds under [limits].")
     shown = {order["label"]: cells[index].outputs for index, order in orders.items()}
     tests = {test.name: test for test in key.questions}
     notebook.cells = [step.cell for step in steps if step.cell]
@@ -103,34 +104,6 @@ def _script() -> str:
     return re.sub(r"^from bayesgrade\..*", "", script, flags=re.M)
 
 
-def _lay(key: ImportedKey, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
-    """The files beside the notebook: the instructor's, but for those that students edit. And notes on the others."""
-    fixed = {name: data for name, data in key.files.items() if name not in key.editable}
-    own, notes = dict(own), []
-    for name in (name for name in key.editable if name not in own):
-        if len(moved := [it for it in own if _base(it) == _base(name) and it not in key.files]) == 1:
-            own[name] = own[moved[0]]
-        elif name in key.files:
-            notes.append(f"{name} was not handed in, so the copy that was handed out was used.")
-    for name in (name for name in fixed if name.endswith(".py") and name not in key.private):
-        if name in own and own[name].split() not in (fixed[name].split(), key.released.get(name, b"").split()):
-            notes.append(f"{name} differs from the assignment's, which was used in its place.")
-    # Python would import a package or a compiled file of the same name in place of a module.
-    modules = {name.removesuffix(".py") for name in fixed if name.endswith(".py")}
-    shadows = re.compile(r"(.+?)(/__init__\.pyc?|\.[\w.-]*(so|pyd))")
-    own = {
-        name: data
-        for name, data in own.items()
-        if "__pycache__/" not in name and not ((m := shadows.fullmatch(name)) and m[1] in modules)
-    }
-    return key.files | own | fixed, notes
-
-
-def _base(name: str) -> str:
-    """Without its folder, and without the number that a browser or a platform gives a second copy."""
-    return re.sub(r"(-\d+| ?\(\d+\))(?=\.\w+$)", "", name.rpartition("/")[2]).casefold()
-
-
 def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
     """A task has no cell of its own, so where none follows it, all of the student's cells are shown."""
     is_task = any(slot.role == "task" and slot.question == name for slot in sheet.slots)
@@ -169,6 +142,7 @@ def _programme(key: ImportedKey, sheet: Sheet, steps: list[Step]) -> tuple[list[
             send(replace(step.cell, source=step.source or step.cell.source), f"cell {number}")
     if key.imported == "otter":
         send(Cell("code", "await tests.run(data)"), "last checks", data=None)
+    send(Cell("code", "shell.job.report('verdict', data, {})"), END, data=END)
     return cells, orders
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.base import Written
 from bayesgrade.imported.align import PLACEHOLDER, tagged
-from bayesgrade.imported.code import defined_names, stubs_of
+from bayesgrade.imported.code import defined_names, has_code, stubs_of
 from bayesgrade.imported.key import Case, ImportedKey, Role, Sheet, Slot, Test
 from bayesgrade.imported.nbgrader_config import Config
 from bayesgrade.imported.scoring import as_markdown
@@ -74,7 +74,7 @@ def _add_notebook(assignment: Assignment, notebook: Notebook, config: Config, sh
         metadata = _metadata(cell, role)
         starter.append(rewritten(cell, given, metadata))
         solution.append(rewritten(cell, worked, metadata))
-        if role == "task" and not any(_role(it) in ("answer", "manual") for it in notebook.cells[number : number + 1]):
+        if role == "task" and not any(map(_takes_answer, notebook.cells[number - 1 : number + 1])):
             starter.append(Cell("markdown", PLACEHOLDER))
     assignment.key.sheets.append(Sheet(notebook.name, slots))
     assignment.starters.append(Notebook(notebook.name, starter))
@@ -88,6 +88,11 @@ def _role(cell: Cell) -> Role:
     if solution:
         return "manual" if grade else "answer"
     return "test" if grade else "locked" if locked else "given"
+
+
+def _takes_answer(cell: Cell) -> bool:
+    role = _role(cell)
+    return role in ("answer", "manual") or (cell.kind == "code" and (role == "task" or not has_code(cell.source)))
 
 
 def _id(cell: Cell) -> str:

@@ -141,11 +141,12 @@ class _Files:
 
     def guard(self, name: str) -> None:
         """Keep a file from students if it tells an answer."""
-        if self.is_made(name):
+        if makers := [sheet for sheet in self.key.sheets if self.makes(sheet.name, name)]:
             self.key.editable.append(name)
-            del self.key.files[name]
-            self.key.released.pop(name, None)
-            self.note(f"The solution writes {name}, so your copy is neither released nor used in grading.")
+            self.private += [name] * (name not in self.private)
+            for sheet in makers:
+                sheet.makes.append(name)
+            self.note(f"The solution writes {name}, so your copy is neither released nor laid beside that notebook.")
         elif name in self.private:
             return
         elif line := self.answer_line(self.texts.get(name, "")):
@@ -203,14 +204,13 @@ class _Files:
         is_hidden = mentions(self.hidden, name) and name not in self.stubbed
         return bool(TELLING_NAME.search(name) or is_source or is_hidden or self.copies_notebook(name))
 
-    def is_made(self, name: str) -> bool:
-        """Whether the solution writes the file before anything reads it, and the text does not show it."""
+    def makes(self, notebook: str, name: str) -> bool:
+        """Whether the worked notebook writes the file before anything reads it, and the text does not show it."""
         if name not in self.worked or re.search(rf"(\]\(|src=\W?)[./]*{re.escape(name)}", self.given):
             return False
         path = rf"['\"](?:\./)?{re.escape(name)}['\"]"
-        first = next(
-            (it for it in self.worked.split("\n") if mentions(it, name) and not it.lstrip().startswith("#")), ""
-        )
+        worked = "\n".join(source for it in self.assignment.solutions if it.name == notebook for source in code(it))
+        first = next((it for it in worked.split("\n") if mentions(it, name) and not it.lstrip().startswith("#")), "")
         writes = rf"\b(to_\w+|save\w*|imsave)\(\s*{path}|{path}(\)\.write_|,\s*(mode=)?['\"][wx])|^%%(write)?file +[^-]"
         return bool(re.search(writes, first))
 

@@ -145,7 +145,7 @@ def test_no_support_file_gives_a_solution_away(tmp_path):
     assert files.keys() == {*stripped, *nb.FILES, "survey_answers.csv", "hw.ipynb", "hw.bayesgrade"}
     assert not [name for name in secret if name not in " ".join(exercise.release_notes())]
     key = exercise.key(1)
-    assert b"104729" in key.files["checks.py"] and "expected.csv" in key.files and "made.csv" not in key.files
+    assert b"104729" in key.files["checks.py"] and "expected.csv" in key.files and key.sheets[0].makes == ["made.csv"]
 
 
 @pytest.mark.parametrize(
@@ -206,3 +206,14 @@ def test_a_starter_has_its_files_and_a_cell_for_each_task(tmp_path, mark):
     starter.cells[4].source = "Because."
     result = mark(exercise.key(1), {"s.ipynb": dumps(starter).encode()}).result
     assert result.questions[0].answer == "Because."
+
+
+def test_a_file_that_the_solution_writes_is_no_answer(tmp_path, mark):
+    test = nb.cell("test", "t", "assert open('out.txt').read() == '42'", 1)
+    first = [new_markdown_cell("Save it."), nb.cell("answer", "a", "open('out.txt', 'w').write('42')"), test]
+    second = [new_markdown_cell("Go on."), nb.cell("test", "u", "assert int(open('out.txt').read())", 1)]
+    nb.write_source(tmp_path / "hw", {"a.ipynb": first, "b.ipynb": second})
+    write(tmp_path / "hw", {"out.txt": "42"})
+    exercise = convert(tmp_path / "hw", tmp_path / "out")[0]
+    result = mark(exercise.key(1), {"s.ipynb": dumps(exercise.starter()).encode()}).result
+    assert [question.score for question in result.questions] == [0, 1] and "out.txt" not in exercise.data_files()

@@ -222,3 +222,17 @@ def test_endless_cases_cost_only_themselves(scores):
     task = *DOCTEST, ("f@(0)", "0"), ("f@(-1)", "-2"), ("f@(3)", "6")
     loops = "def f@(x):\n    while x < 1:\n        pass\n    return 2 * x"
     scores("otter", [(task, [loops], 0.5), (task, [RIGHT], 1)], cell_seconds=0.5, notebook_seconds=1)
+
+
+def test_a_test_that_was_never_reached_is_no_zero(tmp_path, mark):
+    exercise = imported(tmp_path, "nbgrader", [FUNCTION] * 3)
+    key = replace(exercise.key(1), limits=replace(exercise.limits, cell_seconds=0.3, notebook_seconds=0.5))
+    loops = ["def f@(x):\n    while True: pass"]
+    result = mark(key, answered(exercise, [loops, loops, [RIGHT]])).result
+    assert (result.status, result.score) == ("unreadable", None) and "notebook_seconds" in result.message
+
+
+def test_a_check_needs_no_first_cell_and_takes_a_namespace(tmp_path, mark):
+    key = imported(tmp_path, "otter", [("v@ = 3 # SOLUTION", ("v@", "3"))] * 2).key(1)
+    result = mark(key, {"s.ipynb": notebook("v0 = 3\ngrader.check('q0')\nv0 = v1 = 0\ngrader.check('q1', {'v1': 3})")})
+    assert (result.result.score, result.result.notes) == (2, [])

@@ -1,0 +1,37 @@
+"""The files that a notebook finds beside it: the instructor's, but for those that students write."""
+
+import re
+
+from bayesgrade.imported.key import ImportedKey, Sheet
+
+# Python imports a package or a compiled file in place of a module of the same name.
+_STANDS_FOR = re.compile(r"(/__init__\.pyc?|\.[\w.-]*(so|pyd))$")
+_COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # as a browser or a platform adds it
+
+
+def lay_files(key: ImportedKey, sheet: Sheet, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+    """The files, and a note on each of the student's `own` that is missing or was replaced."""
+    given = {name: data for name, data in key.files.items() if name not in sheet.makes}
+    fixed = {name: data for name, data in given.items() if name not in key.editable}
+    own = {name: data for name, data in own.items() if "__pycache__/" not in name}
+    own = {name: data for name, data in own.items() if name in fixed or _STANDS_FOR.sub(".py", name) not in fixed}
+    notes = []
+    for name in [name for name in key.editable if name not in own]:
+        if len(moved := [other for other in own if _base(other) == _base(name) and other not in given]) == 1:
+            own[name] = own[moved[0]]
+        elif name in given and name not in key.private:
+            notes.append(f"{name} was not handed in, so the copy that was handed out was used.")
+    for name in sorted(fixed.keys() & own.keys() - set(key.private)):
+        if name.endswith(".py") and own[name].split() not in (fixed[name].split(), key.released.get(name, b"").split()):
+            notes.append(f"{name} differs from the assignment's, which was used in its place.")
+    return given | own | fixed, notes
+
+
+def own_modules(key: ImportedKey, own: dict[str, bytes]) -> set[str]:
+    """The names by which the student's own modules are imported."""
+    files = [name for name in own if name.endswith(".py") and (name in key.editable or name not in key.files)]
+    return {name.removesuffix(".py").replace("/", ".") for name in files}
+
+
+def _base(name: str) -> str:
+    return _COPY_NUMBER.sub("", name.rpartition("/")[2]).casefold()
