@@ -1,19 +1,15 @@
 """Says which entry of an answer stands for which of the solution's. A check, its hints and its chart all ask here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from bayesgrade.checks.base import Fault
-from bayesgrade.checks.columns import Column, Columns, Pair, pair_columns, read
-from bayesgrade.checks.data import as_number, as_reals, as_sequence, show
+from bayesgrade.checks.columns import Column, Columns, Pair, leading_keys, pair_columns, read
+from bayesgrade.checks.data import as_number, as_sequence, show
 from bayesgrade.checks.labels import label, respelt, same_times
+from bayesgrade.checks.order import Agree, is_in_order, is_sorted
 from bayesgrade.checks.rows import Allowed, pair_equal, pair_rows
 from bayesgrade.kernel.inside.codec import Table
-
-TELLING_TIES = 4  # so many ties, all in order by a second column, show that the solution sorted by that too
 
 
 @dataclass(frozen=True)
@@ -21,7 +17,7 @@ class Rules:
     ordered: bool | None
     sparse: bool
     allowed: Allowed
-    agree: Callable[[list[Any], list[Any]], bool]  # whether two columns hold the same values, in the same order
+    agree: Agree
 
 
 @dataclass
@@ -67,12 +63,12 @@ def _sequences(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault
         mine, theirs = (keys[0].values, rows) if isinstance(got, Table) else (rows, keys[0].values)
         places = list(pair_equal(mine, theirs).values())
         return Aligned(theirs, None, [[given[place] for place in places]], [wanted], places)
-    is_selection = isinstance(want, Table) and table and table.numbers and not table.numbers.is_reset
-    if rules.ordered is False or (is_selection and not rules.ordered):
+    if rules.ordered is False:
         given, wanted = same_times(given, wanted)
-        places = _completed(
-            pair_rows([((), it) for it in given], [((), it) for it in wanted], rules.allowed), len(rows)
-        )
+        found = pair_rows([((), it) for it in given], [((), it) for it in wanted], rules.allowed)
+        spare, lacking = _unpaired(found, len(rows), len(rows))
+        found |= dict(zip(lacking, spare, strict=True))
+        places = [found[row] for row in rows]
         return Aligned(places, None, [[given[place] for place in places]], [wanted], places)
     return None
 
@@ -97,9 +93,8 @@ def _tables(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault:
 
 def _wrong_columns(extra: list[Column], missing: list[Column], where: str) -> Fault:
     def called(column: Column) -> str:
-        return (
-            "the labels of its rows" if column.name is None and column.is_key else f"the column {show(column.name, 80)}"
-        )
+        is_index = column.name is None and column.is_key
+        return "row labels" if is_index else f"the column {show(column.name, 80)}"
 
     faults = [f"lacks {called(it)}" for it in missing[:1]] + [f"should not have {called(it)}" for it in extra[:1]]
     return Fault("keys", f"Your answer{where} {', and '.join(faults)}.")
@@ -109,57 +104,43 @@ def _by_number(numbers: Pair, values: Pair, rules: Rules) -> bool:
     """Whether the row numbers of a Series say which row a value belongs to. If not, they were just kept or reset."""
     (mine, theirs), (given, wanted) = numbers, values
     resets = mine.is_reset + theirs.is_reset
-    of_frame = wanted.name is not None and (resets > 0 or given.name == wanted.name)
-    if len(mine.values) != len(theirs.values) or (rules.ordered is False and (of_frame or resets == 2)):
+    same_column = wanted.name is not None and given.name == wanted.name  # both were taken from a DataFrame
+    if len(mine.values) != len(theirs.values) or (rules.ordered is False and (same_column or resets)):
         return False
     if sorted(mine.values) != sorted(theirs.values):
-        return not of_frame and not (resets and rules.agree(given.values, wanted.values))
+        return not same_column and not (resets and rules.agree(given.values, wanted.values))
     # The same numbers in another order: one side may have been sorted and reset.
-    is_sorted = _is_sorted(wanted.values) and mine.values != theirs.values[::-1]
-    was_sorted = rules.ordered or (len(mine.values) > 2 and (is_sorted or (of_frame and given.name == wanted.name)))
-    return not (resets == 1 and was_sorted and rules.agree(given.values, wanted.values))
+    was_sorted = (same_column or is_sorted(wanted.values)) and mine.values != theirs.values[::-1]
+    return not (resets == 1 and (was_sorted or rules.ordered) and rules.agree(given.values, wanted.values))
 
 
 def _rows(got: Columns, want: Columns, pairs: list[Pair], rules: Rules, where: str) -> Aligned | Fault:
     keys = [pair for pair in pairs if pair[0].is_key or pair[1].is_key]
     data = [pair for pair in pairs if pair not in keys]
-    is_labelled, naming = bool(keys), [] if keys or want.is_series else _naming(data)
-    mine, theirs = _labels(keys or naming, got.size, want.size)
-    data = [pair for pair in data if pair not in naming or pair[1].is_whole]
+    if not keys and not want.is_series:
+        keys = leading_keys(data)
+        data = data[len(keys) :]
+    mine, theirs = _labels(keys, got.size, want.size)
     values = [same_times(a.values, b.values, text=bool(want.keys) and want.is_series) for a, b in data]
     given, wanted = [list(it[0]) for it in values], [list(it[1]) for it in values]
-    if rules.sparse and is_labelled and want.is_series:
+    if rules.sparse and keys and want.is_series:
         _add_zeros(mine, theirs, given[0], wanted[0])
-    # Whole numbers that only name a row are data too, and keep their tolerance.
-    exact = (mine, theirs) if keys else _labels([it for it in naming if it not in data], got.size, want.size)
-    found = _paired(exact, given, wanted, rules)
+    found = _paired(mine, theirs, given, wanted, rules)
     if len(found) < len(theirs):  # what is left is wrong: pair it up so as to say how
         spare, lacking = _unpaired(found, len(mine), len(theirs))
         more = pair_equal([mine[it] for it in spare], [theirs[it] for it in lacking])
         found |= {lacking[row]: spare[place] for row, place in more.items()}
     spare, lacking = _unpaired(found, len(mine), len(theirs))
     if spare or lacking:
-        if data and not keys and not naming:
+        if data and not keys:
             mine, theirs = (list(zip(*it, strict=True)) if len(it) != 1 else it[0] for it in (given, wanted))
         noun = "row" if not want.is_series else "key" if keys else "value"
         return _wrong_rows([mine[it] for it in spare[:1]], [theirs[it] for it in lacking[:1]], theirs, noun, where)
     places = [found[row] for row in range(len(theirs))]
-    in_order = not rules.ordered or _in_order(exact, given, wanted, rules)
-    rows = theirs if keys or naming else [got.numbers.values[it] if got.numbers else it for it in places]
+    in_order = not rules.ordered or is_in_order(mine == theirs, given, wanted, rules.agree)
+    rows = theirs if keys else [got.numbers.values[it] if got.numbers else it for it in places]
     headings = None if want.is_series else [column.name for _, column in data]
     return Aligned(rows, headings, [[column[it] for it in places] for column in given], wanted, places, in_order)
-
-
-def _naming(data: list[Pair]) -> list[Pair]:
-    """The first columns of a table with no index, if they tell its rows apart, as after `reset_index`."""
-    for size, (given, wanted) in enumerate(data[:-1][:3], 1):
-        is_text = any(isinstance(it, str) and len(it) > len("2024-01") for it in given.values)
-        unparsed = is_text and not any(isinstance(it, str) for it in wanted.values)
-        if unparsed or any(as_sequence(it) is not None or isinstance(it, float | dict) for it in wanted.values):
-            break
-        if len(set(zip(*(map(label, it.values) for _, it in data[:size]), strict=True))) == len(wanted.values):
-            return data[:size]
-    return []
 
 
 def _labels(keys: list[Pair], given_size: int, wanted_size: int) -> tuple[list[Any], list[Any]]:
@@ -179,8 +160,7 @@ def _add_zeros(mine: list[Any], theirs: list[Any], given: list[Any], wanted: lis
         values += [0.0] * len(more)
 
 
-def _paired(labels: tuple[list[Any], list[Any]], given: list[Any], wanted: list[Any], rules: Rules) -> dict[int, int]:
-    mine, theirs = labels
+def _paired(mine: list[Any], theirs: list[Any], given: list[Any], wanted: list[Any], rules: Rules) -> dict[int, int]:
     if not wanted or (len(set(mine)) == len(mine) and len(set(theirs)) == len(theirs)):
         return pair_equal(mine, theirs)
     if mine == theirs and all(map(rules.agree, given, wanted)):
@@ -194,12 +174,6 @@ def _unpaired(found: dict[int, int], given_size: int, wanted_size: int) -> tuple
     return [it for it in range(given_size) if it not in used], [it for it in range(wanted_size) if it not in found]
 
 
-def _completed(found: dict[int, int], size: int) -> list[int]:
-    spare, lacking = _unpaired(found, size, size)
-    found = found | dict(zip(lacking, spare, strict=True))
-    return [found[row] for row in range(size)]
-
-
 def _wrong_rows(extra: list[Any], missing: list[Any], known: list[Any], noun: str, where: str) -> Fault:
     if not extra:
         return Fault("keys", f"Your answer{where} lacks the {noun} {show(missing[0], 80)}.")
@@ -208,25 +182,3 @@ def _wrong_rows(extra: list[Any], missing: list[Any], known: list[Any], noun: st
         return Fault("keys", f"{start} too many times.")
     example = f" Keys look like {show(known[0], 80)}." if known and noun == "key" else ""
     return Fault("keys", f"{start}, which does not belong.{example}")
-
-
-def _in_order(labels: tuple[list[Any], list[Any]], given: list[Any], wanted: list[Any], rules: Rules) -> bool:
-    """Where the solution is sorted by a column of numbers, rows that tie in it may come in any order."""
-    sorted_by = [at for at, column in enumerate(wanted) if _is_sorted(column)]
-    if not sorted_by:
-        return labels[0] == labels[1] and all(map(rules.agree, given, wanted))
-    ties = np.all([np.diff(as_reals(wanted[at])) == 0 for at in sorted_by], axis=0)  # type: ignore[arg-type]
-    for at, column in enumerate(wanted):
-        if (numbers := as_reals(column)) is not None and numbers.ndim == 1:
-            steps = np.sign(np.diff(numbers)[ties])
-            if abs(steps.sum()) == np.abs(steps).sum() >= TELLING_TIES:
-                sorted_by.append(at)
-    return all(rules.agree(given[at], wanted[at]) for at in sorted_by)
-
-
-def _is_sorted(column: list[Any]) -> bool:
-    """Whether these are numbers that only rise or only fall."""
-    numbers = as_reals(column)
-    if numbers is None or numbers.ndim != 1:
-        return False
-    return set(np.sign(np.diff(numbers[~np.isnan(numbers)])).tolist()) - {0} in ({1}, {-1})

@@ -42,6 +42,7 @@ class Check:
     # Set when the question is recorded:
     call: str = field(default="", init=False)
     line: int = field(default=0, init=False)
+    of_variable: bool = field(default=False, init=False)  # the subject is one name of the notebook
     alarm: float = field(default=0.0, init=False)  # the most often that right random code may fail
 
     observes: ClassVar[str] = "value"

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bayesgrade.checks.data import as_mapping, as_sequence
+from bayesgrade.checks.data import as_mapping, as_sequence, is_missing
 from bayesgrade.checks.labels import label, respelt
 from bayesgrade.checks.rows import pair_equal
 from bayesgrade.kernel.inside.codec import Table
+from bayesgrade.kernel.inside.times import Interval, Time
 
 COUNTS = ("count", "proportion")  # what `value_counts` names its result
 OLD_NUMBERS = ("index", "level_0", "level_1")  # what `reset_index` names the row numbers that it keeps
@@ -34,6 +35,10 @@ class Columns:
     data: list[Column]
     is_series: bool
     size: int
+
+    @property
+    def all(self) -> list[Column]:
+        return [*self.keys, *self.data]
 
 
 Pair = tuple[Column, Column]  # the given column and the wanted one
@@ -112,73 +117,90 @@ def _as_frame(mapping: dict[Any, Any], other: Table) -> Table | None:
 
 def pair_columns(got: Columns, want: Columns) -> tuple[list[Pair], list[Column], list[Column]]:
     """The pairs in the wanted order, the given columns that do not belong, and the wanted ones that are missing."""
-    mine, theirs = [*got.keys, *got.data], [*want.keys, *want.data]
-    order, pairs = [want.numbers, *theirs], list[Pair]()
-
-    def take(given: Column, wanted: Column) -> None:
-        pairs.append((given, wanted))
-        for columns, column in ((mine, given), (theirs, wanted)):
-            if column in columns:
-                columns.remove(column)
-
-    # The name of a Series is not a heading.
-    first, second = (it.data * (not it.is_series) + [k for k in it.keys if k.name is not None] for it in (got, want))
-    names = [it.name for it in second]
-    for wanted_at, given_at in pair_equal(respelt([it.name for it in first], names), names).items():
-        take(first[given_at], second[wanted_at])
-    # A key under another name, or none, is known by its labels.
-    for key in [it for it in want.keys if it in theirs]:
-        if partner := _partner(key, got, mine, pairs, side=0):
-            take(partner, key)
-    for key in [it for it in got.keys if it in mine]:
-        if partner := _partner(key, want, theirs, pairs, side=1):
-            take(key, partner)
-    for table, others, side in ((got, theirs, 1), (want, mine, 0)):
-        numbers = table.numbers
-        if numbers and not _used(numbers, pairs) and len(others) > table.is_series:
-            holders = [it for it in others if it.is_whole and sorted(it.values) == sorted(numbers.values)]
-            if holders and (table.is_series or not numbers.is_reset) and holders[0].name not in OLD_NUMBERS:
-                take(*((numbers, holders[0]) if side else (holders[0], numbers)))
-    mine, theirs = (
-        [it for it in columns if not _is_spare(it, table)] for columns, table in ((mine, got), (theirs, want))
-    )
-    given, wanted = ([it for it in columns if not it.is_key] for columns in (mine, theirs))
+    pairs = _by_name(got, want)
+    for key in _free(want.keys, pairs):
+        pairs += [(partner, key)] if (partner := _partner(key, got, pairs) or _numbers_for(key, got, pairs)) else []
+    for key in _free(got.keys, pairs):
+        partner = _partner(key, want, pairs) or _numbers_for(key, want, pairs)
+        # The solution's numbers are no labels if they are a DataFrame's, and the student has others.
+        if partner and (partner is not want.numbers or _is_bare(want) or set(key.values) == set(partner.values)):
+            pairs.append((key, partner))
+    pairs += _numbers_as_column(got, want, pairs)
+    pairs += [(given, wanted) for wanted, given in _numbers_as_column(want, got, pairs)]
+    given, wanted = ([it for it in _free(table.data, pairs) if not _is_spare(it, table)] for table in (got, want))
     if (got.is_series or want.is_series) and given and wanted:
-        take(*next(((a, b) for a in given for b in wanted if a.name == b.name), (given[-1], wanted[-1])))
-    if want.numbers and want.numbers.is_reset and not _used(want.numbers, pairs):
-        mine = [it for it in mine if not it.is_key]  # the solution has no labels to hold these against
-    return sorted(pairs, key=lambda pair: order.index(pair[1])), mine, theirs
+        pairs.append(next(((a, b) for a in given for b in wanted if a.name == b.name), (given[-1], wanted[-1])))
+    extra, missing = ([it for it in _free(table.all, pairs) if not _is_spare(it, table)] for table in (got, want))
+    if want.numbers and want.numbers.is_reset and _free([want.numbers], pairs):
+        extra = [it for it in extra if not it.is_key]  # the solution has no labels to hold these against
+    order = {column: place for place, column in enumerate([want.numbers, *want.all])}
+    return sorted(pairs, key=lambda pair: order[pair[1]]), extra, missing
 
 
-def _partner(key: Column, table: Columns, free: list[Column], pairs: list[Pair], side: int) -> Column | None:
-    """The column of `table` that shares most labels with the key. `side` is 0 if the table is the given one."""
-    labels = set(key.values)
+def _free(columns: list[Column], pairs: list[Pair]) -> list[Column]:
+    used = {column for pair in pairs for column in pair}
+    return [column for column in columns if column not in used]
+
+
+def _by_name(got: Columns, want: Columns) -> list[Pair]:
+    """The name of a Series is no heading."""
+    mine, theirs = (
+        it.data * (not it.is_series) + [key for key in it.keys if key.name is not None] for it in (got, want)
+    )
+    names = [it.name for it in theirs]
+    places = pair_equal(respelt([it.name for it in mine], names), names)
+    return [(mine[given], theirs[wanted]) for wanted, given in places.items()]
+
+
+def _partner(key: Column, table: Columns, pairs: list[Pair]) -> Column | None:
+    """A key under another name, or none, is known by its labels."""
 
     def shared(column: Column) -> int:
-        return len(labels & set(respelt([label(it) for it in column.values], key.values)))
+        return len(set(key.values) & set(respelt([label(it) for it in column.values], key.values)))
 
-    options = [it for it in free if it.is_key or (not table.is_series and shared(it))]
-    if options:
-        return max(options, key=shared) if len(options) > 1 else options[0]
-    if not table.numbers or _used(table.numbers, pairs) or (table.is_series and len(pairs) > 0):
+    options = [it for it in _free(table.all, pairs) if it.is_key or (not table.is_series and shared(it))]
+    return max(options, key=shared, default=None) if len(options) != 1 else options[0]
+
+
+def _numbers_for(key: Column, table: Columns, pairs: list[Pair]) -> Column | None:
+    """The table's row numbers, if they can stand for this key of the other."""
+    if not table.numbers or not key.is_whole or not _free([table.numbers], pairs):
         return None
-    if side == 0:
-        return table.numbers if key.is_whole and not (key.name is None and pairs and _has_key(pairs)) else None
-    # The solution's numbers are labels if the student's are the same ones, or if they belong to no DataFrame's rows.
-    is_bare = table.is_series and table.data[0].name is None
-    return table.numbers if key.is_whole and (is_bare or labels == set(table.numbers.values)) else None
+    is_inner_level = key.name is None and any(column.is_key for pair in pairs for column in pair)
+    return None if is_inner_level else table.numbers
 
 
-def _has_key(pairs: list[Pair]) -> bool:
-    return any(column.is_key for pair in pairs for column in pair)
+def _numbers_as_column(table: Columns, other: Columns, pairs: list[Pair]) -> list[Pair]:
+    """The table's row numbers, with a column of the other that holds the same ones."""
+    numbers, free = table.numbers, [it for it in _free(other.data, pairs) if not _is_spare(it, other)]
+    if not numbers or not _free([numbers], pairs) or other.is_series or len(free) <= table.is_series:
+        return []
+    if numbers.is_reset and not table.is_series:  # every DataFrame has these, so a column of them is one more
+        return []
+    return [(numbers, it) for it in free if it.is_whole and sorted(it.values) == sorted(numbers.values)][:1]
 
 
-def _used(column: Column, pairs: list[Pair]) -> bool:
-    return any(column in pair for pair in pairs)
+def _is_bare(table: Columns) -> bool:
+    return table.is_series and table.data[0].name is None
 
 
 def _is_spare(column: Column, table: Columns) -> bool:
     """Row numbers that `reset_index` left as a column, or `groupby` as a level."""
-    if column.is_key:
-        return column.name is None and len(table.keys) > 1 and column.is_whole and not table.is_series
-    return column.name in OLD_NUMBERS and not table.is_series and column.is_whole
+    is_numbers = column.name is None and len(table.keys) > 1 if column.is_key else column.name in OLD_NUMBERS
+    return is_numbers and not table.is_series and column.is_whole
+
+
+def leading_keys(data: list[Pair]) -> list[Pair]:
+    """The first columns of a table with no index, if they tell its rows apart, as after `reset_index`."""
+    for size, (given, wanted) in enumerate(data[:-1][:3], 1):
+        is_unread = any(isinstance(it, Time) for it in wanted.values) and any(map(_names_a_day, given.values))
+        if is_unread or not all(isinstance(it, int | str | Time | Interval) or is_missing(it) for it in wanted.values):
+            break
+        if len(set(zip(*(map(label, it.values) for _, it in data[:size]), strict=True))) == len(wanted.values):
+            return data[:size]
+    return []
+
+
+def _names_a_day(value: Any) -> bool:
+    """Such text may be a date that was to be parsed. The name of a month is a label."""
+    return isinstance(value, str) and len(value) > len("2024-01")

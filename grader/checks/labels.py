@@ -57,7 +57,9 @@ def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
     best, most = {}, len(set(mine) & set(theirs))
     if most == len(mine):
         return given
-    forms = [(spell(mine), spell(theirs)) for spell in _SPELLINGS]
+    forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in (_single_precision, _intervals_as_text)]
+    if any(isinstance(it, Opaque) for it in theirs):
+        forms.append((_as_objects(mine), _as_objects(theirs)))
     if any(isinstance(it, Time) for it in [*mine, *theirs]):
         first, second = same_times(mine, theirs)
         forms += [(first, second), *((spell(first), spell(second)) for spell in _PERIODS)]
@@ -74,7 +76,7 @@ def _single_precision(labels: list[Any]) -> list[Any]:
     return [float(f"{round(it, 12):.6g}") if isinstance(it, float) and not it.is_integer() else it for it in labels]
 
 
-def _intervals_as_text(labels: list[Any]) -> list[Any] | None:
+def _intervals_as_text(labels: list[Any]) -> list[Any]:
     texts = [show(it) if isinstance(it, Interval) else it for it in labels]
     return [re.sub(r"\.0\b", "", it) if isinstance(it, str) and it.startswith(("(", "[")) else it for it in texts]
 
@@ -108,5 +110,4 @@ def _weeks(labels: list[Any]) -> list[Any] | None:
     return [day.isocalendar()[:2] for day in days] if is_weekly else None
 
 
-_SPELLINGS: list[Spelling] = [_single_precision, _intervals_as_text, _as_objects]
 _PERIODS: list[Spelling] = [partial(_months, 1), partial(_months, 3), partial(_months, 12), _weeks]

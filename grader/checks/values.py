@@ -11,13 +11,14 @@ import numpy as np
 from bayesgrade.checks.align import Aligned, Rules, align
 from bayesgrade.checks.base import Check, Fault, failed, trace
 from bayesgrade.checks.data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
-from bayesgrade.checks.labels import label, same_times
+from bayesgrade.checks.labels import label, respelt, same_times
 from bayesgrade.checks.rows import pair_equal
 from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
-from bayesgrade.kernel.inside.times import SECOND, Time
+from bayesgrade.kernel.inside.times import SECOND, Interval, Time
 from bayesgrade.result import Chart
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
+CHOICES = set("ABCDEFGH")  # a variable that holds one of these answers a multiple-choice question, in either case
 
 
 def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
@@ -36,6 +37,8 @@ class Close(Check):
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
+            got = expected if got.strip().upper() == expected.upper() else got
         return self._compare(got, expected, "", 0.0)
 
     def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
@@ -92,6 +95,8 @@ class Close(Check):
             is_near = fault and isinstance(got, set) and not replace(self, ordered=False).judge(list(got), list(want))
             return None if is_near else fault
         got, want = (None if isinstance(value, Printed) else value for value in (got, want))
+        if isinstance(got, Interval) or isinstance(want, Interval):
+            return None if respelt([label(got)], [label(want)]) == [label(want)] else _differs(got, want, where)
         if where and is_missing(got) != is_missing(want):
             return _differs(got, want, where)
         if type(got) is not type(want) or isinstance(want, Opaque):

@@ -150,6 +150,7 @@ class Tape:
             if self.plan[step]["keep"] not in (None, check.observes):
                 raise TypeError("one call cannot be checked both for its figure and for its value: call it twice")
             self.plan[step]["keep"] = check.observes
+        check.of_variable = isinstance(check.subject, Ref) and self.plan[steps[0]]["do"] == "name"
         check.call = self.story.tell(steps)
         for condition in check.conditions:
             condition.alarm = FALSE_ALARM

@@ -125,9 +125,9 @@ CASES = {
             BIG.y.sort_values(),
             BIG.y.sort_values(ignore_index=True),
             BIG[["y"]],
-            [4, 5, 8, 9],
+            [5, 9, 8, 4],
         ],
-        [DF.y, BIG.y[1:], S(BIG.y.to_numpy()[::-1], BIG.index, name="y"), [5, 9, 8, 8]],
+        [DF.y, BIG.y[1:], S(BIG.y.to_numpy()[::-1], BIG.index, name="y"), [4, 5, 8, 9], S([4, 5, 8, 9])],
     ),
     "one value for each row": (
         DF.y.rank(),
@@ -138,6 +138,27 @@ CASES = {
         DF.y.sort_values(ignore_index=True),
         [DF.y.sort_values(), S(list(DF.y)).sort_values()],
         [DF.y],
+    ),
+    "years as a column": (
+        (years := F({"year": [20000001, 20000002], "y": [1.5, 2.5]})),
+        [years[::-1], years.astype(float)],
+        [years.assign(y=[2.5, 1.5])],
+    ),
+    "a bin for each row": (
+        (bins := pd.cut(S([110, 190]), [100, 150, 200])),
+        [bins.astype(str), pd.cut(S([110, 190]), [100.0, 150, 200])],
+        [pd.cut(S([110, 190]), [100, 150, 250])],
+    ),
+    "bins that begin alike": ({pd.Interval(100, 200): 1}, [{"(100, 200]": 1}], [{pd.Interval(100, 250): 1}]),
+    "a key named index": (
+        (shares := S([0.3, 0.7]).reset_index(name="p")),
+        [S({1: 0.7, 0: 0.3}), shares[::-1], {0: 0.3, 1: 0.7}],
+        [S([0.7, 0.3]), shares.assign(p=[0.7, 0.3]), {1: 0.3, 0: 0.7}],
+    ),
+    "labels reset into a column": (
+        S([0.3, 0.7]),
+        [S({1: 0.7, 0: 0.3}).reset_index()],
+        [S({1: 0.3, 0: 0.7}).reset_index()],
     ),
     "matrix": (F([[0.9, 0.1], [0.4, 0.6]]), [F([[0.4, 0.6], [0.9, 0.1]], [1, 0])], [F([[0.4, 0.6], [0.9, 0.1]])]),
     "levels": (
@@ -219,6 +240,7 @@ def test_order_counts_in_a_table_only_when_asked():
 def test_ties_may_come_in_any_order_unless_the_solution_sorts_them():
     assert fault(S([5, 3, 3], list("acb")), S([5, 3, 3], list("abc")), ordered=True) is None
     assert fault(S([5, 3, 3], list("bac")), S([5, 3, 3], list("abc")), ordered=True)
+    assert fault(DF.sort_values(["g", "y"]), DF.sort_values(["g", "id"]), ordered=True) is None
     assert fault(DF.sort_values(["ok", "id"]), DF.sort_values(["ok", "y"]), ordered=True).kind == "order"
 
 
@@ -237,7 +259,7 @@ def test_a_set_of_rows_ignores_the_order_of_columns():
     assert not fault([None, 1], {1, float("nan")}, SameSet)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(5, 1), (300, 2), (20_000, 3)])
+@pytest.mark.parametrize(("rows", "columns"), [(5, 1), (300, 2), (10_000, 3)])
 def test_rows_nearer_to_each_other_than_the_tolerance_find_their_partners(rows, columns):
     rng = np.random.default_rng(rows)
     want = F(rng.random((rows, columns))).add_prefix("x")

@@ -2,7 +2,7 @@
 
 import pytest
 from exercise.folders import make
-from helpers import grade
+from helpers import failed, grade
 
 TOP = "import pandas as pd\n"
 SOLUTION = TOP + 'costs = pd.Series([2.5, 1.5, 7.0, 4.0], list("abcd"))\nranking = costs.sort_values()'
@@ -28,6 +28,16 @@ def test_wrong_labels_and_a_wrong_order_are_named_as_that(key, launcher):
     costs, ranking = grade(launcher, key, SOLUTION.replace("ranking = costs.sort_values()", code)).questions
     assert (costs.score, costs.mistake, costs.picture) == (0, "labels", None)
     assert (ranking.score, ranking.hint) == (0, None) and "wrong order" in ranking.reason
+
+
+def test_the_letter_of_a_choice_may_be_in_either_case(tmp_path, launcher):
+    questions = "".join(
+        f"@question()\ndef {name}(nb):\n    yield Equal(nb.{subject})\n"
+        for name, subject in [("choice", "q1"), ("other", "q2"), ("word", "q3"), ("call", 'initial("bo")')]
+    )
+    exercise = make(tmp_path, 'q1, q2, q3 = "B", "C", "Be"\ndef initial(name): return name[0].upper()', questions)
+    code = 'q1, q2, q3 = "b ", "b", "be"\ndef initial(name): return name[0]'
+    assert failed(grade(launcher, exercise.key(1), code)) == {"other", "word", "call"}
 
 
 def test_a_factor_is_found_in_rows_of_any_order(key, launcher):

@@ -102,7 +102,7 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
         if exact and (parts := take_apart(value)):
             return {"exact": each(parts, level)}
         if not exact and (time := value if isinstance(value, Time) else as_time(value)):
-            spend(40 + len(time.text))
+            spend(25 + len(time.text))
             return {"Time": list(vars(time).values())}
         if isinstance(value, np.bool_):
             return bool(value)
