@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgrade.checks.data import show
 from bayesgrade.kernel.inside.codec import Failure, Ref
-from bayesgrade.limits import TOO_SLOW
+from bayesgrade.kernel.inside.stops import Reason
 from bayesgrade.result import Chart, Graph, Trace
 
 MOST_POINTS = 200  # of a series in a picture
@@ -117,7 +117,7 @@ def failed(failure: Failure) -> Fault:
     if failure.kind == "raised":
         return Fault("raised", f"Your code raised {failure.message}")
     reason = failure.message[:1].upper() + failure.message[1:]
-    return Fault(failure.kind, f"{reason}, and was stopped." if TOO_SLOW in reason else f"{reason}.")
+    return Fault(failure.kind, f"{reason}, and was stopped." if Reason.TIME in failure.types else f"{reason}.")
 
 
 def trace(role: Any, style: Any, x: Any, y: Any) -> Trace:

@@ -172,7 +172,7 @@ def _numbers_for(key: Column, table: Columns, pairs: list[Pair]) -> Column | Non
 
 def _numbers_as_column(table: Columns, other: Columns, pairs: list[Pair]) -> list[Pair]:
     """The table's row numbers, with a column of the other that holds the same ones."""
-    numbers, free = table.numbers, [it for it in _free(other.data, pairs) if not _is_spare(it, other)]
+    numbers, free = table.numbers, _free(other.data, pairs)
     if not numbers or not _free([numbers], pairs) or other.is_series or len(free) <= table.is_series:
         return []
     if numbers.is_reset and not table.is_series:  # every DataFrame has these, so a column of them is one more
