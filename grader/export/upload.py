@@ -13,7 +13,7 @@ from bayesgrade.export.columns import Column, number
 from bayesgrade.export.grades import Assignment
 from bayesgrade.export.table import Row, write_table
 from bayesgrade.intake import Roster
-from bayesgrade.intake.roster import Person
+from bayesgrade.intake.people import Person
 from bayesgrade.intake.sheet import ID_COLUMNS, OWN_ID, Sheet
 from bayesgrade.intake.worksheet import Worksheet
 

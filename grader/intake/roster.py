@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from bayesgrade.errors import UserError
-from bayesgrade.intake.sheet import ID_COLUMNS, MAX_BYTES, OWN_ID, Sheet, parse_sheet, squash
+from bayesgrade.intake.people import Person, read_people
+from bayesgrade.intake.sheet import MAX_BYTES, parse_sheet, squash
 from bayesgrade.intake.submission import Submission
 from bayesgrade.intake.worksheet import Worksheet, folder_spelling
 
@@ -26,25 +26,6 @@ class Work(Protocol):
     def platform(self) -> str: ...
     @property
     def source(self) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Person:
-    student: str  # the platform's id
-    name: str
-    line: int  # of the sheet
-    aliases: tuple[str, ...] = ()  # other ids, such as the login and the email address
-    group: str = ""
-    claims: str = field(default="", compare=False)  # the submission that the instructor gave this row
-
-    @property
-    def email(self) -> str:
-        return next((alias for alias in self.aliases if "@" in alias), "")
-
-    @property
-    def is_test(self) -> bool:
-        """Canvas lists the account behind its Student View."""
-        return self.name == "Student, Test"
 
 
 @dataclass
@@ -70,7 +51,7 @@ class Roster:
         self.sheet = parse_sheet(name, data)
         self.platform = self.sheet.platform
         self.worksheet = Worksheet(self.sheet) if self.platform == "moodle" else None
-        self.people = _people(self.sheet, self.worksheet)
+        self.people = read_people(self.sheet, self.worksheet)
         self.names = {person.student: person.name for person in self.people if not person.is_test}
         self._index = _index(self.people)
 
@@ -137,7 +118,7 @@ class Roster:
             if len(people) == 1 and people[0].name:
                 submission.name = people[0].name
             if submission.platform == "moodle" and self.worksheet:
-                self.worksheet.date(submission, people[0].line)
+                self.worksheet.date(submission, [person.line for person in people])
         return matching
 
     def _candidates(self, work: Work) -> tuple[list[Person], bool]:
@@ -164,7 +145,7 @@ class Roster:
             return [one for one in by_id if one in named] or named or logins, False
         if work.platform == self.platform:
             # Not by other columns: a team's number may be someone's student number.
-            mine = [one for one in by_id if one.student.casefold().lstrip("0") == work.student.casefold().lstrip("0")]
+            mine = [one for one in by_id if _login(one.student) == _login(work.student)]
             return look("key", work.student) or (mine if self.platform == "blackboard" else by_id), False
         return by_id or look("name", _letters(name or work.student)), False
 
@@ -197,40 +178,8 @@ def _index(people: list[Person]) -> dict[tuple[str, str], list[Person]]:
     return index
 
 
-def _people(sheet: Sheet, worksheet: Worksheet | None) -> list[Person]:
-    people: dict[str, Person] = {}
-    columns = sheet.find(*ID_COLUMNS[sheet.platform])
-    for line, row in sheet.rows.items():
-        ids = [_id(row[column]) for column in columns]
-        if worksheet:
-            number = re.search(r"\d+$", row[worksheet.identifier])
-            emails = [cell for cell in row[1 : worksheet.status or 4] if "@" in cell]
-            ids = [number[0] if number else "", *ids, *emails]
-        student = ids[0] if sheet.platform in ("canvas", "moodle") else next(filter(None, ids), "")
-        if squash(student) in ("", "total", "average"):
-            continue  # Canvas's Points Possible, or a row that someone added
-        if re.fullmatch(r"\d[.,]?\d*E\+\d+", student) or (sheet.platform == "canvas" and not student.isdigit()):
-            raise UserError(f'{sheet.name}, line {line}: "{student}" is not an id. Use the sheet as downloaded.')
-        aliases = tuple(one for one in dict.fromkeys(ids) if one and one != student)
-        name = " ".join((worksheet.cell(line, worksheet.name) if worksheet else _name(sheet, row)).split())
-        group = worksheet.cell(line, worksheet.group) if worksheet else ""
-        person = Person(student, name if name != student else "", line, aliases, group, _id(sheet.cell(row, OWN_ID)))
-        first = people.setdefault(student, person)
-        if (first.name, first.aliases) != (person.name, person.aliases):
-            raise UserError(f"{sheet.name}: lines {first.line} and {line} give the id {student} to different people.")
-    if not people:
-        raise UserError(f"{sheet.name} lists no students.")
-    return list(people.values())
-
-
-def _id(cell: str) -> str:
-    """Without Brightspace's #, and without what a spreadsheet adds to a number."""
-    return re.sub(r'^[#\']|^="|"$|(?<=\d)[.,]0+$', "", cell)
-
-
-def _name(sheet: Sheet, row: list[str]) -> str:
-    parts = sheet.cell(row, "First Name", "Given Name"), sheet.cell(row, "Last Name", "Surname", "Family Name")
-    return sheet.cell(row, "Full name", "Name", "Student name") or " ".join(parts).strip() or sheet.cell(row, "Student")
+def _login(username: str) -> str:
+    return username.casefold().partition("@")[0].lstrip("0")
 
 
 def _loose(student: str) -> str:

@@ -45,9 +45,10 @@ class Worksheet:
     def is_locked(self, line: int) -> bool:
         return self.cell(line, self.changeable).lower() in _NO.split()
 
-    def date(self, submission: Submission, line: int) -> None:
+    def date(self, submission: Submission, lines: list[int]) -> None:
         """Gives the submission its time and late mark, and its source the entries "draft" and "due"."""
-        state, *remarks = (part.strip(" -") for part in re.split(r"\s[-–—]\s", self.cell(line, self.status)))
+        line = max(lines, key=lambda one: self._due(one) or datetime.min)  # one member's extension is the team's
+        state, *remarks = self._status(line)
         submitted = self.cell(line, self.submitted)
         if submitted == "-" or state.lower() in _REOPENED:  # then the time is not that of this work
             return
@@ -57,8 +58,15 @@ class Worksheet:
             submission.late = any(re.search(r"\d", one) and not re.search(r"\d{4}", one) for one in remarks)
         if re.search(r"[(（]", state):  # "Draft (not submitted)" has its brackets in every language
             submission.source["draft"] = True
-        if due := next(filter(None, map(read_time, remarks)), None) or self._overrides.get(line):
+        if due := self._due(line):
             submission.source["due"] = due.isoformat()
+
+    def _status(self, line: int) -> list[str]:
+        return [part.strip(" -") for part in re.split(r"\s[-–—]\s", self.cell(line, self.status))]
+
+    def _due(self, line: int) -> datetime | None:
+        """The end of an extension, or else of an override."""
+        return next(filter(None, map(read_time, self._status(line))), None) or self._overrides.get(line)
 
     @cached_property
     def _overrides(self) -> dict[int, datetime]:

@@ -1,10 +1,11 @@
-"""Small models of how Canvas and Moodle name a download and take an upload, after the rules in their source."""
+"""Small models of how the platforms take an upload: Canvas and Moodle by their source, the others by their help."""
 
 import csv
 import re
 import zipfile
 from contextlib import suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 
 
 def canvas_name(name, user, attachment, file, late=False):
@@ -39,6 +40,28 @@ def canvas_import(path):
         if "Points Possible" not in row[0]
         for title, cell in zip(header[start:], row[start:], strict=True)
     }
+
+
+def blackboard_import(path):
+    """The scores by username and column id. Every cell must be quoted, and every column have an id."""
+    text = Path(path).read_text(encoding="utf-8")
+    assert re.fullmatch(r'("([^"]|"")*"[,\n])+', text)
+    scores = {}
+    for row in csv.DictReader(text.splitlines()):
+        for title in row.keys() - {"Last Name", "First Name", "Username", "Student ID"}:
+            scores[row["Username"], int(title.rpartition("|")[2])] = float(row[title])
+    return scores
+
+
+def brightspace_import(path):
+    """The scores by id and item. It refuses any other column, and a row that does not end in its mark."""
+    scores = {}
+    for row in csv.DictReader(Path(path).read_text(encoding="utf-8").splitlines()):
+        assert row.popitem() == ("End-of-Line Indicator", "#")
+        for title in row.keys() - {"OrgDefinedId", "Username"}:
+            item = re.fullmatch(r"(.*) Points Grade( <.*>)?", title)[1]
+            scores[row["OrgDefinedId"].lstrip("#"), item] = float(row[title])
+    return scores
 
 
 # What comes before a participant's number, the titles, the words for submitted, yes and no, and a time.

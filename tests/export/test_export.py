@@ -206,9 +206,3 @@ def test_one_assignments_teams_do_not_hide_another_ones_students(graded):
     graded({"red.ipynb": ""}, [3], "dice", roster=text.encode())
     export("coins", "dice", "--to", "canvas")
     assert lines("canvas-grades.csv")[2:] == ["Ann,101,A,1,3", "Bo,102,A,2,3"]
-
-
-def test_brightspace_gets_its_items_title_back_unchanged(graded):
-    graded("brightspace", [8.5, 7], roster=sheet("brightspace", title="Week\xa01 coins"))
-    export("coins", "--to", "brightspace")
-    assert ",Week\xa01 coins Points Grade" in lines("coins/brightspace-grades.csv")[0]

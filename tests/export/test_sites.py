@@ -10,11 +10,21 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 from export.exporting import export
-from export.sites import LANGUAGES, Moodle, canvas_import, canvas_name, canvas_reupload
-from intake.downloads import sheet
+from export.sites import (
+    LANGUAGES,
+    Moodle,
+    blackboard_import,
+    brightspace_import,
+    canvas_import,
+    canvas_name,
+    canvas_reupload,
+)
+from intake.downloads import download, lay_out, notebook, sheet
 from markdown_it import MarkdownIt
 
+from bayesgrade.cli import main
 from bayesgrade.export.formats import FORMATS
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Chart, QuestionResult, Result, Trace
@@ -138,3 +148,32 @@ def test_a_locked_row_is_listed_and_not_counted(graded, language):
     assert "1 grade in" in said and "locked in Moodle: Student Twö" in said
     assert site.upload_grades("coins/moodle-grades.csv") == []
     assert site.grades == {7001: 8.5}
+
+
+def test_a_late_draft_is_penalised_and_an_extension_is_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    work = notebook("def evidence(prior, likelihood):\n    return sum(p * q for p, q in zip(prior, likelihood))")
+    text = sheet("moodle").replace(b"Submitted for grading -  - ", b"Draft (not submitted) - 2 days late")
+    text = text.replace(b"16 mins late", b"Extension granted until: Tuesday, 3 March 2026, 9:00 AM")
+    lay_out(tmp_path, {"sheet.csv": text})
+    lay_out(tmp_path / "all", download("moodle", work, work))
+    options = ["--roster", "sheet.csv", "--due", "2026-02-28 12:00 UTC", "--late-penalty", "1pt", "--out", "hw"]
+    done = CliRunner().invoke(main, ["grade", "bayes-rule", "all", *options, "--json"], catch_exceptions=False)
+    draft, extended = json.loads(done.stdout)
+    assert (draft["late_penalty"], extended["late_penalty"]) == (1, 0)
+    assert "draft" in draft["flags"][0] and not extended["flags"]
+
+
+def test_blackboard_gives_a_groups_grade_to_its_members_only(graded):
+    start = "HW_1_Team_1_attempt_2026-03-02-13-05-09"
+    graded({f"{start}_hw.ipynb": "", f"{start}.txt": "Name: Team_1\nAssignment: HW_1\n"}, [8.5])
+    text = "Username,Student ID,coins |5,bayesgrade id\ns001,0001,,\ns002,0002,,Team_1\ns003,0003,,Team_1\n"
+    export("coins", "--to", "blackboard", sheet=text.encode())
+    assert blackboard_import("coins/blackboard-grades.csv") == {("s002", 5): 8.5, ("s003", 5): 8.5}
+
+
+def test_brightspace_gets_its_items_title_back_unchanged(graded):
+    graded("brightspace", [8.5, 7], roster=sheet("brightspace", title="Week\xa01 coins"))
+    export("coins", "--to", "brightspace")
+    item = "Week\xa01 coins"
+    assert brightspace_import("coins/brightspace-grades.csv") == {("102", item): 8.5, ("101", item): 7}

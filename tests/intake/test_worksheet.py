@@ -87,6 +87,14 @@ def test_a_due_time_that_moodle_overrides():
     assert [one.source.get("due") for one in work] == [None, None, "2026-03-04T09:00:00"]
 
 
+def test_one_members_extension_is_the_teams():
+    work = Submission("9", platform="moodle", source={"name": "Red"})
+    statuses = ["Abgegeben - 1 Tag zu spät", "Abgegeben - Verlängertes Abgabeende bis: Dienstag, 3. März 2026, 23:59"]
+    rows = [[f"P {n}", "", one, "Red", "", "10", "", "2. März 2026, 13:05", "-"] for n, one in enumerate(statuses, 1)]
+    roster(GERMAN.format("Gruppe,"), *rows).apply([work])
+    assert (work.late, work.source["due"]) == (False, "2026-03-03T23:59:00")
+
+
 def matched(tmp_path, folders, people, group="Group,"):
     found = collect([lay_out(tmp_path, dict.fromkeys(folders, notebook()))], "coins").submissions
     rows = [[f"Participant {number}", name, "", *team] for number, (name, *team) in enumerate(people, 1)]
