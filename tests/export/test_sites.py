@@ -95,7 +95,7 @@ def test_canvas_hands_feedback_to_an_anonymous_student(graded):
 
 def test_no_feedback_goes_out_as_a_pdf(graded):
     graded({"onestudent_101_9001_hw.ipynb": "", "twostudent_102_9002_hw.pdf": ""}, [8.5, "unreadable"])
-    export("coins", "--to", "canvas", sheet=sheet("canvas"))
+    assert "yourself: 102" in export("coins", "--to", "canvas", sheet=sheet("canvas"))
     assert zipfile.ZipFile("coins/canvas-feedback.zip").namelist() == ["onestudent_101_9001_feedback.ipynb"]
 
 
