@@ -5,12 +5,10 @@ import pytest
 
 @pytest.fixture(scope="session")
 def browser():
-    """Playwright's handle on the Chromium that is on PATH."""
+    """Playwright's handle on the Chromium that is on PATH, or else on its own. `tests/run` installs one."""
     from playwright.sync_api import sync_playwright
 
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        pytest.fail("These tests need Chromium on PATH.")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
