@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bayesgrade import disk
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.exercise.authored import MISTAKES, Authored
 from bayesgrade.exercise.base import Exercise
@@ -106,7 +107,10 @@ def _in_a_kernel(exercise: Exercise, seed: int) -> list[Step]:
                     raise GraderError(f"{notebook.name} could not be graded: {result.message}")
                 return result
 
-            worked, starter = graded(exercise.solution()), graded(exercise.starter())
+            starter = graded(exercise.starter())
+            for name, data in exercise.solution_files().items():
+                disk.write(Path(folder, name), data)
+            worked = graded(exercise.solution())
     lost = [f"{it.name} fails: {it.reason or it.message}" for it in worked.questions if it.status == "failed"]
     free = [f"{it.name} earns {it.score:g} of {it.max_score:g} untouched." for it in starter.questions if it.score]
     return [

@@ -99,7 +99,8 @@ def _varied(value: Any, peers: list[Any], rng: random.Random) -> Any:
         return value
     options = [value[::-1], value[:1], value[:-1], value[1:]]
     if isinstance(value, list | tuple | np.ndarray):
-        items, index = list(value.tolist() if isinstance(value, np.ndarray) else value), rng.randrange(len(value))
+        is_plain = isinstance(value, np.ndarray) and value.dtype.kind not in "mM"  # times would lose their type
+        items, index = np.asarray(value).tolist() if is_plain else list(value), rng.randrange(len(value))
         items[index] = _varied(items[index], items[:3] if np.isscalar(items[0]) else [], rng)
         if not isinstance(value, np.ndarray):
             options += [type(value)(items)] * 4

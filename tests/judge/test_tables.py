@@ -24,8 +24,8 @@ def key(tmp_path_factory):
 
 
 def test_wrong_labels_and_a_wrong_order_are_named_as_that(key, launcher):
-    code = 'ranking = costs.sort_values(ascending=False)\ncosts = costs.rename({"a": "z"})'
-    costs, ranking = grade(launcher, key, SOLUTION.replace("ranking = costs.sort_values()", code)).questions
+    code = SOLUTION.replace("abcd", "zbcd").replace("costs.sort_values()", 'costs.rename({"z": "a"})')
+    costs, ranking = grade(launcher, key, code).questions
     assert (costs.score, costs.mistake, costs.picture) == (0, "labels", None)
     assert (ranking.score, ranking.hint) == (0, None) and "wrong order" in ranking.reason
 

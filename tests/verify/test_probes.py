@@ -1,0 +1,24 @@
+import datetime as dt
+
+import pandas as pd
+import pytest
+
+from bayesgrade.author import Close, question
+from bayesgrade.exercise.recorder import record
+from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.verify.probes import watched
+
+DAY = dt.date(2020, 1, 2)
+SALES = pd.Series([1.0, 2, 3], pd.date_range(DAY, periods=3, name="day"))
+
+
+def since(nb):
+    yield Close(nb.since(DAY, SALES, SALES.index.to_numpy(), SALES.index, [DAY, DAY], 3))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_varied_arguments_keep_their_types(seed):
+    plan, _ = record(question()(since), None)
+    (day, sales, array, index, days, _), _ = decode(watched(plan, seed)[-1]["args"], refs=int)
+    assert day == days[0] == DAY and sales.index.name == index.name == "day"
+    assert sales.index.dtype == array.dtype == SALES.index.dtype
