@@ -191,6 +191,13 @@ def test_another_exercise_of_the_same_name_is_refused(marked, difference):
     assert beside() == before
 
 
+def test_an_exercise_may_move_or_be_mended_but_not_be_swapped_in_its_folder(marked):
+    lay_out(Path(), EXERCISE | {"stats/solution.py": EXERCISE["stats/solution.py"].replace("min(xs)", "min(xs) + 0")})
+    assert "unchanged" not in grade() and table()["101"] == "5"
+    lay_out(Path(), OTHERS["another solution"] | {"stats/exercise.toml": 'seed = 7349120581\ntitle = "Week 2"\n'})
+    assert 'the title "Statistics" and another solution' in grade(status=2)
+
+
 def test_a_rewritten_exercise_is_accepted_when_the_instructor_says_so(marked):
     lay_out(Path(), OTHERS["no question in common"])
     assert "--same-exercise" in grade(status=2)

@@ -4,6 +4,7 @@ Watching the code tells inputs from outputs, such as grades or submissions that 
 """
 
 import functools
+import glob
 import hashlib
 import importlib.util
 import os
@@ -38,13 +39,13 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
         yield
     finally:
         _watchers.pop()
-    covered = [Path(os.__file__).parent, *site_folders(), Path(bayesgrade.__file__).parent, *exercise.sources()]
+    covered = [*_libraries(), Path(bayesgrade.__file__).parent, *exercise.sources()]
     apart = tuple(os.path.join(os.path.abspath(path), "") for path in [*covered, *skip, "/proc", "/sys", "/dev"])
     for path, written in seen.items():
-        if written or os.path.join(os.path.normpath(path), "").startswith(apart) or not os.path.isdir(path.parent):
-            continue  # a parent that is gone was a temporary folder
-        if not (os.path.isdir(path) and any(map(_is_output, (path, path.parent)))):
-            found.add(str(path.relative_to(exercise.folder) if path.is_relative_to(exercise.folder) else path))
+        temporary = not (path.is_relative_to(exercise.folder) or os.path.isdir(path.parent))
+        lists_output = os.path.isdir(path) and any(map(_is_output, (path, path.parent)))
+        if not (written or temporary or lists_output or os.path.join(os.path.normpath(path), "").startswith(apart)):
+            found.add(_name(exercise, path))
 
 
 def named(exercise: Exercise) -> list[str]:
@@ -55,11 +56,11 @@ def named(exercise: Exercise) -> list[str]:
     found = set()
     for name in filter(re.compile(r"[^\0*]*\w[^\0*]*\.\w+").fullmatch, {re.sub(r"{.*?}", "?", it) for it in strings}):
         for path in (exercise.folder / folder / name for folder in folders):
-            pattern = re.sub(r"\?+", "*", path.name)  # f"case{number}.h5" stands for all such files
-            matches = path.parent.glob(pattern) if "?" in path.name and pattern[0] != "*" else [path]
-            found |= {match for match in matches if os.path.isfile(match)}
+            pattern = "*".join(map(glob.escape, path.name.split("?")))  # f"case{number}.h5" stands for all such files
+            matches = glob.glob(glob.escape(str(path.parent)) + os.sep + pattern) if pattern[0] != "*" else []
+            found |= {Path(match) for match in matches if os.path.isfile(match)}
     found -= set(exercise.sources())
-    return sorted(str(it.relative_to(exercise.folder) if it.is_relative_to(exercise.folder) else it) for it in found)
+    return sorted(_name(exercise, path) for path in found)
 
 
 def digest(path: Path) -> str:
@@ -72,6 +73,10 @@ def digest(path: Path) -> str:
             with open(path, "rb") as stream:
                 return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
     return ""
+
+
+def _name(exercise: Exercise, path: Path) -> str:
+    return str(path.relative_to(exercise.folder) if path.is_relative_to(exercise.folder) else path)
 
 
 def _is_output(folder: Path) -> bool:
@@ -93,15 +98,22 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     written = "r" not in mode
     if caller in _IMPORTING and path.parent.name == "__pycache__" and path.suffix == ".pyc":
         path = Path(importlib.util.source_from_cache(str(path)))
-    if written or not (caller == "bayesgrade" or (caller in _IMPORTING and event != "open")):
+    # What bayesgrade reads is known already, and what a library reads as it starts is its own cache or settings.
+    if written or (path.suffix == ".py" if caller in _IMPORTING else caller != "bayesgrade"):
         _watchers[-1][path] = written or _watchers[-1].get(path, False)
 
 
 def _caller(frame: FrameType | None) -> str:
-    """The package on whose behalf the standard library acts."""
+    """The nearest package up the stack that is the exercise's, ours or the import system, and no library."""
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package in _IMPORTING or package not in sys.stdlib_module_names:
+        is_library = str(frame.f_globals.get("__file__")).startswith(_libraries())
+        if package in (*_IMPORTING, "bayesgrade") or not is_library:
             return package
         frame = frame.f_back
     return ""
+
+
+@functools.cache
+def _libraries() -> tuple[str, ...]:
+    return tuple(os.path.join(folder, "") for folder in (Path(os.__file__).parent, *site_folders()))

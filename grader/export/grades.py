@@ -43,9 +43,9 @@ def class_table(book: Gradebook, roster: Roster | None = None) -> list[Row]:
     teams: dict[str, dict[str, str]] = {}
     missing: dict[str, str] = {}
     for matching in (one.match(entries) for one in rosters):
-        teams |= {
-            team: {it.student: it.name for it in people} for team, people in matching.people.items() if people[1:]
-        }
+        if any(people[1:] for people in matching.people.values()):  # then a group of one is a team too
+            named = {team: people for team, people in matching.people.items() if people[0].claims or people[0].group}
+            teams |= {team: {it.student: it.name for it in people} for team, people in named.items()}
         missing = matching.missing
     members = {student for team in teams.values() for student in team}
     return grades_table(book.results(), {who: name for who, name in missing.items() if who not in members}, teams)

@@ -22,7 +22,7 @@ from bayesgrade.intake import Roster, folder_name
 from bayesgrade.result import QuestionResult, Result
 
 PAGE = "feedback.html"
-PENDING = "Grading is under way, or was stopped. Run `bayesgrade grade` again with this work."
+PENDING = "Grading has not finished. If it was stopped, grade this work again."
 
 
 class RubricItem(BaseModel):

@@ -8,23 +8,23 @@ from bayesgrade.gradebook.book import Gradebook, Settings
 def difference(book: Gradebook, new: Settings, questions: Collection[str]) -> str:
     """What shows that the gradebook holds another exercise's grades; empty if nothing does.
 
-    In its own folder an exercise may change freely while one question stays. One from elsewhere must also keep its
-    title and most of its questions and solution, since names such as q1 are common to many.
+    An exercise may move, or change its title, most of its questions or most of its solution, but not two of these at
+    once. Question names alone do not tell, since those such as q1 are common to many.
     """
     old, asked = book.settings, book.question_names()
     if asked and not asked.intersection(questions):
         return "no question in common"
-    if new.folder == old.folder:
-        return ""
-    if new.title != old.title:
-        return f'the title "{old.title}"'
-    if _little_shared(asked, set(questions)):
-        return "few questions in common"
-    return "another solution" if _little_shared(_lines(old), _lines(new)) else ""
+    signs = {
+        f'the title "{old.title}"': new.title != old.title,
+        "few questions in common": _little_shared(asked, set(questions)),
+        "another solution": _little_shared(_lines(old), _lines(new)),
+    }
+    found = [sign for sign, seen in signs.items() if seen]
+    return " and ".join(found) if len(found) + (new.folder != old.folder) > 1 else ""
 
 
 def _little_shared(first: set[str], second: set[str]) -> bool:
-    return bool(first and second) and 2 * len(first & second) <= min(len(first), len(second))
+    return 2 * len(first & second) < min(len(first), len(second))
 
 
 def _lines(settings: Settings) -> set[str]:

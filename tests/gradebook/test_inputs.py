@@ -1,6 +1,5 @@
 """What decides a regrade, and what a mark rests on."""
 
-import os
 import sqlite3
 from contextlib import closing
 
@@ -31,7 +30,7 @@ def inputs(exercise):
         ("(HERE / '..' / 'shared' / ('t' + '.txt')).read_text()", "../shared/t.txt"),
         ("import toolset.deep.more", "toolset/deep/more.py"),
         ("list((HERE / 'private').glob('*'))", "private"),
-        ("with contextlib.suppress(OSError): open(HERE / ('absent' + '.json'))", "absent.json"),
+        ("with contextlib.suppress(OSError): open(HERE / 'no' / ('such' + '.json'))", "no/such.json"),
         ("sqlite3.connect(HERE / 'private' / 'cases.db').close()", "private/cases.db"),
         ("[sqlite3.connect(HERE / f'part{n}.db').close() for n in [1]]", "part1.db"),
     ],
@@ -45,7 +44,7 @@ def test_each_way_to_read_a_file_is_noticed_and_nothing_else_in_the_folder(tmp_p
             db.execute("CREATE TABLE t (x)")
     head = f"import contextlib, pathlib, sqlite3\nHERE = pathlib.Path({str(folder)!r})\n"
     found = inputs(make(folder, "total = 1", f"{head}{code}\n{QUESTIONS}"))
-    assert {name for name in found if not os.path.isabs(name)} == {watched}
+    assert found == {watched}
 
 
 @pytest.mark.parametrize(
