@@ -13,7 +13,7 @@ from bayesgrade.checks.data import show
 from bayesgrade.checks.drawing import Shape, flats, shapes
 from bayesgrade.checks.memo import remembered
 from bayesgrade.checks.names import pair
-from bayesgrade.checks.places import Places, alignments, counts_up, read_places
+from bayesgrade.checks.places import Axis, Places, alignments, counts_up, read_places
 from bayesgrade.checks.plots import MISNAMED, NOTHING, Plot
 from bayesgrade.result import Chart
 
@@ -37,10 +37,11 @@ class Strokes:
     def values(self) -> np.ndarray:
         return np.unique(np.r_[self.uprights[:, 1:].ravel(), self.levels[:, 1]].round(9))
 
-    def misses(self, box: np.ndarray) -> list[bool]:
+    def misses(self, box: np.ndarray, exact: bool = False) -> list[bool]:
         """For each of a box's five values, whether the stroke that should show it is lacking."""
         low, q1, _, q3, high = box
         allowed = [OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)]
+        allowed = [1e-6 * (high - low)] * 5 if exact else allowed
 
         def near(values: np.ndarray, which: int) -> np.ndarray:
             return np.abs(values - box[which]) <= allowed[which] + 1e-9 * max(1, abs(box[which]))
@@ -65,11 +66,12 @@ class Row:
     values: np.ndarray  # five for each, if `boxplot` or `bxp` drew them
     places: Places
     groups: list[str]  # each one's name in the legend
-    strokes: Strokes
+    strokes: list[Strokes]
 
     @property
     def is_named(self) -> bool:
-        return bool(self.places.names and self.places.axis and self.places.axis.has_categories)
+        places = self.places
+        return places.has_categories or bool(places.names and places.axis and places.axis.has_categories)
 
 
 @dataclass
@@ -91,7 +93,8 @@ class Boxes(Plot):
         wanted = _five_numbers(expected)
         best, best_view = np.ones(wanted.shape, dtype=bool), []
         for view in self.views(got, expected):
-            missed = np.array([strokes.misses(box) for strokes, box in zip(view, wanted, strict=True)])
+            exact = any(shape.panel.summarised for shape in shapes(expected)) and _same_data(view, wanted)
+            missed = np.array([strokes.misses(box, exact) for strokes, box in zip(view, wanted, strict=True)])
             missed[:, 2] |= _misplaced(view, wanted)
             if missed.sum() < best.sum():
                 best, best_view = missed, view
@@ -100,6 +103,9 @@ class Boxes(Plot):
         return best, best_view
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        return next(filter(None, (self._judge_row(got, part) for part in _parts(expected))), None)
+
+    def _judge_row(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got) or not len(wanted := _five_numbers(expected)):
             return NOTHING
         missed, _ = self.misses(got, expected)
@@ -121,7 +127,9 @@ class Boxes(Plot):
 
     def show_expected(self, expected: Any) -> str:
         boxes = _five_numbers(expected).tolist()
-        return "\n".join(f"box {n}: {show(box, digits=4)}" for n, box in enumerate(boxes, 1))
+        row = _first_row(expected)
+        names = [f" ({name})" for name in row.places.names] if row and row.is_named else [""] * len(boxes)
+        return "\n".join(f"box {n + 1}{names[n]}: {show(box, digits=4)}" for n, box in enumerate(boxes))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = _five_numbers(expected)
@@ -132,6 +140,12 @@ class Boxes(Plot):
             x = np.concatenate([np.full(len(values), n) for n, values in drawn])
             traces.append(trace("yours", style, x, np.concatenate([values for _, values in drawn])))
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
+
+
+def _same_data(view: list[Strokes], wanted: np.ndarray) -> bool:
+    """Whether the boxes share a value that two random samples would not, so that chance explains no difference."""
+    pairs = zip(view, wanted.round(9), strict=True)
+    return any(np.isin(box[(box * 20).round(6) % 1 > 0], strokes.values()).any() for strokes, box in pairs)
 
 
 def _misplaced(view: list[Strokes], wanted: np.ndarray) -> list[bool]:
@@ -155,7 +169,6 @@ def _names_count(mine: Row, want: Row) -> bool:
 
 def _named_views(mine: Row, want: Row) -> Iterator[list[Strokes]]:
     groups = pair(tuple(mine.groups), tuple(want.groups))
-    reach = np.diff(mine.places.x).min(initial=1) / 2
     for at, wanted_at in alignments(mine.places, want.places):
         free, view = list(range(len(at))), []
         for place, group in zip(wanted_at, want.groups, strict=True):
@@ -164,7 +177,7 @@ def _named_views(mine: Row, want: Row) -> Iterator[list[Strokes]]:
                 break
             box = next((box for box in there if groups.get(mine.groups[box]) == group), there[0])
             free.remove(box)
-            view.append(mine.strokes.at(mine.places.x[box], reach))
+            view.append(mine.strokes[box])
         if len(view) == len(wanted_at) and not free:
             yield view
 
@@ -214,15 +227,37 @@ def _centres(panel: Strokes) -> np.ndarray:
 
 @remembered(64)
 def _rows(drawing: Any) -> list[Row]:
-    rows = []
-    for panel in (panel for lying in (False, True) for panel in _panels(drawing, lying)):
-        if boxes := sorted(_boxes(panel), key=lambda box: box[0]):
-            x, values, groups = zip(*boxes, strict=True)
-            places = read_places(np.array(x), panel[0].axis, True, list(groups))
-            rows.append(Row(np.array(values), places, list(groups), _strokes(panel)))
-        elif (axis := panel[0].axis) and axis.names and len(centres := _centres(strokes := _strokes(panel))):
-            rows.append(Row(np.empty((0, 5)), read_places(centres, axis, True, []), [""] * len(centres), strokes))
-    return rows
+    """A row for each panel, or one in all if each panel has a single box."""
+    panels = [panel for lying in (False, True) for panel in _panels(drawing, lying)]
+    rows = [(row, panel[0].panel.title) for panel in panels if (row := _row(panel))]
+    single = [(row, title) for row, title in rows if len(row.values)]
+    if len(single) < 2 or any(len(row.values) > 1 for row, _ in single):
+        return [row for row, _ in rows]
+    x = np.arange(len(single), dtype=float)
+    choices = [["".join(row.places.names) for row, _ in single], [title for _, title in single]]
+    names = next((names for names in choices if len(set(names) - {""}) == len(x)), [])
+    places = read_places(x, Axis(x[: len(names)], tuple(names)), True, [])
+    values = np.concatenate([row.values for row, _ in single])
+    return [Row(values, places, [""] * len(x), [row.strokes[0] for row, _ in single])]
+
+
+def _row(panel: list[Shape]) -> Row | None:
+    boxes, strokes, axis = sorted(_boxes(panel)), _strokes(panel), panel[0].axis
+    x = np.array([place for place, _, _ in boxes]) if boxes or not (axis and axis.names) else _centres(strokes)
+    if not len(x):
+        return None
+    groups = [group for _, _, group in boxes] or [""] * len(x)
+    apart = [strokes.at(place, np.diff(x).min(initial=1) / 2) for place in x]
+    return Row(np.array([values for _, values, _ in boxes]), read_places(x, axis, True, groups), groups, apart)
+
+
+@remembered(64)
+def _parts(drawing: Any) -> list[Any]:
+    """A solution's drawing, as one for each panel if several have rows of boxes."""
+    rows = sum(len(row.values) > 0 for row in _rows(drawing))
+    numbers = dict.fromkeys(shape.panel.number for shape in shapes(drawing))
+    parts = ([entry for entry in drawing if entry[0] == number] for number in numbers)
+    return [part for part in parts if _first_row(part)] if rows > 1 else [drawing]
 
 
 def _first_row(drawing: Any) -> Row | None:

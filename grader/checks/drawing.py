@@ -24,6 +24,7 @@ class Panel:
     x: Axis | None = None  # None in a released key that has no notes
     y: Axis | None = None
     title: str = ""
+    summarised: bool = False  # its boxes were worked out from data, and not given as five numbers
 
 
 @dataclass(eq=False)
@@ -34,7 +35,7 @@ class Shape:
     colours: np.ndarray  # one for each point
     names: dict[int, str] = field(default_factory=dict)  # what the legend calls its colours
     lying: bool = False  # `points` holds (y, x)
-    aid: bool = False  # part of a set of error bars
+    aid: bool = False  # it is no data, but the caps of error bars or the base of stems
 
     @property
     def axis(self) -> Axis | None:
@@ -71,8 +72,10 @@ def shapes(drawing: Any) -> list[Shape]:
             case [int(number), str(kind), np.ndarray() as points, *rest] if points.ndim == 2 and points.dtype == float:
                 notes = rest[0] if rest and isinstance(rest[0], dict) else {}
                 match notes:
-                    case {"axes": {"x": x, "y": y, "title": str(title)}}:
-                        panels[number] = Panel(number, read_axis(x), read_axis(y), title)
+                    case {"axes": {"x": x, "y": y, "title": str(title), **more}}:
+                        panels[number] = Panel(
+                            number, read_axis(x), read_axis(y), title, more.get("summarised") is True
+                        )
                 if points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2):
                     found.append(_shape(panels.setdefault(number, Panel(number)), kind, points, notes))
     return found

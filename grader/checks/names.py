@@ -27,11 +27,19 @@ def as_number(name: str) -> float | None:
 
 def as_days(name: str) -> float | None:
     """The date that the text gives, in days as Matplotlib counts them."""
+    if quarter := re.fullmatch(r"(\d{4})[ -]?Q([1-4])", name):
+        name = f"{quarter[1]}-{3 * int(quarter[2]) - 2}"
     for form in (None, *_DATE_FORMATS) if re.search(r"\d{4}", name) else ():
         with suppress(ValueError):
             moment = datetime.strptime(name, form) if form else datetime.fromisoformat(name)
             return (moment.replace(tzinfo=None) - EPOCH).total_seconds() / 86400
     return None
+
+
+def number_in(name: str) -> float | None:
+    """The one number in a name such as "2nd" or "Class 2"."""
+    numbers = [word for word in _words(name) if not word[0].isalpha()]
+    return float(numbers[0]) if len(numbers) == 1 else None
 
 
 @lru_cache(1024)

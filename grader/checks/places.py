@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bayesgrade.checks.names import as_days, as_number, pair
+from bayesgrade.checks.names import as_days, as_number, number_in, pair
 
 SPREAD = 0.41  # how far markers and bars are spread to either side of their category
 
@@ -56,6 +56,16 @@ class Places:
         return bool(self.names) and counts_up(
             self.slots if self.axis is None or len(self.axis.at) < 2 else self.axis.at
         )
+
+    @property
+    def ordinals(self) -> np.ndarray | None:
+        """The numbers by which other labels may refer to these places: a date's month, or the number in a name."""
+        if self.numbers is None:
+            numbers = [number_in(name) for name in self.names]
+            return None if None in numbers else np.array(numbers, dtype=float)
+        if self.sort == "date" and np.ptp(self.numbers) < 365:
+            return self.numbers.astype(int).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12 + 1.0
+        return self.numbers
 
     @property
     def known_names(self) -> tuple[str, ...]:
@@ -154,10 +164,13 @@ def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterato
             yield np.array([codes[name] for name in theirs]), np.array([codes[name] for name in want.names])
         if paired.keys() >= set(mine.names):
             return
+    elif not comparable and (mine.names or want.names) and (both := _same_ordinals(mine, want)):
+        yield both
+        return
     # The labels cannot be compared, so only the order of the points is left to go by.
     if mine.sort == want.sort == "word" and (paired or not by_position):
         return
-    if not comparable and (mine.names or (want.has_categories and _even(mine.x))):
+    if not comparable and (mine.names or (want.has_categories and (is_even(mine.x) or mine.sort == "date"))):
         yield from _by_rank(mine, want, paired)
     if paired:
         return
@@ -166,6 +179,13 @@ def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterato
         yield mine.x, want.x
     for first in (0, 1) if by_position else ():
         yield mine.x, np.arange(len(want.x), dtype=float) + first
+
+
+def _same_ordinals(mine: Places, want: Places) -> tuple[np.ndarray, np.ndarray] | None:
+    a, b = mine.ordinals, want.ordinals
+    if a is None or b is None or set(a.tolist()) != set(b.tolist()) or len(set(b.tolist())) < len(set(want.slots)):
+        return None
+    return a, b
 
 
 def _by_rank(mine: Places, want: Places, paired: dict[str, str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -183,6 +203,6 @@ def _ranks(places: Places) -> list[np.ndarray]:
     return [np.unique(order, return_inverse=True)[1].astype(float) for order in orders]
 
 
-def _even(x: np.ndarray) -> bool:
+def is_even(x: np.ndarray) -> bool:
     steps = np.diff(np.unique(x))
     return bool(np.allclose(steps, steps[:1]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, tee
+from itertools import tee
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from bayesgrade.checks.data import show
 from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes, summary, tidy
 from bayesgrade.checks.memo import remembered
 from bayesgrade.checks.names import pair
-from bayesgrade.checks.places import alignments
+from bayesgrade.checks.places import alignments, is_even
 from bayesgrade.checks.wanted import wanted_series
 from bayesgrade.result import Chart
 
@@ -126,7 +126,12 @@ class Series(Plot):
         wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
         traces = [trace("expected", "line", *want.T) for want in wanted]
         traces += [trace("yours", self.style, *mine.T) for mine, _ in pairs]
-        return Chart(caption="What you drew, over what was expected", traces=traces)
+        first = wanted_series(expected, self.series)[0]
+        names = (
+            dict(zip(_labelled(first)[:, 0], first.places.names, strict=False)) if first.places.has_categories else {}
+        )
+        key = ", ".join(f"{at:g}: {name}" for at, name in sorted(names.items()))
+        return Chart(caption="What you drew, over what was expected", x_label=key, traces=traces)
 
 
 @dataclass
@@ -143,7 +148,10 @@ class Points(Series):
         return any(self._used(mine, one) is not None for one in [want, *(counted if self.by_position else [])])
 
     def shows(self, mine: Shape, want: Shape) -> bool:
-        if want.kind == "markers" and not _serves_as_markers(mine, want):
+        lines = mine.kind == want.kind == "line" and not want.places.names
+        if lines and any(self._same_straight_line(*both) for both in _aligned(mine, want)):
+            return True
+        if not _style_serves(mine, want):
             return False
         # A line or a fill may have more points between the wanted ones.
         loose = not want.places.has_categories and (want.kind == "line" or mine.kind not in ("markers", "bars"))
@@ -152,9 +160,18 @@ class Points(Series):
                 extra = ~used & ((drawn[:, 1] != 0) | _is_scatter(want))
                 if loose:
                     extra &= _beyond(drawn, points)
-                if not extra.any():
+                if not extra.any() or want.axis is None:  # a released key without notes may be thinned
                     return True
         return False
+
+    def _same_straight_line(self, mine: np.ndarray, want: np.ndarray) -> bool:
+        """It looks the same through whichever of its points it is drawn, if it has the same ends."""
+        (x0, y0), (x1, y1) = want[0], want[-1]
+        if x0 == x1 or len(mine) < 2 or np.abs(mine[[0, -1], 0] - (x0, x1)).max() > 0.01 * (x1 - x0):
+            return False
+        x, y = np.concatenate([mine, want]).T
+        allowed = max(self.rel * abs(y0), self.rel * abs(y1), self.abs)
+        return bool((np.abs(y0 + (y1 - y0) * (x - x0) / (x1 - x0) - y) <= allowed).all())
 
     def _used(self, mine: np.ndarray, want: np.ndarray, bars: bool = False) -> np.ndarray | None:
         """Which of the drawn points are wanted ones, or None if one is lacking. Bars of no length may be."""
@@ -181,8 +198,10 @@ class Points(Series):
             return len(a) == len(b) and bool(mine.places.names) and np.allclose(a, b, self.rel, self.abs)
 
         if all(found := [holders(want) for want in missing]):
-            if all(want.kind == "markers" for want in missing) and all(it.kind == "line" for it in chain(*found)):
-                return Fault("joined", "The points are joined by a line, where a scatter plot was expected.")
+            if not any(_style_serves(it, missing[0]) for it in found[0]):
+                if _is_scatter(missing[0]):
+                    return Fault("style", "The points are drawn as a line or as bars, not as a scatter plot.")
+                return Fault("style", "The line goes back and forth. Sort its points by x.")
             if len(wanted) > 1 and all(want.kind == "markers" for want in missing):
                 return Fault(
                     "groups", "The points are drawn, but each group must be shown apart, with no other points."
@@ -226,16 +245,22 @@ def _labelled(shape: Shape, wanted: Sequence[Shape] = ()) -> np.ndarray:
 
 
 def _is_scatter(want: Shape) -> bool:
-    """Whether markers share an x, so that they are not the graph of a function."""
-    return want.kind == "markers" and len(set(want.places.names or want.points[:, 0].tolist())) < len(want.points)
+    """Whether markers are not the graph of a function: they share an x, or lie at uneven x in no order."""
+    x, names = want.points[:, 0], want.places.names
+    repeats = len(set(names or x.tolist())) < len(x)
+    return want.kind == "markers" and (repeats or (not names and _doubles_back(want) and not is_even(x)))
 
 
-def _serves_as_markers(mine: Shape, want: Shape) -> bool:
-    """Any style may show the graph of a function, but a line that doubles back shows neither that nor a scatter."""
+def _style_serves(mine: Shape, want: Shape) -> bool:
+    """Only markers show a scatter. Any style shows the graph of a function, but for a line that zigzags across it."""
     if _is_scatter(want):
         return mine.kind == "markers"
-    steps = np.diff(mine.points[:, 0])
-    return mine.kind != "line" or not ((steps > 0).any() and (steps < 0).any())
+    return mine.kind != "line" or not _doubles_back(mine) or (want.kind == "line" and _doubles_back(want))
+
+
+def _doubles_back(shape: Shape) -> bool:
+    steps = np.diff(shape.points[:, 0])
+    return bool((steps > 0).any() and (steps < 0).any())
 
 
 def _beyond(mine: np.ndarray, want: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ def wanted_series(drawing: Any, only: int | None) -> list[Shape]:
     """All of them, or those of one line, scatter or set of bars, counting from 0 in the order drawn."""
     direct = [standing(shape) for shape in shapes(drawing) if shape.kind in DIRECT]
     if only is None:
-        direct = [shape for shape in direct if not _is_error_bar(shape, direct)]
+        direct = [shape for shape in direct if not shape.aid and not _is_error_bar(shape, direct)]
     else:
         direct = [shape for shape in map(finite, direct) if len(shape.points) > 1][only : only + 1]
     direct = [shape for shape in map(finite, direct) if len(shape.points)]
@@ -26,9 +26,9 @@ def wanted_series(drawing: Any, only: int | None) -> list[Shape]:
 
 
 def _is_error_bar(shape: Shape, drawn: list[Shape]) -> bool:
-    """Whether it is caps, or a line that stands at one place, with or without caps."""
+    """Whether it is a line that stands at one place, with or without caps."""
     if shape.kind != "line" or len(shape.points) not in (2, 8):
-        return shape.aid
+        return False
     points = shape.points
     if len(points) == 8:  # seaborn's capped bar: three strokes, with gaps between them
         return bool(np.isnan(points[[2, 5]]).any(axis=1).all() and (points[3] == points[4]).any())

@@ -24,7 +24,7 @@ def diagnose(attempt: Attempt) -> Hint | None:
             "Your values are right, but their labels are not. Take the names and the values from the same table, "
             "so that they are in the same order."
         )
-    if attempt.kinds & {"joined", "groups", "extra"}:  # the reason says it all
+    if attempt.kinds & {"style", "groups", "extra"}:  # the reason says it all
         return None
     return _changed(attempt) or _boxes(attempt) or _left_out(attempt) or _series(attempt)
 

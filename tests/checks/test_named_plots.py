@@ -63,6 +63,7 @@ FIGURES = {
             "mean.to_frame().T.plot.bar()",
             "sns.pointplot(T, x='site', y='cost')",
             "mean[::-1].plot()",
+            "plt.stem(mean.index, mean)",
             "plt.bar(x, mean); plt.savefig(__import__('io').BytesIO(), dpi=5); plt.xticks(x, mean.index)",
         ],
         [
@@ -181,7 +182,12 @@ FIGURES = {
             "plt.plot(monthly.index.strftime('%Y-%m'), monthly)",
             "plt.bar(monthly.index.strftime('%b %Y'), monthly)",
         ],
-        ["monthly.shift(1, freq='MS').plot()", "monthly.shift(12, freq='MS').plot.bar()", "plt.plot(monthly.values)"],
+        [
+            "monthly.shift(1, freq='MS').plot()",
+            "monthly.shift(12, freq='MS').plot.bar()",
+            "plt.plot(monthly.values)",
+            "plt.bar(monthly.index.strftime('%b')[::-1], monthly)",
+        ],
     ),
     "days": (
         Points,
@@ -190,7 +196,11 @@ FIGURES = {
             "plt.plot(daily); plt.fill_between(daily.index, daily - 1, daily + 1)",
             "plt.plot(daily.index.astype(str), daily); plt.xticks(range(0, 40, 7))",
         ],
-        ["daily.shift(1, freq='D').plot()", "pd.concat([daily, daily.shift(40, freq='D')]).plot()"],
+        [
+            "daily.shift(1, freq='D').plot()",
+            "plt.plot(daily.sort_values())",
+            "pd.concat([daily, daily.shift(40, freq='D')]).plot()",
+        ],
     ),
     "lines": (
         Points,
@@ -214,12 +224,15 @@ FIGURES = {
             "T.boxplot('cost', by='site')",
             "plt.boxplot(costs.values(), tick_labels=[name.upper() for name in costs], showmeans=True)",
             "pd.DataFrame(costs).plot.box(vert=False)",
+            "pd.DataFrame(costs).plot.box(subplots=True)",
+            "sns.boxplot(T, y='cost', hue='site')",
         ],
         [
             "plt.boxplot(costs.values(), tick_labels=T.site.unique())",
             "sns.boxplot(T, x='site', y='cost').set_xticklabels(list(costs))",
             "plt.boxplot(costs.values(), tick_labels=list('pqr'))",
             "sns.boxplot(T, x='site', y='age')",
+            "sns.boxplot(T[1:], x='site', y='cost')",
         ],
     ),
     "boxes of 0 and 1": (
@@ -231,6 +244,34 @@ FIGURES = {
         Boxes,
         ["sns.boxplot(T, x='site', y='cost', hue='sex')", "sns.boxplot(T[::-1], y='site', x='cost', hue='sex')"],
         ["sns.boxplot(T.replace({'m': 'f', 'f': 'm'}), x='site', y='cost', hue='sex')"],
+    ),
+    "boxes in panels": (
+        Boxes,
+        ["sns.catplot(T, x='site', y='cost', col='sex', kind='box')"],
+        ["sns.boxplot(T[T.sex == 'm'], x='site', y='cost')"],
+    ),
+    "ordinals": (
+        Points,
+        ["plt.bar(x + 1, mean)", "plt.bar(['3rd', '2nd', '1st'], mean[::-1])", "plt.bar(['C1', 'C2', 'C3'], mean)"],
+        ["plt.bar(['3rd', '1st', '2nd'], mean)"],
+    ),
+    "scatter with no x repeated": (
+        Points,
+        ["plt.scatter(T.cost, T.age)", "plt.errorbar(T.cost, T.age, 1, fmt='o', capsize=2)"],
+        ["T.sort_values('cost').plot('cost', 'age')", "plt.bar(T.cost, T.age)"],
+    ),
+    "straight line": (
+        Points,
+        ["plt.plot(T.age, 3 * T.age + 1)", "a = T.age.agg(['min', 'max']); plt.plot(a, 3 * a + 1)"],
+        ["plt.plot(T.age, 3 * T.age)", "plt.plot([25, 30], [76, 91])"],
+    ),
+    "series named in other ways": (
+        Points,
+        ["both.plot(secondary_y='m')", "both.plot.bar(subplots=True)", "both.plot(color='k', style=['-', '--'])"],
+        [
+            "both.set_axis(['m', 'f'], axis=1).plot(secondary_y='m')",
+            "plt.plot(both.f, 'k-', both.m, 'k--'); plt.legend(['m', 'f'])",
+        ],
     ),
     "boxes with ties": (
         Boxes,
@@ -275,7 +316,7 @@ def test_right_ways_pass_and_wrong_ways_fail(figure):
         ("boxes", 0, "names"),
         ("coloured scatter", 0, "groups"),
         ("filtered scatter", 0, "extra"),
-        ("filtered scatter", 1, "joined"),
+        ("filtered scatter", 1, "style"),
     ],
 )
 def test_the_cause_is_named(figure, wrong, kind):
@@ -291,6 +332,11 @@ def test_boxes_made_by_hand_go_by_their_names():
     solution = "sns.boxplot(T, x='site', y='cost', whis=(0, 100))"
     assert fault(boxes.format("list(costs)[::-1]"), solution, Boxes) is None
     assert fault(boxes.format("list(costs)"), solution, Boxes)
+
+
+def test_boxes_of_two_random_samples_are_the_same():
+    boxes = "plt.boxplot(np.random.default_rng({}).normal([0, 3], size=(4000, 2)), whis=(5, 95))"
+    assert fault(boxes.format(1), boxes.format(2), Boxes) is None
 
 
 def test_a_plain_scatter_may_be_coloured():

@@ -11,11 +11,12 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib import cbook
 from matplotlib.axes import Axes
 from matplotlib.axes._base import _AxesBase
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import Collection, LineCollection
-from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
@@ -24,6 +25,7 @@ from bayesgrade.kernel.inside.labels import axes_notes, legend, series_notes
 from bayesgrade.kernel.inside.patch import patched
 
 MOST_POINTS = 50_000  # a longer series is thinned
+MOST_MARKERS = 200_000  # more, since a thinned scatter no longer equals its thinned groups
 
 Notes = dict[str, Any]
 
@@ -36,6 +38,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
     """
     drawing: list[list[Any]] = []
     panels: dict[Any, dict[tuple[str, bytes], Notes]] = {}  # each one that got an artist, and the series read from it
+    summarise, summarised = cbook.boxplot_stats, False
     adopt, save = _AxesBase._set_artist_props, FigureCanvasBase.print_figure  # type: ignore[attr-defined]
 
     def take() -> None:
@@ -43,8 +46,10 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
             earlier = dict(seen)
             for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
                 if not index:
-                    notes["axes"] = axes_notes(panel)
-                step = 1 if kind == "segments" else 1 + len(points) // MOST_POINTS
+                    notes["axes"] = axes_notes(panel) | {"summarised": summarised}
+                step = (
+                    1 if kind == "segments" else 1 + len(points) // (MOST_MARKERS if kind == "markers" else MOST_POINTS)
+                )
                 notes["colours"] = notes["colours"][::step]
                 if (key := (kind, points.tobytes())) in earlier:
                     earlier[key].update(notes)  # it may have been labelled since
@@ -70,6 +75,11 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
         with suppress(OSError, RuntimeError):  # the student's folders and LaTeX are not here
             save(*args, **kwargs)
 
+    def on_summarise(*args: Any, **kwargs: Any) -> Any:
+        nonlocal summarised
+        summarised = True
+        return summarise(*args, **kwargs)
+
     def show(*args: Any, **kwargs: Any) -> None:
         take()
         plt.close("all")
@@ -82,6 +92,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
             (_AxesBase, "cla", clearing(_AxesBase.cla)),
             (FigureCanvasBase, "print_figure", on_save),
             (Figure, "tight_layout", lambda *args, **kwargs: None),
+            (cbook, "boxplot_stats", on_summarise),
             (plt, "show", show),
             (plt, "pause", lambda *args, **kwargs: take()),
         ]:
@@ -94,6 +105,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
 def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
     bars = {bar: group for group in axes.containers if isinstance(group, BarContainer) for bar in group}
     aids = {cap for group in axes.containers if isinstance(group, ErrorbarContainer) for cap in group.lines[1]}
+    aids |= {group.baseline for group in axes.containers if isinstance(group, StemContainer)}
     aids |= {line for line in axes.lines if line.get_linestyle() == "None" and line.get_marker() in ("None", "", None)}
     entries = legend(axes)
     for artist in axes.get_children():
@@ -101,10 +113,11 @@ def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
             continue
         if artist not in bars:
             for kind, points in _artist(artist, axes):
-                yield kind, points, series_notes([artist], entries) | {"aid": artist in aids}
+                yield kind, points, series_notes([artist], artist.get_label(), entries) | {"aid": artist in aids}
         elif artist is (group := bars[artist])[0]:
             for kind, points in _bars(group):
-                yield kind, points, series_notes(list(group), entries) | {"lying": group.orientation == "horizontal"}
+                notes = series_notes(list(group), group.get_label(), entries)
+                yield kind, points, notes | {"lying": group.orientation == "horizontal"}
 
 
 def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:

@@ -1,7 +1,7 @@
 """Reads what tells a figure's reader which data is which: tick labels, dates, colours, legends and titles."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import dates, ticker, units
@@ -15,6 +15,12 @@ from matplotlib.patches import Patch, Rectangle
 
 MOST_TICKS = 2000
 LONGEST = 200  # characters of a name
+
+
+class Entry(NamedTuple):
+    colour: int
+    style: str
+    text: str
 
 
 def axes_notes(axes: Axes) -> dict[str, Any]:
@@ -52,28 +58,33 @@ def _days(axis: Axis, freq: Any) -> np.ndarray:
     return np.column_stack([periods.asi8, dates.date2num(moments.to_numpy())]).astype(float)
 
 
-def legend(axes: Axes) -> list[tuple[int, str]]:
-    """The colour and the text of each entry in the panel's legend, or else in its figure's."""
-    legends = [own] if (own := axes.get_legend()) else axes.figure.legends
+def legend(axes: Axes) -> list[Entry]:
+    """The entries of the panel's legend, or else of its twin's or its figure's."""
+    twins = [other for other in axes.figure.axes if other.bbox.bounds == axes.bbox.bounds]
+    legends = [own for other in [axes, *twins] if (own := other.get_legend())][:1] or axes.figure.legends
     return [
-        (int(shades[0]), text.get_text()[:LONGEST])
+        Entry(int(shades[0]), _style(handle), text.get_text()[:LONGEST])
         for one in legends
         for handle, text in zip(one.legend_handles, one.get_texts(), strict=False)
         if one.get_visible() and len(shades := colours(handle))
     ]
 
 
-def series_notes(artists: list[Any], entries: list[tuple[int, str]]) -> dict[str, Any]:
+def series_notes(artists: list[Any], label: Any, entries: list[Entry]) -> dict[str, Any]:
     """The colours of a series, one in all or one for each point, and what the legend calls each colour."""
     shades = np.concatenate([colours(artist) for artist in artists])
     distinct, names = set(shades.tolist()), {}
-    for shade in distinct.intersection(colour for colour, _ in entries):
-        texts = [text for colour, text in entries if colour == shade]
-        if len(texts) > 1:  # told apart by something other than colour
-            texts = [text for text in texts if text == artists[0].get_label()]
-        if texts:
-            names[shade] = texts[0]
+    for shade in distinct.intersection(entry.colour for entry in entries):
+        same = [entry for entry in entries if entry.colour == shade]
+        styled = [entry for entry in same if entry.style == _style(artists[0])]
+        for candidates in (same, styled, [entry for entry in same if entry.text == label]):
+            if len(candidates) == 1:
+                names.setdefault(shade, candidates[0].text)
     return {"colours": shades[:1] if len(distinct) == 1 else shades, "names": names}
+
+
+def _style(artist: Any) -> str:
+    return f"{artist.get_linestyle()} {artist.get_marker()}" if isinstance(artist, Line2D) else ""
 
 
 def colours(artist: Any) -> np.ndarray:
