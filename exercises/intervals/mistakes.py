@@ -293,6 +293,14 @@ def level_returned(theta: float, alpha: float, beta: float, n: int, level: float
 
 
 @mistake(of="coverage_rate")
+def exact_and_rounded(theta: float, alpha: float, beta: float, n: int, level: float, trials: int) -> object:
+    """Your shares never vary: each is the exact probability, rounded to a whole number of trials. Simulate them."""
+    chances = np.polynomial.polynomial.polypow([1 - theta, theta], n)
+    hits = [covered(np.array([theta]), np.array([k]), alpha, beta, n, level) for k in range(n + 1)]
+    return round(trials * float(chances @ hits)) / trials
+
+
+@mistake(of="coverage_rate")
 def misses_counted(theta: float, alpha: float, beta: float, n: int, level: float, trials: int) -> object:
     """You count the intervals that miss θ. The task asks for the share that hold it."""
     return 1 - solution.coverage_rate(theta, alpha, beta, n, level, trials)

@@ -74,12 +74,18 @@ def coverage_rate(nb: Recorded, rng: Rng) -> Cases:
     """The share of simulated samples whose interval holds θ."""
     # With few flips the coverage moves in large jumps, so a small error in the code makes a large one in the share.
     wanted = [(1, 0.5, 0.3, 0.7), (2, 0.6, 0.1, 0.4), (3, 0.5, 0.3, 0.6), (4, 0.9, 0.15, 0.6), (2, 0.8, 0.99, 2)]
-    for n, level, least, most in [*wanted, (3, 0.7, -1, 0.01), (10, 0.8, 0.3, 0.65), (5, 0.4, 0.2, 0.45)]:
+    wanted += [(3, 0.7, -1, 0.01), (10, 0.8, 0.3, 0.65), (5, 0.4, 0.2, 0.45)]
+    shares, chances = [], []
+    for n, level, least, most in [*((n, level, 0.3, 0.7) for n in (2, 3, 4) for level in (0.5, 0.6)), *wanted]:
         while True:
             case = int(rng.integers(15, 86)) / 100, *prior(rng), n, level
             if (chance := coverage(*case)) is not None and least < chance < most:
                 break
-        yield Share(nb.coverage_rate(*case, TRIALS), of=TRIALS, chance=chance)
+        shares.append(nb.coverage_rate(*case, TRIALS))
+        chances.append(chance)
+        yield Share(shares[-1], of=TRIALS, chance=chance)
+    # One share may equal its probability by luck, but not a dozen of them.
+    yield Share(shares, of=TRIALS, chance=chances)
     yield Share(nb.coverage_rate(*case, 1), of=1, chance=chance, edge=True)
 
 
