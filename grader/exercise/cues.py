@@ -56,9 +56,9 @@ def is_labelled(text: str) -> bool:
 
 
 def works_on(text: str, name: str) -> bool:
-    """Whether the text takes the name for something that the reader has, as in "the mean of `xs`"."""
+    """Whether the text takes the name's value as known, as in "the mean of `xs`" or "the following data"."""
     before = r"(?i:of|from|on|using|with|against|between|over|given)"
-    return bool(re.search(rf"\b{before} (the )?([\w`]+ (and )?)?[`*]*{name}\b", text))
+    return bool(re.search(rf"\b{before} (the )?([\w`]+ (and )?)?[`*]*{name}\b|following (\w+ )?data\b", text))
 
 
 def mentions(text: str, name: str) -> bool:
