@@ -14,4 +14,4 @@ def command(exercise: str, out: Path | None) -> None:
     found = load(exercise)
     notebook = found.solution()
     notebook.name = notebook.name.replace(".ipynb", "-solution.ipynb")
-    click.echo(f"Wrote {write_notebook(notebook, found, out)}.")
+    click.echo(f"Wrote {write_notebook(notebook, found, out, solved=True)}.")

@@ -44,10 +44,11 @@ def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda 
     return written
 
 
-def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None) -> Path:
+def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None, solved: bool = False) -> Path:
     """Write a new notebook, and beside it the data and the linked files that are not there yet."""
     linked = exercise.linked_files(notebook) if isinstance(exercise, Authored) else {}
-    data, path = exercise.data_files() | linked, write_new(notebook, out)
+    data = exercise.data_files() | linked | (exercise.solution_files() if solved else {})
+    path = write_new(notebook, out)
     for name in (name for name in data if not (path.parent / name).exists()):
         disk.write(path.parent / name, data[name])
     return path
