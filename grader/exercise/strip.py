@@ -81,14 +81,15 @@ def _lacks_work(given: Given, index: int) -> bool:
 
 
 def _stubs(given: Given, index: int, stubbed: set[str]) -> Iterator[str]:
-    """For what the cell's answers set, and for other functions that its task names. `stubbed` spans the task."""
+    """For what the cell's answers set, and for ungraded functions that its task asks for. `stubbed` spans the task."""
     tree, section = given.trees[index], given.section[index]
     source = stubs.plain_python(given.source[index].source)
     for node in (node for node in tree.body if node not in given.kept):
         bound, changed = analysis.binds(node), analysis.changes(node)
         names = [name for name in given.names if name in bound | changed and node in given.answers]
-        if isinstance(node, analysis.DEFINITIONS) and section.asks and cues.mentions(section.text, node.name):
-            names = [node.name]
+        if isinstance(node, analysis.DEFINITIONS) and section.asks:
+            is_alone = [it for it in given.statements if given.section_of(it) is section] == [node]
+            names = [node.name] if is_alone or cues.mentions(section.text, node.name) else names
         for name in names:
             before = [it for it in given.statements[: given.statements.index(node)] if name in analysis.binds(it)]
             is_fresh = isinstance(node, analysis.DEFINITIONS) or (name in bound and name not in given.uses[node])

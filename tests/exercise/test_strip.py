@@ -103,6 +103,7 @@ def test_given_code_stays(tmp_path, cells):
         (["> Write `six()`.", "def six(): return 6", ASK, SOLVE], ["def six():\n    raise NotImplementedError", STUB]),
         (["> Set `top` to the sum of `xs`.", "xs = [1, 2]\ntop = sum(xs)"], [f"xs = [1, 2]\n\n{STUB}"]),
         (["> Set `top`, the sum of the odds.", "xs = [1, 3]\ntop = sum(xs)"], [STUB]),
+        ([ASK, SOLVE, "> **Q2.** Six.", "def six(): return 6"], [STUB, "def six():\n    raise NotImplementedError"]),
         ([ASK, "pick = 'B'", "top = pick"], [STUB]),
         (["a, b = 3, 4", "c = a * b", "top = c + 1"], ["a, b = 3, 4", STUB]),
         (["xs = [3, 4]", "c = xs * 2", "top = c[0]"], ["xs = [3, 4]", STUB]),
