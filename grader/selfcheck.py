@@ -108,7 +108,7 @@ class Checker(ExitStack):
         def check() -> "Outcome":
             work = Work(path.stem, is_part=True)
             try:
-                work.files = _files(path, exercise)
+                work.files = _files(path, exercise, getattr(self.key, "editable", []))
             except Unreadable as error:
                 work.problem = error
             return grade_work(self.key, self.launcher, work, page)
@@ -139,8 +139,8 @@ def _contents(path: Path, limits: Limits) -> bytes:
         raise Unreadable(f"{path} cannot be opened: {error.strerror}.") from None
 
 
-def _files(path: Path, exercise: Exercise) -> dict[str, bytes]:
-    """The notebook, and the student's own modules beside it that it imports."""
+def _files(path: Path, exercise: Exercise, editable: Collection[str]) -> dict[str, bytes]:
+    """The notebook, the student's own modules beside it that it imports, and the files that students are to edit."""
     files = {path.name: _contents(path, exercise.limits)}
     pending = [] if path.parent.resolve() == exercise.folder else [path.name]
     for name in pending:
@@ -152,4 +152,8 @@ def _files(path: Path, exercise: Exercise) -> dict[str, bytes]:
             if module.name not in files and module.is_file() and not module.is_symlink():
                 files[module.name] = _contents(module, exercise.limits)
                 pending.append(module.name)
+    folder = path.parent.resolve()
+    for name in editable:
+        if (file := (folder / name).resolve()).is_relative_to(folder) and file.is_file():
+            files[name] = _contents(file, exercise.limits)
     return files

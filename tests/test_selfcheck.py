@@ -1,15 +1,18 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 from helpers import cli, cli_json, failed, notebook
+from imported import nbgrader_course
 
 from bayesgrade.errors import Unreadable
 from bayesgrade.exercise import builtin_folders, load
 from bayesgrade.exercise.new import create
 from bayesgrade.exercise.release import release
+from bayesgrade.imported.convert import convert
 from bayesgrade.notebook.write import dumps
 from bayesgrade.selfcheck import Checker, find_exercise
 
@@ -81,3 +84,15 @@ def test_code_that_lies_beside_a_notebook_never_runs_unconfined(tmp_path):
     assert not trace.exists()
     with Checker("bayes-net") as checker:  # a name is never taken over
         assert len(checker.prepare(path)().result.questions) == 9
+
+
+def test_a_check_uses_the_students_copy_of_a_file_that_they_edit(tmp_path):
+    test = nbgrader_course.cell("test", "query", "assert open('query.sql').read() == 'mine'", 2)
+    nbgrader_course.write_source(tmp_path / "source", {"hw.ipynb": [test]})
+    (tmp_path / "source/query.sql").write_text("to do")
+    exercise, _ = convert(tmp_path / "source", tmp_path / "hw")
+    settings = tmp_path / "hw/exercise.toml"
+    settings.write_text('editable = ["query.sql"]\n' + re.sub(r"(?m)^editable.*", "", settings.read_text()))
+    (tmp_path / "hw.ipynb").write_text(dumps(exercise.starter()))
+    (tmp_path / "query.sql").write_text("mine")
+    assert cli_json("check", tmp_path / "hw.ipynb", "--exercise", tmp_path / "hw")["score"] == 2
