@@ -7,6 +7,7 @@ from bayesgrade.checks import Check, Fault
 from bayesgrade.checks.data import as_number, as_sequence, describe, show
 from bayesgrade.checks.drawing import shapes, summary
 from bayesgrade.kernel.inside.codec import Opaque, Printed
+from bayesgrade.kernel.inside.times import Interval, Time
 
 ANY, FIGURE = "an answer", "a figure"
 
@@ -31,7 +32,8 @@ class Form(Check):
             return Fault("none", f"The answer is None, where {self.form} was expected.")
         unwritten = isinstance(got, Opaque) and got.type == "ellipsis"
         counts_as_truth = self.form == "True or False" and as_number(got) in (0, 1)
-        if not unwritten and (self.form in (ANY, form_of(got)) or counts_as_truth):
+        counts_as_text = self.form == "text" and isinstance(got, Time | Interval)  # as older releases describe them
+        if not unwritten and (self.form in (ANY, form_of(got)) or counts_as_truth or counts_as_text):
             return None
         return Fault("form", f"The answer is {describe(got)}, where {self.form} was expected.")
 

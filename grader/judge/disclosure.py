@@ -25,11 +25,13 @@ REASONS = {
     "shape": "Your answer does not have the expected form or size.",
     "keys": "Your answer does not have the expected keys or labels.",
     "members": "Your answer does not have the expected members.",
+    "order": "Your answer has the right entries in the wrong order.",
     "nan": "Your answer holds NaN or infinity.",
     "blank": "Nothing was drawn.",
     "series": "The plot does not show what was asked for.",
-    "law": "Your random results do not follow the right distribution.",
-    "impossible": "Your random results include one that cannot happen.",
+    "names": "The right values are drawn, but not under the right names.",
+    "joined": "The points are joined by a line, where a scatter plot was expected.",
+    "extra": "The expected points are drawn, but their series has others too.",
     "missing": "Something that the question needs is not defined.",
     "stopped": "Your code went over a limit on time or memory, and was stopped.",
     "large": "Your answer is too large.",
@@ -37,9 +39,9 @@ REASONS = {
 # Hints in fixed words that do not lead from a wrong value to the right one.
 HARMLESS = {
     *("slow", "memory", "recursion", "array_as_number", "array_as_list", "caret", "list_as_key", "signature"),
-    *("none", "prints", "overflow", "nan", "constant", "rounded"),
+    *("none", "prints", "overflow", "nan", "constant", "rounded", "labels"),
     *("repeats", "theory", "order", "even", "one_trial", "one_share", "one_draw"),
-    *("blank", "whiskers", "left_out", "sparse", "by_index"),
+    *("blank", "whiskers", "left_out", "sparse", "by_index", "names"),
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "undefined", "keys", "state_not_kept", "shadowed"}
@@ -99,6 +101,8 @@ def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
     if isinstance(got, Failure) and got.kind == "missing":
         for name in {step["name"] for step in attempt.question.plan}.intersection(got.names[:1]):
             return f"`{name}` is not defined."
+    if check.is_random and not isinstance(got, Failure) and fault.kind not in ("none", "shape", "blank"):
+        return "Your random results are not distributed as they should be."
     return REASONS.get(fault.kind, "Your answer is not the expected one.")
 
 

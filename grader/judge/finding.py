@@ -13,7 +13,7 @@ def finding(attempt: Attempt, check: Check) -> Finding:
     found = Finding(
         call=printable(check.call),
         got=printable(check.show(got) if check.takes_errors or not isinstance(got, Failure) else ""),
-        expected=printable(check.show_expected(want)),
+        expected=printable(check.show_expected(want if isinstance(got, Failure) else check.arranged(want, got))),
     )
     if fault := attempt.fault(check):
         found.reason, found.picture = printable(fault.reason), check.picture(got, want, fault)

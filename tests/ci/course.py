@@ -4,7 +4,7 @@ import os
 import re
 
 from click.testing import CliRunner
-from helpers import notebook
+from helpers import altered, notebook
 
 from bayesgrade.cli import main
 from bayesgrade.notebook.model import Cell
@@ -64,6 +64,10 @@ CUBES = "def plot_squares(n): plt.plot([k**3 / n for k in range(n)])"
 NOISE = "<img src=x onerror=alert(1)> ]]> %0A ```\n# h"
 NOISE += "\n::error::forged\n  ::add-mask::x\r::warning::y ##[error]z \x1b[2K\x00"
 NOISY = f"print({NOISE!r})\ndef width(xs): raise ValueError({NOISE!r})\nwidth([])"
+
+
+def right_but(*wrong):
+    return altered([RIGHT], *wrong)
 
 
 def invoke(*args, **options):

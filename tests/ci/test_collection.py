@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, write
+from ci.course import CUBES, MISTAKEN, NOISY, RIGHT, commands, job, right_but, write
 from imported import nbgrader_course
 from junitparser import JUnitXml
 
@@ -36,7 +36,7 @@ def here(tmp_path, monkeypatch, capsys):
 
 
 def test_one_run_gives_a_test_for_each_question(spread, tmp_path):
-    write(tmp_path / "work.ipynb", RIGHT, MISTAKEN, CUBES)
+    write(tmp_path / "work.ipynb", *right_but(MISTAKEN, CUBES))
     (tmp_path / "conftest.py").write_text(
         "from bayesgrade import grading\nreal = grading.grade_work\n"
         "def counted(*args):\n    print('one run')\n    return real(*args)\ngrading.grade_work = counted\n"
@@ -49,7 +49,7 @@ def test_one_run_gives_a_test_for_each_question(spread, tmp_path):
 
 
 def test_selects_stops_and_never_imports_a_script(spread, tmp_path):
-    (tmp_path / "work.py").write_text(f"{RIGHT}\n{CUBES}\nopen({str(tmp_path / 'ran')!r}, 'w')\n{NOISY}")
+    (tmp_path / "work.py").write_text("\n".join([*right_but(CUBES, NOISY), f"open({str(tmp_path / 'ran')!r}, 'w')"]))
     options = ["--bayesgrade", "work.py", f"--bayesgrade-exercise={spread}", "-x", "-k", "not secret"]
     done = run(tmp_path, *options, env=job(tmp_path))
     assert "1 failed, 1 deselected" in done.stdout and not (tmp_path / "ran").exists()
@@ -76,7 +76,7 @@ def test_a_parent_serves_an_exercises_notebooks_and_is_then_replaced(here, sprea
         release(load(exercise), tmp_path / "released" / folder)
         (tmp_path / folder).mkdir()
         shutil.copy(next((tmp_path / "released" / folder).glob("*.bayesgrade")), tmp_path / folder)
-        write(tmp_path / folder / "max.ipynb", RIGHT, MISTAKEN)
+        write(tmp_path / folder / "max.ipynb", *right_but(MISTAKEN))
         write(tmp_path / folder / "range.ipynb", RIGHT)
     said = here("a", "b", "-k", "width", "-rp")
     assert re.findall(r"PASSED (\S+)::", said) == ["a/range.ipynb", "b/max.ipynb"] and "2 failed" in said, said

@@ -13,9 +13,9 @@ from collections import defaultdict
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from ci.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, invoke, reader, write
+from ci.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, invoke, reader, right_but, write
 from click.testing import CliRunner
-from helpers import CORPUS, cells_of, grade, key_of, notebook
+from helpers import CORPUS, altered, cells_of, grade, key_of, notebook
 from imported import nbgrader_course
 from junitparser import JUnitXml, Properties
 from PIL import Image
@@ -55,8 +55,10 @@ def test_one_notebook_scores_the_same_everywhere_and_without_landlock(image, tmp
     secrets = [root / "source/key.bayesgrade", root / "submission_metadata.json", root / "results/stdout"]
     secrets += [root / "submission/s001.ipynb", next(image.prefix.glob("venv/lib/*/*/bayesgrade/reference/*.py"))]
     cells = [
-        *cells_of((CORPUS / "intervals/right/scipy_stats.py").read_text("utf-8")),
-        "def coverage_interval(a, b, k, n, level): return posterior(a, b, k, n).ppf([1 - level, level])",
+        *altered(
+            cells_of((CORPUS / "intervals/right/scipy_stats.py").read_text("utf-8")),
+            "def coverage_interval(a, b, k, n, level): return posterior(a, b, k, n).ppf([1 - level, level])",
+        ),
         reader(image.prefix / "venv/pyvenv.cfg", *secrets),
     ]
     write(root / "submission/s001.ipynb", *cells)
@@ -86,7 +88,7 @@ def test_hints_figures_hidden_and_written_questions(image, spread_zip):
     root = image.unpack(spread_zip)
     secrets = reader(image.prefix / "venv/pyvenv.cfg", root / "source/key.bayesgrade", root / "results/stdout")
     with zipfile.ZipFile(root / "submission/my work.zip", "w") as upload:
-        upload.writestr("hw/Copy of spread (2).ipynb", notebook(RIGHT, MISTAKEN, CUBES, ANSWER, secrets))
+        upload.writestr("hw/Copy of spread (2).ipynb", notebook(*right_but(MISTAKEN, CUBES), ANSWER, secrets))
     results, log, _ = run(image, root)
     assert results, log
     width, plot, secret, why = results["tests"]
@@ -105,7 +107,7 @@ def test_hints_figures_hidden_and_written_questions(image, spread_zip):
 
 
 def test_students_text_stays_text(launcher, spread):
-    width, *_, why = gradescope.results(grade(launcher, key_of(spread), RIGHT, NOISY), defaultdict(str))["tests"]
+    width, *_, why = gradescope.results(grade(launcher, key_of(spread), *right_but(NOISY)), defaultdict(str))["tests"]
     page = BeautifulSoup(width["output"], "html.parser")
     assert page.img is None and "<img src=x onerror=alert(1)>" in page.pre.text
     assert why["status"] == "failed" and "**Answer (why):**" in why["output"]
@@ -119,7 +121,7 @@ def test_an_answer_that_no_seed_changes_is_not_shown_before_the_next_upload(with
 def test_a_zip_reveals_the_answers_only_when_asked_to(image, with_fixed_answer, tmp_path):
     assert invoke("ci", "gradescope", with_fixed_answer, "--out", tmp_path / "a.zip", "--reveal").exit_code == 0
     root = image.unpack(tmp_path / "a.zip")
-    write(root / "submission/spread.ipynb", RIGHT, MISTAKEN)
+    write(root / "submission/spread.ipynb", *right_but(MISTAKEN))
     results, log, _ = run(image, root)
     assert results, log
     assert "Expected: 7.25" in results["tests"][3]["output"]

@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from ci.course import ANSWER, HALF_RIGHT, NOISE, NOISY, RIGHT, commands, invoke, job, reader, write
+from ci.course import ANSWER, HALF_RIGHT, NOISE, NOISY, RIGHT, commands, invoke, job, reader, right_but, write
 from click.testing import CliRunner
 from helpers import cli
 from hypothesis import given, settings
@@ -26,7 +26,9 @@ def test_check_on_github(spread, tmp_path):
     (checkout / ".git").mkdir(parents=True)
     (checkout / ".git/config").write_text("made-up-token")
     probe = reader(os.devnull, checkout / ".git/config", f"/proc/{os.getpid()}/environ")
-    path = write(checkout / "a,b.ipynb", RIGHT, NOISY, ANSWER, probe, "import os; raise KeyError(os.getenv('TOKEN'))")
+    path = write(
+        checkout / "a,b.ipynb", *right_but(NOISY), ANSWER, probe, "import os; raise KeyError(os.getenv('TOKEN'))"
+    )
     options = ["--exercise", spread, "--junit", tmp_path / "new/junit.xml"]
     done = cli("check", path, *options, env=job(checkout, TOKEN="made-up-token"))
     assert done.returncode == 1 and "::error::forged" in done.stdout
@@ -59,7 +61,7 @@ def test_a_job_never_runs_a_notebook_unconfined(spread, tmp_path, monkeypatch):
 
 
 def test_min_score(spread, tmp_path):
-    path = write(tmp_path / "work.ipynb", RIGHT, HALF_RIGHT)
+    path = write(tmp_path / "work.ipynb", *right_but(HALF_RIGHT))
     assert invoke("check", path, "--exercise", spread, "--min-score", "6.75").exit_code == 0
     graded = result(question(score=2.1), question("why", "manual", None))
     statuses = [_exit_status(graded, least) for least in (None, "0", "2.1", "2.11", "70%", "71%")]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ci.course import HALF_RIGHT, MISTAKEN, RIGHT, SEED, commands, invoke, write
+from ci.course import HALF_RIGHT, MISTAKEN, RIGHT, SEED, commands, invoke, right_but, write
 from click.testing import CliRunner
 from junitparser import JUnitXml
 
@@ -73,7 +73,7 @@ def test_students_get_only_a_release(scaffolds):
 @linux
 def test_githubs_steps_run_and_the_clone_can_be_regraded(scaffolds, runner, spread, tmp_path):
     clone = shutil.copytree(scaffolds / "github", tmp_path / "clones/s001")
-    write(clone / "spread.ipynb", RIGHT, MISTAKEN)
+    write(clone / "spread.ipynb", *right_but(MISTAKEN))
     workflow = yaml.safe_load((clone / ".github/workflows/bayesgrade.yml").read_text())
     steps = workflow["jobs"]["check"]["steps"]
     assert workflow["permissions"] == {"contents": "read"} and steps[0]["with"] == {"persist-credentials": False}
@@ -102,7 +102,7 @@ def test_gitlabs_script_runs(scaffolds, runner, tmp_path):
 @linux
 def test_classroom50s_autograder_runs(scaffolds, runner, tmp_path):
     clone = shutil.copytree(scaffolds / "classroom50/template", tmp_path / "clone")
-    write(clone / "spread.ipynb", RIGHT, HALF_RIGHT)
+    write(clone / "spread.ipynb", *right_but(HALF_RIGHT))
     (clone / "click.py").write_text("raise SystemExit(0)")
     (clone / "result.json").symlink_to(tmp_path / "elsewhere")
     env = runner | CLASSROOM
@@ -128,7 +128,7 @@ def test_classroom50s_autograder_runs(scaffolds, runner, tmp_path):
 def test_classroom50_gives_no_points_for_form_alone(with_fixed_answer, tmp_path, monkeypatch):
     exercise = load(with_fixed_answer)
     write_repository(repository("classroom50", exercise, URL, []), tmp_path / "out", exercise)
-    monkeypatch.chdir(write(tmp_path / "out/template/spread.ipynb", RIGHT, MISTAKEN).parent)
+    monkeypatch.chdir(write(tmp_path / "out/template/spread.ipynb", *right_but(MISTAKEN)).parent)
     key = tmp_path / "out/autograders/spread/spread.bayesgrade"
     done = CliRunner().invoke(classroom50.main, [str(key)], env=CLASSROOM | {"GITHUB_OUTPUT": str(tmp_path / "output")})
     status, summary = (tmp_path / "output").read_text().splitlines()

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from exercise.folders import SEED, make
-from helpers import cli_json, failed, grade, notebook
+from helpers import altered, cli_json, failed, grade, notebook
 
 from bayesgrade.errors import UserError
 from bayesgrade.exercise import load
@@ -138,7 +138,7 @@ def test_the_instructor_is_told_what_is_withheld(released):
 def test_the_release_checks_by_itself(released, tmp_path):
     here = shutil.copytree(released[1], tmp_path / "here")
     wrong = "average = 1\ndef shifted(values, by): return values + by"
-    (here / "work.ipynb").write_bytes(notebook(*RIGHT, wrong))
+    (here / "work.ipynb").write_bytes(notebook(*altered(RIGHT, wrong)))
     result = cli_json("check", "work.ipynb", cwd=here)
     found = {question["name"]: question for question in result["questions"]}
     assert {name: (it["status"], it["score"]) for name, it in found.items()} == {
@@ -157,7 +157,10 @@ def test_the_form_is_still_checked(released, launcher):
     exercise, out, _ = released
     key = load(out).key(0)
     assert failed(grade(launcher, key, *exercise.starter_code())) == {question.name for question in key.questions}
-    assert failed(grade(launcher, key, *RIGHT, "average = [1, 2]\ndef plot_sizes(): pass")) == {"average", "plot_sizes"}
+    assert failed(grade(launcher, key, *altered(RIGHT, "average = [1, 2]\ndef plot_sizes(): pass"))) == {
+        "average",
+        "plot_sizes",
+    }
 
 
 def memorised(key):

@@ -1,14 +1,17 @@
 """What students see of a private run earns them nothing, and still teaches."""
 
 import ast
+import datetime
 import json
 
 import pytest
 from exercise.folders import make
-from helpers import failed, grade, key_of
+from helpers import altered, failed, grade, key_of
 
 from bayesgrade.exercise import load
+from bayesgrade.exercise.form import Form
 from bayesgrade.judge import form_only
+from bayesgrade.kernel.inside.codec import decode, encode
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Result
 
@@ -106,7 +109,10 @@ def total(xs): return 1
 def fee(x): return 1
 def secret(x): return 1
 def plot_rates(): plt.plot([1, 2, 3, 4, 5], [2 * rate + 1 for rate in rates])
-slope, rates, towns, by_town = 0.5, [2 * rate for rate in rates], {"Crieff"}, {"Crieff": 1}
+slope = 0.5
+rates = [2 * rate for rate in rates]
+towns = {"Crieff"}
+by_town = {"Crieff": 1}
 """
 
 
@@ -156,7 +162,7 @@ def test_pasting_every_value_ever_shown_earns_nothing(launcher, folder):
 
 @pytest.mark.parametrize("seed", [None, 0, 777])
 def test_fixed_answers_are_withheld_until_they_are_revealed(launcher, folder, seed):
-    result = grade(launcher, key_of(folder, seed), SOLUTION, WRONG)
+    result = grade(launcher, key_of(folder, seed), *altered([SOLUTION], WRONG))
     assert failed(result) == {"total", "fee", "secret", "slope", "rates", "plot_rates", "towns", "by_town"}
     assert not [text for text in [*FIXED, "2 times"] if text in told(result.for_students())]
     assert not [name for name, question in seen(result).items() if question.picture]
@@ -179,9 +185,9 @@ def test_a_passed_question_shows_no_secret_example(launcher, folder):
 
 
 def test_what_gives_nothing_away_is_still_told(launcher, folder):
-    code = "slope, rates = 3.5, [1]\ndef fee(x): return x / 0\ndef cube(x): return 2 * x**3 + 1"
+    code = "slope = 3.5\nrates = [1]\ndef fee(x): return x / 0\ndef cube(x): return 2 * x**3 + 1"
     unnamed = SOLUTION.replace("\ntowns", "\nplaces").replace("secret", "other")
-    found = seen(grade(launcher, key_of(folder), unnamed, code))
+    found = seen(grade(launcher, key_of(folder), *altered([unnamed], code)))
     assert (found["slope"].got, found["slope"].hint) == ("3.5", "You regress x on y.")
     assert "form or size" in found["rates"].reason and "5" not in found["rates"].message
     assert "No cell defines `towns`" in found["towns"].hint and "`secret` is not defined" in found["secret"].reason
@@ -198,7 +204,7 @@ def test_an_inherited_hint_is_the_one_that_students_saw(launcher, tmp_path):
         def scaled(nb, rng): yield Close(nb.scaled(rng.random()))
     """
     key = key_of(make(tmp_path, solution, questions).folder)
-    result = grade(launcher, key, solution, "def base(): return [6.0, 9.0, 21.0]")
+    result = grade(launcher, key, *altered([solution], "def base(): return [6.0, 9.0, 21.0]"))
     assert "3 times" in result.questions[1].hint
     assert seen(result)["scaled"].hint == "This calls `base`, which fails its own question, so mend that first."
 
@@ -209,7 +215,7 @@ def test_an_inherited_hint_is_the_one_that_students_saw(launcher, tmp_path):
 )
 def test_a_function_carries_little_out_and_nothing_from_cases_that_are_kept_back(launcher, folder, body):
     code = f"def spy(x):\n    text = f'x{{x}}_' + 'carried_' * 300\n    {body}\ncube = once = secret = spy"
-    found = seen(grade(launcher, key_of(folder), SOLUTION, code))
+    found = seen(grade(launcher, key_of(folder), code))
     assert all(len(text) <= 400 for text in (found["cube"].got, found["cube"].error, found["cube"].hint or ""))
     assert "carried" in found["cube"].message
     for name in ("once", "secret"):
@@ -264,8 +270,16 @@ def test_a_rules_sentence_on_a_case_that_is_kept_back_is_told_if_it_holds_no_val
     ]
 
 
+def test_a_call_that_never_ends_is_named_without_its_answer_unless_it_is_hidden(launcher, folder):
+    code = "def once(x):\n    while True: pass\nsecret = once"
+    key = key_of(folder).only(["once", "secret"])
+    found = seen(grade(launcher, key, code, call_seconds=0.3))
+    assert found["once"].details == [("Called", key.questions[0].checks[0].call)]
+    assert not found["secret"].details and "too long" in found["secret"].hint
+
+
 def test_a_result_stored_without_a_view_for_students_shows_no_details(launcher, folder):
-    stored = json.loads(grade(launcher, key_of(folder), SOLUTION, WRONG).model_dump_json())
+    stored = json.loads(grade(launcher, key_of(folder), *altered([SOLUTION], WRONG)).model_dump_json())
     for question in stored["questions"]:
         del question["public"], question["student_view"]
     result = Result.model_validate(stored)
@@ -281,4 +295,9 @@ def test_a_private_key_keeps_its_marks_in_a_file_and_fails_closed_without_them(l
     assert [it.secrecy for it in frozen.questions] == [it.secrecy for it in key.questions]
     for question in frozen.questions:
         question.secrecy = None
-    assert not [it for it in seen(grade(launcher, frozen, SOLUTION, WRONG)).values() if it.details]
+    assert not [it for it in seen(grade(launcher, frozen, *altered([SOLUTION], WRONG))).values() if it.details]
+
+
+def test_a_date_has_the_form_that_earlier_releases_gave_it():
+    date = decode(encode(datetime.date(2026, 3, 1)))
+    assert Form(None, "text").judge(date, None) is None and Form(None, "a single number").judge(date, None)
