@@ -318,7 +318,7 @@ ODD += [
     S([[1], {2: 3}, {4}]),
     S([1, 2], [(1,), (1, 2)]),
 ]
-ODD += [S([np.inf, 1j, 10**400]), {"g": [1], "y": {}}, {"y": {"a": 1}, "min": {"b": 2}}, dt.date.min, dt.timedelta.max]
+ODD += [S([np.inf, 1j, 10**400], dtype=object), {"g": [1], "y": {}}, {"y": {"a": 1}, "min": {"b": 2}}, dt.date.min, dt.timedelta.max]
 ODD += [S([1], [np.datetime64("99999-01-01")], object), TWO[:0], S([1, 2], name=(1, 2)), np.zeros((3, 0)), [MEANS, DF]]
 ODD += [S([Failure("raised", "")]), np.array(3), {dt.date(2024, 1, 1): 1, "2024-01-01": 2}, F({"index": [1, 2]})]
 
