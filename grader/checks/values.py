@@ -91,9 +91,7 @@ class Close(Check):
             faults = (self._compare(given[i], items[i], f"{path}[{i}]", 0.0) for i in range(len(items)))
             return next(filter(None, faults), None)
         if isinstance(want, set):
-            fault = SameSet(None).judge(got, want)
-            is_near = fault and isinstance(got, set) and not replace(self, ordered=False).judge(list(got), list(want))
-            return None if is_near else fault
+            return self._set(got, want, where)
         got, want = (None if isinstance(value, Printed) else value for value in (got, want))
         if isinstance(got, Interval) or isinstance(want, Interval):
             return None if respelt([label(got)], [label(want)]) == [label(want)] else _differs(got, want, where)
@@ -109,6 +107,15 @@ class Close(Check):
         except (TypeError, ValueError, OverflowError):  # complex, NaN or infinite
             return False
         return gap <= max(Fraction(self.rel) * abs(want), Fraction(self.abs))
+
+    def _set(self, got: Any, want: set[Any], where: str) -> Fault | None:
+        """Unlike in `SameSet`, numbers have their tolerance, and dropping repeats may be the task."""
+        members = got if isinstance(got, set | dict) else as_sequence(got)
+        if fault := SameSet(None).judge(got, want):
+            is_near = members is not None and not replace(self, ordered=False).judge(list(members), list(want))
+            return None if is_near else fault
+        is_repeated = len(members) > len(want) and not isinstance(got, set)
+        return Fault("members", f"Your answer{where} holds a member more than once.") if is_repeated else None
 
     def _times(self, got: Any, want: Any, where: str) -> Fault | None:
         if isinstance(got, Time) and type(want) is int and got.ns == want:  # as released keys may hold arrays of times

@@ -254,6 +254,11 @@ def test_order_counts_in_a_list_unless_asked():
     assert not fault({1.0000001, 2}, {1, 2}) and fault({1.0000001, 2}, {1, 2}, Equal)
 
 
+def test_a_list_with_repeats_is_no_set():
+    assert not fault([2, 1.0000001], {1, 2}) and not fault([1, 2, 2], {1, 2}, SameSet)
+    assert fault([1, 2, 2], {1, 2}).reason == "Your answer holds a member more than once."
+
+
 def test_a_set_of_rows_ignores_the_order_of_columns():
     assert not fault(BIG.iloc[::-1, ::-1], BIG, SameSet) and fault(DF, BIG, SameSet)
     assert not fault([None, 1], {1, float("nan")}, SameSet)
@@ -318,7 +323,13 @@ ODD += [
     S([[1], {2: 3}, {4}]),
     S([1, 2], [(1,), (1, 2)]),
 ]
-ODD += [S([np.inf, 1j, 10**400], dtype=object), {"g": [1], "y": {}}, {"y": {"a": 1}, "min": {"b": 2}}, dt.date.min, dt.timedelta.max]
+ODD += [
+    S([np.inf, 1j, 10**400], dtype=object),
+    {"g": [1], "y": {}},
+    {"y": {"a": 1}, "min": {"b": 2}},
+    dt.date.min,
+    dt.timedelta.max,
+]
 ODD += [S([1], [np.datetime64("99999-01-01")], object), TWO[:0], S([1, 2], name=(1, 2)), np.zeros((3, 0)), [MEANS, DF]]
 ODD += [S([Failure("raised", "")]), np.array(3), {dt.date(2024, 1, 1): 1, "2024-01-01": 2}, F({"index": [1, 2]})]
 
