@@ -86,11 +86,16 @@ def gradescope(
     """Build the autograder zip for Gradescope."""
     from bayesgrade.ci.scaffold import autograder, fitted, secret_questions, write_autograder
     from bayesgrade.exercise import load
+    from bayesgrade.exercise.authored import QUESTIONS
+    from bayesgrade.exercise.key import Key
+    from bayesgrade.exercise.released import require_readable
     from bayesgrade.text import points
 
     loaded = load(exercise)
     private = loaded.private_seed  # refuses the students' copy, whatever the seed
     key = fitted(loaded.key(private if seed is None else seed), memory)
+    if isinstance(key, Key):
+        require_readable(key, loaded.folder / QUESTIONS)
     out = out or Path()
     out = out / f"{loaded.name}-gradescope.zip" if out.is_dir() else out
     secret = secret_questions(loaded, key)

@@ -127,6 +127,13 @@ def test_a_zip_reveals_the_answers_only_when_asked_to(image, with_fixed_answer, 
     assert "Expected: 7.25" in results["tests"][3]["output"]
 
 
+def test_a_key_that_could_not_be_read_there_is_refused(with_fixed_answer, tmp_path):
+    with open(with_fixed_answer / "questions.py", "a") as questions:
+        questions.write("class Mine(Close): pass\n@question(hidden=True)\ndef own(nb): yield Mine(nb.width([1, 4]))\n")
+    done = invoke("ci", "gradescope", with_fixed_answer, "--out", tmp_path / "a.zip")
+    assert done.exit_code == 2 and "question own" in done.stderr and not (tmp_path / "a.zip").exists()
+
+
 def test_a_timeout_beyond_gradescopes_longest_is_refused(spread, tmp_path):
     done = invoke("ci", "gradescope", spread, "--out", tmp_path, "--minutes", 41)
     assert done.exit_code == 2 and "40" in done.stderr and not list(tmp_path.iterdir())
