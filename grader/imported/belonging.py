@@ -35,9 +35,9 @@ def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
     if same_tasks or has_function or _share(asked, telling) >= 0.5 or label(notebook) == key.exercise:
         return ""
     given = {plain(slot.source) for slot in sheet.slots}
-    own = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown" or not telling} - given
+    own = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown" or (asked and not telling)} - given
     is_named = notebook.name.rpartition("/")[2].casefold() == sheet.name.casefold()
-    has_some = shared or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
+    has_some = shared or not key.questions or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
     return "" if (has_some and len(own) < LESSON) or not (asked or tasks) else "it has none of its tasks"
 
 

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from bayesgrade.imported.code import tree
+from bayesgrade.imported.code import is_blank, tree
 from bayesgrade.notebook.analysis import DEFINITIONS, IMPORTS, binds, is_stub, uses
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -30,10 +30,9 @@ def blank_cell(source: str, tested: Collection[str]) -> str:
 def blank_module(source: str, asked: Collection[str], stub: str) -> str:
     """Without the `asked` definitions' bodies and those that they rest on; if it has none of them, without any."""
     body = tree(source).body
-    if any(is_stub(function) for function in _functions(body) if not function.decorator_list):
-        tasks = [node for node in body if binds(node) & set(asked)] or body
-        if any(map(is_stub, _functions(tasks))):  # it is the students' version already
-            return source
+    tasks = [node for node in body if binds(node).intersection(asked)] or body
+    if any(map(_is_unwritten, _functions(tasks))):  # it is the students' version already
+        return source
     lines = source.split("\n")
     marked = [node for node in body if _TO_DO.search("\n".join(lines[node.lineno - 1 : node.end_lineno]))]
     names = {
@@ -66,6 +65,11 @@ def _functions(nodes: list[ast.stmt]) -> Iterator[ast.FunctionDef | ast.AsyncFun
             yield node
         elif isinstance(node, ast.ClassDef):
             yield from _functions(node.body)
+
+
+def _is_unwritten(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    has_gap = any(is_blank(node) and not isinstance(node, ast.Pass) for node in function.body)
+    return (has_gap or is_stub(function)) and not function.decorator_list and not function.name.startswith("_")
 
 
 def _loads_data(node: ast.stmt) -> bool:

@@ -48,7 +48,7 @@ def released(exercise):
     files = exercise.release_files()
     key = exercise.released_key()
     assert ImportedKey.from_data(json.loads(files["hw.bayesgrade"])).files == key.files
-    return files, b"\n".join([*files.values(), *key.files.values()]).decode(errors="replace")
+    return files, b"\n".join([*files.values(), *key.files.values()]).decode(errors="replace").replace("\0", "")
 
 
 def with_setting(exercise, line):
@@ -133,7 +133,8 @@ def test_no_support_file_gives_a_solution_away(tmp_path):
     }
     stripped = {
         "helper.py": nb.solved("def triple(n):", "return 104729").replace("\n", "\r\n"),
-        "lines.py": "x = 104729  # SOLUTION",
+        "lines.py": "x = (104729 +\n     1)  # SOLUTION",
+        "windows.sql": "-- BEGIN SOLUTION\r\n104729\r\n-- END SOLUTION".encode("utf-16"),
         "query.sql": "-- BEGIN SOLUTION\nSELECT 104729\n-- END SOLUTION",
         "checks.py": "def run():\n    ### BEGIN HIDDEN TESTS\n    assert 104729\n    ### END HIDDEN TESTS",
     }
@@ -146,12 +147,14 @@ def test_no_support_file_gives_a_solution_away(tmp_path):
     assert not [name for name in secret if name not in " ".join(exercise.release_notes())]
     key = exercise.key(1)
     assert b"104729" in key.files["checks.py"] and "expected.csv" in key.files and key.sheets[0].makes == ["made.csv"]
+    assert "other.py" not in key.files  # or a notebook could import it
 
 
 @pytest.mark.parametrize(
     "text, cause",
     [
         ("x = 1\n### BEGIN SOLUTION\ny = 2", "tools.py, line 2"),
+        ("x = 1\n# SOLUTION\ny = 2", "tools.py, line 2"),
         ("x = 1\ny = 2\n### END SOLUTION", "tools.py, line 3"),
         ("def double(x):\n    return 2 * x + 0 * 104729", "tools.py, line 2 holds a solution"),
     ],
@@ -185,6 +188,12 @@ def test_otters_solution_blocks_are_stubbed(tmp_path, solved, given):
     exercise = otter(tmp_path, ot.question("name: q", "Do it.", solved, ot.case("f", "1")), {})
     assert exercise.starter().cells[2].source == given
     assert "7919" not in released(exercise)[1]
+
+
+def test_a_notebook_that_the_starter_runs_is_searched_too(tmp_path):
+    exercise = nbgrader(tmp_path, [new_code_cell("%run lib/more.ipynb"), *DOUBLE], {"lib/more.ipynb": notebook(MARKED)})
+    with pytest.raises(UserError, match="ipynb, line 2"):
+        exercise.release_files()
 
 
 def test_otters_markers_in_markdown_stop_a_release(tmp_path):
