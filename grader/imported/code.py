@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from bayesgrade.notebook.analysis import DEFINITIONS, binds, changes
+from bayesgrade.notebook.analysis import DEFINITIONS, binds, changes, uses
 from bayesgrade.notebook.work import parse, parse_cell
 
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
@@ -86,9 +86,15 @@ def is_blank(node: ast.stmt) -> bool:
 
 
 def stubs_of(given: str, worked: str) -> list[str]:
-    """The statements of a starter's cell that an answer replaces."""
-    kept = {ast.unparse(node) for node in tree(worked).body}
-    return [text for node in tree(given).body if (text := ast.unparse(node)) not in kept or text.endswith(" = None")]
+    """The statements of a starter's cell that an answer replaces, or whose value it does, as of `total = 0`."""
+    before, after = ({ast.unparse(node): node for node in tree(source).body} for source in (given, worked))
+    rebound = {name for text, node in after.items() if text not in before for name in binds(node)}
+    return [text for text, node in before.items() if text not in after or (is_literal(node) and binds(node) & rebound)]
+
+
+def is_literal(node: ast.stmt) -> bool:
+    """Whether it assigns a value that rests on no name."""
+    return isinstance(node, ast.Assign | ast.AnnAssign) and not uses(node.value or node)
 
 
 def _is_ellipsis(node: ast.expr | None) -> bool:

@@ -104,7 +104,7 @@ class Nbgrader:
         self.shell.user_ns.pop("_exit_code", None)
 
         def listen(text: str) -> int:
-            is_passed_on = sys._getframe(1).f_locals.get("self") is stream  # from a program, or from compiled code
+            is_passed_on = sys._getframe(1).f_code.co_name == "flush"  # from a program, or from compiled code
             if text and len(heard) < 100 and not is_passed_on and not self.code.noise.is_being_written():
                 heard.append(text)
             return len(text) if case["hidden"] else write(text)

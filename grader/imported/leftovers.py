@@ -1,13 +1,17 @@
 """Leaves out the starter's stubs where they would undo an answer that the student wrote above them."""
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from bayesgrade.imported.align import Alignment
-from bayesgrade.imported.code import is_blank, is_placeholder, tree
+from bayesgrade.imported.code import is_blank, is_literal, is_placeholder, tree
 from bayesgrade.imported.key import Slot
 from bayesgrade.imported.restore import Step
-from bayesgrade.notebook.analysis import binds, changes
+from bayesgrade.notebook.analysis import binds, changes, is_stub, root
+from bayesgrade.notebook.work import parse_cell
+
+GROWS = ("append", "extend", "insert", "add", "update")
 
 
 def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collection[str]) -> None:
@@ -20,7 +24,7 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collect
     numbers = {at: number for number, at in alignment.ordered.items()}
     own: set[str] = set()  # what the student has answered
     passed = 0  # the tasks above this slot are over
-    for step in steps:
+    for index, step in enumerate(steps):
         if (number := numbers.get(step.at, -1)) > passed and number not in tasks:
             # Where a later task asks for the same name, the earlier answer is not an answer to it.
             ended = {name for at in tasks if passed <= at < number for name in asked[at]}
@@ -28,11 +32,13 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collect
             passed = number
         if not step.cell or step.cell.kind != "code" or step.test or step.skipped:
             continue
-        module = tree(step.cell.source)
-        same = [at for at, starter in starters.items() if starter == ast.dump(module)]
+        module = parse_cell(step.cell.source) or ast.Module([], [])
+        same = [at for at, starter in starters.items() if starter == ast.dump(module) and (module.body or at == number)]
+        added = takewhile(lambda it: not it.test and it.at not in numbers, steps[index + 1 :])
+        below = (node for it in added if it.cell and it.cell.kind == "code" for node in tree(it.cell.source).body)
         if same:
             slot = tasks[min(same, key=lambda at: (at != number, at < passed))]
-            left = _in_untouched(module.body, slot, own)
+            left = _in_untouched(module.body, slot, own, below)
             step.unanswered = sorted(set(slot.defines) - own)
         elif step.at >= 0 and alignment.written[step.at]:
             left = list(_in_edited(module.body, stubs, own, modules))
@@ -41,28 +47,38 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collect
         step.source = _without(step.cell.source, module.body, left)
 
 
-def _in_untouched(nodes: list[ast.stmt], slot: Slot, own: set[str]) -> list[ast.stmt]:
+def _in_untouched(nodes: list[ast.stmt], slot: Slot, own: set[str], below: Iterable[ast.stmt]) -> list[ast.stmt]:
     """The stubs of what is answered, and the lines that prepare for them, such as `results = []`."""
     holes = [node for node in nodes if is_blank(node) or ast.unparse(node) in slot.stubs]
     if not holes or own.isdisjoint([*slot.defines, *_bound(holes)]):
         return []
     above = nodes[: nodes.index(holes[-1]) + 1]
-    return [node for node in above if is_placeholder(node) or _bound([node]) & own]
+    done = own - _worked_on(below)
+    return [node for node in above if is_placeholder(node) or _bound([node]) & (own if is_blank(node) else done)]
 
 
 def _in_edited(nodes: list[ast.stmt], stubs: set[str], own: set[str], modules: Collection[str]) -> Iterator[ast.stmt]:
     """The leftovers of a cell that the student wrote in. Adds its answers to `own`."""
-    work = [node for node in nodes if not is_blank(node) and ast.unparse(node) not in stubs]
+    # Here `total = 0` may be the student's own line.
+    copied = [node for node in nodes if ast.unparse(node) in stubs and (is_stub(node) or not is_literal(node))]
+    work = [node for node in nodes if not is_blank(node) and node not in copied]
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module in modules:
             own |= binds(node)
         elif node in work:
             own |= _bound([node])
         else:
-            # With work on it below, `best = None` is a first value.
-            goes_on = _bound([node]) & _bound([other for other in work if other.lineno > node.lineno])
+            goes_on = _bound([node]) & _worked_on(other for other in work if other.lineno > node.lineno)
             if (is_placeholder(node) and work) or (_bound([node]) & own and not goes_on):
                 yield node
+
+
+def _worked_on(nodes: Iterable[ast.stmt]) -> set[str]:
+    """The names that this work goes on with. Above it, `best = None` or `found = []` is a first value, and no stub."""
+    work = [node for node in nodes if not is_blank(node)]
+    parts = [part for node in work for part in ast.walk(node)]
+    grown = {root(part) for part in parts if isinstance(part, ast.Attribute) and part.attr in GROWS}
+    return _bound(work) | {name for name in grown if name} | {name for node in work for name in changes(node)}
 
 
 def _bound(nodes: Sequence[ast.stmt]) -> set[str]:
@@ -78,6 +94,8 @@ def _bound(nodes: Sequence[ast.stmt]) -> set[str]:
 
 def _without(source: str, nodes: list[ast.stmt], left: list[ast.stmt]) -> str:
     """With `pass` for these statements, so that all other lines keep their numbers."""
+    if left and source.lstrip().startswith(("%%writefile", "%%file")):  # it would still empty the student's module
+        return "pass"
     lines = source.split("\n")
     for node in left:
         first, last = min(it.lineno for it in [node, *getattr(node, "decorator_list", [])]), node.end_lineno or 0

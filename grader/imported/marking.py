@@ -1,5 +1,6 @@
 """Runs one notebook of an imported assignment with its tests."""
 
+import contextlib
 import importlib.util
 import re
 from dataclasses import asdict, replace
@@ -37,7 +38,8 @@ def mark_sheet(
     written = [name for name in questions_of(key, sheet) if name in key.written]
     answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
     steps, notes = restore(alignment)
-    skip_leftovers(alignment, steps, own_modules(key, files))
+    with contextlib.suppress(RecursionError, ValueError):  # code too deep, or a number too long, to compare
+        skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)
     cells, orders = _programme(key, sheet, steps)
     run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)

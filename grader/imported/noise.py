@@ -19,7 +19,9 @@ class Noise:
 
     def is_being_written(self) -> bool:
         """Whether the text that the caller was just asked to write is noise."""
-        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(2))]
+        if self.is_students(writer := sys._getframe(2)):  # quickly, as a loop may print a million times
+            return True
+        frames = [frame for frame, _ in traceback.walk_stack(writer)]
         tests = [at for at, frame in enumerate(frames) if frame.f_code.co_filename.startswith(TESTS)]
         if not tests or any(map(self.is_students, frames[: tests[-1]])):  # a thread has no test below it
             return True

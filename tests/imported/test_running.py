@@ -70,6 +70,8 @@ def solution(lines):
 def test_leftover_stubs_of_nbgrader(scores):
     variable = "v@ = None\n" + solution("v@ = 3"), "assert v@ == 3"
     scaffold = nb.solved("def f@(x):\n    y = 0", "y = 2 * x") + "\n    return y", FUNCTION[1]
+    module = "%%writefile m@.py\n" + FUNCTION[0], "import m@\nassert m@.f@(2) == 4"
+    first = "v@ = 0\n" + solution("v@ = 3"), "assert v@ == 3"
     again = "same = None\n" + solution("same = 3"), "assert same == 3"
     method = "class C@:\n    def __init__(self):\n        self.x = 1\n" + nb.solved("    def f(self):", "return 1")
     method = (
@@ -84,6 +86,7 @@ def test_leftover_stubs_of_nbgrader(scores):
         (FUNCTION, [RIGHT, "def f@(x):\n    return 0\n    raise NotImplementedError()"], 0),
         (FUNCTION, [None], 0),
         (scaffold, [RIGHT, None], 1),
+        (module, ["%%writefile m@.py\n" + RIGHT, None], 1),
         (method, ["class C@:\n    def f(self):\n        return 1", None], 1),
         (variable, ["v@ = 3", None], 1),
         (variable, ["for v@ in range(4):\n    pass", None], 1),
@@ -93,6 +96,9 @@ def test_leftover_stubs_of_nbgrader(scores):
         (variable, ["v@ = 9", "v@ = None\nfor n in (3, 4):\n    v@ = v@ or n"], 1),
         (("r@ = []\n" + solution("r@.append(1)"), "assert r@ == [1]"), ["r@ = [1]", None], 1),
         (again, ["same = 3", None], 1),
+        (first, ["v@ = 3", None], 1),
+        (first, ["v@ = 9", None, "for n in (1, 2):\n    v@ += n"], 1),
+        (first, ["v@ = 9", "v@ = 0", "v@ += 3"], 1),
         (again, [None], 0),
         (
             (nb.solved("def mean(xs):", "return sum(xs) / 2"), "assert mean([1, 3]) == 2"),
