@@ -1,5 +1,6 @@
 """An imported exercise: a folder with exercise.toml, and the assignment itself under source/."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -75,7 +76,12 @@ class Imported(Exercise):
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
-        key.preload, key.requires = self.preload, self.own.get("requires", [])
+        # A module that the text names as a file is one that students write, and no package.
+        text = "\n".join(slot.source for sheet in key.sheets for slot in sheet.slots)
+        key.requires = [
+            name for name in self.own.get("requires", []) if not re.search(rf"\b{re.escape(name)}\.py\b", text)
+        ]
+        key.preload = self.preload
         for notebook in assignment.starters + assignment.solutions:
             notebook.metadata = {"bayesgrade": {"exercise": self.name}}
         return assignment

@@ -34,7 +34,7 @@ class Markers:
     def strip(self, name: str, text: str) -> str:
         """With a stub for each solution, and without hidden tests. Markers that do not pair up stay."""
         stub = self.config.code_stub if name.endswith(".py") else self.config.text_stub
-        kept, block = [], list[str]()
+        kept, block = list[str](), list[str]()
         for line in text.split("\n"):
             if block and self.end.fullmatch(line):
                 indent = block[0][: len(block[0]) - len(block[0].lstrip())]
