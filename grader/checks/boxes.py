@@ -14,7 +14,7 @@ from bayesgrade.checks.drawing import Shape, flats, shapes
 from bayesgrade.checks.memo import remembered
 from bayesgrade.checks.names import pair
 from bayesgrade.checks.places import Axis, Places, alignments, counts_up, read_places
-from bayesgrade.checks.plots import MISNAMED, NOTHING, Plot
+from bayesgrade.checks.series import MISNAMED, NOTHING, Plot
 from bayesgrade.result import Chart
 
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]

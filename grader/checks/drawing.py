@@ -36,6 +36,12 @@ class Shape:
     names: dict[int, str] = field(default_factory=dict)  # what the legend calls its colours
     lying: bool = False  # `points` holds (y, x)
     aid: bool = False  # it is no data, but the caps of error bars or the base of stems
+    scatter: bool = False  # a solution's markers that no other style can stand for
+
+    @property
+    def doubles_back(self) -> bool:
+        steps = np.diff(self.points[:, 0])
+        return bool((steps > 0).any() and (steps < 0).any())
 
     @property
     def axis(self) -> Axis | None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.plots import Series
+from bayesgrade.checks.series import Series
 
 
 @dataclass

@@ -1,137 +1,19 @@
-"""Checks of plots, which are judged by the data drawn."""
+"""Checks of plotted points, curves and histograms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import tee
 from typing import Any, ClassVar
 
 import numpy as np
 
 from bayesgrade.checks import law
-from bayesgrade.checks.base import Check, Fault, trace
+from bayesgrade.checks.base import Fault, trace
 from bayesgrade.checks.chance import chart_counts, judge_counts
 from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes, summary, tidy
+from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes
 from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.names import pair
-from bayesgrade.checks.places import alignments, is_even
-from bayesgrade.checks.wanted import wanted_series
+from bayesgrade.checks.series import MISNAMED, NOTHING, Plot, Series, aligned
 from bayesgrade.result import Chart
-
-NOTHING = Fault("blank", "Nothing was drawn.")
-MISNAMED = Fault("names", "The right values are drawn, but not under the right names.")
-
-
-@dataclass
-class Plot(Check):
-    observes: ClassVar[str] = "figure"
-
-    def show(self, got: Any) -> str:
-        return summary(got)
-
-
-@dataclass
-class Series(Plot):
-    """The solution's series must each be among the student's."""
-
-    series: int | None = None  # only this one, counting from 0 in the order that the solution draws them
-    style: ClassVar[str]
-
-    def wanted(self, expected: Any) -> list[np.ndarray]:
-        return [tidy(_labelled(want)) for want in wanted_series(expected, self.series)]
-
-    def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        """Whether the points, which are sorted by x and on one axis, show what is wanted."""
-        raise NotImplementedError
-
-    def shows(self, mine: Shape, want: Shape) -> bool:
-        return any(self.fits(*both) for both in _aligned(mine, want))
-
-    def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
-        """How many times the expected series this one would be, if it had the right shape."""
-        return float(np.abs(mine[:, 1]).max() / np.abs(want[:, 1]).max())
-
-    def missing(self, got: Any, expected: Any) -> list[int]:
-        matches = self._matches(got, wanted_series(expected, self.series))
-        return [number for number, match in enumerate(matches) if match is None]
-
-    def _matches(self, got: Any, wanted: list[Shape]) -> Iterator[Shape | None]:
-        """A series of its own for each wanted one."""
-        taken = set[Shape | None]()
-        for want, drawn in zip(wanted, tee(readings(got), len(wanted)), strict=True):
-            taken.add(match := next((mine for mine in drawn if mine not in taken and self.shows(mine, want)), None))
-            yield match
-
-    def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got) or not (wanted := wanted_series(expected, self.series)):
-            return NOTHING
-        matches = list(self._matches(got, wanted))
-        if not (missing := [want for want, match in zip(wanted, matches, strict=True) if match is None]):
-            return MISNAMED if self._names_swapped(got, expected, matches) else None
-        what = f"the {self.part}" if self.part else "the expected values"
-        which = f"{len(missing)} of the {len(wanted)} expected series" if len(wanted) > 1 else what
-        return self.cause(got, wanted, missing) or Fault("series", f"The plot does not show {which}.")
-
-    def cause(self, got: Any, wanted: list[Shape], missing: list[Shape]) -> Fault | None:
-        """Why series are missing although their values are drawn."""
-        return None
-
-    def _names_swapped(self, got: Any, expected: Any, matches: list[Shape | None]) -> bool:
-        """Whether two or more series go by each other's names. Names that the solution does not use do no harm."""
-        everything = wanted_series(expected, None)
-        names = tuple(dict.fromkeys(want.name for want in everything))
-
-        def called(mine: Shape | None) -> str | None:
-            return pair((mine.name,), names).get(mine.name) if mine else None
-
-        def misnamed(want: Shape) -> bool:
-            showing = [mine for mine in readings(got) if self.shows(mine, want)]
-            given = {called(mine) for mine in showing if mine.kind == showing[0].kind} - {None}
-            return bool(want.name and given) and want.name not in given
-
-        pairs = zip(matches, wanted_series(expected, self.series), strict=True)
-        suspect = any(called(mine) not in (None, want.name) for mine, want in pairs)
-        return suspect and sum(map(misnamed, everything)) > 1
-
-    def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        if not shapes(other) or not shapes(got):
-            return not shapes(other) and not shapes(got)
-        lacking = None in self._matches(got, wanted_series(other, self.series))
-        if lacking or self.missing(got, expected) != self.missing(other, expected):
-            return False
-        # A mistake that only leaves series out is no match for a plot that has them wrong.
-        theirs = len(plain_series(other))
-        return theirs >= len(plain_series(expected)) or sum(len(mine) > 2 for mine in plain_series(got)) == theirs
-
-    def show_expected(self, expected: Any) -> str:
-        lines = []
-        for want in wanted_series(expected, self.series)[:6]:
-            x, y = (want.places.names, want.points[:, 1]) if want.places.names else tidy(_labelled(want)).T
-            x, y = (show(np.asarray(values).tolist(), digits=4, most=6) for values in (x, y))
-            lines.append(f"{len(want.points):,} points: x = {x}, y = {y}")
-        return "\n".join(lines)
-
-    def overlay(self, mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The two series on one scale."""
-        return mine, want
-
-    def chart(self, got: Any, expected: Any) -> Chart | None:
-        wanted = self.wanted(expected)[:6]
-        found = [mine for mine in readings(got) if len(mine.points) > 1]
-        plain = [mine for mine in found[: len(plain_series(got))] if len(mine.points) > 2]
-        drawn = [tidy(_labelled(mine, wanted_series(expected, self.series))) for mine in (plain or found)[:6]]
-        if not drawn or not wanted:
-            return None
-        pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]
-        wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
-        traces = [trace("expected", "line", *want.T) for want in wanted]
-        traces += [trace("yours", self.style, *mine.T) for mine, _ in pairs]
-        first = wanted_series(expected, self.series)[0]
-        names = (
-            dict(zip(_labelled(first)[:, 0], first.places.names, strict=False)) if first.places.has_categories else {}
-        )
-        key = ", ".join(f"{at:g}: {name}" for at, name in sorted(names.items()))
-        return Chart(caption="What you drew, over what was expected", x_label=key, traces=traces)
 
 
 @dataclass
@@ -149,15 +31,15 @@ class Points(Series):
 
     def shows(self, mine: Shape, want: Shape) -> bool:
         lines = mine.kind == want.kind == "line" and not want.places.names
-        if lines and any(self._same_straight_line(*both) for both in _aligned(mine, want)):
+        if lines and any(self._same_straight_line(*both) for both in aligned(mine, want)):
             return True
         if not _style_serves(mine, want):
             return False
         # A line or a fill may have more points between the wanted ones.
         loose = not want.places.has_categories and (want.kind == "line" or mine.kind not in ("markers", "bars"))
-        for drawn, points in _aligned(mine, want, self.by_position):
+        for drawn, points in aligned(mine, want, self.by_position):
             if (used := self._used(drawn, points, want.kind == "bars")) is not None:
-                extra = ~used & ((drawn[:, 1] != 0) | _is_scatter(want))
+                extra = ~used & ((drawn[:, 1] != 0) | want.scatter)
                 if loose:
                     extra &= _beyond(drawn, points)
                 if not extra.any() or want.axis is None:  # a released key without notes may be thinned
@@ -191,7 +73,7 @@ class Points(Series):
         drawn = list(readings(got))
 
         def holders(want: Shape) -> list[Shape]:
-            return [it for it in drawn if any(self._used(*both) is not None for both in _aligned(it, want))]
+            return [it for it in drawn if any(self._used(*both) is not None for both in aligned(it, want))]
 
         def same_values(mine: Shape, want: Shape) -> bool:
             a, b = np.sort(mine.points[:, 1]), np.sort(want.points[:, 1])
@@ -199,7 +81,7 @@ class Points(Series):
 
         if all(found := [holders(want) for want in missing]):
             if not any(_style_serves(it, missing[0]) for it in found[0]):
-                if _is_scatter(missing[0]):
+                if missing[0].scatter:
                     return Fault("style", "The points are drawn as a line or as bars, not as a scatter plot.")
                 return Fault("style", "The line goes back and forth. Sort its points by x.")
             if len(wanted) > 1 and all(want.kind == "markers" for want in missing):
@@ -227,40 +109,11 @@ class Points(Series):
         return mine, want
 
 
-def _aligned(mine: Shape, want: Shape, by_position: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The two series on one axis and sorted by it, in each way that their labels allow."""
-    if mine.lying == want.lying or "bars" in (mine.kind, want.kind):
-        for at, wanted_at in alignments(mine.places, want.places, by_position):
-            yield tidy(np.column_stack([at, mine.points[:, 1]])), tidy(np.column_stack([wanted_at, want.points[:, 1]]))
-
-
-def _labelled(shape: Shape, wanted: Sequence[Shape] = ()) -> np.ndarray:
-    """For pictures and hints: the points where their labels put them, or at the wanted categories of those names."""
-    x = shape.points[:, 0] if shape.places.numbers is None else shape.places.numbers
-    if shape.places.has_categories and shape.places.axis:
-        axis = next((it.places.axis for it in wanted if it.places.has_categories), None) or shape.places.axis
-        paired, ticks = pair(shape.places.axis.names, axis.names), dict(zip(axis.names, axis.at, strict=True))
-        x = np.array([ticks.get(paired.get(name, ""), at) for name, at in zip(shape.places.names, x, strict=True)])
-    return np.column_stack([x, shape.points[:, 1]])
-
-
-def _is_scatter(want: Shape) -> bool:
-    """Whether markers are not the graph of a function: they share an x, or lie at uneven x in no order."""
-    x, names = want.points[:, 0], want.places.names
-    repeats = len(set(names or x.tolist())) < len(x)
-    return want.kind == "markers" and (repeats or (not names and _doubles_back(want) and not is_even(x)))
-
-
 def _style_serves(mine: Shape, want: Shape) -> bool:
     """Only markers show a scatter. Any style shows the graph of a function, but for a line that zigzags across it."""
-    if _is_scatter(want):
+    if want.scatter:
         return mine.kind == "markers"
-    return mine.kind != "line" or not _doubles_back(mine) or (want.kind == "line" and _doubles_back(want))
-
-
-def _doubles_back(shape: Shape) -> bool:
-    steps = np.diff(shape.points[:, 0])
-    return bool((steps > 0).any() and (steps < 0).any())
+    return mine.kind != "line" or not mine.doubles_back or (want.kind == "line" and want.doubles_back)
 
 
 def _beyond(mine: np.ndarray, want: np.ndarray) -> np.ndarray:

@@ -1,11 +1,13 @@
 """The series of a solution's figure that a student's must show."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bayesgrade.checks.drawing import DIRECT, Shape, by_panel, finite, joined, shapes, standing
 from bayesgrade.checks.memo import remembered
+from bayesgrade.checks.places import is_even
 
 MOST_COLOURS = 12  # more of them, with no legend, are a scale and not groups
 
@@ -22,7 +24,16 @@ def wanted_series(drawing: Any, only: int | None) -> list[Shape]:
     whole = [shape for shape in direct if not _is_piece(shape)]
     pieces = [shape for shape in direct if _is_piece(shape) and not _is_highlight(shape, whole)]
     found = [group for shape in whole for group in (_groups(shape) if _has_groups(shape) else [shape])]
-    return found + [group for parts in by_panel(pieces) for group in _groups(joined(parts))]
+    found += [group for parts in by_panel(pieces) for group in _groups(joined(parts))]
+    scatters = {shape.panel.number for shape in [*direct, *found] if _is_scatter(shape)}
+    return [replace(it, scatter=it.kind == "markers" and it.panel.number in scatters) for it in found]
+
+
+def _is_scatter(shape: Shape) -> bool:
+    """Whether markers are not the graph of a function: they share an x, or lie at uneven x in no order."""
+    x, names = shape.points[:, 0], shape.places.names
+    repeats = len(set(names or x.tolist())) < len(x)
+    return shape.kind == "markers" and (repeats or (not names and shape.doubles_back and not is_even(x)))
 
 
 def _is_error_bar(shape: Shape, drawn: list[Shape]) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from bayesgrade.checks.boxes import Boxes
 from bayesgrade.checks.drawing import all_series, changed, plain_series
-from bayesgrade.checks.plots import Curves, Histogram, Plot, Points, Series
+from bayesgrade.checks.plots import Curves, Histogram, Points
+from bayesgrade.checks.series import Plot, Series
 from bayesgrade.judge.attempt import Attempt, Hint
 
 Case = tuple[Series, list[np.ndarray], np.ndarray]  # a check, the series drawn, and an expected one that is not

@@ -75,7 +75,7 @@ def _cell_magic(source: str) -> str:
     """A cell as it was typed, if nbconvert has made a call of it."""
     match parse(source) if source.startswith("get_ipython().run_cell_magic(") else None:
         case ast.Module([ast.Expr(ast.Call(args=[ast.Constant(name), ast.Constant(line), ast.Constant(body)]))]):
-            return f"%%{name} {line}".strip() + f"\n{body}".rstrip()
+            return f"%%{name!s} {line!s}".strip() + f"\n{body!s}".rstrip()
     return source
 
 

@@ -14,6 +14,7 @@ from scipy import stats
 
 from bayesgrade.author import Boxes, Curves, Points
 from bayesgrade.checks.names import pair
+from bayesgrade.checks.series import NOTHING
 from bayesgrade.kernel.inside.codec import decode, encode
 from bayesgrade.kernel.inside.figures import captured
 
@@ -337,6 +338,36 @@ def test_boxes_made_by_hand_go_by_their_names():
 def test_boxes_of_two_random_samples_are_the_same():
     boxes = "plt.boxplot(np.random.default_rng({}).normal([0, 3], size=(4000, 2)), whis=(5, 95))"
     assert fault(boxes.format(1), boxes.format(2), Boxes) is None
+
+
+def test_a_line_for_each_group_is_no_scatter():
+    solution = "plt.scatter([0, 1, 1, 0], [1, 2, 3, 4], c=list('rrbb'))"
+    assert fault("plt.plot([0, 1], [1, 2], [0, 1], [4, 3])", solution).kind == "style"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "a = plt.axes(projection='3d'); a.scatter(x, x, x, c=x, label='a'); a.bar3d(x, x, x, 1, 1, 1); a.legend()",
+        "plt.axes(projection='3d').plot_surface(*np.meshgrid(x, x), np.eye(3), cmap='gray', label='a')",
+        "plt.pcolor(np.eye(40)); plt.colorbar(); plt.contour(np.eye(4)); plt.quiver(x, x); plt.hexbin(x, x)",
+        "sns.heatmap(both, annot=True)",
+        "plt.pie(mean, labels=mean.index); plt.legend()",
+        "plt.polar(x, x, 'o', mfc='none', mec='none'); plt.xticks(x, mean.index); plt.legend([None], ['a'])",
+        "plt.legend([(plt.scatter([], []), plt.bar([], [])), plt.errorbar(x, x, 1), plt.stem(x)], 'abc')",
+        "plt.bar(x, x); plt.xticks(x); plt.gca().xaxis.set_major_formatter(lambda *_: 1 / 0)",
+        "plt.scatter([np.nan, 1], [1, np.inf], c=[np.nan, 1]); plt.plot(['a', 'b'], [np.nan] * 2)",
+        "plt.gcf().subfigures(2)[0].subplots().bar(['', '1e999'], [1, 2]); plt.figlegend(['a'])",
+        "pd.Series([1, 2], pd.to_timedelta([1, 2], 'D')).plot(); plt.figure(); monthly.plot.area()",
+    ],
+)
+def test_other_figures_do_no_harm(other):
+    for figure in ("bars", "boxes"):
+        check, right, _ = FIGURES[figure]
+        assert fault(f"{other}; plt.figure(); {right[0]}", right[0], check) is None
+    assert fault(other, "mean.plot.bar()")
+    assert fault(other, other) in (None, NOTHING)
+    assert fault(other, "sns.boxplot(T, x='site', y='cost')", Boxes)
 
 
 def test_a_plain_scatter_may_be_coloured():

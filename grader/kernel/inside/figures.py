@@ -112,8 +112,12 @@ def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
         if not artist.get_visible():
             continue
         if artist not in bars:
-            for kind, points in _artist(artist, axes):
-                yield kind, points, series_notes([artist], artist.get_label(), entries) | {"aid": artist in aids}
+            found = list(_artist(artist, axes))
+            notes: Notes = series_notes([artist], artist.get_label(), entries) if found else {}
+            for index, (kind, points) in enumerate(found):
+                shades = notes["colours"]  # of each point of a scatter, or else of each path
+                own = shades if kind == "markers" or len(shades) < 2 else shades[[index % len(shades)]]
+                yield kind, points, notes | {"colours": own, "aid": artist in aids}
         elif artist is (group := bars[artist])[0]:
             for kind, points in _bars(group):
                 notes = series_notes(list(group), group.get_label(), entries)

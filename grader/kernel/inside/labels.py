@@ -52,7 +52,9 @@ def _days(axis: Axis, freq: Any) -> np.ndarray:
     import pandas as pd
 
     bars = [bar.get_center()[0] for bar in axis.axes.patches if isinstance(bar, Rectangle)]
-    counts = np.unique(np.concatenate([bars, *(line.get_xydata()[:, 0] for line in axis.axes.lines)]).round())
+    counts = np.unique(
+        np.concatenate([bars, *(np.asarray(line.get_xydata())[:, 0] for line in axis.axes.lines)]).round()
+    )
     periods = pd.PeriodIndex.from_ordinals(counts[np.isfinite(counts)].astype(int), freq=freq)
     moments = periods.end_time.normalize() if periods.freqstr.startswith("W") else periods.start_time
     return np.column_stack([periods.asi8, dates.date2num(moments.to_numpy())]).astype(float)
@@ -73,7 +75,7 @@ def legend(axes: Axes) -> list[Entry]:
 def series_notes(artists: list[Any], label: Any, entries: list[Entry]) -> dict[str, Any]:
     """The colours of a series, one in all or one for each point, and what the legend calls each colour."""
     shades = np.concatenate([colours(artist) for artist in artists])
-    distinct, names = set(shades.tolist()), {}
+    distinct, names = set(shades.tolist()), dict[int, str]()
     for shade in distinct.intersection(entry.colour for entry in entries):
         same = [entry for entry in entries if entry.colour == shade]
         styled = [entry for entry in same if entry.style == _style(artists[0])]
