@@ -12,7 +12,7 @@ from bayesgrade.checks.chance import chart_counts, judge_counts
 from bayesgrade.checks.data import show
 from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes
 from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.series import MISNAMED, NOTHING, Plot, Series, aligned
+from bayesgrade.checks.series import MISNAMED, NOTHING, Plot, Series, aligned, same_way
 from bayesgrade.result import Chart
 
 
@@ -77,7 +77,12 @@ class Points(Series):
 
         def same_values(mine: Shape, want: Shape) -> bool:
             a, b = np.sort(mine.points[:, 1]), np.sort(want.points[:, 1])
-            return len(a) == len(b) and bool(mine.places.names) and np.allclose(a, b, self.rel, self.abs)
+            return (
+                len(a) == len(b)
+                and bool(mine.places.names)
+                and same_way(mine, want)
+                and np.allclose(a, b, self.rel, self.abs)
+            )
 
         if all(found := [holders(want) for want in missing]):
             if not any(_style_serves(it, missing[0]) for it in found[0]):

@@ -132,9 +132,14 @@ class Series(Plot):
         return Chart(caption="What you drew, over what was expected", x_label=key, traces=traces)
 
 
+def same_way(mine: Shape, want: Shape) -> bool:
+    """Bars may stand or lie, but the axes of a scatter or a line may not change places."""
+    return mine.lying == want.lying or "bars" in (mine.kind, want.kind)
+
+
 def aligned(mine: Shape, want: Shape, by_position: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The two series on one axis and sorted by it, in each way that their labels allow."""
-    if mine.lying == want.lying or "bars" in (mine.kind, want.kind):
+    if same_way(mine, want):
         for at, wanted_at in alignments(mine.places, want.places, by_position):
             yield tidy(np.column_stack([at, mine.points[:, 1]])), tidy(np.column_stack([wanted_at, want.points[:, 1]]))
 

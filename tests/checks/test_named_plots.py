@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
+from exercise.folders import make
+from helpers import failed, grade
 from scipy import stats
 
 from bayesgrade.author import Boxes, Curves, Points
@@ -432,3 +434,18 @@ def test_names_are_paired(mine, wanted):
 )
 def test_malformed_notes_are_ignored(notes):
     assert Points(None).judge([[0, "bars", np.array([[0.0, 1], [1, 2]]), notes]], drawn("mean.plot.bar()"))
+
+
+def test_names_and_groups_reach_the_judge_from_a_kernel(launcher, tmp_path):
+    def work(bars, dots):
+        table = "t = pd.DataFrame({'g': list('cabbac'), 'x': [1, 0, 1, 1, 0, 0], 'y': [7, 2, 4, 6, 3, 9]})"
+        top = "import matplotlib.pyplot as plt, pandas as pd, seaborn as sns"
+        return f"{top}\n{table}\ndef bars(): {bars}\ndef dots(): {dots}"
+
+    solution = work("sns.barplot(t, x='g', y='y')", "sns.scatterplot(t, x='x', y='y', hue='g')")
+    right = work("t.groupby('g').y.mean().plot.bar()", "[plt.scatter(g.x, g.y) for _, g in t.groupby('g')]")
+    wrong = work("plt.bar(list('abc'), t.groupby('g', sort=False).y.mean())", "plt.plot(t.x, t.y)")
+    questions = "".join(f"@question(points=1)\ndef {it}(nb):\n    yield Points(nb.{it}())\n" for it in ("bars", "dots"))
+    exercise = make(tmp_path, solution, questions)
+    key = exercise.key(exercise.private_seed)
+    assert [failed(grade(launcher, key, code)) for code in (right, wrong)] == [set(), {"bars", "dots"}]

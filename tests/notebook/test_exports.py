@@ -1,11 +1,13 @@
 """Notebooks as other editors save or export them."""
 
 import json
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import pytest
+from helpers import grade, key_of
 
 from bayesgrade.errors import Unreadable
+from bayesgrade.exercise import load
 from bayesgrade.notebook.read import read
 from bayesgrade.notebook.written import written_answers
 
@@ -63,6 +65,14 @@ def test_an_export_gives_the_notebooks_cells(editor, saved):
     old, new = {"as made": ("", ""), "crlf": ("\n", "\r\n"), "trimmed": (" \n", "\n")}[saved]
     found = cells(EXPORTS[editor].replace(old, new), "hw.qmd" if editor == "quarto" else "hw.py")
     assert found[editor == "colab" :] == [("code", TIMED), ("markdown", ANSWER), ("code", "b = f(1)")]
+
+
+@pytest.mark.parametrize("editor", ["colab", "databricks", "nbconvert"])
+def test_spaces_at_the_ends_of_lines_move_no_cell(editor):
+    def words(text):
+        return [(kind, source.split()) for kind, source in cells(text)]
+
+    assert words(EXPORTS[editor].replace("\n", "  \n")) == words(EXPORTS[editor])
 
 
 def test_colabs_line_magics():
@@ -175,3 +185,25 @@ def test_what_a_later_version_adds_is_ignored():
     ]
     document = {"cells": later, "nbformat": 4, "nbformat_minor": 99}
     assert cells(json.dumps(document), "hw.ipynb") == [("raw", ""), ("code", "a = 1")]
+
+
+def as_colab(kind, source):
+    return f'"""{source}\n"""' if kind == "markdown" else f"{NOTICE}\n# %%time\n{commented(source)}"
+
+
+def as_databricks(kind, source):
+    return "# COMMAND ----------\n\n" + (commented(f"%md\n{source}", "# MAGIC") if kind == "markdown" else source)
+
+
+def as_marimo(kind, source):
+    body = f'mo.md(r"""\n{source}\n""")' if kind == "markdown" else source
+    return f"@app.cell\ndef _(mo):\n{indent(body, '    ')}\n    return"
+
+
+@pytest.mark.parametrize("export", [as_colab, as_databricks, as_marimo])
+def test_an_exported_solution_gets_every_point(launcher, export):
+    text = "\n\n".join(export(cell.kind, cell.source) for cell in load("frequency").solution().cells) + "\n"
+    notebook = read("hw.py", (marimo(text) if export is as_marimo else text).encode())
+    result = grade(launcher, key_of("frequency"), *notebook.cells)
+    assert result.score == result.auto_max_score
+    assert result.questions[-1].answer.endswith("100 times as many sequences.")
