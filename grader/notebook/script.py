@@ -46,7 +46,9 @@ def read_script(text: str, suffix: str) -> tuple[list[dict[str, Any]], dict[str,
 
 
 def _cells(kind: str, source: str) -> list[dict[str, Any]]:
-    return _script(source.strip("\n"))[0] if kind == "script" else [{"cell_type": kind, "source": source}]
+    if kind == "script":
+        return [cell for cell in _script(source.strip("\n"))[0] if cell["source"].strip()]
+    return [{"cell_type": kind, "source": source}]
 
 
 def _script(text: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:

@@ -12,7 +12,8 @@ import numpy as np
 
 from bayesgrade.checks import Check
 from bayesgrade.checks.data import as_array, show
-from bayesgrade.checks.plots import Curves, Points, Series
+from bayesgrade.checks.plots import Curves, Points
+from bayesgrade.checks.series import Series
 from bayesgrade.checks.values import Close
 from bayesgrade.exercise.arguments import pack
 from bayesgrade.exercise.key import QuestionKey
