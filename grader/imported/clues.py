@@ -104,7 +104,7 @@ def as_text(name: str, data: bytes) -> str:
         data = data.decode("utf-16", "replace").encode()
     text = "" if len(data) > MOST_TEXT or b"\0" in data else data.decode("utf-8-sig", "surrogateescape")
     text = html.unescape(re.sub(r"<[^<>\n]*>", "", text)) if name.endswith((".html", ".htm")) else text
-    return text.replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _lines(text: str) -> set[str]:

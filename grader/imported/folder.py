@@ -2,6 +2,7 @@
 
 import re
 
+from bayesgrade.imported.code import defined_names
 from bayesgrade.imported.key import ImportedKey, Sheet
 
 # Python imports a package or a compiled file in place of a module of the same name.
@@ -27,10 +28,10 @@ def lay_files(key: ImportedKey, sheet: Sheet, own: dict[str, bytes]) -> tuple[di
     return given | own | fixed, notes
 
 
-def own_modules(key: ImportedKey, own: dict[str, bytes]) -> set[str]:
-    """The names by which the student's own modules are imported."""
+def own_modules(key: ImportedKey, own: dict[str, bytes]) -> dict[str, set[str]]:
+    """What each of the student's own modules defines, by the name that imports it."""
     files = [name for name in own if name.endswith(".py") and (name in key.editable or name not in key.files)]
-    return {name.removesuffix(".py").replace("/", ".") for name in files}
+    return {name[:-3].replace("/", "."): defined_names([own[name].decode("utf-8-sig", "replace")]) for name in files}
 
 
 def _base(name: str) -> str:

@@ -1,7 +1,8 @@
 """Leaves out the starter's stubs where they would undo an answer that the student wrote above them."""
 
 import ast
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from bayesgrade.imported.align import Alignment
@@ -12,9 +13,10 @@ from bayesgrade.notebook.analysis import binds, changes, is_stub, root
 from bayesgrade.notebook.work import parse_cell
 
 GROWS = ("append", "extend", "insert", "add", "update")
+_TAKES_ALL = re.compile(r"^(?:%run +|from +(?=\S+ +import +\*))([\w.]+?)(?:\.py)?(?!\S)", re.M)  # of a module's names
 
 
-def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collection[str]) -> None:
+def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Mapping[str, set[str]]) -> None:
     """Sets each step's `source` and `unanswered`. What is imported answers a task only from the student's `modules`."""
     slots = alignment.slots
     tasks = {number: slot for number, slot in enumerate(slots) if slot.role in ("answer", "manual")}
@@ -34,6 +36,8 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collect
             continue
         module = parse_cell(step.cell.source) or ast.Module([], [])
         same = [at for at, starter in starters.items() if starter == ast.dump(module) and (module.body or at == number)]
+        for name in _TAKES_ALL.findall(step.cell.source):
+            own |= modules.get(name, set())
         added = takewhile(lambda it: not it.test and it.at not in numbers, steps[index + 1 :])
         below = (node for it in added if it.cell and it.cell.kind == "code" for node in tree(it.cell.source).body)
         if same:
@@ -44,6 +48,7 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Collect
             left = list(_in_edited(module.body, stubs, own, modules))
         else:
             continue
+        left = [node for node in left if not isinstance(node, ast.Pass)]  # a magic reads as `pass`
         step.source = _without(step.cell.source, module.body, left)
 
 

@@ -51,8 +51,8 @@ def scores(tmp_path, mark):
         key = replace(exercise.key(1), limits=replace(exercise.limits, **limits))
         outcome = mark(key, answered(exercise, [cells for _, cells, _ in rows]) | (files or {}), page=True)
         assert outcome.result.status == "graded", outcome.result.message
-        found = [question.score for question in outcome.result.questions]
-        assert [(row[1], score) for row, score in zip(rows, found, strict=True) if score != row[2]] == []
+        found = outcome.result.questions
+        assert [(row[1], it.message) for row, it in zip(rows, found, strict=True) if it.score != row[2]] == []
         return outcome
 
     return scores
@@ -86,6 +86,9 @@ def test_leftover_stubs_of_nbgrader(scores):
         (FUNCTION, [RIGHT, "def f@(x):\n    return 0\n    raise NotImplementedError()"], 0),
         (FUNCTION, [None], 0),
         (scaffold, [RIGHT, None], 1),
+        (FUNCTION, ["%run ran.py", None], 1),
+        (FUNCTION, ["from starred import *", None], 1),
+        (FUNCTION, ["%env FACTOR=2\nimport os\nf@ = lambda x: x * int(os.environ['FACTOR'])"], 1),
         (module, ["%%writefile m@.py\n" + RIGHT, None], 1),
         (method, ["class C@:\n    def f(self):\n        return 1", None], 1),
         (variable, ["v@ = 3", None], 1),
@@ -109,7 +112,10 @@ def test_leftover_stubs_of_nbgrader(scores):
         ((nb.solved("def mode(xs):", "return 1"), "assert mode([1]) == 1"), ["from statistics import mode", None], 0),
         (("def fmean(xs):\n    return 1", "assert fmean([1]) == 1"), ["from statistics import fmean"], 1),
     ]
-    outcome = scores("nbgrader", rows, {"mine.py": b"def f3(x):\n    return 2 * x"})
+    files = {
+        name: RIGHT.replace("@", n).encode() for name, n in [("mine.py", "3"), ("ran.py", "7"), ("starred.py", "8")]
+    }
+    outcome = scores("nbgrader", rows, files)
     assert outcome.code.count("def f0(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()") == 1
 
 
