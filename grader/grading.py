@@ -15,6 +15,7 @@ from bayesgrade.imported.marking import mark_sheet, missing_sheet
 from bayesgrade.judge import Context, caveats, judge, written_result
 from bayesgrade.judge.failures import NO_NETWORK, in_text
 from bayesgrade.judge.moments import best_answers
+from bayesgrade.judge.working_columns import without_working_columns
 from bayesgrade.kernel.journal import Incident
 from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.kernel.run import Run, run_notebook
@@ -107,9 +108,14 @@ def _mark(key: Key, launcher: Launcher, files: dict[str, bytes]) -> Marked:
         needless=lambda name, failed: asked[name].needless(failed),
     )
     run = run_notebook(launcher, notebook.cells, setup)
-    answers = {name: best_answers(it, run.answers[name], run.final.get(name)) for name, it in asked.items()}
-    typed = typed_as_text(notebook, key.outline.names, key.prose)
-    questions = judge(key, answers, Context(code(notebook), run, typed))
+    context = Context(code(notebook), run, typed_as_text(notebook, key.outline.names, key.prose))
+    answers = {}
+    for name, question in asked.items():
+        moments = [found[name] for found in (run.answers, run.final) if name in found]
+        answers[name] = best_answers(
+            question, *(without_working_columns(question, it, key.files, context) for it in moments)
+        )
+    questions = judge(key, answers, context)
     _require_no_fault_of_ours(run, questions)
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]

@@ -11,7 +11,7 @@ from bayesgrade.kernel.inside.runner import roots
 MOST_MIXTURES = 64
 
 
-def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | None) -> list[Any]:
+def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | None = None) -> list[Any]:
     """Each name counts at its better moment, so one may be corrected further down while another is used again."""
     if final is None:
         return earlier

@@ -1,5 +1,7 @@
 """The feedback names the true cause, and a fault costs no more than it must."""
 
+from pathlib import Path
+
 import pytest
 from helpers import failed, grade
 from kernel.test_accidents import DOUBLE, NEGATE, SQUARE, TIGHT
@@ -166,3 +168,10 @@ def test_time_is_charged_for_work_and_for_sleep(tmp_path):
     watchdog = Watchdog(Dozing(), tmp_path, Limits())
     watchdog.allow(1, 1)
     assert next(looks for looks in range(1, 200) if watchdog.look()) <= 1 / TICK + 2
+
+
+@pytest.mark.parametrize("path", ["/tmp/bayesgrade-test-scratch.txt", "/content/drive/MyDrive/scratch.txt"])
+def test_a_file_saved_elsewhere_can_be_read_back(launcher, key, path):
+    save = f"import numpy as np, os\nwith open({path!r}, 'w') as file: file.write('2')\nassert os.path.exists({path!r})"
+    result = grade(launcher, key, save, f"def double(x): return np.loadtxt({path!r}) * x", SQUARE, NEGATE)
+    assert (failed(result), result.notes) == (set(), []) and not Path(path).exists()

@@ -104,8 +104,7 @@ def test_nothing_else_changes(run):
         "open('/Users/me/x.csv')": missing,  # either of two
         "open('test/labels.csv')": missing,
         "open('values2.csv')": missing,
-        "open('/Users/me/values.csv', 'w')": missing,
-        "open('/Users/me/values.csv')": missing,  # it was to hold what the notebook wrote
+        "with open('/Users/me/values.csv', 'w') as file: file.write('own')\nopen('/Users/me/values.csv').read()": "own",
         "open('/Users/you/values.csv', 'r+')": missing,
         "os.remove('/Users/you/values.csv')": missing,
         "open(os.path.expanduser('~/.tool/config.json'))": missing,

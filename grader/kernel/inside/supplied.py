@@ -49,8 +49,6 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
     files = Supplied(work, names, note)
     sys.meta_path.append(Colab(files.uploads))
     os.chdir = _on_missing(os.chdir, files.entered)
-    if not names:
-        return
     builtins.open = io.open = _open(io.open, files)
     for module, name in SAVED_OPENS.items():
         if module in sys.modules:
@@ -72,9 +70,17 @@ class Supplied:
         self.endings = {_plain(parts[-1]) for parts in [*self.files.values(), *self.folders.values()]}
         self.noted: set[str] = set()
         self.written: set[str] = set()  # what the notebook meant to make itself is not a supplied file
+        self.saved: dict[str, str] = {}  # a path that cannot be written here, and the file that stands in for it
+
+    def stand_in(self, path: str) -> str | None:
+        """Where to write a file that the notebook saves in /tmp, or in another computer's folder."""
+        folder = os.path.dirname(path)
+        if _exists(path) or not (folder == "/tmp" or (self.is_far(path) and not _exists(folder))):
+            return None
+        return self.saved.setdefault(path, os.path.join(self.home, f"saved-{len(self.saved)}{Path(path).suffix}"))
 
     def file(self, path: str) -> str | None:
-        return self.give(path, self.match(path, self.files))
+        return self.saved.get(path) or self.give(path, self.match(path, self.files))
 
     def folder(self, path: str) -> str | None:
         return self.give(path, self.match(path, self.folders) or ("." if self.is_far(path) else None))
@@ -85,8 +91,8 @@ class Supplied:
 
     def probed(self, path: str) -> str | None:
         """For os.path.exists and its kin, which a notebook also asks about files that it is about to write."""
-        if not (name := self.match(path, self.files) or self.match(path, self.folders)):
-            return None
+        if path in self.saved or not (name := self.match(path, self.files) or self.match(path, self.folders)):
+            return self.saved.get(path)
         is_outside = not Path(os.path.abspath(path)).is_relative_to(self.work)
         is_elsewhere = self.is_far(path) or (is_outside and not _exists(os.path.dirname(path)))
         is_respelled = self.parts(os.path.join(os.getcwd(), path)) == self.parts(str(self.work / name))
@@ -176,7 +182,14 @@ def _open(real_open: Any, files: Supplied) -> Any:
         if isinstance(mode, str) and set(mode) <= set("rbt"):
             return read(file, mode, *args, **kwargs)
         files.written.add(_text(file))
-        return real_open(file, mode, *args, **kwargs)
+        try:
+            return real_open(file, mode, *args, **kwargs)
+        except (PermissionError, FileNotFoundError):
+            if "r" in mode and _text(file) not in files.saved:
+                raise
+            if not (stand_in := files.stand_in(_text(file))):
+                raise
+        return real_open(stand_in, mode, *args, **kwargs)
 
     return open
 
