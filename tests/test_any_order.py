@@ -34,7 +34,7 @@ SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,stats (55)\n    Points Poss
 SHEET += "".join(f"{name},{student},,{name},S,\n" for student, name in NAMES.items())
 SPANS = {"right": SPAN, "rewritten": "def span(xs):\n    return sorted(xs)[-1] - min(xs)", "wrong": WRONG_SPAN}
 
-students = st.sampled_from(list(NAMES))
+students = st.sampled_from(list(NAMES)[::-1])
 spans, answers = st.sampled_from(list(SPANS)), st.sampled_from(["One.", "Two."])
 scores = st.sampled_from([0, 0.5, 2])
 
@@ -117,9 +117,11 @@ class Term(RuleBasedStateMachine):
         for student, work in zip(NAMES, first, strict=False):
             self.resubmit(student, *work, then=None)
         self.grade(False, 9, False)
+        for student in list(NAMES)[:2]:
+            self.mark_or_override(student, 0.5, "span", look=False)
         self.back_up()
 
-    @rule(student=students, span=spans, answer=answers, then=st.sampled_from([None, 0, 9]))
+    @rule(student=students, span=spans, answer=answers, then=st.sampled_from([9, 0, None]))
     def resubmit(self, student, span, answer, then):
         number = 9000 + sum(map(len, self.uploads.values()))
         self.uploads[student].append(Upload(number, span, answer))
@@ -154,8 +156,8 @@ class Term(RuleBasedStateMachine):
         assert done.exit_code in (0, 1) and done.exit_code <= (allowed < 9), done.output
         self.files_agree()
 
-    @rule(student=students, score=scores, question=st.sampled_from(["why", "span"]))
-    def mark_or_override(self, student, score, question):
+    @rule(student=students, score=scores, question=st.sampled_from(["why", "span"]), look=st.booleans())
+    def mark_or_override(self, student, score, question, look):
         one = self.model[student]
         if one.status not in ("pending", "missing"):
             with open_gradebook(self.out) as book:
@@ -165,6 +167,8 @@ class Term(RuleBasedStateMachine):
                 one.own = score, one.graded.answer
             else:
                 one.override = score, one.graded.span
+            if look:
+                self.export()
 
     @rule(student=students, score=scores)
     def mark_group(self, student, score):
@@ -178,15 +182,18 @@ class Term(RuleBasedStateMachine):
                 if one.graded and one.graded.answer == graded.answer:
                     one.group = score, graded.answer
 
+    @precondition(lambda self: self.saved[1] != self.model)
     @rule()
     def back_up(self):
         self.saved = (self.out / "gradebook.db").read_bytes(), copy.deepcopy(self.model)
 
     @precondition(lambda self: self.saved[1] != self.model)
-    @rule()
-    def restore(self):
+    @rule(look=st.booleans())
+    def restore(self, look):
         (self.out / "gradebook.db").write_bytes(self.saved[0])
         self.model = copy.deepcopy(self.saved[1])
+        if look:
+            self.export()
 
     @rule()
     def export(self):
@@ -247,5 +254,5 @@ def outcomes(tmp_path):
 
 
 def test_any_order_of_steps_agrees_with_the_model(tmp_path, outcomes, monkeypatch):
-    options = settings(max_examples=8, stateful_step_count=20, deadline=None, suppress_health_check=list(HealthCheck))
+    options = settings(max_examples=10, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(seed(13)(lambda: Term(tmp_path, outcomes, monkeypatch)), settings=options)
