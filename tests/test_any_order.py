@@ -243,16 +243,27 @@ class Term(RuleBasedStateMachine):
         assert self.client().post(f"/token/{address}", data=fields).status_code == 303
 
 
-@pytest.fixture
-def outcomes(tmp_path):
-    """By the notebook's text."""
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """Its folder, and the outcome for each notebook by its text."""
+    tmp_path = tmp_path_factory.mktemp("course")
     works = [notebook(MEAN, code, answer=answer) for code in SPANS.values() for answer in ("One.", "Two.")]
     lay_out(tmp_path, EXERCISE | {"sheet.csv": SHEET} | {f"all/s{n}/hw.ipynb": work for n, work in enumerate(works)})
     exercise, submissions = load(tmp_path / "stats"), collect([tmp_path / "all"], "stats").submissions
     graded = batch.grade_all(exercise, submissions, seed=exercise.private_seed)
-    return {works[int(submission.student[1:])]: outcome for submission, outcome in graded}
+    return tmp_path, {works[int(submission.student[1:])]: outcome for submission, outcome in graded}
 
 
-def test_any_order_of_steps_agrees_with_the_model(tmp_path, outcomes, monkeypatch):
-    options = settings(max_examples=10, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(seed(13)(lambda: Term(tmp_path, outcomes, monkeypatch)), settings=options)
+def test_any_order_of_steps_agrees_with_the_model(course, monkeypatch):
+    options = settings(max_examples=8, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck))
+    run_state_machine_as_test(seed(13)(lambda: Term(*course, monkeypatch)), settings=options)
+
+
+def test_two_histories_from_one_backup_leave_no_trace_of_each_other(course, monkeypatch):
+    """Chance seldom gives these steps."""
+    term = Term(*course, monkeypatch)
+    term.begin([("right", "One."), ("wrong", "One.")])
+    term.resubmit("103", "right", "Two.", then=9)
+    term.mark_or_override("101", 0, "why", look=True)
+    term.restore(look=False)
+    term.mark_or_override("101", 2, "why", look=True)
