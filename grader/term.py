@@ -1,9 +1,11 @@
 """The flow of `grade`: find the submissions, grade what changed, store each outcome and write the pages."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -63,46 +65,50 @@ def grade(
     roster = read_roster(options.roster) if options.roster else None
     stored = None
     if (out / database.FILE).exists():
-        with open_gradebook(out) as book:
+        with open_gradebook(out) as book:  # a damaged one is refused here
             stored = book.read_roster()
     read: set[str] = set()
     with reads.watching(exercise, read, [*paths, *private]):  # finding the graded names may run the exercise
         names = exercise.outline.names
-    intake = collect(paths, exercise.name, private, names, roster or stored)
+    find = partial(collect, exercise=exercise.name, skip=private, names=names, roster=roster or stored)
+    _check_intake(intake := find(paths), paths, out)
+    given = {one.student for one in intake.submissions}
+    out.mkdir(parents=True, exist_ok=True)
+    with open_gradebook(out, create=True, check=False) as book, database.lock(out, "grade", waiting):
+        with book.writing():
+            absent = [student for student in book.students() if student not in given]
+            for student in absent if options.prune else []:
+                changes.remove(book, student)
+            _configure(book, exercise, options, roster, intake, read)
+            attempts = Attempts(book, options.regrade, options.replace)
+            for one in intake.submissions:
+                attempts.offer(_entry(one, book.settings, options))
+            pending = [one for one in intake.submissions if one.student in attempts.pending]
+            outdated, places = _offer_outdated(attempts, options, find)
+            changes.note_given(book, paths)
+        pending += outdated
+        if pending and (out / publish.GRADES).exists():
+            publish.class_files(book)  # a run that is killed must not leave the old grades there
+        try:
+            if pending:
+                _grade_pending(attempts, exercise, pending, options, [*paths, *places, *private])
+        finally:
+            publish.everything(book)
+        unchanged = len(given.difference(attempts.pending, attempts.passed_over))
+        absent = [student for student in absent if student not in attempts.pending]
+        built_in = exercise.folder in {folder.resolve() for folder in exercises.builtin_folders().values()}
+        public = built_in and not book.stored("reported")
+        yield Run(book, len(pending), unchanged, attempts.passed_over, absent, changes.moves(book), public)
+        changes.reported(book)
+
+
+def _check_intake(intake: Intake, paths: Sequence[Path], out: Path) -> None:
     if not intake.submissions:
         left = "".join(f"\n  {path}: {why}" for path, why in intake.ignored[:10])
         raise UserError(f"No submissions were found in {', '.join(map(str, paths[:3]))}.{left}")
     given = {path.resolve() for path in paths}
     for page in given & {(out / folder_name(one.student)).resolve() for one in intake.submissions}:
         raise UserError(f"A feedback page would be written into the work in {page}. Choose another --out.")
-    out.mkdir(parents=True, exist_ok=True)
-    with open_gradebook(out, create=True, check=False) as book, database.lock(out, "grade", waiting):
-        with book.writing():
-            known = {entry.student: entry for entry in book.entries()}
-            absent = sorted(known.keys() - {submission.student for submission in intake.submissions})
-            for student in absent if options.prune else []:
-                changes.remove(book, known.pop(student).student)
-            settings = _settings(book, exercise, options, read)
-            _check_exercise(book, exercise, settings, options)
-            aliases = _enrol(book, settings, roster, intake, known)
-            _set_deadline(settings, options, aliases, intake, known)
-            changes.configure(book, settings, roster.data if roster else None)
-            attempts = Attempts(book, options.regrade, options.replace)
-            for one in intake.submissions:
-                attempts.offer(_entry(one, settings, options))
-        pending = [one for one in intake.submissions if one.student in attempts.pending]
-        if pending and (out / publish.GRADES).exists():
-            publish.class_files(book)  # a run that is killed must not leave the old grades there
-        try:
-            if pending:
-                _grade_pending(attempts, exercise, pending, options, [*paths, *private])
-        finally:
-            publish.everything(book)
-        unchanged = len(intake.submissions) - len(attempts.pending.keys() | attempts.passed_over.keys())
-        built_in = exercise.folder in {folder.resolve() for folder in exercises.builtin_folders().values()}
-        public = built_in and not book.stored("reported")
-        yield Run(book, len(pending), unchanged, attempts.passed_over, absent, changes.moves(book), public)
-        changes.reported(book)
 
 
 def _check_folder(out: Path, paths: Sequence[Path]) -> None:
@@ -113,6 +119,17 @@ def _check_folder(out: Path, paths: Sequence[Path]) -> None:
     for name in () if (out / database.FILE).exists() else (publish.GRADES, publish.INDEX):
         if (out / name).exists():
             raise UserError(f"{out / name} would be overwritten, and no gradebook is beside it. Choose another --out.")
+
+
+def _configure(
+    book: Gradebook, exercise: Exercise, options: Options, roster: Roster | None, intake: Intake, read: set[str]
+) -> None:
+    known = {entry.student: entry for entry in book.entries()}
+    settings = _settings(book, exercise, options, read)
+    _check_exercise(book, exercise, settings, options)
+    aliases = _enrol(book, settings, roster, intake, known)
+    _set_deadline(settings, options, aliases, intake, known)
+    changes.configure(book, settings, roster.data if roster else None)
 
 
 def _check_exercise(book: Gradebook, exercise: Exercise, new: Settings, options: Options) -> None:
@@ -129,13 +146,13 @@ def _check_exercise(book: Gradebook, exercise: Exercise, new: Settings, options:
 
 
 def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[str]) -> Settings:
-    old, folder = book.settings, exercise.folder
+    old, folder, solution = book.settings, exercise.folder, exercise.solution_code()
     seed = old.seed if options.seed is None else None if options.seed == "none" else options.seed
     now = {name: reads.digest(folder / name) for name in {*old.reads, *read}}
     # From another folder, the exercise may reach other files outside it.
     moved = old.folder != str(folder) and any(Path(name).is_absolute() for name in old.reads)
     edition = fingerprint(old.edition, now) if moved or not old.reads.items() <= now.items() else old.edition
-    named = {name: reads.digest(folder / name) for name in reads.named(exercise)}
+    named = {name: reads.digest(folder / name) for name in reads.named(exercise, solution)}
     inputs = exercise.digest, edition, named, libraries.digest(), exercise.private_seed if seed is None else seed
     return Settings(
         exercise=exercise.name,
@@ -150,7 +167,7 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[s
         revealed=old.revealed if options.reveal is None else options.reveal,
         written={name: Guide.model_validate(one, from_attributes=True) for name, one in exercise.written.items()},
         starter=exercise.starter_code(),
-        solution=exercise.solution_code(),
+        solution=solution,
     )
 
 
@@ -202,6 +219,26 @@ def _entry(one: Submission, settings: Settings, options: Options) -> Entry:
     inputs = fingerprint(one.digest, one.notes, settings.grading, options.sandbox)
     facts = one.student, one.name, one.platform, one.origin, one.submitted_at, one.late, one.source
     return Entry(*facts, digest=one.digest, grading=settings.grading, inputs=inputs)
+
+
+def _offer_outdated(
+    attempts: Attempts, options: Options, find: Callable[[list[Path]], Intake]
+) -> tuple[list[Submission], list[Path]]:
+    """Looks where earlier runs did for work that was left out but needs a regrade. Returns it, and where it lies."""
+    book, found, places = attempts.book, [], []
+    entries = map(book.entry, set(book.graded()).difference(book.pending()))
+    wanted = {entry.student: entry for entry in entries if entry.grading != book.settings.grading}
+    for earlier in book.given():
+        paths, submissions = [path for path in earlier if os.path.exists(path)], []
+        with suppress(UserError, OSError):
+            submissions = find(paths).submissions if wanted and paths else []
+        same = [one for one in submissions if one.student in wanted and wanted[one.student].digest == one.digest]
+        for one in same:
+            new = _entry(one, book.settings, options)
+            attempts.offer(replace(wanted.pop(one.student), grading=new.grading, inputs=new.inputs))
+        found += same
+        places += paths if same else []
+    return found, places
 
 
 def _grade_pending(

@@ -239,6 +239,14 @@ def test_a_file_that_the_exercise_reads_regrades_and_outputs_beside_it_do_not(co
     assert "unchanged" not in grade("--regrade", exercise=".")
 
 
+def test_students_left_out_are_regraded_from_where_their_work_was_found_or_else_flagged(course):
+    lay_out(Path(), {"class/ann.ipynb": RIGHT, "class/bob.ipynb": RIGHT, "late/cy.ipynb": RIGHT})
+    grade()
+    lay_out(Path(), {"stats/solution.py": f"{MEAN}\n{WRONG_SPAN}", "class/bob.ipynb": WRONG})
+    assert "ann: 4 → 2" in grade(work="late")
+    assert table(column="span") == {"ann": "0", "bob": "2", "cy": "0"} and list(flags()) == ["bob"]
+
+
 def test_a_library_that_becomes_importable_regrades(course, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path("libraries").resolve()))
     lay_out(Path(), {"class/ann.ipynb": notebook(MEAN, "from spreads import span"), "libraries/notes.txt": ""})

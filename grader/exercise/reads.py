@@ -39,19 +39,20 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
         yield
     finally:
         _watchers.pop()
-    covered = [*_libraries(), Path(bayesgrade.__file__).parent, *exercise.sources()]
-    apart = tuple(os.path.join(os.path.abspath(path), "") for path in [*covered, *skip, "/proc", "/sys", "/dev"])
+    covered: list[str | Path] = [Path(bayesgrade.__file__).parent, *exercise.sources(), "/proc", "/sys", "/dev"]
     for path, written in seen.items():
+        if str(path).startswith(_libraries()):
+            continue
         temporary = not (path.is_relative_to(exercise.folder) or os.path.isdir(path.parent))
-        lists_output = os.path.isdir(path) and any(map(_is_output, (path, path.parent)))
-        if not (written or temporary or lists_output or os.path.join(os.path.normpath(path), "").startswith(apart)):
+        lists_output = os.path.isdir(path) and (_within(path, skip) or any(map(_is_output, (path, path.parent))))
+        if not (written or temporary or lists_output or _within(path, covered)):
             found.add(_name(exercise, path))
 
 
-def named(exercise: Exercise) -> list[str]:
+def named(exercise: Exercise, solution: list[str]) -> list[str]:
     """The files whose names are strings in the exercise's code. Compiled libraries open files without being seen."""
     code = [path.read_text("utf-8", "replace") for path in exercise.sources() if path.suffix == ".py"]
-    strings = {it for text in code + exercise.solution_code() for _, it in re.findall(r"""(["'])(.{1,200}?)\1""", text)}
+    strings = {it for text in code + solution for _, it in re.findall(r"""(["'])(.{1,200}?)\1""", text)}
     folders = [Path(), *(Path(it) for it in strings if os.path.isdir(exercise.folder / it))]
     found = set()
     for name in filter(re.compile(r"[^\0*]*\w[^\0*]*\.\w+").fullmatch, {re.sub(r"{.*?}", "?", it) for it in strings}):
@@ -73,6 +74,12 @@ def digest(path: Path) -> str:
             with open(path, "rb") as stream:
                 return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
     return ""
+
+
+def _within(path: Path, others: Sequence[str | Path]) -> bool:
+    return os.path.join(os.path.normpath(path), "").startswith(
+        tuple(os.path.join(os.path.abspath(it), "") for it in others)
+    )
 
 
 def _name(exercise: Exercise, path: Path) -> str:

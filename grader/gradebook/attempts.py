@@ -25,20 +25,19 @@ class Attempts:
         stored = book.entry(student) if status else None
         earlier = [*waiting, *([stored] if stored and status != "unreadable" else [])]
         resumed = bool(waiting) and waiting[0].digest == new.digest and waiting[0].origin == new.origin
-        if not resumed and (newer := next((old for old in earlier if _is_older(new, old)), None)):
-            if self.force:
-                changes.log(book, changes.login(), student, TOTAL, f"Replaced {_said(newer)} with {_said(new)}")
-            else:
-                self._pass_over(student, f"{_said(new)} is older than {_said(newer)}")
-                if new.digest != newer.digest:
-                    return
-                new = replace(newer, grading=new.grading, inputs=new.inputs)
+        if not (resumed or self.force) and (newer := next((old for old in earlier if _is_older(new, old)), None)):
+            self._pass_over(student, f"{_said(new)} is older than {_said(newer)}.")
+            if new.digest != newer.digest:
+                return
+            new = replace(newer, grading=new.grading, inputs=new.inputs)
         if self.force:
             book.db.execute("DELETE FROM pending WHERE student = ?", [student])
+        if stored and _is_older(stored, new) and stored.digest == new.digest:  # handed in again after a failed upload
+            book.db.execute("DELETE FROM unread WHERE student = ?", [student])
         due = self.regrade or any(one.inputs == new.inputs for one in waiting)
         unread = book.unread(student)
         if unread and unread["inputs"] == new.inputs and not (due or self.force):
-            self._pass_over(student, _unreadable(new, unread["message"]))
+            self._pass_over(student, f"{_said(new)} cannot be read.", unread["message"])
             self._done(new, alone=True)
         elif due or not stored or stored.inputs != new.inputs or status == "grader-error":
             changes.insert_entry(book, "pending", new)
@@ -57,10 +56,12 @@ class Attempts:
             other = status is not None and book.entry(student).digest != new.digest
             if other and unreadable and status != "unreadable" and not self.force:
                 book.db.execute("REPLACE INTO unread VALUES (?, ?, ?)", [student, new.inputs, outcome.result.message])
-                self._pass_over(student, _unreadable(new, outcome.result.message))
+                self._pass_over(student, f"{_said(new)} cannot be read.", outcome.result.message)
                 changes.settle(book, student)
                 return
             if other:
+                line = f"Replaced {_said(book.entry(student), 'the stored work')} with {_said(new, 'other work')}"
+                changes.log(book, changes.login(), student, TOTAL, line)
                 book.db.execute("DELETE FROM unread WHERE student = ?", [student])
             changes.record(book, new, outcome, modules)
 
@@ -69,8 +70,9 @@ class Attempts:
         query = "DELETE FROM pending WHERE student = ? AND (digest = ? OR NOT ?)"
         self.book.db.execute(query, [entry.student, entry.digest, alone])
 
-    def _pass_over(self, student: str, why: str) -> None:
-        self.passed_over[student] = why
+    def _pass_over(self, student: str, why: str, detail: str = "") -> None:
+        """The detail may name the student, so it stays out of the history."""
+        self.passed_over[student] = f"{why} {detail}".strip()
         line = f"Not taken: {why}"
         if not any(row["change"] == line for row in self.book.history(student)):
             changes.log(self.book, changes.GRADER, student, TOTAL, line)
@@ -85,11 +87,7 @@ def _is_older(new: Entry, old: Entry) -> bool:
     return 0 < (new.source or {}).get("order", 0) < (old.source or {}).get("order", 0)
 
 
-def _said(entry: Entry) -> str:
+def _said(entry: Entry, otherwise: str = "the attempt") -> str:
     if entry.submitted_at:
         return f"the attempt of {entry.submitted_at:%Y-%m-%d %H:%M}"
-    return f"upload {order}" if (order := (entry.source or {}).get("order")) else "the attempt"
-
-
-def _unreadable(entry: Entry, message: str) -> str:
-    return f"{_said(entry)} cannot be read. {message}"
+    return f"upload {order}" if (order := (entry.source or {}).get("order")) else otherwise

@@ -105,6 +105,10 @@ class Gradebook:
         """The name and contents of the file last given to --roster."""
         return (self.settings.roster_name, self.stored("roster")) if self.settings.roster_name else None
 
+    def given(self) -> list[list[Path]]:
+        """The submissions that each `grade` was given, the latest first."""
+        return [[*map(Path, paths)] for paths in json.loads(self.stored("given") or "[]")]
+
     def read_roster(self) -> Roster | None:
         return Roster(*stored) if (stored := self.roster()) else None
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bayesgrade import text
@@ -82,6 +83,12 @@ def record(book: Gradebook, entry: Entry, outcome: Outcome | None = None, module
             book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?)", values)
             renew_bases(book, entry.student)
         settle(book, entry.student)
+
+
+def note_given(book: Gradebook, paths: Sequence[Path]) -> None:
+    latest = [path.absolute() for path in paths]
+    if [latest] != (earlier := book.given())[:1]:
+        _store(book, "given", json.dumps([latest, *(one for one in earlier if one != latest)], default=str))
 
 
 def insert_entry(book: Gradebook, table: Literal["submissions", "pending"], entry: Entry) -> None:

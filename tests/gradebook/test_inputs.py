@@ -19,7 +19,7 @@ def inputs(exercise):
     found = set()
     with reads.watching(exercise, found, []):
         exercise.key(1)
-    return found | set(reads.named(exercise))
+    return found | set(reads.named(exercise, exercise.solution_code()))
 
 
 @pytest.mark.parametrize(
