@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from gradebook.classes import give
+from helpers import altered
 from intake.downloads import download, lay_out, sheet, zipped
 
 from bayesgrade.cli import main
@@ -23,7 +24,7 @@ from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Outcome
 
 RIGHT = (Path(__file__).parent / "corpus/bayes-rule/right/loops.py").read_text()
-WRONG = RIGHT + "\ndef conjugate_update(alpha, beta, k, n):\n    return alpha + k, beta + n\n"
+(WRONG,) = altered([RIGHT], "def conjugate_update(alpha, beta, k, n):\n    return alpha + k, beta + n")
 GRADE = ["grade", "bayes-rule", "class", "--out", "out"]
 COMMAND = [sys.executable, "-m", "bayesgrade", *GRADE, "--json"]
 

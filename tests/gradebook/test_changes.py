@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from gradebook.classes import give, hand_in, settings
 
@@ -101,6 +103,17 @@ def test_the_late_penalty_stops_at_zero_and_gives_way_to_a_final_score(book):
     assert scores(book) == (0.5, 0)
     give(book, ["s001"], TOTAL, "own", score=4, reason="Illness.")
     assert (scores(book), book.result("s001").late_penalty) == ((0.5, 4), 0)
+
+
+def test_a_platforms_later_deadline_is_an_extension_and_a_draft_is_flagged(book):
+    changes.configure(book, settings("2026-03-02 12:00 Europe/Berlin", "1pt/day"))
+    give(book, ["s001"], "why", score=3)
+    for due, final in [("2026-03-01T12:00", 2), ("2026-03-03T10:59", 2), ("2026-03-03T11:00", 3)]:
+        changes.record(book, replace(book.entry("s001"), source={"due": due, "draft": True}))
+        assert scores(book) == (3, final)
+    assert "draft" in book.result("s001").flags[0] and "draft" in book.result("s001").deadline
+    give(book, ["s001"], TOTAL, "own", comment="Accepted.")
+    assert not book.result("s001").flags
 
 
 def test_an_unreadable_submission_can_be_given_a_final_score(book):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
-from gradebook.classes import hand_in, settings
+from gradebook.classes import give, hand_in, settings
 from playwright.sync_api import expect
 
 from bayesgrade.cli import main
@@ -69,6 +69,19 @@ def test_a_question_is_marked_by_keyboard(review):
     assert review.server.wait(30) == 0
     assert "Name the law" in (book.folder / "s005/feedback.html").read_text(encoding="utf-8")
     assert "s006,Name of s006,graded,2," in (book.folder / "grades.csv").read_text(encoding="utf-8-sig")
+
+
+def test_differing_marks_are_ticked_by_keyboard(review):
+    page, book = review.page, review.book
+    give(book, ["s001"], "why", score=3, comment="Hers.")
+    give(book, ["s002"], "why", score=0)
+    page.get_by_role("link", name="Mark why").focus()
+    press(page, "Enter")
+    expect(page.locator("#whom")).to_contain_text("marks differ")
+    page.locator("#whom input").first.focus()
+    press(page, "Tab", "Tab", "Space", "1", "Enter")
+    marked = [(result.questions[1].score, result.questions[1].comment) for result in book.results()]
+    assert marked[:3] == [(3, "Hers."), (1, ""), (1, "")]
 
 
 def test_digits_are_the_score_where_there_is_no_rubric(review):
