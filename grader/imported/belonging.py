@@ -28,13 +28,15 @@ def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
     has_function = bool(asked & defined(notebook))
     if same_tasks > 0.5 or (same_names > 0.5 and (has_function or not tasks)):
         return "" if same_tasks == 1 else _other_otter(key, notebook)
-    if other := _other_otter(key, notebook) or _other_marks(key, notebook):
+    given = {plain(slot.source) for slot in sheet.slots}
+    if same_tasks and all(plain(cell.source) in given for cell in notebook.cells if cell.kind == "markdown"):
+        return _other_otter(key, notebook) or _other_tests(key, notebook)  # cells were deleted
+    if other := _other_otter(key, notebook) or _other_name(key, notebook) or _other_tests(key, notebook):
         return other
     shared = asked & names
     telling = {name for name in shared if len(name) > SHORT or len(shared) > SHORT}
     if same_tasks or has_function or _share(asked, telling) >= 0.5 or label(notebook) == key.exercise:
         return ""
-    given = {plain(slot.source) for slot in sheet.slots}
     own = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown" or (asked and not telling)} - given
     is_named = notebook.name.rpartition("/")[2].casefold() == sheet.name.casefold()
     has_some = shared or not key.questions or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
@@ -57,18 +59,21 @@ def _other_otter(key: ImportedKey, notebook: Notebook) -> str:
     return "" if name in (None, key.label) else f"it is for {shorten(str(name), 100)}"
 
 
-def _other_marks(key: ImportedKey, notebook: Notebook) -> str:
+def _other_name(key: ImportedKey, notebook: Notebook) -> str:
     if (name := label(notebook)) not in (None, key.exercise):
         return f"it is for {name}"
-    source = "\n".join(code(notebook))
-    started = re.search(r"""otter\.Notebook\(["']([^"'\n]+\.ipynb)""", source)
+    started = re.search(r"""otter\.Notebook\(["']([^"'\n]+\.ipynb)""", "\n".join(code(notebook)))
     if started and any(sheet.slots for sheet in key.sheets) and all(sheet.name != started[1] for sheet in key.sheets):
         return f"it was handed out as {shorten(started[1], 100)}"
+    return ""
+
+
+def _other_tests(key: ImportedKey, notebook: Notebook) -> str:
     ours = {plain(slot.source) for sheet in key.sheets for slot in sheet.slots}
     ours |= {name for test in key.questions for name in (test.name, test.called)} | set(key.written)
     cells = [it for it in notebook.cells if tagged(it, "nbgrader", "grade") and not tagged(it, "nbgrader", "solution")]
     tests = {plain(cell.source) for cell in cells} - {""}
-    tests |= set(re.findall(r"""(?:grader|bayesgrade)\.check\(["']([^"'\n]+)""", source))
+    tests |= set(re.findall(r"""(?:grader|bayesgrade)\.check\(["']([^"'\n]+)""", "\n".join(code(notebook))))
     return "its tests are another assignment's" if tests and _share(tests, ours) < 0.5 else ""
 
 

@@ -20,6 +20,8 @@ def blank_cell(source: str, tested: Collection[str]) -> str:
         if isinstance(node, IMPORTS) or (_loads_data(node) and names.isdisjoint(tested)):
             kept.append(ast.unparse(node))
         elif isinstance(node, DEFINITIONS):
+            if isinstance(node, ast.ClassDef):
+                node.body = [part for part in node.body if isinstance(part, FUNCTIONS)] or [ast.Expr(ast.Constant(...))]
             kept.append(_without_bodies(ast.unparse(node), None, "..."))
         else:
             kept += [f"{name} = ..." for name in sorted(names - named) if name in tested]

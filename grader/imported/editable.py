@@ -2,20 +2,20 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from bayesgrade.imported.code import imports_anywhere, is_blank, tree
-from bayesgrade.imported.key import ImportedKey, Test
+from bayesgrade.imported.key import ImportedKey, Slot, Test
 from bayesgrade.notebook.analysis import IMPORTS, binds, uses
 
-_VERB = r"\b(?:write|rewrite|implement|complete|edit|fill|fix|finish|modify|define|change|update|debug|put)\b"
+_VERB = r"\b(?:write|rewrite|implement|complete|edit|fill|fix|finish|modify|define|change|debug|put(?= your))\b"
 _FILLER = (
     r"(?:[\s`*'\"]+(?:a|an|the|your|all|each|both|two|three|missing|following|function|method|class|module|file|code"
     r"|body|bug|gap|stub|solution|answer|implementation|of|in|into|inside|out|called|named)s?\b)*[\s*'\":]*"
 )
-_DOUBT = re.compile(r"\b(not|never|no|without|if|may|can|cannot|free)\b|n['\u2019]t", re.I)
-_CHECKER = re.compile(r"(?<![a-z])(tests?|testing|checks?|checker|(auto)?grader|grading)(?![a-z])", re.I)
+_DOUBT = re.compile(r"\b(not|never|no|without|if|may|can|cannot|free|who|unless)\b|n['\u2019]t", re.I)
+CHECKER = re.compile(r"(?<![a-z])(tests?|testing|checks?|checker|(auto)?grader|grading)(?![a-z])", re.I)
 
 
 def asked_modules(key: ImportedKey, modules: Mapping[str, str], known: Iterable[str]) -> dict[str, set[str]]:
@@ -56,7 +56,9 @@ class _Course:
         asked = {name for slot in answers for name in slot.defines} if slots else set(key.names)
         self.answers = bool(answers or asked)  # whether any code is written in the notebook
         self.nodes = [node for slot in slots if slot.kind == "code" for node in tree(slot.source).body]
-        self.answered = asked | {"globals", "locals", "env"}
+        gaps = {name for node in self.nodes if is_blank(node) for name in binds(node)}
+        self.answered = asked | gaps | {"globals", "locals", "env"}
+        self.below_answers = set(_tests_below_answers(slots))
         texts = [
             slot.source if slot.kind != "code" else "\n\n".join(re.findall("#(.*)", slot.source)) for slot in slots
         ]
@@ -88,7 +90,7 @@ class _Course:
         words = [_word(part) for part in [*(call.func for call in calls), *parts]]
         used = {file: names for file in files if (names := self.defines(file).intersection(words))}
         order = sorted(used, key=lambda file: min(map(words.index, used[file])))
-        return {file: used[file] for file in order}, bool(wanted & self.answered)
+        return {file: used[file] for file in order}, bool(wanted & self.answered) or test.name in self.below_answers
 
     def imported(self, nodes: list[ast.stmt]) -> list[str]:
         words = imports_anywhere(nodes)
@@ -96,15 +98,14 @@ class _Course:
 
     def is_checker(self, file: str, test: Test) -> bool:
         asserts = test.style == "doctest" or any("assert" in case.code for case in test.cases)
-        return bool(_CHECKER.search(file)) or (not asserts and "assert" in self.modules[file])
+        return bool(CHECKER.search(file)) or (not asserts and "assert" in self.modules[file])
 
     def is_named(self, file: str) -> bool:
         return any(re.search(_pattern(file), sentence) for sentence in self.sentences)
 
     def is_forbidden(self, file: str) -> bool:
-        return any(
-            re.search(_pattern(file), it) and _DOUBT.search(it) and re.search(_VERB, it) for it in self.sentences
-        )
+        edit = rf"(?i:{_VERB}{_FILLER})\[?`?{_pattern(file)}"
+        return any(_DOUBT.search(it) and re.search(edit, it) for it in self.sentences)
 
     def asked_in_text(self, file: str) -> set[str]:
         """What follows a verb such as "implement": the file, or a name that only the file defines."""
@@ -115,6 +116,20 @@ class _Course:
             match for it in self.sentences for match in request.finditer(it) if not _DOUBT.search(it, 0, match.start())
         ]
         return {match[1].strip("`") for match in matches}
+
+
+def _tests_below_answers(slots: list[Slot]) -> Iterator[str]:
+    """Such a test may examine what its answer cell did without binding a name, such as drawing a figure."""
+    is_below, is_tested = False, False
+    for slot in slots:
+        names = [*slot.checks, *re.findall(r'^bayesgrade\.check\("(.*)"\)$', slot.source)]
+        names += [slot.question] * (slot.role == "test")
+        if slot.role == "answer" and slot.kind == "code":
+            is_below, is_tested = True, False
+        elif is_tested and not names:
+            is_below = False
+        is_tested |= bool(names)
+        yield from names if is_below else []
 
 
 def _pattern(file: str) -> str:

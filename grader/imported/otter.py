@@ -13,6 +13,7 @@ from bayesgrade.exercise.base import Written
 from bayesgrade.imported import otter_lines
 from bayesgrade.imported.align import PLACEHOLDER, has_tag
 from bayesgrade.imported.blanks import blank_cell
+from bayesgrade.imported.clues import mentions
 from bayesgrade.imported.code import defined_names, imports, stubs_of, tested_names
 from bayesgrade.imported.key import ImportedKey, Role, Sheet, Slot
 from bayesgrade.imported.otter_config import apply_grading, listed_files, table_of
@@ -219,10 +220,11 @@ class Master:
             self.slots[-1].checks.append(name)
 
     def wanted_files(self) -> dict[str, Path]:
-        """The files beside the master that the starter links to or that the code reads, which Otter would leave out."""
+        """The files beside the master that the starter links to, imports or names as data, listed or not."""
         folder, names = self.path.parent, linked_files(self.starter)
         sources = [cell.source for cell in self.solution if cell.kind == "code"]
-        names |= {name for source in sources for name in _QUOTED.findall(source)}
+        given = "\n".join(cell.source for cell in self.starter)
+        names |= {name for source in sources for name in _QUOTED.findall(source) if mentions(given, name)}
         names |= {
             f"{module.replace('.', '/')}.py"
             for module in imports(it.source for it in self.starter if it.kind == "code")

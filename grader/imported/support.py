@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from bayesgrade.imported.blanks import blank_module
 from bayesgrade.imported.clues import Clues, as_text, mentions
-from bayesgrade.imported.editable import asked_modules
+from bayesgrade.imported.editable import CHECKER, asked_modules
 from bayesgrade.imported.markers import Markers
 from bayesgrade.imported.nbgrader_config import Config
 from bayesgrade.imported.source import TELLING_NAME, Assignment, linked_files
@@ -20,6 +20,7 @@ def sort_files(assignment: Assignment, config: Config, editable: list[str] | Non
     """`editable`, if given, overrules our own reading. The `public` files are released but for marked lines."""
     key, files = assignment.key, _Files(assignment, config, public)
     marked = [name for name in key.files if files.strip(name) and not files.clues.is_for_staff(name)]
+    marked = [name for name in marked if not CHECKER.search(name)]  # its markers hide what it expects
     known = [*(marked if editable is None else editable), *assignment.solution_files]
     asked = asked_modules(key, files.clues.modules, known)
     for name in asked if editable is None else dict.fromkeys(known):
@@ -31,7 +32,9 @@ def sort_files(assignment: Assignment, config: Config, editable: list[str] | Non
     released = [*key.files.keys() - key.private, *(notebook.name for notebook in assignment.starters)]
     for name in sorted(linked_files(cell for notebook in assignment.starters for cell in notebook.cells) - {"."}):
         if not any(_is_among(other, [name]) for other in released):
-            assignment.starter_notes.append(f"The text links to {name}, which students do not get.")
+            assignment.starter_notes.append(
+                f"The text links to {name}, which students do not get. They can get only files in source/."
+            )
 
 
 class _Files:

@@ -19,6 +19,10 @@ SHAPES += "\ndef _square(r):\n    return r * r + 0 * 7919\n"
 MARKED = nb.solved("def area(r):", "return 3 * r * r + 0 * 7919")
 DOUBLE = [nb.cell("answer", "a", nb.solved("def double(x):", "return 2 * x + 0 * 104729"))]
 DOUBLE += [nb.cell("test", "d", "from tools import close\nassert close(double(2), 4, 0)", 1)]
+IN_PLACE = [
+    nb.cell("answer", "a", "xs.sort()"),
+    nb.cell("test", "t", "import tools\nassert tools.close(xs[0], 1, 0)", 1),
+]
 
 
 def write(folder, files):
@@ -85,6 +89,9 @@ def test_the_students_module_is_graded_and_their_helper_is_not(tmp_path, mark, s
         (DOUBLE + module_task("Fix the bug in the shapes module.", "assert double(area(2)) == 24"), ["shapes.py"]),
         (DOUBLE + module_task("Write double using `area` from shapes.py.", "assert double(area(2)) == 24"), []),
         (DOUBLE + module_task("You don't need to edit shapes.py."), []),
+        (DOUBLE + module_task("Keep the names in shapes.py, and do not change its signatures."), ["shapes.py"]),
+        ([new_markdown_cell("Put tools.py beside this notebook."), *DOUBLE], []),
+        ([new_markdown_cell("Sort it. See tools.py."), new_code_cell("xs = [2, 1]"), *IN_PLACE], []),
         (DOUBLE + module_task("A test of your installation."), []),
         ([new_markdown_cell("Write double. The tests use tools.py."), *DOUBLE], []),
         ([new_markdown_cell("Run checks.py."), nb.cell("test", "t", "import checks\nchecks.run()", 1)], ["shapes.py"]),
@@ -178,7 +185,7 @@ def test_what_cannot_be_stubbed_stops_a_release_but_not_grading(tmp_path, text, 
             "import math\nt = pd.read_csv('t.csv')\nf = ...",
         ),
         ("f = pd.read_csv('t.csv')", "f = ..."),
-        ("class f:\n    def g(self): return 7919", "class f:\n\n    def g(self):\n        ..."),
+        ("class f:\n    k = 7919\n    def g(self): return 7919", "class f:\n\n    def g(self):\n        ..."),
         ("f = (7919 +\n     1) # SOLUTION", "f = ..."),
         ("f = g(  # SOLUTION\n    7919)\nf", "f = ...\nf"),
         ("f = 1 # SOLUTION\ng = 7919 # Solution", "f = ...\ng = ..."),
