@@ -104,8 +104,10 @@ class Nbgrader:
         self.shell.user_ns.pop("_exit_code", None)
 
         def listen(text: str) -> int:
-            is_passed_on = sys._getframe(1).f_code.co_name == "flush"  # from a program, or from compiled code
-            if text and len(heard) < 100 and not is_passed_on and not self.code.noise.is_being_written():
+            writer = sys._getframe(1)
+            is_passed_on = writer.f_code.co_name == "flush"  # from a program, or from compiled code
+            is_progress = writer.f_globals.get("__name__") == "unittest.runner" and "FAILED" not in text
+            if text and len(heard) < 100 and not (is_passed_on or is_progress or self.code.noise.is_being_written()):
                 heard.append(text)
             return len(text) if case["hidden"] else write(text)
 

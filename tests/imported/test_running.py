@@ -146,6 +146,7 @@ NOISES = [
     "import warnings; warnings.warn(f'old {x}')",
     "np.log(np.zeros(1))",
     "print(x)",
+    "for n in range(50_000): print(n)",
     "print('.', end='', flush=True)",
     "import sys; print(x, file=sys.stderr)",
     "import logging; logging.warning(x)",
@@ -171,6 +172,12 @@ def test_a_test_may_fail_by_writing_to_standard_error(scores):
     rows = [((FUNCTION[0], report), [RIGHT], 0) for report in reports]
     incidental = ["assert np.log(f@(0)) < 0", "!echo fine >&2", "import tqdm; list(tqdm.trange(f@(1)))"]
     scores("nbgrader", rows + [((FUNCTION[0], test), [RIGHT], 1) for test in incidental])
+
+
+def test_a_test_cell_may_run_unittest(scores):
+    test = "import unittest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(f@(2), 4)\n"
+    task = FUNCTION[0], f"{test}unittest.main(argv=[''], exit=False)"
+    scores("nbgrader", [(task, [RIGHT], 1), (task, ["f@ = abs"], 0)])
 
 
 def test_prints_count_where_the_task_is_to_print(scores):
