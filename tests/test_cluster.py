@@ -13,7 +13,7 @@ import psutil
 import pytest
 from ci.course import CUBES, FILES, HALF_RIGHT, MISTAKEN, RIGHT, invoke
 from distributed import Client
-from helpers import CORPUS, cells_of, cli_json, failed, key_of, notebook, wrong_solutions
+from helpers import CORPUS, altered, cells_of, cli_json, failed, key_of, notebook, wrong_solutions
 
 from bayesgrade import cluster
 from bayesgrade.errors import UserError
@@ -162,7 +162,8 @@ def test_a_notebook_reaches_neither_the_scheduler_nor_the_worker_unless_unconfin
     ]
     hand_in(tmp_path, [[RIGHT, *tries]])
     confined, free = (it.result for sandbox in (True, False) for _, it in batch(two, own, tmp_path, sandbox=sandbox))
-    assert len(confined.notes) == len(tries) and all("raised" in note for note in confined.notes)
+    *refusals, advice = confined.notes
+    assert len(refusals) == len(tries) and all("raised" in note for note in refusals) and "no network" in advice
     assert (free.notes, free.sandbox) == ([], "none")
     assert confined.score == free.score == free.auto_max_score
 
@@ -173,7 +174,7 @@ def test_a_library_that_only_the_worker_lacks_is_not_the_students_fault(two, own
     (info / "top_level.txt").write_text("only_here\n")
     monkeypatch.syspath_prepend(info.parent)
     uses = [f"import {module}\ndef width(xs): return {module}.ptp(xs)" for module in ("only_here", "nowhere")]
-    folder = hand_in(tmp_path / "class", [[RIGHT, cell] for cell in uses])
+    folder = hand_in(tmp_path / "class", [altered([RIGHT], cell) for cell in uses])
     results = {submission.student: outcome.result for submission, outcome in batch(two, own, folder, jobs=1)}
     assert (results["s001"].status, results["s001"].score) == ("grader-error", None)
     assert "lacks only_here" in results["s001"].message and failed(results["s002"]) == {"width"}
