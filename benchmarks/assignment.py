@@ -16,9 +16,9 @@ from peers import peer
 
 from bayesgrade.checks import Close, SameSet
 from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.kernel.inside.codec import decode
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import write_new
+from bayesgrade.protocol.codec import decode
 
 
 @cache

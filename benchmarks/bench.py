@@ -19,7 +19,7 @@ from classes import filled, style_of, write_class
 from measure import OURS, Measured, run
 
 from bayesgrade.kernel.inside.pictures import print_figure
-from bayesgrade.kernel.inside.runner import run_plan
+from bayesgrade.replay.runner import run_plan
 
 
 @dataclass

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from bayesgrade.exercise import builtin_folders, lesson, stubs
-from bayesgrade.exercise.authored import Authored
+from bayesgrade.authoring.authored import Authored
+from bayesgrade.handout import lesson, stubs
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import dumps
+from bayesgrade.package import course
 
 CORPUS = Path(__file__).resolve().parent.parent / "tests" / "corpus"
 # Right, but the lesson's own cells raise with them: one empties the worked network, one needs a later task.
@@ -25,7 +26,7 @@ ACCIDENTS = ["1 / 0", "def unfinished(:", "import os\nos._exit(1)", "import ctyp
 
 @cache
 def exercise_of(name: str) -> Authored:
-    return Authored(builtin_folders()[name])
+    return Authored(course()[name])
 
 
 @cache
@@ -132,7 +133,7 @@ def _starter(name: str) -> Notebook:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("name", choices=builtin_folders(), metavar="EXERCISE")
+    parser.add_argument("name", choices=course(), metavar="EXERCISE")
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--students", type=int, default=60)
     parser.add_argument("--kind", choices=["right", "wrong", "broken"], default="right")

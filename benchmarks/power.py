@@ -12,9 +12,9 @@ from functools import partial
 import matplotlib.pyplot as plt
 import numpy as np
 
-from bayesgrade.exercise import load
-from bayesgrade.exercise.recorder import Mistake
-from bayesgrade.exercise.workshop import Workshop, workshop
+from bayesgrade.authoring.recorder import Mistake
+from bayesgrade.authoring.solution import SolutionRunner, running_solution
+from bayesgrade.grading.load import load
 from bayesgrade.reference import binomial_pmf, coverage_interval
 
 FAULTS = ["n - 1 flips", "never changes", "theory"]
@@ -73,15 +73,15 @@ def failures(name: str, seeds: int) -> Counter[tuple[str, str]]:
     """How many seeds failed each question with each fault. Only ordinary cases count as catching one."""
     exercise, found = load(name), Counter[tuple[str, str]]()
     replaced = {code.__name__: (of, code) for of, code in WRONG[name].items()}
-    with workshop(exercise, 0) as (_, solution):
+    with running_solution(exercise, 0) as (_, solution):
         for seed in range(1, seeds + 1):
-            shop = Workshop(exercise, -seed)  # other random numbers than the key's
+            runner = SolutionRunner(exercise, -seed)  # other random numbers than the key's
             for question in exercise.key(seed, replaced).questions:
                 of, code = replaced[question.name]
-                run = partial(shop.answers, question.plan, question.name, solution)
+                run = partial(runner.answers, question.plan, question.name, solution)
                 found[question.name, "right"] += bool(question.faults(run()))
                 for fault in FAULTS:
-                    with shop.overlaid(solution, Mistake(_bound(code, fault), of)):
+                    with runner.overlaid(solution, Mistake(_bound(code, fault), of)):
                         faults = question.faults(run())
                     assert all(why.kind != "raised" for _, why in faults), faults
                     found[question.name, fault] += any(not check.edge for check, _ in faults)

@@ -139,10 +139,10 @@ def big(bench: Bench, name: str) -> Iterator[Row]:
 
 
 def review(bench: Bench, name: str) -> Iterator[Row]:
-    """term.py prints its own lines."""
+    """large_class.py prints its own lines."""
     start = time.perf_counter()
     if not term.at_scale(bench.folder(), bench.large // 3):
-        raise RuntimeError("A target of term.py is missed.")
+        raise RuntimeError("A target of large_class.py is missed.")
     yield Row("all of the lines above", time.perf_counter() - start)
 
 

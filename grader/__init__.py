@@ -8,6 +8,6 @@ def check(*questions: str, exercise: str | None = None) -> None:
 
     While the notebook is being graded, this does nothing.
     """
-    from bayesgrade.inline import check_namespace
+    from .grading.inline import check_namespace
 
     check_namespace(sys._getframe(1).f_globals, questions, exercise)

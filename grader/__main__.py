@@ -1,3 +1,3 @@
-from bayesgrade.cli import main
+from .cli import main
 
 main(prog_name="bayesgrade")

@@ -1,12 +1,12 @@
 """What an exercise's questions.py and mistakes.py import."""
 
-from bayesgrade.checks.boxes import Boxes
-from bayesgrade.checks.chance import DrawnFrom, Share
-from bayesgrade.checks.line import Line
-from bayesgrade.checks.plots import Curves, Histogram, Points
-from bayesgrade.checks.rules import Satisfies
-from bayesgrade.checks.values import Close, Equal, Raises, SameSet
-from bayesgrade.exercise.recorder import Cases, Recorded, Rng, mistake, question
+from .authoring.recorder import Cases, Recorded, Rng, mistake, question
+from .checks.boxes import Boxes
+from .checks.chance import DrawnFrom, Share
+from .checks.line import Line
+from .checks.plots import Curves, Histogram, Points
+from .checks.rules import Satisfies
+from .checks.values import Close, Equal, Raises, SameSet
 
 __all__ = [
     "Boxes",

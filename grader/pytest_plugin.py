@@ -13,4 +13,4 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("bayesgrade"):
-        config.pluginmanager.import_plugin("bayesgrade.ci.collection")
+        config.pluginmanager.import_plugin("bayesgrade.services.pytest_hooks")

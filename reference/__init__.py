@@ -1,25 +1,10 @@
 """The mathematics of the course: the answer key of every exercise, and a library for instructors."""
 
-from bayesgrade.reference.bayes_net import (
-    d_separated,
-    joint,
-    marginal,
-    markov_blanket,
-    parameter_count,
-    query,
-    topological_order,
-)
-from bayesgrade.reference.bayes_rule import (
-    bayes_update,
-    conjugate_update,
-    evidence,
-    grid_posterior,
-    most_probable,
-    plot_grid_posterior,
-)
-from bayesgrade.reference.beta_posterior import BetaPosterior, bernoulli_likelihood, plot_posteriors, simulate_flips
-from bayesgrade.reference.bif import read_bif
-from bayesgrade.reference.concentration import (
+from .bayes_net import d_separated, joint, marginal, markov_blanket, parameter_count, query, topological_order
+from .bayes_rule import bayes_update, conjugate_update, evidence, grid_posterior, most_probable, plot_grid_posterior
+from .beta_posterior import BetaPosterior, bernoulli_likelihood, plot_posteriors, simulate_flips
+from .bif import read_bif
+from .concentration import (
     concentration_study,
     flips_needed,
     plot_boxes,
@@ -27,14 +12,8 @@ from bayesgrade.reference.concentration import (
     posterior_mean,
     posterior_variance,
 )
-from bayesgrade.reference.frequency import Frequentist, binomial_pmf, compare, indicator_variance, plot_comparison
-from bayesgrade.reference.intervals import (
-    coverage_interval,
-    coverage_rate,
-    interval_probability,
-    plot_probability_path,
-    probability_path,
-)
+from .frequency import Frequentist, binomial_pmf, compare, indicator_variance, plot_comparison
+from .intervals import coverage_interval, coverage_rate, interval_probability, plot_probability_path, probability_path
 
 __all__ = [
     "BetaPosterior",

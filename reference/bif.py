@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.reference.bayes_net import marginal
+from .bayes_net import marginal
 
 # A word runs up to space, punctuation or a comment, so states such as Asy/Patch and >=7.5 are words.
 _TOKEN = re.compile(r'(\s+|//[^\n]*|/\*.*?\*/)|("[^"]*"|[{}()\[\],;|]|(?:[^\s{}()\[\],;|"/]|/(?![/*]))+|.)', re.DOTALL)

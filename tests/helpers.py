@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from bayesgrade.exercise import load
-from bayesgrade.grading import Work, grade_work
+from bayesgrade.grading.load import load
+from bayesgrade.grading.submission import Work, grade_work
 from bayesgrade.notebook.analysis import binds, changes
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.work import parse_cell

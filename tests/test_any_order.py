@@ -20,11 +20,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 from intake.downloads import lay_out
 
-from bayesgrade import batch
 from bayesgrade.cli import main
-from bayesgrade.exercise import load
 from bayesgrade.gradebook import changes, open_gradebook
 from bayesgrade.gradebook.people import People
+from bayesgrade.grading import batch
+from bayesgrade.grading.load import load
 from bayesgrade.intake import collect
 from bayesgrade.review.app import create_app
 from bayesgrade.review.server import Publisher

@@ -11,14 +11,14 @@ from contextlib import ExitStack, contextmanager
 import dask
 import psutil
 import pytest
-from ci.course import CUBES, FILES, HALF_RIGHT, MISTAKEN, RIGHT, invoke
 from distributed import Client
 from helpers import CORPUS, altered, cells_of, cli_json, failed, key_of, notebook, wrong_solutions
+from services.course import CUBES, FILES, HALF_RIGHT, MISTAKEN, RIGHT, invoke
 
-from bayesgrade import cluster
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
-from bayesgrade.grading import Work, grade_work
+from bayesgrade.grading import cluster
+from bayesgrade.grading.load import load
+from bayesgrade.grading.submission import Work, grade_work
 from bayesgrade.intake import collect
 
 PAUSE = "import time; time.sleep(0.5)"  # so that a batch is still running when a test breaks something
@@ -245,5 +245,5 @@ def test_an_unreachable_scheduler(own, folder, tmp_path):
 
 def test_the_extra_is_named_when_dask_is_missing(own, folder, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "bayesgrade.cluster")
+    monkeypatch.delitem(sys.modules, "bayesgrade.grading.cluster")
     assert "bayesgrade[cluster]" in refusal("grade", own, folder, "--out", tmp_path, "--cluster", "unused")

@@ -4,7 +4,7 @@ import nbformat
 from click.testing import CliRunner
 from helpers import cli, failed
 
-from bayesgrade import demo
+from bayesgrade.class_run import demo
 from bayesgrade.cli import main
 from bayesgrade.gradebook import open_gradebook
 

@@ -5,9 +5,9 @@ from helpers import notebook
 from nbclient import NotebookClient
 
 import bayesgrade
-from bayesgrade.exercise import load
-from bayesgrade.exercise.new import create
-from bayesgrade.exercise.release import release
+from bayesgrade.authoring.new import create
+from bayesgrade.grading.load import load
+from bayesgrade.handout.release import release
 
 PMF = "import math\ndef binomial_pmf(k, n, p): return math.comb(n, k) * p**k * (1 - p) ** (n - k)"
 RAISES = "def indicator_variance(k, n, p): return 1 / 0"

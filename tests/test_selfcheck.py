@@ -8,13 +8,14 @@ import pytest
 from helpers import cli, cli_json, failed, notebook
 from imported import nbgrader_course
 
+from bayesgrade.authoring.new import create
 from bayesgrade.errors import Unreadable
-from bayesgrade.exercise import builtin_folders, load
-from bayesgrade.exercise.new import create
-from bayesgrade.exercise.release import release
+from bayesgrade.grading.load import load
+from bayesgrade.grading.selfcheck import Checker, find_exercise
+from bayesgrade.handout.release import release
 from bayesgrade.imported.convert import convert
 from bayesgrade.notebook.write import dumps
-from bayesgrade.selfcheck import Checker, find_exercise
+from bayesgrade.package import course
 
 EVIDENCE = "def evidence(prior, likelihood): return prior @ likelihood"
 
@@ -25,14 +26,14 @@ def save(folder, made, label):
     return path
 
 
-@pytest.mark.parametrize("name", builtin_folders())
+@pytest.mark.parametrize("name", course())
 def test_the_exercise_is_found_whatever_the_metadata(tmp_path, name):
     for label in (name, None, "frequency"):
         assert find_exercise(save(tmp_path, load(name).starter(), label)).name == name
 
 
 def test_a_private_copy_is_told_from_its_original(tmp_path):
-    create(tmp_path / "mine", "bayes-rule")
+    create(tmp_path / "mine", load("bayes-rule"))
     starter, out = load(tmp_path / "mine").starter(), tmp_path / "out"
     with pytest.raises(Unreadable, match="not clear which exercise"):
         find_exercise(save(tmp_path, starter, "mine"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bayesgrade.ci.wheel import own_wheel
+from bayesgrade.services.wheel import own_wheel
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = {"grader": "bayesgrade", **{name: f"bayesgrade/{name}" for name in ("exercises", "reference", "templates")}}

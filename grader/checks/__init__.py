@@ -1,12 +1,12 @@
 """The ways in which an answer is compared with the solution's. Each check is plain data with a `judge` method."""
 
-from bayesgrade.checks.base import Check, Fault
-from bayesgrade.checks.boxes import Boxes
-from bayesgrade.checks.chance import DrawnFrom, Share
-from bayesgrade.checks.line import Line
-from bayesgrade.checks.plots import Curves, Histogram, Points
-from bayesgrade.checks.rules import Satisfies
-from bayesgrade.checks.values import Close, Equal, Raises, SameSet
+from .base import Check, Fault
+from .boxes import Boxes
+from .chance import DrawnFrom, Share
+from .line import Line
+from .plots import Curves, Histogram, Points
+from .rules import Satisfies
+from .values import Close, Equal, Raises, SameSet
 
 KINDS = {
     kind.__name__: kind

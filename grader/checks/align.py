@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bayesgrade.checks.base import Fault
-from bayesgrade.checks.columns import Column, Columns, Pair, leading_keys, pair_columns, read
-from bayesgrade.checks.data import as_number, as_sequence, show
-from bayesgrade.checks.labels import label, respelt, same_times
-from bayesgrade.checks.order import Agree, is_in_order, is_sorted
-from bayesgrade.checks.rows import Allowed, pair_equal, pair_rows
-from bayesgrade.kernel.inside.codec import Table
+from ..protocol.codec import Table
+from .base import Fault
+from .columns import Column, Columns, Pair, leading_keys, pair_columns, read
+from .data import as_number, as_sequence, show
+from .labels import label, respelt, same_times
+from .order import Agree, is_in_order, is_sorted
+from .rows import Allowed, pair_equal, pair_rows
 
 
 @dataclass(frozen=True)

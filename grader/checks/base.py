@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.data import show
-from bayesgrade.kernel.inside.codec import Failure, Ref
-from bayesgrade.kernel.inside.stops import Reason
-from bayesgrade.result import Chart, Graph, Trace
+from ..protocol.codec import Failure, Ref
+from ..protocol.stops import Reason
+from ..result import Chart, Graph, Trace
+from .data import show
 
 MOST_POINTS = 200  # of a series in a picture
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks.base import Fault, trace
-from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Shape, flats, shapes
-from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.names import pair
-from bayesgrade.checks.places import Axis, Places, alignments, counts_up, read_places
-from bayesgrade.checks.series import MISNAMED, NOTHING, Plot
-from bayesgrade.result import Chart
+from ..result import Chart
+from .base import Fault, trace
+from .data import show
+from .drawing import Shape, flats, shapes
+from .memo import remembered
+from .names import pair
+from .places import Axis, Places, alignments, counts_up, read_places
+from .series import MISNAMED, NOTHING, Plot
 
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]
 # Boxes may be made from samples. For a bell curve these are a fifth of a standard deviation; a whisker moved

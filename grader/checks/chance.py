@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks import law
-from bayesgrade.checks.base import Check, Fault, trace
-from bayesgrade.checks.data import as_reals, show
-from bayesgrade.checks.values import wrong_shape
-from bayesgrade.result import Chart
+from ..result import Chart
+from . import law
+from .base import Check, Fault, trace
+from .data import as_reals, show
+from .values import wrong_shape
 
 UNCANNY = 1e-11  # far below any alarm, since the shares of one call may have come from one seed
 

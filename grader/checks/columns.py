@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bayesgrade.checks.data import as_mapping, as_sequence, is_missing
-from bayesgrade.checks.labels import label, respelt
-from bayesgrade.checks.rows import pair_equal
-from bayesgrade.kernel.inside.codec import Table
-from bayesgrade.kernel.inside.times import Interval, Time
+from ..protocol.codec import Table
+from ..protocol.times import Interval, Time
+from .data import as_mapping, as_sequence, is_missing
+from .labels import label, respelt
+from .rows import pair_equal
 
 COUNTS = ("count", "proportion")  # what `value_counts` names its result
 OLD_NUMBERS = ("index", "level_0", "level_1")  # what `reset_index` names the row numbers that it keeps

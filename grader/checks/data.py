@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
-from bayesgrade.kernel.inside.times import Interval, Time
-from bayesgrade.text import count, shorten
+from ..protocol.codec import Failure, Opaque, Printed, Table
+from ..protocol.times import Interval, Time
+from ..text import count, shorten
 
 SHOWN = 12  # entries of a container
 HUGE = 2**53  # from here on, floats cannot tell whole numbers apart

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.places import Axis, Places, read_axis, read_places
-from bayesgrade.text import count
+from ..text import count
+from .memo import remembered
+from .places import Axis, Places, read_axis, read_places
 
 DIRECT = ("line", "markers", "bars")
 MOST_SHAPES = 3000

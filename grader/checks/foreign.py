@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside.codec import decode, encode
-from bayesgrade.kernel.inside.system import remove
-from bayesgrade.kernel.launcher import environment
+from ..errors import GraderError
+from ..kernel.inside.system import remove
+from ..kernel.launcher import environment
+from ..protocol.codec import decode, encode
 
 SECONDS = 60  # of CPU time, for all the rules of one run
 
@@ -41,8 +41,8 @@ def _process(owner: int) -> subprocess.Popen[str]:
 
 
 def _serve(folder: Path) -> None:
-    from bayesgrade.checks.rules import apply
-    from bayesgrade.sandbox import Sandbox, best_mode
+    from ..sandbox import Sandbox, best_mode
+    from .rules import apply
 
     if best_mode() == "landlock":  # elsewhere `check` may run the notebook itself unconfined
         import resource

@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from bayesgrade.checks.data import as_number, as_sequence, is_missing, show
-from bayesgrade.kernel.inside.codec import Failure, Opaque
-from bayesgrade.kernel.inside.times import DAY, Interval, Time, read_time
+from ..protocol.codec import Failure, Opaque
+from ..protocol.times import DAY, Interval, Time, read_time
+from .data import as_number, as_sequence, is_missing, show
 
 Spelling = Callable[[list[Any]], list[Any] | None]  # all the labels in a common form, if they have it
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.series import Series
+from .series import Series
 
 
 @dataclass

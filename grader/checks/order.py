@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks.data import is_missing
-from bayesgrade.kernel.inside.times import Time
+from ..protocol.times import Time
+from .data import is_missing
 
 Agree = Callable[[list[Any], list[Any]], bool]  # whether two columns hold the same values, in the same order
 TELLING_TIES = 4  # so many ties, all in order by a second column, show that the solution sorted by that too

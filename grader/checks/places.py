@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bayesgrade.checks.names import as_days, as_number, number_in, pair
+from .names import as_days, as_number, number_in, pair
 
 SPREAD = 0.41  # how far markers and bars are spread to either side of their category
 

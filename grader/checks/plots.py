@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks import law
-from bayesgrade.checks.base import Fault, trace
-from bayesgrade.checks.chance import chart_counts, judge_counts
-from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Shape, all_series, plain_series, readings, shapes
-from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.series import MISNAMED, NOTHING, Plot, Series, aligned, same_way
-from bayesgrade.result import Chart
+from ..result import Chart
+from . import law
+from .base import Fault, trace
+from .chance import chart_counts, judge_counts
+from .data import show
+from .drawing import Shape, all_series, plain_series, readings, shapes
+from .memo import remembered
+from .series import MISNAMED, NOTHING, Plot, Series, aligned, same_way
 
 
 @dataclass

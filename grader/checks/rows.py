@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks.data import HUGE, as_number, as_sequence, is_missing
-from bayesgrade.checks.labels import label
-from bayesgrade.kernel.inside.times import SECOND, Time
+from ..protocol.times import SECOND, Time
+from .data import HUGE, as_number, as_sequence, is_missing
+from .labels import label
 
 Allowed = Callable[[np.ndarray], np.ndarray]  # how far from each of a column's numbers another may lie
 Row = tuple[Any, Any]  # a label, which must be equal, and the values

@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.base import Check, Fault
-from bayesgrade.checks.data import as_mapping, as_sequence, describe
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside.codec import Printed, Table, decode, encode
-from bayesgrade.kernel.inside.times import Time
+from ..errors import GraderError
+from ..protocol.codec import Printed, Table, decode, encode
+from ..protocol.times import Time
+from .base import Check, Fault
+from .data import as_mapping, as_sequence, describe
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Satisfies(Check):
         if got is None or isinstance(got, Printed):
             return Fault("none", "Your answer is None.")
         if self.foreign:
-            from bayesgrade.checks.foreign import apply_confined
+            from .foreign import apply_confined
 
             kind, text = apply_confined(self.rule, plain(got), self.facts)
         else:

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.base import Check, Fault, trace
-from bayesgrade.checks.data import show
-from bayesgrade.checks.drawing import Shape, plain_series, readings, shapes, summary, tidy
-from bayesgrade.checks.names import pair
-from bayesgrade.checks.places import alignments
-from bayesgrade.checks.wanted import wanted_series
-from bayesgrade.result import Chart
+from ..result import Chart
+from .base import Check, Fault, trace
+from .data import show
+from .drawing import Shape, plain_series, readings, shapes, summary, tidy
+from .names import pair
+from .places import alignments
+from .wanted import wanted_series
 
 NOTHING = Fault("blank", "Nothing was drawn.")
 MISNAMED = Fault("names", "The right values are drawn, but not under the right names.")

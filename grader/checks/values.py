@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bayesgrade.checks.align import Aligned, Rules, align
-from bayesgrade.checks.base import Check, Fault, failed, trace
-from bayesgrade.checks.data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
-from bayesgrade.checks.labels import label, respelt, same_times
-from bayesgrade.checks.rows import pair_equal
-from bayesgrade.kernel.inside.codec import Failure, Opaque, Printed, Table
-from bayesgrade.kernel.inside.times import SECOND, Interval, Time
-from bayesgrade.result import Chart
+from ..protocol.codec import Failure, Opaque, Printed, Table
+from ..protocol.times import SECOND, Interval, Time
+from ..result import Chart
+from .align import Aligned, Rules, align
+from .base import Check, Fault, failed, trace
+from .data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
+from .labels import label, respelt, same_times
+from .rows import pair_equal
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
 CHOICES = set("ABCDEFGH")  # a variable that holds one of these answers a multiple-choice question, in either case

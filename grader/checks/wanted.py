@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks.drawing import DIRECT, Shape, by_panel, finite, joined, shapes, standing
-from bayesgrade.checks.memo import remembered
-from bayesgrade.checks.places import is_even
+from .drawing import DIRECT, Shape, by_panel, finite, joined, shapes, standing
+from .memo import remembered
+from .places import is_even
 
 MOST_COLOURS = 12  # more of them, with no legend, are a scale and not groups
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from bayesgrade.errors import GraderError, UserError
+from ..errors import GraderError, UserError
 
 
 class Commands(click.Group):
@@ -30,7 +30,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (UserError, GraderError, OSError) as error:
-            from bayesgrade.text import printable
+            from ..text import printable
 
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2)

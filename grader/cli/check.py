@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from bayesgrade.result import Outcome, Result
+    from ..result import Outcome, Result
 
 
 def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
@@ -59,11 +59,11 @@ def command(
     if html and junit and os.path.realpath(html) == os.path.realpath(junit):
         raise click.UsageError("--html and --junit name the same file.")
     with _checker(notebook, exercise, questions, seed, bool(html), watch) as check:
-        from bayesgrade import disk
-        from bayesgrade.ci import github, job
-        from bayesgrade.ci.junit import junit_xml
-        from bayesgrade.report.page import feedback_page
-        from bayesgrade.report.terminal import show_result
+        from .. import disk
+        from ..report.junit import junit_xml
+        from ..report.page import feedback_page
+        from ..report.terminal import show_result
+        from ..services import github, job
 
         for again in _saves(notebook) if watch else [False]:
             start = time.monotonic()
@@ -95,19 +95,19 @@ def _checker(
     path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool, watch: bool
 ) -> Iterator[Callable[[], "Outcome"]]:
     if path.is_dir():
-        from bayesgrade.ci.upload import check_folder
+        from ..services.upload import check_folder
 
         yield lambda: check_folder(path, exercise, seed)
         return
-    from bayesgrade.ci import job
-    from bayesgrade.selfcheck import Checker
+    from ..grading.selfcheck import Checker
+    from ..services import job
 
     with Checker(exercise, seed, job.checkouts(), 100 if watch else 1) as checker, job.refusal_explained():
         yield checker.prepare(path, questions, page)
 
 
 def _exit_status(result: "Result", min_score: str | None) -> int:
-    from bayesgrade.errors import UserError
+    from ..errors import UserError
 
     if result.status != "graded":
         return 2

@@ -27,8 +27,9 @@ def _add_service(service: str, title: str) -> None:
     @click.option("--out", type=Path, metavar="FOLDER", help=f"[default: EXERCISE-{service}]")
     @with_packages
     def scaffold(exercise: str, install: str | None, out: Path | None, more: tuple[str, ...]) -> None:
-        from bayesgrade.ci.scaffold import repository, write_repository
-        from bayesgrade.exercise import builtin_folders, load
+        from ..grading.load import load
+        from ..package import course
+        from ..services.scaffold import repository, write_repository
 
         if not install:
             raise click.UsageError(
@@ -49,7 +50,7 @@ def _add_service(service: str, title: str) -> None:
             )
         else:
             click.echo("Push the folder as the repository that students copy.")
-        if exercise in builtin_folders():
+        if exercise in course():
             click.echo("The built-in course's answers come with bayesgrade, so a student who looks can find them.")
         click.echo(
             "\nA student can tamper with a score in their own repository, and it covers only the public inputs.\n"
@@ -84,12 +85,12 @@ def gradescope(
     reveal: bool,
 ) -> None:
     """Build the autograder zip for Gradescope."""
-    from bayesgrade.ci.scaffold import autograder, fitted, secret_questions, write_autograder
-    from bayesgrade.exercise import load
-    from bayesgrade.exercise.authored import QUESTIONS
-    from bayesgrade.exercise.key import Key
-    from bayesgrade.exercise.released import require_readable
-    from bayesgrade.text import points
+    from ..authoring.authored import QUESTIONS
+    from ..exercise.key import Key
+    from ..exercise.released import require_readable
+    from ..grading.load import load
+    from ..services.scaffold import autograder, fitted, secret_questions, write_autograder
+    from ..text import points
 
     loaded = load(exercise)
     private = loaded.private_seed  # refuses the students' copy, whatever the seed
@@ -122,8 +123,8 @@ def gradescope(
 @click.option("--out", type=Path, metavar="FOLDER", default=".", help="[default: this folder]")
 def wheel(out: Path) -> None:
     """Write this copy of bayesgrade as a wheel, for --install."""
-    from bayesgrade import disk
-    from bayesgrade.ci.wheel import own_wheel
+    from .. import disk
+    from ..services.wheel import own_wheel
 
     name, data = own_wheel()
     disk.write(out / name, data)

@@ -9,10 +9,11 @@ import click
 @click.option("--open", "browse", is_flag=True, help="Open the class's overview in a browser.")
 def command(out: Path, browse: bool) -> None:
     """Write a sample class of notebooks, and grade it. Never overwrites a notebook."""
-    from bayesgrade import demo, term
-    from bayesgrade.export.publish import INDEX
-    from bayesgrade.report.terminal import show_class
-    from bayesgrade.sandbox import best_mode
+    from ..class_run import demo
+    from ..class_run import run as term
+    from ..export.publish import INDEX
+    from ..report.terminal import show_class
+    from ..sandbox import best_mode
 
     exercise = demo.write_class(out)
     submissions, grades = out / demo.SUBMISSIONS, out / demo.GRADES

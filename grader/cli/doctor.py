@@ -8,16 +8,16 @@ def command(ctx: click.Context) -> None:
 
     Exits with 0 if `grade` can confine notebooks here, and with 1 if it cannot.
     """
-    from bayesgrade import sandbox
+    from .. import sandbox
 
     mode = sandbox.best_mode()
     if mode == "none":
         click.echo(sandbox.why_unconfined())
         ctx.exit(1)
 
-    from bayesgrade.sandbox import landlock
-    from bayesgrade.sandbox.probes import ANSWERS
-    from bayesgrade.sandbox.survey import survey
+    from ..doctor.probes import ANSWERS
+    from ..doctor.survey import survey
+    from ..sandbox import landlock
 
     abi = sandbox.landlock_abi()
     how = f"Landlock (ABI {abi}) and seccomp" if mode == "landlock" else "a separate user each, without Landlock"

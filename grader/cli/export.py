@@ -49,7 +49,7 @@ def command(
     FOLDER is what `grade` wrote. Several folders give totals. A student who has no final grade yet is left blank,
     never zero.
     """
-    from bayesgrade.export.run import export
-    from bayesgrade.report.terminal import show_lines
+    from ..export.run import export
+    from ..report.terminal import show_lines
 
     show_lines(export(folders, to, sheet, out, columns, scale))

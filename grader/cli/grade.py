@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bayesgrade.text import count, printable
+from ..text import count, printable
 
 if TYPE_CHECKING:
-    from bayesgrade.term import Run
+    from ..class_run.run import Run
 
 MOST_LISTED = 10
 
@@ -79,9 +79,9 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
     The folder remembers the roster, the seed, --reveal and the deadline options. To remove a seed or a deadline
     option, give it the value "none".
     """
-    from bayesgrade import term
-    from bayesgrade.gradebook.overview import totals
-    from bayesgrade.report.terminal import show_class, show_lines
+    from ..class_run import run as term
+    from ..gradebook.overview import totals
+    from ..report.terminal import show_class, show_lines
 
     def waiting() -> None:
         click.echo(f"Another run is grading into {out}. Waiting for it to end.", err=True)

@@ -15,8 +15,9 @@ def command(source: Path, out: Path, trial: bool) -> None:
     """
     import shlex
 
-    from bayesgrade.imported.convert import convert, try_solution
-    from bayesgrade.text import count, printable
+    from ..grading.trial import try_solution
+    from ..imported.convert import convert
+    from ..text import count, printable
 
     exercise, notes = convert(source, out)
     key = exercise.assignment.key

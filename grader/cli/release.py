@@ -11,9 +11,9 @@ def command(exercise: str, out: Path) -> None:
 
     Run it again after a correction. It never overwrites a notebook that has been changed.
     """
-    from bayesgrade.exercise import load
-    from bayesgrade.exercise.release import release
-    from bayesgrade.text import printable
+    from ..grading.load import load
+    from ..handout.release import release
+    from ..text import printable
 
     notes: list[str] = []
     for path in release(load(exercise), out, notes.append):

@@ -11,6 +11,6 @@ def command(folder: Path, port: int) -> None:
 
     FOLDER is the one that `grade --out` wrote. The app listens on this machine only, at a secret address.
     """
-    from bayesgrade.review.server import serve
+    from ..review.server import serve
 
     serve(folder, port, lambda url: click.echo(f"Open {url}\nAnyone who has this address can mark. Ctrl+C stops."))

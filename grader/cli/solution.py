@@ -8,8 +8,8 @@ import click
 @click.option("--out", type=Path, metavar="PATH", help="The file or folder. [default: EXERCISE-solution.ipynb]")
 def command(exercise: str, out: Path | None) -> None:
     """Write an exercise's worked notebook, with model answers. Never overwrites a file."""
-    from bayesgrade.exercise import load
-    from bayesgrade.exercise.release import write_notebook
+    from ..grading.load import load
+    from ..handout.release import write_notebook
 
     found = load(exercise)
     notebook = found.solution()

@@ -9,13 +9,14 @@ import click
 @click.option("--out", type=Path, metavar="PATH", help="The file or folder to write to. [default: EXERCISE.ipynb]")
 def command(exercise: str, out: Path | None) -> None:
     """Write an exercise's starter notebook, and its data. Never overwrites a file."""
-    from bayesgrade.exercise import builtin_folders, load
-    from bayesgrade.exercise.authored import Authored
-    from bayesgrade.exercise.release import write_notebook
+    from ..authoring.authored import Authored
+    from ..grading.load import load
+    from ..handout.release import write_notebook
+    from ..package import course
 
     found = load(exercise)
     if isinstance(found, Authored):
         found.refuse_leaks()
     path = write_notebook(found.starter(), found, out)
-    check = ["bayesgrade", "check", str(path), *([] if exercise in builtin_folders() else ["--exercise", exercise])]
+    check = ["bayesgrade", "check", str(path), *([] if exercise in course() else ["--exercise", exercise])]
     click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: {shlex.join(check)}")

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from bayesgrade.verify.findings import Mutant, Step
+    from ..verify.findings import Mutant, Step
 
 COLOURS = {"passed": "green", "failed": "red", "not verified": "yellow"}
 
@@ -29,9 +29,9 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
 
     Exits with 0 if no step failed, 1 if one did, and 2 if the exercise could not be verified.
     """
-    from bayesgrade.batch import cores
-    from bayesgrade.exercise import load
-    from bayesgrade.verify import FULL, QUICK, verify
+    from ..grading.batch import cores
+    from ..grading.load import load
+    from ..verify import FULL, QUICK, verify
 
     report = (lambda step: None) if as_json else _show_step
     findings = verify(load(exercise), QUICK if quick else FULL, min_caught / 100, jobs or cores(), report)
@@ -44,7 +44,7 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
 
 
 def _show_step(step: "Step") -> None:
-    from bayesgrade.text import printable
+    from ..text import printable
 
     click.echo(f"{click.style(step.status.ljust(12), fg=COLOURS[step.status])}  {step.name}: {step.summary}")
     for problem in step.problems:
@@ -52,7 +52,7 @@ def _show_step(step: "Step") -> None:
 
 
 def _show_mutants(title: str, mutants: list["Mutant"]) -> None:
-    from bayesgrade.text import printable
+    from ..text import printable
 
     if mutants:
         click.echo(printable(f"\n{title}, in {mutants[0].file}:"))

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import bayesgrade
-from bayesgrade.errors import UserError
-from bayesgrade.exercise import KEY_SUFFIX
-from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Notebook, Outline
-from bayesgrade.notebook.write import dumps
+from .. import package
+from ..errors import UserError
+from ..limits import Limits
+from ..notebook.model import Notebook, Outline
+from ..notebook.write import dumps
+from . import KEY_SUFFIX
 
 if TYPE_CHECKING:
-    from bayesgrade.grading import AnyKey
+    from ..grading.submission import AnyKey
 
 PUBLIC_SEED = 0
 
@@ -105,8 +105,7 @@ class Exercise:
     @property
     def digest(self) -> str:
         """Changes when the exercise or the code that grades it does."""
-        ours = sorted(Path(bayesgrade.__file__).parent.rglob("*.py"))
-        digest = hashlib.sha256()
-        for path in [*self.sources(), *ours]:
+        digest = hashlib.sha256(package.digest().encode())
+        for path in self.sources():
             digest.update(hashlib.sha256(path.read_bytes()).digest() + ascii(path.name).encode())
         return digest.hexdigest()[:32]

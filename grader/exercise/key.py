@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from bayesgrade.checks import KINDS, Check, Fault
-from bayesgrade.errors import UserError
-from bayesgrade.exercise.form import Form
-from bayesgrade.kernel.inside.codec import Ref, decode, encode
-from bayesgrade.kernel.inside.runner import Plan, called_names, roots
-from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Outline, Task
+from ..checks import KINDS, Check, Fault
+from ..checks.form import Form
+from ..errors import UserError
+from ..limits import Limits
+from ..notebook.model import Outline, Task
+from ..protocol.codec import Ref, decode, encode
+from ..replay.runner import Plan, called_names, roots
 
 FORMAT = 1
 # What feedback keeps back: nothing, the expected value, the case unless its call never ends, or the case always.

@@ -16,10 +16,10 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-import bayesgrade
-from bayesgrade.exercise import RECORD
-from bayesgrade.exercise.base import Exercise
-from bayesgrade.exercise.libraries import site_folders
+from .. import package
+from . import RECORD
+from .base import Exercise
+from .libraries import site_folders
 
 _OUTPUTS = (RECORD, "gradebook.db", "pyvenv.cfg")  # a folder with one of these is a release, grades or an environment
 _IMPORTING = ("importlib", "_frozen_importlib", "_frozen_importlib_external")
@@ -39,7 +39,7 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
         yield
     finally:
         _watchers.pop()
-    covered: list[str | Path] = [Path(bayesgrade.__file__).parent, *exercise.sources(), "/proc", "/sys", "/dev"]
+    covered: list[str | Path] = [package.CODE, *exercise.sources(), "/proc", "/sys", "/dev"]
     for path, written in seen.items():
         if str(path).startswith(_libraries()):
             continue

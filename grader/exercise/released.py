@@ -6,21 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bayesgrade.errors import UserError
-from bayesgrade.exercise.base import Exercise, Written
-from bayesgrade.notebook.model import Notebook, Outline
+from ..errors import UserError
+from ..notebook.model import Notebook, Outline
+from .base import Exercise, Written
 
 if TYPE_CHECKING:
-    from bayesgrade.exercise.key import Key, QuestionKey
-    from bayesgrade.grading import AnyKey
+    from ..grading.submission import AnyKey
+    from .key import Key, QuestionKey
 
 _DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
 
 
 class Released(Exercise):
     def __init__(self, path: Path) -> None:
-        from bayesgrade.exercise.key import FORMAT, Key
-        from bayesgrade.imported.key import ImportedKey
+        from ..imported.key import ImportedKey
+        from .key import FORMAT, Key
 
         self.folder = path.resolve()
         try:
@@ -75,7 +75,7 @@ class Released(Exercise):
 
 def require_readable(key: "Key", questions: Path) -> None:
     """Stop unless each check comes back from the key's file as it went in. An author's own kind of check cannot."""
-    from bayesgrade.exercise.key import Key
+    from .key import Key
 
     def kinds(question: "QuestionKey") -> list[type]:
         return [type(part) for check in question.checks for part in (check, *check.conditions)]

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
-from bayesgrade.errors import UserError
-from bayesgrade.exercise.base import Item, Written
-from bayesgrade.limits import Limits
+from ..errors import UserError
+from ..limits import Limits
+from .base import Item, Written
 
 NUMBER = (int, float)
 SETTINGS = {"name": str, "title": str, "seed": int, "solution": str, "preload": list, "data": list, "limits": dict}

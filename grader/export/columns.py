@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from bayesgrade.errors import UserError
-from bayesgrade.intake import Roster
-from bayesgrade.intake.sheet import Sheet, squash
-from bayesgrade.intake.worksheet import Worksheet
+from ..errors import UserError
+from ..intake import Roster
+from ..intake.sheet import Sheet, squash
+from ..intake.worksheet import Worksheet
 
 _HEADERS = {
     "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",

@@ -3,10 +3,10 @@
 import zipfile
 from pathlib import Path
 
-from bayesgrade.disk import replacing
-from bayesgrade.export.formats import FORMATS
-from bayesgrade.export.grades import Assignment, Grade
-from bayesgrade.gradebook.book import PAGE, page_of
+from ..disk import replacing
+from ..gradebook.book import PAGE, page_of
+from .formats import FORMATS
+from .grades import Assignment, Grade
 
 _WITH_FEEDBACK = ("graded", "unmarked", "unreadable")
 

@@ -8,8 +8,8 @@ from base64 import b64encode
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bayesgrade.gradebook.book import PAGE
-from bayesgrade.text import fenced
+from ..gradebook.book import PAGE
+from ..text import fenced
 
 if TYPE_CHECKING:
     from bs4 import Tag

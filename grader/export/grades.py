@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import UserError
-from bayesgrade.export.table import Row, grades_table, state
-from bayesgrade.gradebook.book import Gradebook
-from bayesgrade.intake import Roster
-from bayesgrade.text import shorten
+from ..errors import UserError
+from ..gradebook.book import Gradebook
+from ..intake import Roster
+from ..text import shorten
+from .table import Row, grades_table, state
 
 
 @dataclass(frozen=True)

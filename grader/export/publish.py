@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bayesgrade import disk
-from bayesgrade.export.grades import class_table
-from bayesgrade.export.table import encoded
-from bayesgrade.gradebook import Gradebook, database
-from bayesgrade.gradebook.book import PAGE, page_of
-from bayesgrade.gradebook.overview import overview
-from bayesgrade.gradebook.people import People
-from bayesgrade.report import environment
-from bayesgrade.report.page import feedback_page
+from .. import disk
+from ..gradebook import Gradebook, database
+from ..gradebook.book import PAGE, page_of
+from ..gradebook.overview import overview
+from ..gradebook.people import People
+from ..report import environment
+from ..report.page import feedback_page
+from .grades import class_table
+from .table import encoded
 
 GRADES, INDEX = "grades.csv", "index.html"
 

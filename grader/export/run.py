@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from bayesgrade.errors import UserError
-from bayesgrade.export import publish
-from bayesgrade.export.columns import choose_column
-from bayesgrade.export.feedback import undelivered, write_feedback
-from bayesgrade.export.grades import Assignment, class_table, read_assignment
-from bayesgrade.export.table import write_table
-from bayesgrade.export.totals import write_totals
-from bayesgrade.export.upload import fill, write_upload
-from bayesgrade.gradebook import Gradebook, open_gradebook
-from bayesgrade.intake import Roster, read_roster
-from bayesgrade.intake.sheet import OWN_ID
-from bayesgrade.text import count
+from ..errors import UserError
+from ..gradebook import Gradebook, open_gradebook
+from ..intake import Roster, read_roster
+from ..intake.sheet import OWN_ID
+from ..text import count
+from . import publish
+from .columns import choose_column
+from .feedback import undelivered, write_feedback
+from .grades import Assignment, class_table, read_assignment
+from .table import write_table
+from .totals import write_totals
+from .upload import fill, write_upload
 
 _SHEETS = {
     "canvas": "Canvas's gradebook export (Grades > Export)",

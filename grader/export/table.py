@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from bayesgrade.disk import replacing
-from bayesgrade.gradebook.marks import awaited
-from bayesgrade.result import Result
-from bayesgrade.text import points, printable
+from ..disk import replacing
+from ..gradebook.marks import awaited
+from ..result import Result
+from ..text import points, printable
 
 Row = Sequence[str | float | None]
 

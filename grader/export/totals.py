@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
-from bayesgrade.errors import UserError
-from bayesgrade.export.grades import Assignment, Grade
-from bayesgrade.export.table import Row, write_table
-from bayesgrade.intake import Roster
-from bayesgrade.intake.roster import Matching
+from ..errors import UserError
+from ..intake import Roster
+from ..intake.roster import Matching
+from .grades import Assignment, Grade
+from .table import Row, write_table
 
 
 def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> tuple[int, list[str]]:

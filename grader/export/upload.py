@@ -8,14 +8,14 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bayesgrade.errors import UserError
-from bayesgrade.export.columns import Column, number
-from bayesgrade.export.grades import Assignment
-from bayesgrade.export.table import Row, write_table
-from bayesgrade.intake import Roster
-from bayesgrade.intake.people import Person
-from bayesgrade.intake.sheet import ID_COLUMNS, OWN_ID, Sheet
-from bayesgrade.intake.worksheet import Worksheet
+from ..errors import UserError
+from ..intake import Roster
+from ..intake.people import Person
+from ..intake.sheet import ID_COLUMNS, OWN_ID, Sheet
+from ..intake.worksheet import Worksheet
+from .columns import Column, number
+from .grades import Assignment
+from .table import Row, write_table
 
 _IDENTITY = {
     "canvas": (

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from bayesgrade.gradebook import changes
-from bayesgrade.gradebook.book import Entry, Gradebook
-from bayesgrade.gradebook.marks import TOTAL, fingerprint
-from bayesgrade.result import Outcome
+from ..result import Outcome
+from . import changes
+from .book import Entry, Gradebook
+from .marks import TOTAL, fingerprint
 
 
 @dataclass

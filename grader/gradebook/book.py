@@ -13,13 +13,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bayesgrade.errors import UserError
-from bayesgrade.gradebook import database, marks
-from bayesgrade.gradebook.code import code_under
-from bayesgrade.gradebook.deadlines import Deadline
-from bayesgrade.gradebook.marks import Basis, Mark, Marks
-from bayesgrade.intake import Roster, folder_name
-from bayesgrade.result import QuestionResult, Result
+from ..errors import UserError
+from ..intake import Roster, folder_name
+from ..result import QuestionResult, Result
+from . import database, marks
+from .code import code_under
+from .deadlines import Deadline
+from .marks import Basis, Mark, Marks
 
 PAGE = "feedback.html"
 PENDING = "Grading has not finished. If it was stopped, grade this work again."
@@ -276,7 +276,7 @@ def open_gradebook(folder: Path, *, create: bool = False, check: bool = True) ->
             if check or database.version(db) < database.VERSION:
                 _check(book)
             if database.version(db) < database.VERSION:
-                from bayesgrade.gradebook.migration import migrate  # it builds on this module
+                from .migration import migrate  # it builds on this module
 
                 with book.writing():
                     migrate(book)

@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bayesgrade import text
-from bayesgrade.errors import UserError
-from bayesgrade.gradebook.book import Entry, Gradebook, Settings
-from bayesgrade.gradebook.marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
-from bayesgrade.result import Outcome
+from .. import text
+from ..errors import UserError
+from ..result import Outcome
+from .book import Entry, Gradebook, Settings
+from .marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
 ROUNDING = 1e-4  # lets 0.6667 stand for two thirds

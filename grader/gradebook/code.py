@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from bayesgrade.notebook import analysis
-from bayesgrade.notebook.work import parse_cell
-from bayesgrade.result import QuestionResult
+from ..notebook import analysis
+from ..notebook.work import parse_cell
+from ..result import QuestionResult
 
 
 class Statement(NamedTuple):

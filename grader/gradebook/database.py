@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bayesgrade import disk
-from bayesgrade.errors import UserError
+from .. import disk
+from ..errors import UserError
 
 FILE = "gradebook.db"
 APPLICATION = 0x42475244  # "BGRD": nbgrader's database has the same file name

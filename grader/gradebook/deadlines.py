@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import BaseModel
 
-from bayesgrade.errors import UserError
-from bayesgrade.text import count
+from ..errors import UserError
+from ..text import count
 
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\s*(\d{1,2}):(\d\d)(?::(\d\d))?\s*(.*)")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]\d|\d(?!\d)):?([0-5]\d)?", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from bayesgrade.gradebook import Gradebook
-from bayesgrade.gradebook.marks import Mark, fingerprint
+from . import Gradebook
+from .marks import Mark, fingerprint
 
 MOST_COMMENTS = 30
 

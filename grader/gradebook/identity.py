@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bayesgrade.gradebook.book import Gradebook, Settings
+from .book import Gradebook, Settings
 
 
 def difference(book: Gradebook, new: Settings, questions: Collection[str]) -> str:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bayesgrade.gradebook.deadlines import Lateness
-from bayesgrade.result import QuestionResult, Result
+from ..result import QuestionResult, Result
+from .deadlines import Lateness
 
 TOTAL = ""  # in place of a question's name: the whole submission
 

@@ -3,8 +3,8 @@
 import json
 import re
 
-from bayesgrade.gradebook import changes, database
-from bayesgrade.gradebook.book import Gradebook
+from . import changes, database
+from .book import Gradebook
 
 
 def migrate(book: Gradebook) -> None:

@@ -4,8 +4,8 @@ import json
 from statistics import mean, median
 from typing import Any
 
-from bayesgrade.gradebook import Gradebook
-from bayesgrade.text import points
+from ..text import points
+from . import Gradebook
 
 BINS = 10
 MOST_GROUPS = 12

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from bayesgrade.gradebook import Gradebook
-from bayesgrade.gradebook.book import page_of
+from . import Gradebook
+from .book import page_of
 
 
 class People:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bayesgrade.imported.key import Sheet, Slot
-from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.notebook.work import assigned, defined
+from ..notebook.model import Cell, Notebook
+from ..notebook.work import assigned, defined
+from .key import Sheet, Slot
 
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0

@@ -6,12 +6,12 @@ Headers, imports, file names, cell ids and names such as `q1` recur all through 
 import re
 from itertools import pairwise
 
-from bayesgrade.imported.align import GENERIC, plain, tagged
-from bayesgrade.imported.key import ImportedKey, Sheet
-from bayesgrade.notebook.choose import label
-from bayesgrade.notebook.model import Notebook
-from bayesgrade.notebook.work import assigned, code, defined, imported
-from bayesgrade.text import shorten
+from ..notebook.choose import label
+from ..notebook.model import Notebook
+from ..notebook.work import assigned, code, defined, imported
+from ..text import shorten
+from .align import GENERIC, plain, tagged
+from .key import ImportedKey, Sheet
 
 LESSON = 3  # a notebook with this many cells that are not the assignment's has a subject of its own
 SHORT = 2  # a name or two of this length, such as `x` and `df`, are in any notebook

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from bayesgrade.imported.code import is_blank, tree
-from bayesgrade.notebook.analysis import DEFINITIONS, IMPORTS, binds, is_stub, uses
+from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_stub, uses
+from .code import is_blank, tree
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _READS = re.compile(r"(\w+\.)*(read\w*|load\w*|genfromtxt|imread)")

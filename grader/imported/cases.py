@@ -12,9 +12,9 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from bayesgrade.imported.examples import Examples
-from bayesgrade.imported.noise import Noise
-from bayesgrade.imported.scalars import PLAIN, accept_numpy_truth, plain_truth
+from .examples import Examples
+from .noise import Noise
+from .scalars import PLAIN, accept_numpy_truth, plain_truth
 
 Data = dict[str, Any]
 SEEN = "__operand__"  # the builtin through which an assertion's operands pass

@@ -5,11 +5,11 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.imported.source import TELLING_NAME, Assignment
-from bayesgrade.limits import MB
-from bayesgrade.notebook.read import read
-from bayesgrade.notebook.work import code
+from ..errors import Unreadable
+from ..limits import MB
+from ..notebook.read import read
+from ..notebook.work import code
+from .source import TELLING_NAME, Assignment
 
 MOST_TEXT = 8 * MB  # a larger file is data
 SHORTEST_ANSWER = 8  # characters; a shorter one may turn up anywhere

@@ -5,8 +5,8 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from bayesgrade.notebook.analysis import DEFINITIONS, binds, changes, uses
-from bayesgrade.notebook.work import parse, parse_cell
+from ..notebook.analysis import DEFINITIONS, binds, changes, uses
+from ..notebook.work import parse, parse_cell
 
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
 

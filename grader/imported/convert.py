@@ -11,20 +11,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bayesgrade import disk
-from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.exercise import SETTINGS
-from bayesgrade.imported import otter_config
-from bayesgrade.imported.code import imports
-from bayesgrade.imported.exercise import FORMAT, SOURCE, Imported
-from bayesgrade.imported.marking import is_installed, missing_packages
-from bayesgrade.imported.nbgrader import read_nbgrader
-from bayesgrade.imported.nbgrader_config import Config, course_options
-from bayesgrade.imported.otter import CONFIG, Master
-from bayesgrade.imported.source import check_size, read_source
-from bayesgrade.intake.files import ZIP_ERRORS, escapes, read_entry
-from bayesgrade.notebook.work import code
-from bayesgrade.notebook.write import dumps
+from .. import disk
+from ..errors import Unreadable, UserError
+from ..exercise import SETTINGS
+from ..intake.files import ZIP_ERRORS, escapes, read_entry
+from ..notebook.work import code
+from ..notebook.write import dumps
+from .code import imports
+from .exercise import FORMAT, SOURCE, Imported
+from .marking import is_installed
+from .nbgrader.config import Config, course_options
+from .nbgrader.read import read_nbgrader
+from .otter import config as otter_config
+from .otter.read import CONFIG, Master
+from .source import check_size, read_source
 
 # Slow to import, and safe to fork afterwards: they start no thread and open no device.
 PRELOADED = {"numpy", "scipy", "pandas", "matplotlib", "sklearn", "statsmodels", "seaborn", "sympy", "networkx", "PIL"}
@@ -58,27 +58,6 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
         shutil.copytree(draft, out, dirs_exist_ok=True)
     exercise = Imported(out)
     return exercise, notes + exercise.assignment.notes + exercise.assignment.starter_notes
-
-
-def try_solution(exercise: Imported) -> Iterator[str]:
-    """A sentence on each thing that keeps the assignment's own solution from full marks."""
-    from bayesgrade.grading import Work, grade_work
-    from bayesgrade.kernel.launcher import Launcher
-    from bayesgrade.sandbox import best_mode
-
-    key, assignment = exercise.key(exercise.private_seed), exercise.assignment
-    if missing := missing_packages(key):
-        yield missing
-    if missing or not assignment.solutions:
-        return
-    files = assignment.solution_files | {notebook.name: dumps(notebook).encode() for notebook in assignment.solutions}
-    with Launcher(exercise.preload, best_mode(), [exercise.folder]) as launcher:
-        launcher.wait_until_ready()
-        result = grade_work(key, launcher, Work("solution", files=files), page=False).result
-    failed = [question for question in result.questions if question.status == "failed"]
-    yield from [f"The solution could not be graded: {result.message}"] if result.status != "graded" else []
-    yield from (f"The solution gets {it.score:g} of {it.max_score:g} on {it.name}. {it.message}" for it in failed)
-    yield from result.notes if failed else []
 
 
 def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]:

@@ -7,8 +7,8 @@ import io
 import sys
 from typing import Any
 
-from bayesgrade.imported.noise import Noise
-from bayesgrade.imported.scalars import accept_numpy_truth, plain_text
+from .noise import Noise
+from .scalars import accept_numpy_truth, plain_text
 
 
 class Output(io.StringIO):

@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesgrade.errors import UserError
-from bayesgrade.exercise import SETTINGS
-from bayesgrade.exercise.base import Exercise, Written
-from bayesgrade.exercise.settings import Toml, read_settings
-from bayesgrade.imported.nbgrader_config import Config
-from bayesgrade.notebook.model import Notebook, Outline
+from ..errors import UserError
+from ..exercise import SETTINGS
+from ..exercise.base import Exercise, Written
+from ..exercise.settings import Toml, read_settings
+from ..notebook.model import Notebook, Outline
+from .nbgrader.config import Config
 
 if TYPE_CHECKING:
-    from bayesgrade.imported.key import ImportedKey
-    from bayesgrade.imported.source import Assignment
+    from .key import ImportedKey
+    from .source import Assignment
 
 FORMAT = 1
 SOURCE = "source"
@@ -51,11 +51,11 @@ class Imported(Exercise):
 
     @cached_property
     def assignment(self) -> "Assignment":
-        from bayesgrade.imported.code import defined_names, tested_names
-        from bayesgrade.imported.nbgrader import read_nbgrader
-        from bayesgrade.imported.otter import Master, read_autograder
-        from bayesgrade.imported.support import sort_files
-        from bayesgrade.notebook.work import code
+        from ..notebook.work import code
+        from .code import defined_names, tested_names
+        from .nbgrader.read import read_nbgrader
+        from .otter.read import Master, read_autograder
+        from .support import sort_files
 
         source = self.folder / SOURCE
         if self.own["imported"] == "nbgrader":
@@ -141,7 +141,7 @@ class Imported(Exercise):
         return notes + ([] if self.assignment.starters else ["A zip holds no notebook, so hand out your own."])
 
     def _one(self, notebooks: list[Notebook]) -> Notebook:
-        from bayesgrade.imported.find import joined
+        from .find import joined
 
         if not notebooks:
             raise UserError(f"{self.name} came from an autograder zip, which holds no notebook. Import the master.")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.imported.align import GENERIC, divider, own_text, plain, tagged
-from bayesgrade.imported.belonging import why_foreign
-from bayesgrade.imported.key import ImportedKey, Sheet
-from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
-from bayesgrade.notebook.work import assigned, defined, imported
-from bayesgrade.text import shorten
+from ..errors import Unreadable
+from ..notebook.model import Cell, Notebook
+from ..notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from ..notebook.work import assigned, defined, imported
+from ..text import shorten
+from .align import GENERIC, divider, own_text, plain, tagged
+from .belonging import why_foreign
+from .key import ImportedKey, Sheet
 
 SCRATCH = 0.25  # a notebook with less of the assignment than this, next to another, is not the answer
 _DIVIDER = re.compile(r"<!-- notebook: (.+?) -->")

@@ -2,8 +2,8 @@
 
 import re
 
-from bayesgrade.imported.code import defined_names
-from bayesgrade.imported.key import ImportedKey, Sheet
+from .code import defined_names
+from .key import ImportedKey, Sheet
 
 # Python imports a package or a compiled file in place of a module of the same name.
 _STANDS_FOR = re.compile(r"(/__init__\.pyc?|\.[\w.-]*(so|pyd))$")

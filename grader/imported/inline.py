@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from bayesgrade.errors import UserError
-from bayesgrade.imported.cases import Code, run_case
-from bayesgrade.imported.key import ImportedKey
-from bayesgrade.imported.scoring import labels, test_result
-from bayesgrade.result import QuestionResult
+from ..errors import UserError
+from ..result import QuestionResult
+from .cases import Code, run_case
+from .key import ImportedKey
+from .scoring import labels, test_result
 
 
 def check_visible(key: ImportedKey, namespace: dict[str, Any]) -> list[QuestionResult]:

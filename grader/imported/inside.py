@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy
 
-from bayesgrade.imported.cases import WIDTH, Code, Data, run_case, show
+from .cases import WIDTH, Code, Data, run_case, show
 
 STARTS_PROGRAM = re.compile(r"^\s*(!|%%(bash|sh|script|python))|\b(os\.system|subprocess)\b", re.M)
 
@@ -54,7 +54,7 @@ class Nbgrader:
                 verdict = {"passed": False, "secret": bool(case["hidden"]), "kind": "stderr"}
                 verdict["detail"] = "" if case["hidden"] else "".join(heard)[:WIDTH]
         except BaseException as error:
-            self.shell.mend()
+            self.shell.restore_builtins()
             verdict = self.code.failure(error)
         self.job.report("verdict", f"test {name}", verdict)
         self.shell.events.trigger("post_execute")  # shows its figures
@@ -71,7 +71,7 @@ class Nbgrader:
             value = eval(compiled, self.shell.user_ns)
             if compiled.co_flags & inspect.CO_COROUTINE:
                 value = await value
-            self.shell.mend()
+            self.shell.restore_builtins()
             self.job.check_memory()
         if value is None or self.shell.displayhook.semicolon_at_end_of_expression(case["code"]):
             return {"passed": True}
@@ -180,7 +180,7 @@ class Otter:
                 else:
                     self.job.report("step", step, "")
                     verdict = run_case(self.code, test, number, namespace or self.shell.user_ns, module)
-                    self.shell.mend()
+                    self.shell.restore_builtins()
                     self.job.check_memory()
                 self.job.report("verdict", label, verdict)
 

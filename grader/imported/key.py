@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
-from bayesgrade.exercise.key import FORMAT, require_known
-from bayesgrade.imported.code import has_code, needed, tested_names
-from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Outline
+from ..exercise.key import FORMAT, require_known
+from ..limits import Limits
+from ..notebook.model import Outline
+from .code import has_code, needed, tested_names
 
 Tool = Literal["nbgrader", "otter"]
 Role = Literal["given", "locked", "answer", "test", "manual", "task"]

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from bayesgrade.imported.align import Alignment
-from bayesgrade.imported.code import is_blank, is_literal, is_placeholder, tree
-from bayesgrade.imported.key import Slot
-from bayesgrade.imported.restore import Step
-from bayesgrade.notebook.analysis import binds, changes, is_stub, root
-from bayesgrade.notebook.work import parse_cell
+from ..notebook.analysis import binds, changes, is_stub, root
+from ..notebook.work import parse_cell
+from .align import Alignment
+from .code import is_blank, is_literal, is_placeholder, tree
+from .key import Slot
+from .restore import Step
 
 GROWS = ("append", "extend", "insert", "add", "update")
 _TAKES_ALL = re.compile(r"^(?:%run +|from +(?=\S+ +import +\*))([\w.]+?)(?:\.py)?(?!\S)", re.M)  # of a module's names

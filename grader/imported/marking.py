@@ -8,19 +8,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import GraderError, Unreadable
-from bayesgrade.imported.align import Alignment, own_text
-from bayesgrade.imported.code import statements
-from bayesgrade.imported.folder import lay_files, own_modules
-from bayesgrade.imported.key import ImportedKey, Sheet
-from bayesgrade.imported.leftovers import skip_leftovers
-from bayesgrade.imported.restore import Step, restore
-from bayesgrade.imported.scoring import manual_result, missing_result, test_result
-from bayesgrade.kernel.launcher import Launcher
-from bayesgrade.kernel.run import Run, run_notebook
-from bayesgrade.kernel.session import Setup
-from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.result import QuestionResult
+from ..errors import GraderError, Unreadable
+from ..kernel.launcher import Launcher
+from ..kernel.run import Run, run_notebook
+from ..kernel.session import Setup
+from ..notebook.model import Cell, Notebook
+from ..result import QuestionResult
+from .align import Alignment, own_text
+from .code import statements
+from .folder import lay_files, own_modules
+from .key import ImportedKey, Sheet
+from .leftovers import skip_leftovers
+from .restore import Step, restore
+from .scoring import manual_result, missing_result, test_result
 
 END = "the end"
 WITHHELD = "[Not shown: it quotes a hidden test.]"
@@ -103,7 +103,7 @@ def is_installed(module: str) -> bool:
 @cache
 def _script() -> str:
     script = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPT)
-    return re.sub(r"^from bayesgrade\..*", "", script, flags=re.M)
+    return re.sub(r"^from \..*", "", script, flags=re.M)
 
 
 def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:

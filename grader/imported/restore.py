@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from bayesgrade.imported.align import Alignment, has_tag, tagged
-from bayesgrade.notebook.model import Cell
-from bayesgrade.text import shorten
+from ..notebook.model import Cell
+from ..text import shorten
+from .align import Alignment, has_tag, tagged
 
 
 @dataclass

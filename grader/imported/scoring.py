@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from bayesgrade.imported.key import Case, Test
-from bayesgrade.judge import written_result
-from bayesgrade.notebook.model import Cell
-from bayesgrade.result import QuestionResult
-from bayesgrade.text import count, fenced, printable, shorten
+from ..judge import written_result
+from ..notebook.model import Cell
+from ..result import QuestionResult
+from ..text import count, fenced, printable, shorten
+from .key import Case, Test
 
 
 class Verdict(BaseModel):

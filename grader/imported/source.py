@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.exercise import links
-from bayesgrade.exercise.base import Written
-from bayesgrade.imported.key import ImportedKey
-from bayesgrade.limits import MB, Limits
-from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.notebook.read import read
-from bayesgrade.text import shorten
+from ..errors import Unreadable, UserError
+from ..exercise.base import Written
+from ..handout import links
+from ..limits import MB, Limits
+from ..notebook.model import Cell, Notebook
+from ..notebook.read import read
+from ..text import shorten
+from .key import ImportedKey
 
 IGNORED = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".git", ".DS_Store", "__MACOSX")
 TELLING_NAME = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|answer.?key)(?![a-z])", re.I)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterable
 
-from bayesgrade.imported.blanks import blank_module
-from bayesgrade.imported.clues import Clues, as_text, mentions
-from bayesgrade.imported.editable import CHECKER, asked_modules
-from bayesgrade.imported.markers import Markers
-from bayesgrade.imported.nbgrader_config import Config
-from bayesgrade.imported.source import TELLING_NAME, Assignment, linked_files
-from bayesgrade.notebook.model import Notebook
-from bayesgrade.notebook.work import parse
+from ..notebook.model import Notebook
+from ..notebook.work import parse
+from .blanks import blank_module
+from .clues import Clues, as_text, mentions
+from .editable import CHECKER, asked_modules
+from .markers import Markers
+from .nbgrader.config import Config
+from .source import TELLING_NAME, Assignment, linked_files
 
 _TO_WRITE = re.compile(r"^[ \t]*(#|--|//)+ *YOUR CODE HERE", re.M | re.I)
 _REWRITTEN = (".ipynb", ".html", ".htm")  # their text is not their bytes, so no lines can be taken out

@@ -3,12 +3,12 @@
 import os
 from collections import defaultdict
 
-from bayesgrade.intake.files import File, Ignored, escapes
-from bayesgrade.intake.platforms import Attempt
-from bayesgrade.intake.submission import MAX_BYTES, MAX_FILES, Submission
-from bayesgrade.limits import MB
-from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name
-from bayesgrade.text import count, shorten
+from ..limits import MB
+from ..notebook.read import TEXT_SUFFIXES, is_notebook_name
+from ..text import count, shorten
+from .files import File, Ignored, escapes
+from .platforms import Attempt
+from .submission import MAX_BYTES, MAX_FILES, Submission
 
 
 def settle(attempts: list[Attempt], ignored: Ignored) -> list[Submission]:

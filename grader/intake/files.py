@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from bayesgrade.errors import GraderError, Unreadable
+from ..errors import GraderError, Unreadable
 
 Ignored = list[tuple[str, str]]  # (path, reason)
 

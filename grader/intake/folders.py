@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
-from bayesgrade.errors import Unreadable, UserError
-from bayesgrade.intake.files import File, Ignored
-from bayesgrade.intake.platforms import Attempt, time_order
-from bayesgrade.intake.submission import Submission
-from bayesgrade.limits import MB
-from bayesgrade.notebook.read import is_notebook_name
+from ..errors import Unreadable, UserError
+from ..limits import MB
+from ..notebook.read import is_notebook_name
+from .files import File, Ignored
+from .platforms import Attempt, time_order
+from .submission import Submission
 
 TIMESTAMP = "timestamp.txt"
 _PAPERWORK = re.compile(r"(readme|license)(\.(md|txt|rst))?|requirements\.txt|.*\.(csv|tsv|xlsx?|toml|ya?ml)", re.I)

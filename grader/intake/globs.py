@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bayesgrade.intake.files import ZIP_ERRORS, File, clean, junk, list_folder, list_zip
-from bayesgrade.notebook.read import is_notebook_name
+from ..notebook.read import is_notebook_name
+from .files import ZIP_ERRORS, File, clean, junk, list_folder, list_zip
 
 MOST_DRAFTS = 5  # a folder or zip with more notebooks may be a section of the class
 

@@ -4,23 +4,15 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from bayesgrade.errors import UserError
-from bayesgrade.intake.attempts import may_hold_work, settle
-from bayesgrade.intake.files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
-from bayesgrade.intake.folders import (
-    TIMESTAMP,
-    from_assignment,
-    from_folder,
-    from_nbgrader,
-    from_plain,
-    is_paperwork,
-    stem,
-)
-from bayesgrade.intake.globs import as_listings, students_own
-from bayesgrade.intake.platforms import Attempt, from_platform
-from bayesgrade.intake.roster import Roster
-from bayesgrade.intake.submission import Intake
-from bayesgrade.notebook.read import is_notebook_name
+from ..errors import UserError
+from ..notebook.read import is_notebook_name
+from .attempts import may_hold_work, settle
+from .files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
+from .folders import TIMESTAMP, from_assignment, from_folder, from_nbgrader, from_plain, is_paperwork, stem
+from .globs import as_listings, students_own
+from .platforms import Attempt, from_platform
+from .roster import Roster
+from .submission import Intake
 
 
 def collect(

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from bayesgrade.errors import UserError
-from bayesgrade.intake.sheet import ID_COLUMNS, OWN_ID, Sheet, squash
-from bayesgrade.intake.worksheet import Worksheet
+from ..errors import UserError
+from .sheet import ID_COLUMNS, OWN_ID, Sheet, squash
+from .worksheet import Worksheet
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.intake.canvas import Fields, feedback_prefix, read_names
-from bayesgrade.intake.files import File, Ignored, clean
-from bayesgrade.intake.submission import Submission
-from bayesgrade.intake.times import read_time
-from bayesgrade.limits import MB
-from bayesgrade.notebook.read import is_notebook_name
-from bayesgrade.text import shorten
+from ..errors import Unreadable
+from ..limits import MB
+from ..notebook.read import is_notebook_name
+from ..text import shorten
+from .canvas import Fields, feedback_prefix, read_names
+from .files import File, Ignored, clean
+from .submission import Submission
+from .times import read_time
 
 
 @dataclass

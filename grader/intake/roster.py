@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from bayesgrade.intake.people import Person, read_people
-from bayesgrade.intake.sheet import MAX_BYTES, parse_sheet, squash
-from bayesgrade.intake.submission import Submission
-from bayesgrade.intake.worksheet import Worksheet, folder_spelling
+from .people import Person, read_people
+from .sheet import MAX_BYTES, parse_sheet, squash
+from .submission import Submission
+from .worksheet import Worksheet, folder_spelling
 
 _NUMBERED = ("canvas", "moodle", "brightspace")  # their downloads name students by numbers of their own
 

@@ -7,8 +7,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from bayesgrade.errors import UserError
-from bayesgrade.limits import MB
+from ..errors import UserError
+from ..limits import MB
 
 MAX_BYTES = 32 * MB
 OWN_ID = "bayesgrade id"  # a column that an instructor adds, to say whose submission a row stands for

@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.intake.files import File, Ignored, entries, escapes, open_zip, read_entry
-from bayesgrade.limits import MB
+from ..errors import Unreadable
+from ..limits import MB
+from .files import File, Ignored, entries, escapes, open_zip, read_entry
 
 MAX_BYTES = 256 * MB  # of one submission, with its archives opened
 MAX_FILES = 2_000

@@ -10,9 +10,9 @@ from collections import Counter
 from datetime import datetime
 from functools import cached_property
 
-from bayesgrade.intake.sheet import Sheet, modified_columns
-from bayesgrade.intake.submission import Submission
-from bayesgrade.intake.times import read_time
+from .sheet import Sheet, modified_columns
+from .submission import Submission
+from .times import read_time
 
 _STATUS = "Status Statut Estado Estatus Estat Stato Stav Tila Durum Статус Состояние الحالة 状态 狀態 ステータス 상태"
 _GROUP = "Group Gruppe Groupe Grupo Grup Gruppo Groep Grupp Grupa Skupina Ryhmä Группа المجموعة 小组 群組 グループ 모둠"

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from bayesgrade.checks.data import show
-from bayesgrade.exercise.form import Form
-from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.judge.attempt import Attempt, Hint, reading_order
-from bayesgrade.judge.context import Context
-from bayesgrade.judge.disclosure import student_view
-from bayesgrade.judge.finding import finding
-from bayesgrade.judge.hints import Earlier, find_hint
-from bayesgrade.result import QuestionResult
-from bayesgrade.text import count, printable
+from ..checks.data import show
+from ..checks.form import Form
+from ..exercise.key import Key, QuestionKey
+from ..hints.attempt import Attempt, Hint, reading_order
+from ..hints.choose import Earlier, find_hint
+from ..hints.context import Context
+from ..result import QuestionResult
+from ..text import count, printable
+from .disclosure import student_view
+from .finding import finding
 
 __all__ = ["Context", "caveats", "form_only", "judge", "written_result"]
 EDGE_SHARE = 0.5
@@ -82,7 +82,7 @@ def _passed(attempt: Attempt) -> QuestionResult:
 
 
 def _failed(attempt: Attempt) -> QuestionResult:
-    share, credit = _credit(attempt)
+    share, credit = partial_credit(attempt)
     # Random answers differ between students who made the same mistake.
     seen = [(it.call, why.kind if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults]
     return _result(
@@ -95,7 +95,7 @@ def _failed(attempt: Attempt) -> QuestionResult:
     ).with_message()
 
 
-def _credit(attempt: Attempt) -> tuple[float, str]:
+def partial_credit(attempt: Attempt) -> tuple[float, str]:
     """The share of the points that a failed question keeps, and why."""
     parts = list(dict.fromkeys(check.part for check in attempt.question.checks))
     share, reasons = 0.0, []

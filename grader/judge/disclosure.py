@@ -4,15 +4,15 @@ import builtins
 from collections.abc import Callable
 from dataclasses import replace
 
-from bayesgrade.checks import Check, Fault
-from bayesgrade.checks.rules import Satisfies
-from bayesgrade.exercise.key import QuestionKey, Secrecy
-from bayesgrade.judge.attempt import Attempt, Hint, reading_order
-from bayesgrade.judge.finding import finding
-from bayesgrade.judge.patterns import RELATIONS
-from bayesgrade.kernel.inside.codec import Failure
-from bayesgrade.result import Finding, QuestionResult
-from bayesgrade.text import shorten
+from ..checks import Check, Fault
+from ..checks.rules import Satisfies
+from ..exercise.key import QuestionKey, Secrecy
+from ..hints.attempt import Attempt, Hint, reading_order
+from ..hints.patterns import RELATIONS
+from ..protocol.codec import Failure
+from ..result import Finding, QuestionResult
+from ..text import shorten
+from .finding import finding
 
 # A notebook can put the arguments of other cases into whatever it returns or raises, so that is cut short.
 LINE, SENTENCES, FRAMES = 160, 320, 4

@@ -1,10 +1,10 @@
 """One case of a question, put into words."""
 
-from bayesgrade.checks import Check
-from bayesgrade.judge.attempt import Attempt
-from bayesgrade.kernel.inside.codec import Failure
-from bayesgrade.result import Finding
-from bayesgrade.text import printable
+from ..checks import Check
+from ..hints.attempt import Attempt
+from ..protocol.codec import Failure
+from ..result import Finding
+from ..text import printable
 
 
 def finding(attempt: Attempt, check: Check) -> Finding:

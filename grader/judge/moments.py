@@ -3,10 +3,10 @@
 from itertools import islice, product
 from typing import Any
 
-from bayesgrade.exercise.key import QuestionKey
-from bayesgrade.judge import _credit
-from bayesgrade.judge.attempt import Attempt
-from bayesgrade.kernel.inside.runner import roots
+from ..exercise.key import QuestionKey
+from ..hints.attempt import Attempt
+from ..replay.runner import roots
+from . import partial_credit
 
 MOST_MIXTURES = 64
 
@@ -24,6 +24,6 @@ def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | N
     def merit(answers: list[Any]) -> tuple[float, int, int]:
         attempt = Attempt(question, answers)
         near = sum(fault.kind == "value" for _, fault in attempt.faults)  # more like an answer than any other fault
-        return _credit(attempt)[0], -len(attempt.faults), near
+        return partial_credit(attempt)[0], -len(attempt.faults), near
 
     return max(mixtures, key=merit)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from bayesgrade.exercise.key import QuestionKey
-from bayesgrade.judge.context import Context
-from bayesgrade.kernel.inside.codec import Table
-from bayesgrade.kernel.inside.runner import roots
+from ..exercise.key import QuestionKey
+from ..hints.context import Context
+from ..protocol.codec import Table
+from ..replay.runner import roots
 
 
 def without_working_columns(

@@ -8,10 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from bayesgrade.kernel.inside.codec import Failure, encode
-from bayesgrade.kernel.inside.stops import Stop
-from bayesgrade.kernel.session import Session, Setup
-from bayesgrade.limits import CALLS_PER_QUESTION
+from ..limits import CALLS_PER_QUESTION
+from ..protocol.codec import Failure, encode
+from ..protocol.stops import Stop
+from .session import Session, Setup
 
 SKIPPED = Failure("skipped", "this case was not tried, since an earlier call had to be stopped")
 

@@ -14,7 +14,7 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-from bayesgrade.limits import MB, Limits
+from ..limits import MB, Limits
 
 OUTPUTS = ("stream", "display_data", "execute_result", "error")
 CUT = {"output_type": "stream", "name": "stderr", "text": "[The rest of the output is not shown.]\n"}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from bayesgrade.kernel.inside.codec import decode
-from bayesgrade.kernel.inside.stops import Reason
-from bayesgrade.limits import MB, Limits
+from ..limits import MB, Limits
+from ..protocol.codec import decode
+from ..protocol.stops import Reason
 
 MOST_LINES = 500_000
 MOST_ERRORS = 200

@@ -16,10 +16,10 @@ from typing import Any, Self
 
 import psutil
 
-from bayesgrade.errors import GraderError, UserError
-from bayesgrade.kernel.inside import system
-from bayesgrade.kernel.inside.job import LOG, REFUSAL, folder_environment
-from bayesgrade.sandbox.installed import download_variables
+from ..errors import GraderError, UserError
+from ..sandbox.installed import download_variables
+from .inside import system
+from .inside.job import LOG, REFUSAL, folder_environment
 
 START_SECONDS = 300
 # What an interpreter may need in order to start. Nothing else reaches a notebook.

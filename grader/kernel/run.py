@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.asking import Asking
-from bayesgrade.kernel.inside.stops import Reason, Stop
-from bayesgrade.kernel.journal import Incident, Journal, Refusal
-from bayesgrade.kernel.launcher import Launcher
-from bayesgrade.kernel.session import Lost, Session, Setup
-from bayesgrade.kernel.task_ends import task_ends
-from bayesgrade.limits import HASTE
-from bayesgrade.notebook.model import Cell
+from ..errors import GraderError
+from ..limits import OVERTIME_DIVISORS
+from ..notebook.model import Cell
+from ..protocol.stops import Reason, Stop
+from .asking import Asking
+from .journal import Incident, Journal, Refusal
+from .launcher import Launcher
+from .session import Lost, Session, Setup
+from .task_ends import task_ends
 
 RETRIES = 2  # after a fault that is not the notebook's
 RESTART_SECONDS = 2  # what a lost kernel counts for, at least
@@ -151,33 +151,38 @@ class _Replay:
         The kernel ends a batch as soon as it has taken any real time, so all of its cells but the last are quick.
         """
         limits, start = self.setup.limits, session.watchdog.spent
-        thrift = self.thrift(start)
-        if full := list(takewhile(lambda index: not thrift or index in self.quick, indexes)):
-            thrift, self.batch = 0, full
+        overtime = self.overtime(start)
+        if full := list(takewhile(lambda index: not overtime or index in self.quick, indexes)):
+            overtime, self.batch = 0, full
         else:
             self.batch, self.result.cut_short = indexes[:1], self.result.cut_short or indexes[0] + 1
         outputs = []
         for index in self.batch:
             self.cells[index].outputs = []
             outputs.append(self.cells[index].outputs)
-        step_seconds, brief = limits.cell_seconds / HASTE[thrift], limits.cell_seconds / HASTE[-1]
-        pause = min(brief, limits.notebook_seconds / HASTE[-1]) / 2
-        request = {"cells": [self.order(index, thrift) for index in self.batch], "seconds": pause}
+        step_seconds, brief = (
+            limits.cell_seconds / OVERTIME_DIVISORS[overtime],
+            limits.cell_seconds / OVERTIME_DIVISORS[-1],
+        )
+        pause = min(brief, limits.notebook_seconds / OVERTIME_DIVISORS[-1]) / 2
+        request = {"cells": [self.order(index, overtime) for index in self.batch], "seconds": pause}
         request["is_last"] = self.batch[-1] == self.code[-1]
         reply = session.run(request, step_seconds, pause + max(limits.notebook_seconds, step_seconds), outputs)
         match reply:
             case {"cells": int(count)} if 0 < count <= len(self.batch):
-                last_was_quick = not thrift and session.watchdog.spent - start <= brief
+                last_was_quick = not overtime and session.watchdog.spent - start <= brief
                 self.quick.update(self.batch[: count - 1 + last_was_quick])
                 self.batch = []
                 return count
         raise Lost(Stop(Reason.GARBLED))
 
-    def order(self, index: int, thrift: int = 0) -> dict[str, Any]:
+    def order(self, index: int, overtime: int = 0) -> dict[str, Any]:
         order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "whole": self.whole}
-        return order | {"thrift": thrift, "ends": sorted(self.ends.get(index, []))} | self.setup.orders.get(index, {})
+        return (
+            order | {"overtime": overtime, "ends": sorted(self.ends.get(index, []))} | self.setup.orders.get(index, {})
+        )
 
-    def thrift(self, spent: float) -> int:
+    def overtime(self, spent: float) -> int:
         """Past the notebook's time, statements get less and less of it, and in the end only definitions run."""
         budget = self.setup.limits.notebook_seconds
-        return min(len(HASTE) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))
+        return min(len(OVERTIME_DIVISORS) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))

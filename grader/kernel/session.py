@@ -13,17 +13,17 @@ from typing import Any, Self
 
 from jupyter_client.connect import write_connection_file
 
-from bayesgrade.disk import write
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.client import Client
-from bayesgrade.kernel.inside.job import CONNECTION, JOB, JOURNAL, LOG, TEMP, WORK
-from bayesgrade.kernel.inside.runner import Plan
-from bayesgrade.kernel.inside.stops import Reason, Stop
-from bayesgrade.kernel.journal import Journal
-from bayesgrade.kernel.launcher import START_SECONDS, Launcher, last_words
-from bayesgrade.kernel.watchdog import TICK, Watchdog
-from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Task
+from ..disk import write
+from ..errors import GraderError
+from ..limits import Limits
+from ..notebook.model import Task
+from ..protocol.stops import Reason, Stop
+from ..replay.runner import Plan
+from .client import Client
+from .inside.job import CONNECTION, JOB, JOURNAL, LOG, TEMP, WORK
+from .journal import Journal
+from .launcher import START_SECONDS, Launcher, last_words
+from .watchdog import TICK, Watchdog
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
-    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.obey`).
+    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.run_cell_order`).
     orders: Mapping[int, dict[str, Any]] = field(default_factory=dict)
     tasks: Sequence[Task] = ()
     prose: Sequence[str] = ()  # the lesson's Markdown cells

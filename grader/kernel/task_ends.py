@@ -10,10 +10,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bayesgrade.kernel.inside.statements import salvage
-from bayesgrade.notebook import analysis
-from bayesgrade.notebook.model import Cell, Task
-from bayesgrade.notebook.work import MAX_PARSED, parse_cell, without_magics
+from ..notebook import analysis
+from ..notebook.model import Cell, Task
+from ..notebook.work import MAX_PARSED, parse_cell, without_magics
+from .inside.statements import salvage
 
 Position = tuple[int, float]  # after this line of the cell with this index
 _SELF_CHECK = re.compile(r"^(?:bayesgrade\.check\(|%check\b)(.*)", re.M)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import psutil
 
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside.job import JOURNAL
-from bayesgrade.kernel.inside.stops import Reason, Stop
-from bayesgrade.kernel.inside.system import disk_mb
-from bayesgrade.kernel.launcher import Kernel
-from bayesgrade.limits import MB, Limits
+from ..errors import GraderError
+from ..limits import MB, Limits
+from ..protocol.stops import Reason, Stop
+from .inside.job import JOURNAL
+from .inside.system import disk_mb
+from .launcher import Kernel
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student

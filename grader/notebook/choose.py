@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.limits import Limits
-from bayesgrade.notebook.model import Notebook, Outline
-from bayesgrade.notebook.read import TEXT_SUFFIXES, is_notebook_name, read
-from bayesgrade.notebook.work import assigned, defined, imported, work
-from bayesgrade.notebook.written import has_answer, written_answers
-from bayesgrade.text import shorten
+from ..errors import Unreadable
+from ..limits import Limits
+from ..text import shorten
+from .model import Notebook, Outline
+from .read import TEXT_SUFFIXES, is_notebook_name, read
+from .work import assigned, defined, imported, work
+from .written import has_answer, written_answers
 
 
 def choose(

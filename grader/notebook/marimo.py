@@ -6,8 +6,8 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass, field
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.notebook.work import parse
+from ..errors import Unreadable
+from .work import parse
 
 APP = re.compile(r"^app = (marimo|mo)\.App\(", re.M)
 

@@ -5,10 +5,10 @@ import re
 from pathlib import PurePosixPath
 from typing import Any, TypeGuard, cast
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.limits import MB, Limits
-from bayesgrade.notebook.exports import databricks_cell
-from bayesgrade.notebook.model import Cell, Notebook
+from ..errors import Unreadable
+from ..limits import MB, Limits
+from .exports import databricks_cell
+from .model import Cell, Notebook
 
 TEXT_SUFFIXES = (".py", ".md", ".rmd", ".qmd")
 MAX_CELLS = 10_000
@@ -67,7 +67,7 @@ def _parse(suffix: str, data: bytes, limits: Limits) -> tuple[list[Any], Any]:
             raise _cut_short() from None
         raise Unreadable(f"is not UTF-8 text, as a notebook must be. {_RESAVE}") from None
     if suffix in TEXT_SUFFIXES and not _NOTEBOOK_START.match(text):
-        from bayesgrade.notebook.script import read_script
+        from .script import read_script
 
         _refuse_conflict(text)
         return read_script(_encodable(text), suffix)

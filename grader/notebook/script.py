@@ -7,9 +7,9 @@ from typing import Any
 
 import jupytext
 
-from bayesgrade.errors import Unreadable
-from bayesgrade.notebook import exports, marimo
-from bayesgrade.notebook.work import parse
+from ..errors import Unreadable
+from . import exports, marimo
+from .work import parse
 
 MAX_CHARACTERS = 2_000_000
 

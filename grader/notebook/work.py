@@ -5,8 +5,8 @@ import re
 import warnings
 from collections.abc import Collection
 
-from bayesgrade.notebook.analysis import binds, changes, is_stub
-from bayesgrade.notebook.model import Cell, Notebook
+from .analysis import binds, changes, is_stub
+from .model import Cell, Notebook
 
 MAX_PARSED = 200_000  # characters; a syntax tree takes some hundred times the memory of its source
 

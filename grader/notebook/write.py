@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import UserError
-from bayesgrade.notebook.model import Notebook
+from ..errors import UserError
+from .model import Notebook
 
 KERNEL = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from bayesgrade.notebook.model import Cell, Notebook
+from .model import Cell, Notebook
 
 PLACEHOLDER = "*Write your answer here.*"
 

@@ -1,10 +1,9 @@
 """Shows results as pages and in the terminal."""
 
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bayesgrade.text import points, printable
+from ..text import points, printable
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -15,11 +14,11 @@ def environment() -> "Environment":
     """The Jinja2 environment over templates/. It escapes every value and drops what cannot be printed."""
     from jinja2 import Environment, FileSystemLoader
 
-    from bayesgrade import templates
-    from bayesgrade.report import markup, pictures, wording
+    from .. import package
+    from . import markup, pictures, wording
 
     env = Environment(
-        loader=FileSystemLoader(Path(templates.__file__).parent),
+        loader=FileSystemLoader(package.folder("templates")),
         autoescape=True,
         auto_reload=False,
         trim_blocks=True,

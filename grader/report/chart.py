@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bayesgrade.report.drawing import BLUE, ORANGE, frame, label
-from bayesgrade.result import Chart, Trace
-from bayesgrade.text import count, shorten
+from ..result import Chart, Trace
+from ..text import count, shorten
+from .drawing import BLUE, ORANGE, frame, label
 
 WIDTH, HEIGHT = 400, 260
 TOP, BOTTOM, RIGHT = 32, 218, 378

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from bayesgrade.text import printable
+from ..text import printable
 
 # Told apart with any colour blindness, and at least 3:1 against both white and near-black.
 BLUE = "#2f86d6"

@@ -8,9 +8,9 @@ from html import escape
 from itertools import combinations, pairwise
 from statistics import fmean
 
-from bayesgrade.report.drawing import ORANGE, frame, label
-from bayesgrade.result import Graph
-from bayesgrade.text import printable, shorten
+from ..result import Graph
+from ..text import printable, shorten
+from .drawing import ORANGE, frame, label
 
 GAP = 12  # between neighbours in a layer
 RISE = 36  # between layers

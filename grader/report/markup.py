@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from bayesgrade.report.sanitise import IMAGE_DATA, image_data, is_tag, sanitise
-from bayesgrade.text import printable, shorten
+from ..text import printable, shorten
+from .sanitise import IMAGE_DATA, image_data, is_tag, sanitise
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -104,7 +104,7 @@ def fragment(source: str) -> Markup:
 
 
 def _formula(latex: str, display: bool, source: str) -> str:
-    from bayesgrade.report.maths import mathml
+    from .maths import mathml
 
     return mathml(latex, display) or f'<code class="latex">{html.escape(source)}</code>'
 

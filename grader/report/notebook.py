@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup, escape
 
-from bayesgrade.notebook.model import Cell, Notebook
-from bayesgrade.report.markup import MOST_CHARACTERS, fragment, highlight, markdown, plain
-from bayesgrade.report.sanitise import IMAGE_TYPES, image_data
-from bayesgrade.text import count, printable, shorten
+from ..notebook.model import Cell, Notebook
+from ..text import count, printable, shorten
+from .markup import MOST_CHARACTERS, fragment, highlight, markdown, plain
+from .sanitise import IMAGE_TYPES, image_data
 
 SECONDS = 3.0  # of CPU for one submission; the cells after that are shown as plain text
 MOST_CELLS = 2_000

@@ -4,9 +4,9 @@ import re
 
 from markupsafe import Markup, escape
 
-from bayesgrade.report import environment
-from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import printable
+from ..result import QuestionResult, Result
+from ..text import printable
+from . import environment
 
 
 def feedback_page(result: Result, notebook_html: str) -> str:

@@ -2,9 +2,9 @@
 
 from markupsafe import Markup
 
-from bayesgrade.report.chart import chart_svg
-from bayesgrade.report.graph import graph_svg
-from bayesgrade.result import Chart, Graph
+from ..result import Chart, Graph
+from .chart import chart_svg
+from .graph import graph_svg
 
 
 def svg(picture: Chart | Graph) -> Markup:

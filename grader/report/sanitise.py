@@ -5,7 +5,7 @@ import re
 import nh3
 from markupsafe import Markup
 
-from bayesgrade.text import printable
+from ..text import printable
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 IMAGE_DATA = rf"data:(?:{'|'.join(map(re.escape, IMAGE_TYPES))});base64,[A-Za-z0-9+/=]+"

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bayesgrade.report import wording
-from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import count, points, printable, shorten
+from ..result import QuestionResult, Result
+from ..text import count, points, printable, shorten
+from . import wording
 
 MOST_ROWS = 40  # a larger class is summed up by question
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "dim", "marked": "blue", "form-only": ""}

@@ -1,7 +1,7 @@
 """What a result says, in the same words on the page and in the terminal."""
 
-from bayesgrade.result import QuestionResult, Result
-from bayesgrade.text import count, points
+from ..result import QuestionResult, Result
+from ..text import count, points
 
 NOT_GRADED = {
     "unreadable": ("This submission could not be read", "It has no score. That is not a zero."),

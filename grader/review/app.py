@@ -14,13 +14,14 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Request, Response
 
-from bayesgrade import templates
-from bayesgrade.errors import UserError
-from bayesgrade.review import leads, marking, students, web
-from bayesgrade.review.claims import Claims
+from .. import package
+from ..errors import UserError
+from . import marking, students, web
+from . import similar_work as leads
+from .claims import Claims
 
 if TYPE_CHECKING:
-    from bayesgrade.review.server import Publisher
+    from .server import Publisher
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-src 'self'; "
@@ -77,7 +78,7 @@ def create_app(folder: Path, token: str, publisher: "Publisher") -> Flask:
 
     @app.get("/keys.js")
     def script() -> Response:
-        return send_file(Path(templates.__file__).parent / "review" / "keys.js", mimetype="text/javascript")
+        return send_file(package.folder("templates") / "review" / "keys.js", mimetype="text/javascript")
 
     @app.post("/marker")
     def marker() -> Response:

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from bayesgrade.gradebook.groups import Group
+from ..gradebook.groups import Group
 
 CLAIM_SECONDS = 300
 

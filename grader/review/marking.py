@@ -3,11 +3,11 @@
 from flask import Blueprint, abort, current_app, g, request
 from flask.typing import ResponseReturnValue
 
-from bayesgrade.errors import UserError
-from bayesgrade.gradebook import changes, groups
-from bayesgrade.gradebook.marks import Mark, doubt
-from bayesgrade.review import web
-from bayesgrade.review.claims import Claims
+from ..errors import UserError
+from ..gradebook import changes, groups
+from ..gradebook.marks import Mark, doubt
+from . import web
+from .claims import Claims
 
 PAGE = 50  # groups in a list
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from bayesgrade.errors import UserError
-from bayesgrade.export import publish
-from bayesgrade.gradebook import open_gradebook
-from bayesgrade.review.app import create_app
+from ..errors import UserError
+from ..export import publish
+from ..gradebook import open_gradebook
+from .app import create_app
 
 PAUSE_SECONDS = 0.5  # lets the marker's next page load first
 RETRY_SECONDS = 5

@@ -3,12 +3,12 @@
 from flask import Blueprint, current_app, request
 from flask.typing import ResponseReturnValue
 
-from bayesgrade.errors import UserError
-from bayesgrade.gradebook import changes
-from bayesgrade.gradebook.marks import TOTAL, doubt
-from bayesgrade.gradebook.overview import overview
-from bayesgrade.report.page import feedback_page
-from bayesgrade.review import web
+from ..errors import UserError
+from ..gradebook import changes
+from ..gradebook.marks import TOTAL, doubt
+from ..gradebook.overview import overview
+from ..report.page import feedback_page
+from . import web
 
 PAGE = 200  # lines of history
 

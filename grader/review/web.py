@@ -8,12 +8,12 @@ from urllib.parse import unquote, urlencode
 from flask import abort, current_app, g, redirect, request
 from werkzeug.wrappers import Response
 
-from bayesgrade.errors import UserError
-from bayesgrade.gradebook import Gradebook, changes, open_gradebook
-from bayesgrade.gradebook.marks import Mark
-from bayesgrade.gradebook.people import People
-from bayesgrade.report import environment
-from bayesgrade.text import printable, shorten
+from ..errors import UserError
+from ..gradebook import Gradebook, changes, open_gradebook
+from ..gradebook.marks import Mark
+from ..gradebook.people import People
+from ..report import environment
+from ..text import printable, shorten
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from bayesgrade.errors import GraderError, UserError
+from ..errors import GraderError, UserError
 
 Mode = Literal["landlock", "user", "none"]
 
@@ -30,7 +30,7 @@ class Sandbox:
             return
         if lack := _lack(mode):
             raise GraderError(_explain(lack))
-        from bayesgrade.sandbox.confinement import Confinement
+        from .confinement import Confinement
 
         try:
             self._confinement = Confinement(landlock_abi() if mode == "landlock" else 0, hidden)
@@ -85,7 +85,7 @@ def _lack(mode: Mode) -> str:
         return "Confinement needs Linux."
     if mode == "user":
         return "" if os.geteuid() == 0 else "Only root can run each notebook as a separate user."
-    from bayesgrade.sandbox import syscalls
+    from . import syscalls
 
     if not landlock_abi():
         return "Landlock is missing or switched off."

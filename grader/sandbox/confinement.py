@@ -8,11 +8,11 @@ from pathlib import Path
 
 import psutil
 
-from bayesgrade.errors import GraderError
-from bayesgrade.sandbox import landlock, libc, programs, shims, syscalls
-from bayesgrade.sandbox.paths import View, without
-from bayesgrade.sandbox.signals import Referee
-from bayesgrade.sandbox.user import Stranger
+from ..errors import GraderError
+from . import landlock, libc, programs, shims, syscalls
+from .paths import View, without
+from .signals import SignalFilter
+from .user import UnprivilegedUser
 
 
 class Confinement:
@@ -22,17 +22,17 @@ class Confinement:
         self.view = View(hidden)
         self.shims = Path(shims.__file__).read_text(encoding="utf-8")
         self.filter = syscalls.build(abi) if abi or syscalls.supported() else None
-        self.referee = Referee() if 0 < abi < landlock.SIGNALS else None
-        self.files: landlock.Rules | Stranger
+        self.signal_filter = SignalFilter() if 0 < abi < landlock.SIGNALS else None
+        self.files: landlock.Rules | UnprivilegedUser
         if abi:
             self.files = landlock.Rules(abi, self.view)
             fault = self._try(self._check_python)
         else:
             if self.filter and in_child(self.filter.load):
                 self.filter = None
-            self.files = Stranger(self.view, private_tree=True)
+            self.files = UnprivilegedUser(self.view, private_tree=True)
             if fault := self._try(self._check_python):
-                self.files = Stranger(self.view, private_tree=False)
+                self.files = UnprivilegedUser(self.view, private_tree=False)
                 secrets = [part for path in self.view.hidden for part in without(path, self.view.needed)]
                 fault = self._try(self._check_python) or self._try(lambda: _check_closed(secrets))
         if fault:
@@ -46,9 +46,9 @@ class Confinement:
         libc.drop_capabilities()
         if self.filter:
             self.filter.load()
-            listener = syscalls.aim_at_own_group(ask_about_signals=bool(self.referee))
-            if self.referee and listener:
-                self.referee.watch(listener)
+            listener = syscalls.aim_at_own_group(ask_about_signals=bool(self.signal_filter))
+            if self.signal_filter and listener:
+                self.signal_filter.watch(listener)
         shims.install(str(folder / ".shared"), self.shims, psutil)
         programs.install(folder / ".programs")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from landlockpy import AccessFS, Ruleset, fs_for_abi, net_for_abi, scope_for_abi
 
-from bayesgrade.sandbox.paths import View
+from .paths import View
 
 # The first ABI that covers each of these. Below it, the system-call filter steps in.
 MOVING, TRUNCATION, SIGNALS, NAMED_SOCKETS = 2, 3, 6, 9

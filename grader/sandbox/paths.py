@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from bayesgrade.errors import GraderError
-from bayesgrade.sandbox import installed
+from ..errors import GraderError
+from . import installed
 
 # Never a whole prefix: a course may live in /usr/src, or in the folder that is also its virtual environment.
 IN_EACH_PREFIX = "bin sbin lib lib64 libexec include pyvenv.cfg"

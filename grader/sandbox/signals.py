@@ -1,6 +1,6 @@
 """Signals where Landlock is too old to scope them.
 
-A filter cannot tell a pool's worker from the grader by its id, so it asks a referee: one process, outside every kernel.
+A filter cannot tell a pool's worker from the grader by its id, so it asks one process outside every kernel.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ import socket
 from seccompy.notify import Listener, RespFlag
 
 
-class Referee:
+class SignalFilter:
     def __init__(self) -> None:
         self._door, inside = socket.socketpair(type=socket.SOCK_SEQPACKET)
         if os.fork() == 0:
@@ -34,7 +34,7 @@ class Referee:
 
 
 def _serve(door: socket.socket) -> None:
-    """Answer until the process that made the referee is gone."""
+    """Answer until the process that made the signal_filter is gone."""
     listeners: dict[int, Listener] = {}
     waiting = select.poll()
     waiting.register(door, select.POLLIN)

@@ -13,7 +13,7 @@ import seccompy
 from seccompy import Action, ArgCmp, CmpOp, Filter, FilterFlag
 from seccompy.notify import Listener
 
-from bayesgrade.sandbox import landlock, libc
+from . import landlock, libc
 
 HARMLESS = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range dup dup2 dup3

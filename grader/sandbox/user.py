@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from bayesgrade.sandbox import libc
-from bayesgrade.sandbox.paths import View
+from . import libc
+from .paths import View
 
 FIRST_UID = 1_900_000_000  # plus the kernel's process id; no system hands out this range
 MS_RDONLY, MS_NOSUID, MS_REMOUNT, MS_BIND, MS_REC, MS_PRIVATE = 1, 2, 32, 1 << 12, 1 << 14, 1 << 18
 
 
-class Stranger:
+class UnprivilegedUser:
     def __init__(self, view: View, private_tree: bool) -> None:
         self.private_tree = private_tree
         self.mounts = [*view.readable, Path(os.devnull)]

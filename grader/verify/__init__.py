@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bayesgrade import disk
-from bayesgrade.errors import GraderError, UserError
-from bayesgrade.exercise.authored import MISTAKES, Authored
-from bayesgrade.exercise.base import Exercise
-from bayesgrade.notebook.model import Notebook
-from bayesgrade.notebook.write import dumps
-from bayesgrade.result import Result
-from bayesgrade.selfcheck import Checker
-from bayesgrade.text import count
-from bayesgrade.verify.findings import Findings, Mutants, Step, step
-from bayesgrade.verify.mutants import try_mutants
-from bayesgrade.verify.pool import Pool
-from bayesgrade.verify.seeds import Seeds
+from .. import disk
+from ..authoring.authored import MISTAKES, Authored
+from ..errors import GraderError, UserError
+from ..exercise.base import Exercise
+from ..grading.selfcheck import Checker
+from ..notebook.model import Notebook
+from ..notebook.write import dumps
+from ..result import Result
+from ..text import count
+from .findings import Findings, Mutants, Step, step
+from .mutants import try_mutants
+from .pool import Pool
+from .seeds import Seeds
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bayesgrade.checks import Fault
-from bayesgrade.errors import UserError
-from bayesgrade.exercise import stubs
-from bayesgrade.exercise.authored import Authored
-from bayesgrade.exercise.catalogue import reach
-from bayesgrade.exercise.key import Key, QuestionKey
-from bayesgrade.exercise.workshop import Workshop
-from bayesgrade.verify.findings import Mutant, Mutants
-from bayesgrade.verify.mutations import Mutation, mutations
-from bayesgrade.verify.pool import Pool
-from bayesgrade.verify.probes import Probe, in_step, watched
+from ..authoring.authored import Authored
+from ..authoring.mistakes import reach
+from ..authoring.solution import SolutionRunner
+from ..checks import Fault
+from ..errors import UserError
+from ..exercise.key import Key, QuestionKey
+from ..handout import stubs
+from .findings import Mutant, Mutants
+from .mutations import Mutation, mutations
+from .pool import Pool
+from .probes import Probe, in_step, watched
 
 SLOWER = 10  # a mutant is stopped after this many times the solution's processor time, and a second more
 TRIPWIRE = "1 // 0"
@@ -42,8 +42,8 @@ class Trial:
         return time.process_time() - start
 
     def probe(self, job: tuple[QuestionKey, int | None]) -> Probe:
-        start, shop, plan = time.process_time(), self._shop(), watched(job[0].plan, job[1])
-        answers = shop.answers(plan, job[0].name, shop.solve(self.cells), in_step())
+        start, runner, plan = time.process_time(), self._runner(), watched(job[0].plan, job[1])
+        answers = runner.answers(plan, job[0].name, runner.solve(self.cells), in_step())
         return Probe(job[0], plan, answers, time.process_time() - start)
 
     def verdict(self, mutation: Mutation) -> str:
@@ -59,11 +59,11 @@ class Trial:
         """Why a mutant that passed is a gap in the questions, or SAME."""
         if self.verdict(replace(mutation, after=TRIPWIRE)) == PASSED:
             return "no question runs this code"
-        shop = self._shop()
-        module = shop.solve(mutation.applied(self.cells))
+        runner = self._runner()
+        module = runner.solve(mutation.applied(self.cells))
         for probe in self.probes:
             if self._reaches(probe.question, mutation):
-                answers = shop.answers(probe.plan, probe.question.name, module, in_step(probe.answers))
+                answers = runner.answers(probe.plan, probe.question.name, module, in_step(probe.answers))
                 with np.errstate(all="ignore"):
                     if call := probe.difference(answers):
                         return f"differs on {call}"
@@ -74,13 +74,13 @@ class Trial:
 
     def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
         """Those of the first question that this code fails. The pool keeps the time."""
-        shop = self._shop()
-        module = shop.solve(cells)
-        found = (it.faults(shop.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)
+        runner = self._runner()
+        module = runner.solve(cells)
+        found = (it.faults(runner.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)
         return [fault for _, fault in next(filter(None, found), [])]
 
-    def _shop(self) -> Workshop:
-        return Workshop(self.exercise, self.key.seed)
+    def _runner(self) -> SolutionRunner:
+        return SolutionRunner(self.exercise, self.key.seed)
 
 
 def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mutants:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bayesgrade.exercise import stubs
-from bayesgrade.text import shorten
+from ..handout import stubs
+from ..text import shorten
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],

@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 import psutil
 
-from bayesgrade.errors import GraderError, UserError
-from bayesgrade.exercise.authored import Authored
-from bayesgrade.exercise.workshop import workshop
-from bayesgrade.kernel.inside.system import die_with
-from bayesgrade.limits import MB
+from ..authoring.authored import Authored
+from ..authoring.solution import running_solution
+from ..errors import GraderError, UserError
+from ..kernel.inside.system import die_with
+from ..limits import MB
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -33,7 +33,7 @@ class Pool:
     jobs: int
 
     def map(self, work: Callable[[Item], Outcome], items: Sequence[Item], seconds: float) -> list[Outcome | None]:
-        """`work` of each item, inside a workshop. None where it took more processor time or memory, or crashed."""
+        """`work` of each item, with the solution loaded. None where it passed a limit, or crashed."""
         outcomes: list[Outcome | None] = [None] * len(items)
         pending, workers = deque(enumerate(items)), list[_Worker]()
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -116,7 +116,7 @@ def _work(exercise: Authored, work: Callable[[Any], Any], pipe: Connection, fold
         with contextlib.suppress(ValueError):  # a lower limit holds already
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
     try:
-        with workshop(exercise, exercise.private_seed):
+        with running_solution(exercise, exercise.private_seed):
             pipe.send(None)
             while True:
                 pipe.send(work(pipe.recv()))

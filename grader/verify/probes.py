@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.checks import Check
-from bayesgrade.checks.data import as_array, show
-from bayesgrade.checks.plots import Curves, Points
-from bayesgrade.checks.series import Series
-from bayesgrade.checks.values import Close
-from bayesgrade.exercise.arguments import pack
-from bayesgrade.exercise.key import QuestionKey
-from bayesgrade.kernel.inside import seeds
-from bayesgrade.kernel.inside.codec import Failure, Ref, decode
-from bayesgrade.kernel.inside.runner import Before, Plan
+from ..authoring.arguments import pack
+from ..checks import Check
+from ..checks.data import as_array, show
+from ..checks.plots import Curves, Points
+from ..checks.series import Series
+from ..checks.values import Close
+from ..exercise.key import QuestionKey
+from ..protocol.codec import Failure, Ref, decode
+from ..replay import seeds
+from ..replay.runner import Before, Plan
 
 SAME = Close(None, abs=1e-12)
 

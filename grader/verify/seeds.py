@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesgrade.checks.rules import Satisfies
-from bayesgrade.errors import UserError
-from bayesgrade.exercise.authored import MISTAKES, QUESTIONS, Authored
-from bayesgrade.exercise.catalogue import load_mistakes
-from bayesgrade.exercise.workshop import Workshop
-from bayesgrade.judge import known
-from bayesgrade.judge.attempt import Attempt
+from ..authoring.authored import MISTAKES, QUESTIONS, Authored
+from ..authoring.mistakes import load_mistakes
+from ..authoring.solution import SolutionRunner
+from ..checks.rules import Satisfies
+from ..errors import UserError
+from ..hints import known
+from ..hints.attempt import Attempt
 
 
 @dataclass
@@ -25,16 +25,16 @@ class Seeds:
             key = self.exercise.key(seed)
         except UserError as error:
             return [str(error)]
-        shop = self._student(seed)
-        module, problems = shop.solve(), []
+        runner = self._student(seed)
+        module, problems = runner.solve(), []
         for question in key.questions:
-            for check, _ in question.faults(shop.answers(question.plan, question.name, module))[:1]:
+            for check, _ in question.faults(runner.answers(question.plan, question.name, module))[:1]:
                 problems.append(f"{QUESTIONS}, line {check.line}: the solution passes {question.name} only sometimes.")
         return problems
 
     def mistakes(self, seed: int) -> list[str]:
-        shop = self._student(seed)
-        mistakes, module = load_mistakes(shop), shop.solve()
+        runner = self._student(seed)
+        mistakes, module = load_mistakes(runner), runner.solve()
         told, rivals = set(), defaultdict[tuple[str, int], set[str]](set)
         for question in self.exercise.key(seed).find_mistakes().questions:
             varies = any(check.is_random or isinstance(check, Satisfies) for check in question.checks)
@@ -43,8 +43,8 @@ class Seeds:
                     continue
                 attempt = Attempt(question, mistake.answers)
                 if varies:
-                    with shop.overlaid(module, mistakes[which]):
-                        attempt = Attempt(question, shop.answers(question.plan, question.name, module))
+                    with runner.overlaid(module, mistakes[which]):
+                        attempt = Attempt(question, runner.answers(question.plan, question.name, module))
                 if attempt.faults:
                     with np.errstate(all="ignore"):
                         found = known.matching(attempt)
@@ -65,6 +65,6 @@ class Seeds:
     def count(self, _: None) -> int:
         return len({name for name, _ in load_mistakes(self._student(0))})
 
-    def _student(self, seed: int) -> Workshop:
-        """A workshop whose random numbers are not the key's."""
-        return Workshop(self.exercise, -1 - seed)
+    def _student(self, seed: int) -> SolutionRunner:
+        """A running_solution whose random numbers are not the key's."""
+        return SolutionRunner(self.exercise, -1 - seed)

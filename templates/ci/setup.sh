@@ -20,4 +20,4 @@ python=$prefix/venv/bin/python
 "$uv" pip install --python "$python" --requirements "$root/source/requirements.txt"
 # No copy of the grader may stay in a cache.
 "$uv" pip install --python "$python" --no-cache --no-deps "$root/source/{{ wheel }}"
-"$python" -I -m bayesgrade.ci.gradescope prepare "$root"
+"$python" -I -m bayesgrade.services.gradescope prepare "$root"

@@ -17,8 +17,8 @@ from scipy import stats
 from bayesgrade.author import Boxes, Curves, Points
 from bayesgrade.checks.names import pair
 from bayesgrade.checks.series import NOTHING
-from bayesgrade.kernel.inside.codec import decode, encode
-from bayesgrade.kernel.inside.figures import captured
+from bayesgrade.protocol.codec import decode, encode
+from bayesgrade.replay.figures import captured
 
 matplotlib.use("agg")
 rng = np.random.default_rng(4)

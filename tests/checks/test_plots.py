@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from bayesgrade.author import Boxes, Curves, Histogram, Points
-from bayesgrade.kernel.inside.figures import captured
+from bayesgrade.replay.figures import captured
 
 matplotlib.use("agg")
 K, P = np.arange(5), stats.binom.pmf(np.arange(5), 4, 0.3)

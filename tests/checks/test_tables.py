@@ -10,7 +10,7 @@ import pytest
 
 from bayesgrade.author import Close, Equal, SameSet
 from bayesgrade.checks.data import describe, show
-from bayesgrade.kernel.inside.codec import Failure, decode, encode
+from bayesgrade.protocol.codec import Failure, decode, encode
 
 S, F = pd.Series, pd.DataFrame
 DF = F({"ok": [1, 1, 1, 0, 1, 0], "g": list("baccab"), "y": [5.0, 1, 9, 8, 2, 4], "id": [11, 15, 12, 16, 13, 14]})

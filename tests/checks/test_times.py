@@ -6,7 +6,7 @@ import pytest
 from checks.test_tables import fault, sent
 
 from bayesgrade.author import Equal, SameSet, Satisfies
-from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.protocol.codec import decode
 
 DAY = pd.Timestamp("2024-03-01")
 DAYS = [DAY, DAY.date(), DAY.to_pydatetime(), DAY.to_period("M"), DAY.to_period("D"), DAY.tz_localize("UTC")]

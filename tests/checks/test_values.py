@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesgrade.author import Close, Equal, Raises, SameSet, Satisfies
-from bayesgrade.kernel.inside.codec import Failure, decode, encode
+from bayesgrade.protocol.codec import Failure, decode, encode
 
 NUMBERS = st.lists(st.floats(1e-200, 1e200) | st.floats(-1e200, -1e-200), min_size=1, max_size=6)
 CONTAINERS = st.sampled_from([list, tuple, np.array, pd.Series, lambda xs: [Fraction(x) for x in xs]])

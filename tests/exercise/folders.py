@@ -2,7 +2,7 @@
 
 import textwrap
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 
 SEED = 734_912_058_116_204_771
 HEAD = "import numpy as np\nfrom bayesgrade.author import *\n"  # two lines, before a test's own

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayesgrade.exercise.arguments import pack
-from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.authoring.arguments import pack
+from bayesgrade.protocol.codec import decode
 
 DAYS = pd.to_datetime(["2024-01-30", None, "2024-07-01"])
 FRAME = pd.DataFrame(

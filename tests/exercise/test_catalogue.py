@@ -6,7 +6,7 @@ import pytest
 from exercise.folders import make
 from helpers import grade
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 
 SOLUTION = "def double(x):\n    return 2 * x\ndef quadruple(x):\n    return double(double(x))\n"
 QUESTIONS = """

@@ -7,9 +7,9 @@ import pytest
 from exercise.folders import make
 from helpers import cli, notebook
 
+from bayesgrade.authoring.clock import Overdue, time_limit
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
-from bayesgrade.exercise.clock import Overdue, time_limit
+from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 SOLUTION = "def double(x):\n    return 2 * x\n"

@@ -1,9 +1,10 @@
 import pytest
 from helpers import altered, cli, failed, grade
 
+from bayesgrade.authoring.new import create
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import builtin_folders, load
-from bayesgrade.exercise.new import create
+from bayesgrade.grading.load import load
+from bayesgrade.package import course
 
 
 def test_a_new_exercise_works(tmp_path, launcher):
@@ -16,10 +17,10 @@ def test_a_new_exercise_works(tmp_path, launcher):
     assert wrong.questions[0].mistake == "divides_by_n"
 
 
-@pytest.mark.parametrize("name", builtin_folders())
+@pytest.mark.parametrize("name", course())
 def test_a_copy_has_its_own_solution_and_seed(tmp_path, name):
     for folder in ("a", "b"):
-        create(tmp_path / folder, name)
+        create(tmp_path / folder, name and load(name))
     copy, original = load(tmp_path / "a"), load(name)
     assert copy.solution_path == tmp_path / "a/solution.py" and (copy.folder / "mistakes.py").is_file()
     assert len({copy.private_seed, load(tmp_path / "b").private_seed, original.private_seed}) == 3
@@ -28,7 +29,7 @@ def test_a_copy_has_its_own_solution_and_seed(tmp_path, name):
 
 
 def test_a_change_to_the_copy_changes_the_grades(tmp_path, launcher):
-    create(tmp_path / "mine", "bayes-rule")
+    create(tmp_path / "mine", load("bayes-rule"))
     with open(tmp_path / "mine/solution.py", "a") as file:
         file.write("\n\ndef most_probable(grid, weights):\n    return float(max(weights))\n")
     key = load(tmp_path / "mine").key(1, ["most_probable", "evidence"])

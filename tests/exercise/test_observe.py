@@ -6,7 +6,7 @@ from helpers import failed, grade, notebook
 
 TOP = "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\n"
 SALES = (
-    "day,shop,item,sold\n2024-01-30,n,a,3\n2024-01-31,n,b,\n2024-02-01,s,a,5\n2024-02-03,s,a,1.5\n2024-02-04,n,b,2\n"
+    "day,runner,item,sold\n2024-01-30,n,a,3\n2024-01-31,n,b,\n2024-02-01,s,a,5\n2024-02-03,s,a,1.5\n2024-02-04,n,b,2\n"
 )
 FRAME = 'pd.DataFrame({"g": list("abab"), "h": [1, 1, 2, 2], "v": [*rng.normal(size=3), np.nan]})'
 LOAD = 'pd.read_csv("sales.csv", parse_dates=["day"])'

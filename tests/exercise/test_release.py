@@ -8,10 +8,10 @@ from exercise.folders import SEED, make
 from helpers import altered, cli_json, failed, grade, notebook
 
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
-from bayesgrade.exercise.release import release
-from bayesgrade.kernel.inside.codec import Failure, decode
+from bayesgrade.grading.load import load
+from bayesgrade.handout.release import release
 from bayesgrade.notebook.model import Cell
+from bayesgrade.protocol.codec import Failure, decode
 
 DATA = "3.17\n8.93\n4.41\n"
 MEAN = (3.17 + 8.93 + 4.41) / 3

@@ -5,9 +5,11 @@ import pytest
 from exercise.folders import make
 from helpers import cli, notebook
 
-from bayesgrade.exercise import builtin_folders, lesson, load, stubs
-from bayesgrade.exercise.names import graded_names
+from bayesgrade.authoring.names import graded_names
+from bayesgrade.grading.load import load
+from bayesgrade.handout import lesson, stubs
 from bayesgrade.notebook.write import dumps
+from bayesgrade.package import course
 
 SLOPE = "@question(points=1)\ndef slope(nb):\n    yield Close(nb.slope)\n"
 LOAD = "import pandas as pd\ntable = pd.read_csv('d.csv', dtype=float)"
@@ -89,7 +91,7 @@ def test_graded_names_are_found_however_they_are_asked_for(tmp_path, questions, 
     assert bool(graded_names(ast.parse(questions))) == readable
 
 
-@pytest.mark.parametrize("name", builtin_folders())
+@pytest.mark.parametrize("name", course())
 def test_built_in_notebooks_are_valid(name):
     exercise = load(name)
     assert graded_names(ast.parse((exercise.folder / "questions.py").read_text("utf-8")))
@@ -109,4 +111,4 @@ def test_start_writes_the_data_and_never_overwrites(tmp_path):
 
 
 def test_list_shows_the_course():
-    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == list(builtin_folders())
+    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == list(course())

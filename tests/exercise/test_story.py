@@ -3,7 +3,7 @@
 import pytest
 
 from bayesgrade.author import Close, question
-from bayesgrade.exercise.recorder import record
+from bayesgrade.authoring.recorder import record
 
 
 def two_objects(nb):

@@ -6,9 +6,10 @@ import pytest
 from exercise.folders import make
 from helpers import cli, notebook
 
+from bayesgrade.authoring.new import create
 from bayesgrade.errors import UserError
-from bayesgrade.exercise.new import create
-from bayesgrade.exercise.release import write_notebook
+from bayesgrade.grading.load import load
+from bayesgrade.handout.release import write_notebook
 from bayesgrade.notebook.model import Cell
 
 SOLUTION = "def double(x): return 2 * x"
@@ -61,7 +62,7 @@ def test_linked_files_come_along_but_never_a_private_one(tmp_path):
     notes = [note.split()[4].rstrip(",") for note in exercise.release_notes() if note.startswith("The text links")]
     assert notes == ["gone.pdf", *private]
     write_notebook(exercise.starter(), exercise, tmp_path / "started")
-    create(tmp_path / "copy", str(tmp_path / "own"))
+    create(tmp_path / "copy", load(tmp_path / "own"))
     assert all((tmp_path / folder / name).is_file() for folder in ("started", "copy") for name in public)
 
 

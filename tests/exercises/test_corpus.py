@@ -1,8 +1,8 @@
 import pytest
 from helpers import CORPUS, cells_of, failed, grade, key_of, wrong_solutions
 
-from bayesgrade.exercise import load
 from bayesgrade.exercises import COURSE
+from bayesgrade.grading.load import load
 
 RIGHT = sorted(CORPUS.glob("*/right/*.py"))
 WRONG = [

@@ -8,8 +8,8 @@ sys.path.insert(0, str(Path(__file__).parent))  # the courses are shared with be
 import nbgrader_course
 import otter_course
 
-from bayesgrade.exercise.release import release
-from bayesgrade.grading import Work, grade_work
+from bayesgrade.grading.submission import Work, grade_work
+from bayesgrade.handout.release import release
 from bayesgrade.imported.convert import convert
 
 

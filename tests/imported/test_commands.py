@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 import bayesgrade
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.imported.convert import convert
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.notebook.write import dumps

@@ -9,8 +9,9 @@ from helpers import notebook
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
-from bayesgrade.imported.convert import convert, try_solution
+from bayesgrade.grading.load import load
+from bayesgrade.grading.trial import try_solution
+from bayesgrade.imported.convert import convert
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.notebook.write import dumps
 

@@ -5,7 +5,7 @@ import nbgrader_course as nb
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.imported.align import Alignment
 from bayesgrade.imported.convert import convert
 from bayesgrade.imported.restore import restore

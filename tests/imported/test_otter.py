@@ -5,10 +5,10 @@ import pytest
 from helpers import notebook
 
 from bayesgrade.errors import UserError
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.imported.convert import convert
-from bayesgrade.imported.otter_lines import without_solutions
-from bayesgrade.imported.otter_tests import Draft, settle
+from bayesgrade.imported.otter.lines import without_solutions
+from bayesgrade.imported.otter.tests import Draft, settle
 from bayesgrade.report.page import feedback_page
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import matplotlib
 from helpers import key_of
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.judge import Context, judge
-from bayesgrade.kernel.inside import seeds
-from bayesgrade.kernel.inside.codec import decode
-from bayesgrade.kernel.inside.runner import run_plan
+from bayesgrade.protocol.codec import decode
+from bayesgrade.replay import seeds
+from bayesgrade.replay.runner import run_plan
 
 matplotlib.use("agg")
 START = "import math\nimport numpy as np\nimport matplotlib.pyplot as plt\nimport bayesgrade.reference as ref\n"

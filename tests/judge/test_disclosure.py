@@ -8,10 +8,10 @@ import pytest
 from exercise.folders import make
 from helpers import altered, failed, grade, key_of
 
-from bayesgrade.exercise import load
-from bayesgrade.exercise.form import Form
+from bayesgrade.checks.form import Form
+from bayesgrade.grading.load import load
 from bayesgrade.judge import form_only
-from bayesgrade.kernel.inside.codec import decode, encode
+from bayesgrade.protocol.codec import decode, encode
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Result
 

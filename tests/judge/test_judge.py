@@ -2,8 +2,8 @@ import json
 
 from judge.students import result, results
 
-from bayesgrade.exercise import load
 from bayesgrade.exercise.key import Key
+from bayesgrade.grading.load import load
 from bayesgrade.judge import Context, judge
 
 PMF = "def binomial_pmf(k, n, t):\n    return "

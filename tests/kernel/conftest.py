@@ -1,6 +1,6 @@
 import pytest
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 
 QUESTIONS = """
 from bayesgrade.author import Close, question

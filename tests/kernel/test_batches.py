@@ -8,9 +8,9 @@ from kernel.test_accidents import DOUBLE, NEGATE, SQUARE
 from kernel.test_jupyter import run, text
 
 from bayesgrade.kernel.client import Client
-from bayesgrade.kernel.inside.stops import Reason, Stop
 from bayesgrade.kernel.run import BATCH
 from bayesgrade.kernel.watchdog import Watchdog
+from bayesgrade.protocol.stops import Reason, Stop
 
 BREAK = "for _ in range(250): display(0)"  # so many messages end a batch
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import failed, grade
 from kernel.test_accidents import DOUBLE, NEGATE, SQUARE, TIGHT
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.kernel.session import Session
 from bayesgrade.kernel.watchdog import TICK, Watchdog
 from bayesgrade.limits import Limits

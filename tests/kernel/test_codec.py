@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesgrade.checks.data import describe, show
-from bayesgrade.kernel.inside.codec import DTYPES, Opaque, TooLarge, decode, encode
 from bayesgrade.kernel.journal import Journal
 from bayesgrade.limits import Limits
+from bayesgrade.protocol.codec import DTYPES, Opaque, TooLarge, decode, encode
 
 quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from bayesgrade.kernel.inside.codec import encode
 from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell
+from bayesgrade.protocol.codec import encode
 
 PLAN = [
     {"do": "name", "name": "draw", "on": None, "args": None, "keep": None},

@@ -5,8 +5,8 @@ import json
 import pytest
 from helpers import failed, grade, notebook
 
-from bayesgrade.exercise import load
 from bayesgrade.exercise.key import Key
+from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 QUESTIONS = """

@@ -7,7 +7,7 @@ import pytest
 from helpers import grade, key_of
 
 from bayesgrade.errors import Unreadable
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.notebook.read import read
 from bayesgrade.notebook.written import written_answers
 

@@ -3,7 +3,7 @@ import pytest
 LANDLOCK = [f"{who}-{abi}" for who in ("root", "ordinary") for abi in ("native", 4, 1)]
 SURVEY = """
 import json, sys
-from bayesgrade.sandbox.survey import survey
+from bayesgrade.doctor.survey import survey
 print(json.dumps({name: verdict for guard in survey(sys.argv[1]).values() for name, verdict in guard.items()}))
 """
 # These fail even unconfined on some machines: for want of a kernel feature, or by a container's own filter.

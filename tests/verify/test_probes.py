@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from bayesgrade.author import Close, question
-from bayesgrade.exercise.recorder import record
-from bayesgrade.kernel.inside.codec import decode
+from bayesgrade.authoring.recorder import record
+from bayesgrade.protocol.codec import decode
 from bayesgrade.verify.probes import watched
 
 DAY = dt.date(2020, 1, 2)

@@ -4,7 +4,7 @@ import json
 import pytest
 from helpers import cli, notebook
 
-from bayesgrade.exercise import load
+from bayesgrade.grading.load import load
 from bayesgrade.verify.mutations import mutations
 from bayesgrade.verify.pool import Pool
 from bayesgrade.verify.seeds import Seeds

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.kernel.inside.snapshot import ABSENT, Snapshot, is_code
-from bayesgrade.notebook import analysis
+from ...notebook import analysis
+from ...replay.snapshot import ABSENT, Snapshot, is_code
 
 
 class Answers:

@@ -21,12 +21,16 @@ from IPython.core import pylabtools
 from traitlets.config import Config
 from zmq.eventloop.zmqstream import ZMQStream
 
-from bayesgrade.kernel.inside import figures, numba_cache, pictures, seeds  # noqa: F401  (figures cannot be imported once hidden)
-from bayesgrade.kernel.inside.job import CONNECTION, TEMP, WORK, Job
-from bayesgrade.kernel.inside.kernel import Kernel
-from bayesgrade.kernel.inside.patch import after_import
-from bayesgrade.kernel.inside.streams import Stream
-from bayesgrade.limits import MB
+from ...limits import MB
+from ...replay import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
+from ...replay.patch import after_import
+from . import numba_cache, pictures
+from .job import CONNECTION, TEMP, WORK, Job
+from .kernel import Kernel
+from .streams import Stream
+
+# The packages that a kernel goes on using. None of them knows an answer.
+KERNELS_OWN = tuple(f"bayesgrade.{name}." for name in ("kernel.inside", "protocol", "replay", "sandbox"))
 
 
 class Publisher(IOPubThread):
@@ -109,7 +113,7 @@ def hide_package() -> None:
     stub = types.ModuleType("bayesgrade")
     vars(stub).update(__path__=[], check=lambda *args, **kwargs: None)
     for name in [name for name in sys.modules if name.startswith("bayesgrade.")]:
-        if not name.startswith(("bayesgrade.kernel.inside.", "bayesgrade.sandbox.")):
+        if not name.startswith(KERNELS_OWN):
             del sys.modules[name]
     sys.modules["bayesgrade"] = stub
     sys.meta_path.insert(0, Refusal)

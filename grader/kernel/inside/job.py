@@ -11,9 +11,9 @@ from pathlib import Path
 from time import thread_time
 from typing import Any, NoReturn
 
-from bayesgrade.kernel.inside.stops import Reason
-from bayesgrade.kernel.inside.system import disk_mb
-from bayesgrade.limits import MB, Limits
+from ...limits import MB, Limits
+from ...protocol.stops import Reason
+from .system import disk_mb
 
 JOB, JOURNAL, CONNECTION, LOG = "job.json", "journal", "kernel.json", "log"
 WORK, TEMP = "work", "tmp"

@@ -15,11 +15,11 @@ from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
 
-from bayesgrade.kernel.inside.codec import Failure, decode
-from bayesgrade.kernel.inside.runner import Plan, roots, run_plan
-from bayesgrade.kernel.inside.shell import Compiler, Shell
-from bayesgrade.kernel.inside.stops import Reason, Stop
-from bayesgrade.limits import CALLS_PER_QUESTION
+from ...limits import CALLS_PER_QUESTION
+from ...protocol.codec import Failure, decode
+from ...protocol.stops import Reason, Stop
+from ...replay.runner import Plan, roots, run_plan
+from .shell import Compiler, Shell
 
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
 
@@ -40,7 +40,7 @@ class Kernel(IPythonKernel):
             for question in request["questions"]:
                 self.answer(**question)
         except BaseException:  # no reply would ever come
-            self.shell.mend()
+            self.shell.restore_builtins()
             self.shell.job.give_up(Reason.BROKEN)
         return {"status": "ok"}
 
@@ -54,7 +54,7 @@ class Kernel(IPythonKernel):
             self.shell.job.report("cell", number)
             self.shell.ends = order.pop("ends")
             self.session.metadata = {"cell": number}  # which every message then carries
-            await self.obey(**order)
+            await self.run_cell_order(**order)
             self.shell.end_tasks(math.inf)
             if is_last and order is cells[-1]:
                 await self.shell.finish()
@@ -67,7 +67,7 @@ class Kernel(IPythonKernel):
                 return number + 1
         return len(cells)
 
-    async def obey(self, source: str, label: str, whole: bool, thrift: int, **script: Any) -> None:
+    async def run_cell_order(self, source: str, label: str, whole: bool, overtime: int, **script: Any) -> None:
         """With `data`, the source is the grader's, and runs apart from the notebook's names and history."""
         if (step := f"{label}#") in self.shell.job.skip:
             return
@@ -75,7 +75,7 @@ class Kernel(IPythonKernel):
         self.label = label
         if not script:
             self._forward_input(allow_stdin=False)
-            self.shell.prepare(source, label, whole, thrift)
+            self.shell.prepare(source, label, whole, overtime)
             await self.shell.run_source(source)
             self._restore_input()
             return
@@ -87,7 +87,7 @@ class Kernel(IPythonKernel):
         """Showing a cell's figures is a step too: it can take for ever."""
         if (plt := sys.modules.get("matplotlib.pyplot")) and plt.get_fignums():
             step = f"{self.label}, its figures#"
-            if step in self.shell.job.skip or self.shell.thrift:
+            if step in self.shell.job.skip or self.shell.overtime:
                 plt.close("all")
             else:
                 self.shell.job.report("step", step, "")
@@ -99,7 +99,7 @@ class Kernel(IPythonKernel):
         deadline, numbers = time.process_time() + allowed, itertools.count()
 
         def before(step: dict[str, Any]) -> Failure | None:
-            self.shell.mend()
+            self.shell.restore_builtins()
             job.check_memory()
             if failure := failures.get(str(number := next(numbers))):
                 return decode(failure)
@@ -115,7 +115,7 @@ class Kernel(IPythonKernel):
         states |= {name: answers.snapshots[task].restore() for name, task in tasks.items() if task in answers.snapshots}
         key, report = f"{job.seed} {question}", self.shell.report_error
         results = run_plan(plan, self.shell.user_ns, key, job.limits, before, states, report)
-        self.shell.mend()
+        self.shell.restore_builtins()
         job.check_memory()
         job.report("answers", ask, results)
 

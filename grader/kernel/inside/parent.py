@@ -19,14 +19,14 @@ import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside import system
-from bayesgrade.kernel.inside.job import LOG, REFUSAL, Job, folder_environment
-from bayesgrade.limits import MB
+from ...errors import GraderError
+from ...limits import MB
+from . import system
+from .job import LOG, REFUSAL, Job, folder_environment
 
 
 def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
-    from bayesgrade.kernel.inside.app import serve
+    from .app import serve
 
     try:
         os.setsid()  # its own process group, which the watchdog measures and kills
@@ -105,9 +105,9 @@ def main() -> None:
     root, listener = Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
     kernels: dict[socket.socket, tuple[int, Path]] = {}
     try:
-        from bayesgrade.kernel.inside.app import hide_package
-        from bayesgrade.kernel.inside.warming import warm_up
-        from bayesgrade.sandbox import Sandbox
+        from ...sandbox import Sandbox
+        from .app import hide_package
+        from .warming import warm_up
 
         settings = json.loads(sys.stdin.readline())
         system.adopt_orphans()

@@ -16,15 +16,15 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.compilerop import CachingCompiler
 
-from bayesgrade.kernel.inside import statements, supplied
-from bayesgrade.kernel.inside.answers import Answers
-from bayesgrade.kernel.inside.job import Job
-from bayesgrade.kernel.inside.refusals import refusal, unreachable_host
-from bayesgrade.kernel.inside.runner import describe
-from bayesgrade.kernel.inside.stops import Reason
-from bayesgrade.kernel.inside.threads import Leftovers
-from bayesgrade.limits import HASTE
-from bayesgrade.notebook import analysis
+from ...limits import OVERTIME_DIVISORS
+from ...notebook import analysis
+from ...protocol.stops import Reason
+from ...replay.runner import describe
+from . import statements, supplied
+from .answers import Answers
+from .job import Job
+from .refusals import refusal, unreachable_host
+from .threads import Leftovers
 
 # The kernel itself needs the real ones back after a statement that replaces them.
 FREE = ("print", "input", "exit", "quit", "_")
@@ -48,7 +48,7 @@ class Shell(ZMQInteractiveShell):
     job: Job
     compile: Compiler
     whole = False  # stop the cell at its first error, as Jupyter does
-    thrift = 0
+    overtime = 0
 
     def begin(self, job: Job, work: Path, home: Path) -> None:
         os.chdir(work)
@@ -70,8 +70,8 @@ class Shell(ZMQInteractiveShell):
         for stream in self.kernel.streams.values():
             stream.set_parent(parent)
 
-    def prepare(self, source: str, label: str, whole: bool, thrift: int) -> None:
-        self.lines, self.whole, self.thrift = source.split("\n"), whole, thrift
+    def prepare(self, source: str, label: str, whole: bool, overtime: int) -> None:
+        self.lines, self.whole, self.overtime = source.split("\n"), whole, overtime
         self.compile.label = label
 
     async def run_source(self, source: str) -> None:
@@ -131,14 +131,14 @@ class Shell(ZMQInteractiveShell):
             return True
         if not self.whole and self.answers.is_leftover(node):
             return False
-        late = 0 if self.whole else self.thrift
+        late = 0 if self.whole else self.overtime
         brief = bool(late) and not statements.is_essential(node)
-        if (late == len(HASTE) - 1 and not statements.is_instant(node)) or (brief and os.name == "nt"):
+        if (late == len(OVERTIME_DIVISORS) - 1 and not statements.is_instant(node)) or (brief and os.name == "nt"):
             return False
         self.job.report("step", step, text, *sorted(analysis.binds(node) | analysis.changes(node)))
         self.error = None
         start = perf_counter()
-        with _interrupted(self.job.limits.cell_seconds / HASTE[-1] / 4) if brief else nullcontext():
+        with _interrupted(self.job.limits.cell_seconds / OVERTIME_DIVISORS[-1] / 4) if brief else nullcontext():
             failed = bool(await super().run_ast_nodes([node], cell_name, mode, self.compile, result))
         self.job.check_memory()
         self.job.check_disk(perf_counter() - start)
@@ -168,7 +168,7 @@ class Shell(ZMQInteractiveShell):
                 else:
                     exec(code_obj, self.user_global_ns, self.user_ns)
             finally:
-                self.mend()
+                self.restore_builtins()
         except BaseException as error:
             if result:
                 result.error_in_exec = error
@@ -176,7 +176,7 @@ class Shell(ZMQInteractiveShell):
             return True
         return False
 
-    def mend(self) -> None:
+    def restore_builtins(self) -> None:
         builtins.__dict__.update(BUILTINS)
         for name, ours in self.kernel.streams.items():
             try:

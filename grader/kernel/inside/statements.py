@@ -4,7 +4,7 @@ import ast
 import copy
 import re
 
-from bayesgrade.notebook import analysis
+from ...notebook import analysis
 
 _BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _LOOK_AHEAD = 100  # blocks that one statement may seem to span, as a long string does

@@ -15,8 +15,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from bayesgrade.kernel.inside.colab import Colab
-from bayesgrade.kernel.inside.patch import after_import
+from ...replay.patch import after_import
+from .colab import Colab
 
 # Against a path in lower case, with forward slashes.
 OTHER_COMPUTER = re.compile(

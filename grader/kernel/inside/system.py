@@ -10,7 +10,7 @@ import stat
 import subprocess
 from pathlib import Path
 
-from bayesgrade.limits import MB
+from ...limits import MB
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 DEEPEST_PATH = 3000  # characters

@@ -7,8 +7,8 @@ import importlib
 import matplotlib.pyplot as plt
 from matplotlib import font_manager, mathtext
 
-from bayesgrade.errors import GraderError
-from bayesgrade.kernel.inside import app, pictures
+from ...errors import GraderError
+from . import app, pictures
 
 LARGE_CLASS = 20  # in which some student will use these, whatever the exercise:
 COMMON = ["pandas.plotting._matplotlib", "scipy.stats"]

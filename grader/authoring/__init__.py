@@ -1,0 +1,1 @@
+"""Builds an answer key from an instructor's solution, questions and mistakes."""

@@ -1,0 +1,46 @@
+"""Packs a call's arguments for the kernel, and refuses any that would arrive as something else."""
+
+import datetime
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..protocol.codec import Opaque, decode, encode
+
+
+def pack(arguments: Any) -> Any:
+    for value in _leaves(arguments):
+        if (lost := _lost(value)) is not None:
+            raise TypeError(f"an argument cannot be sent to the notebook as it is: {lost}")
+    return encode(arguments, exact=True)
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple | set):
+        for item in value:
+            yield from _leaves(item)
+    elif not isinstance(value, int | float | str):
+        yield value
+
+
+def _lost(value: Any) -> str | None:
+    pd = sys.modules.get("pandas")
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
+        return None
+    if isinstance(value, Iterator):
+        return "it can be read only once. Make it a list"
+    back = decode(encode(value, exact=True), refs=int)
+    if any(isinstance(leaf, Opaque) for leaf in _leaves(back)):
+        return f"a {type(value).__name__} is no data. Pass numbers, text, arrays, containers or pandas objects"
+    if pd and isinstance(value, pd.Series | pd.DataFrame):
+        same = pd.testing.assert_series_equal if isinstance(value, pd.Series) else pd.testing.assert_frame_equal
+        try:
+            same(back, value, check_freq=False)
+        except AssertionError as error:
+            return f"{' '.join(str(error).split())[:200]}. Pass columns of numbers, text, dates or categories"
+    is_time = isinstance(value, datetime.date | datetime.time) or np.asarray(value, order="K").dtype.kind in "mM"
+    return "pass dates as text" if is_time and type(back) is not type(value) else None

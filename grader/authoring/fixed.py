@@ -1,0 +1,135 @@
+"""Which answers no seed changes. Releases and feedback withhold them by the same rules."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..checks import Check
+from ..checks.data import as_number
+from ..checks.values import Close, SameSet
+from ..errors import GraderError
+from ..exercise.key import QuestionKey
+from ..protocol.codec import Failure, Table, decode
+
+MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
+_DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
+
+
+@dataclass
+class Fixed:
+    """The cases of one question that another seed does not change."""
+
+    repeated: list[Check]  # all that make the same call
+    secret: list[Check]  # those whose values would earn points
+    risky: list[Check]  # those whose result may be a graded variable's value, or a picture of it
+
+
+def fixed_cases(
+    questions: Sequence[QuestionKey], others: Sequence[QuestionKey], classes: Collection[str]
+) -> list[Fixed]:
+    """For each question. `others` are the same questions on another seed, with or without their answers."""
+    variables = [_on_variables(question, classes) for question in questions]
+    found = []
+    for question, other, own in zip(questions, others, variables, strict=True):
+        repeated = [check for check in question.checks if _repeats(check, question, other)]
+        values = [check for check in repeated if not check.takes_errors]  # an exception is no secret
+        risky = [check for check in values if not check.edge and any(variables)]
+        found.append(Fixed(repeated, own + _memorisable(other, values) + _constant(question, other), risky))
+    return found
+
+
+def telling_numbers(questions: Sequence[QuestionKey], fixed: Sequence[Fixed]) -> set[str]:
+    """The numbers by which a secret can be recognised in another case."""
+    pairs = [(question, cases) for question, cases in zip(questions, fixed, strict=True) if question.answers]
+    values = [list(numbers(check.value(question.answers))) for question, cases in pairs for check in cases.secret]
+    return {number for found in values if len(found) <= MOST_NUMBERS for number in found}
+
+
+def takes(question: QuestionKey, check: Check, copied: Any) -> bool:
+    """Whether an answer copied from elsewhere is right for this case."""
+    expected = check.value(question.answers)
+    if check.is_random or isinstance(copied, Failure) or isinstance(expected, Failure):
+        return False
+    try:
+        with np.errstate(all="ignore"):
+            return check.judge(copied, expected) is None
+    except GraderError:  # a rule that cannot take this answer
+        return False
+
+
+def _repeats(check: Check, question: QuestionKey, other: QuestionKey) -> bool:
+    """Whether the other seed makes the same call and, where its answers are known, takes this answer for it."""
+    same = [case for case in other.checks if case.call == check.call and type(case) is type(check)]
+    if not other.answers:
+        return bool(same)
+    return any(case.judge(check.value(question.answers), case.value(other.answers)) is None for case in same)
+
+
+def _memorisable(other: QuestionKey, fixed: list[Check]) -> list[Check]:
+    """The fixed cases of each part in which they alone would earn points on the other seed."""
+    calls, parts = {check.call for check in fixed}, set()
+    for part in {check.part for check in fixed}:
+        cases = [case for case in other.checks if case.part == part and not case.takes_errors]
+        if all(case.call in calls for case in [case for case in cases if not case.edge] or cases):
+            parts.add(part)
+    return [check for check in fixed if check.part in parts]
+
+
+def _constant(question: QuestionKey, other: QuestionKey) -> list[Check]:
+    """The cases of each part in which the calls vary and the answer does not, as on shuffled data."""
+    found = []
+    for part in dict.fromkeys(check.part for check in question.checks) if question.answers else []:
+        cases = [(it, check) for it in (question, other) if it.answers for check in ordinary_cases(it, part)]
+        if len(cases) < 2 or not all(isinstance(check, Close | SameSet) for _, check in cases):
+            continue
+        answer = cases[0][1].value(question.answers)
+        if as_number(answer) not in (0, 1) and all(takes(it, check, answer) for it, check in cases):
+            found += ordinary_cases(question, part)
+    return found
+
+
+def ordinary_cases(question: QuestionKey, part: str) -> list[Check]:
+    """The cases without which a part earns nothing."""
+    cases = [check for check in question.checks if check.part == part]
+    return [check for check in cases if not check.edge] or cases
+
+
+def _on_variables(question: QuestionKey, classes: Collection[str]) -> list[Check]:
+    """The cases that look at a variable of the notebook, or at anything made from one."""
+    called = {step["on"] for step in question.plan if step["do"] == "call"}
+    tainted = set[int]()
+    for index, step in enumerate(question.plan):
+        sources = [step["on"]]
+        decode(step["args"], refs=sources.append)
+        is_variable = step["do"] == "name" and index not in called and step["name"] not in classes
+        if is_variable or not tainted.isdisjoint(sources):
+            tainted.add(index)
+    return [check for check in question.checks if not check.takes_errors and tainted & steps(check)]
+
+
+def steps(check: Check) -> set[int]:
+    return {step for part in [check, *check.conditions] for step in part.steps}
+
+
+def numbers(value: Any) -> Iterator[str]:
+    """To nine digits, the numbers in a value that have too many to turn up by chance."""
+    for leaf in _leaves(value):
+        # Text may be a rule's source, with the constants that it uses.
+        for number in map(float, _DECIMAL.findall(leaf)) if isinstance(leaf, str) else [leaf]:
+            if isinstance(number, float) and (text := f"{number:.8e}") != f"{float(f'{number:.3e}'):.8e}":
+                yield text
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Check | Table):
+        value = vars(value)
+    if isinstance(value, np.ndarray) or hasattr(value, "iloc"):
+        yield from np.ravel(value).tolist()
+    elif isinstance(value, dict | list | tuple | set):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value

@@ -1,0 +1,42 @@
+"""Makes an instructor's exercise folder, from the template or from another exercise."""
+
+import re
+import secrets
+from pathlib import Path
+
+from .. import disk, package
+from ..errors import UserError
+from ..exercise import SETTINGS
+from ..exercise.base import Exercise
+from ..exercise.settings import NAME
+from ..notebook.model import Notebook
+from ..package import course
+from .authored import Authored
+
+
+def create(folder: Path, source: Exercise | None = None) -> list[Path]:
+    """A copy with a solution and a secret seed of its own."""
+    name = folder.resolve().name
+    if not NAME.fullmatch(name):
+        raise UserError(f"Name the exercise with letters, digits and dashes, not {name!r}.")
+    if name in course():
+        raise UserError(f"{name} is the name of a built-in exercise. Choose another, such as my-{name}.")
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder} exists already, and was left as it is. Choose another name.")
+    source = source or Authored(package.folder("templates") / "new")
+    if not isinstance(source, Authored):
+        raise UserError(f"{source.folder} has no solution and questions to copy. Give a built-in exercise or your own.")
+    own = [path for path in source.sources() if path.is_relative_to(source.folder)]
+    files = {path.relative_to(source.folder): path.read_bytes() for path in own}
+    files |= {Path(name): data for name, data in source.linked_files(Notebook("", source.lesson)).items()}
+    files[Path(f"solution{source.solution_path.suffix}")] = source.solution_path.read_bytes()
+    files[Path(SETTINGS)] = _settings(source.toml.text).encode()
+    for path, data in files.items():
+        disk.write(folder / path, data)
+    return sorted(folder / path for path in files)
+
+
+def _settings(text: str) -> str:
+    """A student sees inputs that were drawn from the seed, so there must be too many seeds to try."""
+    seed = f"seed = {10**17 + secrets.randbelow(9 * 10**17)}  # grading draws its inputs from this: keep it secret\n"
+    return seed + re.sub(r"""^[ \t]*["']?(name|seed|solution)["']?[ \t]*=.*\n?""", "", text, flags=re.M)

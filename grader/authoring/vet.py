@@ -1,0 +1,70 @@
+"""Finds the faults in an exercise that would otherwise become students' scores."""
+
+import ast
+import traceback
+from typing import Any, NoReturn
+
+from ..checks import Check
+from ..checks.rules import Satisfies, load_rule, plain
+from ..errors import UserError
+from ..exercise.key import QuestionKey
+from ..notebook import analysis
+from ..protocol.codec import Failure, Printed
+from .authored import QUESTIONS
+from .solution import SolutionRunner
+
+
+def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
+    """The solution must pass its own questions; and again with other random numbers, where answers are compared."""
+    for question in questions:
+        for check in question.checks:
+            _vet_check(runner, question, check)
+    other = SolutionRunner(runner.exercise, -1 - runner.seed)
+    solution = other.solve()
+    for question in questions:
+        if compared := [it for it in question.checks if not it.is_random and not isinstance(it, Satisfies)]:
+            answers = other.answers(question.plan, question.name, solution)
+            for check in compared:
+                if fault := check.verdict(answers, question.answers):
+                    advice = "Judge random results with DrawnFrom, Share or Satisfies."
+                    _fail(runner, check, f"a second run of the solution fails {question.name}. {fault.reason} {advice}")
+
+
+def _vet_check(runner: SolutionRunner, question: QuestionKey, check: Check) -> None:
+    answers = question.answers
+    for case in (check, *check.conditions):
+        if isinstance(case, Satisfies) and (
+            private := analysis.imports(ast.parse(case.rule)) & runner.exercise.private_modules
+        ):
+            _fail(
+                runner, check, f"a rule also runs on students' machines, so it cannot use your module {min(private)}."
+            )
+    try:
+        fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
+    except Exception as error:
+        if isinstance(check, Satisfies):
+            _explain_rule(runner, check, check.value(answers))
+        _fail(runner, check, str(error).removeprefix(f"{QUESTIONS}, line {check.line}: "))
+    value = check.value(answers)
+    if fault and fault.kind == "shape" and isinstance(check, Satisfies):
+        _explain_rule(runner, check, value)
+    if fault:
+        frames = value.frames if isinstance(value, Failure) else []
+        _fail(runner, check, f"the solution fails {question.name}. {fault.reason.replace('Your code', 'It')}", *frames)
+    if (value is None or isinstance(value, Printed)) and not check.takes_errors:
+        _fail(runner, check, f"the solution fails {question.name}. It gives None, as an empty function would.")
+
+
+def _explain_rule(runner: SolutionRunner, check: Satisfies, value: Any) -> None:
+    """The check keeps a rule's exception to itself, so run the rule bare to see if it raises one, and where."""
+    try:
+        load_rule(check.rule)(plain(value), *check.facts)
+    except Exception as error:
+        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if "RULE" in frame.f_globals]
+        source = [check.rule.splitlines()[line - 2].strip() for line in lines[-1:]]  # it is loaded after one more line
+        _fail(runner, check, f"the rule fails on the solution's answer. {type(error).__name__}: {error}", *source)
+
+
+def _fail(runner: SolutionRunner, check: Check, message: str, *lines: str) -> NoReturn:
+    details = "".join(f"\n    {line}" for line in [check.call[:300], *lines])
+    raise UserError(f"{runner.exercise.folder / QUESTIONS}, line {check.line}: {message}{details}")

@@ -1,0 +1,65 @@
+"""Takes out of a public key what would still be the answer on the private seed, and what quotes the author's code."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..checks import Check
+from ..checks.form import ANY, FIGURE, Form, form_of
+from ..checks.rules import Satisfies
+from ..exercise.key import Key, QuestionKey
+from ..protocol.codec import Failure, Ref, decode
+from .fixed import fixed_cases, numbers, steps, telling_numbers
+
+
+def withhold(public: Key, private: Key, classes: Collection[str]) -> tuple[Key, list[str]]:
+    """The students' key, and a sentence for the instructor on each question that it checks less than grading does."""
+    fixed = fixed_cases(public.questions, private.questions, classes)
+    telling = telling_numbers(public.questions, fixed)
+    questions, notes = [], []
+    for question, cases in zip(public.find_mistakes().questions, fixed, strict=True):
+        if question.hidden:
+            continue
+        given = _without(question, cases.secret, cases.risky)
+        if telling and not telling.isdisjoint(_numbers_in(given)):
+            notes.append(f"{question.name} is left out of the self-check: its cases hold another question's answer.")
+            continue
+        if cases.secret:
+            notes.append(f"{question.name} has answers that no seed changes, so the self-check tests only their form.")
+        questions.append(given)
+    used = {step["name"] for question in questions for step in question.plan}
+    outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
+    return replace(public, questions=questions, outline=outline, public=True), notes
+
+
+def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> QuestionKey:
+    """The question without either kind of case. Secret ones leave their form behind, and no points to earn."""
+    gone = {id(check) for check in [*secret, *risky]}
+    checks = [check for check in question.checks if id(check) not in gone]
+    shown = {step for check in checks for step in steps(check)}
+
+    def kept(answers: list[Any]) -> list[Any]:
+        return [_unquoted(answer) if step in shown else None for step, answer in enumerate(answers)]
+
+    forms = {}
+    for check in secret:
+        for step in check.steps:
+            form = ANY if isinstance(check, Satisfies) else form_of(question.answers[step])
+            forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form)
+            forms[step].call = check.call
+    given = replace(question, checks=[*checks, *forms.values()], answers=kept(question.answers), mistakes=[])
+    given.secrecy = None
+    if secret:
+        return replace(given, points=0)
+    mistakes = [replace(mistake, answers=kept(mistake.answers)) for mistake in question.mistakes or []]
+    return replace(given, mistakes=[mistake for mistake in mistakes if given.faults(mistake.answers)])
+
+
+def _unquoted(answer: Any) -> Any:
+    """An exception without the lines of the solution that raised it, or the names that the solution defines."""
+    return replace(answer, frames=[], names=[]) if isinstance(answer, Failure) else answer
+
+
+def _numbers_in(question: QuestionKey) -> Iterator[str]:
+    arguments = [decode(step["args"], refs=int) for step in question.plan]
+    return numbers([arguments, question.checks, question.answers, [it.answers for it in question.mistakes or []]])

@@ -1,1 +1,0 @@
-"""Reports and scaffolds for autograding services."""

@@ -1,0 +1,1 @@
+"""The way from one submission to its result, and the ways to run many."""

@@ -1,0 +1,1 @@
+"""Makes what students get: the starter, its files, and the release."""

@@ -1,0 +1,201 @@
+"""Decides which statements of a solution notebook students get. One is left out unless something shows it is given."""
+
+import ast
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from ..notebook import analysis
+from ..notebook.model import Cell
+from . import cues, leaks, lesson, setup, stubs
+from .sections import Section, sections
+from .setup import Kind
+
+
+class Given:
+    """`trees` has each code cell's syntax by its index, `names` are graded, and students do not get `modules`."""
+
+    def __init__(
+        self, cells: Sequence[Cell], trees: Mapping[int, ast.Module], names: Sequence[str], modules: Collection[str]
+    ) -> None:
+        self.source, self.names, self.modules = cells, names, modules
+        self.trees = {index: tree for index, tree in trees.items() if not lesson.directive(cells[index])}
+        self.cell = {node: index for index, tree in self.trees.items() for node in tree.body}
+        self.statements = list(self.cell)
+        self.kind = setup.kinds(self.statements)
+        self.uses = {node: analysis.uses(node) for node in self.statements}
+        self.sections = sections(cells)
+        self.section = {index: section for section in self.sections for index in section.cells}
+        self.prose = "\n\n".join(lesson.prose(cells))
+        self.marked_given = {index for index in self.trees if lesson.is_marked(cells[index], "given")}
+        self.marked_solution = {index for index in self.trees if lesson.is_marked(cells[index], "solution")}
+        self.tests = leaks.tests(self.trees, names) - self.marked_given
+        self.answers = [node for node in self.statements if self._is_answer(node)]
+        self.solving = {self.cell[node] for node in self.answers} | self.marked_solution
+        self.kept = self._kept()
+
+    def _is_answer(self, node: ast.stmt) -> bool:
+        """Whether the statement sets a graded name, other than to the value that its task starts from."""
+        graded = (analysis.binds(node) | analysis.changes(node)).intersection(self.names)
+        if self.cell[node] in self.marked_given:
+            return False
+        return not all(self._starts(node, name) for name in graded)
+
+    def _starts(self, node: ast.stmt, name: str) -> bool:
+        section = self.section_of(node)
+        users = [it for it in self._after(node) if name in self.uses[it] and self.kind[it] is not Kind.LOOK]
+        changing = [it for it in users if name in analysis.binds(it) | analysis.may_change(it)]
+        is_named = cues.mentions(section.text, name)
+        if self.kind[node] is Kind.SYMBOL:
+            return bool(users) or not section.asks
+        if self.kind[node] is Kind.LOAD:
+            if any(self.section_of(it) is section for it in changing):
+                return True
+            return not (section.asks and is_named) if changing else bool(users) and not (section.asks or is_named)
+        if stubs.is_empty_mapping(node):
+            return bool(changing) and stubs.entry(changing[0]) is not None
+        is_early = not any(it.asks for it in self.sections[: self.sections.index(section) + 1])
+        changing = [it for it in users if name in analysis.binds(it) | analysis.changes(it) or _is_method(it, name)]
+        if is_early and setup.reads_file(node):
+            return bool(changing)
+        return ((is_early and not is_named) or section.offers) and any(self.section_of(it).asks for it in changing)
+
+    def _kept(self) -> set[ast.stmt]:
+        kept, lost = set(), set[str]()
+        for node in self.statements:
+            bound = analysis.binds(node)
+            if self.cell[node] in self.marked_given or (self._is_given(node) and not self.uses[node] & lost):
+                kept.add(node)
+                lost -= bound
+            else:
+                asked = {name for name in bound if cues.mentions(self.section_of(node).text, name)}
+                lost |= bound - asked - set(self.names)
+        return kept
+
+    def _is_given(self, node: ast.stmt) -> bool:
+        index, section, kind = self.cell[node], self.section_of(node), self.kind[node]
+        if node in self.answers or index in self.marked_solution or not analysis.imports(node).isdisjoint(self.modules):
+            return False
+        if isinstance(node, ast.Pass):  # in place of a magic
+            return setup.is_setting_magic(self.text(node)) or self.is_offered(index)
+        if kind in (Kind.IMPORT, Kind.SETTING, Kind.LOAD) or analysis.binds(node).intersection(self.names):
+            return True
+        if kind in (Kind.CONSTANT, Kind.GENERATED, Kind.SYMBOL):
+            return self._is_given_data(node)
+        if index in self.tests:
+            return False
+        if self.is_offered(index):
+            return not self._is_solutions_own(node)
+        if self._is_trial(index):
+            return True
+        if kind is Kind.LOOK and index not in self.solving:
+            return not section.text or (section.asks and any(it < index for it in self.solving & set(section.cells)))
+        return False
+
+    def _is_given_data(self, node: ast.stmt) -> bool:
+        index, section, bound = self.cell[node], self.section_of(node), analysis.binds(node)
+        users = [it for it in self._after(node) if self.uses[it] & bound]
+        if self._is_path(node):
+            return True
+        is_copied = any(isinstance(getattr(it, "value", None), ast.Name) for it in users if it in self.answers)
+        if index in self.tests or is_copied or (users and all(self.cell[it] in self.tests for it in users)):
+            return False
+        if self.is_offered(index) or self._is_trial(index) or self.kind[node] is Kind.SYMBOL:
+            return True
+        if users and stubs.is_collection(node) and all(cues.works_on(section.text, name) for name in bound):
+            return True
+        is_named = any(cues.mentions(self.prose, name) for name in bound)
+        if index in self.solving:
+            return is_named and cues.offers(section.text)
+        if cues.requests(section.text) and not cues.offers(section.text):
+            # Data for a task stands above its answer, in a cell of its own.
+            is_alone = all(self.kind[it] is not Kind.WORK for it in self.trees[index].body)
+            is_above = any(it > index for it in self.trees.keys() & section.cells)
+            return is_alone and is_above and self.kind[node] is Kind.CONSTANT and (is_named or bool(users))
+        return is_named or bool(users)
+
+    def _is_path(self, node: ast.stmt) -> bool:
+        """Whether a constant is needed to load data or to set a library up, as a path or a seed is."""
+        users = [it for it in self._after(node) if self.uses[it] & analysis.binds(node) and it not in self.answers]
+        return any(self.kind[it] in (Kind.LOAD, Kind.SETTING) for it in users)
+
+    def is_offered(self, index: int) -> bool:
+        """Whether the cell comes before every task, or its words say that it is given."""
+        section = self.section[index]
+        comment = self.source[index].source.lstrip().partition("\n")[0]
+        if index in self.solving:
+            return False
+        if comment.startswith("#") and cues.offers(comment):
+            return True
+        if index < self._first_task:
+            return True
+        if section.asks or not self.solving.isdisjoint(section.cells):
+            return False
+        if cues.is_labelled(section.text):
+            return section.offers and index == section.cells[0]
+        return section.offers or self.solving == self.marked_solution  # every answer is marked, and this is not
+
+    def _is_trial(self, index: int) -> bool:
+        """Whether the cell only tries out a function that its task has just asked for."""
+        tree, above = self.trees[index], [it for it in self.section[index].cells if it < index]
+        functions = {it.name for it in self.answers if isinstance(it, analysis.DEFINITIONS) and self.cell[it] in above}
+        calls = set(setup.called(tree)) - {"print", "str"}
+        is_step = index in self.solving or analysis.binds(tree) & self._needed
+        is_plain = all(isinstance(node, ast.Assign | ast.Expr) for node in tree.body)
+        return bool(calls) and calls <= functions and is_plain and not is_step
+
+    @cached_property
+    def _first_task(self) -> int:
+        """The index of its first code cell."""
+        tasks = [it for it in self.sections if it.asks or cues.is_labelled(it.text)]
+        tasks += [it for it in self.sections if it.text and self.solving.intersection(it.cells)]
+        return min([*self.solving, *(index for it in tasks for index in it.cells), len(self.source)])
+
+    def _is_solutions_own(self, node: ast.stmt) -> bool:
+        """Whether early code is a step of the answers: no text parts it from them, or none tells of its function."""
+        section, made = self.section_of(node), stubs.makes(node) - stubs.libraries(self.statements)
+        if self.cell[node] >= self._first_task or self.kind[node] is Kind.LOOK or not made & self._needed:
+            return False
+        if not self.solving.isdisjoint(section.cells):
+            return True
+        if not isinstance(node, analysis.DEFINITIONS) or section.offers or cues.mentions(self.prose, node.name):
+            return False
+        early = [it for it in self.statements if self.cell[it] < self._first_task or self.cell[it] in self.marked_given]
+        told = {it.name for it in early if isinstance(it, analysis.DEFINITIONS) and cues.mentions(self.prose, it.name)}
+        run = [it for it in early if not isinstance(it, analysis.DEFINITIONS)]
+        return node.name not in stubs.rests_on(early, told.union(*(self.uses[it] for it in run)))
+
+    @cached_property
+    def _needed(self) -> set[str]:
+        return stubs.rests_on(self.statements, {name for node in self.answers for name in self.uses[node]})
+
+    def is_guess(self, node: ast.stmt) -> bool:
+        kind, section = self.kind[node], self.section_of(node)
+        if self.cell[node] in self.marked_given or isinstance(node, ast.Pass):
+            return False
+        if kind is Kind.LOAD:
+            is_whole = all(self.kept.issuperset(self.trees[it].body) for it in self.trees.keys() & section.cells)
+            return section.asks and (is_whole or bool(analysis.binds(node).intersection(self.names)))
+        if kind is Kind.CONSTANT:
+            is_early = self.cell[node] < self._first_task and self.solving.isdisjoint(section.cells)
+            return not (is_early or self._is_path(node) or stubs.is_empty_mapping(node))
+        return kind in (Kind.WORK, Kind.GENERATED)
+
+    def section_of(self, node: ast.stmt) -> Section:
+        return self.section[self.cell[node]]
+
+    def _after(self, node: ast.stmt) -> list[ast.stmt]:
+        return self.statements[self.statements.index(node) + 1 :]
+
+    def text(self, node: ast.stmt) -> str:
+        source = self.source[self.cell[node]].source
+        if isinstance(node, ast.Pass):
+            return source.split("\n")[node.lineno - 1]
+        return stubs.text(node, stubs.plain_python(source))
+
+
+def _is_method(node: ast.stmt, name: str) -> bool:
+    """Whether the statement calls a method of the name for its effect."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(owner))):
+            return analysis.root(owner) == name
+    return False

@@ -1,0 +1,61 @@
+"""Divides a solution notebook into sections: some text, and the code cells below it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..notebook.model import Cell
+from . import cues, lesson
+
+
+@dataclass(eq=False)
+class Section:
+    text: str = ""
+    cells: list[int] = field(default_factory=list)  # the indexes of its code cells
+    comment: str = ""  # the task, if the first of them sets it in a comment
+
+    @cached_property
+    def asks(self) -> bool:
+        return cues.asks(self.text)
+
+    @cached_property
+    def offers(self) -> bool:
+        return cues.offers(self.text) and not self.asks
+
+
+def sections(cells: Sequence[Cell]) -> list[Section]:
+    found = [Section()]
+    for index, cell in enumerate(cells):
+        comment = _task_comment(cell)
+        if found[-1].cells and (cell.kind != "code" or comment):
+            found.append(Section())
+        section = found[-1]
+        if cell.kind == "code":
+            if comment and not cues.asks(section.text):
+                section.text = section.comment = comment
+            section.cells.append(index)
+        elif lesson.answers([cell]):
+            section.text = "?"  # code below a model answer is more of that answer
+        elif not lesson.is_marked(cell, "solution"):
+            is_title = index == 0 and any(it.kind != "code" or "import " in it.source for it in cells[1:2])
+            text = _without_title(cell.source) if is_title else cell.source
+            is_new = section.text == "?" or (re.match(r"\s*#", text) and not cues.is_numbered(section.text))
+            section.text = (text if is_new else f"{section.text}\n\n{text}").strip()
+    return found
+
+
+def _without_title(text: str) -> str:
+    """A title and the general instructions below it set no task."""
+    if not re.match(r"\s*# ", text):
+        return text
+    paragraphs = re.split(r"\n(?=#|\*\*|\n)", text.strip())[1:]
+    first = next((at for at, part in enumerate(paragraphs) if cues.is_numbered(part)), len(paragraphs))
+    return "\n".join(paragraphs[first:])
+
+
+def _task_comment(cell: Cell) -> str:
+    """A comment such as `# Q2: Find the mean.` at the top of a code cell, up to the end of that sentence."""
+    found = re.match(r"\s*(#.*(?:(?<![.?!])\n#.*)*)", cell.source) if cell.kind == "code" else None
+    is_task = found and cues.is_numbered(found[1].partition("\n")[0]) and cues.requests(found[1])
+    return found[1] if found and is_task else ""

@@ -1,0 +1,142 @@
+"""Takes a solution's source apart: what defines a name, and the stub that a student gets in its place."""
+
+import ast
+import builtins
+import copy
+import json
+import re
+import textwrap
+from collections.abc import Collection, Sequence
+from itertools import dropwhile
+
+from ..notebook import analysis
+from ..notebook.work import without_magics
+
+BLANK = "# Your code here"
+
+
+def plain_python(source: str) -> str:
+    try:
+        ast.parse(source)
+    except SyntaxError:
+        return without_magics(source)
+    return source
+
+
+def imports(tree: ast.Module, private: Collection[str] = ()) -> list[str]:
+    """The import statements, but for those of the `private` modules."""
+    found = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [ast.unparse(node) for node in found if analysis.imports(node).isdisjoint(private)]
+
+
+def is_literal(node: ast.AST) -> bool:
+    """Whether code needs nothing but what Python provides."""
+    return analysis.uses(node) <= vars(builtins).keys()
+
+
+def makes(node: ast.AST) -> set[str]:
+    """The names that code may give a value or change, but not by importing them."""
+    return analysis.binds(node, imported=False) | analysis.may_change(node)
+
+
+def libraries(statements: Sequence[ast.stmt]) -> set[str]:
+    return {name for node in statements if isinstance(node, analysis.IMPORTS) for name in analysis.binds(node)}
+
+
+def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
+    """These names, and all that the statements which make them use, but for `others`."""
+    imported = libraries(statements)
+    steps = [(makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
+    wanted = set(names)
+    while more := {name for made, used in steps if made & wanted for name in used} - wanted:
+        wanted |= more
+    return wanted
+
+
+def definitions(tree: ast.Module, name: str, others: Collection[str]) -> list[ast.stmt]:
+    """The statements that define `name`, with those of the helpers that it uses, but for `others`."""
+    wanted = rests_on(tree.body, [name], others) - libraries(tree.body) | {name}
+    return [node for node in tree.body if makes(node) & wanted]
+
+
+def is_empty_mapping(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign | ast.AnnAssign) and ast.unparse(node).endswith(("= {}", "= dict()"))
+
+
+def is_collection(node: ast.stmt) -> bool:
+    """Whether a constant holds more than one plain value."""
+    return any(
+        isinstance(part, ast.Call) or getattr(part, "elts", 0) or getattr(part, "keys", 0) for part in ast.walk(node)
+    )
+
+
+def entry(node: ast.stmt) -> str | None:
+    """The target of `results["a"] = 1`, if the value does not come from what that entry held before."""
+    match node:
+        case ast.Assign([ast.Subscript(ast.Name(name), ast.Constant(str(key)))], value):
+            reads = [part for part in ast.walk(value) if key in (getattr(part, "attr", 0), getattr(part, "value", 0))]
+            return None if reads else f"{name}[{json.dumps(key, ensure_ascii=False)}]"
+    return None
+
+
+def text(node: ast.stmt, source: str) -> str:
+    """A top-level statement as it is written, without others that share its lines."""
+    decorators = "".join(f"@{ast.unparse(mark)}\n" for mark in getattr(node, "decorator_list", []))
+    return decorators + (ast.get_source_segment(source, node) or "")
+
+
+def stub(tree: ast.Module, name: str, source: str) -> str:
+    for node in reversed(tree.body):
+        if isinstance(node, analysis.DEFINITIONS) and node.name == name:
+            return _stub(node, source, "")
+    return variable(name)
+
+
+def variable(target: str) -> str:
+    return f"{target} = ...  # your answer"
+
+
+def _stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: str, indent: str) -> str:
+    """The signature without annotations, and the docstring as it is written."""
+    inner = indent + "    "
+    written = ast.get_docstring(node) and ast.get_source_segment(source, node.body[0])
+    docstring = [textwrap.indent(textwrap.dedent(" " * node.body[0].col_offset + written), inner)] if written else []
+    docstring = [inner + lines.lstrip() for lines in docstring]
+    if isinstance(node, ast.ClassDef):
+        methods = [part for part in node.body if isinstance(part, ast.FunctionDef) and not re.match("_[^_]", part.name)]
+        body = docstring + [_stub(method, source, inner) for method in _constructor(node) + methods]
+        return f"{indent}class {node.name}:\n" + "\n\n".join(body or [f"{inner}pass"])
+    kept = [it for it in map(ast.unparse, node.decorator_list) if it in ("property", "staticmethod", "classmethod")]
+    word = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
+    head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}{word} {node.name}({_parameters(node.args)}):"]
+    return "\n".join([*head, *docstring, f"{inner}raise NotImplementedError"])
+
+
+def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:
+    """The `__init__` that a dataclass or a named tuple gets from its fields."""
+    kinds = " ".join(map(ast.unparse, [*node.decorator_list, *node.bases]))
+    if not re.search(r"\b(dataclass|NamedTuple)\b", kinds) or "__init__" in set().union(
+        *map(analysis.binds, node.body)
+    ):
+        return []
+    fields = [part for part in node.body if isinstance(part, ast.AnnAssign)]
+    fields = [it for it in fields if not re.search(r"\b(ClassVar|KW_ONLY|init=False)\b", ast.unparse(it))]
+    names = ["self", *(ast.unparse(it.target) for it in fields)]
+    arguments = ast.arguments([], list(map(ast.arg, names)), None, [], [], None, [])
+    arguments.defaults = [it.value or ast.Constant(...) for it in dropwhile(lambda it: not it.value, fields)]
+    return [ast.FunctionDef(name="__init__", args=arguments, body=[ast.Pass()], decorator_list=[])]
+
+
+def _parameters(arguments: ast.arguments) -> str:
+    """A default that names something of the solution's becomes `...`, which a starter can run."""
+
+    def plain(default: ast.expr) -> ast.expr:
+        return default if is_literal(default) else ast.Constant(...)
+
+    arguments = copy.deepcopy(arguments)
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    arguments.defaults = [plain(default) for default in arguments.defaults]
+    arguments.kw_defaults = [default and plain(default) for default in arguments.kw_defaults]
+    return ast.unparse(arguments)

@@ -1,0 +1,71 @@
+"""One set of answers to one question."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..checks import Check, Fault
+from ..exercise.key import QuestionKey
+from ..protocol.codec import decode
+
+Hint = tuple[str, str]  # the name of a mistake or diagnosis, and what to tell the student
+
+
+@dataclass
+class Attempt:
+    question: QuestionKey
+    answers: list[Any]
+
+    @cached_property
+    def faults(self) -> list[tuple[Check, Fault]]:
+        """Ordinary cases come before edge cases, and then the shortest to read. Those not run come last."""
+        faults = self.question.faults(self.answers)
+        return sorted(faults, key=lambda pair: (pair[1].kind == "skipped", reading_order(pair[0])))
+
+    @cached_property
+    def counted(self) -> list[Check]:
+        return [check for check in self.question.checks if check.counts(self.answers, self.question.answers)]
+
+    @property
+    def failing(self) -> list[Check]:
+        return [check for check, _ in self.faults]
+
+    @property
+    def kinds(self) -> set[str]:
+        return {fault.kind for _, fault in self.faults}
+
+    @property
+    def cases(self) -> list[Check]:
+        """All the cases of the parts that fail."""
+        parts = {check.part for check in self.failing}
+        return [check for check in self.counted if check.part in parts]
+
+    def fault(self, check: Check) -> Fault | None:
+        return next((fault for other, fault in self.faults if other is check), None)
+
+    def got(self, check: Check) -> Any:
+        return check.value(self.answers)
+
+    def want(self, check: Check) -> Any:
+        return check.value(self.question.answers)
+
+    def siblings(self, check: Check) -> list[Check]:
+        """The cases that look at the same call, or at other items of its result. The case itself is among them."""
+        plan = self.question.plan
+
+        def calls(case: Check) -> set[int]:
+            return {plan[step]["on"] if plan[step]["do"] == "item" else step for step in case.steps}
+
+        return [other for other in self.counted if calls(other) == calls(check)]
+
+    def arguments(self, step: int | None) -> list[Any]:
+        """What was passed to a step, and to the steps that it acts on."""
+        if step is None:
+            return []
+        entry = self.question.plan[step]
+        args, kwargs = decode(entry["args"], refs=lambda _: None) if entry["args"] else ([], {})
+        return [*self.arguments(entry["on"]), *args, *kwargs.values()]
+
+
+def reading_order(check: Check) -> tuple[bool, int]:
+    return check.edge, len(check.call)

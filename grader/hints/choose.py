@@ -1,0 +1,42 @@
+"""Chooses the hint for a failed question. A wrong hint is worse than none, so each needs all the cases to agree."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ..exercise.key import Key, QuestionKey
+from ..result import QuestionResult
+from . import draws, failures, known, patterns, plots
+from .attempt import Attempt, Hint
+from .context import Context
+
+Earlier = list[tuple[QuestionKey, QuestionResult]]
+
+
+def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+    if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
+        return hint
+    question = attempt.question
+    named = {step["name"] for step in question.plan}
+    called, shared = context.calls(question.about or named), set() if question.about else named
+    failed = [(other, result) for other, result in earlier if result.status == "failed" and not other.hidden]
+    with np.errstate(all="ignore"):
+        return (
+            # What keeps some of its points may well be right on the inputs that it gets here.
+            _inherited([pair for pair in failed if not pair[1].score], called, "This calls")
+            or known.diagnose(key, attempt)
+            or _inherited(failed, called, "This calls")
+            or failures.diagnose(attempt, context)
+            or draws.diagnose(attempt)
+            or plots.diagnose(attempt)
+            or patterns.diagnose(attempt)
+            or _inherited(failed, shared, "This checks")
+        )
+
+
+def _inherited(failed: Earlier, used: Collection[str], start: str) -> Hint | None:
+    for other, result in failed:
+        if names := [name for name in other.about if name in used]:
+            advice = f" {result.hint}" if result.hint and result.mistake != "inherited" else ""
+            return "inherited", f"{start} `{names[-1]}`, which fails its own question, so mend that first.{advice}"
+    return None

@@ -1,0 +1,102 @@
+"""What hints can learn from the notebook's own text."""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from ..kernel.journal import Incident
+from ..kernel.run import Run
+from ..notebook import analysis
+from ..notebook.work import MAX_PARSED, parse_cell
+
+
+class Context:
+    def __init__(self, code: Sequence[str], run: Run | None = None, in_text: Mapping[str, int] | None = None) -> None:
+        """`in_text` has the cell of each answer that was typed as Markdown."""
+        self.code, self.run, self.in_text = code, run or Run(), in_text or {}
+
+    @cached_property
+    def nodes(self) -> list[ast.stmt]:
+        if sum(map(len, self.code)) > MAX_PARSED:
+            return []
+        return [node for tree in map(parse_cell, self.code) if tree for node in tree.body]
+
+    @cached_property
+    def imported(self) -> set[str]:
+        imports = (node for node in self.nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        return {alias.asname or alias.name for node in imports for alias in node.names}
+
+    @cached_property
+    def classes(self) -> set[str]:
+        return {node.name for node in self.nodes if isinstance(node, ast.ClassDef)}
+
+    @cached_property
+    def _graph(self) -> dict[str, set[str]]:
+        """What each function calls. Methods go by their bare name, and a constructor by its class's."""
+        bodies: dict[str, ast.FunctionDef] = {}
+        classes: dict[str, set[str]] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.FunctionDef):
+                bodies[node.name] = node
+            elif isinstance(node, ast.ClassDef):
+                methods = {part.name: part for part in node.body if isinstance(part, ast.FunctionDef)}
+                classes[node.name] = set(methods)
+                bodies |= {node.name if name == "__init__" else name: part for name, part in methods.items()}
+        graph = {}
+        for name, body in bodies.items():
+            callees = [part.func for part in ast.walk(body) if isinstance(part, ast.Call)]
+            graph[name] = {callee.id for callee in callees if isinstance(callee, ast.Name)}
+            made = {method for made in graph[name] & classes.keys() for method in classes[made]}
+            for callee in callees:
+                match callee:
+                    case ast.Attribute(ast.Name("self"), method):
+                        graph[name].add(method)
+                    case ast.Attribute(attr=method) if method in made:
+                        graph[name].add(method)
+        return graph
+
+    def calls(self, names: Iterable[str]) -> set[str]:
+        """Every other function that these call, directly or not."""
+        start = set(names)
+        found, pending = set(start), list(start)
+        while pending:
+            new = self._graph.get(pending.pop(), set()) - found
+            found |= new
+            pending += new
+        return found - start
+
+    def incident_defining(self, name: str) -> Incident | None:
+        """The last statement that tried to set the name and failed. One with a syntax error is known by its text."""
+        pattern = re.compile(rf"(def|class)\s+{re.escape(name)}\b|[\w, ]*\b{re.escape(name)}\b[\w, ]*=")
+        found = [it for it in self.run.incidents if name in it.names or (not it.names and pattern.match(it.text))]
+        return found[-1] if found else None
+
+    def first_cause(self, incident: Incident) -> Incident:
+        """Where an error that only follows from an undefined name began."""
+        seen = [incident]
+        while (name := undefined_name(seen[-1].message)) and (cause := self.incident_defining(name)):
+            if cause in seen:
+                break
+            seen.append(cause)
+        return seen[-1]
+
+    def rests_on(self, names: Iterable[str]) -> set[str]:
+        """These names, and every name that the statements which set them read, directly or not."""
+        found, size = set(names), -1
+        while size != (size := len(found)):
+            for written, read in self._effects:
+                found |= read if written & found else set()
+        return found
+
+    @cached_property
+    def _effects(self) -> list[tuple[set[str], set[str]]]:
+        try:
+            return [(analysis.binds(node) | analysis.changes(node), analysis.uses(node)) for node in self.nodes]
+        except RecursionError:
+            return []
+
+
+def undefined_name(message: str) -> str | None:
+    """The name in Python's message for a NameError."""
+    return found[1] if (found := re.match(r"NameError: name '(\w+)' is not defined", message)) else None

@@ -1,0 +1,192 @@
+"""Diagnoses of code that gave no answer: it is missing, unwritten, stopped, or raised."""
+
+import builtins
+import difflib
+import re
+from typing import Any
+
+from ..exercise.key import QuestionKey
+from ..protocol.codec import Failure, Opaque
+from ..protocol.stops import Reason
+from ..replay.runner import roots
+from .attempt import Attempt, Hint
+from .context import Context, undefined_name
+
+NO_NETWORK = "Grading has no network, so read the supplied files and download nothing."
+_MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
+# A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
+IN_THEIR_CODE = [
+    (
+        "undefined",
+        r"NameError: name '(\w+)' is not defined",
+        "Nothing in the notebook defines `{0}` by the time this runs. Check its spelling and your imports, then "
+        "restart the kernel and run all cells: it may be left over from a cell that you deleted.",
+    ),
+    ("recursion", r"RecursionError", "A function keeps calling itself. Does every input reach a case that stops?"),
+    (
+        "array_as_number",
+        r"\w+: (?:The truth value of an .*array|only (?:length-1|size-1|0-dimensional) arrays)",
+        "An array is used where one number is needed. `if`, `and`, `float` and the `math` module take one number at "
+        "a time: loop over the entries, or use NumPy's functions.",
+    ),
+    (
+        "array_as_list",
+        r"AttributeError: 'numpy.ndarray' object has no attribute '(append|count|index|pop|extend)'",
+        "`{0}` is a method of lists, and this is a NumPy array. Convert it, or use one of NumPy's functions.",
+    ),
+    ("caret", r"TypeError: .*(?:for \^:|'bitwise_xor')", "In Python `^` is not a power. That is written `**`."),
+    (
+        "list_as_key",
+        r"TypeError: .*unhashable type: 'list'",
+        "A list cannot be a key or a member of a set. A tuple can.",
+    ),
+]
+IN_THE_CALL = [
+    (
+        "signature",
+        r"TypeError: .*(?:takes \d+|missing \d+ required) positional",
+        "The checks pass the task's arguments by position: keep the same ones, in the same order.",
+    ),
+    (
+        "none",
+        r"TypeError: 'NoneType' object is not subscriptable",
+        "Your function returns None. The checks see only what it returns, not what it prints.",
+    ),
+    ("keys", r"KeyError: (.{1,60})$", "Your answer has no key {0}. The checks need the task's exact keys."),
+    (
+        "shape",
+        r"TypeError: \w+ indices must be integers.*not str|IndexError: only integers",
+        "Your answer is a sequence, where the task asks for a mapping with named keys.",
+    ),
+]
+
+
+def absent(attempt: Attempt, context: Context) -> Hint | None:
+    """The answer, or something that it needs, was never defined."""
+    question, values = attempt.question, _tried(attempt)
+    failure, names = _common(values), [roots(question.plan)[step] for it in attempt.failing for step in it.steps]
+    if all(map(_is_ellipsis, values)):
+        unwritten = "This still holds the starter's `...`: put your answer in its place."
+        return _never_set(names, context) or ("unwritten", unwritten)
+    if not failure:
+        return None
+    if failure.kind == "missing" and failure.names:
+        return _never_set(failure.names[:1], context) or _missing(failure, names, question, context)
+    if failure.types[:1] == ["NotImplementedError"] and failure.frames:
+        place = failure.frames[-1].partition(": ")[0]
+        unwritten = f"The starter's `raise NotImplementedError` is still there ({place})."
+        return _never_set([*question.about, *names], context) or ("unwritten", unwritten)
+    return _never_set([name], context) if (name := undefined_name(failure.message)) else None
+
+
+def _is_ellipsis(value: Any) -> bool:
+    """Whether the answer is `...`, or a question tried to call or index that."""
+    if isinstance(value, Failure):
+        return not value.frames and "'ellipsis' object" in value.message
+    return isinstance(value, Opaque) and value.type == "ellipsis"
+
+
+def _never_set(names: list[str], context: Context) -> Hint | None:
+    """Why the student's attempt at one of these names did not take effect, if there was one."""
+    for name in names:
+        if (incident := context.incident_defining(name)) and incident.message != "NotImplementedError":
+            cause = context.first_cause(incident)
+            verb = "was left out: it" if cause.stopped else "failed:"
+            advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
+            return "not_run", f"`{name}` was never defined, because {cause.place} {verb} {cause.message}{advice}"
+        if name in context.in_text:
+            return "not_run", in_text(name, context.in_text[name])
+    return None
+
+
+def in_text(name: str, cell: int) -> str:
+    return f"`{name}` is written in cell {cell}, which is not a code cell, so it never runs. Change the cell's type."
+
+
+def left_out(attempt: Attempt, context: Context) -> Hint | None:
+    """The answer rests on a statement that was stopped, so its own code may well be right."""
+    stopped = [incident for incident in context.run.incidents if incident.stopped and incident.names]
+    needed = context.rests_on(roots(attempt.question.plan)) if stopped else set()
+    for incident in stopped:
+        for name in sorted(needed.intersection(incident.names)):
+            return "not_run", f"This needs `{name}` from {incident.place}, which was left out: it {incident.message}."
+    if context.run.cut_short and attempt.kinds <= {"raised", "missing"}:
+        return "not_run", (
+            f"The notebook's time ran out at cell {context.run.cut_short}, so what this needs may not have run. "
+            "Make the slow cells quicker first."
+        )
+    return None
+
+
+def diagnose(attempt: Attempt, context: Context) -> Hint | None:
+    if not (failure := _common(_tried(attempt))):
+        return None
+    if Reason.TIME in failure.types:
+        return "slow", (
+            "This takes too long. Look for a loop that never ends, or for work that multiplies with the size of the "
+            "input, such as going through every combination."
+        )
+    if Reason.MEMORY in failure.types or "MemoryError" in failure.types:
+        return "memory", "This needs too much memory. Does a table or a list hold every combination of the input?"
+    for name, pattern, hint in IN_THEIR_CODE if failure.frames else IN_THE_CALL:
+        if found := re.match(pattern, failure.message):
+            return name, hint.format(*found.groups())
+    return _misused(failure, context)
+
+
+def _misused(failure: Failure, context: Context) -> Hint | None:
+    """An object lacks an attribute, or cannot be called."""
+    if not (misuse := _MISUSED.search(failure.message)) or not failure.frames:
+        return None
+    line, (kind, attribute) = failure.frames[-1].partition(": ")[2], misuse.groups()
+    if attribute and re.search(rf"\bself\.{attribute}\b", line) and kind in context.classes:
+        return "state_not_kept", (
+            f"Nothing has set `self.{attribute}` by the time this reads it. A plain variable is lost when its method "
+            "ends: store it on `self`, under the same spelling."
+        )
+    pattern = rf"(?<![\w.])(\w+)\.{attribute}\b" if attribute else r"(?<![\w.])(\w+)\("
+    known = context.imported if attribute else context.imported | set(dir(builtins))
+    names = [name for name in known.intersection(re.findall(pattern, line)) if _is_rebound(name, context)]
+    if not names and kind in ("int", "float") and attribute and len(used := set(re.findall(pattern, line))) == 1:
+        return "shadowed", (
+            f"Here `{used.pop()}` is a plain number, which has no `.{attribute}`. If you mean something of that name "
+            "from a library, reach it through its module: a parameter or variable of the same name hides it."
+        )
+    if len(names) != 1:
+        return None
+    name, origin = names[0], "you imported" if names[0] in context.imported else "Python provides"
+    return "shadowed", (
+        f"Here `{name}` is a variable of yours (of type {kind}), which hides the `{name}` that {origin}. "
+        "Give one of the two another name."
+    )
+
+
+def _tried(attempt: Attempt) -> list[Any]:
+    """The answers to the failing cases that were run."""
+    return [attempt.got(check) for check, fault in attempt.faults if fault.kind != "skipped"]
+
+
+def _common(values: list[Any]) -> Failure | None:
+    """The first failure, if every case failed in that way."""
+    alike = (
+        all(isinstance(value, Failure) for value in values) and len({(it.kind, *it.types[:1]) for it in values}) == 1
+    )
+    return values[0] if alike else None
+
+
+def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Hint:
+    name, *known = failure.names
+    taken = {step["name"] for step in question.plan} | context.imported
+    spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
+    if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
+        return "misnamed", f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
+    if name not in graded:
+        return "missing", f"Your object has no `{name}`. Check its spelling, and that the class sets or defines it."
+    return "missing", f"No cell defines `{name}` at its top level. The checks find your work by that name."
+
+
+def _is_rebound(name: str, context: Context) -> bool:
+    """Whether the name is also a parameter or a variable."""
+    word = re.escape(name)
+    pattern = re.compile(rf"def \w+\([^)]*\b{word}\b|^\s*(for )?[\w, ]*\b{word}\b[\w, ]*(=(?!=)| in )", re.M)
+    return any(pattern.search(source[:50_000]) for source in context.code)

@@ -1,0 +1,116 @@
+"""Matches answers against the catalogue of known mistakes."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..checks import Check
+from ..checks.data import as_reals
+from ..checks.values import Close
+from ..errors import GraderError, UserError
+from ..exercise.key import Key, KnownMistake, QuestionKey
+from ..protocol.codec import Failure
+from .attempt import Attempt, Hint
+
+NEARER = 30
+
+
+def diagnose(key: Key, attempt: Attempt) -> Hint | None:
+    """Mistakes that share a hint are one mistake, written in several ways."""
+    try:
+        key.find_mistakes([attempt.question.name])
+    except UserError as error:
+        raise GraderError(str(error)) from error
+    found = matching(attempt)
+    return (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
+
+
+def matching(attempt: Attempt) -> list[KnownMistake]:
+    """The mistakes that fit by the strictest test that any passes."""
+    question = attempt.question
+    others = [(mistake, _attempt(question, mistake)) for mistake in question.mistakes or []]
+    for fits in (_everywhere, _on_ordinary_cases, _nearly, _by_symptom):
+        if found := [mistake for mistake, other in others if fits(attempt, other)]:
+            # Among equal answers, the hint written for this question is the apter. Random ones are only similar.
+            exact = not any(check.is_random for check in attempt.failing)
+            return [mistake for mistake in found if mistake.direct and exact] or found
+    return []
+
+
+@lru_cache(maxsize=1000)
+def _attempt(question: QuestionKey, mistake: KnownMistake) -> Attempt:
+    """Judged once for the whole class."""
+    return Attempt(question, mistake.answers)
+
+
+def _everywhere(mine: Attempt, theirs: Attempt) -> bool:
+    return all(_same(check, mine, theirs) for check in mine.question.checks)
+
+
+def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
+    """Two codes with one mistake may still treat edge cases differently, or overflow at different sizes."""
+    agreed = broken = 0
+    for check in mine.question.checks:
+        if check.edge:
+            continue
+        faults = mine.fault(check), theirs.fault(check)
+        if all(faults) and any(fault.kind in ("raised", "nan") for fault in faults if fault):
+            broken += 1
+        elif not _same(check, mine, theirs):
+            return False
+        elif all(faults):
+            agreed += 1
+    return agreed > broken
+
+
+def _nearly(mine: Attempt, theirs: Attempt) -> bool:
+    """The same mistake with a rounded constant or on a grid: many times nearer to it than to the right answer."""
+    near = 0
+    for check in mine.counted:
+        if check.edge or _same(check, mine, theirs):
+            continue
+        if not isinstance(check, Close):
+            return False
+        (got, want), (other, _) = (
+            map(as_reals, check.paired(it.got(check), mine.want(check)) or (None, None)) for it in (mine, theirs)
+        )
+        if got is None or other is None or want is None:
+            return False
+        if not got.shape == other.shape == want.shape:
+            return False
+        gap, error = np.linalg.norm(got - other), np.linalg.norm(got - want)
+        if not NEARER * gap <= min(error, np.linalg.norm(other)):
+            return False
+        near += 1
+    return near >= 3
+
+
+def _by_symptom(mine: Attempt, theirs: Attempt) -> bool:
+    """Where many answers are right, so are many wrong in one way: the author's rule finds the same fault in each."""
+    faults = [fault for _, fault in [*mine.faults, *theirs.faults]]
+    return all(fault.kind == "rule" for fault in faults) and len({fault.symptom for fault in faults}) == 1
+
+
+def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
+    counted = [any(case is check for case in attempt.counted) for attempt in (mine, theirs)]
+    if not all(counted):
+        return not any(counted)
+    first, second = mine.got(check), theirs.got(check)
+    if isinstance(first, Failure) and isinstance(second, Failure):
+        # Many slips raise the same class of exception. It is telling only beside cases that do not raise.
+        selective = not all(isinstance(theirs.got(case), Failure) for case in theirs.counted)
+        return first.types[:1] == second.types[:1] and (selective or first.message == second.message)
+    if isinstance(first, Failure) or isinstance(second, Failure):
+        return False
+    faults = mine.fault(check), theirs.fault(check)
+    if not any(faults):
+        return True
+    if not check.is_random and not all(faults):
+        return False
+    if check.alike(first, second, mine.want(check)):
+        return True
+    # A call that also gives random values may have put them here, where no two answers are equal.
+    random = [it for it in mine.siblings(check) if it.is_random and not check.is_random and it.observes == "value"]
+    if random and faults[0] and faults[0].kind == "shape":
+        return faults[0] == faults[1]
+    return any(not it.judge(first, mine.want(it)) and not it.judge(second, mine.want(it)) for it in random)

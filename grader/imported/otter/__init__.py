@@ -1,0 +1,1 @@
+"""Reads an assignment that was written for Otter."""

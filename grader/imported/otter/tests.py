@@ -1,0 +1,158 @@
+"""Otter's tests, from a master notebook's cells or from test files, and its rules for points. Nothing is run."""
+
+import ast
+import doctest
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...errors import UserError
+from ..key import Case, Test
+from ..source import as_points
+
+_CONFIG = re.compile(
+    r"\A[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*", re.I | re.S | re.M
+)
+_ARGUMENTS = ("name", "points", "hidden", "success_message", "failure_message")  # of @test_case, in order
+
+
+@dataclass
+class Draft:
+    """A case whose points are not settled."""
+
+    code: str
+    options: dict[str, Any]
+
+
+def read_yaml(text: str, where: str) -> dict[str, Any]:
+    try:
+        table = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:
+        raise UserError(f"{where} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(table, dict):
+        raise UserError(f"{where} must hold settings such as `name: q1`.")
+    return table
+
+
+def from_cell(source: str, outputs: list[dict[str, Any]], as_doctest: bool, where: str) -> Draft:
+    """A test cell of a master notebook. A doctest expects the cell's saved output."""
+    options = {"hidden": bool(re.match(r"[ \t]*#.*\bhidden\b", source, re.I))}
+    body = _parse(source, where).body
+    if config := _CONFIG.match(source):
+        options |= read_yaml(config[1], where)
+        body = _parse(source[config.end() :], where).body
+    if not body:
+        raise UserError(f"{where} is a test cell without code.")
+    if not as_doctest:
+        if not isinstance(body[0], ast.FunctionDef) or len(body) > 2:
+            raise UserError(f"{where}: with `ok_format: false`, a test cell holds one function and one call of it.")
+        return Draft(ast.unparse(body[0]), options)
+    # A doctest sees neither a warning nor a figure.
+    outputs = [it for it in outputs if it.get("name") != "stderr" and it.get("output_type") != "display_data"]
+    texts = [output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs]
+    expected = "".join("".join(text) for text in texts)
+    if not expected and isinstance(body[-1], ast.Expr) and isinstance(body[-1].value, ast.Compare | ast.Name):
+        raise UserError(f"{where} has no saved output to expect. Run the whole notebook, save it, and try again.")
+    lines = [">>> " + ast.unparse(node).replace("\n", "\n... ") for node in body]
+    lines += [line if line.strip() else "<BLANKLINE>" for line in expected.splitlines()]
+    return Draft("\n".join(lines), options)
+
+
+def from_file(path: Path) -> Test:
+    module, where = _parse(path.read_bytes(), str(path)), str(path)
+    assigned = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+
+    def setting(name: str, default: Any = None) -> Any:
+        return _literal(assigned[name], f"{where}: {name}") if name in assigned else default
+
+    if setting("OK_FORMAT", "test" in assigned):
+        return _from_spec(setting("test"), path)
+    drafts, prelude = {}, []
+    for node in module.body:
+        calls = getattr(node, "decorator_list", [])
+        call = next((it for it in calls if isinstance(it, ast.Call) and _is_test_case(it)), None)
+        if isinstance(node, ast.FunctionDef) and call:
+            arguments = dict(zip(_ARGUMENTS, call.args, strict=False)) | {it.arg: it.value for it in call.keywords}
+            options = {str(name): _literal(value, f"{where}, line {node.lineno}") for name, value in arguments.items()}
+            calls.remove(call)
+            drafts[node.name] = Draft(ast.unparse(node), options)  # as in Python, the last of a name counts
+        elif any(isinstance(part, ast.Call) and _is_test_case(part) for part in ast.walk(node)):
+            raise UserError(f"{where}, line {node.lineno}: only top-level functions with @test_case can be imported.")
+        elif not re.match(r"(from|import) otter\b", ast.unparse(node)):
+            prelude.append(node)
+    table = {"name": setting("name", path.stem), "points": setting("points")}
+    test = settle(table | {"all_or_nothing": setting("all_or_nothing")}, list(drafts.values()), False, where)
+    test.called, test.prelude = path.stem, ast.unparse(ast.Module(prelude, []))
+    return test
+
+
+def settle(table: dict[str, Any], drafts: list[Draft], as_doctest: bool, where: str) -> Test:
+    """Cases without points share what is left of the total; with no total, 1 if no case has any."""
+    if not drafts:
+        raise UserError(f"{where} holds no test case.")
+    total: Any = table.get("points")
+    own = [draft.options.get("points") for draft in drafts]
+    if isinstance(total, dict):
+        total = as_points(total.get("each", 1), where) * len(drafts)
+    elif isinstance(total, list):
+        if len(total) != len(drafts):
+            raise UserError(f"{where} lists {len(total)} points for {len(drafts)} tests.")
+        total, own = None, total
+    fixed = sum(as_points(points, where) for points in own if points is not None)
+    left = as_points(total, where) - fixed if total is not None else float(not fixed)
+    if left < -1e-9:
+        raise UserError(f"{where}: its tests have {fixed:g} points, more than the question's {total:g}.")
+    cases = []
+    for draft, points in zip(drafts, own, strict=True):
+        hidden = list(range(1, draft.code.count("\n") + 2)) if draft.options.get("hidden") else []
+        messages = [str(draft.options.get(name) or "") for name in ("failure_message", "success_message")]
+        cases.append(Case(draft.code, max(left, 0) / own.count(None) if points is None else points, hidden, *messages))
+        if as_doctest:
+            _check_doctest(draft.code, where)
+    name, style = str(table["name"]), "doctest" if as_doctest else "function"
+    return Test(name, style, cases, name, all_or_nothing=bool(table.get("all_or_nothing")))  # type: ignore[arg-type]
+
+
+def _from_spec(spec: Any, path: Path) -> Test:
+    try:
+        (suite,) = spec["suites"]
+        if suite.get("type", "doctest") != "doctest" or suite.get("setup") or suite.get("teardown"):
+            raise ValueError
+        drafts = [Draft(textwrap.dedent(case["code"]), {"hidden": True} | case) for case in suite["cases"]]
+    except (TypeError, LookupError, ValueError, AttributeError):
+        raise UserError(f"{path}: `test` must have one suite of doctest cases, with no setup or teardown.") from None
+    test = settle({"name": path.stem} | spec, drafts, True, str(path))
+    test.called = path.stem
+    return test
+
+
+def _check_doctest(code: str, where: str) -> None:
+    try:
+        doctest.DocTestParser().get_examples(code, "a test")
+    except ValueError as error:
+        raise UserError(f"{where}: {error}") from None
+
+
+def _is_test_case(call: ast.Call) -> bool:
+    return ast.unparse(call.func).rpartition(".")[2] == "test_case"
+
+
+def _parse(source: str | bytes, where: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{where} is not valid Python: {error}") from None
+
+
+def _literal(node: ast.expr, where: str) -> Any:
+    """Also a fraction, such as 1/3."""
+    try:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+            return ast.literal_eval(node.left) / ast.literal_eval(node.right)
+        return ast.literal_eval(node)
+    except (ValueError, TypeError, ArithmeticError):
+        raise UserError(f"{where} is computed. Write its value out.") from None

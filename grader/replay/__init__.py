@@ -1,0 +1,1 @@
+"""Runs a question's plan against a namespace: a student's notebook, or the solution."""

@@ -1,0 +1,163 @@
+"""Reads the data drawn on matplotlib figures, without rendering them.
+
+A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
+(place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
+rows). `notes` holds colours and names, and in a panel's first entry what its axes say. A released key may have none.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib import cbook
+from matplotlib.axes import Axes
+from matplotlib.axes._base import _AxesBase
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.collections import Collection, LineCollection
+from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, StepPatch
+
+from .labels import axes_notes, legend, series_notes
+from .patch import patched
+
+MOST_POINTS = 50_000  # a longer series is thinned
+MOST_MARKERS = 200_000  # more, since a thinned scatter no longer equals its thinned groups
+
+Notes = dict[str, Any]
+
+
+@contextmanager
+def captured(read: bool) -> Iterator[list[list[Any]]]:
+    """Keep figures from being shown or laid out. If `read`, the list fills with what is drawn within.
+
+    A panel is read at the end, and whenever it is about to be cleared, saved or shown.
+    """
+    drawing: list[list[Any]] = []
+    panels: dict[Any, dict[tuple[str, bytes], Notes]] = {}  # each one that got an artist, and the series read from it
+    summarise, summarised = cbook.boxplot_stats, False
+    adopt, save = _AxesBase._set_artist_props, FigureCanvasBase.print_figure  # type: ignore[attr-defined]
+
+    def take() -> None:
+        for number, (panel, seen) in enumerate(panels.items() if read else []):
+            earlier = dict(seen)
+            for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
+                if not index:
+                    notes["axes"] = axes_notes(panel) | {"summarised": summarised}
+                step = (
+                    1 if kind == "segments" else 1 + len(points) // (MOST_MARKERS if kind == "markers" else MOST_POINTS)
+                )
+                notes["colours"] = notes["colours"][::step]
+                if (key := (kind, points.tobytes())) in earlier:
+                    earlier[key].update(notes)  # it may have been labelled since
+                else:
+                    seen[key] = notes
+                    drawing.append([number, kind, points[::step], notes])
+
+    def on_adopt(panel: Any, artist: Any) -> None:
+        adopt(panel, artist)
+        if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # not while it is built
+            panels.setdefault(panel, {})
+
+    def clearing(clear: Callable[[Any], None]) -> Callable[[Any], None]:
+        def on_clear(panel: Any) -> None:
+            if panel in panels:
+                take()
+            clear(panel)
+
+        return on_clear
+
+    def on_save(*args: Any, **kwargs: Any) -> None:
+        take()
+        with suppress(OSError, RuntimeError):  # the student's folders and LaTeX are not here
+            save(*args, **kwargs)
+
+    def on_summarise(*args: Any, **kwargs: Any) -> Any:
+        nonlocal summarised
+        summarised = True
+        return summarise(*args, **kwargs)
+
+    def show(*args: Any, **kwargs: Any) -> None:
+        take()
+        plt.close("all")
+
+    plt.close("all")
+    with ExitStack() as stack:
+        for owner, name, value in [
+            (_AxesBase, "_set_artist_props", on_adopt),
+            (_AxesBase, "clear", clearing(_AxesBase.clear)),
+            (_AxesBase, "cla", clearing(_AxesBase.cla)),
+            (FigureCanvasBase, "print_figure", on_save),
+            (Figure, "tight_layout", lambda *args, **kwargs: None),
+            (cbook, "boxplot_stats", on_summarise),
+            (plt, "show", show),
+            (plt, "pause", lambda *args, **kwargs: take()),
+        ]:
+            stack.enter_context(patched(owner, name, value))
+        stack.callback(plt.close, "all")
+        yield drawing
+        take()
+
+
+def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
+    bars = {bar: group for group in axes.containers if isinstance(group, BarContainer) for bar in group}
+    aids = {cap for group in axes.containers if isinstance(group, ErrorbarContainer) for cap in group.lines[1]}
+    aids |= {group.baseline for group in axes.containers if isinstance(group, StemContainer)}
+    aids |= {line for line in axes.lines if line.get_linestyle() == "None" and line.get_marker() in ("None", "", None)}
+    entries = legend(axes)
+    for artist in axes.get_children():
+        if not artist.get_visible():
+            continue
+        if artist not in bars:
+            found = list(_artist(artist, axes))
+            notes: Notes = series_notes([artist], artist.get_label(), entries) if found else {}
+            for index, (kind, points) in enumerate(found):
+                shades = notes["colours"]  # of each point of a scatter, or else of each path
+                own = shades if kind == "markers" or len(shades) < 2 else shades[[index % len(shades)]]
+                yield kind, points, notes | {"colours": own, "aid": artist in aids}
+        elif artist is (group := bars[artist])[0]:
+            for kind, points in _bars(group):
+                notes = series_notes(list(group), group.get_label(), entries)
+                yield kind, points, notes | {"lying": group.orientation == "horizontal"}
+
+
+def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
+    if isinstance(artist, Line2D):
+        if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
+            yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
+    elif isinstance(artist, Collection):
+        yield from _collection(artist, axes)
+    elif isinstance(artist, StepPatch):
+        values, edges, _ = artist.get_data()
+        yield "bars", _rows(np.column_stack([(edges[:-1] + edges[1:]) / 2, values]))
+    elif isinstance(artist, Patch) and artist.get_data_transform().contains_branch(axes.transData):
+        yield "outline", _rows(artist.get_patch_transform().transform(artist.get_path().vertices))
+
+
+def _bars(group: BarContainer) -> Iterator[tuple[str, np.ndarray]]:
+    x, y, width, height = _rows([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in group], 4).T
+    across = group.orientation == "horizontal"
+    yield "bars", np.column_stack([y + height / 2, width] if across else [x + width / 2, height])
+    if (x if across else y).any():  # bars that float may be boxes
+        yield "segments", np.column_stack([x, y, x + width, y, x, y + height, x + width, y + height]).reshape(-1, 2)
+        yield "segments", np.column_stack([x, y, x, y + height, x + width, y, x + width, y + height]).reshape(-1, 2)
+
+
+def _collection(artist: Collection, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
+    if artist.get_offset_transform().contains_branch(axes.transData):
+        yield "markers", _rows(artist.get_offsets())
+    elif artist.get_transform().contains_branch(axes.transData):
+        paths = [_rows(path.vertices) for path in artist.get_paths()]
+        if not isinstance(artist, LineCollection):
+            yield from (("outline", path) for path in paths)
+            return
+        yield from (("line", path) for path in paths if len(path) > 2)
+        if pairs := [path for path in paths if len(path) == 2]:
+            yield "segments", np.concatenate(pairs)
+
+
+def _rows(points: Any, width: int = 2) -> np.ndarray:
+    return np.ma.filled(np.ma.array(points, dtype=float), np.nan).reshape(-1, width)

@@ -1,0 +1,182 @@
+"""Runs a question's plan against a namespace: a notebook's, the solution's, or a mistake's.
+
+A plan is a list of steps. Each is a dict with `do` (name, attr, item, set or call), `name` (of the thing it uses),
+`on` (the earlier step that it acts on), `args` (encoded) and `keep` (value or figure, if a check looks at it).
+"""
+
+import io
+import linecache
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..limits import MB, Limits
+from ..protocol.codec import Failure, Printed, TooLarge, decode, encode
+from . import seeds
+from .snapshot import exchange
+
+MOST_ITEMS = 10_000  # of an iterator that a plan indexes
+
+Plan = list[dict[str, Any]]
+Before = Callable[[dict[str, Any]], Failure | None]
+
+
+class Sink(io.TextIOBase):
+    """Keeps the start of what a call prints."""
+
+    text = ""
+    encoding = "utf-8"
+
+    @property
+    def buffer(self) -> io.BytesIO:
+        return io.BytesIO()
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, text: str) -> int:
+        if len(self.text) < 200:
+            self.text += text[:200]
+        return len(text)
+
+
+class Inherited(Exception):
+    """A step needs the result of one that failed."""
+
+
+def roots(plan: Plan) -> list[str]:
+    """For each step, the name in the notebook that it starts from."""
+    found: list[str] = []
+    for step in plan:
+        found.append(step["name"] if step["on"] is None else found[step["on"]])
+    return found
+
+
+def called_names(plan: Plan) -> set[str]:
+    """The names that the plan takes for functions or classes."""
+    return {step["name"] for step in plan if step["do"] == "call" and plan[step["on"]]["do"] == "name"}
+
+
+def run_plan(
+    plan: Plan,
+    namespace: dict[str, Any],
+    key: str,
+    limits: Limits,
+    before: Before | None = None,
+    states: Mapping[str, dict[str, Any]] | None = None,
+    on_error: Callable[[BaseException], None] = lambda error: None,
+) -> list:
+    """The encoded result of each kept step, and None for the others.
+
+    `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
+    """
+    seeds.rekey(key)
+    size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step["keep"]))
+    values: list[Any] = []
+    answers = []
+
+    def earlier(index: int) -> Any:
+        if isinstance(values[index], Failure):
+            raise Inherited(values[index])
+        return values[index]
+
+    for step, root in zip(plan, roots(plan), strict=True):
+        sink, answer = Sink(), None
+        exchange(namespace, state := (states or {}).get(root, {}))
+        try:
+            if before and (failure := before(step)):
+                raise Inherited(failure)
+            with _quiet(sink, step) as drawing:
+                if step["do"] == "item" and isinstance(pending := values[step["on"]], Iterator):  # such as zip(*rows)
+                    values[step["on"]] = list(islice(pending, MOST_ITEMS))
+                value = _perform(step, namespace, earlier)
+                if step["keep"] == "value":  # here, since encoding runs a generator
+                    answer = encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
+            if step["keep"] == "figure":
+                answer = encode(drawing, size)
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not before:
+                raise
+            on_error(error)
+            value = _failure(error, namespace)
+            answer = encode(value) if step["keep"] else None
+            if not step["keep"] and (owner := _changed(step, plan)) is not None:
+                values[owner] = value
+        finally:
+            exchange(namespace, state)
+        values.append(value)
+        answers.append(answer)
+    return answers
+
+
+def _changed(step: dict[str, Any], plan: Plan) -> int | None:
+    """The object that a step was meant to change: if the step fails, the object is not as the question assumes."""
+    if step["do"] == "set":
+        return step["on"]
+    return plan[step["on"]]["on"] if step["do"] == "call" and plan[step["on"]]["do"] == "attr" else None
+
+
+def _perform(step: dict[str, Any], namespace: dict[str, Any], earlier: Callable[[int], Any]) -> Any:
+    name = step["name"]
+    if step["do"] == "name":
+        if name not in namespace:
+            known = [other for other in namespace if isinstance(other, str) and not other.startswith("_")]
+            raise Inherited(Failure("missing", f"`{name}` is not defined", names=[name, *known[-500:]]))
+        return namespace[name]
+    target = earlier(step["on"])
+    if step["do"] == "attr":
+        try:
+            return getattr(target, name)
+        except AttributeError as error:
+            if error.name != name or error.obj is not target:
+                raise
+            known = [other for other in dir(target) if not other.startswith("__")]
+            raise Inherited(Failure("missing", str(error), names=[name, *known[:500]])) from None
+    args, kwargs = decode(step["args"], refs=earlier)  # afresh, as the callee may change them
+    if step["do"] == "item":
+        return target[args[0]]
+    if step["do"] == "set":
+        return setattr(target, name, args[0])
+    return target(*args, **kwargs)
+
+
+@contextmanager
+def _quiet(sink: Sink, step: dict[str, Any]) -> Iterator[Any]:
+    """Swallow what a call prints, warns and shows."""
+    drawing: Any = nullcontext()
+    if step["keep"] == "figure" or (step["do"] == "call" and "matplotlib.pyplot" in sys.modules):
+        from .figures import captured
+
+        drawing = captured(read=step["keep"] == "figure")
+    with redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"), drawing as drawn:
+        yield drawn
+
+
+def _failure(error: BaseException, namespace: dict[str, Any]) -> Failure:
+    if isinstance(error, Inherited):
+        return error.args[0]
+    if isinstance(error, TooLarge):
+        return Failure("large", f"the answer {error}")
+    return describe(error, namespace)
+
+
+def describe(error: BaseException, namespace: dict[str, Any]) -> Failure:
+    """An exception with only the lines of the code that lives in `namespace`."""
+    frames = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is namespace:
+            file, function = frame.f_code.co_filename, frame.f_code.co_name
+            place = file[1:-1] if file.startswith("<") else Path(file).name
+            inside = "" if function == "<module>" else f", in {function}"
+            frames.append(f"{place}, line {line}{inside}: {linecache.getline(file, line).strip()[:300]}")
+    try:
+        detail = str(error)[:1000]
+    except Exception:
+        detail = ""
+    types = [kind.__name__ for kind in type(error).__mro__[:-1]]
+    return Failure("raised", f"{types[0]}: {detail}" if detail else types[0], types, list(dict.fromkeys(frames))[-8:])

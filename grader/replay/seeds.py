@@ -1,0 +1,51 @@
+"""Makes code that never seeds its generator give the same draws at every grading."""
+
+import os
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from .patch import patched
+
+_stream = random.Random()  # stands in for the operating system's entropy
+_seed = random.Random.seed
+
+
+def rekey(key: str) -> None:
+    """Restart the entropy, and the global generators of `random` and NumPy, from `key`."""
+    _stream.seed(key)
+    random.seed(_stream.getrandbits(128))
+    np.random.seed(_stream.getrandbits(32))
+
+
+@contextmanager
+def seeded() -> Iterator[None]:
+    """Within, every generator made without a seed takes it from the stream that `rekey` restarts."""
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        _seed(self, _stream.getrandbits(128) if a is None else a, version)
+
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        for owner, name, value in [
+            (np.random.bit_generator, "randbits", _stream.getrandbits),  # default_rng(), RandomState(), seed()
+            (random.Random, "seed", seed),
+            (random, "seed", seed.__get__(vars(random)["_inst"])),
+            (random, "_urandom", _stream.randbytes),  # SystemRandom and secrets
+        ]:
+            stack.enter_context(patched(owner, name, value))
+        yield
+
+
+def _in_child() -> None:
+    if random.Random.seed is not _seed:
+        rekey(f"fork {_stream.getrandbits(128)}")
+
+
+# The parent moves its stream on at each fork, or a notebook's worker processes would all draw alike.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_parent=lambda: _stream.getrandbits(128), after_in_child=_in_child)

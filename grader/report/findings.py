@@ -1,0 +1,41 @@
+"""A result in the plain text and Markdown that services show."""
+
+import re
+
+from ..result import QuestionResult, Result
+from ..text import fenced, printable, shorten
+from . import wording
+from .wording import marks, notes
+
+SUMMARY_CHARACTERS = 100_000  # GitHub takes 1 MiB in a job summary, and 125,000 characters in a release
+
+
+def finding(question: QuestionResult) -> str:
+    return printable(question.message + (f"\nHint: {question.hint}" if question.hint else ""))
+
+
+def not_graded(result: Result) -> str:
+    what, consequence = wording.NOT_GRADED[result.status]
+    return printable(f"{what}. {result.message}\n{consequence}")
+
+
+def summary(result: Result) -> str:
+    """Markdown, in which all that a notebook could have written is fenced."""
+    blocks = [f"## {_inline(result.title or result.exercise or result.student)}"]
+    if result.status != "graded":
+        return f"{blocks[0]}\n\n{fenced(not_graded(result), 'text')}\n"
+    rows = ["| Question | Points | Result |", "|---|--:|---|"]
+    for question in result.questions:
+        kind, words = wording.verdict(question)
+        rows.append(f"| {_inline(question.name)} | {marks(question)} | {wording.SIGNS[kind]} {words} |")
+    blocks += [" ".join(wording.standing(result)), "\n".join(rows)]
+    details = [(_inline(it.name), finding(it)) for it in result.questions if it.status == "failed"]
+    details += [("Notes", "\n".join(notes(result)))] if notes(result) else []
+    for heading, text in details:
+        # A fence can be as long as the text, at each end.
+        blocks += [f"### {heading}", fenced(printable(shorten(text, SUMMARY_CHARACTERS // (3 * len(details)))), "text")]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(printable(text).split()))

@@ -1,0 +1,1 @@
+"""Autograding under pytest, and on GitHub, GitLab, Classroom 50 and Gradescope."""
