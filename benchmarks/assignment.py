@@ -32,16 +32,16 @@ def test_code(question: QuestionKey) -> str:
     lines = ["from course_tests import cases, close, draws, same_size", f"args, want = cases({question.name!r})"]
     texts: list[str] = []
     for index, step in enumerate(question.plan):
-        on = "" if step["on"] is None else texts[step["on"]]
-        forms = {"attr": f"{on}.{step['name']}", "item": f"{on}[args[{index}][0]]", "call": f"{on}(*args[{index}])"}
-        texts.append(forms.get(step["do"], step["name"]))
-        if step["keep"] == "figure":
+        on = "" if step.on is None else texts[step.on]
+        forms = {"attr": f"{on}.{step.name}", "item": f"{on}[args[{index}][0]]", "call": f"{on}(*args[{index}])"}
+        texts.append(forms.get(step.do, step.name))
+        if step.keep == "figure":
             lines.append(f"assert draws({on}, *args[{index}])")
             continue
-        if step["do"] == "call":
+        if step.do == "call":
             lines.append(f"got{index} = {texts[index]}")
             texts[index] = f"got{index}"
-        if step["keep"]:
+        if step.keep:
             lines.append(f"assert {'close' if index in exact_steps else 'same_size'}({texts[index]}, want[{index}])")
     return "\n".join(lines)
 
@@ -51,8 +51,8 @@ def write_support(folder: Path, name: str) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(__file__).with_name("course_tests.py"), folder)
     for question in key_of(name).questions:
-        args = {index: decode(step["args"])[0] for index, step in enumerate(question.plan) if step["args"]}
-        want = {index: question.answers[index] for index, step in enumerate(question.plan) if step["keep"] == "value"}
+        args = {index: decode(step.args)[0] for index, step in enumerate(question.plan) if step.args}
+        want = {index: question.answers[index] for index, step in enumerate(question.plan) if step.keep == "value"}
         (folder / f"{question.name}.pickle").write_bytes(pickle.dumps((args, want)))
     return ["course_tests.py", *(f"{question.name}.pickle" for question in key_of(name).questions)]
 
@@ -108,7 +108,7 @@ def time_otter(folder: Path, name: str, students: range) -> float:
     files = write_support(folder, name)
     (folder / "tests").mkdir()
     for it in key_of(name).questions:
-        names = ", ".join(dict.fromkeys(step["name"] for step in it.plan if step["do"] == "name"))
+        names = ", ".join(dict.fromkeys(step.name for step in it.plan if step.do == "name"))
         head = f"from otter.test_files import test_case\n\nOK_FORMAT = False\nname = {it.name!r}\n\n"
         test = f"@test_case(points={it.points})\ndef test({names}):\n{textwrap.indent(test_code(it), '    ')}\n"
         (folder / "tests" / f"{it.name}.py").write_text(head + test)

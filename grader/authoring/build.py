@@ -20,7 +20,7 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
         questions = runner.questions
         tasks = [task for task, _ in runner.tasks]
         steps = (step for question in questions for step in question.plan)
-        names = tuple(dict.fromkeys(step["name"] for step in steps if step["do"] == "name"))
+        names = tuple(dict.fromkeys(step.name for step in steps if step.do == "name"))
         known = [question.name for question in questions] + list(exercise.written)
         if repeated := [name for name in known if known.count(name) > 1]:
             raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..checks.data import show
 from ..protocol.codec import Opaque, Ref
-from ..replay.runner import Plan
+from ..protocol.plan import Plan, owner
 
 MOST_LINES = 12
 NAMES = ["first", "second", "third", "fourth"]
@@ -55,11 +55,11 @@ class Story:
         if not any(self._owner(it) is not None or self._slots(it) for it in range(end)):
             return set()
         used = {it for step in range(end + 1) for it in self._sources(step)}
-        actions = (step for step in range(end) if self.plan[step]["do"] in ("call", "set") and step not in used)
+        actions = (step for step in range(end) if self.plan[step].do in ("call", "set") and step not in used)
         return {
             step
             for step in actions
-            if self._owner(step) in objects or (not self.plan[step]["keep"] and objects & self._needed({step}))
+            if self._owner(step) in objects or (not self.plan[step].keep and objects & self._needed({step}))
         }
 
     def _needed(self, steps: set[int]) -> set[int]:
@@ -70,28 +70,25 @@ class Story:
         return found
 
     def _is_made(self, step: int) -> bool:
-        return bool(self.plan[step]["do"] == "call")
+        return self.plan[step].do == "call"
 
     def _owner(self, index: int) -> int | None:
-        """The step that made the object whose attribute or method this step uses."""
-        step = self.plan[index]
-        if step["do"] == "call":
-            step = self.plan[step["on"]]
-        return step["on"] if step["do"] in ("attr", "set") else None
+        return owner(self.plan, self.plan[index])
 
     def _slots(self, step: int) -> list[int]:
         return [int(it) for it in _SLOT.findall(self.arguments[step])]
 
     def _sources(self, step: int, items: bool = True) -> list[int]:
-        on = self.plan[step]["on"]
-        return [on] * (on is not None and (items or self.plan[step]["do"] != "item")) + self._slots(step)
+        on = self.plan[step].on
+        is_source = items or self.plan[step].do != "item"
+        return ([on] if on is not None and is_source else []) + self._slots(step)
 
     def _text(self, index: int, names: dict[int, str]) -> str:
         def earlier(step: int) -> str:
             return names.get(step) or self._text(step, names)
 
         step = self.plan[index]
-        name, base = step["name"], "" if step["on"] is None else earlier(step["on"])
+        name, base = step.name, "" if step.on is None else earlier(step.on)
         listed = _SLOT.sub(lambda slot: earlier(int(slot[1])), self.arguments[index]).replace("\0", "")
         forms = {"name": name, "attr": f"{base}.{name}", "item": f"{base}[{listed}]", "call": f"{base}({listed})"}
-        return str(forms.get(step["do"]) or f"{base}.{name} = {listed}")
+        return forms.get(step.do) or f"{base}.{name} = {listed}"

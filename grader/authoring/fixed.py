@@ -12,7 +12,7 @@ from ..checks.data import as_number
 from ..checks.values import Close, SameSet
 from ..errors import GraderError
 from ..exercise.key import QuestionKey
-from ..protocol.codec import Failure, Table, decode
+from ..protocol.codec import Failure, Table
 
 MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
 _DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
@@ -99,13 +99,11 @@ def ordinary_cases(question: QuestionKey, part: str) -> list[Check]:
 
 def _on_variables(question: QuestionKey, classes: Collection[str]) -> list[Check]:
     """The cases that look at a variable of the notebook, or at anything made from one."""
-    called = {step["on"] for step in question.plan if step["do"] == "call"}
+    called = {step.on for step in question.plan if step.do == "call"}
     tainted = set[int]()
     for index, step in enumerate(question.plan):
-        sources = [step["on"]]
-        decode(step["args"], refs=sources.append)
-        is_variable = step["do"] == "name" and index not in called and step["name"] not in classes
-        if is_variable or not tainted.isdisjoint(sources):
+        is_variable = step.do == "name" and index not in called and step.name not in classes
+        if is_variable or not tainted.isdisjoint(step.sources):
             tainted.add(index)
     return [check for check in question.checks if not check.takes_errors and tainted & steps(check)]
 

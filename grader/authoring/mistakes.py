@@ -25,7 +25,7 @@ def add_mistakes(exercise: Authored, seed: int, questions: list[QuestionKey], sh
         mistakes = load_mistakes(runner)
         copy = runner.solve()  # so that a mistake can call the solution that it replaces
         for question in questions:
-            named = {step["name"] for step in question.plan}
+            named = {step.name for step in question.plan}
             reached = reach(exercise, named)
             tasks = [functools.partial(_try, runner, copy, question, named, reached, *it) for it in mistakes.items()]
             results = _shared(tasks, shelf / question.name) if shelf else [task() for task in tasks]

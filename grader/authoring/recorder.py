@@ -4,14 +4,14 @@ import inspect
 import numbers
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NoReturn
 
 import numpy as np
 
 from ..checks import Check
 from ..protocol.codec import Ref
-from ..replay.runner import Plan
+from ..protocol.plan import Action, Plan, Step
 from .arguments import pack
 from .call_text import Story, argument
 
@@ -93,7 +93,7 @@ class Recorded:
     def __call__(self, /, *args: Any, **kwargs: Any) -> "Recorded":
         return self._add("call", "", *args, **kwargs)
 
-    def _add(self, do: str, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
+    def _add(self, do: Action, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
         return vars(self)["_tape"].add(do, name, vars(self)["_step"], args, kwargs)
 
     def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -111,18 +111,18 @@ class Recorded:
 
 class Tape:
     def __init__(self) -> None:
-        self.plan: Plan = []
+        self.plan: list[Step] = []
         self.story = Story(self.plan, [])
 
-    def add(self, do: str, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
+    def add(self, do: Action, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
         listed, named = self.refs(list(args)), self.refs(kwargs)
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
         self.story.arguments.append(", ".join(words))
-        name = name or self.plan[on or 0]["name"]
-        self.plan.append({"do": do, "name": name, "on": on, "args": packed, "keep": None})
+        name = name or self.plan[on or 0].name
+        self.plan.append(Step(do, name, on, packed))
         return Recorded(self, len(self.plan) - 1)
 
     def refs(self, tree: Any, found: list[int] | None = None) -> Any:
@@ -147,10 +147,10 @@ class Tape:
         if not steps or None in steps:
             raise TypeError("a check must be given something from `nb`, as in Close(nb.mean(data))")
         for step in steps:
-            if self.plan[step]["keep"] not in (None, check.observes):
+            if self.plan[step].keep not in (None, check.observes):
                 raise TypeError("one call cannot be checked both for its figure and for its value: call it twice")
-            self.plan[step]["keep"] = check.observes
-        check.of_variable = isinstance(check.subject, Ref) and self.plan[steps[0]]["do"] == "name"
+            self.plan[step] = replace(self.plan[step], keep=check.observes)
+        check.of_variable = isinstance(check.subject, Ref) and self.plan[steps[0]].do == "name"
         check.call = self.story.tell(steps)
         for condition in check.conditions:
             condition.alarm = FALSE_ALARM

@@ -71,7 +71,7 @@ def _calls(question: QuestionKey, check: Check) -> set[int]:
     """The steps whose results a case looks at, whole or in part."""
     found = set()
     for step in check.steps:
-        while question.plan[step]["do"] in ("item", "attr"):
-            step = question.plan[step]["on"]
+        while question.plan[step].do in ("item", "attr"):
+            step = question.plan[step].target
         found.add(step)
     return found

@@ -24,9 +24,10 @@ from ..handout.stubs import plain_python
 from ..notebook import analysis
 from ..notebook.model import Task
 from ..protocol.codec import decode
+from ..protocol.plan import Plan
 from ..replay import seeds
 from ..replay.patch import patched
-from ..replay.runner import Before, Plan, Sink, run_plan
+from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
 from .authored import MISTAKES, QUESTIONS, Authored
 from .clock import Overdue, Timed, time_limit
@@ -65,7 +66,7 @@ class SolutionRunner:
                     plan, checks = record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
                 if not checks:
                     raise UserError(f"{path}: the question {name} yields no check.")
-                about = sorted({step["name"] for step in plan} - used)
+                about = sorted({step.name for step in plan} - used)
                 used.update(about)
                 title = paragraph(question.cases.__doc__)
                 questions.append(QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about))
@@ -127,7 +128,7 @@ class SolutionRunner:
         if before:  # the caller keeps the time
             return decode(run_plan(plan, vars(module), key, limits, before, states))
         with self.blame(), time_limit(PATIENCE * limits.call_seconds, "call_seconds") as restart:
-            return decode(run_plan(Timed(plan, restart), vars(module), key, limits, states=states))
+            return decode(run_plan(Timed(list(plan), restart), vars(module), key, limits, states=states))
 
     @contextlib.contextmanager
     def overlaid(self, module: Solution, mistake: Mistake) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """Finds which part of a lesson each question is about."""
 
 import ast
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,7 @@ from ..kernel.task_ends import mentions
 from ..notebook import analysis
 from ..notebook.model import Task
 from ..notebook.work import parse_cell
-from ..replay.runner import called_names, roots
+from ..protocol.plan import called_names, dump_plan, roots
 from .authored import Authored
 
 
@@ -93,7 +92,7 @@ def _section(
     for check in [section for section in sections if question.name in section.checked][-1:]:
         if above := [section for section in setting if section.end <= check.end]:
             return above[-1]
-    if len({json.dumps(reader.plan) for reader in readers}) == 1 < len(readers):  # the same question, asked again
+    if len({dump_plan(reader.plan) for reader in readers}) == 1 < len(readers):  # the same question, asked again
         runs = [[section] for section in setting]
     asking = [run for run in runs if any(mentions(section.text, name) for section in run)] or runs
     return asking[readers.index(question) if len(asking) == len(readers) else -1][-1]

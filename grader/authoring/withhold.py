@@ -27,7 +27,7 @@ def withhold(public: Key, private: Key, classes: Collection[str]) -> tuple[Key, 
         if cases.secret:
             notes.append(f"{question.name} has answers that no seed changes, so the self-check tests only their form.")
         questions.append(given)
-    used = {step["name"] for question in questions for step in question.plan}
+    used = {step.name for question in questions for step in question.plan}
     outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
     return replace(public, questions=questions, outline=outline, public=True), notes
 
@@ -61,5 +61,5 @@ def _unquoted(answer: Any) -> Any:
 
 
 def _numbers_in(question: QuestionKey) -> Iterator[str]:
-    arguments = [decode(step["args"], refs=int) for step in question.plan]
+    arguments = [decode(step.args, refs=int) for step in question.plan]
     return numbers([arguments, question.checks, question.answers, [it.answers for it in question.mistakes or []]])

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..protocol.codec import Failure, Ref
+from ..protocol.plan import Keep
 from ..protocol.stops import Reason
 from ..result import Chart, Graph, Trace
 from .data import show
@@ -45,7 +46,7 @@ class Check:
     of_variable: bool = field(default=False, init=False)  # the subject is one name of the notebook
     alarm: float = field(default=0.0, init=False)  # the most often that right random code may fail
 
-    observes: ClassVar[str] = "value"
+    observes: ClassVar[Keep] = "value"
     is_random: ClassVar[bool] = False
     takes_errors: ClassVar[bool] = False
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..protocol.plan import Keep
 from ..result import Chart
 from .base import Check, Fault, trace
 from .data import show
@@ -21,7 +22,7 @@ MISNAMED = Fault("names", "The right values are drawn, but not under the right n
 
 @dataclass
 class Plot(Check):
-    observes: ClassVar[str] = "figure"
+    observes: ClassVar[Keep] = "figure"
 
     def show(self, got: Any) -> str:
         return summary(got)

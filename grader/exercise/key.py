@@ -12,7 +12,7 @@ from ..errors import UserError
 from ..limits import Limits
 from ..notebook.model import Outline, Task
 from ..protocol.codec import Ref, decode, encode
-from ..replay.runner import Plan, called_names, roots
+from ..protocol.plan import Plan, called_names, dump_plan, load_plan, roots
 
 FORMAT = 1
 # What feedback keeps back: nothing, the expected value, the case unless its call never ends, or the case always.
@@ -68,8 +68,7 @@ class QuestionKey:
         """For each step, a number that it shares with those that use the same objects; and the steps that it needs."""
         objects, needs = list(range(len(self.plan))), list[set[int]]()
         for number, step in enumerate(self.plan):
-            sources = [] if step["on"] is None else [step["on"]]
-            decode(step["args"], refs=sources.append)
+            sources = step.sources
             needs.append({number}.union(*(needs[source] for source in sources)))
             joined = {objects[source] for source in sources}
             objects = [number if it in joined else it for it in objects]
@@ -122,7 +121,7 @@ class Key:
         """JSON: a header that any later release can read, and the questions in the kernels' tagged format."""
         questions = [
             {name: value for name, value in vars(question).items() if value is not None}
-            | {"plan": json.dumps(question.plan), "checks": [_check_data(check) for check in question.checks]}
+            | {"plan": dump_plan(question.plan), "checks": [_check_data(check) for check in question.checks]}
             | {"mistakes": [vars(mistake) for mistake in question.mistakes or []]}
             for question in self.find_mistakes().questions
         ]
@@ -138,7 +137,7 @@ class Key:
         questions = [
             QuestionKey(
                 **question
-                | {"plan": json.loads(question["plan"]), "checks": [_check(check) for check in question["checks"]]}
+                | {"plan": load_plan(question["plan"]), "checks": [_check(check) for check in question["checks"]]}
                 | {"mistakes": [KnownMistake(**mistake) for mistake in question["mistakes"]]}
             )
             for question in decode(data["questions"])

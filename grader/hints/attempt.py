@@ -54,7 +54,7 @@ class Attempt:
         plan = self.question.plan
 
         def calls(case: Check) -> set[int]:
-            return {plan[step]["on"] if plan[step]["do"] == "item" else step for step in case.steps}
+            return {plan[step].target if plan[step].do == "item" else step for step in case.steps}
 
         return [other for other in self.counted if calls(other) == calls(check)]
 
@@ -63,8 +63,8 @@ class Attempt:
         if step is None:
             return []
         entry = self.question.plan[step]
-        args, kwargs = decode(entry["args"], refs=lambda _: None) if entry["args"] else ([], {})
-        return [*self.arguments(entry["on"]), *args, *kwargs.values()]
+        args, kwargs = decode(entry.args, refs=lambda _: None) if entry.args else ([], {})
+        return [*self.arguments(entry.on), *args, *kwargs.values()]
 
 
 def reading_order(check: Check) -> tuple[bool, int]:

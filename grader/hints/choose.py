@@ -17,7 +17,7 @@ def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) ->
     if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
         return hint
     question = attempt.question
-    named = {step["name"] for step in question.plan}
+    named = {step.name for step in question.plan}
     called, shared = context.calls(question.about or named), set() if question.about else named
     failed = [(other, result) for other, result in earlier if result.status == "failed" and not other.hidden]
     with np.errstate(all="ignore"):

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Failure, Opaque
+from ..protocol.plan import roots
 from ..protocol.stops import Reason
-from ..replay.runner import roots
 from .attempt import Attempt, Hint
 from .context import Context, undefined_name
 
@@ -176,7 +176,7 @@ def _common(values: list[Any]) -> Failure | None:
 
 def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Hint:
     name, *known = failure.names
-    taken = {step["name"] for step in question.plan} | context.imported
+    taken = {step.name for step in question.plan} | context.imported
     spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
     if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
         return "misnamed", f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."

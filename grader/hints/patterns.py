@@ -78,10 +78,10 @@ def _labels(attempt: Attempt) -> Hint | None:
 def _unchanged(attempt: Attempt) -> Hint | None:
     """Whether attributes still hold what the constructor was given, where a method should have changed them."""
     plan = attempt.question.plan
-    used = {plan[entry["on"]]["on"] for entry in plan if entry["do"] == "call"}  # objects whose methods are called
+    used = {plan[entry.target].on for entry in plan if entry.do == "call"}  # objects whose methods are called
     for step in (step for check in attempt.failing for step in check.steps):
         number, given = as_number(attempt.answers[step]), map(as_number, attempt.arguments(step))
-        if plan[step]["do"] != "attr" or plan[step]["on"] not in used or number is None or number not in given:
+        if plan[step].do != "attr" or plan[step].on not in used or number is None or number not in given:
             return None
     return "state_not_kept", (
         "The object still holds what it started with. A method must store its result in the attributes, through "

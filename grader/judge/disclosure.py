@@ -99,7 +99,7 @@ def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
     if isinstance(got, Failure) and got.kind == "raised":
         return f"Your code raised {next((name for name in got.types if hasattr(builtins, name)), 'an exception')}."
     if isinstance(got, Failure) and got.kind == "missing":
-        for name in {step["name"] for step in attempt.question.plan}.intersection(got.names[:1]):
+        for name in {step.name for step in attempt.question.plan}.intersection(got.names[:1]):
             return f"`{name}` is not defined."
     if check.is_random and not isinstance(got, Failure) and fault.kind not in ("none", "shape", "blank"):
         return "Your random results are not distributed as they should be."

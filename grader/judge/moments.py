@@ -5,7 +5,7 @@ from typing import Any
 
 from ..exercise.key import QuestionKey
 from ..hints.attempt import Attempt
-from ..replay.runner import roots
+from ..protocol.plan import roots
 from . import partial_credit
 
 MOST_MIXTURES = 64

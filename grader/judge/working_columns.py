@@ -9,7 +9,7 @@ from typing import Any
 from ..exercise.key import QuestionKey
 from ..hints.context import Context
 from ..protocol.codec import Table
-from ..replay.runner import roots
+from ..protocol.plan import roots
 
 
 def without_working_columns(

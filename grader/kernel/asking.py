@@ -10,6 +10,7 @@ from typing import Any
 
 from ..limits import CALLS_PER_QUESTION
 from ..protocol.codec import Failure, encode
+from ..protocol.plan import dump_plan
 from ..protocol.stops import Stop
 from .session import Session, Setup
 
@@ -69,9 +70,9 @@ class Asking:
             skipped = {*skipped, *range(max(ask.stopped), len(plan))}
         failures = dict.fromkeys(skipped, SKIPPED)
         for step, stop in ask.stopped.items():
-            failures[step] = Failure("stopped", f"`{plan[step]['name']}` {stop}", [stop.reason])
+            failures[step] = Failure("stopped", f"`{plan[step].name}` {stop}", [stop.reason])
         encoded = {step: encode(failure) for step, failure in failures.items()}
-        return {"question": ask.question, "plan": plan, "failures": encoded}
+        return {"question": ask.question, "plan": dump_plan(plan), "failures": encoded}
 
     def collect(self, session: Session) -> None:
         for number, answers in session.journal.answers.items():

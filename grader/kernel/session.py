@@ -17,8 +17,8 @@ from ..disk import write
 from ..errors import GraderError
 from ..limits import Limits
 from ..notebook.model import Task
+from ..protocol.plan import Plan
 from ..protocol.stops import Reason, Stop
-from ..replay.runner import Plan
 from .client import Client
 from .inside.job import CONNECTION, JOB, JOURNAL, LOG, TEMP, WORK
 from .journal import Journal

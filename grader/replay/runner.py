@@ -1,8 +1,4 @@
-"""Runs a question's plan against a namespace: a notebook's, the solution's, or a mistake's.
-
-A plan is a list of steps. Each is a dict with `do` (name, attr, item, set or call), `name` (of the thing it uses),
-`on` (the earlier step that it acts on), `args` (encoded) and `keep` (value or figure, if a check looks at it).
-"""
+"""Runs a question's plan against a namespace: a notebook's, the solution's, or a mistake's."""
 
 import io
 import linecache
@@ -17,13 +13,13 @@ from typing import Any
 
 from ..limits import MB, Limits
 from ..protocol.codec import Failure, Printed, TooLarge, decode, encode
+from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
 from .snapshot import exchange
 
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
 
-Plan = list[dict[str, Any]]
-Before = Callable[[dict[str, Any]], Failure | None]
+Before = Callable[[Step], Failure | None]
 
 
 class Sink(io.TextIOBase):
@@ -49,19 +45,6 @@ class Inherited(Exception):
     """A step needs the result of one that failed."""
 
 
-def roots(plan: Plan) -> list[str]:
-    """For each step, the name in the notebook that it starts from."""
-    found: list[str] = []
-    for step in plan:
-        found.append(step["name"] if step["on"] is None else found[step["on"]])
-    return found
-
-
-def called_names(plan: Plan) -> set[str]:
-    """The names that the plan takes for functions or classes."""
-    return {step["name"] for step in plan if step["do"] == "call" and plan[step["on"]]["do"] == "name"}
-
-
 def run_plan(
     plan: Plan,
     namespace: dict[str, Any],
@@ -76,7 +59,7 @@ def run_plan(
     `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
     """
     seeds.rekey(key)
-    size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step["keep"]))
+    size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step.keep))
     values: list[Any] = []
     answers = []
 
@@ -92,21 +75,21 @@ def run_plan(
             if before and (failure := before(step)):
                 raise Inherited(failure)
             with _quiet(sink, step) as drawing:
-                if step["do"] == "item" and isinstance(pending := values[step["on"]], Iterator):  # such as zip(*rows)
-                    values[step["on"]] = list(islice(pending, MOST_ITEMS))
+                if step.do == "item" and isinstance(pending := values[step.target], Iterator):  # such as zip(*rows)
+                    values[step.target] = list(islice(pending, MOST_ITEMS))
                 value = _perform(step, namespace, earlier)
-                if step["keep"] == "value":  # here, since encoding runs a generator
+                if step.keep == "value":  # here, since encoding runs a generator
                     answer = encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
-            if step["keep"] == "figure":
+            if step.keep == "figure":
                 answer = encode(drawing, size)
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not before:
                 raise
             on_error(error)
             value = _failure(error, namespace)
-            answer = encode(value) if step["keep"] else None
-            if not step["keep"] and (owner := _changed(step, plan)) is not None:
-                values[owner] = value
+            answer = encode(value) if step.keep else None
+            if not step.keep and step.do != "attr" and (changed := owner(plan, step)) is not None:
+                values[changed] = value  # the object is not as the question assumes
         finally:
             exchange(namespace, state)
         values.append(value)
@@ -114,22 +97,15 @@ def run_plan(
     return answers
 
 
-def _changed(step: dict[str, Any], plan: Plan) -> int | None:
-    """The object that a step was meant to change: if the step fails, the object is not as the question assumes."""
-    if step["do"] == "set":
-        return step["on"]
-    return plan[step["on"]]["on"] if step["do"] == "call" and plan[step["on"]]["do"] == "attr" else None
-
-
-def _perform(step: dict[str, Any], namespace: dict[str, Any], earlier: Callable[[int], Any]) -> Any:
-    name = step["name"]
-    if step["do"] == "name":
+def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]) -> Any:
+    name = step.name
+    if step.do == "name":
         if name not in namespace:
             known = [other for other in namespace if isinstance(other, str) and not other.startswith("_")]
             raise Inherited(Failure("missing", f"`{name}` is not defined", names=[name, *known[-500:]]))
         return namespace[name]
-    target = earlier(step["on"])
-    if step["do"] == "attr":
+    target = earlier(step.target)
+    if step.do == "attr":
         try:
             return getattr(target, name)
         except AttributeError as error:
@@ -137,22 +113,22 @@ def _perform(step: dict[str, Any], namespace: dict[str, Any], earlier: Callable[
                 raise
             known = [other for other in dir(target) if not other.startswith("__")]
             raise Inherited(Failure("missing", str(error), names=[name, *known[:500]])) from None
-    args, kwargs = decode(step["args"], refs=earlier)  # afresh, as the callee may change them
-    if step["do"] == "item":
+    args, kwargs = decode(step.args, refs=earlier)  # afresh, as the callee may change them
+    if step.do == "item":
         return target[args[0]]
-    if step["do"] == "set":
+    if step.do == "set":
         return setattr(target, name, args[0])
     return target(*args, **kwargs)
 
 
 @contextmanager
-def _quiet(sink: Sink, step: dict[str, Any]) -> Iterator[Any]:
+def _quiet(sink: Sink, step: Step) -> Iterator[Any]:
     """Swallow what a call prints, warns and shows."""
     drawing: Any = nullcontext()
-    if step["keep"] == "figure" or (step["do"] == "call" and "matplotlib.pyplot" in sys.modules):
+    if step.keep == "figure" or (step.do == "call" and "matplotlib.pyplot" in sys.modules):
         from .figures import captured
 
-        drawing = captured(read=step["keep"] == "figure")
+        drawing = captured(read=step.keep == "figure")
     with redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"), drawing as drawn:
         yield drawn
 

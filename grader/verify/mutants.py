@@ -33,7 +33,7 @@ class Trial:
     def __post_init__(self) -> None:
         cells = self.exercise.source.cells
         self.cells = [stubs.plain_python(cell.source) if cell.kind == "code" else "" for cell in cells]
-        self.reach = {it.name: reach(self.exercise, {step["name"] for step in it.plan}) for it in self.key.questions}
+        self.reach = {it.name: reach(self.exercise, {step.name for step in it.plan}) for it in self.key.questions}
 
     def seconds(self, _: None) -> float:
         """How long the solution takes on all the questions."""
@@ -115,4 +115,4 @@ def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mut
 
 
 def _draws(question: QuestionKey) -> bool:
-    return any(step["keep"] == "figure" for step in question.plan)
+    return any(step.keep == "figure" for step in question.plan)

@@ -5,7 +5,7 @@ They must not depend on the questions' strength: else weak questions would make 
 
 import itertools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from ..checks.series import Series
 from ..checks.values import Close
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Failure, Ref, decode
+from ..protocol.plan import Plan, Step
 from ..replay import seeds
-from ..replay.runner import Before, Plan
+from ..replay.runner import Before
 
 SAME = Close(None, abs=1e-12)
 
@@ -44,13 +45,13 @@ class Probe:
 
     def _text(self, index: int) -> str:
         step = self.plan[index]
-        if step["do"] == "name":
-            return str(step["name"])
-        if step["do"] in ("attr", "set"):
-            return f"{self._text(step['on'])}.{step['name']}"
-        args, kwargs = decode(step["args"], refs=lambda _: ...)
+        if step.do == "name":
+            return step.name
+        if step.do in ("attr", "set"):
+            return f"{self._text(step.target)}.{step.name}"
+        args, kwargs = decode(step.args, refs=lambda _: ...)
         words = ", ".join([show(it, 60) for it in args] + [f"{key}={show(it, 60)}" for key, it in kwargs.items()])
-        return self._text(step["on"]) + (f"({words})" if step["do"] == "call" else f"[{words}]")
+        return self._text(step.target) + (f"({words})" if step.do == "call" else f"[{words}]")
 
 
 def _comparison(plot: Series | None) -> Check:
@@ -64,7 +65,7 @@ def in_step(answers: list[Any] | None = None) -> Before:
     """Gives each step random numbers of its own, and skips those that failed in the solution's `answers`."""
     numbers = itertools.count()
 
-    def before(_: dict[str, Any]) -> Failure | None:
+    def before(_: Step) -> Failure | None:
         seeds.rekey(str(step := next(numbers)))
         return answers[step] if answers and isinstance(answers[step], Failure) else None
 
@@ -74,14 +75,14 @@ def in_step(answers: list[Any] | None = None) -> Before:
 def watched(plan: Plan, seed: int | None = None) -> Plan:
     """The plan with every step's result kept. With a seed, one argument of each call is changed."""
     rng = random.Random(seed)
-    steps = [step | {"keep": step["keep"] or "value"} for step in plan]
-    for step in steps if seed is not None else []:
-        if step["do"] == "call":
-            args, kwargs = decode(step["args"], refs=Ref)
+    steps = [replace(step, keep=step.keep or "value") for step in plan]
+    for number, step in enumerate(steps):
+        if seed is not None and step.do == "call":
+            args, kwargs = decode(step.args, refs=Ref)
             if places := [(args, index) for index in range(len(args))] + [(kwargs, name) for name in kwargs]:
                 holder, place = rng.choice(places)
                 holder[place] = _varied(holder[place], [it for it in args if type(it) is type(holder[place])], rng)
-            step["args"] = pack([args, kwargs])
+            steps[number] = replace(step, args=pack([args, kwargs]))
     return steps
 
 

@@ -114,7 +114,7 @@ def readable(path):
     text = path.read_text("utf-8")
     if path.suffix == ".bayesgrade":
         key = load(path).key(0)
-        arguments = [decode(step["args"], refs=int) for question in key.questions for step in question.plan]
+        arguments = [decode(step.args, refs=int) for question in key.questions for step in question.plan]
         arrays = [[*(getattr(value, "tolist", str)() for value in it.answers)] for it in key.questions]
         text += repr(key) + repr(arguments) + repr(arrays)
     return text
@@ -168,8 +168,8 @@ def memorised(key):
     table = {}
     for question in key.questions:
         for step, answer in zip(question.plan, question.answers, strict=True):
-            if step["do"] == "call" and answer is not None and not isinstance(answer, Failure):
-                table.setdefault(step["name"], {})[repr(decode(step["args"], refs=int)[0])] = answer
+            if step.do == "call" and answer is not None and not isinstance(answer, Failure):
+                table.setdefault(step.name, {})[repr(decode(step.args, refs=int)[0])] = answer
     functions = (f"def {name}(*args): return TABLE['{name}'][repr(list(args))]" for name in table)
     return [f"from numpy import array\nTABLE = {table!r}", *functions]
 

@@ -19,6 +19,6 @@ def since(nb):
 @pytest.mark.parametrize("seed", range(20))
 def test_varied_arguments_keep_their_types(seed):
     plan, _ = record(question()(since), None)
-    (day, sales, array, index, days, _), _ = decode(watched(plan, seed)[-1]["args"], refs=int)
+    (day, sales, array, index, days, _), _ = decode(watched(plan, seed)[-1].args, refs=int)
     assert day == days[0] == DAY and sales.index.name == index.name == "day"
     assert sales.index.dtype == array.dtype == SALES.index.dtype

@@ -17,8 +17,9 @@ from ipykernel.ipkernel import IPythonKernel
 
 from ...limits import CALLS_PER_QUESTION
 from ...protocol.codec import Failure, decode
+from ...protocol.plan import Step, load_plan, roots
 from ...protocol.stops import Reason, Stop
-from ...replay.runner import Plan, roots, run_plan
+from ...replay.runner import run_plan
 from .shell import Compiler, Shell
 
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
@@ -92,13 +93,13 @@ class Kernel(IPythonKernel):
             else:
                 self.shell.job.report("step", step, "")
 
-    def answer(self, ask: int, question: str, plan: Plan, tasks: dict[str, int], failures: dict[str, Any]) -> None:
+    def answer(self, ask: int, question: str, plan: str, tasks: dict[str, int], failures: dict[str, Any]) -> None:
         """Run a plan. Names in `tasks` are as they stood when those ended, and steps in `failures` are not run."""
-        job, answers = self.shell.job, self.shell.answers
+        job, answers, steps = self.shell.job, self.shell.answers, load_plan(plan)
         allowed = CALLS_PER_QUESTION * job.limits.call_seconds
         deadline, numbers = time.process_time() + allowed, itertools.count()
 
-        def before(step: dict[str, Any]) -> Failure | None:
+        def before(step: Step) -> Failure | None:
             self.shell.restore_builtins()
             job.check_memory()
             if failure := failures.get(str(number := next(numbers))):
@@ -111,10 +112,10 @@ class Kernel(IPythonKernel):
             return None
 
         job.report("call", ask, 0)
-        states = {name: answers.at_end(name) for name in roots(plan)}
+        states = {name: answers.at_end(name) for name in roots(steps)}
         states |= {name: answers.snapshots[task].restore() for name, task in tasks.items() if task in answers.snapshots}
         key, report = f"{job.seed} {question}", self.shell.report_error
-        results = run_plan(plan, self.shell.user_ns, key, job.limits, before, states, report)
+        results = run_plan(steps, self.shell.user_ns, key, job.limits, before, states, report)
         self.shell.restore_builtins()
         job.check_memory()
         job.report("answers", ask, results)

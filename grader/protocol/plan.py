@@ -1,0 +1,74 @@
+"""A plan: what a question does with a notebook, as a list of steps that holds no expected value.
+
+`Close(nb.Coin(0.5).flip())` is recorded as:
+
+    0  Step("name", "Coin")
+    1  Step("call", "Coin", on=0, args=<0.5>)
+    2  Step("attr", "flip", on=1)
+    3  Step("call", "flip", on=2, args=<none>, keep="value")
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .codec import decode
+
+Action = Literal["name", "attr", "item", "set", "call"]
+Keep = Literal["value", "figure"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Its fields' names are part of a released key's format."""
+
+    do: Action
+    name: str  # of the function, variable or attribute that it uses
+    on: int | None = None  # the earlier step that it acts on; None for a name in the notebook
+    args: Any = None  # the encoded pair of positional and keyword arguments
+    keep: Keep | None = None  # what a check looks at, if any does
+
+    @property
+    def target(self) -> int:
+        """`on`, for any step but a name."""
+        assert self.on is not None
+        return self.on
+
+    @property
+    def sources(self) -> list[int]:
+        """The earlier steps that it acts on or takes as arguments."""
+        found = [] if self.on is None else [self.on]
+        decode(self.args, refs=found.append)
+        return found
+
+
+Plan = Sequence[Step]
+
+
+def dump_plan(plan: Plan) -> str:
+    return json.dumps([vars(step) for step in plan])
+
+
+def load_plan(text: str) -> Plan:
+    return [Step(**fields) for fields in json.loads(text)]
+
+
+def roots(plan: Plan) -> list[str]:
+    """For each step, the name in the notebook that it starts from."""
+    found: list[str] = []
+    for step in plan:
+        found.append(step.name if step.on is None else found[step.on])
+    return found
+
+
+def called_names(plan: Plan) -> set[str]:
+    """The names that the plan takes for functions or classes."""
+    return {step.name for step in plan if step.do == "call" and plan[step.target].do == "name"}
+
+
+def owner(plan: Plan, step: Step) -> int | None:
+    """The step that gave the object whose attribute this step reads, sets or calls."""
+    if step.do == "call":
+        step = plan[step.target]
+    return step.on if step.do in ("attr", "set") else None
