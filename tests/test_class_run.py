@@ -20,6 +20,7 @@ from intake.downloads import download, lay_out, sheet, zipped
 
 from bayesgrade.cli import main
 from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.report import environment
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Outcome
 
@@ -239,3 +240,18 @@ def test_a_killed_regrade_resumes_with_no_mark_lost(graded):
     assert Path("out/grades.csv").read_bytes() == Path("whole/grades.csv").read_bytes()
     resumed, whole = (sorted(path.name for path in Path(out).rglob("*")) for out in ("out", "whole"))
     assert resumed == whole
+
+
+def test_a_fault_in_one_page_costs_no_grade_and_no_other_page(graded, monkeypatch, caplog):
+    with open_gradebook(Path("out")) as book:
+        give(book, ["s002"], "conjugacy", score=1, comment="Say <b>why</b>.")
+    for page in Path("out").glob("*/feedback.html"):
+        page.unlink()
+    Path("out/grades.csv").unlink()
+    markdown = environment().filters["markdown"]
+    monkeypatch.setitem(environment().filters, "markdown", lambda text: 1 / 0 if "why" in text else markdown(text))
+    assert CliRunner().invoke(main, GRADE).exit_code == 0
+    assert list(grades()) == ["s001", "s002", "s003"] and "s002 is in plain text" in caplog.text
+    whole, plain = (Path("out", student, "feedback.html").read_text() for student in ("s001", "s002"))
+    assert "Your notebook" in whole and "Say &lt;b&gt;why" in plain and "conjugate_update: Failed" in plain
+    assert f"{graded['s002']['score'] + 1:g} of " in plain

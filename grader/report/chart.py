@@ -79,7 +79,7 @@ def _axis(values: list[float], margin: float, whole: bool) -> Axis:
     low, high = low - margin * (high - low), high + margin * (high - low)
     rough = (high - low) / (6.5 if 1e-3 < high - low < 1e5 and size < 1e5 else 3.5)
     power = 10.0 ** math.floor(math.log10(rough))
-    step = max(next(power * m for m in (1, 2, 5, 10, 20) if power * m >= rough), whole)
+    step = max(next(power * m for m in (1, 2, 5, 10, 20) if power * m >= rough), 1.0 if whole else 0.0)
     ticks = [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return Axis(low, high, {tick: _number(tick, 11) for tick in ticks})
 

@@ -1,5 +1,6 @@
 """The feedback page, and one question of it for a notebook's output."""
 
+import logging
 import re
 
 from markupsafe import Markup, escape
@@ -21,7 +22,12 @@ def feedback_page(result: Result, notebook_html: str) -> str:
         return Markup(re.sub(r"\b[Cc]ell (\d+)", link, printable(str(escape(text)))))
 
     template = environment().get_template("feedback.html")
-    return template.render(result=result, notebook=Markup(notebook_html), linked=linked)
+    try:
+        return template.render(result=result, notebook=Markup(notebook_html), linked=linked)
+    except Exception as error:  # one student's picture or Markdown must not stop a class
+        message = "The feedback for %s is in plain text, because of a fault in bayesgrade: %r"
+        logging.getLogger(__name__).warning(message, printable(result.student), error)
+        return environment().get_template("feedback-plain.html").render(result=result)
 
 
 def question_html(question: QuestionResult) -> str:

@@ -47,6 +47,32 @@ TRACES = st.builds(Trace, role=st.sampled_from(["yours", "expected"]), style=STY
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(TRACES, max_size=3))
 def test_any_numbers_are_drawn_inside_the_picture(traces):
+    assert_drawn_inside(traces)
+
+
+def test_whole_years_are_ticks():
+    assert {"2,019", "2,020", "2,021"} <= labels(chart([2019, 2020, 2021], [4, 5, 6], "bars")).keys()
+
+
+def odd_numbers(rng, size):
+    """Close together or far apart, whole or not, around a number of any size."""
+    centre = rng.choice([0, 1, 999, 2020, 19723, 1e7, 1.7e9, 2**53, 1.7e18, 10.0 ** rng.randint(-320, 300)])
+    step = rng.choice([0, 1, 1, 1, 2, 31, 0.5, 1 / 24, centre * 1e-9, 10.0 ** rng.randint(-320, 300)])
+    sign, growth = rng.choice([1, 1, -1]), rng.choice([1, 1, 1, 10])
+    return [sign * (centre + step * n * growth ** min(n, 5)) for n in range(size)]
+
+
+@pytest.mark.parametrize("style", ["line", "points", "bars", "boxes"])
+def test_odd_but_finite_traces_are_drawn_inside_the_picture(style):
+    rng = random.Random(style)
+    for _ in range(1000):
+        size = rng.choice([1, 2, 3, 4, 5, 10, 15])
+        x, roles = odd_numbers(rng, size), rng.sample(["yours", "expected"], rng.randint(1, 2))
+        xs = [x, rng.choice([x, odd_numbers(rng, size)])]
+        assert_drawn_inside([Trace(role=it, style=style, x=xs.pop(), y=odd_numbers(rng, size)) for it in roles])
+
+
+def assert_drawn_inside(traces):
     root = fromstring(svg(Chart(caption="<&\x00", traces=traces)))
     for path in root.iter("path"):
         assert not re.search("nan|inf", path.get("d"))
