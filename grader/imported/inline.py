@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ..errors import UserError
+from ..kernel.inside.imported_tests.cases import Code, run_case
 from ..result import QuestionResult
-from .cases import Code, run_case
 from .key import ImportedKey
 from .scoring import labels, test_result
 

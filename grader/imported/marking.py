@@ -5,7 +5,6 @@ import importlib.util
 import re
 from dataclasses import asdict, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from ..errors import GraderError, Unreadable
@@ -13,6 +12,7 @@ from ..kernel.launcher import Launcher
 from ..kernel.run import Run, run_notebook
 from ..kernel.session import Setup
 from ..notebook.model import Cell, Notebook
+from ..protocol.actions import Action
 from ..result import QuestionResult
 from .align import Alignment, own_text
 from .code import statements
@@ -22,9 +22,8 @@ from .leftovers import skip_leftovers
 from .restore import Step, restore
 from .scoring import manual_result, missing_result, test_result
 
-END = "the end"
+READY, END = "ready", "the end"  # verdicts that show how far the kernel got
 WITHHELD = "[Not shown: it quotes a hidden test.]"
-SCRIPT = ("noise.py", "scalars.py", "examples.py", "cases.py", "inside.py")  # each needs only those before it
 SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
 
 
@@ -43,7 +42,7 @@ def mark_sheet(
     files, said = lay_files(key, sheet, files)
     cells, orders = _programme(key, sheet, steps)
     run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
-    if "" not in run.verdicts:
+    if READY not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
     if END not in run.verdicts:  # the tests that were never reached say nothing about the work
         raise Unreadable("So much ran too long that not all tests were reached. Raise notebook_seconds under [limits].")
@@ -100,12 +99,6 @@ def is_installed(module: str) -> bool:
         return False
 
 
-@cache
-def _script() -> str:
-    script = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPT)
-    return re.sub(r"^from \..*", "", script, flags=re.M)
-
-
 def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
     """A task has no cell of its own, so where none follows it, all of the student's cells are shown."""
     is_task = any(slot.role == "task" and slot.question == name for slot in sheet.slots)
@@ -117,9 +110,12 @@ def _programme(key: ImportedKey, sheet: Sheet, steps: list[Step]) -> tuple[list[
     cells: list[Cell] = []
     orders: dict[int, dict[str, Any]] = {}
 
-    def send(cell: Cell, label: str, **data: Any) -> None:
-        orders[len(cells)] = {"label": label, **data}
+    def send(cell: Cell, label: str, **order: Any) -> None:
+        orders[len(cells)] = {"label": label, **order}
         cells.append(cell)
+
+    def act(action: Action, label: str, data: Any) -> None:
+        send(Cell("code", action.value), label, action=action, data=data)
 
     tests = {test.name: test for test in key.questions}
     texts = own_text(sheet, [step.cell for step in steps if step.cell])
@@ -127,24 +123,22 @@ def _programme(key: ImportedKey, sheet: Sheet, steps: list[Step]) -> tuple[list[
     given += key.files.keys() - key.editable
     settings: dict[str, Any] = {"seed": key.cell_seed, "variable": key.seed_variable, "given": given}
     settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}
-    send(Cell("code", f"{_script()}\ntests = {key.imported.title()}(shell, data)"), "setting up", data=settings)
+    act(Action.START_OTTER if key.imported == "otter" else Action.START_NBGRADER, "setting up", settings)
+    act(Action.REPORT, READY, READY)
     number = 0
     for step in steps:
         number += step.cell is not None
-        script = Cell("code", "await tests.run(data)")
         if step.test in tests:
-            send(script, f"test {step.test}", data=asdict(tests[step.test]))
+            act(Action.RUN_TEST_CELL, f"test {step.test}", asdict(tests[step.test]))
         elif step.checks and key.imported == "otter":
-            send(script, f"checks after cell {number}", data=step.checks)
+            act(Action.RUN_CHECKS, f"checks after cell {number}", step.checks)
         elif step.cell and not step.skipped:
             if step.unanswered:
-                send(
-                    Cell("code", "forget_imported(shell.user_ns, data)"), f"before cell {number}", data=step.unanswered
-                )
+                act(Action.FORGET_IMPORTED, f"before cell {number}", step.unanswered)
             send(replace(step.cell, source=step.source or step.cell.source), f"cell {number}")
     if key.imported == "otter":
-        send(Cell("code", "await tests.run(data)"), "last checks", data=None)
-    send(Cell("code", "shell.job.report('verdict', data, {})"), END, data=END)
+        act(Action.RUN_CHECKS, "last checks", None)
+    act(Action.REPORT, END, END)
     return cells, orders
 
 

@@ -15,7 +15,7 @@ from .key import Case, Test
 
 
 class Verdict(BaseModel):
-    """What inside.py reports of one case."""
+    """What the kernel reports of one case."""
 
     passed: bool = False
     score: str = ""  # the value of a test cell's last expression

@@ -34,7 +34,7 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
-    # By a cell's index: another `label`, and `data` if it is a script of the grader's (see `Kernel.run_cell_order`).
+    # By a cell's index: another `label`, and perhaps an `action` with its `data` (see `Kernel.run_cell_order`).
     orders: Mapping[int, dict[str, Any]] = field(default_factory=dict)
     tasks: Sequence[Task] = ()
     prose: Sequence[str] = ()  # the lesson's Markdown cells

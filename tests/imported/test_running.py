@@ -10,7 +10,7 @@ from helpers import notebook
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from bayesgrade.imported.convert import convert
-from bayesgrade.imported.scalars import plain_text
+from bayesgrade.kernel.inside.imported_tests.scalars import plain_text
 from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.write import dumps
 

@@ -25,6 +25,7 @@ from ...limits import MB
 from ...replay import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from ...replay.patch import after_import
 from . import numba_cache, pictures
+from .imported_tests.actions import ImportedTests
 from .job import CONNECTION, TEMP, WORK, Job
 from .kernel import Kernel
 from .streams import Stream
@@ -61,7 +62,7 @@ def prepare() -> None:
     config.Kernel._execute_sleep = 0.0
     app = IPKernelApp.instance(config=config, log_level=logging.CRITICAL)
     kernel = app.kernel = Kernel.instance(parent=app, session=app.session, log=app.log)
-    kernel.private = {"shell": kernel.shell}
+    kernel.imported_tests = ImportedTests(kernel.shell)
     kernel.shell.db  # noqa: B018  (IPython makes this store on first use, where a confined kernel cannot write)
     kernel.shell.extension_manager.load_extension("storemagic")  # %store, which Jupyter loads too
     kernel.shell.events.register("post_execute", kernel.before_figures)

@@ -3,7 +3,6 @@
 Questions arrive only after the last cell, so no cell can read their inputs.
 """
 
-import ast
 import asyncio
 import contextlib
 import itertools
@@ -16,10 +15,12 @@ from typing import Any
 from ipykernel.ipkernel import IPythonKernel
 
 from ...limits import CALLS_PER_QUESTION
+from ...protocol.actions import Action
 from ...protocol.codec import Failure, decode
 from ...protocol.plan import Step, load_plan, roots
 from ...protocol.stops import Reason, Stop
 from ...replay.runner import run_plan
+from .imported_tests.actions import ImportedTests
 from .shell import Compiler, Shell
 
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
@@ -31,7 +32,7 @@ class Kernel(IPythonKernel):
     shell: Any
     session: Any
     streams: dict[str, Any]
-    private: dict[str, Any]  # where the grader's own scripts live
+    imported_tests: ImportedTests
 
     async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
@@ -68,21 +69,21 @@ class Kernel(IPythonKernel):
                 return number + 1
         return len(cells)
 
-    async def run_cell_order(self, source: str, label: str, whole: bool, overtime: int, **script: Any) -> None:
-        """With `data`, the source is the grader's, and runs apart from the notebook's names and history."""
+    async def run_cell_order(
+        self, source: str, label: str, whole: bool, overtime: int, action: Action | None = None, data: Any = None
+    ) -> None:
+        """Run a cell of the notebook, or carry out the `action` that is sent in place of one."""
         if (step := f"{label}#") in self.shell.job.skip:
             return
         self.shell.job.report("step", step, "")
         self.label = label
-        if not script:
+        if action:
+            await self.imported_tests.act(action, data)
+        else:
             self._forward_input(allow_stdin=False)
             self.shell.prepare(source, label, whole, overtime)
             await self.shell.run_source(source)
             self._restore_input()
-            return
-        self.private.update(script)
-        if running := eval(compile(source, "<grader>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), self.private):
-            await running
 
     def before_figures(self) -> None:
         """Showing a cell's figures is a step too: it can take for ever."""

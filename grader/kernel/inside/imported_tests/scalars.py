@@ -1,4 +1,4 @@
-"""Makes NumPy's scalars count as Python's, in a doctest's output and in `is True`. See inside.py."""
+"""Makes NumPy's scalars count as Python's, in a doctest's output and in `is True`."""
 
 import ast
 import re

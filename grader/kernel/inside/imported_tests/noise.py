@@ -1,4 +1,4 @@
-"""Tells what a test writes, which can decide it, from what the student's code writes meanwhile. See inside.py."""
+"""Tells what a test writes, which can decide it, from what the student's code writes meanwhile."""
 
 import os
 import sys

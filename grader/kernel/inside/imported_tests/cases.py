@@ -1,4 +1,4 @@
-"""Runs one case of an imported test, and says why it failed without quoting hidden code. See inside.py."""
+"""Runs one case of an imported test, and says why it failed without quoting hidden code."""
 
 import ast
 import builtins
@@ -12,7 +12,7 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from .examples import Examples
+from .doctests import Examples
 from .noise import Noise
 from .scalars import PLAIN, accept_numpy_truth, plain_truth
 

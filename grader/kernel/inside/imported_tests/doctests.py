@@ -1,4 +1,4 @@
-"""Runs the examples of a doctest. The student's prints count only where the example expects them. See inside.py."""
+"""Runs the examples of a doctest. The student's prints count only where the example expects them."""
 
 import ast
 import contextlib

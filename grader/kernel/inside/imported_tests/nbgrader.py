@@ -1,0 +1,103 @@
+"""Runs nbgrader's test cells."""
+
+import ast
+import contextlib
+import inspect
+import numbers
+import os
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from .cases import WIDTH, Code, Data, show
+
+STARTS_PROGRAM = re.compile(r"^\s*(!|%%(bash|sh|script|python))|\b(os\.system|subprocess)\b", re.M)
+
+
+class NbgraderTests:
+    """Runs test cells itself, so that nothing a notebook has done to IPython's reporting can silence them."""
+
+    def __init__(self, shell: Any, data: Data) -> None:
+        self.shell, self.job, self.code = shell, shell.job, Code(data["given"], shell.report_error)
+        os.environ["NBGRADER_EXECUTION"] = "autograde"
+
+    async def run(self, data: Data) -> None:
+        name, case = data["name"], data["cases"][0]
+        self.shell.prepare("", f"test {name}", True, 0)
+        try:
+            with self.listening(case) as heard, self.catching() as caught:
+                verdict = await self.execute(f"test {name}", case)
+            if caught:
+                verdict = self.code.failure(caught[0], bool(case["hidden"]))
+            elif verdict["passed"] and any(heard):
+                verdict = {"passed": False, "secret": bool(case["hidden"]), "kind": "stderr"}
+                verdict["detail"] = "" if case["hidden"] else "".join(heard)[:WIDTH]
+        except BaseException as error:
+            self.shell.restore_builtins()
+            verdict = self.code.failure(error)
+        self.job.report("verdict", f"test {name}", verdict)
+        self.shell.events.trigger("post_execute")  # shows its figures
+
+    async def execute(self, label: str, case: Data) -> Data:
+        body, value = self.code.parse(f"<{label}>", case["code"], case["hidden"]).body, None
+        for node in body:
+            if (step := f"{label}, line {node.lineno}#{node.col_offset}") in self.job.skip:
+                return {"passed": False, "stopped": self.job.skip[step], "secret": node.lineno in case["hidden"]}
+            self.job.report("step", step, "")
+            tree: Any = ast.Expression(node.value) if isinstance(node, ast.Expr) else ast.Module([node], [])
+            mode = "eval" if isinstance(node, ast.Expr) else "exec"
+            compiled = compile(tree, f"<{label}>", mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            value = eval(compiled, self.shell.user_ns)
+            if compiled.co_flags & inspect.CO_COROUTINE:
+                value = await value
+            self.shell.restore_builtins()
+            self.job.check_memory()
+        if value is None or self.shell.displayhook.semicolon_at_end_of_expression(case["code"]):
+            return {"passed": True}
+        if isinstance(value, numbers.Real) and not isinstance(value, bool):
+            return {"passed": True, "score": repr(float(value))}
+        return {"passed": True, "score": show(value)}
+
+    @contextlib.contextmanager
+    def catching(self) -> Iterator[list[BaseException]]:
+        """Errors that IPython would only show, as it does under %%capture and %run."""
+        caught: list[BaseException] = []
+
+        def catch(*args: Any, **kwargs: Any) -> None:
+            caught.append(sys.exc_info()[1] or RuntimeError("a part of the test did not run"))
+
+        own, names = vars(self.shell), ("showtraceback", "showsyntaxerror", "_showtraceback")
+        own.update(dict.fromkeys(names, catch))
+        try:
+            yield caught
+        finally:
+            for name in names:
+                own.pop(name, None)
+
+    @contextlib.contextmanager
+    def listening(self, case: Data) -> Iterator[list[str]]:
+        """Hears what the test itself writes to standard error, also once the notebook's room for output is used up."""
+        stream, heard = self.shell.kernel.streams["stderr"], list[str]()
+        stream.flush()
+        start, write = stream.spool.seek(0, os.SEEK_END), stream.write
+        self.shell.user_ns.pop("_exit_code", None)
+
+        def listen(text: str) -> int:
+            writer = sys._getframe(1)
+            is_passed_on = writer.f_code.co_name == "flush"  # from a program, or from compiled code
+            is_progress = writer.f_globals.get("__name__") == "unittest.runner" and "FAILED" not in text
+            if text and len(heard) < 100 and not (is_passed_on or is_progress or self.code.noise.is_being_written()):
+                heard.append(text)
+            return len(text) if case["hidden"] else write(text)
+
+        stream.write = listen
+        try:
+            yield heard
+            stream.flush()
+            if STARTS_PROGRAM.search(case["code"]) and self.shell.user_ns.get("_exit_code") != 0:
+                stream.spool.seek(start)
+                heard.append(stream.spool.read(WIDTH).decode(errors="replace"))
+        finally:
+            stream.spool.seek(0, os.SEEK_END)
+            del stream.write

@@ -1,0 +1,95 @@
+"""Runs Otter's tests."""
+
+import contextlib
+import os
+import random
+import sys
+import types
+from collections.abc import Iterator
+from typing import Any
+
+import numpy
+
+from .cases import Code, Data, run_case
+
+
+class OtterTests:
+    """Stands in for the `otter` package. A test runs where the notebook checks it, and the last run counts."""
+
+    def __init__(self, shell: Any, data: Data) -> None:
+        self.shell, self.job, self.code, self.data = shell, shell.job, Code(data["given"], shell.report_error), data
+        self.runs = {test["called"]: 0 for test in data["tests"]}
+        check = self.check
+
+        class Notebook:
+            def __init__(self, *args: Any, **kwargs: Any) -> None:
+                """Also what exporting does while a notebook is graded: nothing."""
+
+            check_all = export = to_pdf = add_plugin_files = run_plugin = __init__
+
+            def check(self, question: str, global_env: Any = None) -> None:
+                check(question, global_env)
+
+        sys.modules["otter"] = otter = types.ModuleType("otter")
+        vars(otter).update(Notebook=Notebook)
+        vars(sys.modules["bayesgrade"]).update(check=lambda *names, **_: [check(name) for name in names] and None)
+        shell.user_ns.update(grader=Notebook(), bayesgrade=sys.modules["bayesgrade"])  # if the first cell was deleted
+        shell.events.register("pre_run_cell", self.before_cell)
+
+    def before_cell(self, info: Any) -> None:
+        if not info.raw_cell.startswith("%%") and not self.shell.compile.label.endswith("+"):
+            self.seed()
+
+    def seed(self) -> None:
+        if (seed := self.data["seed"]) is not None and self.data["variable"]:
+            self.shell.user_ns[self.data["variable"]] = seed
+        elif seed is not None:
+            numpy.random.seed(seed)
+            random.seed(seed)
+
+    def run(self, names: list[str] | None) -> None:
+        """These tests; or, after the last cell, all that have not run."""
+        if names:
+            self.seed()
+        for name in names or [name for name, runs in self.runs.items() if not runs]:
+            self.check(name)
+
+    def check(self, name: str, namespace: Data | None = None) -> None:
+        test = next((test for test in self.data["tests"] if name in (test["called"], test["name"])), None)
+        if test is None:
+            return
+        self.runs[test["called"]] += 1
+        module: Data = {}
+        with self.unseen():
+            for number in range(len(test["cases"])):
+                label = f"test {test['name']}, case {number + 1}"
+                self.job.report("verdict", label, {"passed": False})  # an earlier pass no longer counts
+                if (step := f"{label}#{self.runs[test['called']]}") in self.job.skip:
+                    verdict = {"passed": False, "stopped": self.job.skip[step]}
+                else:
+                    self.job.report("step", step, "")
+                    verdict = run_case(self.code, test, number, namespace or self.shell.user_ns, module)
+                    self.shell.restore_builtins()
+                    self.job.check_memory()
+                self.job.report("verdict", label, verdict)
+
+    @contextlib.contextmanager
+    def unseen(self) -> Iterator[None]:
+        """What tests display, draw or log stays out of the notebook."""
+        import matplotlib.pyplot as plt
+
+        figures, publisher = set(plt.get_fignums()), self.shell.display_pub
+        publisher.publish = lambda *args, **kwargs: None
+        streams = self.shell.kernel.streams.values()
+        for stream in streams:
+            stream.flush()
+            stream.write = len
+        try:
+            yield
+        finally:
+            for stream in streams:
+                stream.spool.seek(0, os.SEEK_END)
+                vars(stream).pop("write", None)
+            vars(publisher).pop("publish", None)
+            for number in set(plt.get_fignums()) - figures:
+                plt.close(number)
