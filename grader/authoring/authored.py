@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 from ..errors import Unreadable, UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import PUBLIC_SEED, Exercise, Written
-from ..exercise.settings import Toml, read_rubric, read_settings, read_text
+from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settings, read_text
 from ..handout import leaks, lesson, strip, stubs, support
 from ..handout.given import Given
 from ..notebook import analysis
@@ -35,25 +35,23 @@ class Authored(Exercise):
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.toml = Toml(self.folder / SETTINGS)
-        self.settings = read_settings(self.toml)
-        self.name = self.settings["name"]
-        self.title = self.settings.get("title", self.name)
-        self.limits = self.settings["limits"]
-        self.preload = self.settings.get("preload", [])
+        self.settings = settings = read_settings(self.toml, ExerciseSettings)
+        self.name, self.title = settings.name, settings.title
+        self.limits, self.preload = settings.limits, settings.preload
         for module in self.preload:
             if not _origin(module.partition(".")[0]):
                 self.toml.fail(["preload"], f"no module {module} is installed.")
 
     @property
     def private_seed(self) -> int:
-        if self.settings.get("seed", PUBLIC_SEED) == PUBLIC_SEED:
+        if self.settings.seed == PUBLIC_SEED:
             self.toml.fail(["seed"], "the exercise needs a secret `seed`, a long whole number.")
-        return self.settings["seed"]
+        return self.settings.seed
 
     @cached_property
     def solution_path(self) -> Path:
         found = [self.folder / name for name in SOLUTIONS if (self.folder / name).is_file()]
-        if module := self.settings.get("solution"):
+        if module := self.settings.solution:
             found.append(Path(_origin(module) or self.toml.fail(["solution"], f"no module {module} is installed.")))
         if len(found) != 1:
             raise UserError(f"{self.folder} needs exactly one of {', '.join(SOLUTIONS)} and the setting `solution`.")
@@ -124,7 +122,7 @@ class Authored(Exercise):
     def data(self) -> dict[str, Path]:
         """The files that every notebook finds beside it."""
         found: dict[str, Path] = {}
-        for pattern in self.settings.get("data", []):
+        for pattern in self.settings.data:
             inside = Path(pattern).parts and not Path(pattern).anchor and ".." not in Path(pattern).parts
             matches = sorted(self.folder.glob(pattern.replace("\\", "/"))) if inside else []
             paths = [path for match in matches for path in [match, *sorted(match.rglob("*"))]]

@@ -1,8 +1,9 @@
 """Makes an instructor's exercise folder, from the template or from another exercise."""
 
-import re
 import secrets
 from pathlib import Path
+
+import tomlkit
 
 from .. import disk, package
 from ..errors import UserError
@@ -38,5 +39,8 @@ def create(folder: Path, source: Exercise | None = None) -> list[Path]:
 
 def _settings(text: str) -> str:
     """A student sees inputs that were drawn from the seed, so there must be too many seeds to try."""
+    document = tomlkit.parse(text)
+    for key in ("name", "seed", "solution"):
+        document.pop(key, None)
     seed = f"seed = {10**17 + secrets.randbelow(9 * 10**17)}  # grading draws its inputs from this: keep it secret\n"
-    return seed + re.sub(r"""^[ \t]*["']?(name|seed|solution)["']?[ \t]*=.*\n?""", "", text, flags=re.M)
+    return seed + tomlkit.dumps(document)

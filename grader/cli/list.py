@@ -4,7 +4,10 @@ import click
 @click.command()
 def command() -> None:
     """List the built-in exercises, in the order of the course."""
-    from ..grading.load import builtins
+    import tomllib
 
-    for exercise in builtins():
-        click.echo(f"{exercise.name:<16}{exercise.title}")
+    from ..exercise import SETTINGS
+    from ..package import course
+
+    for name, folder in course().items():  # loading the exercises would take three times as long
+        click.echo(f"{name:<16}{tomllib.loads((folder / SETTINGS).read_text('utf-8'))['title']}")

@@ -7,9 +7,10 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import tomlkit
 
 from .. import disk
 from ..errors import Unreadable, UserError
@@ -136,14 +137,8 @@ def _packages(exercise: Imported) -> dict[str, list[str]]:
 
 
 def _write_settings(folder: Path, settings: dict[str, Any]) -> None:
-    def lines(table: dict[str, Any]) -> Iterator[str]:
-        for name, value in table.items():
-            if not isinstance(value, dict):
-                comment = f"  # {COMMENTS[name]}" if name in COMMENTS else ""
-                yield f"{name} = {json.dumps(value, ensure_ascii=False)}{comment}\n"
-        for name, value in table.items():
-            if isinstance(value, dict) and value:
-                yield from (f"\n[{name}]\n", *lines(value))
-
-    heading = f"# To correct a test, edit it under {SOURCE}/ and grade again.\n"
-    (folder / SETTINGS).write_text(heading + "".join(lines(settings)), encoding="utf-8")
+    document = tomlkit.document().add(tomlkit.comment(f"To correct a test, edit it under {SOURCE}/ and grade again."))
+    document.update({name: value for name, value in settings.items() if value != {}})
+    for name in COMMENTS.keys() & settings.keys():
+        document.item(name).comment(COMMENTS[name])
+    (folder / SETTINGS).write_text(tomlkit.dumps(document), encoding="utf-8")

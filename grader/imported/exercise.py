@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
 
 from ..errors import UserError
 from ..exercise import SETTINGS
 from ..exercise.base import Exercise, Written
-from ..exercise.settings import Toml, read_settings
+from ..exercise.settings import ExerciseSettings, Names, Toml, from_table, read_settings
 from ..notebook.model import Notebook, Outline
 from .nbgrader.config import Config
 
@@ -20,15 +22,16 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 SOURCE = "source"
-OWN = {
-    "format": int,
-    "imported": str,
-    "master": str,
-    "requires": list,
-    "public": list,
-    "editable": list,
-    "nbgrader": dict,
-}
+
+
+class ImportedSettings(ExerciseSettings):
+    format: int = FORMAT
+    imported: Literal["nbgrader", "otter"]
+    master: str | None = None
+    requires: Names = Field(default_factory=list)
+    public: Names = Field(default_factory=list)
+    editable: Names | None = None
+    nbgrader: Annotated[Config, from_table(Config)] = Config()
 
 
 class Imported(Exercise):
@@ -36,18 +39,9 @@ class Imported(Exercise):
         self.folder, file = folder.resolve(), Toml(folder / SETTINGS)
         if isinstance(version := file.data.get("format"), int) and version > FORMAT:
             raise UserError(f"{folder} was imported by a newer bayesgrade. Upgrade to use it.")
-        self.own = file.checked({name: file.data.pop(name) for name in OWN if name in file.data}, OWN)
-        if self.own["imported"] not in ("nbgrader", "otter"):
-            file.fail(["imported"], 'imported must be "nbgrader" or "otter".')
-        types = {name: type(value) for name, value in asdict(Config()).items()}
-        table = file.checked(self.own.get("nbgrader", {}), types, "nbgrader")
-        for name, value in (self.own | table).items():
-            if isinstance(value, list) and not all(isinstance(item, str) and item for item in value):
-                file.fail([name], f"{name} must be a list of names in quotes.")
-        self.config, settings = Config(**table), read_settings(file)
-        self.name = settings["name"]
-        self.title, self.limits = settings.get("title", self.name), settings["limits"]
-        self.preload, self.seed = settings.get("preload", []), settings.get("seed") or 1
+        self.settings = settings = read_settings(file, ImportedSettings)
+        self.name, self.title, self.limits = settings.name, settings.title, settings.limits
+        self.config, self.preload, self.seed = settings.nbgrader, settings.preload, settings.seed or 1
 
     @cached_property
     def assignment(self) -> "Assignment":
@@ -57,13 +51,13 @@ class Imported(Exercise):
         from .otter.read import Master, read_autograder
         from .support import sort_files
 
-        source = self.folder / SOURCE
-        if self.own["imported"] == "nbgrader":
+        source, settings = self.folder / SOURCE, self.settings
+        if settings.imported == "nbgrader":
             assignment = read_nbgrader(source, self.config)
-        elif "master" in self.own:
-            assignment = Master(source / self.own["master"]).read()
+        elif settings.master:
+            assignment = Master(source / settings.master).read()
         else:
-            assignment = read_autograder(source, self.name, self.own.get("public", []))
+            assignment = read_autograder(source, self.name, settings.public)
         key = assignment.key
         names = [test.name for test in key.questions] + list(assignment.written)
         if not names or len(set(names)) < len(names):
@@ -72,15 +66,14 @@ class Imported(Exercise):
         solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
         key.names = sorted(used & solved if assignment.solutions else used)
         config = self.config if key.imported == "nbgrader" else replace(self.config, code_stub="...")
-        sort_files(assignment, config, self.own.get("editable", config.editable or None), self.own.get("public", []))
+        editable = (config.editable or None) if settings.editable is None else settings.editable
+        sort_files(assignment, config, editable, settings.public)
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
         # A module that the text names as a file is one that students write, and no package.
         text = "\n".join(slot.source for sheet in key.sheets for slot in sheet.slots)
-        key.requires = [
-            name for name in self.own.get("requires", []) if not re.search(rf"\b{re.escape(name)}\.py\b", text)
-        ]
+        key.requires = [name for name in settings.requires if not re.search(rf"\b{re.escape(name)}\.py\b", text)]
         key.preload = self.preload
         for notebook in assignment.starters + assignment.solutions:
             notebook.metadata = {"bayesgrade": {"exercise": self.name}}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UserError
+from ...exercise.settings import Names
 
 FILE = "nbgrader_config.py"
 # "delimeter" is nbgrader's spelling.
@@ -38,8 +39,8 @@ class Config:
     end_scheme: str = "END MARK SCHEME"
     code_stub: str = "# YOUR CODE HERE\nraise NotImplementedError()"
     text_stub: str = "YOUR ANSWER HERE"
-    ignore: list[str] = field(default_factory=lambda: ["feedback"])
-    editable: list[str] = field(default_factory=list)  # support files of which the student's copy is graded
+    ignore: Names = field(default_factory=lambda: ["feedback"])
+    editable: Names = field(default_factory=list)  # support files of which the student's copy is graded
 
 
 def course_options(assignment: Path) -> tuple[dict[str, Any], list[str]]:
