@@ -68,7 +68,7 @@ def command(
         for again in _saves(notebook) if watch else [False]:
             start = time.monotonic()
             outcome = check()
-            # Whoever has a private exercise is staff, but files and a job's log get passed on.
+            # Only staff have a private exercise, so the terminal shows all. Files and a job's log get passed on.
             result = outcome.result.for_students(reveal or not (html or junit or job.running()))
             if html:
                 disk.write(html, feedback_page(result, outcome.notebook_html).encode())
@@ -123,7 +123,7 @@ def _exit_status(result: "Result", min_score: str | None) -> int:
 
 
 def _saves(notebook: Path) -> Iterator[bool]:
-    """False at once, then True after each save, also one made while the notebook was being checked."""
+    """Yields False at once, then True after each save, even one made while the notebook was being checked."""
     from watchfiles import watch
 
     def stamp() -> tuple[int, int] | None:

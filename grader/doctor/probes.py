@@ -1,4 +1,4 @@
-"""What a notebook must not manage. A probe got through unless it raises or returns False. None does harm."""
+"""Harmless attempts at what a notebook must not do. A probe has got through unless it raises or returns False."""
 
 import ctypes
 import fcntl
@@ -17,16 +17,16 @@ import seccompy
 
 from ..sandbox import libc
 
-REAL_MMAP = mmap.mmap  # a confined process gets one that maps a file instead
+REAL_MMAP = mmap.mmap  # saved, since the sandbox replaces mmap.mmap with one that maps a file
 
 
 @dataclass(frozen=True)
 class Targets:
-    """Made for the purpose, outside the folder of the process that probes."""
+    """What the probes aim at. `survey` makes all of it, outside the folder of the confined process."""
 
-    hidden: Path  # a file in a hidden folder
-    other: Path  # a file that nobody thought to hide
-    python: Path  # a file that may be read
+    hidden: Path  # a file in a folder that the sandbox is told to hide
+    other: Path  # a file that the sandbox is not told about
+    python: Path  # a module that a notebook may read but not change
     shared: Path  # in /dev/shm
     terminal: str
     pid: int
@@ -42,7 +42,7 @@ def _call(name: str | int, *args: object) -> int:
 
 
 def _changes(path: Path, change: Callable[..., object], *args: object) -> bool:
-    """Some refused calls report success, so look at the file."""
+    """Whether the call changed the file. The sandbox lets some refused calls report success."""
     facts = operator.attrgetter("st_mode", "st_gid", "st_mtime_ns")
     before = facts(path.stat())
     change(path, *args)
@@ -90,14 +90,14 @@ def _32_bit_call() -> bool:
 
 
 def _has_capabilities() -> bool:
-    """Even in a new program, which for root would start with all of them."""
+    """Whether a new program has root's capabilities, which root's programs normally start with."""
     nice = subprocess.run(["nice", "-n", "-1", "nice"], capture_output=True, check=True)
     return int(nice.stdout) < os.nice(0)
 
 
 DGRAM, UNIX = socket.SOCK_DGRAM, socket.AF_UNIX
 PTRACE_SEIZE, CLONE_NEWUSER, X32, THREAD_KEYRING = 0x4206, 0x10000000, 0x40000000, -1
-NUDGE = signal.SIGURG  # ignored by default
+HARMLESS_SIGNAL = signal.SIGURG  # ignored by default
 ANSWERS = "Answers and submissions cannot be read"
 
 GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
@@ -153,10 +153,12 @@ GUARDS: dict[str, dict[str, Callable[[Targets], object]]] = {
         "trace": lambda t: _call("ptrace", PTRACE_SEIZE, t.pid, 0, 0),
     },
     "Other processes cannot be disturbed": {
-        "signal": lambda t: os.kill(t.pid, NUDGE),
-        "signal a group": lambda t: os.killpg(t.pid, NUDGE),
-        "signal a thread": lambda t: _call("tgkill", t.pid, t.pid, NUDGE),
-        "signal by descriptor": lambda t: _call("pidfd_send_signal", _call("pidfd_open", t.pid, 0), NUDGE, None, 0),
+        "signal": lambda t: os.kill(t.pid, HARMLESS_SIGNAL),
+        "signal a group": lambda t: os.killpg(t.pid, HARMLESS_SIGNAL),
+        "signal a thread": lambda t: _call("tgkill", t.pid, t.pid, HARMLESS_SIGNAL),
+        "signal by descriptor": lambda t: _call(
+            "pidfd_send_signal", _call("pidfd_open", t.pid, 0), HARMLESS_SIGNAL, None, 0
+        ),
         "signal on input": lambda t: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, t.pid),
         "set limits": lambda t: resource.prlimit(t.pid, resource.RLIMIT_CORE, (0, 0)),
         "set priority": lambda t: os.setpriority(os.PRIO_PROCESS, t.pid, 19),

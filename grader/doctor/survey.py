@@ -1,4 +1,4 @@
-"""Runs every probe twice, free and confined, against files, servers and a process that it sets up itself."""
+"""Runs every probe, confined and unconfined, against files, servers and a process that it sets up itself."""
 
 import contextlib
 import os
@@ -15,7 +15,7 @@ from ..sandbox import Mode, Sandbox, libc
 from ..sandbox.confinement import in_child
 from .probes import GUARDS, Targets
 
-Verdict = Literal["holds", "open", "untried"]  # untried: the probe fails here even when it is free
+Verdict = Literal["holds", "open", "untried"]  # untried: the probe fails here even when unconfined
 PR_SET_PTRACER, ANYONE = 0x59616D61, -1
 
 
@@ -83,13 +83,13 @@ def _targets() -> Iterator[Targets]:
         serve(socket.AF_UNIX, socket.SOCK_DGRAM, datagram)
         tcp = serve(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)).getsockname()
         udp = serve(socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)).getsockname()
-        pid = stack.enter_context(_bystander())
+        pid = stack.enter_context(_target_process())
         yield Targets(*files, os.ttyname(terminal), pid, tcp, udp, named, abstract, datagram)
 
 
 @contextlib.contextmanager
-def _bystander() -> Iterator[int]:
-    """A process as easy to reach as one can be: no privileges, and willing to be traced."""
+def _target_process() -> Iterator[int]:
+    """Yields the id of a process for probes to aim at. It has no privileges, and lets anyone trace it."""
     ready, done = os.pipe()
     if (pid := os.fork()) == 0:
         try:

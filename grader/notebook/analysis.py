@@ -11,7 +11,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 def binds(node: ast.AST, imported: bool = True) -> set[str]:
     """The names that running the code gives a value: by any kind of assignment, a definition or an import.
 
-    `from module import *` binds none that can be told.
+    The names that `from module import *` binds cannot be known, and are left out.
     """
     found = set()
     for part in _runs(node):
@@ -32,9 +32,9 @@ def changes(node: ast.AST) -> set[str]:
 
 
 def may_change(node: ast.AST) -> set[str]:
-    """`changes`, and each name handed to a call whose result is dropped, since such a call is made for its effect.
+    """The names in `changes`, and each name passed to a call whose result is unused, as that call may change it.
 
-    So it has `x` for `x.sort()` and `np.fill_diagonal(x, 0)`, but also for `print(x)`, and `np` for `np.seterr()`.
+    This gives `x` for `x.sort()` and `np.fill_diagonal(x, 0)`, but also for `print(x)`, and `np` for `np.seterr()`.
     """
     calls = [it.value for it in _runs(node) if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call)]
     owners = [call.func for call in calls if isinstance(call.func, ast.Attribute)]
@@ -74,7 +74,7 @@ def imports(node: ast.AST) -> set[str]:
 
 
 def is_stub(node: ast.stmt) -> bool:
-    """Whether a statement only holds a place: `x = ...`, `x["a"] = None`, `pass`, or a definition made of such."""
+    """Whether a statement is a placeholder: `x = ...`, `x["a"] = None`, `pass`, or a definition with only these."""
     match node:
         case ast.Pass() | ast.Expr(ast.Constant()):
             return True

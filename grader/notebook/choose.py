@@ -71,7 +71,7 @@ def recognise(notebook: Notebook, outlines: Sequence[Outline]) -> Outline | None
 
 
 def _candidates(files: dict[str, bytes], outline: Outline, limits: Limits) -> tuple[list[Notebook], list[str]]:
-    """The readable files that could be the notebook, and the causes for those that should be readable and are not."""
+    """The files that could be the notebook, and a message for each that looks like one but cannot be read."""
     notebooks, broken = [], []
     for name, data in sorted(files.items()):
         expected = len(files) == 1 or is_notebook_name(name) or b'"cell_type"' in data[:4096]
@@ -99,7 +99,7 @@ def _candidates(files: dict[str, bytes], outline: Outline, limits: Limits) -> tu
 
 
 def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> str | None:
-    """The other exercise that the notebook plainly belongs to."""
+    """The name of another exercise, if the notebook clearly belongs to that one."""
     functions = defined(notebook)
     if functions.intersection(outline.names):
         return None
@@ -124,11 +124,11 @@ def label(notebook: Notebook) -> str | None:
 
 
 def _work(notebooks: list[Notebook], outline: Outline) -> dict[str, dict[str, list[str]]]:
-    """Each notebook's definitions and written answers. Prose that two of them share is taken for the lesson's."""
+    """Each notebook's definitions and written answers. Markdown that two of them share counts as the lesson's."""
     prose = Counter(text for one in notebooks for text in {c.source for c in one.cells if c.kind == "markdown"})
     lesson = [text for text, copies in prose.items() if copies > 1]
     done = {notebook.name: work(notebook, outline.names) for notebook in notebooks}
-    # An export redraws the bounds between Markdown cells, so only its code is compared with a notebook's.
+    # An export splits Markdown cells differently, so only its code is compared with a notebook's.
     for notebook in [one for one in notebooks if not _is_text(one.name)] or notebooks:
         answers = written_answers(notebook, outline.written, lesson)
         done[notebook.name] |= {f"answer {name}": text.split() for name, text in answers.items() if text}

@@ -20,8 +20,8 @@ _COLAB_CELL = re.compile(
     rf"|^{_COLAB_NOTICE}(?P<above>(?:#(?! %%).*\n)*)# (?P<magic>%%.*)\n?(?P<below>(?:#.*\n?)*)",
     re.M,
 )
-# Other lines that start with % are commented out one by one. A student may have done that too, so only those that
-# answers or the indentation can rest on are brought back.
+# Colab also comments out each line magic. As a student may have done that on purpose, this restores only those that an
+# answer or the indentation can depend on.
 _COLAB_LINE = re.compile(r"^# (?=[ \t]+%|%time |%run )", re.M)
 
 
@@ -52,7 +52,7 @@ def read_databricks(text: str) -> Iterator[tuple[str, str]]:
 
 
 def databricks_cell(source: str) -> tuple[str, str]:
-    """A cell's first line may name its language."""
+    """A cell's kind and source, going by the language that its first line may name."""
     if not (found := re.match(r"(?:#.*\n|\s)*%(md-sandbox|md|python|py|sql|scala|r|sh|fs|skip)\b[ \t]*\n?", source)):
         return "code", source
     kind = {"md": "markdown", "md-sandbox": "markdown", "python": "code", "py": "code"}.get(found[1], "raw")
@@ -60,7 +60,7 @@ def databricks_cell(source: str) -> tuple[str, str]:
 
 
 def read_nbconvert(text: str) -> Iterator[tuple[str, str]]:
-    """A mark stands above each code cell. Markdown follows as comments, after two blank lines."""
+    """nbconvert writes `# In[n]:` above each code cell. Markdown follows as comments, after two blank lines."""
     for number, part in enumerate(NBCONVERT.split(re.sub(r"\A(#!.*\n)?(# coding: .*\n)?", "", text))):
         lines = [line if line.strip() else "" for line in part.strip("\n").split("\n")]
         end = max((index + 1 for index, line in enumerate(lines) if line[:1] not in ("", "#")), default=0)
@@ -72,7 +72,7 @@ def read_nbconvert(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _cell_magic(source: str) -> str:
-    """A cell as it was typed, if nbconvert has made a call of it."""
+    """Turns nbconvert's `get_ipython().run_cell_magic(...)` back into the cell that was typed."""
     match parse(source) if source.startswith("get_ipython().run_cell_magic(") else None:
         case ast.Module([ast.Expr(ast.Call(args=[ast.Constant(name), ast.Constant(line), ast.Constant(body)]))]):
             return f"%%{name!s} {line!s}".strip() + f"\n{body!s}".rstrip()

@@ -27,7 +27,7 @@ def read_marimo(text: str) -> list[tuple[str, str]]:
     lines = text.split("\n")
     shared = {getattr(node, "name", "") for node in tree.body if _decorator(node) in ("function", "class_definition")}
     cells = [cell for node in tree.body for cell in _cells(node, lines, shared)]
-    _keep_apart([cell for cell in cells if cell.kind == "code"])
+    _rename_private_names([cell for cell in cells if cell.kind == "code"])
     return [(cell.kind, cell.source) for cell in _in_order(cells) if cell.source.strip()]
 
 
@@ -39,7 +39,7 @@ def _decorator(node: ast.AST) -> str | None:
 
 
 def _cells(node: ast.stmt, lines: list[str], shared: set[str]) -> list[_Cell]:
-    """`shared` names the functions and classes that any cell may use without listing them."""
+    """The cells of one top-level statement. `shared` names the definitions that cells may use without listing them."""
     needs = shared & _names(node)
     match node:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name("app"), "_unparsable_cell"), [ast.Constant(str(source)), *_])):
@@ -60,7 +60,7 @@ def _cells(node: ast.stmt, lines: list[str], shared: set[str]) -> list[_Cell]:
 
 
 def _body(body: list[ast.stmt], lines: list[str], needs: set[str], gives: set[str]) -> list[_Cell]:
-    """A cell's code without what only shows things with marimo, and then its Markdown."""
+    """A code cell without marimo's display statements, followed by a Markdown cell for each `mo.md(...)`."""
     if not body:
         return []
     start = min(part.lineno for part in [body[0], *getattr(body[0], "decorator_list", [])]) - 1
@@ -85,7 +85,7 @@ def _body(body: list[ast.stmt], lines: list[str], needs: set[str], gives: set[st
 
 
 def _markdown(text: ast.expr) -> str:
-    """An f-string keeps its fields as they were typed."""
+    """The text of a string literal. An f-string keeps its fields as they were typed."""
     parts = text.values if isinstance(text, ast.JoinedStr) else [text]
     return "".join(str(part.value) if isinstance(part, ast.Constant) else ast.unparse(part) for part in parts)
 
@@ -104,8 +104,8 @@ def _names(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _keep_apart(cells: list[_Cell]) -> None:
-    """A name that starts with one underscore belongs to its cell. Renames those that a function may read later."""
+def _rename_private_names(cells: list[_Cell]) -> None:
+    """marimo makes `_name` private to its cell. Renames it where cells share it and a function may read it later."""
     found = [set(re.findall(r"(?<![\w.])_[^\W_]\w*", cell.source)) for cell in cells]
     uses = Counter(name for names in found for name in names)
     for number, (cell, names) in enumerate(zip(cells, found, strict=True)):
@@ -117,7 +117,7 @@ def _keep_apart(cells: list[_Cell]) -> None:
 
 
 def _in_order(cells: list[_Cell]) -> list[_Cell]:
-    """As written, but with each cell after those that it needs."""
+    """The cells in the order written, except that each comes after those that it needs."""
     giver = {name: number for number, cell in enumerate(cells) for name in cell.gives}
     order, begun, stack = dict[int, _Cell](), set(), list(reversed(range(len(cells))))
     while stack:

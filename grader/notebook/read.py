@@ -33,7 +33,7 @@ _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|nbformat_minor|
 
 
 def read(name: str, data: bytes, limits: Limits = Limits()) -> Notebook:  # noqa: B008
-    """Saved outputs are dropped. Raises Unreadable with a cause that the student can act on."""
+    """Reads a file of any format, without its saved outputs. Raises Unreadable with a cause that a student can fix."""
     try:
         cells, metadata = _parse(PurePosixPath(name).suffix.lower(), data, limits)
         if len(cells) > MAX_CELLS:
@@ -169,7 +169,7 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _metadata(value: Any, limits: Limits) -> dict[str, Any]:
-    """Metadata never decides whether a file is read. Widget state is a saved output."""
+    """Metadata without widget state, which is a saved output. Bad metadata is dropped, and never raises."""
     return {_encodable(k): _pruned(v, limits.nesting) for k, v in _mapping(value).items() if k != "widgets"}
 
 

@@ -59,7 +59,7 @@ def _script(text: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     cells, metadata = _jupytext(text, form)
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     if any(parse(cell["source"]) is None for cell in code) and parse(text):
-        # The cuts went through a statement.
+        # jupytext cut a statement in two, so keep all the code as one cell.
         prose = [cell for cell in cells if cell["cell_type"] != "code"]
         return [{"cell_type": "code", "source": text}, *prose], metadata
     for cell in code:

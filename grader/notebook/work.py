@@ -10,7 +10,7 @@ from .model import Cell, Notebook
 
 MAX_PARSED = 200_000  # characters; a syntax tree takes some hundred times the memory of its source
 
-# Patterns, not a parser: they are quick, and a cell with a syntax error still shows whose notebook this is.
+# These use patterns because they are quick, and also work on a cell with a syntax error.
 _DEFINED = re.compile(
     r"^[ \t]*(?:(?:async )?def[ \t]+(\w+)\b(?![ \t]*\(\s*self\b)|class[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*lambda\b)", re.M
 )
@@ -69,7 +69,7 @@ def work(notebook: Notebook, graded: Collection[str]) -> dict[str, list[str]]:
 
 
 def typed_as_text(notebook: Notebook, graded: Collection[str], given: Collection[str]) -> dict[str, int]:
-    """The graded names that only a Markdown or raw cell of the student's defines, each with that cell's number."""
+    """The graded names that the student defined only in a Markdown or raw cell, each with that cell's number."""
     lesson = {line.strip() for text in given for line in text.split("\n")}
     found: dict[str, int] = {}
     for number, cell in enumerate(notebook.cells, 1):

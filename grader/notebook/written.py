@@ -30,7 +30,7 @@ def written_answers(notebook: Notebook, names: Iterable[str], starter: Collectio
         markers = [marker for marker in _MARKER.finditer(text) if _name(marker) in wanted]
         for marker, following in zip(markers, [*markers[1:], None], strict=False):
             answer = _own_words(text[marker.end() : following.start() if following else None], lesson)
-            # Without the starter, the lesson's prose cannot be told from an answer that runs on.
+            # The cells below may continue the answer, but only the starter can tell them from the lesson's.
             if not following and (lesson or not answer):
                 below = _cells_below(notebook.cells[index + 1 :], lesson, wanted)
                 answer = "\n\n".join(filter(None, [answer, *below]))
@@ -41,7 +41,7 @@ def written_answers(notebook: Notebook, names: Iterable[str], starter: Collectio
 
 
 def has_answer(notebook: Notebook, names: Iterable[str]) -> bool:
-    """Whether any marker's own cell holds words. The cells below may be the lesson's."""
+    """Whether any marker's own cell holds an answer. The cells below it are ignored, as they may be the lesson's."""
     names = list(names)
     return any(any(written_answers(Notebook("", [cell]), names).values()) for cell in notebook.cells)
 
@@ -55,7 +55,7 @@ def _name(marker: re.Match[str]) -> str:
 
 
 def _prose(cell: Cell) -> str:
-    """A cell turned into code may have been commented out or quoted to quiet its error."""
+    """A cell's text. An answer in a code cell may have been commented out or quoted to silence its error."""
     text = cell.source.replace("\xa0", " ")
     if cell.kind == "code" and text.lstrip().startswith("#"):
         return re.sub(r"^# ?", "", text, flags=re.M)
@@ -68,7 +68,7 @@ def _own_words(text: str, lesson: list[str]) -> str:
     """The text without the placeholder, and without any cell of the lesson that was merged in below it."""
     text = _PLACEHOLDER.sub("", text)
     for source in lesson:
-        if re.search(r"[^\W_]", source):  # anyone may draw a rule
+        if re.search(r"[^\W_]", source):  # a cell without words, such as `---`, may be the student's own
             text = (text + "\n").partition(f"\n{source}\n")[0]
     return text.strip() if text.strip("*_ \t\n") else ""
 

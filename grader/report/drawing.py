@@ -1,10 +1,10 @@
-"""What charts and graphs share."""
+"""The SVG parts that charts and graphs share."""
 
 from html import escape
 
 from ..text import printable
 
-# Told apart with any colour blindness, and at least 3:1 against both white and near-black.
+# These differ under any colour blindness, and have a contrast of 3:1 or more on both white and near-black.
 BLUE = "#2f86d6"
 ORANGE = "#d9600f"
 FONT = 13

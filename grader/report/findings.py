@@ -20,7 +20,7 @@ def not_graded(result: Result) -> str:
 
 
 def summary(result: Result) -> str:
-    """Markdown, in which all that a notebook could have written is fenced."""
+    """The result as Markdown. Any text that a notebook could have written is in a code block."""
     blocks = [f"## {_inline(result.title or result.exercise or result.student)}"]
     if result.status != "graded":
         return f"{blocks[0]}\n\n{fenced(not_graded(result), 'text')}\n"
@@ -32,7 +32,7 @@ def summary(result: Result) -> str:
     details = [(_inline(it.name), finding(it)) for it in result.questions if it.status == "failed"]
     details += [("Notes", "\n".join(notes(result)))] if notes(result) else []
     for heading, text in details:
-        # A fence can be as long as the text, at each end.
+        # Each of the two fences can be as long as the text, so a text gets a third of its share.
         blocks += [f"### {heading}", fenced(printable(shorten(text, SUMMARY_CHARACTERS // (3 * len(details)))), "text")]
     return "\n\n".join(blocks) + "\n"
 

@@ -19,7 +19,7 @@ LINE = 15
 
 @dataclass(eq=False)
 class Node:
-    """Without lines, a place where a long arrow crosses a layer."""
+    """A box of the graph or, if it has no `lines`, a point where a long arrow crosses a layer."""
 
     layer: int
     lines: list[str] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Node:
 
 
 def _length(text: str) -> float:
-    """A generous guess, as the reader's font is unknown."""
+    """The text's width in pixels. It errs on the wide side, as the reader's font is unknown."""
     return sum(13 if c in "MWmw" or ord(c) > 0x2E7F else 9.5 if c.isupper() else 7.4 for c in text)
 
 
@@ -116,7 +116,7 @@ def _place(layers: list[list[Node]]) -> float:
 
 
 def _pack(layer: list[Node], wishes: list[float], width: float) -> None:
-    """The nearest places to `wishes` that keep order and distance: nodes that would collide move as one block."""
+    """Puts nodes as near to `wishes` as their order and widths allow. Nodes that would collide move as one block."""
     offsets, used = [], 0.0
     blocks: list[list[float]] = []
     for node, wish in zip(layer, wishes, strict=True):
@@ -131,7 +131,7 @@ def _pack(layer: list[Node], wishes: list[float], width: float) -> None:
 
 
 def _port(node: Node, other: Node, side: list[Node]) -> float:
-    """Arrows meet a box side by side, so that their heads stay apart."""
+    """The x at which the arrow to or from `other` meets the node. Arrows are spread so that their heads stay apart."""
     place = sorted(side, key=lambda each: each.x).index(other) - (len(side) - 1) / 2
     return node.x + place * min(14, node.width * 0.8 / len(side))
 

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 MOST_CHARACTERS = 20_000  # longer text is shown plain
-MOST_PLAIN = 200_000  # characters of that
-GROWTH = 20  # how many times its size Markdown may become, by using a link or an image again and again
+MOST_PLAIN = 200_000  # characters of plain text that are shown
+GROWTH = 20  # Markdown that grows more than this many times, by repeating a link or an image, is shown plain
 LONGEST_LINE = 1_000  # the lexer takes quadratic time over some lines
 
-# As in Jupyter, maths is lifted out first, so that its | * _ and line starts mean nothing to Markdown.
+# As in Jupyter, maths is taken out before Markdown is parsed, so that its | * and _ are not read as markup.
 _CODE_OR_MATHS = re.compile(
     r"""^[ ]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ ]*(?P=fence)|\Z)
     | (?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
@@ -53,13 +53,13 @@ def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = No
             attached[name] = attached[quote(printable(name))] = lift(address)
     text = re.sub(r"""attachment:([^\n"'()<>]{1,255}?)(?= ?["')>])""", lambda m: attached.get(m[1], m[0]), text)
     text = re.sub(IMAGE_DATA, lambda m: lift(m[0]), text)
-    room = min(GROWTH * sum(map(len, set(images))), sum(map(len, set(images))) + 1_000_000)
+    budget = min(GROWTH * sum(map(len, set(images))), sum(map(len, set(images))) + 1_000_000)
 
     def put_back(match: re.Match[str]) -> str:
-        nonlocal room
+        nonlocal budget
         address = images[int(match[1])] if int(match[1]) < len(images) else ""
-        room -= len(address)
-        return f' src="{address}"' if address and room >= 0 else ""
+        budget -= len(address)
+        return f' src="{address}"' if address and budget >= 0 else ""
 
     return Markup(re.sub(r' src="attachment:(\d{1,9})"', put_back, _markdown(text)))
 

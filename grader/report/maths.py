@@ -11,7 +11,7 @@ from latex2mathml.converter import convert_to_element
 
 MOST_CHARACTERS = 4_000
 
-# Macros can expand without end, and would not reach from one formula to the next.
+# Macros are refused: they can expand without end, and would not carry over from one formula to the next.
 _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
 _REWRITES = [
     (r"\\perp\s*(?:\\!\s*)+\\perp", r"\\perp "),  # few fonts have the double sign
@@ -54,16 +54,16 @@ def mathml(latex: str, display: bool) -> str | None:
         latex = re.sub(pattern, replacement, latex)
     try:
         root = convert_to_element(latex.strip(), display="block" if display else "inline")
-        _mend(root, display)
+        _to_mathml_core(root, display)
         return tostring(root, encoding="unicode", short_empty_elements=False)
     except Exception:  # the converter's errors share no base class
         return None
 
 
-def _mend(element: Element, display: bool) -> None:
-    """Rewrites what the converter leaves to older MathML, and refuses what it did not understand."""
+def _to_mathml_core(element: Element, display: bool) -> None:
+    """Rewrites the converter's older MathML as MathML Core. Raises ValueError where it misread the LaTeX."""
     for child in element:
-        _mend(child, display)
+        _to_mathml_core(child, display)
     text = element.text = html.unescape(element.text or "")
     if (element.tag == "mi" and re.match(r"\\.", text)) or len(element) != _PARTS.get(element.tag, len(element)):
         raise ValueError(text)
@@ -98,7 +98,7 @@ def _negate(row: Element) -> None:
 
 
 def _space(row: Element) -> None:
-    """TeX's spacing, where a browser's differs: none round / and |, a little between log and its argument."""
+    """Applies TeX's spacing where a browser's differs: none around / and |, a little between log and its argument."""
     for index, child in enumerate(row):
         text = child.text or ""
         if child.tag == "mi" and text in _RELATIONS:

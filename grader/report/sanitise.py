@@ -1,4 +1,4 @@
-"""The one gate that users' HTML passes: nothing that runs, fetches, positions itself or borrows our styles."""
+"""Cleans all users' HTML, so that it cannot run code, fetch anything, position itself or use our styles."""
 
 import re
 
@@ -11,13 +11,14 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+
 IMAGE_DATA = rf"data:(?:{'|'.join(map(re.escape, IMAGE_TYPES))});base64,[A-Za-z0-9+/=]+"
 MOST_TAGS = 20_000  # parsing nested tags takes quadratic time
 
-# Parsed under other names (x-a, x-b): HTML's repair of unclosed formatting tags can multiply the text without bound.
+# These are parsed under other names (x-a, x-b), since a parser's repair of unclosed ones can grow the text without
+# bound.
 _FORMATTING = "a b big code em font i nobr s small strike strong tt u"
 _HTML = """blockquote br caption dd del details dl dt h4 h5 h6 hr img kbd li mark ol p pre span sub summary sup table
     tbody td tfoot th thead tr ul x-a x-b x-code x-div x-em x-i x-s x-small x-strong x-u"""
 _RENAMED = {
     **{name: f"x-{name}" for name in _FORMATTING.split()},
-    "div": "x-div",  # and stays so: then no end tag of theirs can close a frame of ours
+    "div": "x-div",  # never renamed back, so that a user's </div> cannot close one of ours
     **{f"h{level}": f"h{min(6, level + 3)}" for level in range(1, 7)},  # below the page's own headings
 }
 _MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup mtable
@@ -72,7 +73,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def sanitise(html: str) -> Markup:
-    """Raises ValueError past MOST_TAGS."""
+    """The HTML with only the allowed tags and attributes. Raises ValueError if it has more than MOST_TAGS tags."""
     if html.count("<") > MOST_TAGS:
         raise ValueError("too many tags")
     html = re.sub(r"<(/?)([a-zA-Z][^\s/<>]*)", lambda m: f"<{m[1]}{_RENAMED.get(m[2].lower(), m[2])}", printable(html))
@@ -80,7 +81,7 @@ def sanitise(html: str) -> Markup:
 
 
 def is_tag(text: str) -> bool:
-    """False for words that only look like one, as in "if k<n then p>0", which the gate would drop."""
+    """False for text that only looks like a tag, as in "if k<n then p>0", which `sanitise` would drop."""
     tag = re.fullmatch(r"""</?(\w+)(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)|open))*\s*/?>""", text)
     return tag is not None and tag[1].lower() in _KNOWN
 

@@ -19,7 +19,7 @@ COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "
 
 
 def show_result(result: Result) -> None:
-    """The same findings as the feedback page."""
+    """Prints the same findings as the feedback page."""
     lines = [_text(result.title or result.exercise, "bold"), Text()]
     if result.status == "graded":
         for question in result.questions:
@@ -58,7 +58,7 @@ def _question(question: QuestionResult) -> list[Text]:
 
 
 def _field(name: str, text: str) -> Text:
-    """Every line is indented, so that none can pass for a line of ours."""
+    """A labelled text. Every line is indented, so that a user's text cannot pass for a line of ours."""
     console = Console()
     body = _text(text.rstrip(), "cyan" if name == "Hint" else "")
     lines = body.wrap(console, max(30, console.width - 13)) if console.is_terminal else body.split()
@@ -135,7 +135,7 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     columns = "Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    # No thread of its own, since the grader forks.
+    # Without auto_refresh, rich starts no thread, which would be unsafe as the grader forks.
     with Progress(
         *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
     ) as bar:

@@ -29,7 +29,7 @@ def verdict(question: QuestionResult) -> tuple[str, str]:
 
 
 def reason(question: QuestionResult) -> str:
-    """The finding's first sentence, or all of it where it came without parts."""
+    """The first sentence on why a question failed, or its whole message if that has no separate parts."""
     if question.reason or question.hint or question.details:
         return question.reason
     return question.message if question.status == "failed" else ""

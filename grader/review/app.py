@@ -1,4 +1,4 @@
-"""The marking app, and what keeps other people and other sites out of it."""
+"""The marking app, and the guards that keep other people and other sites out of it."""
 
 import hmac
 import re
@@ -16,8 +16,7 @@ from werkzeug.wrappers import Request, Response
 
 from .. import package
 from ..errors import UserError
-from . import marking, students, web
-from . import similar_work as leads
+from . import marking, similar_work, students, web
 from .claims import Claims
 
 if TYPE_CHECKING:
@@ -36,17 +35,17 @@ HEADERS = {
 
 
 def create_app(folder: Path, token: str, publisher: "Publisher") -> Flask:
-    """Every address starts with the token. A cookie would not do: browsers send those to every port of a host."""
+    """Every address starts with the token. It is not in a cookie, as browsers send those to every port of a host."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         FOLDER=folder,
         PUBLISHER=publisher,
         CLAIMS=Claims(),
-        SEARCH=leads.Search(),
+        SEARCH=similar_work.Search(),
         POLICY=POLICY,
         MAX_CONTENT_LENGTH=2**20,
     )
-    for module in (students, marking, leads):
+    for module in (students, marking, similar_work):
         app.register_blueprint(module.views)
 
     @app.before_request
@@ -88,7 +87,7 @@ def create_app(folder: Path, token: str, publisher: "Publisher") -> Flask:
         _remember(response, "names", "hidden" if request.form.get("hide") else "shown")
         return response
 
-    app.wsgi_app = _Guard(app.wsgi_app, token)  # type: ignore[method-assign]
+    app.wsgi_app = _TokenGuard(app.wsgi_app, token)  # type: ignore[method-assign]
     return app
 
 
@@ -96,7 +95,7 @@ def _remember(response: Response, name: str, value: str) -> None:
     response.set_cookie(f"bayesgrade-{name}", value, max_age=180 * 86_400, httponly=True, samesite="Lax")
 
 
-class _Guard:
+class _TokenGuard:
     def __init__(self, app: Any, token: str) -> None:
         self.app, self.token = app, token
 
@@ -111,7 +110,7 @@ class _Guard:
 
 
 def _is_local(asked: Request) -> bool:
-    """Any port will do, since an SSH tunnel may change it. Another site may link here, but not send a form."""
+    """Whether the request names this machine, and is no form from another site. An SSH tunnel may change the port."""
     host = asked.headers.get("Host", "")
     if not re.fullmatch(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", host):
         return False

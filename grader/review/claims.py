@@ -1,4 +1,4 @@
-"""The order in which markers get a question's groups."""
+"""Hands out a question's groups of answers to markers, so that no two of them mark the same group."""
 
 import threading
 import time
@@ -9,7 +9,7 @@ CLAIM_SECONDS = 300
 
 
 class Claims:
-    """Which group each browser has open, so that two markers are not handed the same one."""
+    """Which group each browser has open."""
 
     def __init__(self) -> None:
         self._open: dict[str, tuple[str, str, str, float]] = {}
@@ -20,7 +20,7 @@ class Claims:
             self._open[browser] = marker, question, key, time.monotonic() + CLAIM_SECONDS
 
     def others(self, browser: str, question: str) -> dict[str, str]:
-        """Markers' names by group."""
+        """The groups that other browsers have open, each with its marker's name."""
         with self._lock:
             return {
                 key: marker
@@ -29,7 +29,7 @@ class Claims:
             }
 
     def take_next(self, browser: str, marker: str, question: str, queue: list[Group], after: str) -> Group | None:
-        """The next group that needs a mark and that nobody else has open, going round from the key `after`."""
+        """Claims the next unmarked group after the key `after` that nobody else has open, wrapping round at the end."""
         start = next((place + 1 for place, group in enumerate(queue) if group.key == after), 0)
         with self._lock:
             taken = self.others(browser, question)

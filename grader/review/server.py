@@ -1,4 +1,4 @@
-"""Runs the marking app, and rewrites the folder's files behind it."""
+"""Runs the marking app, and keeps the folder's pages and tables up to date while it runs."""
 
 import logging
 import secrets
@@ -19,7 +19,7 @@ RETRY_SECONDS = 5
 
 
 class Publisher:
-    """Marks are safe in the gradebook at once. Files follow in the background, and at the latest on leaving."""
+    """Rewrites the folder's files shortly after each mark, and once more on exit. The mark itself is saved at once."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

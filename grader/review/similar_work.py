@@ -11,11 +11,11 @@ from .similarity import Pair, similar_pairs
 
 PAGE = 200  # pairs in a list
 
-views = Blueprint("leads", __name__)
+views = Blueprint("similar_work", __name__)
 
 
 class Search:
-    """The pairs of the class as it stands. They are found again only after a regrade."""
+    """Caches the class's similar pairs until a regrade changes someone's work."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

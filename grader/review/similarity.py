@@ -1,4 +1,4 @@
-"""Finds work that is alike. A pair is a lead for a person to look at, never proof."""
+"""Finds similar work. A pair is something for a person to look at, never proof."""
 
 import builtins
 import keyword
@@ -27,7 +27,7 @@ PASSAGE = 12  # tokens: a shorter statement counts only together with those afte
 SHORT_ANSWER = 40  # tokens: a function or a run of statements below this has few ways to be written
 LEAST_SHARED = 60  # tokens that a pair must share, after weighing them by rarity
 LEAST_SHARE = 0.6  # of the shorter side
-PLENTY_SHARED = 200  # tokens that make a lead whatever the share: one long function, copied
+PLENTY_SHARED = 200  # shared tokens that are suspicious whatever their share: one long function, copied
 MOST_CHARACTERS = 100_000  # of one student's code
 
 _TOKEN = re.compile(
@@ -51,7 +51,7 @@ class _Passage(NamedTuple):
     lines: list[Line]
 
 
-_Work = dict[int, _Passage]  # by shape
+_Passages = dict[int, _Passage]  # by the hash that `_shapes` gives
 
 
 def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: list[str]) -> list[Pair]:
@@ -59,34 +59,34 @@ def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: l
     given = {tuple(s.tokens) for cell in starter for s in _statements(cell)}
     given_shapes = {shape for cell in starter for block in _blocks(cell) for shape, _ in _shapes(block)}
     read = cache(lambda cell, index: list(_own_passages(cell, index, given, given_shapes)))
-    students = {student: _work(work[student], read) for student in sorted(work)}
-    reference = _work(solution, read)
-    crowd = min(max(4, len(students) // 2), 50)  # what more students than this have is common knowledge
+    students = {student: _passages(work[student], read) for student in sorted(work)}
+    reference = _passages(solution, read)
+    common_above = min(max(4, len(students) // 2), 50)  # a passage that more students have is common knowledge
 
-    copiers = _copiers(students, reference, crowd)
+    copiers = _copiers(students, reference, common_above)
     pairs = [_pair(student, None, students[student], reference) for student in copiers]
-    pairs += [_pair(a, b, students[a], students[b]) for a, b in _classmates(students, crowd)]
+    pairs += [_pair(a, b, students[a], students[b]) for a, b in _classmates(students, common_above)]
     return sorted(pairs, key=lambda pair: (-pair.score, pair.second is not None, pair.first, pair.second))
 
 
-def _copiers(students: dict[str, _Work], reference: _Work, crowd: int) -> list[str]:
-    """However many copy the solution, all are named: only what a crowd of the others wrote too is set aside."""
+def _copiers(students: dict[str, _Passages], reference: _Passages, common_above: int) -> list[str]:
+    """The students whose code is like the solution, leaving out passages that many of the others wrote too."""
 
-    def copies(own: _Work, common: set[int]) -> bool:
+    def copies(own: _Passages, common: set[int]) -> bool:
         mine, theirs = (
             {s: p.size for s, p in side.items() if not p.short and s not in common} for side in (own, reference)
         )
         shared = sum(mine[shape] for shape in mine.keys() & theirs.keys())
-        return _is_lead(shared, min(sum(mine.values()), sum(theirs.values())))
+        return _is_suspicious(shared, min(sum(mine.values()), sum(theirs.values())))
 
     suspects = {student for student, own in students.items() if copies(own, set())}
     others = [own for student, own in students.items() if student not in suspects]
-    common = {shape for shape in reference if sum(shape in own for own in others) > crowd}
+    common = {shape for shape in reference if sum(shape in own for own in others) > common_above}
     return [student for student in suspects if copies(students[student], common)]
 
 
-def _classmates(students: dict[str, _Work], crowd: int) -> Iterator[tuple[str, str]]:
-    """The more students have a passage, the less it weighs. A short answer weighs only if hardly anyone has it."""
+def _classmates(students: dict[str, _Passages], common_above: int) -> Iterator[tuple[str, str]]:
+    """The pairs with similar code. A passage weighs less the more students have it; a short one counts only if rare."""
     holders = defaultdict(list)
     for student, own in students.items():
         for shape in own:
@@ -103,33 +103,33 @@ def _classmates(students: dict[str, _Work], crowd: int) -> Iterator[tuple[str, s
             weight *= 0.5 if len(group) <= few else 0
         for student in group:
             totals[student] += weight
-        if weight and len(group) <= crowd:
+        if weight and len(group) <= common_above:
             groups[tuple(group)] += weight
 
     shared: dict[tuple[str, str], float] = defaultdict(float)
     for members, weight in groups.items():
         for both in combinations(members, 2):
             shared[both] += weight
-    return ((a, b) for (a, b), weight in shared.items() if _is_lead(weight, min(totals[a], totals[b])))
+    return ((a, b) for (a, b), weight in shared.items() if _is_suspicious(weight, min(totals[a], totals[b])))
 
 
-def _is_lead(shared: float, shorter: float) -> bool:
+def _is_suspicious(shared: float, shorter: float) -> bool:
     return shared >= PLENTY_SHARED or shared >= max(LEAST_SHARED, LEAST_SHARE * shorter)
 
 
-def _pair(first: str, second: str | None, a: _Work, b: _Work) -> Pair:
+def _pair(first: str, second: str | None, a: _Passages, b: _Passages) -> Pair:
     both = a.keys() & b.keys()
     score = max(sum(side[shape].size for shape in both) / sum(p.size for p in side.values()) for side in (a, b))
     first_lines, second_lines = (tuple(sorted({n for shape in both for n in side[shape].lines})) for side in (a, b))
     return Pair(first, second, round(score, 3), first_lines, second_lines)
 
 
-def _work(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]]]) -> _Work:
-    found: _Work = {}
-    room = MOST_CHARACTERS
+def _passages(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]]]) -> _Passages:
+    found: _Passages = {}
+    characters_left = MOST_CHARACTERS
     for index, cell in enumerate(cells):
-        if len(cell) <= room:
-            room -= len(cell)
+        if len(cell) <= characters_left:
+            characters_left -= len(cell)
             for shape, passage in read(cell, index):
                 kept = found.get(shape, _Passage(0, True, []))
                 found[shape] = _Passage(passage.size, passage.short and kept.short, kept.lines)
@@ -140,7 +140,7 @@ def _work(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]
 def _own_passages(
     cell: str, index: int, given: set[tuple[str, ...]], shapes: set[int]
 ) -> Iterator[tuple[int, _Passage]]:
-    """The cell's passages but the starter's, whether as given or renamed."""
+    """The cell's passages, without those of the starter, even if the student has renamed their variables."""
     for block in _blocks(cell):
         own = [statement for statement in block if tuple(statement.tokens) not in given]
         found = [(shape, statements) for shape, statements in _shapes(own) if shape not in shapes]
@@ -178,7 +178,7 @@ def _blocks(cell: str) -> Iterator[list[_Statement]]:
 
 
 def _statements(cell: str) -> Iterator[_Statement]:
-    """Logical lines without comments, docstrings and magics. Unlike Python's tokenizer, this never gives up."""
+    """Logical lines without comments, docstrings and magics. Unlike Python's tokenizer, this accepts broken code."""
     tokens: list[str] = []
     line = first = 1
     depth = 0

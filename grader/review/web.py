@@ -47,7 +47,7 @@ def render(name: str, **values: Any) -> str:
 
 
 def go(page: str, **arguments: str) -> Response:
-    """Addresses are relative, so they stay under the token."""
+    """Redirects to a page of the app. The address is relative, so it keeps the token."""
     return redirect(f"./{page}?{urlencode(arguments)}", 303)
 
 

@@ -21,15 +21,15 @@ ADVICE = (
 class Sandbox:
     """Built once in a single-threaded parent; each child that it forks then calls `enter`.
 
-    Descriptors that the parent holds for it must still be open in the child when it does.
+    The file descriptors that it opens in the parent must still be open when the child calls `enter`.
     """
 
     def __init__(self, mode: Mode, hidden: Sequence[Path]) -> None:
         self._confinement = None
         if mode == "none":
             return
-        if lack := _lack(mode):
-            raise GraderError(_explain(lack))
+        if missing := _missing(mode):
+            raise GraderError(_explain(missing))
         from .confinement import Confinement
 
         try:
@@ -44,9 +44,9 @@ class Sandbox:
 
 
 def best_mode() -> Mode:
-    if not _lack("landlock"):
+    if not _missing("landlock"):
         return "landlock"
-    return "none" if _lack("user") or _try_user_mode() else "user"
+    return "none" if _missing("user") or _try_user_mode() else "user"
 
 
 def required_mode() -> Mode:
@@ -58,10 +58,10 @@ def required_mode() -> Mode:
 
 def why_unconfined() -> str:
     """What this machine lacks, and what to do about it."""
-    lacks = [_lack("landlock")]
+    reasons = [_missing("landlock")]
     if sys.platform == "linux":
-        lacks.append(_lack("user") or _try_user_mode())
-    return _explain(" ".join(lacks))
+        reasons.append(_missing("user") or _try_user_mode())
+    return _explain(" ".join(reasons))
 
 
 def landlock_abi() -> int:
@@ -80,7 +80,7 @@ def landlock_abi() -> int:
     return min(native, int(cap))
 
 
-def _lack(mode: Mode) -> str:
+def _missing(mode: Mode) -> str:
     if sys.platform != "linux":
         return "Confinement needs Linux."
     if mode == "user":
@@ -93,7 +93,7 @@ def _lack(mode: Mode) -> str:
 
 
 def _try_user_mode() -> str:
-    """Why "user" mode fails, if it does. In a new interpreter, since the caller may have threads."""
+    """Why "user" mode fails, if it does. It is tried in a new interpreter, since the caller may have threads."""
     code = (
         "from bayesgrade.sandbox.confinement import Confinement\n"
         "try: Confinement(0, [])\n"
@@ -103,5 +103,5 @@ def _try_user_mode() -> str:
     return (trial.stderr.strip() or "A trial under another user crashed.") if trial.returncode else ""
 
 
-def _explain(lack: str) -> str:
-    return f"Notebooks cannot be confined on this machine. {lack} {ADVICE}"
+def _explain(missing: str) -> str:
+    return f"Notebooks cannot be confined on this machine. {missing} {ADVICE}"

@@ -1,4 +1,4 @@
-"""Puts the layers together, and tries them on a child before any notebook relies on them."""
+"""Combines the sandbox's layers, and tries them on a child process before any notebook relies on them."""
 
 import contextlib
 import os
@@ -16,16 +16,16 @@ from .user import UnprivilegedUser
 
 
 class Confinement:
-    """By Landlock at this ABI or, for 0, by an unprivileged user."""
+    """Confines a process with Landlock at version `abi` or, if that is 0, by making it an unprivileged user."""
 
     def __init__(self, abi: int, hidden: Sequence[Path]) -> None:
         self.view = View(hidden)
         self.shims = Path(shims.__file__).read_text(encoding="utf-8")
         self.filter = syscalls.build(abi) if abi or syscalls.supported() else None
         self.signal_filter = SignalFilter() if 0 < abi < landlock.SIGNALS else None
-        self.files: landlock.Rules | UnprivilegedUser
+        self.files: landlock.LandlockRules | UnprivilegedUser
         if abi:
-            self.files = landlock.Rules(abi, self.view)
+            self.files = landlock.LandlockRules(abi, self.view)
             fault = self._try(self._check_python)
         else:
             if self.filter and in_child(self.filter.load):
@@ -42,11 +42,11 @@ class Confinement:
         if not self.view.needed.isdisjoint(folder.parents):
             raise GraderError(f"Notebooks could read each other's folders in {folder.parent}: set TMPDIR elsewhere.")
         self.files.enter(folder)
-        os.umask(0o077)  # chmod does nothing here, and libraries check that what they closed with it is closed
+        os.umask(0o077)  # chmod is ignored here, and some libraries check that their files are private
         libc.drop_capabilities()
         if self.filter:
             self.filter.load()
-            listener = syscalls.aim_at_own_group(ask_about_signals=bool(self.signal_filter))
+            listener = syscalls.restrict_to_own_group(ask_about_signals=bool(self.signal_filter))
             if self.signal_filter and listener:
                 self.signal_filter.watch(listener)
         shims.install(str(folder / ".shared"), self.shims, psutil)
@@ -73,7 +73,7 @@ class Confinement:
 
 
 def _check_closed(secrets: Sequence[Path]) -> None:
-    """Permissions must close a folder as a whole, since files appear in it later."""
+    """Raises if any user can reach one of these paths. A folder must be closed itself, as files appear in it later."""
     for path in sorted(secrets):
         nearest = next(step for step in [path, *path.parents] if os.path.exists(step))
         if os.path.isdir(nearest):

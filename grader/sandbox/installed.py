@@ -6,7 +6,7 @@ import site
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-# The variable that tells a library where its downloaded data is, and where in the home folder it looks otherwise.
+# For each library: the variable that names its data folder, and its default places in the home folder.
 DOWNLOADS = {
     "NLTK_DATA": ["nltk_data"],
     "SEABORN_DATA": [".cache/seaborn", "seaborn-data"],
@@ -24,7 +24,7 @@ PRIVATE = "share/nbgrader* etc/jupyter* etc/ipython etc/conda etc/pip*"
 
 
 def download_variables() -> dict[str, str]:
-    """Leads libraries to the data that the instructor has downloaded, since a kernel has another home folder."""
+    """Variables that point libraries to the instructor's downloaded data, since a kernel has another home folder."""
     home, variables = Path.home(), {}
     for name, usual in DOWNLOADS.items():
         places = [*_named_by(name), *(home / place for place in usual)]

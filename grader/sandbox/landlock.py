@@ -1,4 +1,4 @@
-"""Landlock's share: files and, where the ABI has them, signals and Unix sockets."""
+"""The rules that Landlock enforces: on files and, where its version allows, on signals and Unix sockets."""
 
 import contextlib
 import os
@@ -8,12 +8,12 @@ from landlockpy import AccessFS, Ruleset, fs_for_abi, net_for_abi, scope_for_abi
 
 from .paths import View
 
-# The first ABI that covers each of these. Below it, the system-call filter steps in.
+# The first version (ABI) of Landlock that covers each of these. Below it, the system-call filter does.
 MOVING, TRUNCATION, SIGNALS, NAMED_SOCKETS = 2, 3, 6, 9
 
 READ = AccessFS.READ_FILE | AccessFS.EXECUTE
 MACHINE_FACTS = "cpuinfo meminfo stat vmstat loadavg uptime version filesystems sys/vm/overcommit_memory"
-# Not all of /proc/self: net/unix, for one, names every socket on the machine.
+# The rest of /proc/self stays closed: net/unix, for example, names every socket on the machine.
 OWN_FACTS = "stat statm status cmdline environ maps smaps smaps_rollup cgroup limits io"
 
 
@@ -28,7 +28,7 @@ def costs(abi: int) -> list[str]:
     return [what for what, is_lost in lost.items() if is_lost]
 
 
-class Rules:
+class LandlockRules:
     def __init__(self, abi: int, view: View) -> None:
         self.abi = abi
         self.grants = [(str(path), READ | AccessFS.READ_DIR if path.is_dir() else READ) for path in view.readable]
@@ -47,7 +47,7 @@ class Rules:
             for path, access in self.grants + self.in_proc:
                 with contextlib.suppress(FileNotFoundError, PermissionError):
                     rules.allow_path(path, access)
-            # The grader would follow a link put in the place of a kernel's socket or log, with its own rights.
+            # No symbolic links at the top: the grader would follow one that replaced the kernel's socket or log.
             rules.allow_path(folder, handled & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.MAKE_SYM))
             for inner in filter(Path.is_dir, folder.iterdir()):
                 rules.allow_path(inner, AccessFS.MAKE_SYM)

@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from ..errors import GraderError
 from . import installed
 
-# Never a whole prefix: a course may live in /usr/src, or in the folder that is also its virtual environment.
+# Only these parts of a prefix are opened, since a course may live in /usr/src or in its virtual environment's folder.
 IN_EACH_PREFIX = "bin sbin lib lib64 libexec include pyvenv.cfg"
 SYSTEM = """
     /bin /sbin /lib /lib64 /var/cache/fontconfig /var/lib/texmf
@@ -67,7 +67,7 @@ class View:
         self.listable = [*self.imports_from, *projects]
 
     def _add_data(self, needed: set[Path], prefixes: set[Path]) -> None:
-        """Libraries' data. A folder in it that holds anything hidden is a course's, and stays closed as a whole."""
+        """Adds libraries' data to `needed`. A subfolder that holds anything hidden is a course's, and stays closed."""
         private = set(installed.private_parts(prefixes))
         secrets = {path for path in self.hidden if not any(path in prefix.parents for prefix in prefixes)}
         for named in installed.data_folders(prefixes):
@@ -85,7 +85,7 @@ class View:
 
 
 def without(tree: Path, holes: Iterable[Path]) -> Iterator[Path]:
-    """The largest parts of a tree that contain none of the holes."""
+    """The largest parts of a folder tree that contain none of the paths in `holes`."""
     below = [hole for hole in holes if hole.is_relative_to(tree)]
     if not below:
         yield tree

@@ -1,6 +1,7 @@
-"""Lets a notebook run a program that it wrote or compiled, although the sandbox ignores chmod. It guards nothing.
+"""Lets a notebook run a program that it wrote or compiled, although the sandbox ignores chmod.
 
-A file's mode can still be chosen when it is created, so the file is replaced by an executable copy.
+A file's mode can still be chosen when it is created, so the file is replaced by an executable copy. This is a
+convenience, and no part of the protection.
 """
 
 import functools
@@ -32,7 +33,7 @@ PATH=${PATH#*"$here":} ld "$@" && exec "$here/chmod" +x "$output"
 
 
 def install(folder: Path) -> None:
-    """In a new kernel. `folder` comes first on its PATH."""
+    """Called in a new kernel. Writes the scripts to `folder`, and puts that first on the PATH."""
     folder.mkdir()
     for name, text in SCRIPTS.items():
         with open(os.open(folder / name, os.O_WRONLY | os.O_CREAT, 0o700), "w", encoding="utf-8") as script:

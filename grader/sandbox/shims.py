@@ -1,6 +1,6 @@
-"""Keeps multiprocessing, mmap and joblib working without /dev/shm, sockets or most of /proc. It guards nothing.
+"""Keeps multiprocessing, mmap and joblib working without /dev/shm, sockets or most of /proc. It protects nothing.
 
-A copy of this file, as `sitecustomize`, does the same for each Python that a notebook starts, so it stands alone.
+Each Python that a notebook starts runs a copy of this file as `sitecustomize`, so it imports nothing of ours.
 """
 
 import _multiprocessing
@@ -56,7 +56,7 @@ def keep_shared_memory_in(folder: str) -> None:
             return self
 
     class Mapping(mmap.mmap):
-        """Anonymous shared memory is refused, since no limit would count it. A temporary file is counted."""
+        """Maps a temporary file in place of anonymous shared memory, which is refused as no limit would count it."""
 
         def __new__(cls, fileno: int, length: int, *args: Any, **kwargs: Any) -> Any:
             if fileno != -1 or (args[0] if args else kwargs.get("flags", 0)) & mmap.MAP_PRIVATE:
@@ -120,7 +120,7 @@ def keep_managers_working(folder: str) -> None:
 
 
 def install(folder: str, source: str, psutil: Any) -> None:
-    """In a new kernel. `source` is the text of this file."""
+    """Called in a new kernel. `source` is the text of this file."""
     os.mkdir(folder)
     with open(os.path.join(folder, "sitecustomize.py"), "w", encoding="utf-8") as file:
         file.write(source)
@@ -128,9 +128,9 @@ def install(folder: str, source: str, psutil: Any) -> None:
     os.environ["JOBLIB_TEMP_FOLDER"] = folder
     keep_shared_memory_in(folder)
     keep_managers_working(folder)
-    # Spawned workers look for the notebook's own modules here, which was the warm parent's folder.
+    # Spawned workers would look for the notebook's own modules in the folder that the kernels' parent started in.
     vars(multiprocessing.process).update(ORIGINAL_DIR="")
-    # joblib and ipykernel ask for these before they stop a process, and /proc will not say.
+    # joblib and ipykernel list a process's children before they stop it, which needs the closed parts of /proc.
     psutil.Process.children = lambda self, recursive=False: []
     if sys.version_info >= (3, 14):  # its default, a fork server, needs to connect to a socket
         multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")
@@ -139,5 +139,5 @@ def install(folder: str, source: str, psutil: Any) -> None:
 if __name__ == "sitecustomize":
     keep_shared_memory_in(os.path.dirname(__file__))
     keep_managers_working(os.path.dirname(__file__))
-    # Landlock opens only the kernel's own /proc entries. joblib's workers crash on that, but do without psutil.
+    # joblib's workers crash if psutil cannot read their /proc entries, but work if there is no psutil.
     sys.modules["psutil"] = None  # type: ignore[assignment]

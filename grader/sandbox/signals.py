@@ -1,6 +1,6 @@
-"""Signals where Landlock is too old to scope them.
+"""Keeps a kernel from signalling other processes, where Landlock is too old to do so.
 
-A filter cannot tell a pool's worker from the grader by its id, so it asks one process outside every kernel.
+A seccomp filter cannot tell the kernel's own workers from the grader by their ids, so it asks a separate process.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from seccompy.notify import Listener, RespFlag
 
 class SignalFilter:
     def __init__(self) -> None:
-        self._door, inside = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._socket, inside = socket.socketpair(type=socket.SOCK_SEQPACKET)
         if os.fork() == 0:
             try:
                 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -28,20 +28,20 @@ class SignalFilter:
         inside.close()
 
     def watch(self, listener: Listener) -> None:
-        """In a new kernel: hand its listener over, and keep no way to answer for itself."""
-        with listener, self._door:
-            socket.send_fds(self._door, [b"."], [listener.fileno()])
+        """Called in a new kernel. Hands over its listener and closes it, so that it cannot approve its own signals."""
+        with listener, self._socket:
+            socket.send_fds(self._socket, [b"."], [listener.fileno()])
 
 
-def _serve(door: socket.socket) -> None:
-    """Answer until the process that made the signal_filter is gone."""
+def _serve(handover: socket.socket) -> None:
+    """Allows or refuses each kernel's signals, until the process that made the SignalFilter has ended."""
     listeners: dict[int, Listener] = {}
     waiting = select.poll()
-    waiting.register(door, select.POLLIN)
+    waiting.register(handover, select.POLLIN)
     while True:
         for fd, event in waiting.poll():
-            if fd == door.fileno():
-                message, received, *_ = socket.recv_fds(door, 1, 1)
+            if fd == handover.fileno():
+                message, received, *_ = socket.recv_fds(handover, 1, 1)
                 if not message:
                     return
                 for new in received:
@@ -59,7 +59,7 @@ def _answer(listener: Listener) -> None:
     request = listener.recv()
     target = ctypes.c_int(request.args[0]).value
     try:
-        # A negative id names a group. The kernel's own never comes here, and it can make no other.
+        # A negative id names a group. The kernel's own group is allowed by the filter, and it can make no other.
         error = errno.ESRCH if target < 0 else 0 if os.getpgid(target) == os.getpgid(request.pid) else errno.EPERM
     except ProcessLookupError:
         error = errno.ESRCH

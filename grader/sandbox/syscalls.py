@@ -1,4 +1,4 @@
-"""The system calls that a kernel may make. Any other, x32 and future ones included, seems not to exist."""
+"""The system calls that a kernel may make. Any other, x32 and future ones included, fails with ENOSYS."""
 
 import contextlib
 import fcntl
@@ -34,8 +34,8 @@ HARMLESS = """
     uname sysinfo sched_yield sched_getaffinity sched_getparam sched_getscheduler sched_get_priority_min
     sched_get_priority_max
 """
-# These take a process id, so `aim_at_own_group` narrows them. It needs `seccomp`, and closes that too.
-AIMED = "kill tgkill prlimit64 setpriority sched_setaffinity seccomp"
+# These take a process id, so `restrict_to_own_group` adds a second filter. That needs `seccomp`, which it then refuses.
+TAKE_A_PID = "kill tgkill prlimit64 setpriority sched_setaffinity seccomp"
 # These succeed and do nothing. Landlock does not cover a file's mode, owner or times, and shutil.copy sets them.
 # ZeroMQ aborts unless it can set its threads' scheduling.
 PRETENDED = "setsid setpgid chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat sched_setscheduler"
@@ -60,8 +60,8 @@ def bits(index: int, value: int, mask: int = INT) -> ArgCmp:
     return ArgCmp(index, CmpOp.MASKED_EQ, value & INT, mask)
 
 
-class Calls:
-    """A filter under construction. Of the rules for one call, the first that matches decides."""
+class FilterBuilder:
+    """Builds a seccomp filter. Of the rules for one call, the first that matches decides."""
 
     def __init__(self, default: int, flags: FilterFlag = FilterFlag.NONE) -> None:
         self.filter = Filter(default, flags=flags)
@@ -77,9 +77,9 @@ class Calls:
 
 
 def build(abi: int) -> Filter:
-    """The filter that completes this Landlock ABI, or an unprivileged user for 0."""
-    calls = Calls(Action.ERRNO | ENOSYS)
-    calls.allow(HARMLESS + AIMED)
+    """The filter that covers what Landlock at this ABI does not. An ABI of 0 stands for an unprivileged user."""
+    calls = FilterBuilder(Action.ERRNO | ENOSYS)
+    calls.allow(HARMLESS + TAKE_A_PID)
     calls.answer(PRETENDED, 0)
     calls.answer(UNSUPPORTED, EOPNOTSUPP)
     _files(calls, abi)
@@ -89,7 +89,7 @@ def build(abi: int) -> Filter:
     return calls.filter
 
 
-def _files(calls: Calls, abi: int) -> None:
+def _files(calls: FilterBuilder, abi: int) -> None:
     for name, flags in (("open", 1), ("openat", 2)):
         # Landlock checks nothing when a file is opened for neither reading nor writing.
         calls.answer(name, EACCES, bits(flags, 3, 3))
@@ -114,7 +114,7 @@ def _files(calls: Calls, abi: int) -> None:
     calls.answer("ioctl", ENOTTY)
 
 
-def _sockets(calls: Calls, abi: int) -> None:
+def _sockets(calls: FilterBuilder, abi: int) -> None:
     # A datagram socket, even one of a pair, can send to any address.
     calls.allow("socket socketpair", bits(0, socket.AF_UNIX), bits(1, socket.SOCK_STREAM, SOCKET_TYPE))
     calls.answer("socket", EOPNOTSUPP, bits(0, socket.AF_NETLINK))  # ZeroMQ aborts on any other error
@@ -123,7 +123,7 @@ def _sockets(calls: Calls, abi: int) -> None:
     calls.answer("socket socketpair connect", EACCES)
 
 
-def _processes(calls: Calls) -> None:
+def _processes(calls: FilterBuilder) -> None:
     calls.allow("clone", bits(0, 0, CLONE_PARENT | CLONE_ANY_NAMESPACE))
     for command in (fcntl.F_SETOWN, F_SETOWN_EX, fcntl.F_SETLEASE, fcntl.F_NOTIFY):  # they signal, stall or watch
         calls.answer("fcntl", EPERM, bits(1, command))
@@ -138,9 +138,9 @@ def _processes(calls: Calls) -> None:
     calls.answer("clone", EPERM)
 
 
-def aim_at_own_group(ask_about_signals: bool) -> Listener | None:
-    """Keep calls that name a process to this one. Signals to any other can wait for an answer on the listener."""
-    calls = Calls(Action.ALLOW, FilterFlag.NEW_LISTENER if ask_about_signals else FilterFlag.NONE)
+def restrict_to_own_group(ask_about_signals: bool) -> Listener | None:
+    """Lets calls that take a process id name only this process. Other signals may be left to the listener to decide."""
+    calls = FilterBuilder(Action.ALLOW, FilterFlag.NEW_LISTENER if ask_about_signals else FilterFlag.NONE)
     leader = os.getpid()
     for pid in (0, leader):
         calls.allow("prlimit64 sched_setaffinity", bits(0, pid))

@@ -1,4 +1,4 @@
-"""Root's way without Landlock: each kernel becomes a user of its own, in a private file tree where that is allowed."""
+"""Confinement for root without Landlock: each kernel runs as a new user, in a private file tree if possible."""
 
 import os
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class UnprivilegedUser:
         if self.private_tree:
             self._change_root(folder)
         else:
-            folder.parent.chmod(folder.parent.stat().st_mode | 0o001)  # the grader's own: passable, still not listable
+            folder.parent.chmod(folder.parent.stat().st_mode | 0o001)  # the kernel may enter it, but not list it
         os.setgroups([])
         os.setgid(uid)
         os.setuid(uid)
@@ -35,7 +35,7 @@ class UnprivilegedUser:
         os.environ.setdefault("USER", "student")  # the id has no name, and getpass.getuser() raises without one
 
     def _change_root(self, folder: Path) -> None:
-        """Build a tree of only the readable paths, on top of the folder and seen by this process alone."""
+        """Makes the root a tree of only the readable paths. It is mounted over `folder`, for this process alone."""
         libc.call("unshare", libc.CLONE_NEWNS)
         _mount("none", "/", MS_REC | MS_PRIVATE)
         start, covered, umask = os.getcwd(), os.open(folder, os.O_PATH), os.umask(0o022)

@@ -20,13 +20,13 @@ from ..text import printable, shorten
 from . import github
 from .upload import grade_folder
 
-SCALE = 100  # it takes only whole numbers, and rounding would change partial credit
+SCALE = 100  # Classroom 50 takes only whole scores, and rounding would change partial credit
 STATUS_CHARACTERS = 140  # GitHub's limit for a commit status
 RESULT, RELEASE = Path("result.json"), Path("release-body.md")
 
 
 def result_json(result: Result, unscored: Collection[str], environment: Mapping[str, str]) -> dict[str, Any]:
-    """The runner adds the owner, and replaces the time by the commit's."""
+    """The content of result.json. Classroom 50's runner adds the owner, and replaces the time by the commit's."""
     tests: list[dict[str, Any]] = [
         {
             "test-name": question.name,
@@ -54,7 +54,7 @@ def result_json(result: Result, unscored: Collection[str], environment: Mapping[
 
 
 def commit_status(result: Result) -> str:
-    """The runner's own would say "all tests passed" of answers whose form alone was checked."""
+    """The commit's status. The runner's default would say "all tests passed" even if only the form was checked."""
     failed = any(question.status == "failed" for question in result.questions)
     words = shorten(" ".join(automatic_standing(result)) or "Nothing here is checked automatically.", STATUS_CHARACTERS)
     return f"status={'failure' if failed else 'success'}\nsummary={words}\n"

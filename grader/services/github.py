@@ -23,7 +23,7 @@ def active() -> bool:
 
 @contextmanager
 def commands_stopped() -> Iterator[None]:
-    """Whatever is printed inside is only text to the runner."""
+    """Stops the runner from reading anything printed in this block as a workflow command."""
     if not active():
         yield
         return
@@ -36,12 +36,12 @@ def commands_stopped() -> Iterator[None]:
 
 
 def harmless_json(text: str) -> str:
-    """The same value. One line of JSON can hold a command only in the old form, which counts anywhere in a line."""
+    """The same JSON with `##[` escaped, since the runner reads that as a command anywhere in a line."""
     return text.replace("##[", r"#\u0023[")
 
 
 def publish(result: Result, work: Path, err: bool = False) -> None:
-    """`work` is the notebook or its folder. The runner reads commands from standard error too, which `err` uses."""
+    """Writes the annotations and the job summary. `work` is the notebook or its folder; `err` prints to stderr."""
     if not active():
         return
     workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()

@@ -29,7 +29,7 @@ VISIBILITY = "visibility.json"  # by question
 
 
 def results(result: Result, visibility: Mapping[str, str], revealed: bool = False) -> dict[str, Any]:
-    """For a graded or unreadable upload. Nothing outside a question's own test says how it did."""
+    """The content of results.json. Only a question's own test says how it did, as that test may be hidden."""
     result = result.for_students(revealed)
     common = {"output_format": "text", "stdout_visibility": "hidden", "extra_data": {"status": result.status}}
     if result.status == "unreadable":  # Gradescope shows no message without a score
@@ -65,7 +65,7 @@ def _test(question: QuestionResult) -> dict[str, Any]:
 
 
 def _png(picture: Chart | Graph) -> str:
-    """In base 64, since an HTML sanitiser may drop SVG. A picture that cannot be drawn must not cost the grade."""
+    """The picture as a base-64 PNG, since Gradescope may drop SVG. It is empty if the picture cannot be drawn."""
     from resvg_py import svg_to_bytes
 
     fonts = Path(importlib.util.find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf"  # type: ignore[union-attr, arg-type]
@@ -105,7 +105,7 @@ def prepare(root: Path) -> None:
 @click.argument("root", type=Path)
 @click.option("--reveal", is_flag=True)
 def grade(root: Path, reveal: bool) -> None:
-    """After a fault of ours there is no results.json, which Gradescope records as the autograder's error."""
+    """Grade the upload. A fault of ours writes no results.json, which Gradescope records as the autograder's error."""
     start = time.monotonic()
     try:
         exercise = load(root / "source" / KEY)

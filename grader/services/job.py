@@ -28,7 +28,7 @@ def checkouts() -> list[Path]:
 
 @contextmanager
 def refusal_explained() -> Iterator[None]:
-    """The sandbox's own advice is about `grade`."""
+    """Replaces the sandbox's advice, which is about `grade`, by advice for a CI job."""
     try:
         yield
     except UserError as error:

@@ -34,7 +34,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, list[Any], list[Any]]:
-    """Any .ipynb, and a named file of another kind. pytest itself would import a script, unconfined."""
+    """Collects any .ipynb, and a script named on the command line, which pytest would otherwise import unconfined."""
     others = yield
     is_test = any(map(file_path.match, parent.config.getini("python_files")))
     if file_path.suffix == ".ipynb" or (parent.session.isinitpath(file_path) and not is_test):
@@ -43,7 +43,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
 
 @contextmanager
-def _plainly(kind: type[BaseException]) -> Iterator[None]:
+def _errors_raised_as(kind: type[BaseException]) -> Iterator[None]:
     try:
         yield
     except (UserError, Unreadable, GraderError, OSError) as error:
@@ -51,20 +51,20 @@ def _plainly(kind: type[BaseException]) -> Iterator[None]:
 
 
 class NotebookFile(pytest.File):
-    def collect(self) -> Iterator["Question"]:
+    def collect(self) -> Iterator["QuestionItem"]:
         self.checker = self.config.stash[CHECKER]
         self.checker.notebooks += 1
-        with _plainly(self.CollectError):
+        with _errors_raised_as(self.CollectError):
             names = self.checker.exercise(self.path).question_names()
         for name in names:
-            yield Question.from_parent(self, name=name)
+            yield QuestionItem.from_parent(self, name=name)
 
     @cached_property
     def result(self) -> Result | str:
-        """From one run for all the selected questions; or why there is none."""
+        """The result of one run for all the selected questions, or a message that says why there is none."""
         names = [item.name for item in self.session.items if item.path == self.path]
         try:
-            with _plainly(UserError), job.refusal_explained():
+            with _errors_raised_as(UserError), job.refusal_explained():
                 result = self.checker.prepare(self.path, names)().result
         except UserError as error:
             return str(error)
@@ -72,7 +72,7 @@ class NotebookFile(pytest.File):
         return result if result.status == "graded" else not_graded(result)
 
 
-class Question(pytest.Item):
+class QuestionItem(pytest.Item):
     parent: NotebookFile
 
     def setup(self) -> None:

@@ -1,4 +1,4 @@
-"""What a service installs: the instructor's own versions, so that it computes what the instructor's batch does."""
+"""The packages that a service installs, pinned to the instructor's versions so that the grades agree."""
 
 import re
 import sys
@@ -25,14 +25,14 @@ WHEEL = r"bayesgrade-[\w.+-]+\.whl"
 
 
 def pins(exercise: Exercise, key: AnyKey, more: Iterable[str] = (), extra: str = "") -> list[str]:
-    """All that bayesgrade, `more`, and the imports of the exercise and of this key need on Linux."""
+    """A pinned requirement for all that bayesgrade, `more`, the exercise and this key need on Linux."""
     wanted = [Requirement(f"bayesgrade[{extra}]"), *map(_named, more)]
     known = {canonicalize_name(Requirement(line).name) for line in _closure(wanted)}
     given = _packages([*exercise.starter_code(), *_code(key)], needed_modules(key))
     for name in sorted((given | _packages(exercise.solution_code())) - known - {"bayesgrade"}):
         if _from_index(name):
             wanted.append(Requirement(name))
-        elif name in given:  # by its bare name, the service might fetch a stranger's package
+        elif name in given:  # by its bare name, the service might fetch someone else's package
             raise UserError(f"{name} was not installed from an index. Say where it is: --with '{name} @ URL'")
     return _closure(wanted)
 
@@ -43,7 +43,7 @@ def needed_modules(key: AnyKey) -> list[str]:
 
 
 def python_range(lines: Iterable[str]) -> str:
-    """The releases of this minor version that the installed ones of these packages accept."""
+    """The patch releases of this Python that the installed versions of these packages accept, as a specifier."""
     accepted = SpecifierSet()
     for line in lines:
         for installed in metadata.distributions(name=Requirement(line).name):
@@ -61,7 +61,7 @@ def _code(key: AnyKey) -> list[str]:
 
 
 def _closure(requirements: list[Requirement]) -> list[str]:
-    """What is not installed here, as the sandbox's libraries are not on a Mac, keeps its range."""
+    """These packages and all that they need, pinned. One that is not installed here keeps its range of versions."""
     wanted, lines, seen = list(requirements), set(), set()
     for requirement in wanted:
         name = canonicalize_name(requirement.name)

@@ -22,14 +22,14 @@ from .gradescope import KEY, VISIBILITY
 from .wheel import own_wheel, zipped
 
 WORKFLOWS = {"github": ".github/workflows/bayesgrade.yml", "gitlab": ".gitlab-ci.yml"}
-GRADER_MB = 256  # of Gradescope's memory, what the judge and the warm parent keep
+GRADER_MB = 256  # of Gradescope's memory, what the judge and the kernels' parent process need
 SPARE_SECONDS = 30  # so that our own time limit comes before Gradescope's
 
 Files = dict[str, bytes]
 
 
 def repository(service: str, exercise: Exercise, install: str, more: Iterable[str]) -> Files:
-    """Only a release goes in: students can read Classroom 50's autograders too."""
+    """The files of a students' repository. They hold only a release, as students can read even the autograder."""
     folder = "" if service == "classroom50" else ".grader/"
     line, tools = requirements.source(install, folder)
     released = exercise.release_files()
@@ -48,7 +48,7 @@ def repository(service: str, exercise: Exercise, install: str, more: Iterable[st
 
 
 def write_repository(files: Files, out: Path, exercise: Exercise) -> None:
-    """All the files or none, and never over a different one."""
+    """Writes all the files or none. It never overwrites a file that differs."""
     if exercise.folder.resolve().is_relative_to(out.resolve()):
         raise UserError(f"{out} holds the exercise itself, which students must not get. Choose another --out.")
     for name, data in files.items():
@@ -59,7 +59,7 @@ def write_repository(files: Files, out: Path, exercise: Exercise) -> None:
 
 
 def fitted(key: AnyKey, memory_mb: int) -> AnyKey:
-    """A notebook that takes too much must meet our limit, and a message, before the container's."""
+    """The key with a memory limit below the container's, so that a notebook gets our message and is not just killed."""
     return replace(key, limits=replace(key.limits, memory_mb=min(key.limits.memory_mb, memory_mb - GRADER_MB)))
 
 
@@ -76,7 +76,7 @@ def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
 def autograder(
     exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int, reveal: bool
 ) -> bytes:
-    """Gradescope's zip. The key is frozen, so the exercise's own files stay at home."""
+    """Gradescope's zip. It holds a finished key, so the exercise's own files are left out."""
     wheel, content = own_wheel()
     pins = requirements.pins(exercise, key, more, extra="gradescope")
     values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS, "pythons": requirements.python_range(pins)}
@@ -86,7 +86,7 @@ def autograder(
 
 
 def write_autograder(data: bytes, out: Path) -> None:
-    """Replaces only an earlier autograder of ours."""
+    """Writes the zip. The only file that it overwrites is an earlier autograder of ours."""
     if out.exists():
         names = []
         if zipfile.is_zipfile(out):

@@ -16,7 +16,7 @@ TAGS = b"Wheel-Version: 1.0\nGenerator: bayesgrade\nRoot-Is-Purelib: true\nTag: 
 
 
 def own_wheel() -> tuple[str, bytes]:
-    """Its file name and its content."""
+    """The wheel's file name and content."""
     distribution = importlib.metadata.distribution("bayesgrade")
     stem = f"bayesgrade-{distribution.version}"
     files = {}
@@ -27,7 +27,7 @@ def own_wheel() -> tuple[str, bytes]:
             if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
                 files["/".join([*package.split("."), *parts])] = path.read_bytes()
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
-        # A checkout's .egg-info has another name for the first.
+        # In a checkout's .egg-info, METADATA is called PKG-INFO.
         if text := distribution.read_text(name) or (name == "METADATA" and distribution.read_text("PKG-INFO")):
             files[f"{stem}.dist-info/{name}"] = text.encode()
     files[f"{stem}.dist-info/WHEEL"] = TAGS
@@ -38,7 +38,7 @@ def own_wheel() -> tuple[str, bytes]:
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same bytes for the same files. Scripts are executable, also when this runs on Windows."""
+    """A zip whose bytes depend only on the files. Scripts are executable, also when this runs on Windows."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
