@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL, PIPE
 
+import large_class
 import query as queries
-import term
 from assignment import for_nbgrader, nbgrader_course
 from bench import Bench, Row, grade
 from classes import filled, write_class
@@ -141,7 +141,7 @@ def big(bench: Bench, name: str) -> Iterator[Row]:
 def review(bench: Bench, name: str) -> Iterator[Row]:
     """large_class.py prints its own lines."""
     start = time.perf_counter()
-    if not term.at_scale(bench.folder(), bench.large // 3):
+    if not large_class.at_scale(bench.folder(), bench.large // 3):
         raise RuntimeError("A target of large_class.py is missed.")
     yield Row("all of the lines above", time.perf_counter() - start)
 

@@ -1,7 +1,8 @@
 """Finds which part of a lesson each question is about."""
 
 import ast
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..exercise.key import QuestionKey
@@ -21,8 +22,19 @@ class Section:
     text: str = ""
     end: int = 0  # the index of its last cell
     checked: list[str] = field(default_factory=list)  # the questions of the `%check` that ends it
-    sets: dict[str, int] = field(default_factory=dict)  # the last cell that sets or may change each name
+    sets: dict[str, int] = field(default_factory=dict)  # the last cell that assigns each name, or a part of it
+    touches: set[str] = field(default_factory=set)  # also those that a call may change, as `model.fit(x)` does
     fresh: set[str] = field(default_factory=set)  # the names that it binds before it reads them
+
+    def asks_for(self, name: str) -> int:
+        """How plainly the text asks for the name: 2 as code, 1 as a word, 0 not at all or only as an input."""
+        text = re.sub(rf"\b(use|using|from|given)\W+{re.escape(name)}\b", "", self.text, flags=re.I)
+        return 2 if f"`{name}`" in text or f"`{name}(" in text else int(mentions(text, name))
+
+    def is_for_another(self, name: str, graded: Collection[str]) -> bool:
+        """Whether it changes the name only on the way to something else."""
+        has_other_aim = mentions(self.text, name) or any(other in graded for other in self.sets.keys() - {name})
+        return has_other_aim and not self.asks_for(name)
 
 
 def find_tasks(exercise: Authored, questions: Sequence[QuestionKey]) -> list[tuple[Task, int]]:
@@ -34,14 +46,16 @@ def find_tasks(exercise: Authored, questions: Sequence[QuestionKey]) -> list[tup
     found = []
     for number, name in enumerate(names):
         readers = [question for question in questions if name in roots(question.plan)]
-        runs = _runs([section for section in sections if name in section.sets], name, set(names))
+        runs = _runs(sections, name, names)
         if not runs and name in own:  # the starter asks for it after the lesson
             runs = [[Section(end=len(exercise.lesson), sets={name: len(exercise.lesson) + number})]]
-        chosen = {it.name: _section(it, readers, runs, sections, name) for it in readers} if runs else {}
-        for section in {id(section): section for section in chosen.values()}.values():
-            asking = tuple(question for question, its in chosen.items() if its is section)
-            again = any(other.end > section.end for other in chosen.values())
-            found.append((Task(name, asking, section.sets[name], section.text, name in called, again), section.end))
+        chosen = {it.name: _judged(it, readers, runs, sections, name, names) for it in readers} if runs else {}
+        for end, run in {run[-1].end: run for run in chosen.values()}.items():
+            asking = tuple(question for question, its in chosen.items() if its[-1].end == end)
+            again = any(other[-1].end > end for other in chosen.values())
+            section = [it for it in run if name in it.sets][-1]
+            continues = section is not runs[0][0] and name not in section.fresh
+            found.append((Task(name, asking, section.sets[name], section.text, name in called, continues, again), end))
     return sorted(found, key=lambda pair: pair[0].place)
 
 
@@ -64,35 +78,64 @@ def _sections(exercise: Authored) -> Iterator[Section]:
                 section.fresh |= bound - read - section.sets.keys()
                 # Beside solution.py, a lesson's own cells only show the answers at work.
                 if exercise.is_notebook:
-                    section.sets |= dict.fromkeys(bound | analysis.may_change(node), index)
+                    in_place = any(isinstance(it, ast.keyword) and it.arg == "inplace" for it in ast.walk(node))
+                    changed = analysis.may_change(node) if in_place else analysis.changes(node)
+                    section.sets |= dict.fromkeys(bound | changed, index)
+                    section.touches |= analysis.may_change(node)
         section.end = index
     yield section
 
 
-def _runs(sections: list[Section], name: str, graded: set[str]) -> list[list[Section]]:
+def _runs(sections: list[Section], name: str, graded: Collection[str]) -> list[list[Section]]:
     """The sections that set a name, grouped so that each group builds one value, as "make it" and "fit it" do."""
     runs: list[list[Section]] = []
     for section in sections:
-        is_for_another = section.sets.keys() & graded - {name} and not mentions(section.text, name)
-        if not runs or name in section.fresh or is_for_another:
-            runs.append([])
-        runs[-1].append(section)
+        is_for_another = section.is_for_another(name, graded)
+        if name in section.sets and (not runs or name in section.fresh or is_for_another):
+            runs.append([section])
+        elif runs and (name in section.sets or (name in section.touches and not is_for_another)):
+            runs[-1].append(section)
     return runs
 
 
-def _section(
-    question: QuestionKey, readers: list[QuestionKey], runs: list[list[Section]], sections: list[Section], name: str
-) -> Section:
-    """The section whose value of the name this question judges.
+def _judged(
+    question: QuestionKey,
+    readers: list[QuestionKey],
+    runs: list[list[Section]],
+    sections: list[Section],
+    name: str,
+    graded: Collection[str],
+) -> list[Section]:
+    """The sections that build the value which this question judges.
 
-    That is the one above the question's `%check`. Without one, questions pair off in order with the tasks whose text
-    names the variable, if there are as many of each. Otherwise it is the last such task.
+    That is the value above the question's `%check`. Without one, questions pair off in order with the tasks that ask
+    for the name, if there are as many of each. Otherwise it is the last of those that ask for it most plainly.
     """
-    setting = [section for run in runs for section in run]
     for check in [section for section in sections if question.name in section.checked][-1:]:
-        if above := [section for section in setting if section.end <= check.end]:
-            return above[-1]
+        if above := [run for run in runs if run[0].end <= check.end]:
+            return [section for section in above[-1] if section.end <= check.end]
     if len({dump_plan(reader.plan) for reader in readers}) == 1 < len(readers):  # the same question, asked again
-        runs = [[section] for section in setting]
-    asking = [run for run in runs if any(mentions(section.text, name) for section in run)] or runs
-    return asking[readers.index(question) if len(asking) == len(readers) else -1][-1]
+        runs = [[section] for run in runs for section in run if name in section.sets]
+    asking = [run for run in runs if any(section.asks_for(name) for section in run)] or runs
+    if len(asking) == len(readers):
+        return asking[readers.index(question)]
+
+    def plainness(run: list[Section]) -> tuple[int, bool]:
+        return max(it.asks_for(name) for it in run), not any(it.is_for_another(name, graded) for it in run)
+
+    return max(reversed(asking), key=plainness)
+
+
+def doubts(exercise: Authored, tasks: Sequence[Task]) -> Iterator[str]:
+    """A sentence for each question whose task had to be guessed among several that ask for its name."""
+    sections = list(_sections(exercise))
+    checked = {question for section in sections for question in section.checked}
+    for task in tasks:
+        judged = {other.place for other in tasks if other.name == task.name}
+        places = [it.sets[task.name] for it in sections if task.name in it.sets and mentions(it.text, task.name)]
+        if (others := [place + 1 for place in places if place not in judged]) and not checked >= {*task.questions}:
+            question = task.questions[0]
+            yield (
+                f"{question} judges `{task.name}` as cell {task.place + 1} of the solution leaves it, although cell "
+                f"{others[-1]} sets it too. To choose, put a cell `%check {question}` below the right one."
+            )

@@ -8,7 +8,7 @@ import ast
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..notebook import analysis
 from ..notebook.model import Cell, Task
@@ -20,105 +20,136 @@ _SELF_CHECK = re.compile(r"^(?:bayesgrade\.check\(|%check\b)(.*)", re.M)
 
 
 @dataclass
-class Write:
-    """A top-level statement that gives graded names a value, or may change them."""
+class Statement:
+    """A top-level statement, and what it does to the graded names."""
 
     cell: int
     node: ast.stmt
-    above: int | None  # the nearest cell above it that is the lesson's own text
-    sets: set[str]
-    fresh: set[str] = field(default_factory=set)  # those that it binds without reading them
+    sets: set[str]  # those that it gives a value, or may change
+    fresh: set[str]  # those that it gives a value without reading them
 
     @property
     def start(self) -> Position:
         return self.cell, self.node.lineno - 1
 
 
-def task_ends(cells: Sequence[Cell], tasks: Sequence[Task], prose: Collection[str]) -> dict[int, Position]:
-    """By each task's index. A task whose name the notebook never sets has no end."""
+def task_ends(cells: Sequence[Cell], tasks: Sequence[Task], prose: Sequence[str]) -> dict[int, Position]:
+    """By each task's index. A task that has no end here is judged at the end of the notebook alone."""
     return _Reading(cells, tasks, prose).ends() if tasks else {}
 
 
 class _Reading:
-    def __init__(self, cells: Sequence[Cell], tasks: Sequence[Task], prose: Collection[str]) -> None:
-        self.cells, self.tasks = cells, tasks
+    def __init__(self, cells: Sequence[Cell], tasks: Sequence[Task], prose: Sequence[str]) -> None:
+        self.cells, self.tasks, self.prose = cells, tasks, list(map(_words, prose))
         self.texts = {index: _words(cell.source) for index, cell in enumerate(cells) if cell.kind == "markdown"}
-        given = set(map(_words, prose))
-        self.given = {index for index, text in self.texts.items() if text in given}
-        self.writes = list(self._writes({task.name for task in tasks}))
+        self.given = [index for index, text in self.texts.items() if text in self.prose]  # the lesson's own
+        self.statements = list(self._statements({task.name for task in tasks}))
 
-    def _writes(self, names: set[str]) -> Iterator[Write]:
-        above, room = None, 5 * MAX_PARSED
+    def _statements(self, names: set[str]) -> Iterator[Statement]:
+        """Those of the cells that name an answer, or a function that sets one with `global`."""
+        room, setters = 5 * MAX_PARSED, dict[str, set[str]]()
         for index, cell in enumerate(self.cells):
-            above = index if index in self.given else above
-            if cell.kind != "code" or not any(name in cell.source for name in names):
+            if cell.kind != "code" or not any(name in cell.source for name in (*names, *setters)):
                 continue
             if (room := room - len(cell.source)) < 0:
                 return
             tree = parse_cell(cell.source) or parse_cell(salvage(without_magics(cell.source[:MAX_PARSED])))
-            for node in tree.body if tree else []:
-                bound = analysis.binds(node, imported=False) & names
-                if (sets := bound | analysis.may_change(node) & names) and not analysis.is_stub(node):
-                    is_definition = isinstance(node, analysis.DEFINITIONS)
-                    yield Write(index, node, above, sets, bound if is_definition else bound - _uses(node))
+            for node in [node for node in tree.body if not analysis.is_stub(node)] if tree else []:
+                fresh = sets = analysis.binds(node, imported=False) & names
+                if not isinstance(node, analysis.DEFINITIONS):
+                    read = _uses(node) if sets or setters else set()
+                    bound = sets.union(*(setters.get(name, ()) for name in read))
+                    sets, fresh = (bound | analysis.may_change(node)) & names, bound & names - read
+                elif "global" in cell.source:
+                    setters[node.name] = {name for it in ast.walk(node) if type(it) is ast.Global for name in it.names}
+                yield Statement(index, node, sets, fresh)
 
     def ends(self) -> dict[int, Position]:
-        starts: dict[int, Write] = {}
+        starts: dict[int, Statement] = {}
         for number, task in enumerate(self.tasks):
-            if start := self._start(task, {self.tasks[other]: write for other, write in starts.items()}):
+            if start := self._start(task, {self.tasks[other]: it for other, it in starts.items()}):
                 starts[number] = start
         ends = {}
         for number, start in starts.items():
-            others = [write for other, write in starts.items() if self.tasks[other].place != self.tasks[number].place]
-            later = [write.start for write in others if write.start > start.start]
-            ends[number] = self._end(self.tasks[number], start, min(later, default=(len(self.cells), 0)))
+            task = self.tasks[number]
+            others = [it for other, it in starts.items() if self.tasks[other].place != task.place]
+            following = min((it for it in others if it.start > start.start), key=lambda it: it.start, default=None)
+            if task.asked_again or not (_is_choice(start.node) and _is_choice(self._setting(task)[-1].node)):
+                ends[number] = self._end(task, start, following)
         return ends
 
-    def _start(self, task: Task, earlier: dict[Task, Write]) -> Write | None:
-        """The first statement that sets the name, among those that look most like an answer to this task."""
-        previous = next((write for other, write in reversed(earlier.items()) if other.place != task.place), None)
-        taken = [write for other, write in earlier.items() if other.name == task.name]
+    def _setting(self, task: Task) -> list[Statement]:
+        return [statement for statement in self.statements if task.name in statement.sets]
 
-        def likeness(write: Write) -> tuple[bool, ...]:
-            heading = max((index for index in self.texts if index < write.cell), default=None)
+    def _start(self, task: Task, earlier: dict[Task, Statement]) -> Statement | None:
+        """The first statement that sets the name, among those that look most like an answer to this task."""
+        previous = next((it for other, it in reversed(earlier.items()) if other.place != task.place), None)
+        taken = [it.start for other, it in earlier.items() if other.name == task.name]
+        setting, is_loaded = self._setting(task), task.continues and not taken
+
+        def likeness(it: Statement) -> tuple[bool, ...]:
+            heading = _last_above(self.texts, it.cell)
             return (
-                self._is_under_its_text(write, task),
-                previous is None or write.start > previous.start,
+                self._is_under_its_text(it, task),
+                not (is_loaded and it is setting[0]),  # which only loads what the task is to change
+                previous is None or it.start > previous.start,
+                not taken or heading != _last_above(self.texts, taken[-1][0]),
                 heading is not None and mentions(self.texts[heading], task.name),
-                task.name in write.fresh,
-                previous is None or write.cell > previous.cell,
+                is_loaded or task.name in it.fresh,
+                previous is None or it.cell > previous.cell,
             )
 
-        writes = [write for write in self.writes if task.name in write.sets and not any(it is write for it in taken)]
-        return max(writes, key=likeness, default=None)
+        return max((it for it in setting if it.start not in taken), key=likeness, default=None)
 
-    def _is_under_its_text(self, write: Write, task: Task) -> bool:
-        return write.above is not None and self.texts[write.above] == _words(task.text)
+    def _is_under_its_text(self, statement: Statement, task: Task) -> bool:
+        above = _last_above(self.given, statement.cell)
+        return above is not None and self.texts[above] == _words(task.text)
 
-    def _end(self, task: Task, start: Write, next_answer: Position) -> Position:
-        # Between two of the lesson's own texts, a remark of the student's does not end a task.
-        framed = self._is_under_its_text(start, task) and max(self.given) > start.cell
-        text = min((index for index in (self.given if framed else self.texts) if index > start.cell), default=math.inf)
-        following = range(start.cell + 1, int(min(text, next_answer[0])))
-        if checks := [index for index in following if _checks(self.cells[index], task)]:
+    def _end(self, task: Task, start: Statement, following: Statement | None) -> Position:
+        """`following` is where the next task's answer begins."""
+        limit = following.cell if following else len(self.cells)
+        # While the lesson's own texts are there, a remark of the student's does not end a task.
+        has_next_text = self.given[-1:] > [start.cell] or [_words(task.text)] == self.prose[-1:]
+        texts = self.given if has_next_text and self._is_under_its_text(start, task) else self.texts
+        text = min((index for index in texts if index > start.cell), default=limit)
+        if checks := [index for index in range(start.cell + 1, min(text, limit)) if _checks(self.cells[index], task)]:
             return checks[-1], math.inf
-        if text < next_answer[0]:
-            return int(text) - 1, math.inf
-        # With only code to go by, the task ends with the last cell that works on its answer.
+        if text < limit:
+            return text - 1, math.inf
+        # With only code to go by, the task ends with the last statement that works on its answer.
+        later = [
+            it for it in self.statements if start.start < it.start <= (following.start if following else (limit, 0))
+        ]
         last = start
-        for write in self.writes:
-            if task.name in write.sets and start.start < write.start < next_answer:
-                if write.cell > last.cell and _is_reuse(write, task.name, next_answer[0] == len(self.cells)):
-                    break
-                last = write
-        return min((last.cell, math.inf), next_answer)
+        for index, it in enumerate(later):
+            if it is following or it.cell == limit > start.cell:
+                break
+            if task.name in it.fresh and _is_reuse(
+                it, task.name, later[index + 1 :], not following and it.cell > last.cell
+            ):
+                return last.cell, math.inf if it.cell > last.cell else it.start[1]
+            last = it if task.name in it.sets else last
+        return last.cell, (last.node.end_lineno or math.inf) if last.cell == limit else math.inf
 
 
-def _is_reuse(write: Write, name: str, is_last_task: bool) -> bool:
-    """Whether a later cell starts afresh with the name for another purpose, and does not revise the answer."""
-    if name not in write.fresh or isinstance(write.node, analysis.DEFINITIONS):
+def _is_reuse(statement: Statement, name: str, below: list[Statement], is_after_last_task: bool) -> bool:
+    """Whether a statement that starts afresh with a name does so for another purpose, and is no second try."""
+    if isinstance(statement.node, analysis.DEFINITIONS):
         return False
-    return is_last_task or isinstance(write.node, ast.For | ast.With)
+    feeds_another = any(it.sets and name not in it.sets and name in _uses(it.node) for it in below)
+    return is_after_last_task or feeds_another or isinstance(statement.node, ast.For | ast.With)
+
+
+def _is_choice(node: ast.stmt) -> bool:
+    """Whether a letter, True or False is typed in. Of two such answers only the last counts, or both would be tried."""
+    match node:
+        case ast.Assign(value=ast.Constant(value)):
+            return isinstance(value, bool) or (isinstance(value, str) and len(value) == 1 and value.isalpha())
+    return False
+
+
+def _last_above(indexes: Collection[int], cell: int) -> int | None:
+    return max((index for index in indexes if index < cell), default=None)
 
 
 def _checks(cell: Cell, task: Task) -> bool:

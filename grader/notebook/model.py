@@ -38,4 +38,5 @@ class Task:
     place: int  # tasks are in this order, and those answered by one cell of the solution have the same
     text: str = ""  # the Markdown cell above it
     called: bool = False  # a function or a class
+    continues: bool = False  # it changes a value that the lesson has already, as "clean `df`" does
     asked_again: bool = False  # by a later task, so a value further down is no correction of this one

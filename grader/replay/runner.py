@@ -15,7 +15,7 @@ from ..limits import MB, Limits
 from ..protocol.codec import Failure, Printed, TooLarge, decode, encode
 from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
-from .snapshot import exchange
+from .snapshot import exchange, undoing
 
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
 
@@ -57,8 +57,21 @@ def run_plan(
     """The encoded result of each kept step, and None for the others.
 
     `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
+    What the calls do to the namespace's data is undone afterwards, so that no question changes another's answer.
     """
-    seeds.rekey(key)
+    with undoing({root for step, root in zip(plan, roots(plan), strict=True) if step.do == "call"}, namespace):
+        seeds.rekey(key)
+        return _run(plan, namespace, limits, before, states or {}, on_error)
+
+
+def _run(
+    plan: Plan,
+    namespace: dict[str, Any],
+    limits: Limits,
+    before: Before | None,
+    states: Mapping[str, dict[str, Any]],
+    on_error: Callable[[BaseException], None],
+) -> list:
     size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step.keep))
     values: list[Any] = []
     answers = []
@@ -70,7 +83,7 @@ def run_plan(
 
     for step, root in zip(plan, roots(plan), strict=True):
         sink, answer = Sink(), None
-        exchange(namespace, state := (states or {}).get(root, {}))
+        exchange(namespace, state := states.get(root, {}))
         try:
             if before and (failure := before(step)):
                 raise Inherited(failure)

@@ -1,10 +1,12 @@
 """Keeps an answer as it stood at one moment, with the globals that it reads, whatever later cells do to them."""
 
 import builtins
+import contextlib
 import gc
 import io
 import pickle
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping, MappingView
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -29,13 +31,22 @@ class Copy:
         self.shared: list[Any] = []  # the functions, classes and modules inside the value
         self.pickled = None if value is ABSENT or is_code(value) else _pickled(value, self.shared)
         self.value = None if self.pickled else value
+        is_own_class = isinstance(value, type) and value.__module__ in ("__main__", "solution")
+        self.attributes = dict(vars(value)) if is_own_class else {}
+
+    def _replaced_attributes(self) -> dict[str, Any]:
+        return {name: it for name, it in self.attributes.items() if vars(self.value).get(name, ABSENT) is not it}
 
     def restore(self) -> Any:
+        if replaced := self._replaced_attributes():  # a subclass puts them back, and leaves the class as it is
+            return type(self.value)(
+                self.value.__name__, (self.value,), replaced | {"__module__": self.value.__module__}
+            )
         return _Unpickler(self.pickled, self.shared).load() if self.pickled else self.value
 
     def matches(self, value: Any) -> bool:
         if not self.pickled:
-            return value is self.value
+            return value is self.value and not self._replaced_attributes()
         shared: list[Any] = []
         return _pickled(value, shared) == self.pickled and shared == self.shared
 
@@ -71,14 +82,22 @@ class Snapshot:
     def is_outdated(self) -> bool:
         return not all(copy.matches(_look_up(name, self.namespace)) for name, copy in self.copies.items())
 
-    def restore(self) -> dict[str, Any]:
+    def restore(self, only_changed: bool = False) -> dict[str, Any]:
         values = {}
         for name, copy in self.copies.items():
-            try:
-                values[name] = copy.restore()
-            except Exception:  # a class can refuse to be unpickled: the name then keeps its present value
-                continue
+            if not (only_changed and copy.matches(_look_up(name, self.namespace))):
+                with contextlib.suppress(Exception):  # a class can refuse to be unpickled: the name then stays as it is
+                    values[name] = copy.restore()
         return values
+
+
+@contextlib.contextmanager
+def undoing(names: Collection[str], namespace: dict[str, Any]) -> Iterator[None]:
+    """Afterwards, put back what the functions under these names have done to the globals that they use."""
+    snapshots = [Snapshot(name, namespace, {}) for name in names]
+    yield
+    for snapshot in snapshots:
+        namespace.update(snapshot.restore(only_changed=True))
 
 
 def exchange(namespace: dict[str, Any], values: dict[str, Any]) -> None:
@@ -102,6 +121,8 @@ def _globals_read(value: Any, namespace: dict[str, Any]) -> Iterator[str]:
         seen.add(id(part))
         if isinstance(part, CodeType):
             yield from (name for name in part.co_names if not name.startswith("__"))
+            texts = [constant for constant in part.co_consts if isinstance(constant, str)]
+            yield from re.findall(r"@(\w+)", " ".join(texts))  # as in table.query("x > @limit")
             pending += [constant for constant in part.co_consts if isinstance(constant, CodeType)]
         elif isinstance(part, FunctionType):
             pending += [*(part.__closure__ or ()), *(part.__defaults__ or ())]
@@ -122,6 +143,8 @@ class _Limited(io.BytesIO):
 def _pickled(value: Any, shared: list[Any]) -> bytes | None:
     class Pickler(pickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
+            if isinstance(part, MappingView):  # such as counts.keys(), which pickle refuses
+                return list, (list(part),)  # type: ignore[call-overload]
             if part is _shared or not isinstance(part, type | FunctionType | ModuleType):
                 return NotImplemented
             shared.append(part)

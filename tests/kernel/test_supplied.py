@@ -120,3 +120,11 @@ def test_nothing_else_changes(run):
         "open('inputs/values.csv').read()": FILES["inputs/values.csv"],
     }
     assert run(cases) == {case: [result, []] for case, result in cases.items()}
+
+
+def test_pandas_and_sqlite_save_into_folders_that_are_not_here(run):
+    table = "import pandas as pd; pd.DataFrame({'a': [7]}).to_csv('/content/a.csv'); "
+    table += "int(pd.read_csv('/content/a.csv').a[0])"
+    database = "import sqlite3; sqlite3.connect('/content/a.db').execute('CREATE TABLE t AS SELECT 7'); "
+    database += "sqlite3.connect('/content/a.db').execute('SELECT * FROM t').fetchone()[0]"
+    assert run([table, database]) == {table: [7, []], database: [7, []]}

@@ -102,6 +102,24 @@ KEEPS = {
         ],
         "after": ["by.n = one = 0\nclass By: pass"],
     },
+    "class changed": {
+        "scaled": ["class By:\n    n = 3\n    def times(self, x): return By.n * x\nscaled = lambda x: By().times(x)"],
+        "after": ["By.n = 4\nBy.times = None"],
+    },
+    "global in a query": {
+        "scaled": [
+            "import pandas as pd\nby = 3\ndef scaled(x): return pd.Series([x]).to_frame('x').eval('x * @by')[0]"
+        ],
+        "after": ["by = 4"],
+    },
+    "set by a function": {"total": ["def main():\n    global total\n    total = 6", "main()"], "after": ["total = 1"]},
+    "changed by another question": {
+        "scaled": ["def scaled(x):\n    global total\n    total = ranked.pop() if ranked else 0\n    return 3 * x"]
+    },
+    "scratch work of the next task": {"ranked": ["total = -1\nranked = sorted(data, key=lambda x: total * x)"]},
+    "scratch cell of the next task": {"ranked": ["total = -1", "ranked = sorted(data, key=lambda x: total * x)"]},
+    "global of the next task": {"total": ["factor = 2\ntotal = 3 * factor"]},
+    "view of a dict": {"ranked": ["by = dict.fromkeys([3, 2, 1])\nranked = by.keys()"], "after": ["by[0] = 0"]},
     "stubs left below": {"total": [*RIGHT["total"], "total = ...  # your answer"], "median": [*RIGHT["median"], STUB]},
     "library imported over it": {"after": ["from numpy import *\nfrom statistics import mean as median"]},
     "imported by name": {"median": ["from statistics import median"]},
@@ -202,3 +220,43 @@ def test_one_answer_of_a_question_may_be_corrected_and_another_used_again(launch
     questions = TWICE.replace("nb.total", "[nb.low, nb.high]", 1).replace("nb.total", "nb.other")
     key = exercise_of(tmp_path, ["low, high = 1, 2", "other = 0"], questions).key(7)
     assert failed(grade(launcher, key, "low, high = 1, 3", "other = 0", "low, high = 0, 2")) == set()
+
+
+def test_of_two_letters_only_the_last_counts(launcher, tmp_path):
+    questions = TWICE.replace("nb.total", "nb.choice", 1).replace("nb.total", "nb.other")
+    key = exercise_of(tmp_path, ["choice = 'B'", "other = 0"], questions).key(7)
+    for first, last, lost in [("'B'", "'C'", {"first"}), ("'C'", "'B'", set()), ("'B'", "len", set())]:
+        assert failed(grade(launcher, key, f"choice = {first}", "other = 0", f"choice = {last}")) == lost
+
+
+@pytest.mark.parametrize("form", ["retyped", "bare"])
+def test_a_task_that_changes_loaded_data_is_not_judged_at_the_load(launcher, tmp_path, form):
+    questions = TWICE.replace("nb.total", "nb.rows", 1)
+    load, clean, later = "rows = [1, None, 3]", "rows = [x for x in rows if x]", "rows = rows[1:]\ntotal = sum(rows)"
+    key = exercise_of(
+        tmp_path, [load, markdown("Clean `rows`."), clean, markdown("Set `total`."), later], questions
+    ).key(7)
+    heading = [markdown("### Next")] * (form == "retyped")
+    assert failed(grade(launcher, key, load, *heading, clean, *heading, later)) == set()
+    assert failed(grade(launcher, key, load, *heading, "rows = rows[:1]", *heading, "total = 3")) == {"first"}
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Find the share of the total revenue.", "total = 63\nshare = 9 / total"),
+        ("Use `total` to draw a pie.", "total = total / 4\nprint(total)"),
+        ("Show it.", "print(total)"),
+    ],
+)
+def test_the_key_comes_from_the_task_that_asks_for_the_name(launcher, tmp_path, text, code):
+    one, two = markdown("Store the sum in `total`."), markdown(text)
+    exercise = exercise_of(tmp_path, [one, "total = 18", two, code], TWICE[: TWICE.rindex("@question")])
+    assert failed(grade(launcher, exercise.key(7), one, "total = 18", two, "total = total / 2\nprint(total)")) == set()
+    assert failed(grade(launcher, exercise.key(7), one, "total = 17", two, "pass")) == {"first"}
+
+
+def test_a_second_try_belongs_to_the_heading_above_it(launcher, tmp_path):
+    cells = [markdown("Set total to ten."), "total = 10", markdown("Set total to twenty."), "total = 20"]
+    tries = [markdown("Q1"), "total = 9", "total = 10", markdown("Q2"), "total = 20"]
+    assert failed(grade(launcher, exercise_of(tmp_path, cells, TWICE).key(7), *tries)) == set()

@@ -56,6 +56,7 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
     os.listdir, os.scandir = _on_missing(os.listdir, files.folder), _on_missing(os.scandir, files.folder)
     os.stat, os.lstat = _on_missing(os.stat, files.probed), _on_missing(os.lstat, files.probed)
     glob.iglob = _with_slashes(glob.iglob)
+    after_import(["pandas.io.common"], lambda module: _allow_any_folder(module, files))
     after_import(READERS, lambda module: _wrap_readers(module, files))
 
 
@@ -153,11 +154,18 @@ class Supplied:
 
 
 def _wrap_readers(module: ModuleType, files: Supplied) -> None:
-    find = files.probed if module.__name__ == "sqlite3" else files.file  # a connection may be meant to make its file
+    # A connection may be meant to make its file.
+    find = (lambda path: files.probed(path) or files.stand_in(path)) if module.__name__ == "sqlite3" else files.file
     for pattern in READERS[module.__name__].split():
         for name in fnmatch.filter(list(vars(module)), pattern):
             if callable(function := getattr(module, name)):
                 setattr(module, name, _reader(function, find))
+
+
+def _allow_any_folder(module: Any, files: Supplied) -> None:
+    """pandas looks for a file's folder before it writes, and another computer's is not here."""
+    check = module.check_parent_directory
+    module.check_parent_directory = lambda path: None if files.is_far(_text(path)) else check(path)
 
 
 def _reader(function: Callable[..., Any], find: Callable[[str], str | None]) -> Callable[..., Any]:
