@@ -19,7 +19,7 @@ from pathlib import Path
 from .. import package
 from ..errors import GraderError, UserError
 from ..exercise.key import Key
-from ..imported.marking import is_installed
+from ..imported.marking.run import is_installed
 from ..intake import Submission
 from ..kernel.launcher import Launcher
 from ..kernel.run import run_notebook

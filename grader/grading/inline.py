@@ -16,8 +16,8 @@ from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
 from ..exercise.key import Key
 from ..handout.lesson import NAME_VARIABLE
-from ..imported.inline import check_visible
 from ..imported.key import ImportedKey
+from ..imported.marking.inline import check_visible
 from ..judge import Context, caveats, judge
 from ..protocol.codec import Failure, decode
 from ..replay import seeds

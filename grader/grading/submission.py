@@ -9,9 +9,9 @@ from functools import cache
 from ..errors import GraderError, Unreadable
 from ..exercise.key import Key
 from ..hints.failures import NO_NETWORK, in_text
-from ..imported.find import find_notebooks
 from ..imported.key import ImportedKey
-from ..imported.marking import mark_sheet, missing_sheet
+from ..imported.marking.find import find_notebooks
+from ..imported.marking.run import mark_sheet, missing_sheet
 from ..judge import Context, caveats, judge, written_result
 from ..judge.moments import best_answers
 from ..judge.working_columns import without_working_columns

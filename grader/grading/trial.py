@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..imported.exercise import Imported
-from ..imported.marking import missing_packages
+from ..imported.marking.run import missing_packages
 from ..kernel.launcher import Launcher
 from ..notebook.write import dumps
 from ..sandbox import best_mode

@@ -20,7 +20,7 @@ from ..notebook.work import code
 from ..notebook.write import dumps
 from .code import imports
 from .exercise import FORMAT, SOURCE, Imported
-from .marking import is_installed
+from .marking.run import is_installed
 from .nbgrader.config import Config, course_options
 from .nbgrader.read import read_nbgrader
 from .otter import config as otter_config

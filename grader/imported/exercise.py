@@ -18,7 +18,7 @@ from .nbgrader.config import Config
 
 if TYPE_CHECKING:
     from .key import ImportedKey
-    from .source import Assignment
+    from .source import SourceAssignment
 
 FORMAT = 1
 SOURCE = "source"
@@ -44,12 +44,12 @@ class Imported(Exercise):
         self.config, self.preload, self.seed = settings.nbgrader, settings.preload, settings.seed or 1
 
     @cached_property
-    def assignment(self) -> "Assignment":
+    def assignment(self) -> "SourceAssignment":
         from ..notebook.work import code
         from .code import defined_names, tested_names
         from .nbgrader.read import read_nbgrader
         from .otter.read import Master, read_autograder
-        from .support import sort_files
+        from .support.sort import sort_files
 
         source, settings = self.folder / SOURCE, self.settings
         if settings.imported == "nbgrader":
@@ -134,7 +134,7 @@ class Imported(Exercise):
         return notes + ([] if self.assignment.starters else ["A zip holds no notebook, so hand out your own."])
 
     def _one(self, notebooks: list[Notebook]) -> Notebook:
-        from .find import joined
+        from .marking.find import joined
 
         if not notebooks:
             raise UserError(f"{self.name} came from an autograder zip, which holds no notebook. Import the master.")

@@ -74,14 +74,14 @@ class Slot:
 
 
 @dataclass
-class Sheet:
+class ExerciseSheet:
     """One notebook of the assignment."""
 
     name: str
     slots: list[Slot]
     makes: list[str] = field(default_factory=list)  # the files that its solution writes, which it must not find there
 
-    def knowing(self, names: Collection[str]) -> "Sheet":
+    def knowing(self, names: Collection[str]) -> "ExerciseSheet":
         """Without the solution's other names."""
         slots = [replace(slot, defines=[name for name in slot.defines if name in names]) for slot in self.slots]
         return replace(self, slots=slots)
@@ -91,7 +91,7 @@ class Sheet:
 @dataclass
 class ImportedKey:
     imported: Tool
-    sheets: list[Sheet]
+    sheets: list[ExerciseSheet]
     questions: list[Test]
     written: dict[str, tuple[str, float]] = field(default_factory=dict)  # name -> title, points
     files: dict[str, bytes] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from ..errors import Unreadable, UserError
 from ..exercise.base import Written
@@ -24,7 +25,7 @@ MOST_MB = Limits().disk_mb  # every kernel gets a copy of the support files
 
 
 @dataclass
-class Assignment:
+class SourceAssignment:
     key: ImportedKey
     starters: list[Notebook] = field(default_factory=list)
     solutions: list[Notebook] = field(default_factory=list)  # without hidden tests
@@ -88,3 +89,12 @@ def rewritten(cell: Cell, source: str, metadata: dict[str, Any]) -> Cell:
     attachments = {name: data for name, data in cell.attachments.items() if name in source.replace("%20", " ")}
     tags = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
     return replace(cell, source=source, metadata=tags | metadata, attachments=attachments)
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether text or code names the file, or imports it."""
+    base = posixpath.basename(name)
+    if base in (text := unquote(text)) and re.search(rf"(?<![\w.-]){re.escape(base)}(?![\w-])", text):
+        return True
+    module = re.escape(posixpath.basename(name.removesuffix(".py").removesuffix("/__init__")))
+    return name.endswith(".py") and bool(re.search(rf"(^\W*(import|from)|%run) [\w., ]*\b{module}\b", text, re.M))

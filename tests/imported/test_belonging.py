@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from bayesgrade.errors import Unreadable
 from bayesgrade.imported.convert import convert
-from bayesgrade.imported.find import find_notebooks
+from bayesgrade.imported.marking.find import find_notebooks
 from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.write import dumps
 

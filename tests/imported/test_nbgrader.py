@@ -6,9 +6,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from bayesgrade.grading.load import load
-from bayesgrade.imported.align import Alignment
 from bayesgrade.imported.convert import convert
-from bayesgrade.imported.restore import restore
+from bayesgrade.imported.marking.align import Alignment
+from bayesgrade.imported.marking.restore import restore
 from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.write import dumps
 from bayesgrade.report.page import feedback_page

@@ -8,11 +8,10 @@ from typing import Any
 from ...errors import UserError
 from ...exercise.base import Written
 from ...notebook.model import Cell, Notebook
-from ..align import PLACEHOLDER, tagged
+from ..cells import PLACEHOLDER, as_markdown, tagged
 from ..code import defined_names, has_code, stubs_of
-from ..key import Case, ImportedKey, Role, Sheet, Slot, Test
-from ..scoring import as_markdown
-from ..source import Assignment, as_points, contents, files_below, read_source, rewritten, title_of
+from ..key import Case, ExerciseSheet, ImportedKey, Role, Slot, Test
+from ..source import SourceAssignment, as_points, contents, files_below, read_source, rewritten, title_of
 from .config import Config
 
 _AUTOTEST = re.compile(r"^\s*#.*AUTOTEST", re.M)
@@ -20,7 +19,7 @@ _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError\(\)")
 _MARKERS = re.compile(r"^\W*BEGIN (SOLUTION|HIDDEN TESTS?|MARK SCHEME)\W*$", re.M | re.I)
 
 
-def read_nbgrader(folder: Path, config: Config) -> Assignment:
+def read_nbgrader(folder: Path, config: Config) -> SourceAssignment:
     paths = dict(files_below(folder, config.ignore))
     sources = [name for name in paths if name.endswith(".ipynb") and "/" not in name]
     notebooks = [read_source(paths[name]) for name in sources]
@@ -32,14 +31,14 @@ def read_nbgrader(folder: Path, config: Config) -> Assignment:
             raise UserError(f"{folder / name} is in a subfolder, where nbgrader does not grade it. Move it up or away.")
     private = [name for name in files if name in ("autotests.yml", "nbgrader_config.py")]
     key = ImportedKey("nbgrader", [], [], files=files, private=private)
-    assignment = Assignment(key, paths=paths)
+    assignment = SourceAssignment(key, paths=paths)
     uses = Counter(name for notebook in notebooks for name in {_id(cell) for cell in notebook.cells})
     for notebook in notebooks:
         _add_notebook(assignment, notebook, config, {name for name in uses if uses[name] > 1})
     return assignment
 
 
-def _add_notebook(assignment: Assignment, notebook: Notebook, config: Config, shared: set[str]) -> None:
+def _add_notebook(assignment: SourceAssignment, notebook: Notebook, config: Config, shared: set[str]) -> None:
     slots, starter, solution = list[Slot](), [], []
     for number, cell in enumerate(notebook.cells, 1):
         where, role, name = f"{notebook.name}, cell {number}", _role(cell), _id(cell)
@@ -76,7 +75,7 @@ def _add_notebook(assignment: Assignment, notebook: Notebook, config: Config, sh
         solution.append(rewritten(cell, worked, metadata))
         if role == "task" and not any(map(_takes_answer, notebook.cells[number - 1 : number + 1])):
             starter.append(Cell("markdown", PLACEHOLDER))
-    assignment.key.sheets.append(Sheet(notebook.name, slots))
+    assignment.key.sheets.append(ExerciseSheet(notebook.name, slots))
     assignment.starters.append(Notebook(notebook.name, starter))
     assignment.solutions.append(Notebook(notebook.name, solution))
 

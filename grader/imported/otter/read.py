@@ -12,19 +12,18 @@ from ...errors import UserError
 from ...exercise.base import Written
 from ...intake.files import escapes
 from ...notebook.model import Cell, Notebook
-from ..align import PLACEHOLDER, has_tag
 from ..blanks import blank_cell
-from ..clues import mentions
+from ..cells import PLACEHOLDER, as_markdown, has_tag
 from ..code import defined_names, imports, stubs_of, tested_names
-from ..key import ImportedKey, Role, Sheet, Slot
-from ..scoring import as_markdown
+from ..key import ExerciseSheet, ImportedKey, Role, Slot
 from ..source import (
     TELLING_NAME,
-    Assignment,
+    SourceAssignment,
     as_points,
     contents,
     files_below,
     linked_files,
+    mentions,
     read_source,
     rewritten,
     title_of,
@@ -39,13 +38,13 @@ _MISPLACED = re.compile(r"\s*(#\s+BEGIN\s+(SOLUTION|TESTS)\b|\*\*SOLUTION:?\*\*)
 _QUOTED = re.compile(r"""["']([\w ./()-]{1,200}\.\w+)["']""")
 
 
-def read_autograder(folder: Path, name: str, public: list[str]) -> Assignment:
+def read_autograder(folder: Path, name: str, public: list[str]) -> SourceAssignment:
     """`public` lists the files that students get: a zip does not say."""
     paths = dict(files_below(folder))
     tests = [from_file(path) for file, path in paths.items() if re.fullmatch(r"tests/(?!__init__)[^/]+\.py", file)]
     files = contents({file.removeprefix("files/"): path for file, path in paths.items() if file.startswith("files/")})
     private = [file for file in files if not any(file == it or file.startswith(f"{it.rstrip('/')}/") for it in public)]
-    key = ImportedKey("otter", [Sheet(f"{name}.ipynb", [])], tests, files=files, private=private)
+    key = ImportedKey("otter", [ExerciseSheet(f"{name}.ipynb", [])], tests, files=files, private=private)
     try:
         config = json.loads(paths[CONFIG].read_bytes()) if CONFIG in paths else {}
     except ValueError as error:
@@ -54,11 +53,11 @@ def read_autograder(folder: Path, name: str, public: list[str]) -> Assignment:
     notes = ["A zip holds no notebook and no manual questions. Import the master notebook to have them."]
     if private:
         notes.append("A zip does not say which files students get. Before a release, list them in `public`.")
-    return Assignment(key, paths=paths, notes=notes)
+    return SourceAssignment(key, paths=paths, notes=notes)
 
 
 @dataclass
-class Question:
+class MasterQuestion:
     table: dict[str, Any]
     where: str
     start: int  # its first slot
@@ -74,14 +73,14 @@ class Master:
     def __init__(self, path: Path) -> None:
         self.path, self.source = path, read_source(path)
         self.slots, self.starter, self.solution = list[Slot](), list[Cell](), list[Cell]()
-        self.key = ImportedKey("otter", [Sheet(path.name, self.slots)], [])
+        self.key = ImportedKey("otter", [ExerciseSheet(path.name, self.slots)], [])
         notebooks = [Notebook(path.name, self.starter)], [Notebook(path.name, self.solution)]
-        self.assignment = Assignment(self.key, *notebooks, paths={path.name: path})
+        self.assignment = SourceAssignment(self.key, *notebooks, paths={path.name: path})
         self.config: dict[str, Any] = {}
         self.blocks: list[str] = []
         self.names: list[str] = []
 
-    def read(self) -> Assignment:
+    def read(self) -> SourceAssignment:
         saved = json.loads(self.path.read_bytes(), strict=False).get("cells", [{}] * len(self.source.cells))
         self.give(Cell("code", "import bayesgrade"))
         for number, whole in enumerate(self.source.cells, 1):
@@ -121,7 +120,7 @@ class Master:
         else:
             self.blocks.append(block)
             if block == "QUESTION":
-                self.question = Question(read_yaml(text, where), where, len(self.slots))
+                self.question = MasterQuestion(read_yaml(text, where), where, len(self.slots))
                 name = self.question.table["name"] = str(self.question.table.get("name") or "")
                 if not name or name in self.names:
                     raise UserError(f"{where}: the question needs a `name` of its own.")

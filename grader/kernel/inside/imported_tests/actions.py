@@ -1,4 +1,4 @@
-"""Carries out what imported/marking.py asks for between cells."""
+"""Carries out what imported/marking/run.py asks for between cells."""
 
 import os
 import sys

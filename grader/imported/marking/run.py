@@ -7,19 +7,20 @@ from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
-from ..errors import GraderError, Unreadable
-from ..kernel.launcher import Launcher
-from ..kernel.run import Run, run_notebook
-from ..kernel.session import Setup
-from ..notebook.model import Cell, Notebook
-from ..protocol.actions import Action
-from ..result import QuestionResult
-from .align import Alignment, own_text
-from .code import statements
+from ...errors import GraderError, Unreadable
+from ...kernel.launcher import Launcher
+from ...kernel.run import Run, run_notebook
+from ...kernel.session import Setup
+from ...notebook.model import Cell, Notebook
+from ...protocol.actions import Action
+from ...result import QuestionResult
+from ..cells import own_text
+from ..code import statements
+from ..key import ExerciseSheet, ImportedKey
+from .align import Alignment
 from .folder import lay_files, own_modules
-from .key import ImportedKey, Sheet
 from .leftovers import skip_leftovers
-from .restore import Step, restore
+from .restore import NotebookStep, restore
 from .scoring import manual_result, missing_result, test_result
 
 READY, END = "ready", "the end"  # verdicts that show how far the kernel got
@@ -28,7 +29,7 @@ SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
 
 
 def mark_sheet(
-    key: ImportedKey, sheet: Sheet, launcher: Launcher, notebook: Notebook, files: dict[str, bytes]
+    key: ImportedKey, sheet: ExerciseSheet, launcher: Launcher, notebook: Notebook, files: dict[str, bytes]
 ) -> tuple[list[QuestionResult], Run, list[str]]:
     """Leaves in `notebook` the cells as they ran. `files` are the student's own."""
     if missing := missing_packages(key):
@@ -67,7 +68,7 @@ def mark_sheet(
     return results, run, said + notes
 
 
-def missing_sheet(key: ImportedKey, sheet: Sheet) -> list[QuestionResult]:
+def missing_sheet(key: ImportedKey, sheet: ExerciseSheet) -> list[QuestionResult]:
     tests = {test.name: test for test in key.questions}
     return [
         missing_result(tests[name], sheet.name) if name in tests else manual_result(name, *key.written[name], [])
@@ -75,7 +76,7 @@ def missing_sheet(key: ImportedKey, sheet: Sheet) -> list[QuestionResult]:
     ]
 
 
-def questions_of(key: ImportedKey, sheet: Sheet) -> list[str]:
+def questions_of(key: ImportedKey, sheet: ExerciseSheet) -> list[str]:
     """Automatic questions first, as in any exercise."""
     names = [*(test.name for test in key.questions), *key.written]
     own = {slot.question for slot in sheet.slots} if len(key.sheets) > 1 else names
@@ -99,13 +100,15 @@ def is_installed(module: str) -> bool:
         return False
 
 
-def _answer(sheet: Sheet, alignment: Alignment, name: str) -> list[Cell]:
+def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]:
     """A task has no cell of its own, so where none follows it, all of the student's cells are shown."""
     is_task = any(slot.role == "task" and slot.question == name for slot in sheet.slots)
     return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
 
 
-def _programme(key: ImportedKey, sheet: Sheet, steps: list[Step]) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
+def _programme(
+    key: ImportedKey, sheet: ExerciseSheet, steps: list[NotebookStep]
+) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
     """The cells to send. The student's are labelled by their place on the feedback page."""
     cells: list[Cell] = []
     orders: dict[int, dict[str, Any]] = {}

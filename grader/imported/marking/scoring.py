@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ..judge import written_result
-from ..notebook.model import Cell
-from ..result import QuestionResult
-from ..text import count, fenced, printable, shorten
-from .key import Case, Test
+from ...judge import written_result
+from ...notebook.model import Cell
+from ...result import QuestionResult
+from ...text import count, printable, shorten
+from ..cells import as_markdown
+from ..key import Case, Test
 
 
 class Verdict(BaseModel):
@@ -79,10 +80,6 @@ def missing_result(test: Test, notebook: str) -> QuestionResult:
 def manual_result(name: str, title: str, points: float, cells: Sequence[Cell]) -> QuestionResult:
     result = written_result(name, title, points, "\n\n".join(map(as_markdown, cells)) or None)
     return result if cells else result.model_copy(update={"message": "No answer was found."})
-
-
-def as_markdown(cell: Cell) -> str:
-    return fenced(cell.source.strip(), "python") if cell.kind == "code" else cell.source.strip()
 
 
 def _earned(case: Case, verdict: Verdict) -> float:

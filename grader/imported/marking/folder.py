@@ -2,15 +2,15 @@
 
 import re
 
-from .code import defined_names
-from .key import ImportedKey, Sheet
+from ..code import defined_names
+from ..key import ExerciseSheet, ImportedKey
 
 # Python imports a package or a compiled file in place of a module of the same name.
 _STANDS_FOR = re.compile(r"(/__init__\.pyc?|\.[\w.-]*(so|pyd))$")
 _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # as a browser or a platform adds it
 
 
-def lay_files(key: ImportedKey, sheet: Sheet, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+def lay_files(key: ImportedKey, sheet: ExerciseSheet, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
     """The files, and a note on each of the student's `own` that is missing or was replaced."""
     given = {name: data for name, data in key.files.items() if name not in sheet.makes}
     fixed = {name: data for name, data in given.items() if name not in key.editable}

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..errors import UserError
-from ..kernel.inside.imported_tests.cases import Code, run_case
-from ..result import QuestionResult
-from .key import ImportedKey
+from ...errors import UserError
+from ...kernel.inside.imported_tests.cases import Code, run_case
+from ...result import QuestionResult
+from ..key import ImportedKey
 from .scoring import labels, test_result
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from .nbgrader.config import Config
-from .otter import lines as otter_lines
+from ..nbgrader.config import Config
+from ..otter import lines as otter_lines
 
 _LONE = re.compile(r"\s*#+ ?SOLUTION\W*")  # says that a solution follows, but not where it ends
 _TRAILING = re.compile(r"^\s*[^#\s].*# ?SOLUTION( NO PROMPT)?\s*$", re.M)

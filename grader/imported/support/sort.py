@@ -3,20 +3,22 @@
 import re
 from collections.abc import Collection, Iterable
 
-from ..notebook.model import Notebook
-from ..notebook.work import parse
-from .blanks import blank_module
-from .clues import Clues, as_text, mentions
+from ...notebook.model import Notebook
+from ...notebook.work import parse
+from ..blanks import blank_module
+from ..nbgrader.config import Config
+from ..source import TELLING_NAME, SourceAssignment, linked_files, mentions
+from .clues import Clues, as_text
 from .editable import CHECKER, asked_modules
 from .markers import Markers
-from .nbgrader.config import Config
-from .source import TELLING_NAME, Assignment, linked_files
 
 _TO_WRITE = re.compile(r"^[ \t]*(#|--|//)+ *YOUR CODE HERE", re.M | re.I)
 _REWRITTEN = (".ipynb", ".html", ".htm")  # their text is not their bytes, so no lines can be taken out
 
 
-def sort_files(assignment: Assignment, config: Config, editable: list[str] | None, public: Collection[str]) -> None:
+def sort_files(
+    assignment: SourceAssignment, config: Config, editable: list[str] | None, public: Collection[str]
+) -> None:
     """`editable`, if given, overrules our own reading. The `public` files are released but for marked lines."""
     key, files = assignment.key, _Files(assignment, config, public)
     marked = [name for name in key.files if files.strip(name) and not files.clues.is_for_staff(name)]
@@ -38,7 +40,7 @@ def sort_files(assignment: Assignment, config: Config, editable: list[str] | Non
 
 
 class _Files:
-    def __init__(self, assignment: Assignment, config: Config, public: Collection[str]) -> None:
+    def __init__(self, assignment: SourceAssignment, config: Config, public: Collection[str]) -> None:
         self.assignment, self.key, self.config, self.public = assignment, assignment.key, config, public
         self.clues, self.markers = Clues(assignment), Markers(config)
         self.notes = assignment.starter_notes

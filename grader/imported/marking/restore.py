@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..notebook.model import Cell
-from ..text import shorten
-from .align import Alignment, has_tag, tagged
+from ...notebook.model import Cell
+from ...text import shorten
+from ..cells import has_tag, tagged
+from .align import Alignment
 
 
 @dataclass
-class Step:
+class NotebookStep:
     cell: Cell | None  # what the feedback page shows
     test: str = ""  # the question whose test cell runs here
     checks: tuple[str, ...] = ()  # Otter's tests that run here
@@ -18,21 +19,21 @@ class Step:
     unanswered: list[str] = field(default_factory=list)  # the names that an untouched answer cell was to define
 
 
-def restore(alignment: Alignment) -> tuple[list[Step], list[str]]:
+def restore(alignment: Alignment) -> tuple[list[NotebookStep], list[str]]:
     """The steps to run, and a note on each cell that was put back."""
     cells, found = alignment.cells, alignment.found
     # Sorted by (cell, 0) for a student's cell, and (cell, 1 + slot) for what goes below it.
-    steps = {(at, 0): Step(cell, skipped=_is_skipped(cell), at=at) for at, cell in enumerate(cells)}
+    steps = {(at, 0): NotebookStep(cell, skipped=_is_skipped(cell), at=at) for at, cell in enumerate(cells)}
     for index, cell in enumerate(cells):
         if checks := _checks(cell):
-            steps[index, 1 + len(alignment.slots)] = Step(None, checks=checks)
+            steps[index, 1 + len(alignment.slots)] = NotebookStep(None, checks=checks)
     placed = {name for step in steps.values() for name in step.checks}
     notes, floor, last = [], (-1, 0), -1
     for number, slot in enumerate(alignment.slots):
         start, end = alignment.gap(number)
         at = found.get(number)
         if checks := tuple(name for name in slot.checks if name not in placed):
-            steps[end - 1, 1 + number] = Step(None, checks=checks)
+            steps[end - 1, 1 + number] = NotebookStep(None, checks=checks)
         if slot.role in ("answer", "manual") and at is not None and number in alignment.pinned and slot.kind == "code":
             steps[at, 0].cell = replace(cells[at], kind="code")
         if slot.role not in ("test", "locked") or slot.kind != "code":
@@ -50,7 +51,7 @@ def restore(alignment: Alignment) -> tuple[list[Step], list[str]]:
             if place[1] == 0:
                 del steps[place]
             place = (floor[0], 1 + number)
-        steps[place] = Step(Cell("code", slot.source), slot.question, at=-1 if place[1] else place[0])
+        steps[place] = NotebookStep(Cell("code", slot.source), slot.question, at=-1 if place[1] else place[0])
         floor, last = max(floor, place) if slot.role == "locked" else floor, place[0]
     return [steps[place] for place in sorted(steps)], notes
 

@@ -5,18 +5,18 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from ..notebook.analysis import binds, changes, is_stub, root
-from ..notebook.work import parse_cell
+from ...notebook.analysis import binds, changes, is_stub, root
+from ...notebook.work import parse_cell
+from ..code import is_blank, is_literal, is_placeholder, tree
+from ..key import Slot
 from .align import Alignment
-from .code import is_blank, is_literal, is_placeholder, tree
-from .key import Slot
-from .restore import Step
+from .restore import NotebookStep
 
 GROWS = ("append", "extend", "insert", "add", "update")
 _TAKES_ALL = re.compile(r"^(?:%run +|from +(?=\S+ +import +\*))([\w.]+?)(?:\.py)?(?!\S)", re.M)  # of a module's names
 
 
-def skip_leftovers(alignment: Alignment, steps: Sequence[Step], modules: Mapping[str, set[str]]) -> None:
+def skip_leftovers(alignment: Alignment, steps: Sequence[NotebookStep], modules: Mapping[str, set[str]]) -> None:
     """Sets each step's `source` and `unanswered`. What is imported answers a task only from the student's `modules`."""
     slots = alignment.slots
     tasks = {number: slot for number, slot in enumerate(slots) if slot.role in ("answer", "manual")}

@@ -3,13 +3,12 @@
 import html
 import posixpath
 import re
-from urllib.parse import unquote
 
-from ..errors import Unreadable
-from ..limits import MB
-from ..notebook.read import read
-from ..notebook.work import code
-from .source import TELLING_NAME, Assignment
+from ...errors import Unreadable
+from ...limits import MB
+from ...notebook.read import read
+from ...notebook.work import code
+from ..source import TELLING_NAME, SourceAssignment, mentions
 
 MOST_TEXT = 8 * MB  # a larger file is data
 SHORTEST_ANSWER = 8  # characters; a shorter one may turn up anywhere
@@ -17,7 +16,7 @@ DOCUMENTS = (".py", ".ipynb", ".md", ".qmd", ".Rmd", ".html", ".pdf", ".tex", "~
 
 
 class Clues:
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: SourceAssignment) -> None:
         self.key = key = assignment.key
         self.texts = {name: as_text(name, data) for name, data in key.files.items()}
         cases = [case for test in key.questions for case in test.cases]
@@ -82,15 +81,6 @@ class Clues:
     def _add(self, answer: set[str]) -> None:
         lines = {line for line in answer if not line.startswith(("import", "from"))}
         self.answers += [lines] if sum(map(len, lines)) >= SHORTEST_ANSWER else []
-
-
-def mentions(text: str, name: str) -> bool:
-    """Whether text or code names the file, or imports it."""
-    base = posixpath.basename(name)
-    if base in (text := unquote(text)) and re.search(rf"(?<![\w.-]){re.escape(base)}(?![\w-])", text):
-        return True
-    module = re.escape(posixpath.basename(name.removesuffix(".py").removesuffix("/__init__")))
-    return name.endswith(".py") and bool(re.search(rf"(^\W*(import|from)|%run) [\w., ]*\b{module}\b", text, re.M))
 
 
 def as_text(name: str, data: bytes) -> str:

@@ -6,18 +6,18 @@ Headers, imports, file names, cell ids and names such as `q1` recur all through 
 import re
 from itertools import pairwise
 
-from ..notebook.choose import label
-from ..notebook.model import Notebook
-from ..notebook.work import assigned, code, defined, imported
-from ..text import shorten
-from .align import GENERIC, plain, tagged
-from .key import ImportedKey, Sheet
+from ...notebook.choose import label
+from ...notebook.model import Notebook
+from ...notebook.work import assigned, code, defined, imported
+from ...text import shorten
+from ..cells import GENERIC, plain, tagged
+from ..key import ExerciseSheet, ImportedKey
 
 LESSON = 3  # a notebook with this many cells that are not the assignment's has a subject of its own
 SHORT = 2  # a name or two of this length, such as `x` and `df`, are in any notebook
 
 
-def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
+def why_foreign(key: ImportedKey, sheet: ExerciseSheet, notebook: Notebook) -> str:
     """Why the notebook is no attempt at this sheet, or nothing if it is one."""
     tasks, texts = _tasks(sheet), {plain(cell.source) for cell in notebook.cells}
     asked = {name for slot in sheet.slots if slot.role == "answer" for name in slot.defines}
@@ -43,7 +43,7 @@ def why_foreign(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> str:
     return "" if (has_some and len(own) < LESSON) or not (asked or tasks) else "it has none of its tasks"
 
 
-def _tasks(sheet: Sheet) -> set[str]:
+def _tasks(sheet: ExerciseSheet) -> set[str]:
     """The tests and the prompts; of a notebook without any, all its cells."""
     slots = [slot for slot in sheet.slots if slot.role in ("test", "task")]
     slots += [

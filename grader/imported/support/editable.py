@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from ..notebook.analysis import IMPORTS, binds, uses
-from .code import imports_anywhere, is_blank, tree
-from .key import ImportedKey, Slot, Test
+from ...notebook.analysis import IMPORTS, binds, uses
+from ..code import imports_anywhere, is_blank, tree
+from ..key import ImportedKey, Slot, Test
 
 _VERB = r"\b(?:write|rewrite|implement|complete|edit|fill|fix|finish|modify|define|change|debug|put(?= your))\b"
 _FILLER = (

@@ -4,51 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..notebook.model import Cell, Notebook
-from ..notebook.work import assigned, defined
-from .key import Sheet, Slot
+from ...notebook.model import Cell, Notebook
+from ...notebook.work import assigned, defined
+from ..cells import own_text, plain, tagged
+from ..key import ExerciseSheet, Slot
 
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0
-PLACEHOLDER = "_Type your answer here, replacing this text._"
-GENERIC = re.compile(  # text that any assignment may have
-    r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+"
-    r"|\W*(?i:question|exercise|problem|task|part)[\W\d]*\w?\W*|\w+\.check\w*\([^()]*\)"
-)
-_FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
-_OTTERS = re.compile(
-    r"(# Initialize Otter|## Submission Make sure|--- To double-check your work).*|(#[^=]*)?grader\.\w+\([^()]*\)"
-)
-
-
-def tagged(cell: Cell, tool: str, name: str) -> Any:
-    entry = cell.metadata.get(tool)
-    return entry.get(name) if isinstance(entry, dict) else None
-
-
-def has_tag(cell: Cell, tag: str) -> bool:
-    return isinstance(tags := cell.metadata.get("tags"), list) and tag in tags
-
-
-def plain(source: str) -> str:
-    """Text without its layout."""
-    return " ".join(_FURNITURE.sub("", source).split())
-
-
-def divider(name: str) -> str:
-    """The cell above each notebook, where several are joined in one file."""
-    return f"<!-- notebook: {name} -->\n# {name}\n\n*Keep this cell. Each part is run by itself.*"
-
-
-def own_text(sheet: Sheet, cells: Sequence[Cell]) -> list[str]:
-    """The text of each cell; empty for one that was handed out, by the instructor, by Otter or by us."""
-    given = {PLACEHOLDER, plain(divider(sheet.name)), *(plain(slot.source) for slot in sheet.slots)}
-    texts = [plain(cell.source) for cell in cells]
-    return ["" if text in given or _OTTERS.fullmatch(text) else text for text in texts]
 
 
 class Alignment:
-    def __init__(self, sheet: Sheet, cells: Sequence[Cell]) -> None:
+    def __init__(self, sheet: ExerciseSheet, cells: Sequence[Cell]) -> None:
         self.slots, self.cells = sheet.slots, cells
         self.texts = [plain(cell.source) for cell in cells]
         self.written = own_text(sheet, cells)

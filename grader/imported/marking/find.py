@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ..errors import Unreadable
-from ..notebook.model import Cell, Notebook
-from ..notebook.read import TEXT_SUFFIXES, is_notebook_name, read
-from ..notebook.work import assigned, defined, imported
-from ..text import shorten
-from .align import GENERIC, divider, own_text, plain, tagged
+from ...errors import Unreadable
+from ...notebook.model import Cell, Notebook
+from ...notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from ...notebook.work import assigned, defined, imported
+from ...text import shorten
+from ..cells import GENERIC, divider, own_text, plain, tagged
+from ..key import ExerciseSheet, ImportedKey
 from .belonging import why_foreign
-from .key import ImportedKey, Sheet
 
 SCRATCH = 0.25  # a notebook with less of the assignment than this, next to another, is not the answer
 _DIVIDER = re.compile(r"<!-- notebook: (.+?) -->")
@@ -74,7 +74,7 @@ def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook
         yield name, Notebook(notebook.name, notebook.cells[at if number else 0 : ends[number]], notebook.metadata)
 
 
-def _evidence(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> tuple[float, bool, bool]:
+def _evidence(key: ImportedKey, sheet: ExerciseSheet, notebook: Notebook) -> tuple[float, bool, bool]:
     """The share of the sheet that the notebook has, whether it bears its name, and whether tests would find a name."""
     names = defined(notebook) | assigned(notebook) | imported(notebook)
     ids = {str(tagged(cell, "nbgrader", "grade_id")) for cell in notebook.cells}
@@ -84,15 +84,15 @@ def _evidence(key: ImportedKey, sheet: Sheet, notebook: Notebook) -> tuple[float
     return hits / (1 + len(sheet.slots)), _is_named(sheet, notebook), not key.names or not names.isdisjoint(key.names)
 
 
-def _is_named(sheet: Sheet, notebook: Notebook) -> bool:
+def _is_named(sheet: ExerciseSheet, notebook: Notebook) -> bool:
     return PurePosixPath(notebook.name).name.casefold() == sheet.name.casefold()
 
 
-def _work(sheet: Sheet, notebook: Notebook) -> set[str]:
+def _work(sheet: ExerciseSheet, notebook: Notebook) -> set[str]:
     return set(own_text(sheet, notebook.cells)) - {""}
 
 
-def _best(key: ImportedKey, sheet: Sheet, pool: list[Notebook]) -> Notebook:
+def _best(key: ImportedKey, sheet: ExerciseSheet, pool: list[Notebook]) -> Notebook:
     """The notebook that holds all the work, or else the one that bears the assignment's own name."""
     shares = [_evidence(key, sheet, notebook)[0] for notebook in pool]
     pool = [notebook for notebook, share in zip(pool, shares, strict=True) if share >= SCRATCH * max(shares)]
