@@ -40,6 +40,14 @@ def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[.
     """Mark a generator of checks as a question. Its name names the question, and its docstring is the title.
 
     It takes `nb` and, if its inputs vary, `rng`. A hidden question is left out of releases.
+
+    Example::
+
+        @question(points=2)
+        def median(nb, rng):
+            '''The middle value.'''
+            for size in (5, 9):
+                yield Close(nb.median(rng.normal(size=size)))
     """
 
     def mark(cases: Callable[..., Cases]) -> Question:
@@ -56,7 +64,15 @@ def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[.
 
 
 def mistake(*, of: str) -> Callable[[Any], Mistake]:
-    """Mark a wrong version of the solution's function, class, `Class.method` or variable. Its docstring is the hint."""
+    """Mark a wrong version of the solution's function, class, `Class.method` or variable. Its docstring is the hint.
+
+    Example::
+
+        @mistake(of="median")
+        def forgets_to_sort(values):
+            '''What order does a median assume?'''
+            return values[len(values) // 2]
+    """
 
     def mark(code: Any) -> Mistake:
         _require_new(code.__name__, Mistake)
@@ -68,7 +84,7 @@ def mistake(*, of: str) -> Callable[[Any], Mistake]:
 
 
 def _require_new(name: str, kind: type) -> None:
-    """A second definition of a name would replace the first without a word."""
+    """Refuses a second definition of a name, which would silently replace the first."""
     if isinstance(sys._getframe(2).f_globals.get(name), kind):
         raise ValueError(f"there is a {kind.__name__.lower()} named {name} already")
 

@@ -1,4 +1,4 @@
-"""Says which entry of an answer stands for which of the solution's. A check, its hints and its chart all ask here."""
+"""Matches each entry of an answer to one of the solution's. Checks, hints and charts all use this one matching."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,18 +22,18 @@ class Rules:
 
 @dataclass
 class Aligned:
-    """Columns of equal length, in the solution's order."""
+    """The answer and the solution's value as columns of equal length, with the rows in the solution's order."""
 
     rows: list[Any]  # what to call each row
     headings: list[Any] | None  # None for the one column of a Series, dict or list
     got: list[list[Any]]
     want: list[list[Any]]
     places: list[int]  # where each row is in the student's answer
-    in_order: bool = True  # or the order does not count
+    in_order: bool = True  # also true if the order does not count
 
 
 def align(got: Any, want: Any, rules: Rules, where: str = "") -> Aligned | Fault | None:
-    """A fault if the labels differ. None if there are none to go by, so that entries go by position."""
+    """The matched entries, or a fault if the labels differ. None means that entries are compared by position."""
     if isinstance(got, dict) and isinstance(want, dict) and got.keys() == want.keys() and not rules.ordered:
         places = {key: place for place, key in enumerate(got)}
         given, wanted = same_times([got[key] for key in want], list(want.values()))
@@ -46,13 +46,13 @@ def align(got: Any, want: Any, rules: Rules, where: str = "") -> Aligned | Fault
 
 
 def _sequences(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault | None:
-    """A list or array, and another or a table."""
+    """Aligns two lists or arrays, or one of those with a table."""
     table = next((read(it, it) for it in (got, want) if isinstance(it, Table)), None)
     if table is None and rules.ordered is not False:
         return None
     given, wanted = list(as_sequence(got)), list(as_sequence(want))
     keys = table.keys if table else []
-    # Names have no order of their own, so a position cannot stand for one.
+    # An answer without labels cannot match labels that are names, since names have no order.
     for key in keys if isinstance(want, Table) else []:
         if key.name is not None and any(isinstance(it, str) for it in key.values):
             return Fault("keys", f"Your answer{where} has no labels, but should be labelled by {show(key.name, 80)}.")
@@ -101,7 +101,7 @@ def _wrong_columns(extra: list[Column], missing: list[Column], where: str) -> Fa
 
 
 def _by_number(numbers: Pair, values: Pair, rules: Rules) -> bool:
-    """Whether the row numbers of a Series say which row a value belongs to. If not, they were just kept or reset."""
+    """Whether a Series' row numbers identify its rows, and are not just left over from filtering or a reset."""
     (mine, theirs), (given, wanted) = numbers, values
     resets = mine.is_reset + theirs.is_reset
     same_column = wanted.name is not None and given.name == wanted.name  # both were taken from a DataFrame
@@ -126,7 +126,7 @@ def _rows(got: Columns, want: Columns, pairs: list[Pair], rules: Rules, where: s
     if rules.sparse and keys and want.is_series:
         _add_zeros(mine, theirs, given[0], wanted[0])
     found = _paired(mine, theirs, given, wanted, rules)
-    if len(found) < len(theirs):  # what is left is wrong: pair it up so as to say how
+    if len(found) < len(theirs):  # the remaining rows are wrong: pair them by label, so the message can say how
         spare, lacking = _unpaired(found, len(mine), len(theirs))
         more = pair_equal([mine[it] for it in spare], [theirs[it] for it in lacking])
         found |= {lacking[row]: spare[place] for row, place in more.items()}

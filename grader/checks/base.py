@@ -32,6 +32,8 @@ class Fault:
 
 @dataclass
 class Check:
+    """One case of a question. A subclass adds its options as fields, and implements `judge`."""
+
     subject: Any  # something recorded on `nb`, or a list, tuple or dict of such things
     _: KW_ONLY
     part: str = ""  # a question's points are shared equally among its parts
@@ -44,13 +46,14 @@ class Check:
     call: str = field(default="", init=False)
     line: int = field(default=0, init=False)
     of_variable: bool = field(default=False, init=False)  # the subject is one name of the notebook
-    alarm: float = field(default=0.0, init=False)  # the most often that right random code may fail
+    alarm: float = field(default=0.0, init=False)  # the probability with which right random code may fail
 
     observes: ClassVar[Keep] = "value"
     is_random: ClassVar[bool] = False
     takes_errors: ClassVar[bool] = False
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        """Why the student's value is wrong, or None if it is right."""
         raise NotImplementedError
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
@@ -90,6 +93,7 @@ class Check:
         return next(failures, None) or _fill(self.subject, answers.__getitem__)
 
     def verdict(self, answers: list[Any], key: list[Any]) -> Fault | None:
+        """Judges the case, given the student's and the solution's answers to every step of the plan."""
         got = self.value(answers)
         if isinstance(got, Failure) and not self.takes_errors:
             return failed(got)
@@ -97,6 +101,7 @@ class Check:
             return self.judge(got, self.value(key))
 
     def counts(self, answers: list[Any], key: list[Any]) -> bool:
+        """Whether the case applies to this student, going by `given` and `unless`."""
         if self.unless and self.unless.verdict(answers, key) is None:
             return False
         return self.given is None or self.given.verdict(answers, key) is None
@@ -122,7 +127,7 @@ def failed(failure: Failure) -> Fault:
 
 
 def trace(role: Any, style: Any, x: Any, y: Any) -> Trace:
-    """A series for a picture, thinned, and without what cannot be drawn."""
+    """A series for a chart, with at most MOST_POINTS points and none that cannot be drawn."""
     points = np.column_stack([x, y]).astype(float)
     points = points[(np.abs(points) < 1e100).all(axis=1)]
     if len(points) > MOST_POINTS:

@@ -11,11 +11,11 @@ from .base import Check, Fault, trace
 from .data import as_reals, show
 from .values import wrong_shape
 
-UNCANNY = 1e-11  # far below any alarm, since the shares of one call may have come from one seed
+TOO_EXACT = 1e-11  # the level of the test for unsimulated shares; tiny, since one call's shares may come from one seed
 
 
 def judge_counts(rows: list[np.ndarray], table: dict[str, Any], alarm: float) -> Fault | None:
-    """Two tests of tallies, each allowed half of `alarm`."""
+    """Tests that the counts fit the distribution, and not too well. Each test gets half of the false-alarm rate."""
     counts, chances = np.sum(rows, axis=0), table["chances"]
     if law.fit(counts, chances) < alarm / 2:
         worst = int(law.binomial_test(counts, counts.sum(), chances).argmin())
@@ -40,7 +40,14 @@ def chart_counts(counts: np.ndarray, table: dict[str, Any]) -> Chart:
 
 @dataclass
 class DrawnFrom(Check):
-    """Independent draws from `distribution`: one sequence, or a list of calls that must each give a fresh one."""
+    """Independent draws from `distribution`: one sequence, or a list of calls that must each give a fresh one.
+
+    Example::
+
+        @question()
+        def roll(nb):
+            yield DrawnFrom(nb.roll(1000), {face: 1 / 6 for face in range(1, 7)})
+    """
 
     distribution: Any  # a frozen scipy.stats distribution, or {value: probability}
     is_random: ClassVar[bool] = True
@@ -59,7 +66,7 @@ class DrawnFrom(Check):
         return self.judge_draws(draws) if draws.size else None
 
     def judge_draws(self, draws: np.ndarray) -> Fault | None:
-        """Half of the false alarms go to the tallies, and a quarter to each test of independence."""
+        """Half of the false-alarm rate goes to the test of the counts, and a quarter to each test of independence."""
         table, rows = self.distribution, draws.reshape(-1, draws.shape[-1] if draws.ndim else 1)
         if not (possible := law.possible(table, rows)).all():
             return Fault("impossible", f"The draws include {show(rows[~possible][0])}, which cannot happen.")
@@ -100,7 +107,14 @@ class DrawnFrom(Check):
 
 @dataclass
 class Share(Check):
-    """The share of `of` independent trials that succeed, each with probability `chance`; or a sequence of shares."""
+    """The share of `of` independent trials that succeed, each with probability `chance`; or a sequence of shares.
+
+    Example::
+
+        @question()
+        def sixes(nb):
+            yield Share(nb.share_of_sixes(1000), of=1000, chance=1 / 6)
+    """
 
     of: Any
     chance: Any
@@ -118,9 +132,9 @@ class Share(Check):
             if abs(hits - round(hits)) > 1e-6 * max(1, hits):
                 kind = "theory" if np.allclose(shares, self.chance, rtol=1e-6) else "fractional"
                 return Fault(kind, f"{name} is not a whole number of trials out of {trials:,}.")
-            if law.binomial_test(round(hits), trials, chance) < (self.alarm - UNCANNY) / cases.size:
+            if law.binomial_test(round(hits), trials, chance) < (self.alarm - TOO_EXACT) / cases.size:
                 return Fault("law", f"{name} is too far from {chance:.4g} to be chance, with {trials:,} trials.")
-        if law.nearness((shares * self.of).round(), self.of, self.chance) < UNCANNY:
+        if law.nearness((shares * self.of).round(), self.of, self.chance) < TOO_EXACT:
             return Fault("theory", "Every share is the exact probability, rounded to a whole number of trials.")
         return None
 

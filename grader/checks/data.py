@@ -103,7 +103,7 @@ def describe(value: Any) -> str:
 
 
 def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> str:
-    """Much as Python writes it, with long containers cut short."""
+    """The value much as Python writes it, with long containers cut short."""
 
     def many(items: Any, size: int, room: int, pair: bool = False) -> str:
         texts: list[str] = []

@@ -21,7 +21,7 @@ MOST_GROUPS = 100
 @dataclass(frozen=True)
 class Panel:
     number: int
-    x: Axis | None = None  # None in a released key that has no notes
+    x: Axis | None = None  # None in a released key that holds no details of axes
     y: Axis | None = None
     title: str = ""
     summarised: bool = False  # its boxes were worked out from data, and not given as five numbers
@@ -35,8 +35,8 @@ class Shape:
     colours: np.ndarray  # one for each point
     names: dict[int, str] = field(default_factory=dict)  # what the legend calls its colours
     lying: bool = False  # `points` holds (y, x)
-    aid: bool = False  # it is no data, but the caps of error bars or the base of stems
-    scatter: bool = False  # a solution's markers that no other style can stand for
+    aid: bool = False  # a helper line and not data: the caps of error bars, or the base of stems
+    scatter: bool = False  # the solution's markers, where a line or bars would not do instead
 
     @property
     def doubles_back(self) -> bool:
@@ -104,7 +104,7 @@ def changed(drawing: Any, change: Callable[[np.ndarray], np.ndarray]) -> list[An
 
 
 def standing(shape: Shape) -> Shape:
-    """With its places first, if they are named along y, as in a dot plot."""
+    """The shape with x and y swapped if its categories are named along y, as in a dot plot."""
     x, y = shape.panel.x, shape.panel.y
     if shape.kind != "bars" and x and y and y.has_categories and not x.names:
         return replace(shape, points=shape.points[:, ::-1], lying=True)
@@ -135,7 +135,7 @@ def plain_series(drawing: Any) -> list[np.ndarray]:
 
 
 def all_series(drawing: Any) -> Iterator[np.ndarray]:
-    """Every reading of two points or more: where it is drawn, and where its tick labels put it."""
+    """The points of each series of two or more: as drawn, and again where its tick labels put it."""
     for shape in readings(drawing):
         if len(shape.points) > 1:
             yield tidy(shape.points)
@@ -144,7 +144,7 @@ def all_series(drawing: Any) -> Iterator[np.ndarray]:
 
 
 def readings(drawing: Any) -> Iterator[Shape]:
-    """Every reading of the drawing as a series. The plainest come first, and are usually all that is needed."""
+    """Every way to read series out of the drawing. The simplest come first, and are usually all that is needed."""
     found = []
     for shape in map(finite, _readings(shapes(drawing))):
         if len(shape.points):
@@ -178,7 +178,7 @@ def _readings(drawn: list[Shape]) -> Iterator[Shape]:
 
 
 def _regrouped(parts: list[Shape]) -> Iterator[Shape]:
-    """Markers or bars by colour and all together, where no one artist holds just those."""
+    """Markers or bars grouped by colour, and all together, where no single artist holds just that group."""
     whole, known = joined(parts), {part.points.tobytes() for part in parts}
     groups = [whole, *whole.by_colour(), *(group for part in parts for group in part.by_colour())]
     if len(parts) > 2:  # the last may be something else, such as the groups' centres
@@ -190,13 +190,14 @@ def _regrouped(parts: list[Shape]) -> Iterator[Shape]:
 
 
 def _layers(shape: Shape) -> list[Shape]:
-    """The series that one artist holds on a common grid."""
+    """Splits an artist that holds several series on the same x values into those series."""
     counts, order = np.unique(shape.points[:, 0], return_counts=True)[1], shape.points[:, 0].argsort(kind="stable")
     several = len(counts) > 1 and 1 < counts[0] <= MOST_LAYERS and (counts == counts[0]).all()
     return [shape.part(order[layer :: counts[0]]) for layer in range(counts[0])] if several else []
 
 
 def tidy(points: np.ndarray) -> np.ndarray:
+    """The finite points, sorted by x."""
     points = points[np.isfinite(points).all(axis=1)]
     return points[points[:, 0].argsort(kind="stable")]
 

@@ -1,4 +1,4 @@
-"""Applies a rule in a confined process. A key that merely lies beside a notebook may be the student's own making."""
+"""Runs a `Satisfies` rule in a confined process, since a key found beside a notebook may be the student's own."""
 
 import atexit
 import json
@@ -31,7 +31,7 @@ def apply_confined(source: str, answer: Any, facts: Any) -> Any:
 
 @cache
 def _process(owner: int) -> subprocess.Popen[str]:
-    """One for each process that judges. It ends when its input closes."""
+    """The confined process for the judging process whose id is `owner`. It ends when its input closes."""
     folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
     atexit.register(remove, folder)
     (folder / "own").mkdir()

@@ -13,7 +13,7 @@ ANY, FIGURE = "an answer", "a figure"
 
 
 def form_of(value: Any) -> str:
-    """What may be told of a secret. Not its length, which may be the very thing that was asked."""
+    """The sort of a secret value, which students may know. It omits the length, which may be what was asked."""
     if as_number(value) is not None:
         return "True or False" if isinstance(value, bool) else "a single number"
     if isinstance(value, str):

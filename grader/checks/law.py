@@ -1,7 +1,9 @@
 """Exact tests of whether draws follow a distribution.
 
-Every p-value here is exact or too large, never too small: right draws give one below x with probability at most x.
-A test of m p-values multiplies the least by m (Bonferroni), which keeps that bound however they depend on each other.
+A `law` is a distribution as `tabulate` returns it.
+
+Every p-value here is exact or too large, never too small: right draws give one below x with probability at most x. A
+test of m p-values multiplies the least by m (Bonferroni), which keeps that bound however they depend on each other.
 """
 
 from collections.abc import Mapping
@@ -67,7 +69,7 @@ def fit(counts: np.ndarray, chances: np.ndarray) -> float:
 
 
 def agreement(first: np.ndarray, second: np.ndarray, chances: np.ndarray) -> float:
-    """Tests how often pairs of draws, no draw in two pairs, share a cell."""
+    """The p-value of how often paired draws fall in the same cell. No draw may be in two pairs."""
     return float(binomial_test((first == second).sum(), first.size, (chances**2).sum()))
 
 

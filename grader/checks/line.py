@@ -10,7 +10,14 @@ from .series import Series
 
 @dataclass
 class Line(Series):
-    """The solution's straight line is drawn through any two or more of its points, over at least half of its range."""
+    """The call draws the solution's straight line, through two or more points and over half of its range or more.
+
+    Example::
+
+        @question()
+        def fit_plot(nb, rng):
+            yield Line(nb.plot_fit(range(10), rng.normal(size=10)))
+    """
 
     style: ClassVar[str] = "line"
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class _Same:
-    """Holds on to its value, so that no other can take its id."""
+class _ByIdentity:
+    """Compares by identity. It keeps its value alive, so that no other object can get the same id."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
@@ -17,7 +17,7 @@ class _Same:
         return id(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.value is self.value
+        return isinstance(other, _ByIdentity) and other.value is self.value
 
 
 def remembered(most: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -25,6 +25,6 @@ def remembered(most: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
 
     def decorate(function: Callable[..., T]) -> Callable[..., T]:
         cached = lru_cache(most)(lambda first, *rest: function(first.value, *rest))
-        return wraps(function)(lambda first, *rest: cached(_Same(first), *rest))
+        return wraps(function)(lambda first, *rest: cached(_ByIdentity(first), *rest))
 
     return decorate

@@ -10,11 +10,11 @@ from ..protocol.times import Time
 from .data import is_missing
 
 Agree = Callable[[list[Any], list[Any]], bool]  # whether two columns hold the same values, in the same order
-TELLING_TIES = 4  # so many ties, all in order by a second column, show that the solution sorted by that too
+TELLING_TIES = 4  # this many ties, all in order by a second column, show that the solution sorted by that too
 
 
 def is_in_order(same_labels: bool, given: list[Any], wanted: list[Any], agree: Agree) -> bool:
-    """Where the solution is sorted by a column, rows that tie in it may come in any order."""
+    """Whether the rows are in the solution's order. If that is sorted by a column, ties may come in any order."""
     sorted_by = [at for at, column in enumerate(wanted) if is_sorted(column)]
     if not sorted_by:
         return same_labels and all(map(agree, given, wanted))

@@ -18,7 +18,14 @@ from .series import MISNAMED, NOTHING, Plot, Series, aligned, same_way
 
 @dataclass
 class Points(Series):
-    """The solution's points are drawn, and no others: under their names, or within half a step of their x."""
+    """The call draws the solution's points and no others: under their names, or within half a step of their x.
+
+    Example::
+
+        @question()
+        def bar_chart(nb):
+            yield Points(nb.plot_counts(["cat", "dog", "dog"]))
+    """
 
     by_position: bool = False  # x may also count 0, 1, 2, ... or 1, 2, 3, ...
     rel: float = 1e-5
@@ -42,12 +49,12 @@ class Points(Series):
                 extra = ~used & ((drawn[:, 1] != 0) | want.scatter)
                 if loose:
                     extra &= _beyond(drawn, points)
-                if not extra.any() or want.axis is None:  # a released key without notes may be thinned
+                if not extra.any() or want.axis is None:  # a released key without axes may hold only some points
                     return True
         return False
 
     def _same_straight_line(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        """It looks the same through whichever of its points it is drawn, if it has the same ends."""
+        """Whether both are the same straight line with the same ends, through whichever points it was drawn."""
         (x0, y0), (x1, y1) = want[0], want[-1]
         if x0 == x1 or len(mine) < 2 or np.abs(mine[[0, -1], 0] - (x0, x1)).max() > 0.01 * (x1 - x0):
             return False
@@ -56,7 +63,7 @@ class Points(Series):
         return bool((np.abs(y0 + (y1 - y0) * (x - x0) / (x1 - x0) - y) <= allowed).all())
 
     def _used(self, mine: np.ndarray, want: np.ndarray, bars: bool = False) -> np.ndarray | None:
-        """Which of the drawn points are wanted ones, or None if one is lacking. Bars of no length may be."""
+        """Which drawn points are wanted ones, or None if a wanted one is missing. A bar of length 0 may be missing."""
         x, y = want.T
         allowed, gaps = np.maximum(self.rel * np.abs(y), self.abs), np.diff(np.unique(x))
         reach = np.maximum(0.5001 * (gaps.min() if gaps.size else 1e-6), self.rel * np.minimum(np.abs(x), np.ptp(x)))
@@ -102,7 +109,7 @@ class Points(Series):
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        # A mistake that only leaves points out is no match for a plot that has more of them.
+        # A known mistake that only leaves points out does not match a plot that has more points than it.
         if not super().alike(got, other, expected):
             return False
         mine, theirs, right = (set(map(len, it)) for it in (all_series(got), self.wanted(other), self.wanted(expected)))
@@ -115,7 +122,7 @@ class Points(Series):
 
 
 def _style_serves(mine: Shape, want: Shape) -> bool:
-    """Only markers show a scatter. Any style shows the graph of a function, but for a line that zigzags across it."""
+    """Whether the style will do. A scatter needs markers; otherwise anything will, except a line that zigzags."""
     if want.scatter:
         return mine.kind == "markers"
     return mine.kind != "line" or not mine.doubles_back or (want.kind == "line" and want.doubles_back)
@@ -132,7 +139,14 @@ def _beyond(mine: np.ndarray, want: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Curves(Series):
-    """Each of the solution's curves is drawn, on any grid that shows it. The solution's own grid must be fine."""
+    """The call draws each of the solution's curves, on any grid that shows it. The solution's own grid must be fine.
+
+    Example::
+
+        @question()
+        def wave_plot(nb, rng):
+            yield Curves(nb.plot_wave(rng.uniform(1, 3)))
+    """
 
     scales: tuple[float, ...] = (1.0,)  # the curve may be multiplied by any one of these
     points: int = 10  # the fewest that a curve may have
@@ -203,7 +217,14 @@ def _factor(drawn: np.ndarray, exact: np.ndarray, allowed: np.ndarray) -> float:
 
 @dataclass
 class Histogram(Plot):
-    """Some series shows the share of `of` independent draws from `distribution` that took each whole value."""
+    """The call draws the share of `of` independent draws from `distribution` that took each whole value.
+
+    Example::
+
+        @question()
+        def roll_plot(nb):
+            yield Histogram(nb.plot_rolls(1000), {face: 1 / 6 for face in range(1, 7)}, of=1000)
+    """
 
     distribution: Any
     of: int
@@ -213,7 +234,7 @@ class Histogram(Plot):
         self.distribution = law.tabulate(self.distribution)
 
     def tallies(self, got: Any, apart: bool = False) -> Iterator[np.ndarray]:
-        """Each way to read a series as counts. More readings can only help a right plot.
+        """Each way to read a series as counts. The plot passes if any one of them does.
 
         If each value was simulated `apart` from the others, the counts need not sum to the number of draws.
         """
@@ -244,7 +265,8 @@ class Histogram(Plot):
         mine, theirs = self.judge(got, expected), self.judge(other, expected)
         if mine and theirs and mine.kind == theirs.kind == "law":
             return law.same_law(next(self.tallies(got)), next(self.tallies(other)))
-        if mine and theirs and mine.kind == theirs.kind == "series":  # then only the very same values are telling
+        # Neither shows shares, so only equal values are a match.
+        if mine and theirs and mine.kind == theirs.kind == "series":
             same = Points(None)
             return len(plain_series(got)) == len(plain_series(other)) and not same.missing(got, other)
         return mine == theirs

@@ -17,7 +17,7 @@ APART = 2.0  # numbers that are more tolerances apart than this cannot agree
 
 
 def pair_rows(given: list[Row], wanted: list[Row], allowed: Allowed) -> dict[int, int]:
-    """For as many wanted rows as can have one, the position of a given row of its own that agrees with it."""
+    """Maps the position of each wanted row that has a match to that of its own matching given row."""
     if not given or not wanted:
         return {}
     forms, numbers = _tabulated([*given, *wanted], exact_integers=not allowed(np.array([float(HUGE)]))[0])
@@ -56,7 +56,7 @@ def pair_equal(given: list[Any], wanted: list[Any]) -> dict[int, int]:
 
 
 def _tabulated(rows: list[Row], exact_integers: bool) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, a code for all that must be equal, and its numbers, padded with zeros."""
+    """For each row, a code for its parts that must be exactly equal, and its numbers, padded with zeros."""
 
     def form(value: Any, numbers: list[float]) -> Any:
         if isinstance(value, str) or (exact_integers and type(value) is int and abs(value) >= HUGE):
@@ -83,7 +83,7 @@ def _tabulated(rows: list[Row], exact_integers: bool) -> tuple[np.ndarray, np.nd
 
 
 def _scaled(column: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which run of nearby numbers each is in, and its place on a scale whose unit is the tolerance."""
+    """For each number, its run of nearby numbers, and its place on a scale whose unit is the tolerance."""
     order = np.argsort(column)
     gaps = np.nan_to_num(np.diff(column[order]) / np.maximum(slack[order][1:], slack[order][:-1]))
     runs, places = np.zeros(len(column), int), np.zeros(len(column))
@@ -100,7 +100,7 @@ def _neighbours(points: np.ndarray, rows: np.ndarray, others: np.ndarray) -> tup
 
 
 def _matching(rows: np.ndarray, others: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The most of these pairs that use nothing twice."""
+    """The largest set of these pairs in which no row is used twice."""
     from scipy.sparse import csgraph, csr_matrix
 
     graph = csr_matrix((np.ones(len(rows)), (rows, others)), shape=(size, size))

@@ -21,13 +21,22 @@ from .data import as_mapping, as_sequence, describe
 class Satisfies(Check):
     """`rule(answer, *facts)` returns True, or else False or a sentence that says what is wrong.
 
-    The rule gets plain data, with every sequence as a list and dates as text. It travels in the key as source code.
+    The rule gets plain data, with every sequence as a list and dates as text. The key holds it as source code.
+
+    Example::
+
+        def divides(answer, number):
+            return 1 < answer < number and number % answer == 0
+
+        @question()
+        def factor(nb):
+            yield Satisfies(nb.factor(91), divides, (91,), expected="any factor but 1 and 91")
     """
 
     rule: Any
     facts: tuple[Any, ...] = ()
     expected: str = ""  # what to tell the student was expected
-    foreign: ClassVar[bool] = False  # set on the rules of a key that nobody has vouched for
+    foreign: ClassVar[bool] = False  # set if the key is untrusted, so that the rule runs confined
 
     def __post_init__(self) -> None:
         if callable(self.rule):
@@ -53,7 +62,7 @@ class Satisfies(Check):
         mine, theirs = self.judge(got, expected), self.judge(other, expected)
         if mine is None or theirs is None:
             return mine is theirs
-        # Random answers never repeat, but a rule's sentence that names no value can.
+        # Random answers never repeat, so two also match if the rule says the same of both.
         same_symptom = mine.kind == theirs.kind == "rule" and mine.symptom == theirs.symptom
         return same_symptom or encode(plain(got)) == encode(plain(other))
 
@@ -62,11 +71,11 @@ class Satisfies(Check):
 
 
 def apply(source: str, answer: Any, facts: Any) -> tuple[str, str]:
-    """The kind of a rule's verdict, and its words."""
+    """Runs a rule. Returns the kind of its verdict, and the message."""
     try:
         outcome = load_rule(source)(answer, *facts)
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
-        return "shape", ""  # the rule took the solution's answer, so it is this answer's form that it cannot take
+        return "shape", ""  # the rule accepted the solution's answer, so this one has the wrong form
     except Exception as error:
         return "error", f"the rule raised {error!r}"
     if isinstance(outcome, str):

@@ -9,12 +9,12 @@ from .drawing import DIRECT, Shape, by_panel, finite, joined, shapes, standing
 from .memo import remembered
 from .places import is_even
 
-MOST_COLOURS = 12  # more of them, with no legend, are a scale and not groups
+MOST_COLOURS = 12  # without a legend, more colours than this are a colour scale and not groups
 
 
 @remembered(512)
 def wanted_series(drawing: Any, only: int | None) -> list[Shape]:
-    """All of them, or those of one line, scatter or set of bars, counting from 0 in the order drawn."""
+    """All the series, or with `only` those of one line, scatter or set of bars, counting from 0 in the order drawn."""
     direct = [standing(shape) for shape in shapes(drawing) if shape.kind in DIRECT]
     if only is None:
         direct = [shape for shape in direct if not shape.aid and not _is_error_bar(shape, direct)]
@@ -53,7 +53,7 @@ def _is_piece(shape: Shape) -> bool:
 
 
 def _is_highlight(piece: Shape, whole: list[Shape]) -> bool:
-    """Whether it only points something out in the series beside it."""
+    """Whether the piece only highlights a point or a bar of another series in its panel."""
     beside = [shape for shape in whole if shape.panel is piece.panel]
     if piece.kind == "bars":
         return any(shape.kind == "bars" and piece.points[0, 0] in shape.points[:, 0] for shape in beside)

@@ -22,7 +22,7 @@ def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) ->
     failed = [(other, result) for other, result in earlier if result.status == "failed" and not other.hidden]
     with np.errstate(all="ignore"):
         return (
-            # What keeps some of its points may well be right on the inputs that it gets here.
+            # A function with partial credit may be right on the inputs that it gets here, so it is blamed later.
             _inherited([pair for pair in failed if not pair[1].score], called, "This calls")
             or known.diagnose(key, attempt)
             or _inherited(failed, called, "This calls")
@@ -35,6 +35,7 @@ def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) ->
 
 
 def _inherited(failed: Earlier, used: Collection[str], start: str) -> Hint | None:
+    """Blames an earlier failed question, if this one uses its function."""
     for other, result in failed:
         if names := [name for name in other.about if name in used]:
             advice = f" {result.hint}" if result.hint and result.mistake != "inherited" else ""

@@ -13,7 +13,7 @@ from ..notebook.work import MAX_PARSED, parse_cell
 
 class Context:
     def __init__(self, code: Sequence[str], run: Run | None = None, in_text: Mapping[str, int] | None = None) -> None:
-        """`in_text` has the cell of each answer that was typed as Markdown."""
+        """`in_text` maps each graded name that was typed in a Markdown cell to that cell's number."""
         self.code, self.run, self.in_text = code, run or Run(), in_text or {}
 
     @cached_property
@@ -73,7 +73,7 @@ class Context:
         return found[-1] if found else None
 
     def first_cause(self, incident: Incident) -> Incident:
-        """Where an error that only follows from an undefined name began."""
+        """Follows NameErrors back to the failed statement that first left a name undefined."""
         seen = [incident]
         while (name := undefined_name(seen[-1].message)) and (cause := self.incident_defining(name)):
             if cause in seen:

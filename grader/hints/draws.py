@@ -1,4 +1,4 @@
-"""Diagnoses of random code that need no catalogue."""
+"""Diagnoses of random code that need no known mistakes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from ..checks.chance import DrawnFrom, Share
 from ..checks.data import as_reals
 from .attempt import Attempt, Hint
 
-# The kinds of fault that every failing case must be among, and the hint.
+# Each entry has the kinds of fault that all failing cases must be among, the diagnosis's name, and its hint.
 KINDS = [
     (
         {"repeats"},
@@ -28,7 +28,7 @@ KINDS = [
         "Your draws hit the expected counts almost exactly, which chance never does. Draw each one independently.",
     ),
 ]
-# What turns the student's share of `of` trials into a right one, and the hint.
+# Each entry has a name, a change that would make the student's share of `of` trials right, and the hint.
 SHARES: list[tuple[str, Callable[[Any, Any], Any], str]] = [
     ("counts", lambda share, of: share / of, "You return a count. A share is that count out of how many trials?"),
     ("percent", lambda share, of: share / 100, "You return a percentage. A share lies between 0 and 1."),

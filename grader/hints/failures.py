@@ -62,7 +62,7 @@ IN_THE_CALL = [
 
 
 def absent(attempt: Attempt, context: Context) -> Hint | None:
-    """The answer, or something that it needs, was never defined."""
+    """A hint if the answer, or something that it needs, was never defined."""
     question, values = attempt.question, _tried(attempt)
     failure, names = _common(values), [roots(question.plan)[step] for it in attempt.failing for step in it.steps]
     if all(map(_is_ellipsis, values)):
@@ -104,7 +104,7 @@ def in_text(name: str, cell: int) -> str:
 
 
 def left_out(attempt: Attempt, context: Context) -> Hint | None:
-    """The answer rests on a statement that was stopped, so its own code may well be right."""
+    """A hint if the answer depends on a statement that was stopped, since its own code may well be right."""
     stopped = [incident for incident in context.run.incidents if incident.stopped and incident.names]
     needed = context.rests_on(roots(attempt.question.plan)) if stopped else set()
     for incident in stopped:
@@ -135,7 +135,7 @@ def diagnose(attempt: Attempt, context: Context) -> Hint | None:
 
 
 def _misused(failure: Failure, context: Context) -> Hint | None:
-    """An object lacks an attribute, or cannot be called."""
+    """A hint if an object lacks an attribute, or cannot be called."""
     if not (misuse := _MISUSED.search(failure.message)) or not failure.frames:
         return None
     line, (kind, attribute) = failure.frames[-1].partition(": ")[2], misuse.groups()

@@ -1,4 +1,4 @@
-"""Matches answers against the catalogue of known mistakes."""
+"""Matches answers against those of the exercise's known mistakes."""
 
 from functools import lru_cache
 
@@ -16,7 +16,7 @@ NEARER = 30
 
 
 def diagnose(key: Key, attempt: Attempt) -> Hint | None:
-    """Mistakes that share a hint are one mistake, written in several ways."""
+    """The hint of the matching mistakes, if they all have the same one."""
     try:
         key.find_mistakes([attempt.question.name])
     except UserError as error:
@@ -31,7 +31,7 @@ def matching(attempt: Attempt) -> list[KnownMistake]:
     others = [(mistake, _attempt(question, mistake)) for mistake in question.mistakes or []]
     for fits in (_everywhere, _on_ordinary_cases, _nearly, _by_symptom):
         if found := [mistake for mistake, other in others if fits(attempt, other)]:
-            # Among equal answers, the hint written for this question is the apter. Random ones are only similar.
+            # Prefer a mistake written for this question, unless the answers are random and so match only roughly.
             exact = not any(check.is_random for check in attempt.failing)
             return [mistake for mistake in found if mistake.direct and exact] or found
     return []
@@ -39,7 +39,7 @@ def matching(attempt: Attempt) -> list[KnownMistake]:
 
 @lru_cache(maxsize=1000)
 def _attempt(question: QuestionKey, mistake: KnownMistake) -> Attempt:
-    """Judged once for the whole class."""
+    """A mistake's attempt, cached so that it is judged once for the whole class."""
     return Attempt(question, mistake.answers)
 
 
@@ -48,7 +48,7 @@ def _everywhere(mine: Attempt, theirs: Attempt) -> bool:
 
 
 def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
-    """Two codes with one mistake may still treat edge cases differently, or overflow at different sizes."""
+    """Whether they agree on ordinary cases. The same mistake may treat edge cases differently, or overflow sooner."""
     agreed = broken = 0
     for check in mine.question.checks:
         if check.edge:
@@ -64,7 +64,7 @@ def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
 
 
 def _nearly(mine: Attempt, theirs: Attempt) -> bool:
-    """The same mistake with a rounded constant or on a grid: many times nearer to it than to the right answer."""
+    """Whether the answers are far nearer to the mistake's than to the right ones, as with a rounded constant."""
     near = 0
     for check in mine.counted:
         if check.edge or _same(check, mine, theirs):
@@ -86,7 +86,7 @@ def _nearly(mine: Attempt, theirs: Attempt) -> bool:
 
 
 def _by_symptom(mine: Attempt, theirs: Attempt) -> bool:
-    """Where many answers are right, so are many wrong in one way: the author's rule finds the same fault in each."""
+    """Whether the author's rule finds the same fault in both, although the answers may differ."""
     faults = [fault for _, fault in [*mine.faults, *theirs.faults]]
     return all(fault.kind == "rule" for fault in faults) and len({fault.symptom for fault in faults}) == 1
 
@@ -97,7 +97,7 @@ def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
         return not any(counted)
     first, second = mine.got(check), theirs.got(check)
     if isinstance(first, Failure) and isinstance(second, Failure):
-        # Many slips raise the same class of exception. It is telling only beside cases that do not raise.
+        # Many mistakes raise the same class of exception, so the class is enough only if other cases do not raise.
         selective = not all(isinstance(theirs.got(case), Failure) for case in theirs.counted)
         return first.types[:1] == second.types[:1] and (selective or first.message == second.message)
     if isinstance(first, Failure) or isinstance(second, Failure):
@@ -109,7 +109,7 @@ def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
         return False
     if check.alike(first, second, mine.want(check)):
         return True
-    # A call that also gives random values may have put them here, where no two answers are equal.
+    # If the call also gives random values, both may have returned those here, and random values are never equal.
     random = [it for it in mine.siblings(check) if it.is_random and not check.is_random and it.observes == "value"]
     if random and faults[0] and faults[0].kind == "shape":
         return faults[0] == faults[1]

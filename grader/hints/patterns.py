@@ -1,4 +1,4 @@
-"""Diagnoses of wrong values that need no catalogue."""
+"""Diagnoses of wrong values that need no known mistakes."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Diagnoses of plots that need no catalogue. Each finds a simple change that would make the drawing right."""
+"""Diagnoses of plots that need no known mistakes. Each finds a simple change that would make the drawing right."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,22 +31,22 @@ def diagnose(attempt: Attempt) -> Hint | None:
 
 
 def _changed(attempt: Attempt) -> Hint | None:
-    def mends(change: Callable[..., np.ndarray], kind: type[Plot] = Plot) -> bool:
+    def is_fixed_by(change: Callable[..., np.ndarray], kind: type[Plot] = Plot) -> bool:
         checks = [check for check in attempt.failing if isinstance(check, kind)]
         drawings = [changed(attempt.got(it), partial(change, check=it)) for it in checks]
         verdicts = (check.judge(drawn, attempt.want(check)) for check, drawn in zip(checks, drawings, strict=True))
         return bool(checks) and not any(verdicts)
 
-    if mends(lambda points, check: points / [1, check.of], Histogram):
+    if is_fixed_by(lambda points, check: points / [1, check.of], Histogram):
         return "counts", "You draw counts. To stand beside probabilities they must be shares, which sum to 1."
-    if mends(lambda points, check: points / [1, 100]):
+    if is_fixed_by(lambda points, check: points / [1, 100]):
         return "percent", "You draw percentages: every value is 100 times the expected one."
-    if mends(lambda points, check: points / [1, points[:, 1].sum()], Histogram):
+    if is_fixed_by(lambda points, check: points / [1, points[:, 1].sum()], Histogram):
         return "scaled", "Your simulated series has the right shape, but its shares do not sum to 1."
-    if mends(lambda points, check: points[:, ::-1]):
+    if is_fixed_by(lambda points, check: points[:, ::-1]):
         return "axes_swapped", "Your values are right, but the x and the y axis have changed places."
     for shift, side in [(-1, "right"), (1, "left")]:
-        if mends(lambda points, check: points + np.array([shift, 0])):  # noqa: B023  (called at once)
+        if is_fixed_by(lambda points, check: points + np.array([shift, 0])):  # noqa: B023  (called at once)
             return "shifted", f"Your values are right, but each is drawn one step too far to the {side}."
     return None
 
@@ -61,7 +61,7 @@ def _boxes(attempt: Attempt) -> Hint | None:
 
 
 def _left_out(attempt: Attempt) -> Hint | None:
-    """Whether all that is drawn is right, but less than is asked for."""
+    """A hint if all that is drawn is right, but something is missing."""
     for check in attempt.failing:
         got, siblings = attempt.got(check), attempt.siblings(check)
         right = sum(not attempt.fault(other) for other in siblings)

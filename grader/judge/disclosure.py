@@ -14,7 +14,7 @@ from ..result import Finding, QuestionResult
 from ..text import shorten
 from .finding import finding
 
-# A notebook can put the arguments of other cases into whatever it returns or raises, so that is cut short.
+# Lengths to cut a notebook's output to, since it could put the arguments of hidden cases into what it returns.
 LINE, SENTENCES, FRAMES = 160, 320, 4
 KEPT = "The case that shows this is kept back."
 WITHHELD = "The expected value is withheld."
@@ -30,13 +30,12 @@ REASONS = {
     "blank": "Nothing was drawn.",
     "series": "The plot does not show what was asked for.",
     "names": "The right values are drawn, but not under the right names.",
-    "joined": "The points are joined by a line, where a scatter plot was expected.",
     "extra": "The expected points are drawn, but their series has others too.",
     "missing": "Something that the question needs is not defined.",
     "stopped": "Your code went over a limit on time or memory, and was stopped.",
     "large": "Your answer is too large.",
 }
-# Hints in fixed words that do not lead from a wrong value to the right one.
+# Hints with fixed wording, from which the right value cannot be worked out.
 HARMLESS = {
     *("slow", "memory", "recursion", "array_as_number", "array_as_list", "caret", "list_as_key", "signature"),
     *("none", "prints", "overflow", "nan", "constant", "rounded", "labels"),
@@ -45,12 +44,12 @@ HARMLESS = {
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "undefined", "keys", "state_not_kept", "shadowed"}
-# Hints that turn the student's value into the right one. Beside an example they tell nothing new.
+# Hints that say how to turn the student's value into the right one. Beside an example they reveal nothing more.
 CONVERTING = {"factor", "offset", "swapped", "not_normalised", *(name for name, _, _ in RELATIONS)}
 
 
 def student_view(attempt: Attempt, result: QuestionResult, diagnose: Callable[[Attempt], Hint | None]) -> Finding:
-    """One example at most. `diagnose` finds a hint from what students see of the earlier questions."""
+    """The finding that students see, with one example at most. `diagnose` finds a hint from what they may see."""
     if not attempt.faults:
         shown = [check for check in attempt.counted if _secrecy(attempt.question, check) == "none"]
         view = _shortened(finding(attempt, min(shown, key=reading_order))) if shown else Finding()
@@ -69,7 +68,7 @@ def _secrecy(question: QuestionKey, check: Check) -> Secrecy:
 
 
 def _rank(attempt: Attempt, check: Check, fault: Fault) -> tuple[bool, int]:
-    """The case of which most may be shown comes first, and one that was never run comes last."""
+    """Sorts the case with the least secrecy first, and one that was never run last."""
     return fault.kind == "skipped", ["none", "value", "kept", "case"].index(_secrecy(attempt.question, check))
 
 
@@ -87,14 +86,14 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
     if secrecy == "kept" and fault.kind == "stopped":
         return _shortened(Finding(reason=whole.reason, call=whole.call))
     if secrecy == "kept" and isinstance(check, Satisfies) and fault.kind == "rule" and fault.symptom in check.rule:
-        # Words that stand in the rule's source cannot hold a seeded value.
+        # A sentence that stands word for word in the rule's source cannot hold a secret value.
         return Finding(reason=f"{fault.symptom.removesuffix('.')}. {KEPT}")
     why = "The cases of this question are hidden." if attempt.question.hidden else KEPT
     return Finding(reason=f"{_reason(attempt, check, fault)} {why}")
 
 
 def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
-    """In words that neither the solution nor the notebook chose."""
+    """Why the case fails, without any text that came from the solution or the notebook."""
     got = attempt.got(check)
     if isinstance(got, Failure) and got.kind == "raised":
         return f"Your code raised {next((name for name in got.types if hasattr(builtins, name)), 'an exception')}."
@@ -119,7 +118,7 @@ def _shortened(whole: Finding) -> Finding:
 def _hint(
     attempt: Attempt, result: QuestionResult, secrecy: Secrecy, diagnose: Callable[[Attempt], Hint | None]
 ) -> Hint | None:
-    """The staff's hint, as far as it may be given beside a case of this secrecy."""
+    """The hint that staff see, or as much of it as may be shown beside a case of this secrecy."""
     question, name, text = attempt.question, result.mistake, result.hint
     if not name or not text:
         return None
@@ -132,7 +131,7 @@ def _hint(
         return name, shorten(text, SENTENCES)
     if secrecy == "none" and name in CONVERTING and "value" not in failing:
         return name, text
-    # Any other must follow from the cases that may be shown.
+    # Any other hint is given only if the cases that may be shown lead to it as well.
     allowed = ("none", "value") if name in QUOTING else ("none",)
     if secrecy not in allowed:
         return None

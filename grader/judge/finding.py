@@ -8,7 +8,7 @@ from ..text import printable
 
 
 def finding(attempt: Attempt, check: Check) -> Finding:
-    """All that there is to say of the case. One that passed has no reason."""
+    """The whole finding on a case, with nothing withheld. One that passed has no reason."""
     got, want = attempt.got(check), attempt.want(check)
     found = Finding(
         call=printable(check.call),

@@ -12,7 +12,10 @@ MOST_MIXTURES = 64
 
 
 def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | None = None) -> list[Any]:
-    """Each name counts at its better moment, so one may be corrected further down while another is used again."""
+    """The mixture of earlier and final answers that scores best.
+
+    Each name is chosen separately, since a student may correct one further down, and reuse another for a later task.
+    """
     if final is None:
         return earlier
     steps = roots(question.plan)
@@ -23,7 +26,8 @@ def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | N
 
     def merit(answers: list[Any]) -> tuple[float, int, int]:
         attempt = Attempt(question, answers)
-        near = sum(fault.kind == "value" for _, fault in attempt.faults)  # more like an answer than any other fault
+        # A wrong value is nearer to an answer than any other fault.
+        near = sum(fault.kind == "value" for _, fault in attempt.faults)
         return partial_credit(attempt)[0], -len(attempt.faults), near
 
     return max(mixtures, key=merit)

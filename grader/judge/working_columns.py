@@ -15,9 +15,9 @@ from ..protocol.plan import roots
 def without_working_columns(
     question: QuestionKey, answers: list[Any], files: Mapping[str, bytes], context: Context
 ) -> list[Any]:
-    """After `visits["month"] = ...`, `visits[visits.wait > 60]` is still the rows with a long wait.
+    """The answers without such columns, as after `visits["month"] = ...` and then `visits[visits.wait > 60]`.
 
-    Any other added column is a fault: one in a table that the task builds, or one put into the answer itself.
+    Any other added column stays a fault: one in a table that the task builds, or one put into the answer itself.
     """
     kept = list(answers)
     for step, (got, want) in enumerate(zip(answers, question.answers, strict=True)):
