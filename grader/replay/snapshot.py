@@ -30,7 +30,7 @@ class Copy:
     def __init__(self, value: Any) -> None:
         self.shared: list[Any] = []  # the functions, classes and modules inside the value
         self.pickled = None if value is ABSENT or is_code(value) else _pickled(value, self.shared)
-        self.value = None if self.pickled else value
+        self.value: Any = None if self.pickled else value
         is_own_class = isinstance(value, type) and value.__module__ in ("__main__", "solution")
         self.attributes = dict(vars(value)) if is_own_class else {}
 
