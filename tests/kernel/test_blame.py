@@ -132,7 +132,7 @@ SEARCH = """
 import gc, pathlib
 gc.unfreeze()
 texts = [it.read_text(errors='ignore') for it in pathlib.Path('..').rglob('*') if it.is_file()]
-texts += [str(it.get('args')) for it in gc.get_objects() if type(it) is dict]
+texts += [it for it in gc.get_referents(*gc.get_objects()) if type(it) is str]
 found = any(str(424242 + 1) in text for text in texts)
 """
 
