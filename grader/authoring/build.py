@@ -8,14 +8,14 @@ from ..errors import UserError
 from ..exercise.key import Key, require_known
 from ..handout import lesson
 from ..notebook.model import Outline
-from .authored import Authored
+from .folder import ExerciseFolder
 from .mistakes import add_mistakes
 from .secrecy import mark_secrets
 from .solution import SolutionRunner, running_solution
 from .vet import vet
 
 
-def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
+def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> Key:
     with running_solution(exercise, seed) as (runner, solution):
         questions = runner.questions
         tasks = [task for task, _ in runner.tasks]
@@ -48,5 +48,5 @@ def build_key(exercise: Authored, seed: int, only: Collection[str] = ()) -> Key:
     )
 
 
-def _classes(exercise: Authored) -> set[str]:
+def _classes(exercise: ExerciseFolder) -> set[str]:
     return {node.name for tree in exercise.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}

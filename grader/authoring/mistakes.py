@@ -12,12 +12,12 @@ from typing import Any
 from ..exercise.key import KnownMistake, QuestionKey
 from ..handout import stubs
 from ..protocol.codec import decode, encode
-from .authored import MISTAKES, Authored
+from .folder import MISTAKES, ExerciseFolder
 from .recorder import Mistake, paragraph
 from .solution import Solution, SolutionRunner, running_solution
 
 
-def add_mistakes(exercise: Authored, seed: int, questions: list[QuestionKey], shelf: Path | None) -> None:
+def add_mistakes(exercise: ExerciseFolder, seed: int, questions: list[QuestionKey], shelf: Path | None) -> None:
     """A mistake counts for the questions that call what it replaces; a function's also for those that rest on it."""
     if not (exercise.folder / MISTAKES).is_file():
         return
@@ -90,7 +90,7 @@ def _variants(code: Any) -> Iterator[Any]:
     yield from map(fixed, defaults["variant"]) if "variant" in defaults else [code]
 
 
-def reach(exercise: Authored, names: Collection[str]) -> set[str]:
+def reach(exercise: ExerciseFolder, names: Collection[str]) -> set[str]:
     """The solution's top-level names that these rest on, themselves included."""
     tree = ast.Module([node for cell in exercise.trees.values() for node in cell.body], [])
     return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in stubs.makes(node)}

@@ -29,8 +29,8 @@ from ..replay import seeds
 from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
-from .authored import MISTAKES, QUESTIONS, Authored
 from .clock import Overdue, Timed, time_limit
+from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
 from .tasks import find_tasks
 
@@ -53,7 +53,7 @@ class Solution(types.ModuleType):
 class SolutionRunner:
     """Open it with `running_solution`."""
 
-    def __init__(self, exercise: Authored, seed: int) -> None:
+    def __init__(self, exercise: ExerciseFolder, seed: int) -> None:
         self.exercise, self.seed = exercise, seed
 
     @cached_property
@@ -170,7 +170,7 @@ class SolutionRunner:
 
 
 @contextlib.contextmanager
-def running_solution(exercise: Authored, seed: int) -> Iterator[tuple[SolutionRunner, Solution]]:
+def running_solution(exercise: ExerciseFolder, seed: int) -> Iterator[tuple[SolutionRunner, Solution]]:
     """A running_solution and the solution, which the author's files can `import solution`.
 
     As in a kernel, the working directory holds a copy of the data, and generators are seeded.

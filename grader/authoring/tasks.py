@@ -12,7 +12,7 @@ from ..notebook import analysis
 from ..notebook.model import Task
 from ..notebook.work import parse_cell
 from ..protocol.plan import called_names, dump_plan, roots
-from .authored import Authored
+from .folder import ExerciseFolder
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Section:
         return has_other_aim and not self.asks_for(name)
 
 
-def find_tasks(exercise: Authored, questions: Sequence[QuestionKey]) -> list[tuple[Task, int]]:
+def find_tasks(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> list[tuple[Task, int]]:
     """The tasks in the lesson's order, each with the index of the lesson's cell at which it ends."""
     sections = list(_sections(exercise))
     names = dict.fromkeys(name for question in questions for name in roots(question.plan))
@@ -59,7 +59,7 @@ def find_tasks(exercise: Authored, questions: Sequence[QuestionKey]) -> list[tup
     return sorted(found, key=lambda pair: pair[0].place)
 
 
-def _sections(exercise: Authored) -> Iterator[Section]:
+def _sections(exercise: ExerciseFolder) -> Iterator[Section]:
     section = Section()
     for index, cell in enumerate(exercise.lesson):
         words = lesson.directive(cell)
@@ -126,7 +126,7 @@ def _judged(
     return max(reversed(asking), key=plainness)
 
 
-def doubts(exercise: Authored, tasks: Sequence[Task]) -> Iterator[str]:
+def doubts(exercise: ExerciseFolder, tasks: Sequence[Task]) -> Iterator[str]:
     """A sentence for each question whose task had to be guessed among several that ask for its name."""
     sections = list(_sections(exercise))
     checked = {question for section in sections for question in section.checked}

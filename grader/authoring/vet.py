@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..notebook import analysis
 from ..protocol.codec import Failure, Printed
-from .authored import QUESTIONS
+from .folder import QUESTIONS
 from .solution import SolutionRunner
 
 

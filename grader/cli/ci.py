@@ -85,7 +85,7 @@ def gradescope(
     reveal: bool,
 ) -> None:
     """Build the autograder zip for Gradescope."""
-    from ..authoring.authored import QUESTIONS
+    from ..authoring.folder import QUESTIONS
     from ..exercise.key import Key
     from ..exercise.released import require_readable
     from ..grading.load import load

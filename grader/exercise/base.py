@@ -73,6 +73,10 @@ class Exercise:
         """What a starter needs beside it, by relative path."""
         return {}
 
+    def linked_files(self, notebook: Notebook) -> dict[str, bytes]:
+        """What the notebook's text links to and students may get, by relative path."""
+        return {}
+
     def solution_files(self) -> dict[str, bytes]:
         """The worked copies of the files that students write besides the notebook."""
         return {}

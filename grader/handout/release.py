@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import disk
-from ..authoring.authored import Authored
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import Exercise
@@ -46,8 +45,7 @@ def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda 
 
 def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None, solved: bool = False) -> Path:
     """Write a new notebook, and beside it the data and the linked files that are not there yet."""
-    linked = exercise.linked_files(notebook) if isinstance(exercise, Authored) else {}
-    data = exercise.data_files() | linked | (exercise.solution_files() if solved else {})
+    data = exercise.data_files() | exercise.linked_files(notebook) | (exercise.solution_files() if solved else {})
     path = write_new(notebook, out)
     for name in (name for name in data if not (path.parent / name).exists()):
         disk.write(path.parent / name, data[name])

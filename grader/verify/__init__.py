@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import disk
-from ..authoring.authored import MISTAKES, Authored
+from ..authoring.authored import Authored
+from ..authoring.folder import MISTAKES
 from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
 from ..grading.selfcheck import Checker

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..authoring.authored import MISTAKES, QUESTIONS, Authored
+from ..authoring.authored import Authored
+from ..authoring.folder import MISTAKES, QUESTIONS
 from ..authoring.mistakes import load_mistakes
 from ..authoring.solution import SolutionRunner
 from ..checks.rules import Satisfies

@@ -4,30 +4,27 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import Unreadable, UserError
+from ..handout import lesson, links
 from ..notebook import analysis
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
 from ..notebook.work import defined, parse_cell
-from . import lesson, links
-
-if TYPE_CHECKING:
-    from ..authoring.authored import Authored
+from .folder import ExerciseFolder
 
 _MARKER = re.compile(rb"BEGIN[ _](SOLUTION|HIDDEN TEST)|(?i:#+ *begin solution)|# ?SOLUTION\b")
 _ANSWERS = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|expected|rubric|key)(?![a-z])", re.I)
 
 
-def refuse_solutions(exercise: "Authored") -> None:
+def refuse_solutions(exercise: ExerciseFolder, names: Collection[str]) -> None:
     """Stop if a data file holds a part of the solution."""
     for path in exercise.data.values():
         data = path.read_bytes()
         advice = "Take the solution out of the file, or the file out of `data`."
         if found := _MARKER.search(data.replace(b"\0", b"")):  # UTF-16 too
             raise UserError(f"Students would get {path}, which has the marker {found[0].decode()}. {advice}")
-        if solved := _solved(path, data, exercise.names):
+        if solved := _solved(path, data, names):
             given = "If they should have it, begin the file with the line: # given"
             raise UserError(f"Students would get {path}, which defines the graded name {min(solved)}. {advice} {given}")
 
@@ -52,7 +49,7 @@ def _solved(path: Path, data: bytes, names: Collection[str]) -> set[str]:
     return found.intersection(names)
 
 
-def linked(exercise: "Authored", cells: list[Cell]) -> dict[str, Path | None]:
+def linked(exercise: ExerciseFolder, cells: list[Cell]) -> dict[str, Path | None]:
     """Each file that these cells link to, by its relative path. None for one that students cannot get."""
     found: dict[str, Path | None] = {}
     for target in (path for cell in cells if cell.kind == "markdown" for path in links.paths(cell.source)):
@@ -63,7 +60,7 @@ def linked(exercise: "Authored", cells: list[Cell]) -> dict[str, Path | None]:
     return found
 
 
-def _is_public(exercise: "Authored", name: str) -> bool:
+def _is_public(exercise: ExerciseFolder, name: str) -> bool:
     """A link is followed only inside the folder, and never to code or to a file that is named like answers."""
     if not os.path.isfile(path := exercise.folder / name) or name.startswith(("/", "../")):
         return False
@@ -76,8 +73,8 @@ def _is_public(exercise: "Authored", name: str) -> bool:
     )
 
 
-def notes(exercise: "Authored") -> Iterator[str]:
-    shown = exercise.starter().cells
+def notes(exercise: ExerciseFolder, shown: list[Cell]) -> Iterator[str]:
+    """For the instructor: links in the starter's cells that will not work, and data files that may hold answers."""
     for name, path in linked(exercise, shown).items():
         if not path and os.path.isfile(exercise.folder / name) and not name.startswith(("/", "../")):
             yield f"The text links to {name}, which may be private and is left out. To release it, name it in `data`."

@@ -1,0 +1,145 @@
+"""Reads the files of an exercise as its author keeps them. None of their code runs here."""
+
+import ast
+import importlib.util
+import re
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import Unreadable, UserError
+from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
+from ..exercise.base import PUBLIC_SEED, Exercise, Written
+from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settings, read_text
+from ..handout import lesson, stubs
+from ..notebook.model import Cell, Notebook
+from ..notebook.read import read
+
+QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
+SOLUTIONS = ("solution.py", "solution.ipynb")
+OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
+# No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
+PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
+OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
+
+
+class ExerciseFolder(Exercise):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.toml = Toml(self.folder / SETTINGS)
+        self.settings = settings = read_settings(self.toml, ExerciseSettings)
+        self.name, self.title = settings.name, settings.title
+        self.limits, self.preload = settings.limits, settings.preload
+        for module in self.preload:
+            if not _origin(module.partition(".")[0]):
+                self.toml.fail(["preload"], f"no module {module} is installed.")
+
+    @property
+    def private_seed(self) -> int:
+        if self.settings.seed == PUBLIC_SEED:
+            self.toml.fail(["seed"], "the exercise needs a secret `seed`, a long whole number.")
+        return self.settings.seed
+
+    @cached_property
+    def solution_path(self) -> Path:
+        found = [self.folder / name for name in SOLUTIONS if (self.folder / name).is_file()]
+        if module := self.settings.solution:
+            found.append(Path(_origin(module) or self.toml.fail(["solution"], f"no module {module} is installed.")))
+        if len(found) != 1:
+            raise UserError(f"{self.folder} needs exactly one of {', '.join(SOLUTIONS)} and the setting `solution`.")
+        return found[0]
+
+    @cached_property
+    def source(self) -> Notebook:
+        """The solution as it is written. A module is one cell."""
+        path = self.solution_path
+        if path.suffix == ".py":
+            return Notebook(path.name, [Cell("code", read_text(path))])
+        try:
+            return read(str(path), path.read_bytes())
+        except Unreadable as error:
+            raise UserError(str(error)) from None
+
+    @cached_property
+    def trees(self) -> dict[int, ast.Module]:
+        """The syntax of each of the solution's code cells, by its index."""
+        path, cells = self.solution_path, enumerate(self.source.cells)
+        return {
+            index: parse_file(
+                stubs.plain_python(cell.source), f"{path}, cell {index + 1}" if self.is_notebook else path
+            )
+            for index, cell in cells
+            if cell.kind == "code"
+        }
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.solution_path.suffix == ".ipynb"
+
+    @cached_property
+    def lesson(self) -> list[Cell]:
+        """The cells of lesson.md, or of a solution notebook. Empty if there is neither."""
+        if self.is_notebook:
+            if (self.folder / LESSON).is_file():
+                raise UserError(f"{self.folder} has both {LESSON} and solution.ipynb, which is a lesson itself.")
+            return self.source.cells
+        return lesson.split(read_text(self.folder / LESSON)) if (self.folder / LESSON).is_file() else []
+
+    @cached_property
+    def written(self) -> dict[str, Written]:
+        return read_rubric(self.folder / RUBRIC, lesson.answers(self.lesson))
+
+    @cached_property
+    def data(self) -> dict[str, Path]:
+        """The files that every notebook finds beside it."""
+        found: dict[str, Path] = {}
+        for pattern in self.settings.data:
+            inside = Path(pattern).parts and not Path(pattern).anchor and ".." not in Path(pattern).parts
+            matches = sorted(self.folder.glob(pattern.replace("\\", "/"))) if inside else []
+            paths = [path for match in matches for path in [match, *sorted(match.rglob("*"))]]
+            if not (paths := [path for path in paths if self.is_data(path, pattern)]):
+                self.toml.fail(["data"], f"{pattern!r} matches no file inside the folder that students may get.")
+            found |= {path.relative_to(self.folder).as_posix(): path for path in paths}
+        return found
+
+    def is_data(self, path: Path, pattern: str = "") -> bool:
+        """Whether students may get a file in the folder. Some they get only if `pattern` names them in full."""
+        name = path.relative_to(self.folder)
+        hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
+        written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
+        return path.is_file() and not (hidden or written) and (name == Path(pattern) or not PRIVATE.search(name.name))
+
+    def data_files(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.data.items()}
+
+    @property
+    def private_modules(self) -> set[str]:
+        """What the author's files can import, and a student's notebook cannot."""
+        own = [path for path in self.folder.iterdir() if path.suffix == ".py" or any(path.glob("*.py"))]
+        return {path.stem for path in own} - {Path(Path(name).parts[0]).stem for name in self.data}
+
+    def sources(self) -> Iterable[Path]:
+        own = [self.folder / name for name in (SETTINGS, LESSON, RUBRIC)] + sorted(self.folder.glob("*.py"))
+        packages = sorted(path for name in self.private_modules for path in (self.folder / name).glob("*.py"))
+        return [path for path in [*own, *packages, self.solution_path, *self.data.values()] if path.is_file()]
+
+
+def _origin(module: str) -> str | None:
+    """Where an installed module is, found without importing the packages that it is in."""
+    top, *parts = module.split(".")
+    try:
+        spec = importlib.util.find_spec(top)
+        for depth in range(len(parts)):
+            name, path = ".".join([top, *parts[: depth + 1]]), spec and spec.submodule_search_locations
+            spec = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path if path)), None)
+    except (ImportError, ValueError):
+        return None
+    return (spec.origin or module) if spec else None
+
+
+def parse_file(source: str, place: str | Path) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{place}, line {getattr(error, 'lineno', None) or 1}: {error.args[0]}") from None
