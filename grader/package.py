@@ -23,7 +23,7 @@ def course() -> dict[str, Path]:
 
 @cache
 def digest() -> str:
-    """Of the code, the course and the templates. A checkout and its wheel agree."""
+    """A hash of the code, the course and the templates. It is the same for a checkout and its wheel."""
     found = hashlib.sha256()
     for root in (CODE, *map(folder, BESIDE)):
         for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*")):

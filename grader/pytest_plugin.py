@@ -1,4 +1,4 @@
-"""pytest loads this in every run, so it only declares the options. The work is in `ci.collection`."""
+"""pytest loads this in every run, so it only declares the options. The work is in `services.pytest_hooks`."""
 
 import pytest
 

@@ -48,7 +48,7 @@ class Finding(BaseModel):
 class QuestionResult(BaseModel):
     name: str
     title: str = ""
-    status: Literal["passed", "failed", "manual", "form-only"]  # the last: a self-check could not test the value
+    status: Literal["passed", "failed", "manual", "form-only"]  # form-only: a self-check could not test the value
     score: float | None
     max_score: float
     message: str = ""  # the whole finding as plain text; the fields below are its parts
@@ -68,7 +68,7 @@ class QuestionResult(BaseModel):
     override: str = ""  # why a person changed the score, for the student to read; empty if nobody did
     auto_score: float | None = None  # what the checks gave, where a person changed it
     public: bool = False  # students may see the whole finding
-    student_view: Finding | None = None  # or else this in its place; with neither, they see none of it
+    student_view: Finding | None = None  # what they see if it is not public; with neither, they see none of it
 
     @property
     def details(self) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ..verify.findings import Mutant, Step
+    from ..verify.findings import Mutant, StepResult
 
 COLOURS = {"passed": "green", "failed": "red", "not verified": "yellow"}
 
@@ -43,7 +43,7 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
     raise SystemExit(int(findings.status == "failed"))
 
 
-def _show_step(step: "Step") -> None:
+def _show_step(step: "StepResult") -> None:
     from ..text import printable
 
     click.echo(f"{click.style(step.status.ljust(12), fg=COLOURS[step.status])}  {step.name}: {step.summary}")

@@ -1,4 +1,7 @@
-"""What a lesson's words say about the code below them. Numbers and question marks count in any language."""
+"""Reads a lesson's text for signs that the code below is given or asked for.
+
+The words are English, but task numbers and question marks count in any language.
+"""
 
 import re
 
@@ -51,7 +54,7 @@ def asks(text: str) -> bool:
 
 
 def is_labelled(text: str) -> bool:
-    """Whether the text is headed as a task is, by a word such as Exercise."""
+    """Whether the text has a heading such as "Exercise" or "Q1"."""
     return bool(re.search(r"^[\s#*_]*(q ?\d|(exercise|question|problem|task)\b)", text, re.I | re.M))
 
 
@@ -62,7 +65,7 @@ def works_on(text: str, name: str) -> bool:
 
 
 def mentions(text: str, name: str) -> bool:
-    """Whether the text speaks of a name in the code, and does not just hold the same word."""
+    """Whether the text refers to this name of the code, and does not just contain the same word."""
     before = "" if "_" in name else r"(?i:variable|function|helper|called|named|use|using|set|to|in|into|of) \**"
     code = " ".join(re.findall(r"`+[^`]+`+|\w+\(", text))
     return bool(re.search(rf"\b{name}\b", code) or re.search(rf"\b{before}{name}\b", text))

@@ -12,7 +12,10 @@ from .setup import Kind
 
 
 class Given:
-    """`trees` has each code cell's syntax by its index, `names` are graded, and students do not get `modules`."""
+    """Sorts a solution notebook's statements. `kept` has those that students get.
+
+    `trees` has each code cell's syntax by its index, `names` are the graded ones, and students do not get `modules`.
+    """
 
     def __init__(
         self, cells: Sequence[Cell], trees: Mapping[int, ast.Module], names: Sequence[str], modules: Collection[str]
@@ -38,9 +41,10 @@ class Given:
         graded = (analysis.binds(node) | analysis.changes(node)).intersection(self.names)
         if self.cell[node] in self.marked_given:
             return False
-        return not all(self._starts(node, name) for name in graded)
+        return not all(self._is_starting_value(node, name) for name in graded)
 
-    def _starts(self, node: ast.stmt, name: str) -> bool:
+    def _is_starting_value(self, node: ast.stmt, name: str) -> bool:
+        """Whether the statement gives a graded name the value that its task starts from, such as a loaded table."""
         section = self.section_of(node)
         users = [it for it in self._after(node) if name in self.uses[it] and self.kind[it] is not Kind.LOOK]
         changing = [it for it in users if name in analysis.binds(it) | analysis.may_change(it)]
@@ -60,6 +64,7 @@ class Given:
         return ((is_early and not is_named) or section.offers) and any(self.section_of(it).asks for it in changing)
 
     def _kept(self) -> set[ast.stmt]:
+        """The given statements, except those that need a name which students will not have."""
         kept, lost = set(), set[str]()
         for node in self.statements:
             bound = analysis.binds(node)
@@ -75,7 +80,7 @@ class Given:
         index, section, kind = self.cell[node], self.section_of(node), self.kind[node]
         if node in self.answers or index in self.marked_solution or not analysis.imports(node).isdisjoint(self.modules):
             return False
-        if isinstance(node, ast.Pass):  # in place of a magic
+        if isinstance(node, ast.Pass):  # a magic, which is parsed as `pass`
             return setup.is_setting_magic(self.text(node)) or self.is_offered(index)
         if kind in (Kind.IMPORT, Kind.SETTING, Kind.LOAD) or analysis.binds(node).intersection(self.names):
             return True
@@ -84,7 +89,7 @@ class Given:
         if index in self.tests:
             return False
         if self.is_offered(index):
-            return not self._is_solutions_own(node)
+            return not self._belongs_to_solution(node)
         if self._is_trial(index):
             return True
         if kind is Kind.LOOK and index not in self.solving:
@@ -107,7 +112,7 @@ class Given:
         if index in self.solving:
             return is_named and cues.offers(section.text)
         if cues.requests(section.text) and not cues.offers(section.text):
-            # Data for a task stands above its answer, in a cell of its own.
+            # Data for a task is in a cell of its own above the answer.
             is_alone = all(self.kind[it] is not Kind.WORK for it in self.trees[index].body)
             is_above = any(it > index for it in self.trees.keys() & section.cells)
             return is_alone and is_above and self.kind[node] is Kind.CONSTANT and (is_named or bool(users))
@@ -119,7 +124,7 @@ class Given:
         return any(self.kind[it] in (Kind.LOAD, Kind.SETTING) for it in users)
 
     def is_offered(self, index: int) -> bool:
-        """Whether the cell comes before every task, or its words say that it is given."""
+        """Whether the cell comes before every task, or a comment or the text above says that it is given."""
         section = self.section[index]
         comment = self.source[index].source.lstrip().partition("\n")[0]
         if index in self.solving:
@@ -132,7 +137,7 @@ class Given:
             return False
         if cues.is_labelled(section.text):
             return section.offers and index == section.cells[0]
-        return section.offers or self.solving == self.marked_solution  # every answer is marked, and this is not
+        return section.offers or self.solving == self.marked_solution  # or every answer is marked, and this cell is not
 
     def _is_trial(self, index: int) -> bool:
         """Whether the cell only tries out a function that its task has just asked for."""
@@ -145,13 +150,16 @@ class Given:
 
     @cached_property
     def _first_task(self) -> int:
-        """The index of its first code cell."""
+        """The index of the first task's first code cell."""
         tasks = [it for it in self.sections if it.asks or cues.is_labelled(it.text)]
         tasks += [it for it in self.sections if it.text and self.solving.intersection(it.cells)]
         return min([*self.solving, *(index for it in tasks for index in it.cells), len(self.source)])
 
-    def _is_solutions_own(self, node: ast.stmt) -> bool:
-        """Whether early code is a step of the answers: no text parts it from them, or none tells of its function."""
+    def _belongs_to_solution(self, node: ast.stmt) -> bool:
+        """Whether code above the first task belongs to the answers, and is not set-up for students.
+
+        It does if the answers need it, and either no text separates it from them or no text mentions its function.
+        """
         section, made = self.section_of(node), stubs.makes(node) - stubs.libraries(self.statements)
         if self.cell[node] >= self._first_task or self.kind[node] is Kind.LOOK or not made & self._needed:
             return False
@@ -169,6 +177,7 @@ class Given:
         return stubs.rests_on(self.statements, {name for node in self.answers for name in self.uses[node]})
 
     def is_guess(self, node: ast.stmt) -> bool:
+        """Whether keeping this statement was a guess, which the author should confirm."""
         kind, section = self.kind[node], self.section_of(node)
         if self.cell[node] in self.marked_given or isinstance(node, ast.Pass):
             return False

@@ -32,7 +32,7 @@ _COMPARES = re.compile(r"\b(assert\w*|isclose|allclose|array_equal)$")
 def in_lesson(
     cells: Sequence[Cell], written: Mapping[str, Written], names: Collection[str], module: ast.Module | None
 ) -> Iterator[tuple[Cell, str]]:
-    """Each such cell, and what to do about it. `names` are the graded ones, and `module` is solution.py."""
+    """Each cell that gives an answer away, with advice. `names` are the graded ones, and `module` is solution.py."""
     is_notebook = module is None
     for at, cell in enumerate(cells):
         if _has_unmarked_answer(cell) or (_is_reply(cells, at) and re.search(r"\?\W*$", _shown(cells[at - 1]))):
@@ -43,13 +43,13 @@ def in_lesson(
             if name not in written:
                 yield cell, f"students would see this answer. Begin its line with **Answer ({name}):**"
         for name, text in list(lesson.answers([cell]).items())[-1:]:
-            # A model answer is whole in rubric.toml, and in a notebook's cell.
+            # A model answer cannot continue below if it is in rubric.toml, or fills a notebook's cell.
             is_whole = lesson.is_ended(cell) or (written[name].answer and (is_notebook or not text))
             goes_on = not is_whole and _may_go_on(cells[at + 1 :], is_notebook)
             if goes_on or (text and not lesson.is_ended(cell) and _has_own_heading(cells, at)):
                 advice = f"Put a line {lesson.END} where the model answer to {name} ends, or below its marker"
                 yield cells[at + 1], f"students would see this, which may be part of an answer. {advice}."
-    if module:  # a notebook's code is left out of its starter
+    if module:  # a solution notebook needs no such test, as its starter leaves the code out
         trees, solved = _unmarked_code(cells), set(map(ast.dump, module.body))
         for at in sorted(tests(trees, names)):
             yield cells[at], "students would see what this test expects. If they should, begin it with: # given"
@@ -90,7 +90,7 @@ def _is_marked(cell: Cell) -> bool:
 
 
 def _shown(cell: Cell) -> str:
-    """The text that students get of a cell, unless a mark settles that."""
+    """The text of a cell that students would see. It is empty for code, and for a cell marked given or solution."""
     if cell.kind == "code" or _is_marked(cell):
         return ""
     return "\n".join(text for name, text in lesson.parts(cell) if not name)
@@ -105,7 +105,7 @@ def _has_unmarked_answer(cell: Cell) -> bool:
 
 
 def _is_reply(cells: Sequence[Cell], at: int) -> bool:
-    """Whether plain text stands where the answer to the task above it would, with no cell for an answer below."""
+    """Whether this looks like a written answer: plain text below a task, with no cell for an answer below it."""
     text, below = _shown(cells[at]).strip(), cells[at + 1 : at + 2]
     if not (at and text and cues.requests(_shown(cells[at - 1]))) or lesson.answers([*cells[at - 1 : at + 1], *below]):
         return False
@@ -114,7 +114,7 @@ def _is_reply(cells: Sequence[Cell], at: int) -> bool:
 
 
 def _sets_no_task(cells: Sequence[Cell]) -> bool:
-    """Whether the text up to the next heading says something, and is no request with a place for an answer below it."""
+    """Whether there is text before the next heading that is not a task, and so may be an answer."""
     text, has_place = "", False
     for cell in cells:
         text, *others = re.split(r"\n(?=#{1,6}\s)", f"{text}\n{_shown(cell)}".strip())
@@ -153,7 +153,7 @@ def _asserts(node: ast.AST) -> bool:
 
 
 def _may_go_on(below: Sequence[Cell], is_notebook: bool) -> bool:
-    """False of a heading, a task, a marked cell, the next marker, and one paragraph that asks for it."""
+    """Whether the next cell may continue a model answer. A heading, task, marked cell or next question cannot."""
     if not below or lesson.directive(below[0]) or _is_marked(below[0]):
         return False
     if below[0].kind != "markdown":

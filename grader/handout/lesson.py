@@ -76,7 +76,7 @@ def with_answers(cells: Sequence[Cell], texts: Mapping[str, str]) -> list[Cell]:
 
 
 def prose(cells: Sequence[Cell]) -> list[str]:
-    """The Markdown that students get, but for the answers' own cells."""
+    """The Markdown that students get, without the cells for written answers."""
     given = with_answers([cell for cell in cells if cell.kind == "markdown" and not is_marked(cell, "solution")], {})
     return [cell.source for cell in given if not ANSWER.match(cell.source)]
 

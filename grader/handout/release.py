@@ -14,7 +14,7 @@ from ..notebook.write import write_new
 
 
 def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda note: None) -> list[Path]:
-    """Returns the files that now are as released. `tell` gets a sentence on each thing that was left out or alone."""
+    """Writes the release, and returns its files. `tell` gets a note on each thing that was left out or not replaced."""
     if out.is_file():
         raise UserError(f"{out} is a file. --out takes a folder.")
     if (out / SETTINGS).exists() or exercise.folder.is_relative_to(out.resolve()):

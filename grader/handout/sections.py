@@ -13,7 +13,7 @@ from . import cues, lesson
 class Section:
     text: str = ""
     cells: list[int] = field(default_factory=list)  # the indexes of its code cells
-    comment: str = ""  # the task, if the first of them sets it in a comment
+    comment: str = ""  # the task's text, if a comment in the first code cell sets it
 
     @cached_property
     def asks(self) -> bool:
@@ -46,7 +46,7 @@ def sections(cells: Sequence[Cell]) -> list[Section]:
 
 
 def _without_title(text: str) -> str:
-    """A title and the general instructions below it set no task."""
+    """The text without its title and the general instructions below that, which set no task."""
     if not re.match(r"\s*# ", text):
         return text
     paragraphs = re.split(r"\n(?=#|\*\*|\n)", text.strip())[1:]

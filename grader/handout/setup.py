@@ -1,4 +1,4 @@
-"""Recognises the statements that only prepare for the tasks, wherever they stand."""
+"""Recognises set-up statements, such as imports and loading data, anywhere in a notebook."""
 
 import ast
 import builtins
@@ -26,7 +26,7 @@ class Kind(Enum):
     LOAD = auto()  # reads a file or makes a generator, as `cars = pd.read_csv(path)` does
     CONSTANT = auto()  # data that is written out
     GENERATED = auto()  # data from a range or a generator
-    LOOK = auto()  # shows a variable as it is
+    LOOK = auto()  # only displays a variable
     WORK = auto()  # anything else
 
 
@@ -51,7 +51,7 @@ def reads_file(node: ast.stmt) -> bool:
 
 
 def called(node: ast.AST) -> list[str]:
-    """The functions that code calls, but for those that only hold data, as `np.array` does."""
+    """The functions that the code calls, except those that only hold data, as `np.array` does."""
     calls = [ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]
     return [call for call in calls if not _HOLDS.search(call)]
 

@@ -24,14 +24,14 @@ def cells(given: Given) -> list[Cell]:
 
 
 def notes(given: Given) -> Iterator[str]:
-    """What was left out without a mark or a graded name to say so, and what was kept on a guess."""
+    """Notes for the author on code that was left out, or kept, on a guess."""
     advice = "If students should get it, begin its cell with the line: # given"
     for index, tree in given.trees.items():
         out = [node for node in tree.body if node not in given.kept]
         if index in given.solving:
             data = [node for node in out if given.kind[node] in (Kind.CONSTANT, Kind.GENERATED)]
             out = [node for node in data if node not in given.answers and index not in given.marked_solution]
-        is_comment = not (tree.body or _is_open(given, index) or index in given.marked_solution)
+        is_comment = not (tree.body or _keeps_comments(given, index) or index in given.marked_solution)
         if text := given.text(out[0]) if out else given.source[index].source.strip() * is_comment:
             first = text.partition("\n")[0][:60]
             yield f"Cell {index + 1} of solution.ipynb may solve a task, so the starter lacks `{first}`. {advice}"
@@ -55,7 +55,7 @@ def _code(given: Given, section: Section) -> dict[int, str]:
     indexes = [index for index in section.cells if index in given.trees]
     for index in indexes:
         source, body = given.source[index].source, given.trees[index].body
-        if given.kept.issuperset(body) and (_is_open(given, index) or "#" not in source):
+        if given.kept.issuperset(body) and (_keeps_comments(given, index) or "#" not in source):
             made[index] = source
         else:
             kept = "\n".join(given.text(node) for node in body if node in given.kept)
@@ -68,8 +68,8 @@ def _code(given: Given, section: Section) -> dict[int, str]:
     return made
 
 
-def _is_open(given: Given, index: int) -> bool:
-    """Whether students get the cell's comments, which elsewhere may hold an answer."""
+def _keeps_comments(given: Given, index: int) -> bool:
+    """Whether students get the cell's comments. In other cells, comments may hold an answer."""
     return index in given.marked_given or given.is_offered(index)
 
 
@@ -81,7 +81,10 @@ def _lacks_work(given: Given, index: int) -> bool:
 
 
 def _stubs(given: Given, index: int, stubbed: set[str]) -> Iterator[str]:
-    """For what the cell's answers set, and for ungraded functions that its task asks for. `stubbed` spans the task."""
+    """Stubs for the cell's answers, and for ungraded functions that its task asks for.
+
+    `stubbed` collects what has a stub already, across all the cells of the task.
+    """
     tree, section = given.trees[index], given.section[index]
     source = stubs.plain_python(given.source[index].source)
     for node in (node for node in tree.body if node not in given.kept):
@@ -105,5 +108,5 @@ def _stubs(given: Given, index: int, stubbed: set[str]) -> Iterator[str]:
 
 
 def _is_told(given: Given, entry: str) -> bool:
-    """Whether students may know the key of an entry such as `results["a"]`."""
+    """Whether the lesson's text names the key of an entry such as `results["a"]`, so that a stub may show it."""
     return entry.partition("[")[2].strip("\"']").lower() in given.prose.lower()

@@ -24,7 +24,7 @@ def plain_python(source: str) -> str:
 
 
 def imports(tree: ast.Module, private: Collection[str] = ()) -> list[str]:
-    """The import statements, but for those of the `private` modules."""
+    """The import statements, except those of the `private` modules."""
     found = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     return [ast.unparse(node) for node in found if analysis.imports(node).isdisjoint(private)]
 
@@ -44,7 +44,7 @@ def libraries(statements: Sequence[ast.stmt]) -> set[str]:
 
 
 def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
-    """These names, and all that the statements which make them use, but for `others`."""
+    """These names and all that they depend on, without following the names in `others`."""
     imported = libraries(statements)
     steps = [(makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
     wanted = set(names)
@@ -54,7 +54,7 @@ def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Col
 
 
 def definitions(tree: ast.Module, name: str, others: Collection[str]) -> list[ast.stmt]:
-    """The statements that define `name`, with those of the helpers that it uses, but for `others`."""
+    """The statements that define `name` and the helpers that it uses, except the helpers in `others`."""
     wanted = rests_on(tree.body, [name], others) - libraries(tree.body) | {name}
     return [node for node in tree.body if makes(node) & wanted]
 

@@ -65,7 +65,7 @@ class File:
             raise GraderError(f"Cannot read {self.origin}: {error}") from error
 
     def checksum(self) -> int | None:
-        """The same for a file and for its copy in a zip. None if the file cannot be read."""
+        """The CRC, which is the same for a file and for its copy in a zip. None if the file cannot be read."""
         if self.crc is not None:
             return self.crc
         crc = 0
@@ -78,7 +78,7 @@ class File:
 
 @lru_cache(maxsize=2)
 def _opened(path: str, *identity: int) -> zipfile.ZipFile:
-    """Listing a class's download costs more than reading one file of it. Forked processes must not share one."""
+    """The open zip, cached as listing it is slow. `identity` keeps changed files and forked processes apart."""
     return zipfile.ZipFile(path)
 
 
@@ -103,7 +103,7 @@ def escapes(key: str) -> bool:
 
 
 def list_folder(root: Path, skip: Collection[str], ignored: Ignored) -> list[File]:
-    """Links are listed and not followed. `skip` holds real paths."""
+    """Every file below `root`, except the real paths in `skip`. Links are listed and not followed."""
     found: list[File] = []
     pending = [(str(root), os.path.realpath(root), "")]
     while pending:
@@ -145,7 +145,7 @@ def list_zip(path: str, ignored: Ignored) -> list[File]:
 
 
 def entries(archive: zipfile.ZipFile, path: str, ignored: Ignored) -> Iterator[File]:
-    """Entries that escape the archive's folder keep their names, for the caller to refuse."""
+    """The files of a zip. Entries that escape the archive's folder keep their names, for the caller to refuse."""
     for position, info in enumerate(archive.infolist()):
         name = info.filename
         if not info.flag_bits & 0x800:
@@ -163,7 +163,7 @@ def entries(archive: zipfile.ZipFile, path: str, ignored: Ignored) -> Iterator[F
 
 
 def read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, key: str) -> bytes:
-    """Never holds more than the entry's declared size, whatever its data expands to."""
+    """An entry's data. It reads no more than the declared size, whatever the data expands to."""
     if info.flag_bits & 1:
         raise Unreadable(f"{key} is protected by a password. Hand it in without one.")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

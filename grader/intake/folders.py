@@ -30,7 +30,7 @@ def is_paperwork(file: File) -> bool:
 
 
 def from_plain(files: list[File], ignored: Ignored) -> list[Attempt]:
-    """The student is the file's stem or the subfolder's name."""
+    """One attempt for each file or subfolder, whose stem or name is taken as the student's id."""
     groups: dict[str, list[File]] = defaultdict(list)
     for file in files:
         groups[file.top if "/" in file.key else stem(file.key)].append(file)
@@ -58,7 +58,7 @@ def _top_folder(file: File) -> str:
 
 
 def _last_commit(folder: str) -> datetime | None:
-    # The repository's settings may be the student's. cat-file runs nothing that they name, once it cannot fetch.
+    # A student may have written the repository's settings. With fetching off, cat-file runs no program named there.
     command = ["git", f"--git-dir={os.path.join(folder, '.git')}", "cat-file", "commit", "HEAD"]
     environment = os.environ | {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
     with suppress(OSError, subprocess.SubprocessError, ValueError, OverflowError):
@@ -133,7 +133,7 @@ def _assignment(folders: dict[str, dict[str, list[File]]], exercise: str, names:
 
 
 def _timestamp(file: File) -> datetime | None:
-    """From "2026-03-02 13:05:09.123456 UTC". nbgrader takes a time without a zone as UTC."""
+    """Reads a time such as "2026-03-02 13:05:09.123456 UTC". nbgrader takes a time without a zone as UTC."""
     if file.link or file.size > 200:
         return None
     with suppress(ValueError, KeyError, OSError, Unreadable):

@@ -1,4 +1,4 @@
-"""Tells a shell's `class/*` or `class/*/hw.ipynb`, a path for each student, from paths that each hold a class."""
+"""Decides whether several paths are one student's each, as from `class/*`, or each hold a whole class."""
 
 import os
 from collections import defaultdict
@@ -13,7 +13,7 @@ MOST_DRAFTS = 5  # a folder or zip with more notebooks may be a section of the c
 
 
 def students_own(paths: Sequence[Path], skip: Collection[str]) -> set[Path]:
-    """The folders and zips among several paths that are one student's, and give them their name."""
+    """The paths that are one student's folder or zip, and so are named after that student."""
     held = {path: _notebooks(path, skip) for path in paths if os.path.realpath(path) not in skip}
     if len(held) > 1 and _one_each(held.values(), sure=_fill_their_folder(paths, skip)):
         return {path for path, names in held.items() if len(names) <= MOST_DRAFTS}
@@ -21,7 +21,7 @@ def students_own(paths: Sequence[Path], skip: Collection[str]) -> set[Path]:
 
 
 def as_listings(loose: list[File]) -> list[list[File]]:
-    """Files named one by one are read together with their neighbours, as their folder would be."""
+    """Groups files that were named one by one, so that they are read as their folder would be."""
     folders: dict[Path, list[File]] = defaultdict(list)
     for file in loose:
         folders[Path(os.path.abspath(file.path)).parent].append(file)
@@ -33,7 +33,7 @@ def as_listings(loose: list[File]) -> list[list[File]]:
 
 
 def _one_each(held: Collection[list[str]], sure: bool = False) -> bool:
-    """Most hold one notebook. Unless `sure`, a name must also recur, which shows that it is no student's id."""
+    """Whether most hold one notebook. Unless `sure`, two must share a name, which shows that it is no student's id."""
     lone = [names[0] for names in held if len(names) == 1]
     return 2 * len(lone) > sum(map(bool, held)) and (sure or len(set(lone)) < len(lone))
 
@@ -49,6 +49,7 @@ def _notebooks(path: Path, skip: Collection[str]) -> list[str]:
 
 
 def _fill_their_folder(paths: Sequence[Path], skip: Collection[str]) -> bool:
+    """Whether the paths are all that one folder holds, as after `class/*`."""
     given = {os.path.realpath(path) for path in paths}.union(skip)
     parents = {Path(os.path.abspath(path)).parent for path in paths}
     with suppress(OSError):

@@ -15,7 +15,7 @@ class Person:
     line: int  # of the sheet
     aliases: tuple[str, ...] = ()  # other ids, such as the login and the email address
     group: str = ""
-    claims: str = field(default="", compare=False)  # the submission that the instructor gave this row
+    claims: str = field(default="", compare=False)  # the submission that the instructor assigned to this row
 
     @property
     def email(self) -> str:
@@ -23,7 +23,7 @@ class Person:
 
     @property
     def is_test(self) -> bool:
-        """Canvas lists the account behind its Student View."""
+        """Whether this is the account that Canvas lists for its Student View."""
         return self.name == "Student, Test"
 
 

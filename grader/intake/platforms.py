@@ -68,7 +68,7 @@ def from_platform(
 def _attempt(
     platform: str, student: str, name: str, group: Matches, order: float | None = None, **source: Any
 ) -> Attempt:
-    """Its files are called what the student called them."""
+    """An attempt whose files have the names that the student gave them."""
     first = group[0][1]
     origin = first.origin.removesuffix(first.key.partition("/")[2]).rstrip("/")
     files = [file.called(match["file"]) for match, file in group if match["file"]]
@@ -103,13 +103,13 @@ def _canvas(matches: Matches, ignored: Ignored) -> list[Attempt]:
 
 
 def _without_repeats(newest_first: list[File], notes: list[str], ignored: Ignored) -> list[File]:
-    """Canvas renames a second upload of hw.ipynb to hw-1.ipynb."""
+    """The latest upload of each file. Canvas renames a second upload of hw.ipynb to hw-1.ipynb."""
     keys = {file.key for file in newest_first}
     kept: dict[str, File] = {}
     for file in newest_first:
         original = _REPEAT.sub("", file.key)
         if original not in keys and not file.key.endswith(".py"):
-            original = file.key  # it may really be called hw-1.ipynb; no module is
+            original = file.key  # a notebook may really be called hw-1.ipynb, but a module cannot
         if original in kept:
             ignored.append((file.origin, "an earlier upload of the same file"))
             notes.append(f"{file.key} was uploaded again, and the later upload counts.")
@@ -169,7 +169,7 @@ def _receipt(group: Matches, ignored: Ignored) -> str:
 
 
 def _person(who: str, receipt: str) -> tuple[str, str] | None:
-    """The name and username on the first line. Further down, a receipt holds the student's own words."""
+    """The name and username on a receipt's first line. The lines below hold the student's own words."""
     line = re.fullmatch(r"[^:]+:\s*(.*?)\s*\(([^()]+)\)\s*", shorten(receipt.partition("\n")[0], 500))
     return (line[1], line[2]) if line and who.endswith(f"_{line[2]}") else None
 

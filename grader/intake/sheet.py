@@ -85,7 +85,7 @@ def parse_sheet(name: str, data: bytes) -> Sheet:
 
 
 def _tidy(row: list[str]) -> list[str]:
-    """A no-break space inside a cell stays, since imports compare titles and ids byte by byte."""
+    """The trimmed cells. A no-break space inside one stays, since platforms compare titles and ids byte by byte."""
     cells = [cell.replace("\u200b", "").strip() for cell in row]
     while cells and not cells[-1]:
         cells.pop()

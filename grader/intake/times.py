@@ -18,14 +18,14 @@ _LANGUAGES = (
     "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
 )
 _MONTHS = [(name, number) for names in _LANGUAGES for number, name in enumerate(names.split(), 1)]
-# Any other word after the clock may mean "in the afternoon".
+# Only these words may follow the time, since an unknown one might mean "in the afternoon".
 _CLOCK = re.compile(r"(?<!\d)(\d\d?)[:._h]?(\d\d)(?::(\d\d))?\s*(?:[ap]\.?\s?m|uhr|uur|h|午前|午後|上午|下午)?\W*$")
 _MORNING = re.compile(r"\ba\.?\s?m\b|上午|午前|오전")
 _AFTERNOON = re.compile(r"\bp\.?\s?m\b|下午|午後|오후|晚上|下晝")
 
 
 def read_time(text: str) -> datetime | None:
-    """From "Montag, 2. März 2026, 13:05", "Mar 2, 2026 105 PM" or "2026年03月2日 13:05". None where in doubt."""
+    """Reads "Montag, 2. März 2026, 13:05", "Mar 2, 2026 105 PM" or "2026年03月2日 13:05". None where in doubt."""
     text = text.lower()
     clock = _CLOCK.search(text)
     date = clock and _date(text[: clock.start()])

@@ -26,7 +26,7 @@ class Worksheet:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        english = bool(sheet.find("Identifier"))  # then the titles count, since people move columns
+        english = bool(sheet.find("Identifier"))  # if so, columns are found by title, since people move them
         submitted, modified = (None if english else modified_columns(sheet.header)) or (None, None)
         self.identifier = self._titled("Identifier") or 0
         self.status = self._titled(*_STATUS.split())
@@ -54,7 +54,7 @@ class Worksheet:
             return
         submission.submitted_at = read_time(submitted)
         if state:
-            # How late it came has digits, and so has the date of an extension.
+            # A remark on lateness has digits but no year. One with a year is the date of an extension.
             submission.late = any(re.search(r"\d", one) and not re.search(r"\d{4}", one) for one in remarks)
         if re.search(r"[(（]", state):  # "Draft (not submitted)" has its brackets in every language
             submission.source["draft"] = True

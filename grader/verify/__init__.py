@@ -1,4 +1,4 @@
-"""Proves an exercise before its release: that right work passes, and that wrong work does not."""
+"""Tests an exercise before its release: right work must pass, and wrong work must not."""
 
 import tempfile
 from collections import defaultdict
@@ -16,7 +16,7 @@ from ..notebook.model import Notebook
 from ..notebook.write import dumps
 from ..result import Result
 from ..text import count
-from .findings import Findings, Mutants, Step, step
+from .findings import Findings, Mutants, StepResult, step
 from .mutants import try_mutants
 from .pool import Pool
 from .seeds import Seeds
@@ -33,7 +33,11 @@ QUICK, FULL = Effort(4, 2, 10), Effort(50, 6, 40)
 
 
 def verify(
-    exercise: Exercise, effort: Effort, least: float, jobs: int, report: Callable[[Step], None] = lambda step: None
+    exercise: Exercise,
+    effort: Effort,
+    least: float,
+    jobs: int,
+    report: Callable[[StepResult], None] = lambda step: None,
 ) -> Findings:
     """`least` is the share of mutants that must be caught. `report` gets each step as it ends."""
     findings = Findings(exercise=exercise.name, status="passed", steps=[])
@@ -49,7 +53,7 @@ def verify(
     return findings
 
 
-def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> Iterator[Step]:
+def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> Iterator[StepResult]:
     exercise, jobs = pool.exercise, Seeds(pool.exercise)
     key = exercise.key(exercise.private_seed)
     others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
@@ -59,7 +63,7 @@ def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> I
     yield from _in_a_kernel(exercise, key.seed)
     if problems:
         why = "the solution must pass first"
-        yield from (Step(name=name, status="not verified", summary=why) for name in ("mistakes", "mutants"))
+        yield from (StepResult(name=name, status="not verified", summary=why) for name in ("mistakes", "mutants"))
         return
     seeds = seeds[: effort.hint_seeds]
     if (exercise.folder / MISTAKES).is_file():
@@ -67,25 +71,25 @@ def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> I
         summary = f"{number} tried on {count(len(seeds), 'seed')}"
         yield step("mistakes", summary, _on_seeds(pool, jobs.mistakes, seeds))
     else:
-        yield Step(name="mistakes", status="not verified", summary=f"there is no {MISTAKES}")
+        yield StepResult(name="mistakes", status="not verified", summary=f"there is no {MISTAKES}")
     findings.mutants = try_mutants(pool, key, [exercise.key(seed) for seed in seeds[1:]], effort.variations)
     yield _mutants(findings.mutants, least)
 
 
-def _other(exercise: Exercise) -> Iterator[Step]:
+def _other(exercise: Exercise) -> Iterator[StepResult]:
     try:
         exercise.solution()
     except UserError as error:
         raise UserError(f"Nothing can be verified without the solution. {error}") from None
     yield from _in_a_kernel(exercise, exercise.private_seed)
-    yield Step(name="solution", status="not verified", summary="imported tests have no seeds to vary")
-    yield Step(name="mistakes", status="not verified", summary="imported tests have no catalogue of mistakes")
+    yield StepResult(name="solution", status="not verified", summary="imported tests have no seeds to vary")
+    yield StepResult(name="mistakes", status="not verified", summary="imported tests have no catalogue of mistakes")
     why = "imported tests run only inside a kernel, so nothing here shows that they catch wrong work"
-    yield Step(name="mutants", status="not verified", summary=why)
+    yield StepResult(name="mutants", status="not verified", summary=why)
 
 
 def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int]) -> list[str]:
-    """Each problem once, with the seeds that show it. The secret one, which comes first, is not printed."""
+    """Each problem once, with the seeds that show it. The first seed is the private one, and is not printed."""
     found = defaultdict(list)
     for seed, problems in zip(seeds, pool.map(job, seeds, 10 * pool.exercise.limits.notebook_seconds), strict=True):
         for problem in ["The run crashed, or ran out of time or memory."] if problems is None else problems:
@@ -96,7 +100,7 @@ def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int])
     ]
 
 
-def _in_a_kernel(exercise: Exercise, seed: int) -> list[Step]:
+def _in_a_kernel(exercise: Exercise, seed: int) -> list[StepResult]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, exercise.solution().name).with_suffix(".ipynb")
         with Checker(str(exercise.folder), seed) as checker:
@@ -124,9 +128,9 @@ def _points(result: Result) -> str:
     return f"{result.score:g} of {result.auto_max_score:g} points in a real kernel"
 
 
-def _mutants(found: Mutants, least: float) -> Step:
+def _mutants(found: Mutants, least: float) -> StepResult:
     if not (total := found.caught + len(found.survivors)):
-        return Step(name="mutants", status="not verified", summary="no mutation changes what the solution does")
+        return StepResult(name="mutants", status="not verified", summary="no mutation changes what the solution does")
     summary = (
         f"{found.caught} of {total} caught ({found.caught / total:.1%}); {len(found.unchanged)} more change nothing"
     )

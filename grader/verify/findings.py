@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, computed_field
 
 
-class Step(BaseModel):
+class StepResult(BaseModel):
     name: Literal["solution", "worked notebook", "starter", "mistakes", "mutants"]
     status: Literal["passed", "failed", "not verified"]
     summary: str
@@ -37,10 +37,10 @@ class Mutants(BaseModel):
 class Findings(BaseModel):
     exercise: str
     status: Literal["passed", "failed"]
-    steps: list[Step]
+    steps: list[StepResult]
     mutants: Mutants | None = None
 
 
-def step(name: str, summary: str, problems: list[str]) -> Step:
+def step(name: str, summary: str, problems: list[str]) -> StepResult:
     status = "failed" if problems else "passed"
-    return Step.model_validate({"name": name, "status": status, "summary": summary, "problems": problems})
+    return StepResult.model_validate({"name": name, "status": status, "summary": summary, "problems": problems})

@@ -18,13 +18,13 @@ from .pool import Pool
 from .probes import Probe, in_step, watched
 
 SLOWER = 10  # a mutant is stopped after this many times the solution's processor time, and a second more
-TRIPWIRE = "1 // 0"
+ALWAYS_RAISES = "1 // 0"
 PASSED, SAME = "passed", ""
 
 
 @dataclass
 class Trial:
-    """What the workers need. Its methods are their jobs."""
+    """What the pool's workers need to try mutants. Its methods are the jobs that they run."""
 
     exercise: Authored
     key: Key
@@ -57,7 +57,7 @@ class Trial:
 
     def difference(self, mutation: Mutation) -> str:
         """Why a mutant that passed is a gap in the questions, or SAME."""
-        if self.verdict(replace(mutation, after=TRIPWIRE)) == PASSED:
+        if self.verdict(replace(mutation, after=ALWAYS_RAISES)) == PASSED:
             return "no question runs this code"
         runner = self._runner()
         module = runner.solve(mutation.applied(self.cells))
@@ -73,7 +73,7 @@ class Trial:
         return not mutation.names.isdisjoint(self.reach[question.name])
 
     def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
-        """Those of the first question that this code fails. The pool keeps the time."""
+        """The faults of the first question that this code fails. The pool enforces the time limit."""
         runner = self._runner()
         module = runner.solve(cells)
         found = (it.faults(runner.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)

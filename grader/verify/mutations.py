@@ -60,7 +60,7 @@ class Mutation:
 
 
 def mutations(cells: list[str], trees: Mapping[int, ast.Module], names: Collection[str]) -> Iterator[Mutation]:
-    """Of the top-level statements that define one of these names. `trees` has the syntax of the code cells."""
+    """The mutations of the top-level statements that define one of these names. `trees` has each cell's syntax."""
     for index, tree in trees.items():
         starts = [0]
         for line in cells[index].encode().splitlines(keepends=True):
@@ -79,7 +79,7 @@ def mutations(cells: list[str], trees: Mapping[int, ast.Module], names: Collecti
 
 
 def _working_parts(node: ast.AST) -> Iterator[ast.AST]:
-    """Every node but annotations, patterns, formatted text, and the branches that only lead to a `raise`."""
+    """Every node except annotations, patterns, formatted text, and the branches that only lead to a `raise`."""
     if isinstance(node, ast.JoinedStr | ast.Raise | ast.pattern):
         return
     yield node

@@ -111,7 +111,7 @@ def _work(exercise: Authored, work: Callable[[Any], Any], pipe: Connection, fold
         import resource
 
         die_with(parent)
-        # One huge array fills faster than the parent looks.
+        # One huge array can fill the memory between two of the parent's checks.
         most = psutil.Process().memory_info().vms + 2 * exercise.limits.memory_mb * MB
         with contextlib.suppress(ValueError):  # a lower limit holds already
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
@@ -122,5 +122,5 @@ def _work(exercise: Authored, work: Callable[[Any], Any], pipe: Connection, fold
                 pipe.send(work(pipe.recv()))
     except (UserError, GraderError) as error:
         pipe.send(error)
-    except Exception as error:  # ours, and so never to be taken for a mutant's crash
+    except Exception as error:  # a fault of ours must not count as a mutant's crash
         pipe.send(GraderError(f"A fault in bayesgrade while verifying: {error!r}"))

@@ -1,6 +1,6 @@
 """Inputs that the questions do not use, on which to tell whether a mutant behaves like the solution.
 
-They must not depend on the questions' strength: else weak questions would make every survivor look harmless.
+They go beyond the questions' own inputs, or weak questions would make every survivor look harmless.
 """
 
 import itertools
@@ -27,10 +27,10 @@ SAME = Close(None, abs=1e-12)
 
 @dataclass
 class Probe:
-    question: QuestionKey  # whose plan this one is made from
+    question: QuestionKey  # the question that this plan is made from
     plan: Plan
     answers: list[Any]  # the solution's
-    seconds: float  # that it took
+    seconds: float  # how long the solution took
 
     def difference(self, answers: list[Any]) -> str | None:
         """The first step on which these answers differ, among those where the solution gives data."""
@@ -55,7 +55,7 @@ class Probe:
 
 
 def _comparison(plot: Series | None) -> Check:
-    """At the default tolerances. In a plot every series counts, but the freedoms that the question grants stay."""
+    """The check to compare a step with: default tolerances and every series, but the question's other options."""
     if isinstance(plot, Points):
         return Points(None, by_position=plot.by_position)
     return Curves(None, scales=plot.scales) if isinstance(plot, Curves) else SAME

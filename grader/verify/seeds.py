@@ -67,5 +67,5 @@ class Seeds:
         return len({name for name, _ in load_mistakes(self._student(0))})
 
     def _student(self, seed: int) -> SolutionRunner:
-        """A running_solution whose random numbers are not the key's."""
+        """A runner whose random numbers differ from the key's, as a student's would."""
         return SolutionRunner(self.exercise, -1 - seed)
