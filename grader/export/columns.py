@@ -34,7 +34,7 @@ class Column:
 
 
 def number(text: str) -> float | None:
-    """With a decimal point or a decimal comma."""
+    """Reads a number with a decimal point or a decimal comma."""
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
@@ -58,7 +58,7 @@ def grade_columns(roster: Roster) -> list[Column]:
 
 
 def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) -> Column:
-    """Unless told to, it never overwrites grades in a column that may be another assignment's."""
+    """The column to fill. Without `asked`, it never picks one with grades that may be another assignment's."""
     columns = grade_columns(roster)
     if roster.platform == "moodle":
         return columns[0]

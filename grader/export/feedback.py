@@ -12,7 +12,7 @@ _WITH_FEEDBACK = ("graded", "unmarked", "unreadable")
 
 
 def write_feedback(path: Path, assignment: Assignment, platform: str) -> int:
-    """Returns the number of files. With none, as for Blackboard, no zip is written."""
+    """Writes the zip, and returns the number of files in it. If there are none, as for Blackboard, it writes no zip."""
     pages = {
         name: assignment.folder / page_of(grade.student)
         for grade in assignment.grades
@@ -28,7 +28,7 @@ def write_feedback(path: Path, assignment: Assignment, platform: str) -> int:
 
 
 def undelivered(assignment: Assignment, platform: str) -> list[Grade]:
-    """Those who have feedback that the zip cannot bring them."""
+    """The students whose feedback cannot go in the zip."""
     return [grade for grade in assignment.grades if grade.state in _WITH_FEEDBACK and not _name(grade, platform)]
 
 
@@ -38,7 +38,7 @@ def _name(grade: Grade, platform: str) -> str | None:
     if "folder" in grade.source:
         return f"{grade.source['folder']}/{PAGE}"
     # Canvas reads an upload's number from the name, and then gives the file that upload's name. So the feedback must
-    # be of that upload's kind.
+    # have the upload's file type.
     uploads = grade.source.get("uploads", {})
     if "prefix" in grade.source:  # gradebook format 1 knows one upload, and has its name in the origin
         uploads = {grade.source["prefix"]: grade.origin}

@@ -1,4 +1,4 @@
-"""A published feedback page as other kinds of file. Each is made from the page, so none can reveal more than it."""
+"""Converts a published feedback page to other file types, which therefore reveal no more than the page does."""
 
 import io
 import json
@@ -33,7 +33,7 @@ def _as_zip(page: str) -> bytes:
 
 
 def _as_notebook(page: str) -> str:
-    """Markdown cells of HTML, which show without being run or trusted."""
+    """The page as Markdown cells of HTML, which show without being run or trusted."""
     main = _content(page)
     for picture in main.find_all("svg"):  # editors drop inline SVG
         picture.attrs |= {"xmlns": "http://www.w3.org/2000/svg", "style": "background:white"}
@@ -49,7 +49,7 @@ def _as_notebook(page: str) -> str:
 
 
 def _as_text(page: str) -> str:
-    """Without the pictures, the cases that passed and the student's own code."""
+    """The page as plain text, without the pictures, the cases that passed and the student's own code."""
     main = _content(page)
     for part in main.select("figure, details, .notebook, #notebook, #notebook + p"):
         part.extract()
@@ -65,7 +65,7 @@ def _as_text(page: str) -> str:
 
 
 def _as_script(page: str) -> str:
-    """Comments only. The first two are empty, since Python looks there for an encoding."""
+    """The page as comments. The first two lines are empty, since Python looks there for an encoding."""
     return "".join(f"# {line}".rstrip() + "\n" for line in ["", "", *_as_text(page).splitlines()])
 
 
@@ -98,7 +98,7 @@ def _linear(formula: "Tag") -> str:
     return {"mtable": "; ", "mtr": ", "}.get(formula.name, "").join(parts) or formula.get_text()
 
 
-# By suffix, those that show the page best first.
+# The converters by suffix, with those that show the page best first.
 FORMATS: dict[str, Callable[[str], str | bytes]] = {
     ".html": str,
     ".zip": _as_zip,

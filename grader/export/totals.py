@@ -11,12 +11,12 @@ from .table import Row, write_table
 
 
 def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> tuple[int, list[str]]:
-    """Work never handed in adds nothing to the total. Work still without a grade leaves the total blank.
+    """Writes the totals. Missing work adds nothing, and work still without a grade leaves the total blank.
 
-    Returns the number of students, and the work that has a row of its own because it fits no one's.
+    Returns the number of students, and the ids that have a row of their own because they match no one on the roster.
     """
     rosters = [roster, *(assignment.roster for assignment in reversed(assignments))]
-    # Moodle's worksheet is about one assignment, and its numbers are not another's.
+    # A Moodle worksheet cannot link assignments, since its ids differ for each.
     shared = next((one for one in rosters if one and one.platform != "moodle"), None)
     listed = shared.names if shared else {}
     names = dict(listed)
@@ -43,7 +43,7 @@ def write_totals(path: Path, assignments: list[Assignment], roster: Roster | Non
 
 
 def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) -> dict[str, Grade]:
-    """The grades under an id that lasts the whole term."""
+    """The grades under ids that are the same in every assignment."""
     matching = (
         shared.with_teams(assignment.roster, assignment.grades).match(assignment.grades) if shared else Matching()
     )
@@ -65,7 +65,7 @@ def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) ->
                 f'{assignment.folder} has {number} submissions by "{student}", and nothing links them to the other '
                 "assignments. For Moodle, grade each assignment with its worksheet as --roster."
             )
-    # Some unmatched work, or a group's, may be theirs, so it is not missing.
+    # These students are not called missing, since some unmatched work or a group's may be theirs.
     doubtful = {
         student: Grade(student, name, "plain", {}, "unmatched", None, False)
         for student, name in listed.items()

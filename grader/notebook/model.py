@@ -35,8 +35,8 @@ class Task:
 
     name: str
     questions: tuple[str, ...]  # those that judge it
-    place: int  # tasks are in this order, and those answered by one cell of the solution have the same
+    place: int  # tasks are sorted by this; those that one cell of the solution answers share a place
     text: str = ""  # the Markdown cell above it
-    called: bool = False  # a function or a class
+    called: bool = False  # whether the name is a function or a class
     continues: bool = False  # it changes a value that the lesson has already, as "clean `df`" does
-    asked_again: bool = False  # by a later task, so a value further down is no correction of this one
+    asked_again: bool = False  # whether a later task asks for the name, so that a later value is no correction
