@@ -65,16 +65,18 @@ class Wrong:
     cells: list
     loses: set
     cause: str
+    hints: dict  # for each lost question, the name of its mistake or diagnosis, or None
+    says: str  # words that the first hint must have
 
 
 def wrong_solutions(path):
     """The cells of a file such as corpus/intervals/wrong.py, each within the right solution that it alters."""
     for name, text in re.findall(r"^# %% (\w+)\n(.*?)(?=^# %% |\Z)", path.read_text("utf-8"), re.M | re.S):
-        label = dict(re.findall(r"^# (base|loses|cause): (.*)", text, re.M))
+        label = dict(re.findall(r"^# (base|loses|cause|hints|says): (.*)", text, re.M))
         base = cells_of((path.parent / "right" / f"{label['base']}.py").read_text("utf-8"))
-        yield Wrong(
-            path.parent.name, name, altered(base, text), set(re.findall(r"\w+", label["loses"])), label["cause"]
-        )
+        loses = set(re.findall(r"\w+", label["loses"]))
+        hints = {lost: None if hint == "none" else hint for lost, hint in re.findall(r"(\w+)=(\w+)", label["hints"])}
+        yield Wrong(path.parent.name, name, altered(base, text), loses, label["cause"], hints, label.get("says", ""))
 
 
 def altered(cells, *wrong):

@@ -5,11 +5,7 @@ from bayesgrade.exercises import COURSE
 from bayesgrade.grading.load import load
 
 RIGHT = sorted(CORPUS.glob("*/right/*.py"))
-WRONG = [
-    wrong
-    for path in sorted([*CORPUS.glob("*/wrong.py"), *CORPUS.glob("*/unseen.py")])
-    for wrong in wrong_solutions(path)
-]
+WRONG = [wrong for path in sorted(CORPUS.glob("*/*.py")) for wrong in wrong_solutions(path)]
 
 
 @pytest.mark.parametrize("name", COURSE)
@@ -35,21 +31,10 @@ def test_right_solutions_get_full_marks_and_no_hint(launcher, path):
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=lambda wrong: f"{wrong.exercise}/{wrong.name}")
-def test_wrong_solutions_lose_just_their_questions(launcher, wrong):
+def test_wrong_solutions_lose_just_their_questions_and_get_their_hints(launcher, wrong):
     result = grade(launcher, key_of(wrong.exercise), *wrong.cells, call_seconds=2)
     assert failed(result) == wrong.loses
-
-
-@pytest.mark.parametrize(
-    ("exercise", "name", "words"),
-    [
-        ("intervals", "beta_shadowed", "`beta` is a plain number"),
-        ("beta-posterior", "flips_counted_again", "count the early flips again"),
-        ("frequency", "fixed_repeats", "some fixed number"),
-        ("intervals", "fixed_trials", "some fixed number"),
-    ],
-)
-def test_a_hint_names_the_cause(launcher, exercise, name, words):
-    everything = (wrong for path in sorted(CORPUS.glob(f"{exercise}/*.py")) for wrong in wrong_solutions(path))
-    wrong = next(wrong for wrong in everything if wrong.name == name)
-    assert words in next(it.hint for it in grade(launcher, key_of(exercise), *wrong.cells).questions if it.hint)
+    lost = [question for question in result.questions if question.status == "failed"]
+    assert {question.name: question.mistake for question in lost} == wrong.hints
+    assert all(bool(question.hint) == bool(question.mistake) for question in lost)
+    assert wrong.says in (lost[0].hint or "")

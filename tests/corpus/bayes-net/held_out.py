@@ -2,6 +2,7 @@
 # base: loops
 # loses: topological_order
 # cause: Sorts the nodes by how many parents they have, which can put a child before its parent.
+# hints: topological_order=order_by_parent_count
 def topological_order(net):
     return sorted(net, key=lambda node: len(net[node]["parents"]))
 
@@ -10,6 +11,7 @@ def topological_order(net):
 # base: einsum
 # loses: parameter_count
 # cause: Counts 2 to the number of parents as a table's rows, though a parent may have more than two states.
+# hints: parameter_count=parents_states_assumed
 def parameter_count(net):
     total = 0
     for node in net.values():
@@ -21,6 +23,7 @@ def parameter_count(net):
 # base: einsum
 # loses: joint
 # cause: Builds a table's key in the order of the assignment instead of the order of the node's parents.
+# hints: joint=parents_out_of_order
 def joint(net, assignment):
     p = 1.0
     for name, node in net.items():
@@ -33,6 +36,7 @@ def joint(net, assignment):
 # base: recursive
 # loses: markov_blanket
 # cause: Adds all of each child's parents and never removes the node itself.
+# hints: markov_blanket=node_in_its_own_blanket
 def markov_blanket(net, node):
     blanket = set(net[node]["parents"])
     for child in net:
@@ -46,6 +50,7 @@ def markov_blanket(net, node):
 # base: loops
 # loses: d_separated
 # cause: Moralises the whole network rather than the ancestral part, so an unobserved collider connects its parents.
+# hints: d_separated=whole_graph_moralised
 def d_separated(net, xs, ys, zs):
     seen = set(xs)
     stack = list(xs)
@@ -61,6 +66,7 @@ def d_separated(net, xs, ys, zs):
 # base: recursive
 # loses: d_separated
 # cause: Drops the arrows of the ancestral graph without linking co-parents, so an observed collider blocks its path.
+# hints: d_separated=parents_not_linked
 def d_separated(net, xs, ys, zs):
     keep = with_ancestors(net, xs + ys + zs)
     links = {node: set() for node in keep}
@@ -82,6 +88,7 @@ def d_separated(net, xs, ys, zs):
 # base: loops
 # loses: marginal
 # cause: Assigns each joint probability to its key instead of adding it, so only the last one is kept.
+# hints: marginal=overwritten
 def marginal(net, variables):
     result = {}
     for states in combinations(net, net):
@@ -94,6 +101,7 @@ def marginal(net, variables):
 # base: recursive
 # loses: marginal
 # cause: Lists the states in each key in the network's order instead of the order of variables.
+# hints: marginal=keys_out_of_order
 def marginal(net, variables):
     result = {}
     for states in product(*(net[node]["states"] for node in net)):
@@ -107,6 +115,7 @@ def marginal(net, variables):
 # base: loops
 # loses: query, query_large
 # cause: Never divides by the probability of the evidence, so it returns the joint with the evidence.
+# hints: query=not_normalised, query_large=not_normalised
 def query(net, variables, evidence):
     factors = []
     for node in net:
@@ -129,6 +138,7 @@ def query(net, variables, evidence):
 # base: einsum
 # loses: query, query_large
 # cause: Keeps only the query variables' ancestors, so evidence on any other node, such as a descendant, is ignored.
+# hints: query=evidence_pruned, query_large=inherited
 def query(net, variables, evidence):
     keep = set()
     stack = list(variables)

@@ -2,6 +2,7 @@
 # base: loops
 # loses: topological_order
 # cause: Lists a child as soon as one of its parents is listed.
+# hints: topological_order=first_parent_is_enough
 def topological_order(net):
     order = [node for node in net if not net[node]["parents"]]
     for node in order:
@@ -13,6 +14,7 @@ def topological_order(net):
 # base: loops
 # loses: topological_order
 # cause: Builds the graph from its edges alone, so isolated nodes go missing.
+# hints: topological_order=lone_nodes_left_out
 def topological_order(net):
     from graphlib import TopologicalSorter
 
@@ -24,6 +26,7 @@ def topological_order(net):
 # base: loops
 # loses: parameter_count
 # cause: Counts rows as if each parent had as many states as the node.
+# hints: parameter_count=parents_states_assumed
 def parameter_count(net):
     return sum(len(d["states"]) ** len(d["parents"]) * (len(d["states"]) - 1) for d in net.values())
 
@@ -32,6 +35,7 @@ def parameter_count(net):
 # base: loops
 # loses: joint, marginal
 # cause: Sums logarithms and skips zeros, so impossible assignments get a probability.
+# hints: joint=none, marginal=inherited
 def joint(net, assignment):
     import math
 
@@ -43,6 +47,7 @@ def joint(net, assignment):
 # base: loops
 # loses: d_separated
 # cause: Tests xs and ys in matching pairs instead of every x against every y.
+# hints: d_separated=some_pairs_only
 separated_sets = d_separated
 
 
@@ -54,6 +59,7 @@ def d_separated(net, xs, ys, zs):
 # base: loops
 # loses: d_separated
 # cause: Links only consecutive parents of a child, which misses a pair among three.
+# hints: d_separated=some_parents_linked
 def d_separated(net, xs, ys, zs):
     keep = xs + ys + zs
     for node in keep:
@@ -73,6 +79,7 @@ def d_separated(net, xs, ys, zs):
 # base: loops
 # loses: marginal
 # cause: Leaves out entries below 1e-6 as if they were zero.
+# hints: marginal=none
 whole_marginal = marginal
 
 
@@ -84,6 +91,7 @@ def marginal(net, variables):
 # base: loops
 # loses: query, query_large
 # cause: Multiplies each variable's own posterior, as if they were independent.
+# hints: query=independence_assumed, query_large=independence_assumed
 joint_query = query
 
 
@@ -98,6 +106,7 @@ def query(net, variables, evidence):
 # base: loops
 # loses: query, query_large
 # cause: Keeps only the ancestors of the variables, dropping evidence below them.
+# hints: query=evidence_pruned, query_large=inherited
 whole_query = query
 
 

@@ -2,6 +2,7 @@
 # base: loops
 # loses: evidence, bayes_update
 # cause: Loops to len(prior) - 1, so the last hypothesis is left out of the sum.
+# hints: evidence=hypothesis_skipped, bayes_update=inherited
 def evidence(prior, likelihood):
     return sum(prior[i] * likelihood[i] for i in range(len(prior) - 1))
 
@@ -10,6 +11,7 @@ def evidence(prior, likelihood):
 # base: loops
 # loses: bayes_update
 # cause: Adds a small constant to the evidence, which swamps tiny likelihoods.
+# hints: bayes_update=padded_denominator
 def bayes_update(prior, likelihood):
     bottom = evidence(prior, likelihood) + 1e-12
     return [p * q / bottom for p, q in zip(prior, likelihood)]
@@ -19,6 +21,7 @@ def bayes_update(prior, likelihood):
 # base: loops
 # loses: bayes_update
 # cause: Leaves out hypotheses of zero posterior, so the entries no longer match the prior's.
+# hints: bayes_update=length
 def bayes_update(prior, likelihood):
     bottom = evidence(prior, likelihood)
     return [p * q / bottom for p, q in zip(prior, likelihood) if p * q > 0]
@@ -28,6 +31,7 @@ def bayes_update(prior, likelihood):
 # base: loops
 # loses: conjugate_update
 # cause: Truncates the posterior's parameters to whole numbers.
+# hints: conjugate_update=parameters_truncated
 def conjugate_update(alpha, beta, k, n):
     return int(alpha + k), int(beta + n - k)
 
@@ -36,6 +40,7 @@ def conjugate_update(alpha, beta, k, n):
 # base: loops
 # loses: grid_posterior
 # cause: Clips the grid away from 0 and 1, which gives mass to impossible values.
+# hints: grid_posterior=none
 def grid_posterior(grid, prior, k, n):
     import numpy as np
 
@@ -49,6 +54,7 @@ def grid_posterior(grid, prior, k, n):
 # base: loops
 # loses: grid_posterior_large
 # cause: Adds a floor to the prior before the logarithm, so strong data revives zero weights.
+# hints: grid_posterior_large=logs_padded
 def grid_posterior(grid, prior, k, n):
     import numpy as np
     from scipy import stats
@@ -62,6 +68,7 @@ def grid_posterior(grid, prior, k, n):
 # base: loops
 # loses: grid_posterior_large
 # cause: Rescales the likelihood alone, which underflows where the prior rules out its peak.
+# hints: grid_posterior_large=overflow
 def grid_posterior(grid, prior, k, n):
     import numpy as np
     from scipy import stats
@@ -75,6 +82,7 @@ def grid_posterior(grid, prior, k, n):
 # base: loops
 # loses: most_probable
 # cause: Turns the peak's index into a value as if the grid ran evenly from 0 to 1.
+# hints: most_probable=even_grid_assumed
 def most_probable(grid, weights):
     return list(weights).index(max(weights)) / (len(grid) - 1)
 
@@ -83,6 +91,7 @@ def most_probable(grid, weights):
 # base: loops
 # loses: plot_grid_posterior
 # cause: Draws the binomial likelihood, which is neither mass nor density.
+# hints: plot_grid_posterior=grid_not_normalised
 def plot_grid_posterior(k, n):
     grid = [i / 999 for i in range(1000)]
     plt.plot(grid, [math.comb(n, k) * t**k * (1 - t) ** (n - k) for t in grid])
@@ -92,5 +101,6 @@ def plot_grid_posterior(k, n):
 # base: loops
 # loses: plot_grid_posterior
 # cause: Draws the posterior against the index of the grid point, not against theta.
+# hints: plot_grid_posterior=by_index
 def plot_grid_posterior(k, n):
     plt.plot(grid_posterior([i / 999 for i in range(1000)], [1] * 1000, k, n))

@@ -2,6 +2,7 @@
 # base: loops
 # loses: bernoulli_likelihood
 # cause: Writes the exponent 1 - y without brackets, so y is subtracted from the product.
+# hints: bernoulli_likelihood=none
 def bernoulli_likelihood(y, theta):
     return theta**y * (1 - theta) ** 1 - y
 
@@ -10,6 +11,7 @@ def bernoulli_likelihood(y, theta):
 # base: scipy_stats
 # loses: simulate_flips
 # cause: Gives the probability theta to 0 rather than to 1.
+# hints: simulate_flips=heads_and_tails_swapped
 def simulate_flips(theta, n):
     return np.random.choice([0, 1], size=n, p=[theta, 1 - theta])
 
@@ -18,6 +20,7 @@ def simulate_flips(theta, n):
 # base: loops
 # loses: simulate_flips
 # cause: Draws the random number once, before the loop, so all the flips are the same.
+# hints: simulate_flips=one_draw
 def simulate_flips(theta, n):
     u = random.random()
     flips = []
@@ -30,6 +33,7 @@ def simulate_flips(theta, n):
 # base: scipy_stats
 # loses: update
 # cause: Each update starts again from the prior, so earlier flips are forgotten.
+# hints: update=restarts_from_prior
 class BetaPosterior:
     def __init__(self, alpha, beta):
         self.alpha = alpha
@@ -55,6 +59,7 @@ class BetaPosterior:
 # base: scipy_stats
 # loses: update
 # cause: Returns the new parameters from local variables and never changes the attributes.
+# hints: update=state_not_kept
 class BetaPosterior:
     def __init__(self, alpha, beta):
         self.alpha = alpha
@@ -80,6 +85,7 @@ class BetaPosterior:
 # base: scipy_stats
 # loses: pdf
 # cause: Multiplies by the Beta function instead of dividing by it.
+# hints: pdf=constant_upside_down
 class BetaPosterior:
     def __init__(self, alpha, beta):
         self.alpha = alpha
@@ -106,6 +112,7 @@ class BetaPosterior:
 # base: scipy_stats
 # loses: pdf
 # cause: Builds the distribution once in the constructor, so pdf stays the prior's after an update.
+# hints: pdf=PriorForEver
 class BetaPosterior:
     def __init__(self, alpha, beta):
         self.alpha = alpha
@@ -130,6 +137,7 @@ class BetaPosterior:
 # base: scipy_stats
 # loses: moments
 # cause: Forgets the square root, so std returns the variance.
+# hints: moments=variance_for_std
 class BetaPosterior:
     def __init__(self, alpha, beta):
         self.alpha = alpha
@@ -154,6 +162,8 @@ class BetaPosterior:
 # base: loops
 # loses: plot_posteriors
 # cause: Updates one object with every prefix in turn, so the early flips are counted several times.
+# hints: plot_posteriors=flips_counted_again
+# says: count the early flips again
 def plot_posteriors(flips, ns, alpha, beta):
     grid = [i / 500 for i in range(1, 500)]
     posterior = BetaPosterior(alpha, beta)
@@ -168,6 +178,7 @@ def plot_posteriors(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: plot_posteriors
 # cause: The plot call is outside the loop, so only the last posterior is drawn.
+# hints: plot_posteriors=left_out
 def plot_posteriors(flips, ns, alpha, beta):
     x = np.linspace(0.001, 0.999, 500)
     for n in ns:

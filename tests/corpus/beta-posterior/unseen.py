@@ -2,6 +2,7 @@
 # base: loops
 # loses: bernoulli_likelihood
 # cause: Takes logarithms of theta and 1 - theta, which fails at 0 and 1.
+# hints: bernoulli_likelihood=log_of_zero
 def bernoulli_likelihood(y, theta):
     return math.exp(y * math.log(theta) + (1 - y) * math.log(1 - theta))
 
@@ -10,6 +11,7 @@ def bernoulli_likelihood(y, theta):
 # base: loops
 # loses: simulate_flips
 # cause: Shuffles a fixed number of heads, so the flips are not independent.
+# hints: simulate_flips=fixed_number_of_heads
 def simulate_flips(theta, n):
     heads = round(theta * n)
     flips = [1] * heads + [0] * (n - heads)
@@ -21,6 +23,7 @@ def simulate_flips(theta, n):
 # base: loops
 # loses: simulate_flips
 # cause: Seeds each call with the day's number, so calls repeat their flips.
+# hints: simulate_flips=repeats
 def simulate_flips(theta, n):
     import datetime
 
@@ -32,6 +35,7 @@ def simulate_flips(theta, n):
 # base: loops
 # loses: update
 # cause: Keeps every flip and adds the whole history at each update.
+# hints: update=old_flips_again
 class BetaPosterior(BetaPosterior):
     def update(self, flips):
         self.seen = getattr(self, "seen", []) + list(flips)
@@ -43,6 +47,7 @@ class BetaPosterior(BetaPosterior):
 # base: loops
 # loses: pdf
 # cause: Builds the distribution once in the constructor, so pdf ignores updates.
+# hints: pdf=PriorForEver
 class BetaPosterior(BetaPosterior):
     def __init__(self, alpha, beta):
         from scipy import stats
@@ -65,6 +70,7 @@ def plot_posteriors(flips, ns, alpha, beta):
 # base: loops
 # loses: moments
 # cause: Caches the mean at its first call, so it goes stale after a later update.
+# hints: moments=none
 class BetaPosterior(BetaPosterior):
     def mean(self):
         if not hasattr(self, "known_mean"):
@@ -76,6 +82,7 @@ class BetaPosterior(BetaPosterior):
 # base: loops
 # loses: moments
 # cause: Leaves the + 1 out of the variance's denominator.
+# hints: moments=last_factor_wrong
 class BetaPosterior(BetaPosterior):
     def std(self):
         return math.sqrt(self.mean() * (1 - self.mean()) / (self.alpha + self.beta))
@@ -85,6 +92,7 @@ class BetaPosterior(BetaPosterior):
 # base: loops
 # loses: plot_posteriors
 # cause: Draws no curve for n = 0.
+# hints: plot_posteriors=left_out
 def plot_posteriors(flips, ns, alpha, beta):
     grid = [i / 500 for i in range(1, 500)]
     for n in ns:
@@ -98,6 +106,7 @@ def plot_posteriors(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_posteriors
 # cause: Uses the last n flips instead of the first n.
+# hints: plot_posteriors=wrong_end_of_flips
 def plot_posteriors(flips, ns, alpha, beta):
     grid = [i / 500 for i in range(1, 500)]
     for n in ns:
@@ -110,6 +119,7 @@ def plot_posteriors(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_posteriors
 # cause: Draws each density on ten points, too few to show a narrow peak.
+# hints: plot_posteriors=sparse
 def plot_posteriors(flips, ns, alpha, beta):
     grid = [(i + 0.5) / 10 for i in range(10)]
     for n in ns:

@@ -2,6 +2,7 @@
 # base: quadrature
 # loses: bernoulli_likelihood
 # cause: The exponent of 1 - theta is y - 1 instead of 1 - y.
+# hints: bernoulli_likelihood=wrong_exponent
 def bernoulli_likelihood(outcome, p):
     return p**outcome * (1 - p) ** (outcome - 1)
 
@@ -10,6 +11,7 @@ def bernoulli_likelihood(outcome, p):
 # base: log_space
 # loses: simulate_flips
 # cause: Compares the wrong way, so heads has probability 1 - theta.
+# hints: simulate_flips=heads_and_tails_swapped
 def simulate_flips(θ, n):
     return rng.random(n) > θ
 
@@ -18,6 +20,7 @@ def simulate_flips(θ, n):
 # base: scipy_stats
 # loses: simulate_flips
 # cause: Seeds inside the function, so every call returns the same flips.
+# hints: simulate_flips=repeats
 def simulate_flips(theta, n):
     return np.random.default_rng(42).binomial(1, theta, n)
 
@@ -26,6 +29,7 @@ def simulate_flips(theta, n):
 # base: loops
 # loses: simulate_flips
 # cause: Shuffles a fixed number of heads, so the flips are not independent.
+# hints: simulate_flips=fixed_number_of_heads
 def simulate_flips(theta, n):
     heads = round(theta * n)
     flips = [1] * heads + [0] * (n - heads)
@@ -37,6 +41,7 @@ def simulate_flips(theta, n):
 # base: scipy_stats
 # loses: update
 # cause: Every update starts again from the prior, so earlier flips are forgotten.
+# hints: update=restarts_from_prior
 class BetaPosterior(BetaPosterior):
     def __init__(self, alpha, beta):
         self.alpha = self.prior_alpha = alpha
@@ -51,6 +56,7 @@ class BetaPosterior(BetaPosterior):
 # base: tables
 # loses: update
 # cause: Adds the number of flips to beta instead of the number of tails.
+# hints: update=all_flips_as_tails
 class BetaPosterior(BetaPosterior):
     def update(self, flips):
         self.alpha += np.sum(flips)
@@ -61,6 +67,7 @@ class BetaPosterior(BetaPosterior):
 # base: log_space
 # loses: pdf
 # cause: Leaves out the Beta function, so the density does not integrate to 1.
+# hints: pdf=constant_missing
 class BetaPosterior(BetaPosterior):
     def pdf(self, θ):
         return θ ** (self.alpha - 1) * (1 - θ) ** (self.beta - 1)
@@ -70,6 +77,7 @@ class BetaPosterior(BetaPosterior):
 # base: zoomed
 # loses: pdf
 # cause: Freezes the distribution in the constructor, so pdf stays the prior's after an update.
+# hints: pdf=PriorForEver
 class BetaPosterior(BetaPosterior):
     def __init__(self, alpha, beta):
         self.alpha, self.beta = alpha, beta
@@ -83,6 +91,7 @@ class BetaPosterior(BetaPosterior):
 # base: loops
 # loses: moments
 # cause: The variance divides by alpha + beta where it should divide by alpha + beta + 1.
+# hints: moments=last_factor_wrong
 class BetaPosterior(BetaPosterior):
     def std(self):
         return math.sqrt(self.alpha * self.beta / (self.alpha + self.beta) ** 3)
@@ -92,6 +101,7 @@ class BetaPosterior(BetaPosterior):
 # base: scipy_stats
 # loses: moments
 # cause: std returns the variance.
+# hints: moments=variance_for_std
 class BetaPosterior(BetaPosterior):
     def std(self):
         return self.law.var()
@@ -101,6 +111,7 @@ class BetaPosterior(BetaPosterior):
 # base: loops
 # loses: plot_posteriors
 # cause: Updates one object with each whole prefix, so the early flips are counted again for every curve.
+# hints: plot_posteriors=flips_counted_again
 def plot_posteriors(flips, ns, alpha, beta):
     grid = [i / 500 for i in range(1, 500)]
     posterior = BetaPosterior(alpha, beta)
@@ -114,6 +125,7 @@ def plot_posteriors(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: plot_posteriors
 # cause: Always starts from the worked case's Beta(0.5, 0.5) prior.
+# hints: plot_posteriors=prior_ignored
 def plot_posteriors(flips, ns, alpha, beta):
     x = np.linspace(0.001, 0.999, 500)
     for n in ns:

@@ -2,6 +2,7 @@
 # base: scipy_stats
 # loses: posterior_mean
 # cause: Uses the formula for the posterior's mode instead of its mean.
+# hints: posterior_mean=mode_for_mean
 def posterior_mean(alpha, beta, k, n):
     return (alpha + k - 1) / (alpha + beta + n - 2)
 
@@ -10,6 +11,7 @@ def posterior_mean(alpha, beta, k, n):
 # base: loops
 # loses: posterior_variance, concentration_study, plot_moments
 # cause: Leaves the + 1 out of the last factor of the variance's denominator.
+# hints: posterior_variance=last_factor_wrong, concentration_study=inherited, plot_moments=inherited
 def posterior_variance(alpha, beta, k, n):
     a = alpha + k
     b = beta + n - k
@@ -20,6 +22,7 @@ def posterior_variance(alpha, beta, k, n):
 # base: scipy_stats
 # loses: posterior_variance
 # cause: Omits the brackets round the denominator, so it multiplies by a + b + 1 instead of dividing.
+# hints: posterior_variance=denominator_wrong
 def posterior_variance(alpha, beta, k, n):
     a = alpha + k
     b = beta + n - k
@@ -30,6 +33,7 @@ def posterior_variance(alpha, beta, k, n):
 # base: loops
 # loses: concentration_study, plot_moments
 # cause: Stores the variance under "std" without taking its square root.
+# hints: concentration_study=variance_for_std, plot_moments=variance_for_std
 def concentration_study(flips, ns, alpha, beta):
     means, stds, quantiles = [], [], []
     for n in ns:
@@ -44,6 +48,7 @@ def concentration_study(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: concentration_study
 # cause: Counts the heads in the first n + 1 flips instead of the first n.
+# hints: concentration_study=heads_off_by_one
 def concentration_study(flips, ns, alpha, beta):
     study = {"mean": [], "std": [], "quantiles": []}
     for n in ns:
@@ -59,6 +64,7 @@ def concentration_study(flips, ns, alpha, beta):
 # base: vectorised
 # loses: flips_needed
 # cause: Rounds to the nearest whole number instead of up, so it is often one flip short.
+# hints: flips_needed=rounded_to_nearest
 def flips_needed(theta, std):
     return round(theta * (1 - theta) / std**2)
 
@@ -67,6 +73,7 @@ def flips_needed(theta, std):
 # base: loops
 # loses: flips_needed
 # cause: Squares with ^, which is exclusive or in Python and raises TypeError on a float.
+# hints: flips_needed=caret
 def flips_needed(theta, std):
     return math.ceil(theta * (1 - theta) / (std ^ 2))
 
@@ -75,6 +82,7 @@ def flips_needed(theta, std):
 # base: loops
 # loses: plot_moments
 # cause: The second panel was copied from the first and still draws the mean, so the spread is never shown.
+# hints: plot_moments=none
 def plot_moments(flips, ns, alpha, beta):
     study = concentration_study(flips, ns, alpha, beta)
     fig, (left, right) = plt.subplots(1, 2)
@@ -89,6 +97,7 @@ def plot_moments(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: plot_boxes
 # cause: Box-plots posterior samples with the default whiskers, at 1.5 box lengths rather than at 5% and 95%.
+# hints: plot_boxes=default_whiskers
 def plot_boxes(flips, ns, alpha, beta):
     samples = [law.rvs(10000) for law in posteriors(flips, ns, alpha, beta)]
     plt.boxplot(samples, showfliers=False)
@@ -100,6 +109,7 @@ def plot_boxes(flips, ns, alpha, beta):
 # base: vectorised
 # loses: plot_boxes
 # cause: Passes the quantile table untransposed, so boxplot draws one box per quantile level instead of one per n.
+# hints: plot_boxes=none
 def plot_boxes(flips, ns, alpha, beta):
     study = concentration_study(flips, ns, alpha, beta)
     plt.boxplot(np.array(study["quantiles"]), whis=(0, 100))

@@ -2,6 +2,7 @@
 # base: loops
 # loses: posterior_mean, concentration_study, plot_moments
 # cause: Returns 0.5 when there are no flips, whatever the prior.
+# hints: posterior_mean=none, concentration_study=inherited, plot_moments=inherited
 def posterior_mean(alpha, beta, k, n):
     return (alpha + k) / (alpha + beta + n) if n else 0.5
 
@@ -10,6 +11,7 @@ def posterior_mean(alpha, beta, k, n):
 # base: loops
 # loses: posterior_variance, concentration_study
 # cause: Switches to the approximation m(1 - m)/n beyond 10,000 flips.
+# hints: posterior_variance=none, concentration_study=inherited
 def posterior_variance(alpha, beta, k, n):
     m = (alpha + k) / (alpha + beta + n)
     return m * (1 - m) / (n if n > 10_000 else alpha + beta + n + 1)
@@ -19,6 +21,7 @@ def posterior_variance(alpha, beta, k, n):
 # base: loops
 # loses: concentration_study
 # cause: Returns one row for each quantile instead of one for each n.
+# hints: concentration_study=transposed
 study_by_n = concentration_study
 
 
@@ -37,6 +40,7 @@ def plot_boxes(flips, ns, alpha, beta):
 # base: loops
 # loses: flips_needed
 # cause: Searches only up to 100,000 flips, and returns that when more are needed.
+# hints: flips_needed=none
 def flips_needed(theta, std):
     for n in range(1, 100_001):
         if theta * (1 - theta) / n <= std**2:
@@ -48,6 +52,7 @@ def flips_needed(theta, std):
 # base: loops
 # loses: plot_moments
 # cause: Draws the posterior median in place of the mean.
+# hints: plot_moments=median_for_mean
 def plot_moments(flips, ns, alpha, beta):
     result = concentration_study(flips, ns, alpha, beta)
     plt.plot(ns, [row[2] for row in result["quantiles"]])
@@ -58,6 +63,7 @@ def plot_moments(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_moments
 # cause: Takes the square root of the standard deviation, as if it were the variance.
+# hints: plot_moments=std_for_variance
 def plot_moments(flips, ns, alpha, beta):
     result = concentration_study(flips, ns, alpha, beta)
     plt.plot(ns, result["mean"])
@@ -68,6 +74,8 @@ def plot_moments(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_boxes
 # cause: Gives boxplot the five quantiles with whis=(5, 95), so the whiskers stop at the box.
+# hints: plot_boxes=whiskers
+# doubt: The hint has the symptom right, but suggests the default whiskers, which this code overrides.
 def plot_boxes(flips, ns, alpha, beta):
     plt.boxplot(concentration_study(flips, ns, alpha, beta)["quantiles"], whis=(5, 95))
 
@@ -76,6 +84,7 @@ def plot_boxes(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_boxes
 # cause: Marks the posterior mean in each box instead of the median.
+# hints: plot_boxes=mean_for_median
 def plot_boxes(flips, ns, alpha, beta):
     result = concentration_study(flips, ns, alpha, beta)
     boxes = [
@@ -88,6 +97,7 @@ def plot_boxes(flips, ns, alpha, beta):
 # base: loops
 # loses: plot_boxes
 # cause: Runs each box from 5% to 95%, and ends its whiskers at the quartiles.
+# hints: plot_boxes=none
 def plot_boxes(flips, ns, alpha, beta):
     keys = ["q1", "whislo", "med", "whishi", "q3"]
     rows = concentration_study(flips, ns, alpha, beta)["quantiles"]

@@ -2,6 +2,7 @@
 # base: scipy_stats
 # loses: posterior_mean
 # cause: Returns the posterior's mode instead of its mean.
+# hints: posterior_mean=mode_for_mean
 def posterior_mean(alpha, beta, k, n):
     return (alpha + k - 1) / (alpha + beta + n - 2)
 
@@ -10,6 +11,7 @@ def posterior_mean(alpha, beta, k, n):
 # base: tables
 # loses: posterior_mean
 # cause: Hard-codes a Beta(0.5, 0.5) prior.
+# hints: posterior_mean=prior_ignored
 def posterior_mean(alpha, beta, k, n):
     return (k + 0.5) / (n + 1)
 
@@ -18,6 +20,7 @@ def posterior_mean(alpha, beta, k, n):
 # base: patches
 # loses: posterior_variance
 # cause: Divides by a + b where the Beta's variance has a + b + 1.
+# hints: posterior_variance=last_factor_wrong
 def posterior_variance(a0, b0, s, t):
     a, b = a0 + s, b0 + t - s
     return a * b / (a + b) ** 3
@@ -27,6 +30,7 @@ def posterior_variance(a0, b0, s, t):
 # base: scipy_stats
 # loses: posterior_variance
 # cause: Rounds to eight decimals, which leaves only two digits at large n.
+# hints: posterior_variance=rounded
 def posterior_variance(alpha, beta, k, n):
     return round(stats.beta.var(alpha + k, beta + n - k), 8)
 
@@ -35,6 +39,7 @@ def posterior_variance(alpha, beta, k, n):
 # base: scipy_stats
 # loses: concentration_study
 # cause: Stores the variance under "std".
+# hints: concentration_study=variance_for_std
 def concentration_study(flips, ns, alpha, beta):
     laws = posteriors(flips, ns, alpha, beta)
     return dict(mean=[d.mean() for d in laws], std=[d.var() for d in laws], quantiles=[d.ppf(LEVELS) for d in laws])
@@ -44,6 +49,7 @@ def concentration_study(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: concentration_study
 # cause: Counts the heads in only the first n - 1 flips.
+# hints: concentration_study=heads_off_by_one
 def concentration_study(flips, ns, alpha, beta):
     ks = [sum(flips[i] for i in range(n - 1)) for n in ns]
     laws = [stats.beta(alpha + k, beta + n - k) for k, n in zip(ks, ns)]
@@ -54,6 +60,7 @@ def concentration_study(flips, ns, alpha, beta):
 # base: loops
 # loses: flips_needed
 # cause: Rounds to the nearest whole number instead of up.
+# hints: flips_needed=rounded_to_nearest
 def flips_needed(theta, std):
     return round(theta * (1 - theta) / std**2)
 
@@ -62,6 +69,7 @@ def flips_needed(theta, std):
 # base: chatty
 # loses: flips_needed
 # cause: Divides by the standard deviation instead of its square.
+# hints: flips_needed=std_not_squared
 def flips_needed(theta, std):
     return math.ceil(theta * (1 - theta) / std)
 
@@ -70,6 +78,7 @@ def flips_needed(theta, std):
 # base: vectorised
 # loses: plot_moments
 # cause: Draws the variance where the standard deviation belongs.
+# hints: plot_moments=variance_for_std
 def plot_moments(y, sizes, a, b):
     h = np.insert(np.cumsum(y), 0, 0)[sizes]
     fig, (left, right) = plt.subplots(1, 2)
@@ -81,6 +90,7 @@ def plot_moments(y, sizes, a, b):
 # base: loops
 # loses: plot_moments
 # cause: Draws the posterior's median where the mean belongs.
+# hints: plot_moments=median_for_mean
 def plot_moments(flips, ns, alpha, beta):
     result = concentration_study(flips, ns, alpha, beta)
     plt.plot(ns, [row[2] for row in result["quantiles"]], label="mean")
@@ -92,6 +102,7 @@ def plot_moments(flips, ns, alpha, beta):
 # base: scipy_stats
 # loses: plot_boxes
 # cause: Draws default box plots of posterior samples, whose whiskers reach 1.5 interquartile ranges, not 5% and 95%.
+# hints: plot_boxes=default_whiskers
 def plot_boxes(flips, ns, alpha, beta):
     plt.boxplot([d.rvs(5000) for d in posteriors(flips, ns, alpha, beta)], showfliers=False)
     plt.show()
@@ -101,5 +112,7 @@ def plot_boxes(flips, ns, alpha, beta):
 # base: vectorised
 # loses: plot_boxes
 # cause: Takes the 5th and 95th percentiles of the five quantiles, so the whiskers collapse onto the box.
+# hints: plot_boxes=whiskers
+# doubt: The hint has the symptom right, but suggests the default whiskers, which this code overrides.
 def plot_boxes(*args):
     plt.boxplot(concentration_study(*args)["quantiles"].T, whis=(5, 95), showfliers=False)

@@ -2,6 +2,7 @@
 # base: loops
 # loses: binomial_pmf, indicator_variance, compare, plot_comparison
 # cause: Leaves out the binomial coefficient, giving the probability of one particular sequence.
+# hints: binomial_pmf=no_coefficient, indicator_variance=inherited, compare=inherited, plot_comparison=inherited
 def binomial_pmf(k, n, theta):
     return theta**k * (1 - theta) ** (n - k)
 
@@ -10,6 +11,7 @@ def binomial_pmf(k, n, theta):
 # base: scipy_stats
 # loses: binomial_pmf
 # cause: Omits the brackets round the coefficient's denominator, so it multiplies by (n - k)! instead of dividing.
+# hints: binomial_pmf=brackets_missing
 def binomial_pmf(k, n, theta):
     from math import factorial
 
@@ -21,6 +23,7 @@ def binomial_pmf(k, n, theta):
 # base: vectorised
 # loses: draw
 # cause: Seeds the generator inside draw, so every draw of one object repeats the same flips.
+# hints: draw=repeats
 class Frequentist:
     def __init__(self, theta, n, I):
         self.theta, self.n, self.I = theta, n, I
@@ -38,6 +41,7 @@ class Frequentist:
 # base: loops
 # loses: draw, compare, plot_comparison
 # cause: Calls a flip heads when the random number is above theta, so heads has probability 1 - theta.
+# hints: draw=tails_counted, compare=inherited, plot_comparison=inherited
 class Frequentist:
     def __init__(self, theta, n, I):
         self.theta, self.n, self.I = theta, n, I
@@ -57,6 +61,7 @@ class Frequentist:
 # base: scipy_stats
 # loses: fraction
 # cause: Compares a plain list with k as if it were an array, which is simply False, so every fraction is 0.
+# hints: fraction=always_zero
 class Frequentist:
     def __init__(self, theta, n, I):
         self.theta, self.n, self.I = theta, n, I
@@ -73,6 +78,7 @@ class Frequentist:
 # base: vectorised
 # loses: fraction
 # cause: Runs a new simulation inside fraction instead of using the latest draw.
+# hints: fraction=draws_again
 class Frequentist:
     def __init__(self, theta, n, I):
         self.theta, self.n, self.I = theta, n, I
@@ -89,6 +95,7 @@ class Frequentist:
 # base: loops
 # loses: indicator_variance
 # cause: Gives the variance of the number of heads instead of that of the indicator of k heads.
+# hints: indicator_variance=variance_of_flips
 def indicator_variance(k, n, theta):
     return n * theta * (1 - theta)
 
@@ -97,6 +104,7 @@ def indicator_variance(k, n, theta):
 # base: loops
 # loses: compare
 # cause: The return is indented into the loop, so only the first setting is compared.
+# hints: compare=one_setting_only
 def compare(settings, k):
     theoretical = []
     simulated = []
@@ -112,6 +120,7 @@ def compare(settings, k):
 # base: vectorised
 # loses: compare
 # cause: Binds both names to one list, so each result holds the theoretical and simulated values interleaved.
+# hints: compare=shape
 def compare(settings, k):
     theoretical = simulated = []
     for theta, n, I in settings:
@@ -126,6 +135,7 @@ def compare(settings, k):
 # base: loops
 # loses: plot_comparison
 # cause: Uses range(n), so both series leave out k = n.
+# hints: plot_comparison=end_left_out
 def plot_comparison(theta, n, I):
     experiment = Frequentist(theta, n, I)
     experiment.draw()

@@ -2,6 +2,7 @@
 # base: vectorised
 # loses: binomial_pmf
 # cause: Leaves out the binomial coefficient, giving the probability of one sequence.
+# hints: binomial_pmf=no_coefficient
 def binomial_pmf(k, n, p):
     return p**k * (1 - p) ** (n - k)
 
@@ -10,6 +11,7 @@ def binomial_pmf(k, n, p):
 # base: tables
 # loses: binomial_pmf
 # cause: Computes 0 times log 0, so a certain outcome at theta = 0 or 1 comes out as NaN.
+# hints: binomial_pmf=log_of_zero
 import math
 
 
@@ -21,6 +23,7 @@ def binomial_pmf(k, n, theta):
 # base: vectorised
 # loses: draw
 # cause: Each sequence has n - 1 flips.
+# hints: draw=one_flip_too_few
 class Frequentist(Frequentist):
     def draw(self):
         repeats, length = self.shape
@@ -34,6 +37,7 @@ class Frequentist(Frequentist):
 # base: scipy_stats
 # loses: draw
 # cause: Seeds inside draw, so every draw of one object is the same.
+# hints: draw=repeats
 class Frequentist(Frequentist):
     def draw(self):
         self.sample = self.law.rvs(self.I, random_state=42)
@@ -44,6 +48,7 @@ class Frequentist(Frequentist):
 # base: exact
 # loses: fraction
 # cause: Counts the sequences with at most k heads instead of exactly k.
+# hints: fraction=none
 class Frequentist(Frequentist):
     def fraction(self, heads):
         return Fraction(sum(self.tally[k] for k in range(heads + 1)), self.runs)
@@ -53,6 +58,7 @@ class Frequentist(Frequentist):
 # base: vectorised
 # loses: fraction
 # cause: Makes a new draw instead of using the latest one.
+# hints: fraction=draws_again
 class Frequentist(Frequentist):
     def fraction(self, k):
         return np.mean(self.draw() == k)
@@ -62,6 +68,7 @@ class Frequentist(Frequentist):
 # base: loops
 # loses: indicator_variance
 # cause: Returns the variance of the number of heads, not of the indicator.
+# hints: indicator_variance=variance_of_flips
 def indicator_variance(k, n, theta):
     return n * theta * (1 - theta)
 
@@ -70,6 +77,7 @@ def indicator_variance(k, n, theta):
 # base: scipy_stats
 # loses: compare
 # cause: The simulated values are the exact probabilities, rounded to a multiple of 1/I.
+# hints: compare=theory
 def compare(settings, k):
     theory = [binom.pmf(k, n, theta) for theta, n, _ in settings]
     expected = [round(p * I) for p, (_, _, I) in zip(theory, settings)]
@@ -80,6 +88,8 @@ def compare(settings, k):
 # base: vectorised
 # loses: compare
 # cause: Simulates 10,000 sequences for every setting, whatever its I.
+# hints: compare=rounded
+# says: some fixed number
 def compare(settings, k):
     theory = [pmf_table(n, p)[k : k + 1].sum() for p, n, _ in settings]
     return theory, [np.mean(rng.binomial(n, p, 10_000) == k) for p, n, _ in settings]
@@ -89,6 +99,7 @@ def compare(settings, k):
 # base: tables
 # loses: compare
 # cause: Returns the simulated values first and the theoretical ones second.
+# hints: compare=pair_swapped
 def compare(settings, k):
     simulated = [Frequentist(*setting).draw().eq(k).mean() for setting in settings]
     return simulated, [binomial_pmf(k, n, theta) for theta, n, _ in settings]
@@ -98,6 +109,7 @@ def compare(settings, k):
 # base: scipy_stats
 # loses: plot_comparison
 # cause: Draws the simulated counts instead of their shares.
+# hints: plot_comparison=counts
 def plot_comparison(theta, n, I):
     ks = np.arange(n + 1)
     plt.hist(binom.rvs(n, theta, size=I), bins=np.arange(n + 2) - 0.5)
@@ -109,6 +121,7 @@ def plot_comparison(theta, n, I):
 # base: loops
 # loses: plot_comparison
 # cause: The series labelled as simulated is the exact pmf again.
+# hints: plot_comparison=theory_drawn_twice
 def plot_comparison(theta, n, I):
     coin = Frequentist(theta, n, I)
     coin.draw()

@@ -2,6 +2,7 @@
 # base: loops
 # loses: coverage_interval
 # cause: Rounds the tail's probability to two places, which is wrong for levels such as 0.95.
+# hints: coverage_interval=none
 def coverage_interval(alpha, beta, k, n, level):
     tail = round((1 - level) / 2, 2)
     return beta_quantile(tail, alpha + k, beta + n - k), beta_quantile(1 - tail, alpha + k, beta + n - k)
@@ -11,6 +12,7 @@ def coverage_interval(alpha, beta, k, n, level):
 # base: loops
 # loses: coverage_interval, coverage_rate
 # cause: Stretches the interval to 0 or 1 when the flips are all alike.
+# hints: coverage_interval=none, coverage_rate=inherited
 def coverage_interval(alpha, beta, k, n, level):
     tail = (1 - level) / 2
     low = beta_quantile(tail, alpha + k, beta + n - k) if k > 0 else 0.0
@@ -22,6 +24,7 @@ def coverage_interval(alpha, beta, k, n, level):
 # base: loops
 # loses: interval_probability, probability_path, plot_probability_path
 # cause: Integrates the density with 100 trapezoids, which is too coarse.
+# hints: interval_probability=approximate, probability_path=inherited, plot_probability_path=inherited
 def interval_probability(alpha, beta, k, n, low, high):
     import numpy as np
     from scipy import integrate, stats
@@ -34,6 +37,8 @@ def interval_probability(alpha, beta, k, n, low, high):
 # base: loops
 # loses: probability_path, plot_probability_path
 # cause: Indexes the running count at n - 1, which is the last entry when n = 0.
+# hints: probability_path=none, plot_probability_path=zero_left_out
+# doubt: The plot's hint says that n = 0 is left out. It is not: its value is NaN, which is not drawn.
 def probability_path(flips, ns, alpha, beta, low, high):
     import numpy as np
 
@@ -45,6 +50,7 @@ def probability_path(flips, ns, alpha, beta, low, high):
 # base: loops
 # loses: probability_path, plot_probability_path
 # cause: Always starts the path with the prior, even when ns does not start at 0.
+# hints: probability_path=length, plot_probability_path=inherited
 def probability_path(flips, ns, alpha, beta, low, high):
     sizes = sorted({0, *ns})
     return [interval_probability(alpha, beta, sum(flips[:n]), n, low, high) for n in sizes]
@@ -58,6 +64,8 @@ def plot_probability_path(flips, ns, alpha, beta, low, high):
 # base: loops
 # loses: coverage_rate
 # cause: Counts a hit with probability level, without flipping or finding an interval.
+# hints: coverage_rate=theta_from_the_prior
+# doubt: The hint has the symptom right, but suggests a theta drawn in each trial, which this code has not.
 def coverage_rate(theta, alpha, beta, n, level, trials):
     return sum(random.random() < level for _ in range(trials)) / trials
 
@@ -66,6 +74,7 @@ def coverage_rate(theta, alpha, beta, n, level, trials):
 # base: loops
 # loses: coverage_rate
 # cause: Flips n - 1 coins in each trial, but finds the interval as if for n.
+# hints: coverage_rate=one_flip_too_few
 def coverage_rate(theta, alpha, beta, n, level, trials):
     intervals = [coverage_interval(alpha, beta, k, n, level) for k in range(n + 1)]
     heads = [sum(random.random() < theta for _ in range(1, n)) for _ in range(trials)]
@@ -76,6 +85,8 @@ def coverage_rate(theta, alpha, beta, n, level, trials):
 # base: loops
 # loses: coverage_rate
 # cause: Always runs 1,000 trials, whatever is asked.
+# hints: coverage_rate=rounded
+# says: some fixed number
 def coverage_rate(theta, alpha, beta, n, level, trials):
     intervals = [coverage_interval(alpha, beta, k, n, level) for k in range(n + 1)]
     heads = [sum(random.random() < theta for _ in range(n)) for _ in range(1000)]
@@ -86,6 +97,7 @@ def coverage_rate(theta, alpha, beta, n, level, trials):
 # base: loops
 # loses: plot_probability_path
 # cause: Sorts the probabilities before drawing them, which hides the hump.
+# hints: plot_probability_path=none
 def plot_probability_path(flips, ns, alpha, beta, low, high):
     plt.plot(ns, sorted(probability_path(flips, ns, alpha, beta, low, high), reverse=True))
 
@@ -94,5 +106,6 @@ def plot_probability_path(flips, ns, alpha, beta, low, high):
 # base: loops
 # loses: plot_probability_path
 # cause: Draws the path for the worked case's prior, not the one given.
+# hints: plot_probability_path=prior_ignored
 def plot_probability_path(flips, ns, alpha, beta, low, high):
     plt.plot(ns, probability_path(flips, ns, 0.5, 0.5, low, high))
