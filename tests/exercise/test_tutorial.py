@@ -26,7 +26,7 @@ def test_the_tutorial(tmp_path):
             assert done.returncode == ("bayesgrade check" in token.content) and not done.stderr, done.stderr
             output = " ".join(done.stdout.split())
         elif token.info == "text":
-            assert all(line in output for line in token.content.splitlines()), output
+            assert all(" ".join(line.split()) in output for line in token.content.splitlines()), output
         elif token.type == "fence":
             path = tmp_path / re.findall(r"`(springs/[\w.]+)`", prose)[-1]
             kept = path.read_text().splitlines(keepends=True)[0] if "below the `seed` line" in prose else ""
