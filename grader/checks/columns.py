@@ -1,16 +1,21 @@
 """Reads a DataFrame, Series or dict as columns, some of which are keys, and pairs the columns of two."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
+from operator import itemgetter
 from typing import Any
 
 from ..protocol.codec import Table
-from ..protocol.times import Interval, Time
+from ..protocol.times import Interval, Time, read_time
 from .data import as_mapping, as_sequence, is_missing
 from .labels import label, respelt
 from .rows import pair_equal
 
 COUNTS = ("count", "proportion")  # what `value_counts` names its result
 OLD_NUMBERS = ("index", "level_0", "level_1")  # what `reset_index` names the row numbers that it keeps
+MOST_TYPED = 10  # rows of a table whose labels 0, 1, 2 and so on may have been typed out
 
 
 @dataclass(eq=False)
@@ -49,7 +54,9 @@ def read(value: Table | dict[Any, Any], other: Any, split: bool = True) -> Colum
     table = _as_table(value, other)
     index = [label(it) for it in table.index]
     lengths = {len(it) if isinstance(it, tuple) else 0 for it in index}
-    levels = [list(it) for it in zip(*index, strict=True)] if split and len(lengths) == 1 < max(lengths) else [index]
+    fewest = 1 if isinstance(value, Table) or isinstance(other, Table) else 2  # pandas makes an index of 1-tuples
+    is_split = split and len(lengths) == 1 and max(lengths) >= fewest
+    levels = [list(it) for it in zip(*index, strict=True)] if is_split else [index]
     if not index and table.names:
         levels = [[] for _ in table.names]
     names = table.names if len(table.names) == len(levels) else [None] * len(levels)
@@ -126,7 +133,7 @@ def pair_columns(got: Columns, want: Columns) -> tuple[list[Pair], list[Column],
         if partner and (partner is not want.numbers or _is_bare(want) or set(key.values) == set(partner.values)):
             pairs.append((key, partner))
     pairs += _numbers_as_column(got, want, pairs)
-    pairs += [(given, wanted) for wanted, given in _numbers_as_column(want, got, pairs)]
+    pairs += [(given, wanted) for wanted, given in _numbers_as_column(want, got, pairs, _may_be_key(got))]
     given, wanted = ([it for it in _free(table.data, pairs) if not _is_spare(it, table)] for table in (got, want))
     if (got.is_series or want.is_series) and given and wanted:
         pairs.append(next(((a, b) for a in given for b in wanted if a.name == b.name), (given[-1], wanted[-1])))
@@ -147,9 +154,24 @@ def _by_name(got: Columns, want: Columns) -> list[Pair]:
     mine, theirs = (
         it.data * (not it.is_series) + [key for key in it.keys if key.name is not None] for it in (got, want)
     )
-    names = [it.name for it in theirs]
-    places = pair_equal(respelt([it.name for it in mine], names), names)
+    spellings = product(_spellings(mine), _spellings(theirs))
+    places = max((pair_equal(respelt(given, wanted), wanted) for given, wanted in spellings), key=len)
     return [(mine[given], theirs[wanted]) for wanted, given in places.items()]
+
+
+def _spellings(columns: list[Column]) -> list[list[Any]]:
+    """The headings, and the same without the levels that tell no columns apart, as `agg({"y": [...]})` adds one."""
+    names = [it.name for it in columns]
+    deep = [name for name in names if isinstance(name, tuple)]
+    if len({len(name) for name in deep}) != 1:
+        return [names]
+    levels = range(len(deep[0]))
+    telling = [level for level in levels if len({name[level] for name in deep}) > 1]
+
+    def only(kept: list[int]) -> list[Any]:
+        return [itemgetter(*kept)(name) if isinstance(name, tuple) else name for name in names]
+
+    return [names, only(telling)] if telling else [names, *(only([level]) for level in levels[:3])]
 
 
 def _partner(key: Column, table: Columns, pairs: list[Pair]) -> Column | None:
@@ -170,14 +192,20 @@ def _numbers_for(key: Column, table: Columns, pairs: list[Pair]) -> Column | Non
     return None if is_inner_level else table.numbers
 
 
-def _numbers_as_column(table: Columns, other: Columns, pairs: list[Pair]) -> list[Pair]:
+def _numbers_as_column(table: Columns, other: Columns, pairs: list[Pair], keys: Sequence[Column] = ()) -> list[Pair]:
     """The table's row numbers, with a column of the other that holds the same ones."""
     numbers, free = table.numbers, _free(other.data, pairs)
     if not numbers or not _free([numbers], pairs) or other.is_series or len(free) <= table.is_series:
         return []
     if numbers.is_reset and not table.is_series:  # every DataFrame has these, so a column of them is one more
-        return []
+        free = [it for it in free if it in keys]
     return [(numbers, it) for it in free if it.is_whole and sorted(it.values) == sorted(numbers.values)][:1]
+
+
+def _may_be_key(table: Columns) -> list[Column]:
+    """The first column of a small table with no index, unless it is named as row numbers in a file are."""
+    first = table.data[: table.size <= MOST_TYPED and not table.keys]
+    return [it for it in first if not re.search(r"^unnamed|(^|[\W_])id$", str(it.name), re.I)]
 
 
 def _is_bare(table: Columns) -> bool:
@@ -193,7 +221,7 @@ def _is_spare(column: Column, table: Columns) -> bool:
 def leading_keys(data: list[Pair]) -> list[Pair]:
     """The first columns of a table with no index, if they tell its rows apart, as after `reset_index`."""
     for size, (given, wanted) in enumerate(data[:-1][:3], 1):
-        is_unread = any(isinstance(it, Time) for it in wanted.values) and any(map(_names_a_day, given.values))
+        is_unread = any(map(_is_unread, given.values, wanted.values))
         if is_unread or not all(isinstance(it, int | str | Time | Interval) or is_missing(it) for it in wanted.values):
             break
         if len(set(zip(*(map(label, it.values) for _, it in data[:size]), strict=True))) == len(wanted.values):
@@ -201,6 +229,8 @@ def leading_keys(data: list[Pair]) -> list[Pair]:
     return []
 
 
-def _names_a_day(value: Any) -> bool:
-    """Such text may be a date that was to be parsed. The name of a month is a label."""
-    return isinstance(value, str) and len(value) > len("2024-01")
+def _is_unread(given: Any, wanted: Any) -> bool:
+    """Whether text may be a date or a number that was to be parsed. The name of a longer period is a label."""
+    if isinstance(given, str) and isinstance(wanted, Time):
+        return not (time := read_time(given)) or time.last_day() is None or given.isdecimal()
+    return isinstance(given, str) and isinstance(wanted, int)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..protocol.codec import Failure, Opaque
-from ..protocol.times import DAY, Interval, Time, read_time
+from ..protocol.times import DAY, SECOND, Interval, Time, read_time
 from .data import as_number, as_sequence, is_missing, show
 
 Spelling = Callable[[list[Any]], list[Any] | None]  # all the labels in a common form, if they have it
@@ -47,6 +47,13 @@ def same_times(given: list[Any], wanted: list[Any], text: bool = True) -> tuple[
     return given, wanted
 
 
+def names_period(value: Any, period: Any) -> bool:
+    """Whether a value is the last day of a week, month, quarter or year, by which `resample` names it."""
+    if not isinstance(value, Time) or not isinstance(period, Time) or value.last_day() is not None:
+        return False
+    return bool(_days([value])) and value.local().ns // DAY * DAY == period.last_day()
+
+
 def _read(value: Any) -> Any:
     return (isinstance(value, str) and read_time(value)) or value
 
@@ -57,7 +64,8 @@ def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
     best, most = {}, len(set(mine) & set(theirs))
     if most == len(mine):
         return given
-    forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in (_single_precision, _intervals_as_text)]
+    spellings = (_single_precision, _intervals_as_text, _years_as_numbers)
+    forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in spellings]
     if any(isinstance(it, Opaque) for it in theirs):
         forms.append((_as_objects(mine), _as_objects(theirs)))
     if any(isinstance(it, Time) for it in [*mine, *theirs]):
@@ -81,15 +89,20 @@ def _intervals_as_text(labels: list[Any]) -> list[Any]:
     return [re.sub(r"\.0\b", "", it) if isinstance(it, str) and it.startswith(("(", "[")) else it for it in texts]
 
 
+def _years_as_numbers(labels: list[Any]) -> list[Any]:
+    return [int(it) if isinstance(it, str) and re.fullmatch(r"(1[89]|20)[0-9]{2}", it) else it for it in labels]
+
+
 def _as_objects(labels: list[Any]) -> list[Any]:
     """Released keys may hold periods and intervals as objects, known by the two ends of their `repr`."""
     return [(it.text[:13], it.text[-14:]) if isinstance(it, Opaque | Time | Interval) else it for it in labels]
 
 
 def _days(labels: list[Any]) -> list[datetime.date] | None:
-    """None unless every label is a midnight."""
+    """None unless every label is a midnight, or a day's last moment as `end_time` gives it."""
     times = [it.local() for it in labels if isinstance(it, Time) and it.kind == "date"]
-    numbers = [it.ns // DAY + datetime.date(1970, 1, 1).toordinal() for it in times if it.ns % DAY == 0]
+    whole = [it.ns // DAY for it in times if not 0 < it.ns % DAY < DAY - SECOND // 1000]
+    numbers = [day + datetime.date(1970, 1, 1).toordinal() for day in whole]
     days = [datetime.date.fromordinal(number) for number in numbers if 1 <= number <= datetime.date.max.toordinal()]
     return days if len(days) == len(labels) else None
 
@@ -110,4 +123,4 @@ def _weeks(labels: list[Any]) -> list[Any] | None:
     return [day.isocalendar()[:2] for day in days] if is_weekly else None
 
 
-_PERIODS: list[Spelling] = [partial(_months, 1), partial(_months, 3), partial(_months, 12), _weeks]
+_PERIODS: list[Spelling] = [partial(_months, 1), partial(_months, 3), partial(_months, 12), _weeks, _days]

@@ -14,7 +14,7 @@ from ..result import Chart
 from .align import Aligned, Rules, align
 from .base import Check, Fault, failed, trace
 from .data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
-from .labels import label, respelt, same_times
+from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
@@ -120,7 +120,10 @@ class Close(Check):
     def _times(self, got: Any, want: Any, where: str) -> Fault | None:
         if isinstance(got, Time) and type(want) is int and got.ns == want:  # as released keys may hold arrays of times
             return None
-        [given], [wanted] = same_times([got], [want])
+        is_year = not where and any(type(it) is int and 1000 <= it <= 9999 for it in (got, want))
+        [given], [wanted] = same_times(*([str(it) if is_year and type(it) is int else it] for it in (got, want)))
+        if names_period(given, wanted) or names_period(wanted, given):
+            return None
         if not isinstance(given, Time) or not isinstance(wanted, Time) or given.kind != wanted.kind:
             is_value = (where and is_missing(got)) or is_missing(want) or isinstance(want, str)
             return _differs(got, want, where) if is_value else wrong_shape(got, want, where)

@@ -3,6 +3,7 @@
 import datetime
 import re
 import sys
+from calendar import month_abbr, month_name
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,11 @@ import numpy as np
 SECOND = 10**9
 DAY = 86_400 * SECOND
 _UNITS = {"W": 7 * DAY, "D": DAY, "h": 3600 * SECOND, "m": 60 * SECOND, "s": SECOND, "ms": 10**6, "us": 10**3}
-_DATE = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(?:Z|([+-]\d\d):(\d\d))?)?")
+_DATE = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(?:Z|([+-]\d\d):(\d\d))?)?")
+_QUARTER = re.compile(r"(\d{4})[ -]?Q([1-4])")
+_WEEK = re.compile(r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d")
+_MONTH = re.compile(r"([A-Z][a-z]{2,8})[ -](\d{4})")
+_MONTHS = {name: number for number in range(1, 13) for name in (month_name[number], month_abbr[number])}
 _DURATION = re.compile(r"(-?\d{1,9}) days \+?(\d\d:\d\d:\d\d(?:\.\d{1,9})?)")
 
 
@@ -27,6 +32,16 @@ class Time:
     def local(self) -> "Time":
         """What the calendar and clock read, without the zone."""
         return Time(self.kind, self.ns + (self.offset or 0), self.text, None)
+
+    def last_day(self) -> int | None:
+        """The midnight at which the last day of a week, month, quarter or year begins. None for any other time."""
+        name = self.text.removeprefix("Period('").partition("'")[0]
+        if _WEEK.fullmatch(name):
+            return self.ns + 6 * DAY
+        months = 3 if _QUARTER.fullmatch(name) else {4: 12, 7: 1}.get(len(_first_day(name)))
+        if not months or self.kind != "date" or self.offset is not None or abs(self.ns) > 10**22:
+            return None
+        return _nanoseconds(np.datetime64(self.ns // DAY, "D").astype("M8[M]") + np.timedelta64(months, "M")) - DAY
 
 
 @dataclass(frozen=True)
@@ -56,9 +71,9 @@ def as_time(value: Any) -> Time | None:
 
 
 def read_time(text: str) -> Time | None:
-    """The time that text such as 2024-03, 2024-03-01 or 2024-03-01 09:30:00+01:00 stands for, if any."""
+    """The time that text such as 2024Q1, Mar 2024, 2024-03 or 2024-03-01 09:30:00+01:00 stands for, if any."""
     try:
-        if found := _DATE.fullmatch(text):
+        if found := _DATE.fullmatch(_first_day(text)):
             day, clock, hours, minutes = found.groups()
             offset = (int(hours) * 60 + int(hours[0] + minutes)) * 60 * SECOND if hours else 0
             ns = _nanoseconds(np.datetime64(day)) + _since_midnight(clock or "00:00") - offset
@@ -68,6 +83,15 @@ def read_time(text: str) -> Time | None:
     except ValueError:
         return None
     return Time("missing", 0, text) if text == "NaT" else None
+
+
+def _first_day(text: str) -> str:
+    """The name of a quarter, month or week as ISO 8601 writes its start. Other text stays as it is."""
+    if found := _QUARTER.fullmatch(text):
+        return f"{found[1]}-{3 * int(found[2]) - 2:02}"
+    if (found := _MONTH.fullmatch(text)) and found[1] in _MONTHS:
+        return f"{found[2]}-{_MONTHS[found[1]]:02}"
+    return found[1] if (found := _WEEK.fullmatch(text)) else text
 
 
 def _since_midnight(clock: str) -> int:

@@ -171,6 +171,45 @@ CASES = {
         [deep.reset_index(), deep.iloc[::-1, ::-1]],
         [deep["y"], deep.droplevel(0, axis=1)],
     ),
+    "a needless level of headings": (
+        SUMMARY,
+        [(needless := DF.groupby("g").agg({"y": ["max", "min"]})), needless.reset_index(), needless.swaplevel(axis=1)],
+        [needless.rename(columns={"min": "max", "max": "min"}), needless.iloc[:, :1], deep],
+    ),
+    "a needless level in the solution": (
+        DF.pivot_table(["y"], "g", "ok", "sum", fill_value=0),
+        [TWO.unstack(fill_value=0), TWO.to_frame("total").unstack(fill_value=0)],
+        [TWO.unstack(fill_value=0).set_axis([1, 0], axis=1)],
+    ),
+    "one heading in levels": (
+        DF.groupby("g").agg({"y": ["min"]}),
+        [SUMMARY[["min"]], DF.groupby("g")[["y"]].min(), SUMMARY["min"]],
+        [SUMMARY[["max"]], DF.groupby("g")[["y"]].max(), SUMMARY],
+    ),
+    "keys in 1-tuples": (
+        DF.ok.value_counts(),
+        [DF.value_counts(["ok"]), DF[["ok"]].value_counts().to_dict(), DF.value_counts(["ok"]).to_frame()],
+        [(1 - DF[["ok"]]).value_counts()],
+    ),
+    "1-tuples in the solution": (DF.value_counts(["g"]), [DF.g.value_counts(), dict.fromkeys("abc", 2)], [[2, 2]]),
+    "1-tuples in plain dicts": ({("a",): 1, ("b",): 2}, [], [{"a": 1, "b": 2}]),
+    "typed labels of a DataFrame": (
+        F({"min": [4.0, 1], "max": [8.0, 9]}, [0, 1]),
+        [by_ok, by_ok.reset_index(), by_ok[::-1].reset_index()],
+        [
+            by_ok.reset_index().assign(ok=[1, 0]),
+            by_ok.reset_index().assign(ok=[1, 2]),
+            by_ok.reset_index(names="Unnamed: 0"),
+            by_ok.reset_index(drop=True).assign(n=[0, 1]),
+        ],
+    ),
+    "years": (S([3, 4], [2023, 2024]).rename_axis("year"), [{"2024": 4, "2023": 3}], [{"2023": 4, "2024": 3}]),
+    "numbers that were to be parsed": (
+        (melted := F({"year": [2023, 2024], "y": [3, 4]})),
+        [],
+        [melted.astype({"year": str})],
+    ),
+    "keys that were to be parsed": ({1: 3, 2: 4}, [], [{"1": 3, "2": 4}]),
     "repeated labels": (
         DF.set_index("g").y,
         [DF.set_index("g").y[::-1], DF[["y", "g"]]],

@@ -53,6 +53,31 @@ def test_a_period_as_a_label_may_be_named_by_either_end(start, end, period):
         assert fault(forms[0].shift(freq=start or end), want) and fault(forms[0].shift(freq="2D"), want)
 
 
+@pytest.mark.parametrize(("end", "period"), [("ME", "M"), ("QE", "Q"), ("YE", "Y"), ("W", "W")])
+def test_a_period_as_a_label_may_be_its_text_or_its_last_moment(end, period):
+    periods = VISITS.index.to_period(period)
+    names = [periods.astype(str), periods.end_time, periods.end_time.date, *[periods.strftime("%b %Y")] * (end == "ME")]
+    for want in (VISITS.groupby(periods).size(), VISITS.resample(end).size()):
+        for got in (VISITS.groupby(it).size() for it in names):
+            assert not fault(got, want) and not fault(want, got) and not fault(got.reset_index(name="n"), want)
+        assert fault(VISITS.groupby((periods + 1).astype(str)).size(), want)
+        assert fault(VISITS.groupby((periods - 1).end_time).size(), want)
+
+
+@pytest.mark.parametrize("period", [DAY.to_period(it) for it in ("W", "M", "Q", "Y", "Q-JAN")], ids=repr)
+def test_one_period_may_be_named_by_its_last_day(period):
+    for last in (period.end_time, period.end_time.normalize(), period.end_time.date()):
+        assert not fault(last, period) and not fault(period, last)
+        assert fault(last, period + 1) and fault(last, period - 1) and fault(last - pd.Timedelta(days=1), period)
+        assert fault(last, period.start_time)
+
+
+def test_one_period_may_be_its_text_and_a_year_its_number():
+    assert not fault("2024Q1", DAY.to_period("Q")) and fault("2024Q2", DAY.to_period("Q"))
+    assert not fault(2024, DAY.to_period("Y")) and not fault(2024, pd.Timestamp("2024-12-31"))
+    assert fault(2023, DAY.to_period("Y")) and fault(2024, DAY) and fault([2024], [pd.Timestamp("2024-01-01")])
+
+
 def test_text_passes_for_a_date_except_where_reading_it_may_be_the_task():
     assert not fault("2024-03-01", DAY) and not fault(DAY, "2024-03-01") and not fault(["2024-03-01"], {DAY}, SameSet)
     assert not fault(VISITS.index.strftime("%Y-%m").value_counts(), VISITS.resample("MS").size())
