@@ -12,6 +12,7 @@ from ..result import Chart
 from .base import Fault, trace
 from .data import show
 from .drawing import Shape, flats, shapes
+from .groups import pairings
 from .memo import remembered
 from .names import pair
 from .places import Axis, Places, alignments, counts_up, read_places
@@ -32,6 +33,7 @@ class Strokes:
     dots: np.ndarray  # place, value: a marker, or a corner of a line
 
     def at(self, place: float, reach: float = 0.5) -> "Strokes":
+        reach *= 1 - 1e-9  # the side of a box that touches this one lies just at the limit
         return Strokes(*(rows[np.abs(rows[:, 0] - place) < reach] for rows in (self.uprights, self.levels, self.dots)))
 
     def values(self) -> np.ndarray:
@@ -67,6 +69,7 @@ class Row:
     places: Places
     groups: list[str]  # each one's name in the legend
     strokes: list[Strokes]
+    title: str = ""
 
     @property
     def is_named(self) -> bool:
@@ -93,9 +96,7 @@ class Boxes(Plot):
         wanted = _five_numbers(expected)
         best, best_view = np.ones(wanted.shape, dtype=bool), []
         for view in self.views(got, expected):
-            exact = any(shape.panel.summarised for shape in shapes(expected)) and _same_data(view, wanted)
-            missed = np.array([strokes.misses(box, exact) for strokes, box in zip(view, wanted, strict=True)])
-            missed[:, 2] |= _misplaced(view, wanted)
+            missed = _missed(view, wanted, expected)
             if missed.sum() < best.sum():
                 best, best_view = missed, view
             if not best.any():
@@ -103,7 +104,11 @@ class Boxes(Plot):
         return best, best_view
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        return next(filter(None, (self._judge_row(got, part) for part in _parts(expected))), None)
+        fits = list(_fits_by_groups(got, expected))
+        if any(fits):
+            return None
+        faults = (self._judge_row(got, part) for part in _parts(expected))
+        return next(filter(None, faults), MISNAMED if fits else None)
 
     def _judge_row(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got) or not len(wanted := _five_numbers(expected)):
@@ -140,6 +145,28 @@ class Boxes(Plot):
             x = np.concatenate([np.full(len(values), n) for n, values in drawn])
             traces.append(trace("yours", style, x, np.concatenate([values for _, values in drawn])))
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
+
+
+def _missed(view: list[Strokes], wanted: np.ndarray, expected: Any) -> np.ndarray:
+    exact = any(shape.panel.summarised for shape in shapes(expected)) and _same_data(view, wanted)
+    missed = np.array([strokes.misses(box, exact) for strokes, box in zip(view, wanted, strict=True)])
+    missed[:, 2] |= _misplaced(view, wanted)
+    return missed
+
+
+def _fits_by_groups(got: Any, expected: Any) -> Iterator[bool]:
+    """For each way to pair boxes that are grouped by two things or more, whether they are all right."""
+
+    def labels(rows: list[Row]) -> list[tuple[str, ...]]:
+        named = (zip(row.places.names or [""] * len(row.groups), row.groups, strict=True) for row in rows)
+        return [(*names, row.title) for row, boxes in zip(rows, named, strict=True) for names in boxes]
+
+    mine, theirs = ([row for row in _rows(drawing) if len(row.values)] for drawing in (got, expected))
+    for rows in [mine, *([row] for row in mine if len(mine) > 1)]:
+        strokes = [box for row in rows for box in row.strokes]
+        for places in pairings(labels(rows), labels(theirs)):
+            wanted = np.concatenate([row.values for row in theirs])
+            yield not _missed([strokes[place] for place in places], wanted, expected).any()
 
 
 def _same_data(view: list[Strokes], wanted: np.ndarray) -> bool:
@@ -229,16 +256,16 @@ def _centres(panel: Strokes) -> np.ndarray:
 def _rows(drawing: Any) -> list[Row]:
     """A row for each panel, or one in all if each panel has a single box."""
     panels = [panel for lying in (False, True) for panel in _panels(drawing, lying)]
-    rows = [(row, panel[0].panel.title) for panel in panels if (row := _row(panel))]
-    single = [(row, title) for row, title in rows if len(row.values)]
-    if len(single) < 2 or any(len(row.values) > 1 for row, _ in single):
-        return [row for row, _ in rows]
+    rows = [row for panel in panels if (row := _row(panel))]
+    single = [row for row in rows if len(row.values)]
+    if len(single) < 2 or any(len(row.values) > 1 for row in single):
+        return rows
     x = np.arange(len(single), dtype=float)
-    choices = [["".join(row.places.names) for row, _ in single], [title for _, title in single]]
+    choices = [["".join(row.places.names) for row in single], [row.title for row in single]]
     names = next((names for names in choices if len(set(names) - {""}) == len(x)), [])
     places = read_places(x, Axis(x[: len(names)], tuple(names)), True, [])
-    values = np.concatenate([row.values for row, _ in single])
-    return [Row(values, places, [""] * len(x), [row.strokes[0] for row, _ in single])]
+    values = np.concatenate([row.values for row in single])
+    return [Row(values, places, [""] * len(x), [row.strokes[0] for row in single])]
 
 
 def _row(panel: list[Shape]) -> Row | None:
@@ -248,7 +275,8 @@ def _row(panel: list[Shape]) -> Row | None:
         return None
     groups = [group for _, _, group in boxes] or [""] * len(x)
     apart = [strokes.at(place, np.diff(x).min(initial=1) / 2) for place in x]
-    return Row(np.array([values for _, values, _ in boxes]), read_places(x, axis, True, groups), groups, apart)
+    places = read_places(x, axis, True, groups)
+    return Row(np.array([values for _, values, _ in boxes]), places, groups, apart, panel[0].panel.title)
 
 
 @remembered(64)

@@ -3,9 +3,9 @@
 import calendar
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1)  # of Matplotlib's dates
@@ -36,10 +36,39 @@ def as_days(name: str) -> float | None:
     return None
 
 
+def date_text(days: float) -> str:
+    """The reverse of `as_days`."""
+    with suppress(OverflowError, ValueError):
+        return str(EPOCH + timedelta(seconds=round(days * 86400))).removesuffix(" 00:00:00")
+    return f"{days:g}"
+
+
 def number_in(name: str) -> float | None:
-    """The one number in a name such as "2nd" or "Class 2"."""
-    numbers = [word for word in _words(name) if not word[0].isalpha()]
+    """The month or the one number in a name such as "Feb (n = 9)", "2nd" or "Class 2"."""
+    numbers = _named(name, calendar.month_name) or [word for word in _words(name) if not word[0].isalpha()]
     return float(numbers[0]) if len(numbers) == 1 else None
+
+
+def may_name(name: str, days: list[float], with_numbers: bool) -> bool:
+    """Whether the month, weekday, quarter and numbers in a label, if it has any, are those of some of these dates."""
+    name = re.split(r"[(=\n]", name)[0]  # what follows is a remark, such as a count
+    dates = [EPOCH + timedelta(day) for day in days if abs(day) < 500_000]
+    parts = {float(part) for date in dates for part in date.strftime("%Y %y %m %d %j %U %W %V %u %w 0").split()}
+    parts |= {calendar.monthrange(date.year, date.month)[1] for date in dates}
+    rest = _words(re.sub(r"\bQ[1-4]\b", "", name)) if with_numbers else ()
+    claims: list[tuple[Iterable[float], Collection[float]]] = [
+        (_named(name, calendar.month_name), {date.month for date in dates}),
+        (_named(name, calendar.day_name), {date.weekday() for date in dates}),
+        (map(int, re.findall(r"\bQ([1-4])\b", name)), {(date.month + 2) // 3 for date in dates}),
+        ([float(word) for word in rest if word.endswith(".0")], parts | {(date.month + 2) // 3 for date in dates}),
+    ]
+    return not dates or all(claim in true for said, true in claims for claim in said)
+
+
+def _named(name: str, names: Iterable[str]) -> list[int]:
+    """The position of each of these names that the label has, in full or by three letters or more."""
+    words = [word for word in _words(name) if len(word) >= 3]
+    return [at for at, known in enumerate(names) if any(map(known.casefold().startswith, words))]
 
 
 @lru_cache(1024)

@@ -1,5 +1,6 @@
 """Where a series' points stand for a reader, who goes by the tick labels, and how two series' places line up."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .names import as_days, as_number, number_in, pair
+from .names import as_days, as_number, may_name, number_in, pair
 
 SPREAD = 0.41  # how far markers and bars are spread to either side of their category
 
@@ -165,7 +166,8 @@ def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterato
         if paired.keys() >= set(mine.names):
             return
     elif not comparable and (mine.names or want.names) and (both := _same_ordinals(mine, want)):
-        yield both
+        if not _contradict(mine, both[0], want, both[1]):
+            yield both
         return
     # The labels cannot be compared, so only the order of the points is left to go by.
     if mine.sort == want.sort == "word" and (paired or not by_position):
@@ -189,13 +191,41 @@ def _same_ordinals(mine: Places, want: Places) -> tuple[np.ndarray, np.ndarray] 
 
 
 def _by_rank(mine: Places, want: Places, paired: dict[str, str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From left to right or from least to greatest, unless a name that both use says otherwise."""
+    """From left to right or from least to greatest, unless the labels say otherwise."""
     for at in _ranks(mine):
         for wanted_at in _ranks(want):
             there = dict(zip(wanted_at.tolist(), want.names, strict=False))
             named = ((paired[name], rank) for name, rank in zip(mine.names, at, strict=False) if name in paired)
-            if at.max() == wanted_at.max() and all(there[rank] in ("", name) for name, rank in named):
+            fits = at.max() == wanted_at.max() and all(there[rank] in ("", name) for name, rank in named)
+            if fits and not _contradict(mine, at, want, wanted_at):
                 yield at, wanted_at
+
+
+def _contradict(mine: Places, at: np.ndarray, want: Places, wanted_at: np.ndarray) -> bool:
+    """Whether, with the points at these ranks, a label denies the date there, or one number stands at two ranks."""
+    if "date" in (mine.sort, want.sort):
+        return _denies_dates(mine, at, want, wanted_at) or _denies_dates(want, wanted_at, mine, at)
+    a, b = mine.ordinals, want.ordinals
+    if a is None or b is None or (counts_up(a) and counts_up(b)):  # "Group 1" may stand for 0
+        return False
+    shared = set(a.tolist()) & set(b.tolist())
+    return any(set(at[a == number].tolist()) != set(wanted_at[b == number].tolist()) for number in shared)
+
+
+def _denies_dates(labelled: Places, at: np.ndarray, dated: Places, dated_at: np.ndarray) -> bool:
+    if dated.sort != "date" or dated.numbers is None or labelled.sort == "date":
+        return False
+    days, steps = dict(zip(dated_at.tolist(), dated.numbers.tolist(), strict=True)), np.diff(np.unique(dated.numbers))
+    are_days = not (dated.numbers % 1).any()
+    step = steps.min() if steps.size else 0
+    # A week may be named by any of its days, a quarter by any of its months, and a time of day in any zone.
+    shifts = range(-6, 7) if step == 7 else [0, 31, 62] if 89 <= step <= 92 else [0] if are_days else [-1, 0, 1]
+    first = labelled.names[int(at.argmin())] if labelled.names else ""
+    with_numbers = are_days and not re.fullmatch(r"\D*[01](\.0)?\D*", first)  # "Week 1" may count from the start
+    return not all(
+        may_name(name, [days[rank] + shift for shift in shifts], with_numbers)
+        for name, rank in dict.fromkeys(zip(labelled.names, at.tolist(), strict=False))
+    )
 
 
 def _ranks(places: Places) -> list[np.ndarray]:

@@ -11,9 +11,11 @@ from . import law
 from .base import Fault, trace
 from .chance import chart_counts, judge_counts
 from .data import show
-from .drawing import Shape, all_series, plain_series, readings, shapes
+from .drawing import Shape, all_series, finite, plain_series, readings, shapes
+from .groups import Names, pairings
 from .memo import remembered
 from .series import MISNAMED, NOTHING, Plot, Series, aligned, same_way
+from .wanted import wanted_series
 
 
 @dataclass
@@ -35,6 +37,19 @@ class Points(Series):
     def fits(self, mine: np.ndarray, want: np.ndarray) -> bool:
         counted = [np.column_stack([np.arange(len(want)) + first, want[:, 1]]) for first in (0, 1)]
         return any(self._used(mine, one) is not None for one in [want, *(counted if self.by_position else [])])
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        fault = super().judge(got, expected)
+        return None if fault and self._same_grouped_bars(got, expected) else fault
+
+    def _same_grouped_bars(self, got: Any, expected: Any) -> bool:
+        """Whether bars that are grouped by two things or more are the same, wherever each figure names those."""
+        wanted = wanted_series(expected, None)
+        if self.series is not None or any(want.kind != "bars" for want in wanted):
+            return False
+        (mine, lengths), (theirs, right) = _bars([it for it in shapes(got) if it.kind == "bars"]), _bars(wanted)
+        allowed = np.maximum(self.rel * np.abs(right), self.abs)
+        return any((np.abs(lengths[places] - right) <= allowed).all() for places in pairings(mine, theirs))
 
     def shows(self, mine: Shape, want: Shape) -> bool:
         lines = mine.kind == want.kind == "line" and not want.places.names
@@ -119,6 +134,18 @@ class Points(Series):
         if self.by_position and len(mine) == len(want):
             return np.column_stack([want[:, 0], mine[:, 1]]), want
         return mine, want
+
+
+def _bars(series: list[Shape]) -> tuple[list[Names], np.ndarray]:
+    """The labels and the length of each bar that has a length."""
+    labels, lengths = [], []
+    for shape in (it for it in map(finite, series) if len(it.points)):
+        ticks = shape.places.names or [f"{x:g}" for x in shape.points[:, 0]]
+        for tick, colour, length in zip(ticks, shape.colours.tolist(), shape.points[:, 1], strict=True):
+            if length:
+                labels.append((tick, shape.names.get(colour, ""), shape.panel.title))
+                lengths.append(length)
+    return labels, np.array(lengths)
 
 
 def _style_serves(mine: Shape, want: Shape) -> bool:

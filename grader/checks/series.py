@@ -12,7 +12,7 @@ from ..result import Chart
 from .base import Check, Fault, trace
 from .data import show
 from .drawing import Shape, plain_series, readings, shapes, summary, tidy
-from .names import pair
+from .names import date_text, pair
 from .places import alignments
 from .wanted import wanted_series
 
@@ -105,6 +105,7 @@ class Series(Plot):
         lines = []
         for want in wanted_series(expected, self.series)[:6]:
             x, y = (want.places.names, want.points[:, 1]) if want.places.names else tidy(_labelled(want)).T
+            x = list(map(date_text, x)) if want.places.sort == "date" and not want.places.names else x
             x, y = (show(np.asarray(values).tolist(), digits=4, most=6) for values in (x, y))
             lines.append(f"{len(want.points):,} points: x = {x}, y = {y}")
         return "\n".join(lines)
@@ -124,12 +125,15 @@ class Series(Plot):
         style = "line" if first.kind == "line" else self.style
         pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]
         wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
-        traces = [trace("expected", style, *want.T) for want in wanted]
-        traces += [trace("yours", self.style, *mine.T) for mine, _ in pairs]
+        start = np.floor(wanted[0][0, 0]) if first.places.sort == "date" and len(wanted[0]) else 0
+        starts = [start * (mine.places.sort == "date") for mine in (plain or found)[:6]]
+        traces = [trace("expected", style, *(want - [start, 0]).T) for want in wanted]
+        traces += [trace("yours", self.style, *(mine - [at, 0]).T) for (mine, _), at in zip(pairs, starts, strict=True)]
         names = (
             dict(zip(_labelled(first)[:, 0], first.places.names, strict=False)) if first.places.has_categories else {}
         )
         key = ", ".join(f"{at:g}: {name}" for at, name in sorted(names.items()))
+        key = f"days from {date_text(start)}" if first.places.sort == "date" else key
         return Chart(caption="What you drew, over what was expected", x_label=key, traces=traces)
 
 

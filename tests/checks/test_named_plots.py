@@ -38,6 +38,7 @@ NAMES = {
     "mean": MEAN,
     "both": BOTH,
     "gappy": T[(T.site != "east") | (T.sex != "f")],
+    "swapped": T.replace({"m": "f", "f": "m"}),
     "yearly": T.groupby("year").cost.mean(),
     "monthly": pd.Series([5.0, 3, 8, 6, 7], pd.date_range("2024-01-01", periods=5, freq="MS")),
     "daily": pd.Series(rng.random(40), pd.date_range("2024-01-01", periods=40)),
@@ -112,11 +113,15 @@ FIGURES = {
             "sns.catplot(T, x='site', y='cost', col='sex', kind='bar', errorbar=None)",
             "plt.bar(x, both.f, 0.4); plt.bar(x + 0.4, both.m, 0.4); plt.xticks(x + 0.2, both.index)\n"
             "plt.legend(['Female', 'Male'])",
+            "both.T.plot.bar()",
+            "both.stack().plot.barh()",
         ],
         [
             "both.plot.bar().legend(['m', 'f'])",
             "both.set_axis(['m', 'f'], axis=1).plot.bar(stacked=True)",
             "both.set_axis(T.site.unique()).plot.bar()",
+            "sns.barplot(swapped, x='sex', y='cost', hue='site')",
+            "swapped.groupby(['site', 'sex']).cost.mean().plot.bar()",
             "mean.plot.bar()",
         ],
     ),
@@ -245,8 +250,30 @@ FIGURES = {
     ),
     "grouped boxes": (
         Boxes,
-        ["sns.boxplot(T, x='site', y='cost', hue='sex')", "sns.boxplot(T[::-1], y='site', x='cost', hue='sex')"],
-        ["sns.boxplot(T.replace({'m': 'f', 'f': 'm'}), x='site', y='cost', hue='sex')"],
+        [
+            "sns.boxplot(T, x='site', y='cost', hue='sex')",
+            "sns.boxplot(T[::-1], y='site', x='cost', hue='sex')",
+            "sns.boxplot(T, x='sex', y='cost', hue='site')",
+            "T.boxplot('cost', by=['site', 'sex'])",
+            "T.boxplot('cost', by=['sex', 'site'])",
+            "sns.catplot(T, x='site', y='cost', col='sex', kind='box')",
+            "sns.catplot(T, y='cost', col='site', row='sex', kind='box')",
+            "sns.boxplot(T, x=T.site.str.title() + ' ' + T.sex.map({'f': 'Female', 'm': 'Male'}), y='cost')",
+        ],
+        [
+            "sns.boxplot(swapped, x='site', y='cost', hue='sex')",
+            "sns.boxplot(swapped, x='sex', y='cost', hue='site')",
+            "swapped.boxplot('cost', by=['site', 'sex'])",
+            "sns.catplot(swapped, x='site', y='cost', col='sex', kind='box')",
+            "T.boxplot('age', by=['site', 'sex'])",
+            "sns.boxplot(T, x='site', y='cost')",
+            "gappy.boxplot('cost', by=['site', 'sex'])",
+        ],
+    ),
+    "boxes grouped by 0 and 1": (
+        Boxes,
+        ["sns.boxplot(T, x='site', y='cost', hue='passed')", "sns.boxplot(T, x=T.passed > 0, y='cost', hue='site')"],
+        ["sns.boxplot(T, x=T.passed == 0, y='cost', hue='site')"],
     ),
     "boxes in panels": (
         Boxes,
@@ -381,6 +408,39 @@ def test_names_that_cannot_be_compared_go_by_order():
     assert fault("plt.bar(['Failed', 'Passed'], [12, 48])", "sns.countplot(T, x='passed')") is None
     assert fault("plt.bar(['Failed', 'Passed'], [48, 12])", "sns.countplot(T, x='passed')")
     assert fault("sns.countplot(T, x='passed')", "plt.bar(['Failed', 'Passed'], [12, 48])") is None
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "right", "wrong"),
+    [
+        ("2024-01", "MS", ["Jan Feb Mar", "Jan-24 Feb-24 Mar-24", "1 2 3", "01/24 02/24 03/24"], ["Feb Mar Apr"]),
+        ("2024-03", "ME", ["March April May", "3 4 5", "M1 M2 M3", "a b c"], ["Sep Oct Nov", "Jan Feb Mar", "4 5 6"]),
+        ("2024-12", "MS", ["Dec Jan Feb", "Dec'24 Jan'25 Feb'25"], ["Jan Feb Dec", "Dec'23 Jan'24 Feb'24"]),
+        ("2024-04", "QS", ["Q2 Q3 Q4", "Apr-Jun Jul-Sep Oct-Dec"], ["Q1 Q2 Q3", "Jan-Mar Apr-Jun Jul-Sep"]),
+        ("2024-03-04", "D", ["Mon Tue Wed", "4th 5th 6th", "4Mar 5Mar 6Mar"], ["Tue Wed Thu", "5Mar 6Mar 7Mar"]),
+        ("2024-03-03", "W", ["26Feb 4Mar 11Mar", "W9 W10 W11", "W1 W2 W3"], ["W20 W21 W22", "7Apr 14Apr 21Apr"]),
+    ],
+)
+def test_labels_may_not_deny_the_dates(start, step, right, wrong):
+    dates = f"pd.Series([5, 3, 8], pd.date_range('{start}', periods=3, freq='{step}')).plot.bar()"
+    for labels in right + wrong:
+        named = f"plt.bar({labels.split()}, [5, 3, 8])"
+        assert [fault(named, dates) is None, fault(dates, named) is None] == [labels in right] * 2, labels
+
+
+def test_labels_may_not_put_a_number_in_the_place_of_another():
+    solution = "pd.Series([5, 3, 8], {}).plot.bar()"
+    assert fault("plt.bar(['2nd', '3rd', '4th'], [5, 3, 8])", solution.format([1, 2, 3]))
+    assert fault("plt.bar(['Feb (n=9)', 'Mar (n=9)', 'Apr (n=9)'], [5, 3, 8])", solution.format([1, 2, 3]))
+    assert not fault("plt.bar(['Jan (n=9)', 'Feb (n=9)', 'Mar (n=9)'], [5, 3, 8])", solution.format([1, 2, 3]))
+    assert not fault("plt.bar(['Group 1', 'Group 2', 'Group 3'], [5, 3, 8])", "plt.bar(x, [5, 3, 8])")
+
+
+def test_feedback_gives_dates_as_dates():
+    solution, mine = drawn("plt.plot(daily)"), drawn("plt.plot(daily.shift(2, freq='D'))")
+    assert "x = ['2024-01-01', '2024-01-02', " in Points(None).show_expected(solution)
+    chart = Points(None).chart(mine, solution)
+    assert (chart.x_label, [trace.x[0] for trace in chart.traces]) == ("days from 2024-01-01", [0, 2])
 
 
 def test_by_position_allows_other_names_but_not_swapped_ones():
