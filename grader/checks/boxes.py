@@ -19,14 +19,14 @@ from .places import Axis, Places, alignments, counts_up, read_places
 from .series import MISNAMED, NOTHING, Plot
 
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]
-# Boxes may be made from samples. For a bell curve these are a fifth of a standard deviation; a whisker moved
-# from 5% to 2.5% or to 10% is off by a third.
+# The tolerances, as shares of a box's height and a whisker's length, since boxes may be made from samples. For a bell
+# curve each is a fifth of a standard deviation; a whisker moved from 5% to 2.5% or to 10% is off by a third.
 OF_BOX, OF_WHISKER = 0.15, 0.22
 
 
 @dataclass
 class Strokes:
-    """What boxes are made of, as if they stood upright. Each row starts with its place."""
+    """The lines and markers that boxes are made of, as if the boxes stood upright. Each row starts with its x."""
 
     uprights: np.ndarray  # place, bottom, top
     levels: np.ndarray  # place, value: the middle of a level stroke
@@ -51,7 +51,7 @@ class Strokes:
         place, bottom, top = self.uprights.T
         lower, upper = near(bottom, 0) & (top >= q1 - allowed[1]), near(top, 4) & (bottom <= q3 + allowed[3])
         has_side = (near(bottom, 1) & near(top, 3)).any()
-        # Level strokes alone will do for the box, unless they are caps inside a box that runs from whisker to whisker.
+        # Horizontal lines alone can show the quartiles, unless the box around them runs from whisker to whisker.
         too_long = len(set(place[near(bottom, 0) & near(top, 4)])) > 1
         edges = [has_side or (near(self.levels[:, 1], which).any() and not too_long) for which in (1, 3)]
         median = near(np.r_[self.levels[:, 1], self.dots[:, 1]], 2).any()
@@ -79,14 +79,21 @@ class Row:
 
 @dataclass
 class Boxes(Plot):
-    """The boxes that the solution draws with `bxp` or `boxplot`, in either direction and made in any way."""
+    """The call draws the solution's box plots, upright or lying, and made in any way.
+
+    Example::
+
+        @question()
+        def box_plot(nb, rng):
+            yield Boxes(nb.plot_groups([rng.normal(size=50), rng.normal(2, size=50)]))
+    """
 
     at: Sequence[float] = ()  # where they may stand, besides 0, 1, 2, ... and 1, 2, 3, ...
 
     def views(self, got: Any, expected: Any) -> list[list[Strokes]]:
-        """Each way to tell which strokes stand for each of the solution's boxes."""
+        """Each way to match the student's strokes to the solution's boxes."""
         want = _first_row(expected)
-        rows = [row for row in _rows(got) if want and _names_count(row, want)]
+        rows = [row for row in _rows(got) if want and _has_telling_labels(row, want)]
         if want and rows:
             return [view for row in rows for view in _named_views(row, want)]
         return _views(got, len(_five_numbers(expected)), tuple(self.at))
@@ -176,14 +183,14 @@ def _same_data(view: list[Strokes], wanted: np.ndarray) -> bool:
 
 
 def _misplaced(view: list[Strokes], wanted: np.ndarray) -> list[bool]:
-    """For each place, whether it holds exactly another place's box, which the tolerance might let pass for its own."""
+    """For each place, whether it holds exactly the box of another place. The tolerance might let such a swap pass."""
     boxes = [np.unique(box.round(9)).tolist() for box in wanted]
     drawn = [strokes.values().tolist() for strokes in view]
     return [mine != own and mine in boxes for mine, own in zip(drawn, boxes, strict=True)]
 
 
-def _names_count(mine: Row, want: Row) -> bool:
-    """Whether the labels say which box is which. The numbers that `boxplot` puts under its boxes may not."""
+def _has_telling_labels(mine: Row, want: Row) -> bool:
+    """Whether the labels say which box is which. The default numbers that `boxplot` puts under boxes do not."""
     a, b = mine.places, want.places
     if len(a.x) < 2 or not (a.names and b.names):
         return False
@@ -281,7 +288,7 @@ def _row(panel: list[Shape]) -> Row | None:
 
 @remembered(64)
 def _parts(drawing: Any) -> list[Any]:
-    """A solution's drawing, as one for each panel if several have rows of boxes."""
+    """The solution's drawing split by panel, if several panels have rows of boxes."""
     rows = sum(len(row.values) > 0 for row in _rows(drawing))
     numbers = dict.fromkeys(shape.panel.number for shape in shapes(drawing))
     parts = ([entry for entry in drawing if entry[0] == number] for number in numbers)

@@ -36,7 +36,7 @@ class Column:
 @dataclass(eq=False)
 class Columns:
     keys: list[Column]  # the levels of the index, if it holds labels
-    numbers: Column | None  # or else the row numbers
+    numbers: Column | None  # the row numbers, if the index holds no labels
     data: list[Column]
     is_series: bool
     size: int
@@ -50,7 +50,7 @@ Pair = tuple[Column, Column]  # the given column and the wanted one
 
 
 def read(value: Table | dict[Any, Any], other: Any, split: bool = True) -> Columns:
-    """`other` is what the value will be compared with. `split` makes a key of each part of tuple labels."""
+    """The value as columns, shaped to be compared with `other`. `split` makes a key of each part of tuple labels."""
     table = _as_table(value, other)
     index = [label(it) for it in table.index]
     lengths = {len(it) if isinstance(it, tuple) else 0 for it in index}
@@ -74,7 +74,7 @@ def _holds_row_numbers(index: Column, table: Table) -> bool:
     """Whole numbers with no name are row numbers, unless something shows that they are labels."""
     if index.name is not None or not index.is_whole or min(index.values, default=0) < 0:
         return False
-    if table.columns is not None:  # a matrix has no headings, and its rows have their places
+    if table.columns is not None:  # a table with numbers for headings is a matrix, whose row numbers are labels
         return not index.values or not table.columns or not all(type(name) is int for name in table.columns)
     first = index.values[0] if index.values else 0
     counts_up = first > 0 and len(index.values) > 1 and index.values == list(range(first, first + len(index.values)))
@@ -82,7 +82,7 @@ def _holds_row_numbers(index: Column, table: Table) -> bool:
 
 
 def _heading(name: Any) -> Any:
-    """Beside headings of several levels, `reset_index` pads a key's name with empty text."""
+    """A column's heading, without the empty levels that `reset_index` adds to it in a table with several levels."""
     name = label(name)
     return name[0] if isinstance(name, tuple) and len(name) > 1 and set(name[1:]) == {""} else name
 
@@ -94,7 +94,7 @@ def _repeats(key: Column, column: Column) -> bool:
 
 
 def _as_table(value: Table | dict[Any, Any], other: Any) -> Table:
-    """In the form of the other: a dict as a Series or a DataFrame, and a DataFrame of one row as a Series."""
+    """The value in the form of `other`: a dict as a Series or a DataFrame, and a DataFrame of one row as a Series."""
     if isinstance(value, dict):
         frame = _as_frame(value, other) if isinstance(other, Table) and other.columns is not None else None
         return frame or Table(list(value), None, [list(value.values())], ["key"])
@@ -107,7 +107,7 @@ def _as_table(value: Table | dict[Any, Any], other: Any) -> Table:
 
 
 def _as_frame(mapping: dict[Any, Any], other: Table) -> Table | None:
-    """A dict of columns or of rows, if it has some of the other's headings."""
+    """A dict of columns or of rows as a DataFrame, if it has some of the other's headings."""
     headings, inner = set(map(label, other.columns or [])), [as_mapping(item) for item in mapping.values()]
     by_column = not headings.isdisjoint(map(label, mapping))
     parts = [{label(key): item for key, item in it.items()} for it in inner if it is not None]
@@ -129,7 +129,8 @@ def pair_columns(got: Columns, want: Columns) -> tuple[list[Pair], list[Column],
         pairs += [(partner, key)] if (partner := _partner(key, got, pairs) or _numbers_for(key, got, pairs)) else []
     for key in _free(got.keys, pairs):
         partner = _partner(key, want, pairs) or _numbers_for(key, want, pairs)
-        # The solution's numbers are no labels if they are a DataFrame's, and the student has others.
+        # Row numbers that the solution's DataFrame or named Series has do not stand for different labels of the
+        # student's.
         if partner and (partner is not want.numbers or _is_bare(want) or set(key.values) == set(partner.values)):
             pairs.append((key, partner))
     pairs += _numbers_as_column(got, want, pairs)
@@ -139,7 +140,7 @@ def pair_columns(got: Columns, want: Columns) -> tuple[list[Pair], list[Column],
         pairs.append(next(((a, b) for a in given for b in wanted if a.name == b.name), (given[-1], wanted[-1])))
     extra, missing = ([it for it in _free(table.all, pairs) if not _is_spare(it, table)] for table in (got, want))
     if want.numbers and want.numbers.is_reset and _free([want.numbers], pairs):
-        extra = [it for it in extra if not it.is_key]  # the solution has no labels to hold these against
+        extra = [it for it in extra if not it.is_key]  # the solution has no labels to compare these with
     order = {column: place for place, column in enumerate([want.numbers, *want.all])}
     return sorted(pairs, key=lambda pair: order[pair[1]]), extra, missing
 
@@ -150,7 +151,7 @@ def _free(columns: list[Column], pairs: list[Pair]) -> list[Column]:
 
 
 def _by_name(got: Columns, want: Columns) -> list[Pair]:
-    """The name of a Series is no heading."""
+    """Pairs the columns and keys that have the same name. A Series' own name is ignored."""
     mine, theirs = (
         it.data * (not it.is_series) + [key for key in it.keys if key.name is not None] for it in (got, want)
     )
@@ -175,7 +176,7 @@ def _spellings(columns: list[Column]) -> list[list[Any]]:
 
 
 def _partner(key: Column, table: Columns, pairs: list[Pair]) -> Column | None:
-    """A key under another name, or none, is known by its labels."""
+    """The table's free column that shares the most labels with `key`, for a key that was renamed or has no name."""
 
     def shared(column: Column) -> int:
         return len(set(key.values) & set(respelt([label(it) for it in column.values], key.values)))
@@ -197,7 +198,7 @@ def _numbers_as_column(table: Columns, other: Columns, pairs: list[Pair], keys: 
     numbers, free = table.numbers, _free(other.data, pairs)
     if not numbers or not _free([numbers], pairs) or other.is_series or len(free) <= table.is_series:
         return []
-    if numbers.is_reset and not table.is_series:  # every DataFrame has these, so a column of them is one more
+    if numbers.is_reset and not table.is_series:  # every DataFrame has these, so such a column is an extra one
         free = [it for it in free if it in keys]
     return [(numbers, it) for it in free if it.is_whole and sorted(it.values) == sorted(numbers.values)][:1]
 
@@ -213,7 +214,7 @@ def _is_bare(table: Columns) -> bool:
 
 
 def _is_spare(column: Column, table: Columns) -> bool:
-    """Row numbers that `reset_index` left as a column, or `groupby` as a level."""
+    """Whether the column is just row numbers that `reset_index` left as a column, or `groupby` as a level."""
     is_numbers = column.name is None and len(table.keys) > 1 if column.is_key else column.name in OLD_NUMBERS
     return is_numbers and not table.is_series and column.is_whole
 

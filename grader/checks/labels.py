@@ -35,7 +35,7 @@ def label(value: Any) -> Any:
 def same_times(given: list[Any], wanted: list[Any], text: bool = True) -> tuple[list[Any], list[Any]]:
     """Both lists, with text read as times if the other list has times, and no zones if either has whole days.
 
-    Without `text`, the given values stay text: turning them into dates may be the very task.
+    If `text` is false, the given values stay text, since turning them into dates may be the task.
     """
     mine, theirs = (any(isinstance(value, Time) for value in values) for values in (given, wanted))
     if not mine and not theirs:
@@ -108,7 +108,7 @@ def _days(labels: list[Any]) -> list[datetime.date] | None:
 
 
 def _months(size: int, labels: list[Any]) -> list[Any] | None:
-    """Months, quarters or years, if all are named by their first days or all by their last, as `resample` does."""
+    """The labels as periods of `size` months, if all are first days or all are last days, as `resample` gives."""
     if size == 12 and all(type(it) is int for it in labels):
         return labels
     days = _days(labels) or []

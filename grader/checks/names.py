@@ -73,7 +73,7 @@ def _named(name: str, names: Iterable[str]) -> list[int]:
 
 @lru_cache(1024)
 def pair(mine: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, str]:
-    """The wanted name that each of mine plainly stands for: the same, with words added or left out, or shortened."""
+    """Maps each of the student's names to the wanted one that it clearly means, even if lengthened or shortened."""
     paired = {name: name for name in set(mine).intersection(wanted) if name}
     for likeness in (_same, _within, _shortened) if len(wanted) <= MOST_LOOSE else ():
         free = {name: _words(name) for name in set(wanted).difference(paired.values()) if _words(name)}
@@ -106,6 +106,6 @@ def _within(a: Words, b: Words) -> float:
 
 
 def _shortened(a: Words, b: Words) -> float:
-    """As "Mon" is for "Monday"."""
+    """Whether each word of one name begins the other's word, as "Mon" begins "Monday"."""
     pairs = [sorted(words, key=len) for words in zip(a, b, strict=False)]
     return len(a) == len(b) and all(x == y or (x.isalpha() and y.startswith(x)) for x, y in pairs)

@@ -1,4 +1,4 @@
-"""Where a series' points stand for a reader, who goes by the tick labels, and how two series' places line up."""
+"""What a series' x values mean, going by the tick labels, and how to put two series on one axis."""
 
 import re
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Axis:
 
 @dataclass(eq=False)
 class Places:
-    """Each array and list has an entry for each point."""
+    """What the x values of a series mean. Each array and list has an entry for each point."""
 
     x: np.ndarray  # as drawn
     axis: Axis | None
@@ -74,7 +74,7 @@ class Places:
 
 
 def read_axis(notes: Any) -> Axis:
-    """The well-formed part of what a kernel sent."""
+    """The axis that a kernel described, without any part that is malformed."""
     notes, ticks = notes if isinstance(notes, dict) else {}, {}
     for tick in notes["ticks"] if isinstance(notes.get("ticks"), list) else []:
         match tick:
@@ -88,7 +88,7 @@ def read_axis(notes: Any) -> Axis:
 
 
 def read_places(x: np.ndarray, axis: Axis | None, may_spread: bool, legend: list[str]) -> Places:
-    """`legend` has each point's name in the legend, which counts if the ticks do not tell the points apart."""
+    """Reads x values by their tick labels, or by `legend`, a name for each point, if the ticks tell none apart."""
     if axis and axis.dates:
         return _places(x, axis, "date", x if axis.days is None else np.interp(x.round(), *axis.days.T), [], x)
     by_legend = all(legend) and len(set(legend)) == len(x) > 1
@@ -129,7 +129,7 @@ def counts_up(x: np.ndarray) -> bool:
 
 
 def _in_between(x: np.ndarray, at: np.ndarray, numbers: np.ndarray) -> np.ndarray | None:
-    """What evenly growing labels imply for the places between them."""
+    """The numbers at the places between the labels, if the labels grow evenly."""
     if len(at) < 2:
         return None
     slope = (numbers[-1] - numbers[0]) / (at[-1] - at[0])
@@ -138,7 +138,7 @@ def _in_between(x: np.ndarray, at: np.ndarray, numbers: np.ndarray) -> np.ndarra
 
 
 def _periods(days: np.ndarray) -> tuple[Sort, np.ndarray]:
-    """Months, quarters and years by their first day, even if drawn at their last; years as plain numbers."""
+    """Moves dates that end a month, quarter or year to its first day, and turns years into plain numbers."""
     if len(set(days.tolist())) < 2 or (days != days.round()).any() or np.abs(days).max() > 1e7:
         return "date", days
     dates = days.astype(int).astype("datetime64[D]")
@@ -151,7 +151,7 @@ def _periods(days: np.ndarray) -> tuple[Sort, np.ndarray]:
 
 
 def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each way to put both series' points on one axis that their labels allow: my x, and the wanted x."""
+    """Each way that the labels allow to put both series on one axis, as the student's x and the wanted x."""
     comparable = mine.numbers is not None and want.numbers is not None and mine.sort == want.sort
     paired = pair(mine.known_names, want.known_names) if mine.names and want.names and not comparable else {}
     if mine.numbers is not None and want.numbers is not None and (comparable or want.axis is None):

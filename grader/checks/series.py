@@ -30,7 +30,7 @@ class Plot(Check):
 
 @dataclass
 class Series(Plot):
-    """The solution's series must each be among the student's."""
+    """The base of checks in which each of the solution's series must be among the student's."""
 
     series: int | None = None  # only this one, counting from 0 in the order that the solution draws them
     style: ClassVar[str]
@@ -54,7 +54,7 @@ class Series(Plot):
         return [number for number, match in enumerate(matches) if match is None]
 
     def _matches(self, got: Any, wanted: list[Shape]) -> Iterator[Shape | None]:
-        """A series of its own for each wanted one."""
+        """The student's series that shows each wanted one, or None. No series is used twice."""
         taken = set[Shape | None]()
         for want, drawn in zip(wanted, tee(readings(got), len(wanted)), strict=True):
             taken.add(match := next((mine for mine in drawn if mine not in taken and self.shows(mine, want)), None))
@@ -97,7 +97,7 @@ class Series(Plot):
         lacking = None in self._matches(got, wanted_series(other, self.series))
         if lacking or self.missing(got, expected) != self.missing(other, expected):
             return False
-        # A mistake that only leaves series out is no match for a plot that has them wrong.
+        # A known mistake that only leaves series out does not match a plot that draws them wrongly.
         theirs = len(plain_series(other))
         return theirs >= len(plain_series(expected)) or sum(len(mine) > 2 for mine in plain_series(got)) == theirs
 
@@ -138,7 +138,7 @@ class Series(Plot):
 
 
 def same_way(mine: Shape, want: Shape) -> bool:
-    """Bars may stand or lie, but the axes of a scatter or a line may not change places."""
+    """Whether the directions agree. Bars may stand or lie, but a scatter or a line may not swap its axes."""
     return mine.lying == want.lying or "bars" in (mine.kind, want.kind)
 
 

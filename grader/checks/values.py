@@ -28,7 +28,14 @@ def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
 
 @dataclass
 class Close(Check):
-    """The same data as the solution's, in any container, with numbers right to a tolerance."""
+    """The same data as the solution's, in any container, with numbers right to a tolerance.
+
+    Example::
+
+        @question()
+        def mean(nb, rng):
+            yield Close(nb.mean(rng.normal(size=5)), rel=1e-3)
+    """
 
     rel: float = 1e-6
     abs: float = 0.0
@@ -42,7 +49,7 @@ class Close(Check):
         return self._compare(got, expected, "", 0.0)
 
     def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
-        """Both as lists whose entries stand where `judge` compares them. None if labels or order are at fault."""
+        """Both values as lists in the order in which `judge` compares them. None if their labels or order are wrong."""
         found = self._align(got, want)
         if isinstance(found, Fault) or (found and not found.in_order):
             return None
@@ -58,7 +65,7 @@ class Close(Check):
 
     @property
     def _inner(self) -> "Close":
-        """The check for the members of a collection. Freeing their order does not free the order inside each."""
+        """The check for the members of a collection. `ordered=False` applies only to the outermost level."""
         return replace(self, ordered=None) if self.ordered is False else self
 
     def _align(self, got: Any, want: Any, where: str = "") -> Aligned | Fault | None:
@@ -109,7 +116,7 @@ class Close(Check):
         return gap <= max(Fraction(self.rel) * abs(want), Fraction(self.abs))
 
     def _set(self, got: Any, want: set[Any], where: str) -> Fault | None:
-        """Unlike in `SameSet`, numbers have their tolerance, and dropping repeats may be the task."""
+        """Compares with a set. Unlike `SameSet`, it gives numbers their tolerance and fails a list with repeats."""
         members = got if isinstance(got, set | dict) else as_sequence(got)
         if fault := SameSet(None).judge(got, want):
             is_near = members is not None and not replace(self, ordered=False).judge(list(members), list(want))
@@ -146,7 +153,7 @@ class Close(Check):
         )
 
     def _column(self, given: list[Any], wanted: list[Any], place: Callable[[int], str]) -> Fault | None:
-        """The fault of the first wrong entry. Plain numbers and text are passed quickly."""
+        """The fault of the first wrong entry. Plain numbers and text are compared first, as that is quick."""
         got, want = (np.array([it if _is_plain(it) else np.nan for it in side], float) for side in (given, wanted))
         slack = self.of_largest and self.of_largest * max((abs(as_number(it) or 0) for it in wanted), default=0)
         for row in np.flatnonzero(~(np.abs(got - want) <= self._allowed(want))).tolist():
@@ -217,14 +224,28 @@ def _plain(number: Any) -> str:
 
 @dataclass
 class Equal(Close):
-    """Exactly the solution's value: for counts, truth values and text."""
+    """Exactly the solution's value: for counts, truth values and text.
+
+    Example::
+
+        @question()
+        def count_words(nb):
+            yield Equal(nb.count_words("to be or not"))
+    """
 
     rel: float = 0.0
 
 
 @dataclass
 class SameSet(Check):
-    """The same members as the solution's, in any collection and any order."""
+    """The same members as the solution's, in any collection and any order.
+
+    Example::
+
+        @question()
+        def divisors(nb):
+            yield SameSet(nb.divisors(12))
+    """
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         mine, theirs = _members(got, expected), _members(expected, expected)
@@ -240,7 +261,7 @@ class SameSet(Check):
 
 
 def _members(value: Any, expected: Any) -> list[Any] | None:
-    """Those of a DataFrame are its rows, with the columns in the expected order."""
+    """The members of a collection, as labels. A DataFrame's are its rows, with the columns in the expected order."""
     if isinstance(value, Table) and isinstance(expected, Table) and value.columns and expected.columns:
         places = pair_equal(*([label(name) for name in it.columns or []] for it in (value, expected)))
         if len(places) == len(value.columns):
@@ -255,7 +276,14 @@ def _name(member: Any) -> str:
 
 @dataclass
 class Raises(Check):
-    """The call raises the exception that the solution raises, or a subclass of it."""
+    """The call raises the exception that the solution raises, or a subclass of it.
+
+    Example::
+
+        @question()
+        def empty_mean(nb):
+            yield Raises(nb.mean([]))
+    """
 
     takes_errors: ClassVar[bool] = True
 

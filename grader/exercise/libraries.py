@@ -27,7 +27,7 @@ def digest() -> str:
 
 
 def _installed(folder: Path) -> Iterator[tuple[object, ...]]:
-    """An installer's record stands for all the files that it lists. Other modules go by their size and time."""
+    """What identifies the modules in a folder: an installer's record for its files, and size and time for others."""
     recorded = set()
     for record in sorted(folder.glob("*.dist-info/RECORD")):
         listed = record.read_bytes()

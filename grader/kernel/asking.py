@@ -39,7 +39,7 @@ class Asking:
         return {it.name: number for number, it in tasks if number in changed and (it.asked_again or not ask.is_second)}
 
     def ask(self, session: Session, is_late: bool) -> None:
-        """If it `is_late`, a question that has lost a kernel is not given the chance to lose another."""
+        """Sends the unanswered questions. If it `is_late`, one that has lost a kernel skips its remaining calls."""
         self.sent, changed = [], session.journal.changed
         for hidden in (False, True):
             while pending := [ask for ask in self._pending(changed) if (ask.question in self.setup.hidden) == hidden]:
@@ -80,7 +80,7 @@ class Asking:
                 self.sent[number].answers = answers
 
     def blame(self, call: tuple[int, int] | None, stop: Stop) -> None:
-        """Stop this call in the next kernel. The notebook may lie about it, so every loss must bring the end nearer."""
+        """Has the next kernel skip this call. As the notebook may lie about the call, each loss skips something new."""
         pending = [ask for ask in self.sent if ask.answers is None]
         if call and (ask := self.sent[call[0]]) in pending:
             if call[1] not in ask.stopped and len(ask.stopped) < CALLS_PER_QUESTION:

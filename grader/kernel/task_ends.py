@@ -47,11 +47,11 @@ class _Reading:
 
     def _statements(self, names: set[str]) -> Iterator[Statement]:
         """Those of the cells that name an answer, or a function that sets one with `global`."""
-        room, setters = 5 * MAX_PARSED, dict[str, set[str]]()
+        characters_left, setters = 5 * MAX_PARSED, dict[str, set[str]]()
         for index, cell in enumerate(self.cells):
             if cell.kind != "code" or not any(name in cell.source for name in (*names, *setters)):
                 continue
-            if (room := room - len(cell.source)) < 0:
+            if (characters_left := characters_left - len(cell.source)) < 0:
                 return
             tree = parse_cell(cell.source) or parse_cell(salvage(without_magics(cell.source[:MAX_PARSED])))
             for node in [node for node in tree.body if not analysis.is_stub(node)] if tree else []:
@@ -141,7 +141,7 @@ def _is_reuse(statement: Statement, name: str, below: list[Statement], is_after_
 
 
 def _is_choice(node: ast.stmt) -> bool:
-    """Whether a letter, True or False is typed in. Of two such answers only the last counts, or both would be tried."""
+    """Whether a letter, True or False is typed in. Only the last such answer counts, or both could be tried."""
     match node:
         case ast.Assign(value=ast.Constant(value)):
             return isinstance(value, bool) or (isinstance(value, str) and len(value) == 1 and value.isalpha())

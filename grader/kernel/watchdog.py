@@ -15,11 +15,11 @@ from .inside.system import disk_mb
 from .launcher import Kernel
 
 TICK = 0.1  # seconds between looks
-WALL_FACTOR = 50  # a step that gets under a fiftieth of a core says more about the machine than about the student
+WALL_FACTOR = 50  # a step that gets under a fiftieth of a core means that the machine is too busy
 
 
 class Watchdog:
-    """Time is CPU time plus time asleep, so waiting for a busy core is free."""
+    """Measures a kernel against the limits. Time is CPU time plus time asleep, so waiting for a core is free."""
 
     def __init__(self, kernel: Kernel, folder: Path, limits: Limits) -> None:
         self.kernel, self.folder, self.limits = kernel, folder, limits
@@ -66,7 +66,7 @@ class Watchdog:
         for (used, limit, why), before, last in zip(gauges, self.step_usage, earlier, strict=True):
             # A step that finds the limit already passed is not to blame unless it goes on adding.
             adds = used > limit and used - before > limit / 10
-            # Far past the limit, so is one that lasts from one look to the next, or a run of short ones that add.
+            # Above twice the limit, a step is also blamed if it lasts a whole tick, or if short steps keep adding.
             lasts = not is_new and used > 2 * limit
             run_adds = last > 2 * limit and used - last > limit / 10
             if adds or lasts or run_adds:
@@ -80,7 +80,7 @@ class Watchdog:
 
 
 def _is_running(process: psutil.Process) -> bool:
-    """Whether any of its threads is at work or waits for a core. Only Linux tells of threads other than the first."""
+    """Whether any of its threads is running or waits for a core. Only Linux reports threads other than the first."""
     working = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
     if process.status() in working:
         return True
@@ -105,7 +105,7 @@ def _own_memory(process: psutil.Process) -> int:
 
 
 def _unlinked_bytes(pid: int) -> int:
-    """Temporary files take up the disk without being in any folder."""
+    """The size of the process's deleted but open files, which take up the disk without being in any folder."""
     total = 0
     with contextlib.suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
         for entry in entries:

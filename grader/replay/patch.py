@@ -1,4 +1,4 @@
-"""Changes to other modules: for a while, without the import time of unittest.mock, or once they are imported."""
+"""Changes other modules, either for a block (unittest.mock is slow to import) or as soon as they are imported."""
 
 import sys
 from collections.abc import Callable, Collection, Iterator

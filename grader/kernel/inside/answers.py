@@ -17,7 +17,7 @@ class Answers:
         self.seen = dict.fromkeys(names, ABSENT)  # each graded name's value after the last statement
         self.own: dict[str, Any] = {}  # its last value that did not come from a library
         self.instead: dict[str, Any] = {}  # what to judge while the name holds a library's value
-        self.code: dict[str, dict[str, Any]] = {}  # the functions and modules that there were when it was defined
+        self.code: dict[str, dict[str, Any]] = {}  # the functions and modules that existed when it was defined
         self.written: set[str] = set()  # what the notebook has given a value: `x`, or `x["a"]`
         self.snapshots: dict[int, Snapshot] = {}  # by task
 
@@ -55,7 +55,7 @@ class Answers:
         return bool(places) and not any(Path(place).resolve().is_relative_to(self.folder) for place in places)
 
     def end_task(self, task: int, name: str, called: bool) -> None:
-        """A function keeps the functions and modules that it was defined with, where plain data has taken their names.
+        """Takes the task's snapshot. A function keeps the functions and modules that it was defined with.
 
         So `double = double(4)` or `np = n * p`, just below it, does no harm.
         """
@@ -72,7 +72,7 @@ class Answers:
 
 
 def _is_starter_stub(node: ast.stmt) -> bool:
-    """`best = None` and an empty function may be meant; `...` and NotImplementedError are what a starter leaves."""
+    """Whether this is a stub with `...` or NotImplementedError. `best = None` and an empty function may be meant."""
     if not isinstance(node, (*analysis.DEFINITIONS, ast.Assign)) or not analysis.is_stub(node):
         return False
     return any(

@@ -1,4 +1,4 @@
-"""Shows a figure cropped to its ink, as Jupyter does, but draws it once where `bbox_inches="tight"` draws twice."""
+"""Renders a cropped figure as Jupyter does, but draws it once where `bbox_inches="tight"` draws twice."""
 
 import io
 from base64 import b64encode
@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 from PIL import Image
 
-MARGIN = 1.0  # inches of spare paper around the figure
-PAD = 0.1  # inches kept around the ink
+MARGIN = 1.0  # inches of blank space rendered around the figure
+PAD = 0.1  # inches kept around what is drawn
 _stock = pylabtools.print_figure
 
 
@@ -32,7 +32,7 @@ def print_figure(
 
 
 def _cropped(pixels: memoryview, width: int, dpi: float) -> bytes | None:
-    """A PNG of the ink. None if there is none, or if it runs off the paper."""
+    """A PNG of the area that is drawn on. None if nothing is drawn, or if it reaches the edge."""
     grid = np.frombuffer(pixels, np.uint32).reshape(-1, width)
     ink, pad = grid != grid[0, 0], round(PAD * dpi)
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))

@@ -115,7 +115,7 @@ def _refused_path(error: BaseException) -> str | None:
 
 
 def _refused_to_library(error: BaseException, calls: Calls) -> str | None:
-    """What a library needed for itself. A path that the notebook chose is the notebook's affair."""
+    """What a library was refused for its own needs. A path that the notebook chose is the student's error."""
     if (path := _refused_path(error)) is None or not calls.below:
         return None
     library = _package((calls.installed or calls.below)[0])

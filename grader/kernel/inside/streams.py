@@ -37,7 +37,7 @@ class Stream(io.TextIOBase):
         return True
 
     def close(self) -> None:
-        """The kernel needs its streams to the end."""
+        """Does nothing, since the kernel needs its streams to the end."""
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):

@@ -1,4 +1,4 @@
-"""Chores of whoever owns kernels: tying a process to its parent, and measuring and removing what a notebook wrote."""
+"""Ties a process to its parent, and measures and removes what a notebook wrote."""
 
 import contextlib
 import ctypes

@@ -23,7 +23,7 @@ class OtterTests:
 
         class Notebook:
             def __init__(self, *args: Any, **kwargs: Any) -> None:
-                """Also what exporting does while a notebook is graded: nothing."""
+                """Does nothing. The methods that export a notebook are this one too."""
 
             check_all = export = to_pdf = add_plugin_files = run_plugin = __init__
 
