@@ -16,9 +16,10 @@ from helpers import CORPUS, altered, cells_of, cli_json, failed, key_of, noteboo
 from services.course import CUBES, FILES, HALF_RIGHT, MISTAKEN, RIGHT, invoke
 
 from bayesgrade.errors import UserError
+from bayesgrade.exercise.interface import Work
 from bayesgrade.grading import cluster
 from bayesgrade.grading.load import load
-from bayesgrade.grading.submission import Work, grade_work
+from bayesgrade.grading.submission import grade_work
 from bayesgrade.intake import collect
 
 PAUSE = "import time; time.sleep(0.5)"  # so that a batch is still running when a test breaks something

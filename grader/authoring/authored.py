@@ -17,7 +17,7 @@ from .folder import LESSON, QUESTIONS, ExerciseFolder, parse_file
 from .names import graded_names, marked_questions
 
 if TYPE_CHECKING:
-    from ..exercise.key import Key
+    from .key import NativeKey
 
 
 class Authored(ExerciseFolder):
@@ -44,7 +44,7 @@ class Authored(ExerciseFolder):
     def outline(self) -> Outline:
         return Outline(self.name, self.names, tuple(lesson.answers(self.lesson)))
 
-    def key(self, seed: int, only: Collection[str] = ()) -> "Key":
+    def key(self, seed: int, only: Collection[str] = ()) -> "NativeKey":
         from .build import build_key
 
         return build_key(self, seed, only)
@@ -105,21 +105,19 @@ class Authored(ExerciseFolder):
         return {name: path.read_bytes() for name, path in support.linked(self, notebook.cells).items() if path}
 
     def release_files(self) -> dict[str, bytes]:
-        from ..exercise.released import require_readable
-
         self.refuse_leaks()
-        require_readable(self.released_key(), self.folder / QUESTIONS)
+        self.released_key().require_readable(self.folder)
         return self.linked_files(self.starter()) | super().release_files()
 
     @cached_property
-    def _for_students(self) -> tuple["Key", list[str]]:
+    def _for_students(self) -> tuple["NativeKey", list[str]]:
         from .withhold import withhold
 
         classes = {node.name for tree in self.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
         private = self.key(self.private_seed)
         return withhold(self.key(self.public_seed), private, classes)
 
-    def released_key(self) -> "Key":
+    def released_key(self) -> "NativeKey":
         return self._for_students[0]
 
     def release_notes(self) -> list[str]:

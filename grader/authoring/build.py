@@ -5,17 +5,18 @@ import functools
 from collections.abc import Collection
 
 from ..errors import UserError
-from ..exercise.key import Key, require_known
+from ..exercise.key import require_known
 from ..handout import lesson
 from ..notebook.model import Outline
 from .folder import ExerciseFolder
+from .key import NativeKey
 from .mistakes import add_mistakes
 from .secrecy import mark_secrets
 from .solution import SolutionRunner, running_solution
 from .vet import vet
 
 
-def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> Key:
+def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> NativeKey:
     with running_solution(exercise, seed) as (runner, solution):
         questions = runner.questions
         tasks = [task for task, _ in runner.tasks]
@@ -32,7 +33,7 @@ def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -
         private = seed != exercise.public_seed
         others = SolutionRunner(exercise, exercise.public_seed if private else seed + 1).questions
         mark_secrets(questions, others, _classes(exercise), private)
-    return Key(
+    return NativeKey(
         exercise=exercise.name,
         title=exercise.title,
         seed=seed,

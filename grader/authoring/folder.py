@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import Unreadable, UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
-from ..exercise.base import PUBLIC_SEED, Exercise, Written
+from ..exercise.base import PUBLIC_SEED, SourceExercise, Written
 from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settings, read_text
 from ..handout import lesson, stubs
 from ..notebook.model import Cell, Notebook
@@ -24,7 +24,7 @@ PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|les
 OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
 
 
-class ExerciseFolder(Exercise):
+class ExerciseFolder(SourceExercise):
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.toml = Toml(self.folder / SETTINGS)

@@ -7,12 +7,13 @@ from typing import Any
 from ..checks import Check
 from ..checks.form import ANY, FIGURE, Form, form_of
 from ..checks.rules import Satisfies
-from ..exercise.key import Key, QuestionKey
+from ..exercise.key import QuestionKey
 from ..protocol.codec import Failure, Ref, decode
 from .fixed import fixed_cases, numbers, steps, telling_numbers
+from .key import NativeKey
 
 
-def withhold(public: Key, private: Key, classes: Collection[str]) -> tuple[Key, list[str]]:
+def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) -> tuple[NativeKey, list[str]]:
     """The students' key, and a sentence for the instructor on each question that it checks less than grading does."""
     fixed = fixed_cases(public.questions, private.questions, classes)
     telling = telling_numbers(public.questions, fixed)

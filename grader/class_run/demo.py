@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
-from ..exercise.base import Exercise
-from ..grading.load import load
+from ..exercise.base import SourceExercise
+from ..grading.load import load_source
 from ..handout import lesson
 from ..notebook.model import Cell
 from ..notebook.write import dumps
@@ -23,7 +23,7 @@ def write_class(out: Path) -> str:
     if out.exists() and not (out / NOTE).is_file() and (out.is_file() or any(out.iterdir())):
         raise UserError(f"{out} exists and is not from the demo, so it was left as it is. Choose another --out.")
     described = tomllib.loads(files("bayesgrade.templates").joinpath("demo/class.toml").read_text("utf-8"))
-    exercise = load(described["exercise"])
+    exercise = load_source(described["exercise"])
     texts = {NOTE: ABOUT}
     texts |= {f"{SUBMISSIONS}/{name}.ipynb": _text(exercise, it) for name, it in described["students"].items()}
     (out / SUBMISSIONS).mkdir(parents=True, exist_ok=True)
@@ -33,7 +33,7 @@ def write_class(out: Path) -> str:
     return exercise.name
 
 
-def _text(exercise: Exercise, student: dict[str, Any]) -> str:
+def _text(exercise: SourceExercise, student: dict[str, Any]) -> str:
     if "text" in student:
         return student["text"]
     notebook = exercise.starter() if student.get("starter") else exercise.solution()

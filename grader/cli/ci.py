@@ -27,7 +27,7 @@ def _add_service(service: str, title: str) -> None:
     @click.option("--out", type=Path, metavar="FOLDER", help=f"[default: EXERCISE-{service}]")
     @with_packages
     def scaffold(exercise: str, install: str | None, out: Path | None, more: tuple[str, ...]) -> None:
-        from ..grading.load import load
+        from ..grading.load import load_source
         from ..package import course
         from ..services.scaffold import repository, write_repository
 
@@ -36,7 +36,7 @@ def _add_service(service: str, title: str) -> None:
                 "Say where jobs get bayesgrade, which is on no package index: --install "
                 "git+https://HOST/bayesgrade.git@TAG, or --install with the file that `bayesgrade ci wheel` writes."
             )
-        loaded = load(exercise)
+        loaded = load_source(exercise)
         out = out or Path(f"{loaded.name}-{service}")
         files = repository(service, loaded, install, more)
         write_repository(files, out, loaded)
@@ -85,21 +85,17 @@ def gradescope(
     reveal: bool,
 ) -> None:
     """Build the autograder zip for Gradescope."""
-    from ..authoring.folder import QUESTIONS
-    from ..exercise.key import Key
-    from ..exercise.released import require_readable
     from ..grading.load import load
-    from ..services.scaffold import autograder, fitted, secret_questions, write_autograder
+    from ..services.scaffold import autograder, fitted, write_autograder
     from ..text import points
 
     loaded = load(exercise)
     private = loaded.private_seed  # refuses the students' copy, whatever the seed
     key = fitted(loaded.key(private if seed is None else seed), memory)
-    if isinstance(key, Key):
-        require_readable(key, loaded.folder / QUESTIONS)
+    key.require_readable(loaded.folder)
     out = out or Path()
     out = out / f"{loaded.name}-gradescope.zip" if out.is_dir() else out
-    secret = secret_questions(loaded, key)
+    secret = loaded.secret_questions(key)  # a verdict after each upload would let students guess
     names = [*(question.name for question in key.questions), *key.written]
     shown = {name: hidden if name in secret else visibility for name in names}
     write_autograder(autograder(loaded, key, more, shown, minutes, reveal), out)

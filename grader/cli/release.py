@@ -11,12 +11,12 @@ def command(exercise: str, out: Path) -> None:
 
     Run it again after a correction. It never overwrites a notebook that has been changed.
     """
-    from ..grading.load import load
+    from ..grading.load import load_source
     from ..handout.release import release
     from ..text import printable
 
     notes: list[str] = []
-    for path in release(load(exercise), out, notes.append):
+    for path in release(load_source(exercise), out, notes.append):
         click.echo(printable(f"Wrote {path}"))
     for note in notes:
         click.echo(printable(f"Note: {note}"))

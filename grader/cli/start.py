@@ -9,14 +9,12 @@ import click
 @click.option("--out", type=Path, metavar="PATH", help="The file or folder to write to. [default: EXERCISE.ipynb]")
 def command(exercise: str, out: Path | None) -> None:
     """Write an exercise's starter notebook, and its data. Never overwrites a file."""
-    from ..authoring.authored import Authored
-    from ..grading.load import load
+    from ..grading.load import load_source
     from ..handout.release import write_notebook
     from ..package import course
 
-    found = load(exercise)
-    if isinstance(found, Authored):
-        found.refuse_leaks()
+    found = load_source(exercise)
+    found.refuse_leaks()
     path = write_notebook(found.starter(), found, out)
     check = ["bayesgrade", "check", str(path), *([] if exercise in course() else ["--exercise", exercise])]
     click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: {shlex.join(check)}")

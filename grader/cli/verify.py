@@ -30,11 +30,12 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
     Exits with 0 if no step failed, 1 if one did, and 2 if the exercise could not be verified.
     """
     from ..grading.batch import cores
-    from ..grading.load import load
-    from ..verify import FULL, QUICK, verify
+    from ..grading.load import load_source
+    from ..verify import FULL, NO_SOLUTION, QUICK, verify
 
     report = (lambda step: None) if as_json else _show_step
-    findings = verify(load(exercise), QUICK if quick else FULL, min_caught / 100, jobs or cores(), report)
+    source = load_source(exercise, NO_SOLUTION)
+    findings = verify(source, QUICK if quick else FULL, min_caught / 100, jobs or cores(), report)
     if as_json:
         click.echo(findings.model_dump_json(ensure_ascii=True))
     elif mutants := findings.mutants:

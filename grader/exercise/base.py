@@ -1,20 +1,17 @@
-"""What every kind of exercise offers."""
+"""What every kind of exercise offers, and what those with notebooks add."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .. import package
-from ..errors import UserError
 from ..limits import Limits
 from ..notebook.model import Notebook, Outline
 from ..notebook.write import dumps
 from . import KEY_SUFFIX
-
-if TYPE_CHECKING:
-    from ..grading.submission import AnyKey
+from .interface import GradingKey
 
 PUBLIC_SEED = 0
 
@@ -35,7 +32,9 @@ class Written:
     rubric: list[Item] = field(default_factory=list)
 
 
-class Exercise:
+class Exercise(ABC):
+    """All that grading needs. A released key is no more than this."""
+
     name: str
     title: str
     folder: Path  # or file: what a notebook must not read
@@ -44,30 +43,59 @@ class Exercise:
     public_seed = PUBLIC_SEED
 
     @property
-    def private_seed(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def private_seed(self) -> int: ...
 
     @property
-    def outline(self) -> Outline:
-        raise NotImplementedError
+    @abstractmethod
+    def outline(self) -> Outline: ...
 
     @property
-    def written(self) -> dict[str, Written]:
-        raise NotImplementedError
+    @abstractmethod
+    def written(self) -> dict[str, Written]: ...
 
-    def key(self, seed: int, only: Collection[str] = ()) -> "AnyKey":
+    @abstractmethod
+    def key(self, seed: int, only: Collection[str] = ()) -> GradingKey:
         """The key for a seed; if questions are named, for those alone."""
-        raise NotImplementedError
 
+    @abstractmethod
     def sources(self) -> Iterable[Path]:
         """The files that make up the exercise. Its code may read others, which `reads` finds."""
-        raise NotImplementedError
 
-    def starter(self) -> Notebook:
-        raise NotImplementedError
+    def question_names(self) -> list[str]:
+        return [*(question.name for question in self.key(self.public_seed).questions), *self.written]
 
-    def solution(self) -> Notebook:
-        raise NotImplementedError
+    def secret_questions(self, key: GradingKey) -> list[str]:
+        """Those that a release withholds, wholly or in part. A key by itself does not say which, so it is all."""
+        return [question.name for question in key.questions]
+
+    def starter_code(self) -> list[str]:
+        return []
+
+    def solution_code(self) -> list[str]:
+        return []
+
+    @property
+    def digest(self) -> str:
+        """Changes when the exercise or the code that grades it does."""
+        digest = hashlib.sha256(package.digest().encode())
+        for path in self.sources():
+            digest.update(hashlib.sha256(path.read_bytes()).digest() + ascii(path.name).encode())
+        return digest.hexdigest()[:32]
+
+
+class SourceExercise(Exercise):
+    """An exercise as its instructor keeps it, with a starter and a solution."""
+
+    @abstractmethod
+    def refuse_leaks(self) -> None:
+        """Stop if the starter or its data would give an answer away. Grading goes on regardless."""
+
+    @abstractmethod
+    def starter(self) -> Notebook: ...
+
+    @abstractmethod
+    def solution(self) -> Notebook: ...
 
     def data_files(self) -> dict[str, bytes]:
         """What a starter needs beside it, by relative path."""
@@ -81,9 +109,9 @@ class Exercise:
         """The worked copies of the files that students write besides the notebook."""
         return {}
 
-    def released_key(self) -> "AnyKey":
+    @abstractmethod
+    def released_key(self) -> GradingKey:
         """The key as students get it."""
-        raise UserError(f"{self.folder} cannot be released. Use the exercise's own folder.")
 
     def released_notebooks(self) -> list[Notebook]:
         return [self.starter()]
@@ -97,19 +125,13 @@ class Exercise:
         """For the instructor: what the release leaves out."""
         return []
 
-    def question_names(self) -> list[str]:
-        return [*(question.name for question in self.key(self.public_seed).questions), *self.written]
+    def secret_questions(self, key: GradingKey) -> list[str]:
+        public = self.released_key()
+        whole = {question.name for question in public.questions} - {*public.partly_checked()}
+        return [question.name for question in key.questions if question.name not in whole]
 
     def starter_code(self) -> list[str]:
         return [cell.source for cell in self.starter().cells if cell.kind == "code"]
 
     def solution_code(self) -> list[str]:
         return [cell.source for cell in self.solution().cells if cell.kind == "code"]
-
-    @property
-    def digest(self) -> str:
-        """Changes when the exercise or the code that grades it does."""
-        digest = hashlib.sha256(package.digest().encode())
-        for path in self.sources():
-            digest.update(hashlib.sha256(path.read_bytes()).digest() + ascii(path.name).encode())
-        return digest.hexdigest()[:32]

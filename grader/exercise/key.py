@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from ..checks import KINDS, Check, Fault
 from ..checks.form import Form
@@ -15,6 +15,7 @@ from ..protocol.codec import Ref, decode, encode
 from ..protocol.plan import Plan, called_names, dump_plan, load_plan, roots
 
 FORMAT = 1
+DAMAGE = (ValueError, LookupError, TypeError, RecursionError)  # what reading a damaged key file raises
 # What feedback keeps back: nothing, the expected value, the case unless its call never ends, or the case always.
 Secrecy = Literal["none", "value", "kept", "case"]
 
@@ -40,6 +41,11 @@ class QuestionKey:
     about: list[str]  # the functions, methods and attributes that no earlier question uses
     mistakes: list[KnownMistake] | None = None  # those that fail this question, once `Key.find_mistakes` has run
     secrecy: list[Secrecy] | None = None  # one for each check; without it, only a release may be shown
+
+    @property
+    def form_only(self) -> bool:
+        """Whether this is a release's question that cannot tell a right value from a wrong one."""
+        return any(isinstance(check, Form) for check in self.checks)
 
     def faults(self, answers: list[Any]) -> list[tuple[Check, Fault]]:
         """The cases that these answers fail. A question with no case that counts fails by its conditions."""
@@ -110,7 +116,7 @@ class Key:
             self.catalogue(pending, self.shelf)
         return self
 
-    def only(self, names: Collection[str]) -> "Key":
+    def only(self, names: Collection[str]) -> Self:
         known = [*(question.name for question in self.questions), *self.written]
         require_known(names, known, f"The self-check of {self.exercise}" if self.public else self.exercise)
         questions = [question for question in self.questions if question.name in names]
@@ -133,7 +139,7 @@ class Key:
         return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Key":
+    def from_data(cls, data: dict[str, Any]) -> Self:
         questions = [
             QuestionKey(
                 **question

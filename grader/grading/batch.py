@@ -28,10 +28,10 @@ from ..kernel.launcher import Launcher
 from ..sandbox import required_mode
 
 if TYPE_CHECKING:
+    from ..exercise.interface import GradingKey, Work
     from ..result import Outcome
-    from .submission import AnyKey, Work
 
-_shared: tuple["AnyKey", Launcher]  # what forked workers inherit
+_shared: tuple["GradingKey", Launcher]  # what forked workers inherit
 
 
 def grade_all(
@@ -67,24 +67,24 @@ def grade_all(
         yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
 
 
-def _rehearse(key: "AnyKey", launcher: Launcher) -> None:
+def _rehearse(key: "GradingKey", launcher: Launcher) -> None:
     """Do once what every worker would do, since they inherit it: imports, and rendering the lesson's own text."""
+    from ..exercise.key import Key
     from ..notebook.model import Cell, Notebook
-    from .submission import Key, builtin_outlines, notebook_html
+    from .submission import builtin_outlines, notebook_html
 
-    cells = [Cell("code", "pass")]
+    key.import_marking()
+    builtin_outlines()
     if isinstance(key, Key):
         # Forked workers find a question's mistakes when they need them. One question's show up a faulty file now.
         key.find_mistakes([it.name for it in key.questions[:1]] if sys.platform == "linux" else None)
-        builtin_outlines()
         key.shelf = launcher.new_folder()
-        cells += [Cell("markdown", text) for text in key.prose]
-    notebook_html([Notebook("", cells)])
+    notebook_html([Notebook("", [Cell("code", "pass"), *(Cell("markdown", text) for text in key.prose)])])
     gc.freeze()
 
 
 def spread(
-    key: "AnyKey",
+    key: "GradingKey",
     submissions: Iterable[Submission],
     new_executor: Callable[[], Executor],
     grade: Callable[["Work"], "Outcome"],
@@ -124,7 +124,7 @@ def spread(
 
 
 def _read(submission: Submission) -> "Work":
-    from .submission import Work
+    from ..exercise.interface import Work
 
     work = Work(submission.student, submission.name, notes=submission.notes)
     try:

@@ -18,8 +18,9 @@ from pathlib import Path
 
 from .. import package
 from ..errors import GraderError, UserError
+from ..exercise.interface import GradingKey, Work
 from ..exercise.key import Key
-from ..imported.marking.run import is_installed
+from ..imported.packages import is_installed
 from ..intake import Submission
 from ..kernel.launcher import Launcher
 from ..kernel.run import run_notebook
@@ -28,7 +29,7 @@ from ..notebook.model import Cell
 from ..result import Outcome, Result
 from ..sandbox import required_mode
 from .batch import spread
-from .submission import AnyKey, Work, blank_result, grade_work
+from .submission import blank_result, grade_work
 
 try:
     import dask
@@ -48,7 +49,7 @@ LOADED = code_version()  # a worker may outlive an upgrade
 
 def grade_on_cluster(
     address: str,
-    key: AnyKey,
+    key: GradingKey,
     submissions: Sequence[Submission],
     *,
     sandbox: bool = True,
@@ -158,7 +159,7 @@ class Sweeper(distributed.SchedulerPlugin):
 class Grader(distributed.WorkerPlugin):
     """One batch on one worker, also one that joins late: its key, and a warm parent from the first task on."""
 
-    def __init__(self, key: AnyKey, sandbox: bool, hidden: Sequence[Path], notebooks: int) -> None:
+    def __init__(self, key: GradingKey, sandbox: bool, hidden: Sequence[Path], notebooks: int) -> None:
         self.version, self.sandbox, self.notebooks = LOADED, sandbox, notebooks
         self.packed = pickle.dumps(key)  # opened only by the same code
         self.hidden = [str(path.resolve()) for path in hidden]
@@ -206,7 +207,7 @@ class Grader(distributed.WorkerPlugin):
     def _start(self) -> Launcher:
         if other := {LOADED, code_version()} - {self.version}:
             raise UserError(f"It has bayesgrade {min(other)}, and this is {self.version}. {SAME_INSTALL}")
-        self.key: AnyKey = pickle.loads(self.packed)
+        self.key: GradingKey = pickle.loads(self.packed)
         tls = self.worker.security.get_tls_config_for_role("worker")  # a certificate's file may hold its key too
         private = [*self.hidden, self.worker.local_directory, tls["key"], tls["cert"], *dask.config.paths]
         # The instructor's paths exist here only if the disk is shared.

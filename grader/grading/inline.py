@@ -1,27 +1,18 @@
 """The self-check inside a student's own running notebook."""
 
-import linecache
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot  # noqa: F401  (with the notebook's own backend: building a key would choose another)
-from IPython import get_ipython
 from IPython.display import display
 
 from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
-from ..exercise.key import Key
+from ..exercise.interface import GradingKey
 from ..handout.lesson import NAME_VARIABLE
-from ..imported.key import ImportedKey
-from ..imported.marking.inline import check_visible
-from ..judge import Context, caveats, judge
-from ..protocol.codec import Failure, decode
-from ..replay import seeds
-from ..replay.runner import run_plan
 from ..report.page import question_html
 from ..report.wording import marks
 from ..result import QuestionResult
@@ -39,32 +30,13 @@ def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: s
 def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
     exercise = named(name, Path.cwd(), own=True) if name else _find(namespace, questions)
     key = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
-    if not isinstance(key, Key):
-        display(*map(_Verdict, check_visible(key, namespace)))
-        return
-    with seeds.seeded():
-        sent = {it.name: run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits) for it in key.questions}
-    answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
-    history = namespace.get("_ih")  # the cells that IPython has run
-    results = judge(key, answers, Context(history if isinstance(history, list) else []))
-    notes = caveats(key, results)
-    for result in results:
+    marked = key.mark_inline(namespace)
+    for result in marked.questions:
         display(_Verdict(result))
-    for note in notes:
+    for note in marked.notes:
         print(note)
-    for written in key.written if questions else []:
+    for written in (name for name in key.written if name in questions):
         print(f"{written} is a written question, which a person marks.")
-
-
-def _with_cells(answer: Any) -> Any:
-    """An exception that names its cells as Jupyter does, where the kernel has given each a file's name."""
-    if not isinstance(answer, Failure) or not (shell := get_ipython()):
-        return answer
-    labels = {
-        Path(file).name: " ".join(it) for file in [*linecache.cache] if (it := shell.compile.format_code_name(file))
-    }
-    parts = (frame.partition(",") for frame in answer.frames)
-    return replace(answer, frames=[labels.get(place, place) + comma + rest for place, comma, rest in parts])
 
 
 class _Verdict:
@@ -95,7 +67,7 @@ def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:
 
 
 @lru_cache(maxsize=64)
-def _key(path: Path, digest: str, questions: tuple[str, ...]) -> Key | ImportedKey:
+def _key(path: Path, digest: str, questions: tuple[str, ...]) -> GradingKey:
     """`digest` is here so that a corrected exercise is read again."""
     exercise = load(path)
     return exercise.key(exercise.public_seed, questions)

@@ -1,19 +1,20 @@
 """Finds and loads an exercise of any kind. Nothing here imports NumPy until a key is built."""
 
+import json
 import os
 from pathlib import Path
 
 from ..authoring.authored import Authored
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX, SETTINGS
-from ..exercise.base import Exercise
+from ..exercise.base import Exercise, SourceExercise
 from ..exercise.released import Released
 from ..exercise.settings import Toml
 from ..package import course
 
 
-def builtins() -> list[Exercise]:
-    return [load(folder) for folder in course().values()]
+def builtins() -> list[SourceExercise]:
+    return [Authored(folder) for folder in course().values()]
 
 
 def load(name: str | os.PathLike[str]) -> Exercise:
@@ -32,8 +33,34 @@ def load(name: str | os.PathLike[str]) -> Exercise:
         return Imported(path)
     keys = [path] if path.is_file() and path.suffix == KEY_SUFFIX else sorted(path.glob(f"*{KEY_SUFFIX}"))
     if len(keys) == 1:
-        return Released(keys[0])
+        return load_released(keys[0])
     if keys:
         raise UserError(f"{path} holds several exercises. Name one: {', '.join(key.name for key in keys)}.")
     what = f"{path} holds no {SETTINGS}" if path.exists() else f"There is no exercise {name}"
     raise UserError(f"{what}. Give the folder of your own exercise, or one of: {', '.join(known)}.")
+
+
+def load_source(name: str, refusal: str = "") -> SourceExercise:
+    """Like `load`, for a command that needs the notebooks. `refusal` begins the message if there are none."""
+    if isinstance(exercise := load(name), SourceExercise):
+        return exercise
+    cause = f"{exercise.folder} is a released key, which holds no notebook. Use the exercise's own folder."
+    raise UserError(f"{refusal} {cause}".strip())
+
+
+def load_released(path: Path, trusted: bool = True) -> Released:
+    """A key file of either kind. Unless it is `trusted`, the code in it runs confined."""
+    from ..authoring.key import NativeKey
+    from ..exercise.key import DAMAGE, FORMAT
+    from ..imported.key import ImportedKey
+
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise UserError(f"{path} was made by a newer bayesgrade. Upgrade to use it.")
+        key = ImportedKey.from_data(data) if "imported" in data else NativeKey.from_data(data)
+    except DAMAGE:
+        raise UserError(f"{path} is damaged. Download it again.") from None
+    if not trusted:
+        key.distrust()
+    return Released(path, key)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from ..errors import Unreadable, UserError
 from ..exercise import KEY_SUFFIX, SETTINGS
 from ..exercise.base import Exercise
-from ..exercise.released import Released
 from ..kernel.launcher import Launcher
 from ..limits import MB, Limits
 from ..notebook.choose import label, recognise
@@ -16,7 +15,7 @@ from ..notebook.read import read
 from ..notebook.work import imported
 from ..package import course
 from ..sandbox import best_mode, required_mode
-from .load import builtins, load
+from .load import builtins, load, load_released
 
 if TYPE_CHECKING:
     from ..result import Outcome
@@ -26,8 +25,7 @@ def nearby(folder: Path, own: bool = False) -> list[Exercise]:
     """The exercises in a notebook's folder. Unless it is the user's `own`, no code in it runs unconfined."""
     if own and (folder / SETTINGS).is_file():
         return [load(folder)]
-    keys = [Released(path) for path in sorted(folder.glob(f"*{KEY_SUFFIX}")) if path.is_file()]
-    return [key if own else key.distrust() for key in keys]
+    return [load_released(path, trusted=own) for path in sorted(folder.glob(f"*{KEY_SUFFIX}")) if path.is_file()]
 
 
 def named(name: str, folder: Path, own: bool = False) -> Exercise:
@@ -49,7 +47,7 @@ def find_exercise(path: Path) -> Exercise:
     """By the notebook's content. A release beside it comes before a built-in exercise with the same names."""
     notebook = read(path.name, _contents(path, Limits()))
 
-    def best(candidates: list[Exercise]) -> Exercise | None:
+    def best(candidates: Sequence[Exercise]) -> Exercise | None:
         outlines = [candidate.outline for candidate in candidates]
         return candidates[outlines.index(outline)] if (outline := recognise(notebook, outlines)) else None
 
@@ -97,9 +95,11 @@ class Checker(ExitStack):
         if (asked := (exercise.folder, *questions)) != self.asked:
             self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
             self.asked = asked
+        from ..exercise.interface import Work
         from ..report import terminal  # noqa: F401  (while the warm parent is still importing)
-        from .submission import Work, grade_work
+        from .submission import grade_work
 
+        self.key.import_marking()
         try:
             self.launcher.wait_until_ready()
         except UserError:
@@ -110,7 +110,7 @@ class Checker(ExitStack):
         def check() -> "Outcome":
             work = Work(path.stem, is_part=True)
             try:
-                work.files = _files(path, exercise, getattr(self.key, "editable", []))
+                work.files = _files(path, exercise, self.key.editable)
             except Unreadable as error:
                 work.problem = error
             return grade_work(self.key, self.launcher, work, page)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..exercise.interface import Work
 from ..imported.exercise import Imported
-from ..imported.marking.run import missing_packages
+from ..imported.packages import missing_packages
 from ..kernel.launcher import Launcher
 from ..notebook.write import dumps
 from ..sandbox import best_mode
-from .submission import Work, grade_work
+from .submission import grade_work
 
 
 def try_solution(exercise: Imported) -> Iterator[str]:

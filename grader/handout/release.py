@@ -8,12 +8,12 @@ from pathlib import Path
 from .. import disk
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
-from ..exercise.base import Exercise
+from ..exercise.base import SourceExercise
 from ..notebook.model import Notebook
 from ..notebook.write import write_new
 
 
-def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda note: None) -> list[Path]:
+def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = lambda note: None) -> list[Path]:
     """Writes the release, and returns its files. `tell` gets a note on each thing that was left out or not replaced."""
     if out.is_file():
         raise UserError(f"{out} is a file. --out takes a folder.")
@@ -43,7 +43,7 @@ def release(exercise: Exercise, out: Path, tell: Callable[[str], None] = lambda 
     return written
 
 
-def write_notebook(notebook: Notebook, exercise: Exercise, out: Path | None, solved: bool = False) -> Path:
+def write_notebook(notebook: Notebook, exercise: SourceExercise, out: Path | None, solved: bool = False) -> Path:
     """Write a new notebook, and beside it the data and the linked files that are not there yet."""
     data = exercise.data_files() | exercise.linked_files(notebook) | (exercise.solution_files() if solved else {})
     path = write_new(notebook, out)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..notebook.model import Cell
 from ..text import fenced
-from .key import ExerciseSheet
+from .model import ExerciseSheet
 
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 GENERIC = re.compile(  # text that any assignment may have

@@ -20,11 +20,11 @@ from ..notebook.work import code
 from ..notebook.write import dumps
 from .code import imports
 from .exercise import FORMAT, SOURCE, Imported
-from .marking.run import is_installed
 from .nbgrader.config import Config, course_options
 from .nbgrader.read import read_nbgrader
 from .otter import config as otter_config
 from .otter.read import CONFIG, Master
+from .packages import is_installed
 from .source import check_size, read_source
 
 # Slow to import, and safe to fork afterwards: they start no thread and open no device.

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from ..errors import UserError
 from ..exercise import SETTINGS
-from ..exercise.base import Exercise, Written
+from ..exercise.base import SourceExercise, Written
 from ..exercise.settings import ExerciseSettings, Names, Toml, from_table, read_settings
 from ..notebook.model import Notebook, Outline
 from .nbgrader.config import Config
@@ -34,7 +34,7 @@ class ImportedSettings(ExerciseSettings):
     nbgrader: Annotated[Config, from_table(Config)] = Config()
 
 
-class Imported(Exercise):
+class Imported(SourceExercise):
     def __init__(self, folder: Path) -> None:
         self.folder, file = folder.resolve(), Toml(folder / SETTINGS)
         if isinstance(version := file.data.get("format"), int) and version > FORMAT:
@@ -92,7 +92,9 @@ class Imported(Exercise):
         return self.assignment.written
 
     def key(self, seed: int, only: Collection[str] = ()) -> "ImportedKey":
-        return replace(self.assignment.key, seed=seed).only(only)
+        from .key import ImportedKey
+
+        return replace(ImportedKey(**vars(self.assignment.key)), seed=seed).only(only)
 
     def sources(self) -> Iterable[Path]:
         return [self.folder / SETTINGS, *self.assignment.paths.values()]
@@ -118,11 +120,14 @@ class Imported(Exercise):
     def released_key(self) -> "ImportedKey":
         return self.key(self.public_seed).for_students()
 
-    def released_notebooks(self) -> list[Notebook]:
+    def refuse_leaks(self) -> None:
         if self.assignment.leaks:
             raise UserError(
                 f"Nothing was handed out, as students would get a solution. {' '.join(self.assignment.leaks)}"
             )
+
+    def released_notebooks(self) -> list[Notebook]:
+        self.refuse_leaks()
         return self.assignment.starters
 
     def release_notes(self) -> list[str]:

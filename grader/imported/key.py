@@ -1,158 +1,45 @@
-"""An imported assignment as plain data: its notebooks as students get them, and its tests."""
+"""The key of an imported exercise, as grading uses it."""
 
-import ast
 import json
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import ConfigDict, TypeAdapter, with_config
+from pydantic import TypeAdapter
 
-from ..exercise.key import FORMAT, require_known
-from ..limits import Limits
+from ..exercise.interface import GradingKey, Marked, Work
+from ..exercise.key import FORMAT
 from ..notebook.model import Outline
-from .code import has_code, needed, tested_names
+from .model import ImportedData
 
-Tool = Literal["nbgrader", "otter"]
-Role = Literal["given", "locked", "answer", "test", "manual", "task"]
-
-
-@dataclass
-class Case:
-    code: str
-    points: float
-    hidden: list[int] = field(default_factory=list)  # the lines of `code`, from 1, that students never see
-    message: str = ""  # the instructor's, for when it fails
-    praise: str = ""  # and for when it passes
-
-    @property
-    def visible(self) -> str:
-        hidden = set(self.hidden)
-        return "\n".join(line for number, line in enumerate(self.code.split("\n"), 1) if number not in hidden)
-
-    @property
-    def is_secret(self) -> bool:
-        """Whether nothing of it is left to run for a student."""
-        return bool(self.hidden) and not has_code(self.visible)
+if TYPE_CHECKING:
+    from ..kernel.launcher import Launcher
 
 
 @dataclass
-class Test:
-    """An automatic question: one test cell of nbgrader's, or one test file of Otter's."""
+class ImportedKey(ImportedData, GradingKey):  # type: ignore[misc, override]  # its attributes are only read
+    outside_judge = False
 
-    name: str
-    style: Literal["cell", "doctest", "function"]
-    cases: list[Case]
-    called: str = ""  # its name in `grader.check(...)`
-    prelude: str = ""  # what a file of test functions defines besides them
-    all_or_nothing: bool = False
-    abridged: bool = False  # hidden tests were taken out
+    def import_marking(self) -> None:
+        import_module(".marking.run", __package__)
 
-    @property
-    def points(self) -> float:
-        return round(sum(case.points for case in self.cases), 6)
+    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline]) -> Marked:
+        from .marking.run import mark
 
-    def for_students(self) -> "Test":
-        cases = [replace(case, code=case.visible, hidden=[]) for case in self.cases if not case.is_secret]
-        prelude = needed(ast.parse(self.prelude), [case.code for case in cases])
-        abridged = self.abridged or any(case.hidden for case in self.cases)
-        return replace(self, cases=cases, prelude=prelude, abridged=abridged)
+        return mark(self, launcher, work)
 
+    def mark_inline(self, namespace: dict[str, Any]) -> Marked:
+        from .marking.inline import check_visible
 
-@dataclass
-class Slot:
-    """A cell as students get it."""
+        return Marked(check_visible(self, namespace), [], [])
 
-    kind: Literal["code", "markdown", "raw"]
-    source: str
-    role: Role = "given"
-    id: str = ""  # nbgrader's grade_id
-    question: str = ""  # of a test, a manual answer or a task
-    checks: list[str] = field(default_factory=list)  # Otter's tests that run after it, having no cell of their own
-    defines: list[str] = field(default_factory=list)  # the tested names that an answer binds, by which to know it
-    stubs: list[str] = field(default_factory=list)  # the statements that an answer replaces
-
-
-@dataclass
-class ExerciseSheet:
-    """One notebook of the assignment."""
-
-    name: str
-    slots: list[Slot]
-    makes: list[str] = field(default_factory=list)  # the files that its solution writes, which it must not find there
-
-    def knowing(self, names: Collection[str]) -> "ExerciseSheet":
-        """Without the solution's other names."""
-        slots = [replace(slot, defines=[name for name in slot.defines if name in names]) for slot in self.slots]
-        return replace(self, slots=slots)
-
-
-@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
-@dataclass
-class ImportedKey:
-    imported: Tool
-    sheets: list[ExerciseSheet]
-    questions: list[Test]
-    written: dict[str, tuple[str, float]] = field(default_factory=dict)  # name -> title, points
-    files: dict[str, bytes] = field(default_factory=dict)
-    private: list[str] = field(default_factory=list)  # the files that students do not get
-    editable: list[str] = field(default_factory=list)  # the files of which a student's own copy is used
-    released: dict[str, bytes] = field(default_factory=dict)  # the students' copies of files that differ for them
-    label: str = ""  # Otter's assignment_name
-    cell_seed: int | None = None  # Otter sets it before every cell
-    seed_variable: str = ""
-    names: list[str] = field(default_factory=list)  # what the tests use of a notebook
-    requires: list[str] = field(default_factory=list)  # packages without which right work would fail
-    exercise: str = ""
-    title: str = ""
-    seed: int = 0
-    limits: Limits = field(default_factory=Limits)
-    preload: list[str] = field(default_factory=list)
-    asked: list[str] = field(default_factory=list)  # if any, the only questions to report
-    public: bool = False
-
-    @property
-    def outline(self) -> Outline:
-        return Outline(self.exercise, tuple(self.names))
-
-    @property
-    def auto_max_score(self) -> float:
-        return round(sum(test.points for test in self.questions if self.reports(test.name)), 6)
-
-    @property
-    def max_score(self) -> float:
-        return self.auto_max_score + sum(points for name, (_, points) in self.written.items() if self.reports(name))
-
-    def reports(self, name: str) -> bool:
-        return not self.asked or name in self.asked
-
-    def only(self, names: Collection[str]) -> "ImportedKey":
-        """All tests still run, as a later one may use what an earlier one defines."""
-        require_known(names, [*(test.name for test in self.questions), *self.written], self.exercise)
-        return replace(self, asked=list(names))
-
-    def for_students(self) -> "ImportedKey":
-        tests = [public for test in self.questions if (public := test.for_students()).cases]
-        used = tested_names([case.code for test in tests for case in test.cases])
-        given = "\n".join(slot.source for sheet in self.sheets for slot in sheet.slots)
-        names = [name for name in self.names if name in used or name in given]
-        return replace(
-            self,
-            sheets=[sheet.knowing(names) for sheet in self.sheets],
-            questions=tests,
-            files={name: data for name, data in (self.files | self.released).items() if name not in self.private},
-            released={},
-            private=[],
-            names=names,
-            requires=[name for name in self.requires if name in given],
-            preload=[name for name in self.preload if name.partition(".")[0] in given],
-            cell_seed=None,  # visible tests hold for the students' own seed too
-            public=True,
-        )
+    def partly_checked(self) -> list[str]:
+        return [test.name for test in self.questions if test.abridged]
 
     def dumps(self) -> str:
-        return json.dumps({"format": FORMAT, **TypeAdapter(ImportedKey).dump_python(self, mode="json")})
+        return json.dumps({"format": FORMAT, **TypeAdapter(ImportedData).dump_python(self, mode="json")})
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "ImportedKey":
+    def from_data(cls, data: dict[str, Any]) -> Self:
         return TypeAdapter(cls).validate_json(json.dumps(data))

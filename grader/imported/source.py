@@ -17,7 +17,7 @@ from ..limits import MB, Limits
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
 from ..text import shorten
-from .key import ImportedKey
+from .model import ImportedData
 
 IGNORED = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".git", ".DS_Store", "__MACOSX")
 TELLING_NAME = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|answer.?key)(?![a-z])", re.I)
@@ -26,7 +26,7 @@ MOST_MB = Limits().disk_mb  # every kernel gets a copy of the support files
 
 @dataclass
 class SourceAssignment:
-    key: ImportedKey
+    key: ImportedData
     starters: list[Notebook] = field(default_factory=list)
     solutions: list[Notebook] = field(default_factory=list)  # without hidden tests
     written: dict[str, Written] = field(default_factory=dict)

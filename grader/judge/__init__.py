@@ -1,12 +1,11 @@
 """Turns a kernel's answers into scores and hints."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from ..checks.data import show
-from ..checks.form import Form
 from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt, Hint, reading_order
 from ..hints.choose import Earlier, find_hint
@@ -16,7 +15,7 @@ from ..text import count, printable
 from .disclosure import student_view
 from .finding import finding
 
-__all__ = ["Context", "caveats", "form_only", "judge", "written_result"]
+__all__ = ["Context", "caveats", "judge", "written_result"]
 EDGE_SHARE = 0.5
 FORM_ONLY = "It has the right form. Whether it is right is checked only in grading."
 
@@ -40,16 +39,11 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[
     return [result for _, result in done]
 
 
-def caveats(key: object, results: Sequence[QuestionResult]) -> list[str]:
+def caveats(key: Key) -> list[str]:
     """A note that names the questions whose values a release withholds."""
-    names = [it.name for it in key.questions if form_only(it)] if isinstance(key, Key) else []
+    names = [it.name for it in key.questions if it.form_only]
     note = f"Only the form of {', '.join(names)} is checked here. Whether the values are right shows in grading."
     return [note] if names else []
-
-
-def form_only(question: object) -> bool:
-    """Whether this is a release's question that cannot tell a right value from a wrong one."""
-    return isinstance(question, QuestionKey) and any(isinstance(check, Form) for check in question.checks)
 
 
 def written_result(name: str, title: str, points: float, answer: str | None) -> QuestionResult:
@@ -75,7 +69,7 @@ def _hint(key: Key, earlier: Earlier, context: Context, attempt: Attempt) -> Hin
 
 def _passed(attempt: Attempt) -> QuestionResult:
     question, message = attempt.question, f"Right on {count(len(attempt.counted), 'case')}."
-    if form_only(question):
+    if question.form_only:
         return _result(question, status="form-only", score=0, message=FORM_ONLY, reason=FORM_ONLY)
     shown = dict(finding(attempt, min(attempt.counted or question.checks, key=reading_order))) | {"reason": message}
     return _result(question, status="passed", score=question.points, message=message, **shown)

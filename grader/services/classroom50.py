@@ -11,7 +11,6 @@ import click
 
 from ..errors import GraderError, UserError
 from ..grading.load import load
-from ..judge import form_only
 from ..report.findings import finding, summary
 from ..report.terminal import show_result
 from ..report.wording import automatic_standing
@@ -80,9 +79,8 @@ def main(key: Path) -> None:
     github.publish(result, Path.cwd())
     if result.status != "graded":
         raise SystemExit(2)
-    public = exercise.key(exercise.public_seed)
     # Where a release checks only an answer's form, a wrong value would earn the points.
-    unscored = [question.name for question in public.questions if form_only(question)]
+    unscored = exercise.key(exercise.public_seed).form_only()
     RESULT.write_text(json.dumps(result_json(result, unscored, os.environ), indent=1))
     RELEASE.write_text(summary(result), encoding="utf-8")
     if output := os.environ.get("GITHUB_OUTPUT"):

@@ -14,17 +14,16 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from ..checks import Satisfies
 from ..errors import UserError
 from ..exercise.base import Exercise
-from ..grading.submission import AnyKey
+from ..exercise.interface import GradingKey
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"}
 WHEEL = r"bayesgrade-[\w.+-]+\.whl"
 
 
-def pins(exercise: Exercise, key: AnyKey, more: Iterable[str] = (), extra: str = "") -> list[str]:
+def pins(exercise: Exercise, key: GradingKey, more: Iterable[str] = (), extra: str = "") -> list[str]:
     """A pinned requirement for all that bayesgrade, `more`, the exercise and this key need on Linux."""
     wanted = [Requirement(f"bayesgrade[{extra}]"), *map(_named, more)]
     known = {canonicalize_name(Requirement(line).name) for line in _closure(wanted)}
@@ -37,9 +36,9 @@ def pins(exercise: Exercise, key: AnyKey, more: Iterable[str] = (), extra: str =
     return _closure(wanted)
 
 
-def needed_modules(key: AnyKey) -> list[str]:
-    """Those that the exercise declares. Only an imported one has `requires`."""
-    return [*key.preload, *getattr(key, "requires", [])]
+def needed_modules(key: GradingKey) -> list[str]:
+    """Those that the exercise declares."""
+    return [*key.preload, *key.requires]
 
 
 def python_range(lines: Iterable[str]) -> str:
@@ -52,12 +51,10 @@ def python_range(lines: Iterable[str]) -> str:
     return "~=" + next(accepted.filter(releases), f"{PYTHON}.{sys.version_info.micro}")
 
 
-def _code(key: AnyKey) -> list[str]:
+def _code(key: GradingKey) -> list[str]:
     """What runs besides the notebook: the modules among the data files, and the rules."""
-    checks = [check for question in key.questions for check in getattr(question, "checks", [])]
-    checks += [condition for check in checks for condition in check.conditions]
     modules = [data.decode(errors="replace") for name, data in key.files.items() if name.endswith(".py")]
-    return [*modules, *(check.rule for check in checks if isinstance(check, Satisfies))]
+    return [*modules, *key.rules()]
 
 
 def _closure(requirements: list[Requirement]) -> list[str]:

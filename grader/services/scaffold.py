@@ -13,10 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from .. import disk, package
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX
-from ..exercise.base import Exercise
-from ..exercise.released import Released
-from ..grading.submission import AnyKey
-from ..judge import form_only
+from ..exercise.base import Exercise, SourceExercise
+from ..exercise.interface import GradingKey
 from . import requirements
 from .gradescope import KEY, VISIBILITY
 from .wheel import own_wheel, zipped
@@ -28,7 +26,7 @@ SPARE_SECONDS = 30  # so that our own time limit comes before Gradescope's
 Files = dict[str, bytes]
 
 
-def repository(service: str, exercise: Exercise, install: str, more: Iterable[str]) -> Files:
+def repository(service: str, exercise: SourceExercise, install: str, more: Iterable[str]) -> Files:
     """The files of a students' repository. They hold only a release, as students can read even the autograder."""
     folder = "" if service == "classroom50" else ".grader/"
     line, tools = requirements.source(install, folder)
@@ -58,23 +56,13 @@ def write_repository(files: Files, out: Path, exercise: Exercise) -> None:
         disk.write(out / name, data)
 
 
-def fitted(key: AnyKey, memory_mb: int) -> AnyKey:
+def fitted(key: GradingKey, memory_mb: int) -> GradingKey:
     """The key with a memory limit below the container's, so that a notebook gets our message and is not just killed."""
-    return replace(key, limits=replace(key.limits, memory_mb=min(key.limits.memory_mb, memory_mb - GRADER_MB)))
-
-
-def secret_questions(exercise: Exercise, key: AnyKey) -> list[str]:
-    """Those that a release withholds, wholly or in part. A verdict after each upload would let students guess."""
-    names = [question.name for question in key.questions]
-    if isinstance(exercise, Released):  # a frozen key does not say which of its values are secret
-        return names
-    public = exercise.released_key()
-    whole = [it.name for it in public.questions if not getattr(it, "abridged", False) and not form_only(it)]
-    return [name for name in names if name not in whole]
+    return key.with_limits(replace(key.limits, memory_mb=min(key.limits.memory_mb, memory_mb - GRADER_MB)))
 
 
 def autograder(
-    exercise: Exercise, key: AnyKey, more: Iterable[str], shown: Mapping[str, str], minutes: int, reveal: bool
+    exercise: Exercise, key: GradingKey, more: Iterable[str], shown: Mapping[str, str], minutes: int, reveal: bool
 ) -> bytes:
     """Gradescope's zip. It holds a finished key, so the exercise's own files are left out."""
     wheel, content = own_wheel()

@@ -4,13 +4,14 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 from pathlib import Path
 
 from .. import disk
 from ..authoring.authored import Authored
 from ..authoring.folder import MISTAKES
 from ..errors import GraderError, UserError
-from ..exercise.base import Exercise
+from ..exercise.base import SourceExercise
 from ..grading.selfcheck import Checker
 from ..notebook.model import Notebook
 from ..notebook.write import dumps
@@ -29,11 +30,12 @@ class Effort:
     variations: int  # of each question's inputs, for that comparison
 
 
+NO_SOLUTION = "Nothing can be verified without the solution."
 QUICK, FULL = Effort(4, 2, 10), Effort(50, 6, 40)
 
 
 def verify(
-    exercise: Exercise,
+    exercise: SourceExercise,
     effort: Effort,
     least: float,
     jobs: int,
@@ -41,11 +43,7 @@ def verify(
 ) -> Findings:
     """`least` is the share of mutants that must be caught. `report` gets each step as it ends."""
     findings = Findings(exercise=exercise.name, status="passed", steps=[])
-    if isinstance(exercise, Authored):
-        steps = _authored(Pool(exercise, jobs), effort, least, findings)
-    else:
-        steps = _other(exercise)
-    for done in steps:
+    for done in _steps(exercise, effort, least, jobs, findings):
         report(done)
         findings.steps.append(done)
         if done.status == "failed":
@@ -53,8 +51,27 @@ def verify(
     return findings
 
 
-def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> Iterator[StepResult]:
-    exercise, jobs = pool.exercise, Seeds(pool.exercise)
+@singledispatch
+def _steps(
+    exercise: SourceExercise, effort: Effort, least: float, jobs: int, findings: Findings
+) -> Iterator[StepResult]:
+    """What can be shown of any exercise. A kind of which more can be shown registers its own steps."""
+    try:
+        exercise.solution()
+    except UserError as error:
+        raise UserError(f"{NO_SOLUTION} {error}") from None
+    yield from _in_a_kernel(exercise, exercise.private_seed)
+    yield StepResult(name="solution", status="not verified", summary="imported tests have no seeds to vary")
+    yield StepResult(name="mistakes", status="not verified", summary="imported tests have no catalogue of mistakes")
+    why = "imported tests run only inside a kernel, so nothing here shows that they catch wrong work"
+    yield StepResult(name="mutants", status="not verified", summary=why)
+
+
+@_steps.register
+def _authored(
+    exercise: Authored, effort: Effort, least: float, processes: int, findings: Findings
+) -> Iterator[StepResult]:
+    pool, jobs = Pool(exercise, processes), Seeds(exercise)
     key = exercise.key(exercise.private_seed)
     others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
     seeds = [key.seed, exercise.public_seed, *others][: effort.seeds]
@@ -76,18 +93,6 @@ def _authored(pool: Pool, effort: Effort, least: float, findings: Findings) -> I
     yield _mutants(findings.mutants, least)
 
 
-def _other(exercise: Exercise) -> Iterator[StepResult]:
-    try:
-        exercise.solution()
-    except UserError as error:
-        raise UserError(f"Nothing can be verified without the solution. {error}") from None
-    yield from _in_a_kernel(exercise, exercise.private_seed)
-    yield StepResult(name="solution", status="not verified", summary="imported tests have no seeds to vary")
-    yield StepResult(name="mistakes", status="not verified", summary="imported tests have no catalogue of mistakes")
-    why = "imported tests run only inside a kernel, so nothing here shows that they catch wrong work"
-    yield StepResult(name="mutants", status="not verified", summary=why)
-
-
 def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int]) -> list[str]:
     """Each problem once, with the seeds that show it. The first seed is the private one, and is not printed."""
     found = defaultdict(list)
@@ -100,7 +105,7 @@ def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int])
     ]
 
 
-def _in_a_kernel(exercise: Exercise, seed: int) -> list[StepResult]:
+def _in_a_kernel(exercise: SourceExercise, seed: int) -> list[StepResult]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, exercise.solution().name).with_suffix(".ipynb")
         with Checker(str(exercise.folder), seed) as checker:

@@ -8,7 +8,8 @@ sys.path.insert(0, str(Path(__file__).parent))  # the courses are shared with be
 import nbgrader_course
 import otter_course
 
-from bayesgrade.grading.submission import Work, grade_work
+from bayesgrade.exercise.interface import Work
+from bayesgrade.grading.submission import grade_work
 from bayesgrade.handout.release import release
 from bayesgrade.imported.convert import convert
 

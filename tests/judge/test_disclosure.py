@@ -10,7 +10,6 @@ from helpers import altered, failed, grade, key_of
 
 from bayesgrade.checks.form import Form
 from bayesgrade.grading.load import load
-from bayesgrade.judge import form_only
 from bayesgrade.protocol.codec import decode, encode
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Result
@@ -175,7 +174,7 @@ def test_fixed_answers_are_withheld_until_they_are_revealed(launcher, folder, se
 
 def test_a_release_withholds_an_answer_that_stays_the_same_while_the_calls_vary(folder):
     released = load(folder).released_key()
-    assert "35021" not in released.dumps() and form_only(released.only(["total"]).questions[0])
+    assert "35021" not in released.dumps() and released.only(["total"]).questions[0].form_only
 
 
 def test_a_passed_question_shows_no_secret_example(launcher, folder):

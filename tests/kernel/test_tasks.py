@@ -5,7 +5,7 @@ import json
 import pytest
 from helpers import failed, grade, notebook
 
-from bayesgrade.exercise.key import Key
+from bayesgrade.authoring.key import NativeKey
 from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
@@ -166,7 +166,7 @@ def test_a_students_own_module_may_hold_the_answer(launcher, key):
 def test_a_key_without_tasks_still_finds_them(launcher, key):
     data = json.loads(key.dumps())
     del data["tasks"]
-    assert failed(grade(launcher, Key.from_data(data), *written("starter", **KEEPS["names used again"]))) == set()
+    assert failed(grade(launcher, NativeKey.from_data(data), *written("starter", **KEEPS["names used again"]))) == set()
 
 
 TWICE = """

@@ -7,7 +7,7 @@ from typing import Any
 from ...notebook.model import Cell, Notebook
 from ...notebook.work import assigned, defined
 from ..cells import own_text, plain, tagged
-from ..key import ExerciseSheet, Slot
+from ..model import ExerciseSheet, Slot
 
 ALIKE = 0.5  # the share of words that an edited cell keeps
 PINNED = 10.0

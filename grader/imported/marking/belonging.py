@@ -11,13 +11,13 @@ from ...notebook.model import Notebook
 from ...notebook.work import assigned, code, defined, imported
 from ...text import shorten
 from ..cells import GENERIC, plain, tagged
-from ..key import ExerciseSheet, ImportedKey
+from ..model import ExerciseSheet, ImportedData
 
 LESSON = 3  # a notebook with this many cells that are not the assignment's has a subject of its own
 SHORT = 2  # a name or two of this length, such as `x` and `df`, are in any notebook
 
 
-def why_foreign(key: ImportedKey, sheet: ExerciseSheet, notebook: Notebook) -> str:
+def why_foreign(key: ImportedData, sheet: ExerciseSheet, notebook: Notebook) -> str:
     """Why the notebook is no attempt at this sheet, or nothing if it is one."""
     tasks, texts = _tasks(sheet), {plain(cell.source) for cell in notebook.cells}
     asked = {name for slot in sheet.slots if slot.role == "answer" for name in slot.defines}
@@ -53,13 +53,13 @@ def _tasks(sheet: ExerciseSheet) -> set[str]:
     return {text for slot in (sheet.slots if is_plain else slots) if not GENERIC.fullmatch(text := plain(slot.source))}
 
 
-def _other_otter(key: ImportedKey, notebook: Notebook) -> str:
+def _other_otter(key: ImportedData, notebook: Notebook) -> str:
     otter = notebook.metadata.get("otter")
     name = otter.get("assignment_name") if key.label and isinstance(otter, dict) else None
     return "" if name in (None, key.label) else f"it is for {shorten(str(name), 100)}"
 
 
-def _other_name(key: ImportedKey, notebook: Notebook) -> str:
+def _other_name(key: ImportedData, notebook: Notebook) -> str:
     if (name := label(notebook)) not in (None, key.exercise):
         return f"it is for {name}"
     started = re.search(r"""otter\.Notebook\(["']([^"'\n]+\.ipynb)""", "\n".join(code(notebook)))
@@ -68,7 +68,7 @@ def _other_name(key: ImportedKey, notebook: Notebook) -> str:
     return ""
 
 
-def _other_tests(key: ImportedKey, notebook: Notebook) -> str:
+def _other_tests(key: ImportedData, notebook: Notebook) -> str:
     ours = {plain(slot.source) for sheet in key.sheets for slot in sheet.slots}
     ours |= {name for test in key.questions for name in (test.name, test.called)} | set(key.written)
     cells = [it for it in notebook.cells if tagged(it, "nbgrader", "grade") and not tagged(it, "nbgrader", "solution")]

@@ -10,7 +10,7 @@ from ...notebook.read import TEXT_SUFFIXES, is_notebook_name, read
 from ...notebook.work import assigned, defined, imported
 from ...text import shorten
 from ..cells import GENERIC, divider, own_text, plain, tagged
-from ..key import ExerciseSheet, ImportedKey
+from ..model import ExerciseSheet, ImportedData
 from .belonging import why_foreign
 
 SCRATCH = 0.25  # a notebook with less of the assignment than this, next to another, is not the answer
@@ -25,7 +25,7 @@ def joined(notebooks: Sequence[Notebook], name: str) -> Notebook:
     return Notebook(name, cells, notebooks[0].metadata)
 
 
-def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str, Notebook], list[str]]:
+def find_notebooks(key: ImportedData, files: dict[str, bytes]) -> tuple[dict[str, Notebook], list[str]]:
     """The notebooks by their sheet's name, and notes. Raises Unreadable rather than guess."""
     names = [name for name in sorted(files) if is_notebook_name(name) or len(files) == 1]
     names = names or [name for name in sorted(files) if name.lower().endswith(TEXT_SUFFIXES) and name not in key.files]
@@ -65,7 +65,7 @@ def find_notebooks(key: ImportedKey, files: dict[str, bytes]) -> tuple[dict[str,
     return found, [f"Left aside: {cause}" for cause in broken + aside]
 
 
-def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook]]:
+def _parts(key: ImportedData, notebook: Notebook) -> Iterator[tuple[str, Notebook]]:
     """The notebooks that were joined in this one, if any."""
     names = [sheet.name for sheet in key.sheets]
     dividers = [(at, m[1]) for at, c in enumerate(notebook.cells) if (m := _DIVIDER.match(c.source)) and m[1] in names]
@@ -74,7 +74,7 @@ def _parts(key: ImportedKey, notebook: Notebook) -> Iterator[tuple[str, Notebook
         yield name, Notebook(notebook.name, notebook.cells[at if number else 0 : ends[number]], notebook.metadata)
 
 
-def _evidence(key: ImportedKey, sheet: ExerciseSheet, notebook: Notebook) -> tuple[float, bool, bool]:
+def _evidence(key: ImportedData, sheet: ExerciseSheet, notebook: Notebook) -> tuple[float, bool, bool]:
     """The share of the sheet that the notebook has, whether it bears its name, and whether tests would find a name."""
     names = defined(notebook) | assigned(notebook) | imported(notebook)
     ids = {str(tagged(cell, "nbgrader", "grade_id")) for cell in notebook.cells}
@@ -92,7 +92,7 @@ def _work(sheet: ExerciseSheet, notebook: Notebook) -> set[str]:
     return set(own_text(sheet, notebook.cells)) - {""}
 
 
-def _best(key: ImportedKey, sheet: ExerciseSheet, pool: list[Notebook]) -> Notebook:
+def _best(key: ImportedData, sheet: ExerciseSheet, pool: list[Notebook]) -> Notebook:
     """The notebook that holds all the work, or else the one that bears the assignment's own name."""
     shares = [_evidence(key, sheet, notebook)[0] for notebook in pool]
     pool = [notebook for notebook, share in zip(pool, shares, strict=True) if share >= SCRATCH * max(shares)]

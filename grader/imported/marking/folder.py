@@ -3,14 +3,14 @@
 import re
 
 from ..code import defined_names
-from ..key import ExerciseSheet, ImportedKey
+from ..model import ExerciseSheet, ImportedData
 
 # Python imports a package or a compiled file in place of a module of the same name.
 _STANDS_FOR = re.compile(r"(/__init__\.pyc?|\.[\w.-]*(so|pyd))$")
 _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # as a browser or a platform adds it
 
 
-def lay_files(key: ImportedKey, sheet: ExerciseSheet, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+def lay_files(key: ImportedData, sheet: ExerciseSheet, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
     """The files, and a note on each of the student's `own` that is missing or was replaced."""
     given = {name: data for name, data in key.files.items() if name not in sheet.makes}
     fixed = {name: data for name, data in given.items() if name not in key.editable}
@@ -28,7 +28,7 @@ def lay_files(key: ImportedKey, sheet: ExerciseSheet, own: dict[str, bytes]) -> 
     return given | own | fixed, notes
 
 
-def own_modules(key: ImportedKey, own: dict[str, bytes]) -> dict[str, set[str]]:
+def own_modules(key: ImportedData, own: dict[str, bytes]) -> dict[str, set[str]]:
     """What each of the student's own modules defines, by the name that imports it."""
     files = [name for name in own if name.endswith(".py") and (name in key.editable or name not in key.files)]
     return {name[:-3].replace("/", "."): defined_names([own[name].decode("utf-8-sig", "replace")]) for name in files}

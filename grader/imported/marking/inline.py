@@ -6,11 +6,11 @@ from typing import Any
 from ...errors import UserError
 from ...kernel.inside.imported_tests.cases import Code, run_case
 from ...result import QuestionResult
-from ..key import ImportedKey
+from ..model import ImportedData
 from .scoring import labels, test_result
 
 
-def check_visible(key: ImportedKey, namespace: dict[str, Any]) -> list[QuestionResult]:
+def check_visible(key: ImportedData, namespace: dict[str, Any]) -> list[QuestionResult]:
     if key.imported == "nbgrader":
         raise UserError(f"The tests of {key.exercise} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
     results = []

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ...notebook.analysis import binds, changes, is_stub, root
 from ...notebook.work import parse_cell
 from ..code import is_blank, is_literal, is_placeholder, tree
-from ..key import Slot
+from ..model import Slot
 from .align import Alignment
 from .restore import NotebookStep
 

@@ -1,47 +1,68 @@
-"""Runs one notebook of an imported assignment with its tests."""
+"""Runs the notebooks of an imported assignment with their tests."""
 
 import contextlib
-import importlib.util
-import re
 from dataclasses import asdict, replace
-from functools import cache
 from typing import Any
 
 from ...errors import GraderError, Unreadable
+from ...exercise.interface import Marked, Work
+from ...hints.failures import in_text
+from ...judge.notes import require_no_fault_of_ours, run_notes
 from ...kernel.launcher import Launcher
 from ...kernel.run import Run, run_notebook
 from ...kernel.session import Setup
 from ...notebook.model import Cell, Notebook
+from ...notebook.work import typed_as_text
 from ...protocol.actions import Action
 from ...result import QuestionResult
 from ..cells import own_text
-from ..code import statements
-from ..key import ExerciseSheet, ImportedKey
+from ..model import ExerciseSheet, ImportedData
+from ..packages import missing_packages
 from .align import Alignment
+from .find import find_notebooks
 from .folder import lay_files, own_modules
 from .leftovers import skip_leftovers
 from .restore import NotebookStep, restore
 from .scoring import manual_result, missing_result, test_result
+from .secrecy import withhold_hidden_tests
 
 READY, END = "ready", "the end"  # verdicts that show how far the kernel got
-WITHHELD = "[Not shown: it quotes a hidden test.]"
-SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
 
 
-def mark_sheet(
-    key: ImportedKey, sheet: ExerciseSheet, launcher: Launcher, notebook: Notebook, files: dict[str, bytes]
+def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
+    notebooks, notes = find_notebooks(key, work.files)
+    marked = Marked([], list(notebooks.values()), notes)
+    for sheet in key.sheets:
+        if notebook := notebooks.get(sheet.name):
+            own = work.beside(notebook) | {sheet.name: work.files.get(notebook.name, b"")}  # for tests that read it
+            questions, run, restored = _mark_sheet(key, sheet, launcher, notebook, own)
+            require_no_fault_of_ours(run, questions)
+            typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots if slot.kind != "code"])
+            restored += [in_text(name, cell) for name, cell in typed.items()]
+            marked.questions += questions
+            marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
+        elif work.is_part:
+            marked.notes.append(f"{sheet.name} is part of this exercise too. Check it by itself.")
+        else:
+            marked.questions += _missing_sheet(key, sheet)
+            marked.notes.append(f"{sheet.name} was not handed in.")
+    return marked
+
+
+def _mark_sheet(
+    key: ImportedData, sheet: ExerciseSheet, launcher: Launcher, notebook: Notebook, files: dict[str, bytes]
 ) -> tuple[list[QuestionResult], Run, list[str]]:
     """Leaves in `notebook` the cells as they ran. `files` are the student's own."""
     if missing := missing_packages(key):
         raise GraderError(missing)
     alignment = Alignment(sheet, notebook.cells)
-    written = [name for name in questions_of(key, sheet) if name in key.written]
+    written = [name for name in _questions_of(key, sheet) if name in key.written]
     answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
     steps, notes = restore(alignment)
     with contextlib.suppress(RecursionError, ValueError):  # code too deep, or a number too long, to compare
         skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)
-    cells, orders = _programme(key, sheet, steps)
+    cells, orders = _cells_to_send(key, sheet, steps)
     run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
     if READY not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
@@ -55,11 +76,11 @@ def mark_sheet(
     for step in steps:
         if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
             step.cell.outputs = shown[f"test {step.test}"]
-    _keep_secrets(key, notebook, run)
+    withhold_hidden_tests(key, notebook, run)
     run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
     run.cut_short = None  # whole cells still run
     results = [
-        test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in questions_of(key, sheet)
+        test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in _questions_of(key, sheet)
     ]
     for step in steps:
         result = next((result for result in results if result.name == step.test), None)
@@ -68,36 +89,19 @@ def mark_sheet(
     return results, run, said + notes
 
 
-def missing_sheet(key: ImportedKey, sheet: ExerciseSheet) -> list[QuestionResult]:
+def _missing_sheet(key: ImportedData, sheet: ExerciseSheet) -> list[QuestionResult]:
     tests = {test.name: test for test in key.questions}
     return [
         missing_result(tests[name], sheet.name) if name in tests else manual_result(name, *key.written[name], [])
-        for name in questions_of(key, sheet)
+        for name in _questions_of(key, sheet)
     ]
 
 
-def questions_of(key: ImportedKey, sheet: ExerciseSheet) -> list[str]:
+def _questions_of(key: ImportedData, sheet: ExerciseSheet) -> list[str]:
     """Automatic questions first, as in any exercise."""
     names = [*(test.name for test in key.questions), *key.written]
     own = {slot.question for slot in sheet.slots} if len(key.sheets) > 1 else names
     return [name for name in names if name in own and key.reports(name)]
-
-
-def missing_packages(key: ImportedKey) -> str:
-    """Why nobody could pass on this machine, if so."""
-    missing = ", ".join(name for name in key.requires if not is_installed(name))
-    return missing and (
-        f"{key.exercise} imports {missing}, which must be installed beside bayesgrade. "
-        "(If students hand that module in themselves, take it out of `requires` in exercise.toml.)"
-    )
-
-
-@cache
-def is_installed(module: str) -> bool:
-    try:
-        return importlib.util.find_spec(module) is not None
-    except (ImportError, ValueError):
-        return False
 
 
 def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]:
@@ -106,8 +110,8 @@ def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]
     return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
 
 
-def _programme(
-    key: ImportedKey, sheet: ExerciseSheet, steps: list[NotebookStep]
+def _cells_to_send(
+    key: ImportedData, sheet: ExerciseSheet, steps: list[NotebookStep]
 ) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
     """The cells to send. The student's are labelled by their place on the feedback page."""
     cells: list[Cell] = []
@@ -143,30 +147,3 @@ def _programme(
         act(Action.RUN_CHECKS, "last checks", None)
     act(Action.REPORT, END, END)
     return cells, orders
-
-
-def _keep_secrets(key: ImportedKey, notebook: Notebook, run: Run) -> None:
-    """A notebook can read hidden tests as they run. Whatever it repeats of them is withheld."""
-    known = _squeezed("\n".join(cell.source for cell in notebook.cells))
-    known += _squeezed("\n".join(case.visible for test in key.questions for case in test.cases))
-    hidden = [statements(case.code) for test in key.questions for case in test.cases if case.hidden]
-    lines = {
-        _squeezed(line) for code in hidden for line in code.split("\n") if not re.match(r"\s*(import|from) ", line)
-    }
-    secrets = [line for line in lines if len(line) >= SHORTEST_SECRET and line not in known]
-
-    def tells(value: object) -> bool:
-        text = _squeezed(str(value)) if secrets else ""
-        return any(secret in text for secret in secrets)
-
-    for cell in notebook.cells:
-        if tells(cell.outputs):
-            cell.outputs = [{"output_type": "stream", "name": "stderr", "text": WITHHELD}]
-    run.incidents = [replace(it, text="", message=WITHHELD) if tells(it) else it for it in run.incidents]
-    for verdict in run.verdicts.values():
-        verdict |= {name: [] if name == "frames" else WITHHELD for name, part in verdict.items() if tells(part)}
-
-
-def _squeezed(text: str) -> str:
-    """The same for code and for its repr."""
-    return re.sub(r"""\\+n|[\s\\'"]""", "", text)

@@ -12,7 +12,7 @@ from ...notebook.model import Cell
 from ...result import QuestionResult
 from ...text import count, printable, shorten
 from ..cells import as_markdown
-from ..key import Case, Test
+from ..model import Case, Test
 
 
 class Verdict(BaseModel):

@@ -10,7 +10,7 @@ from ...exercise.base import Written
 from ...notebook.model import Cell, Notebook
 from ..cells import PLACEHOLDER, as_markdown, tagged
 from ..code import defined_names, has_code, stubs_of
-from ..key import Case, ExerciseSheet, ImportedKey, Role, Slot, Test
+from ..model import Case, ExerciseSheet, ImportedData, Role, Slot, Test
 from ..source import SourceAssignment, as_points, contents, files_below, read_source, rewritten, title_of
 from .config import Config
 
@@ -30,7 +30,7 @@ def read_nbgrader(folder: Path, config: Config) -> SourceAssignment:
         if name.endswith(".ipynb") and b'"grade_id"' in data:
             raise UserError(f"{folder / name} is in a subfolder, where nbgrader does not grade it. Move it up or away.")
     private = [name for name in files if name in ("autotests.yml", "nbgrader_config.py")]
-    key = ImportedKey("nbgrader", [], [], files=files, private=private)
+    key = ImportedData("nbgrader", [], [], files=files, private=private)
     assignment = SourceAssignment(key, paths=paths)
     uses = Counter(name for notebook in notebooks for name in {_id(cell) for cell in notebook.cells})
     for notebook in notebooks:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UserError
-from ..key import ImportedKey
+from ..model import ImportedData
 from ..source import as_points, files_below
 
 REFUSED = {
@@ -21,7 +21,7 @@ def table_of(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def apply_grading(key: ImportedKey, config: dict[str, Any], where: str) -> None:
+def apply_grading(key: ImportedData, config: dict[str, Any], where: str) -> None:
     if str(config.get("lang", "python")).lower() != "python":
         raise UserError(f"{where} is for {config['lang']}. Only Python assignments can be imported.")
     for name, why in REFUSED.items():

@@ -15,7 +15,7 @@ from ...notebook.model import Cell, Notebook
 from ..blanks import blank_cell
 from ..cells import PLACEHOLDER, as_markdown, has_tag
 from ..code import defined_names, imports, stubs_of, tested_names
-from ..key import ExerciseSheet, ImportedKey, Role, Slot
+from ..model import ExerciseSheet, ImportedData, Role, Slot
 from ..source import (
     TELLING_NAME,
     SourceAssignment,
@@ -44,7 +44,7 @@ def read_autograder(folder: Path, name: str, public: list[str]) -> SourceAssignm
     tests = [from_file(path) for file, path in paths.items() if re.fullmatch(r"tests/(?!__init__)[^/]+\.py", file)]
     files = contents({file.removeprefix("files/"): path for file, path in paths.items() if file.startswith("files/")})
     private = [file for file in files if not any(file == it or file.startswith(f"{it.rstrip('/')}/") for it in public)]
-    key = ImportedKey("otter", [ExerciseSheet(f"{name}.ipynb", [])], tests, files=files, private=private)
+    key = ImportedData("otter", [ExerciseSheet(f"{name}.ipynb", [])], tests, files=files, private=private)
     try:
         config = json.loads(paths[CONFIG].read_bytes()) if CONFIG in paths else {}
     except ValueError as error:
@@ -73,7 +73,7 @@ class Master:
     def __init__(self, path: Path) -> None:
         self.path, self.source = path, read_source(path)
         self.slots, self.starter, self.solution = list[Slot](), list[Cell](), list[Cell]()
-        self.key = ImportedKey("otter", [ExerciseSheet(path.name, self.slots)], [])
+        self.key = ImportedData("otter", [ExerciseSheet(path.name, self.slots)], [])
         notebooks = [Notebook(path.name, self.starter)], [Notebook(path.name, self.solution)]
         self.assignment = SourceAssignment(self.key, *notebooks, paths={path.name: path})
         self.config: dict[str, Any] = {}

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from ...errors import UserError
-from ..key import Case, Test
+from ..model import Case, Test
 from ..source import as_points
 
 _CONFIG = re.compile(

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from ...notebook.analysis import IMPORTS, binds, uses
 from ..code import imports_anywhere, is_blank, tree
-from ..key import ImportedKey, Slot, Test
+from ..model import ImportedData, Slot, Test
 
 _VERB = r"\b(?:write|rewrite|implement|complete|edit|fill|fix|finish|modify|define|change|debug|put(?= your))\b"
 _FILLER = (
@@ -18,7 +18,7 @@ _DOUBT = re.compile(r"\b(not|never|no|without|if|may|can|cannot|free|who|unless)
 CHECKER = re.compile(r"(?<![a-z])(tests?|testing|checks?|checker|(auto)?grader|grading)(?![a-z])", re.I)
 
 
-def asked_modules(key: ImportedKey, modules: Mapping[str, str], known: Iterable[str]) -> dict[str, set[str]]:
+def asked_modules(key: ImportedData, modules: Mapping[str, str], known: Iterable[str]) -> dict[str, set[str]]:
     """Each module that students write, with those of its names that are asked for. The `known` ones are among them.
 
     One counts if the text asks for it, if a tested function of it is a stub, or if it is all that a test examines.
@@ -49,7 +49,7 @@ def asked_modules(key: ImportedKey, modules: Mapping[str, str], known: Iterable[
 
 
 class _Course:
-    def __init__(self, key: ImportedKey, modules: Mapping[str, str]) -> None:
+    def __init__(self, key: ImportedData, modules: Mapping[str, str]) -> None:
         self.modules = modules
         slots = [slot for sheet in key.sheets for slot in sheet.slots]
         answers = [slot for slot in slots if slot.kind == "code" and slot.role == "answer"]

@@ -1,0 +1,34 @@
+"""Judges the names of a running notebook with a native key, in the notebook's own process."""
+
+import linecache
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from IPython import get_ipython
+
+from ..exercise.interface import Marked
+from ..exercise.key import Key
+from ..protocol.codec import Failure, decode
+from ..replay import seeds
+from ..replay.runner import run_plan
+from . import Context, caveats, judge
+
+
+def mark_inline(key: Key, namespace: dict[str, Any]) -> Marked:
+    with seeds.seeded():
+        sent = {it.name: run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits) for it in key.questions}
+    answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
+    history = namespace.get("_ih")  # the cells that IPython has run
+    return Marked(judge(key, answers, Context(history if isinstance(history, list) else [])), [], caveats(key))
+
+
+def _with_cells(answer: Any) -> Any:
+    """An exception that names its cells as Jupyter does, where the kernel has given each a file's name."""
+    if not isinstance(answer, Failure) or not (shell := get_ipython()):
+        return answer
+    labels = {
+        Path(file).name: " ".join(it) for file in [*linecache.cache] if (it := shell.compile.format_code_name(file))
+    }
+    parts = (frame.partition(",") for frame in answer.frames)
+    return replace(answer, frames=[labels.get(place, place) + comma + rest for place, comma, rest in parts])

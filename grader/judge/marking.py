@@ -1,0 +1,46 @@
+"""Marks a student's files with a native key: chooses the notebook, runs it, and judges its answers."""
+
+from collections.abc import Sequence
+
+from ..exercise.interface import Marked, Work
+from ..exercise.key import Key
+from ..kernel.launcher import Launcher
+from ..kernel.run import run_notebook
+from ..kernel.session import Setup
+from ..notebook.choose import choose
+from ..notebook.model import Outline
+from ..notebook.work import code, typed_as_text
+from ..notebook.written import written_answers
+from . import Context, caveats, judge, written_result
+from .moments import best_answers
+from .notes import require_no_fault_of_ours, run_notes
+from .working_columns import without_working_columns
+
+
+def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline]) -> Marked:
+    notebook, notes = choose(work.files, key.outline, others, key.limits)
+    asked = {question.name: question for question in key.questions}
+    setup = Setup(
+        key.limits,
+        key.seed,
+        plans={name: question.plan for name, question in asked.items()},
+        files=work.beside(notebook) | key.files,
+        tasks=key.tasks,
+        prose=key.prose,
+        hidden=[name for name, question in asked.items() if question.hidden],
+        is_right=lambda name, answers: not asked[name].faults(answers),
+        needless=lambda name, failed: asked[name].needless(failed),
+    )
+    run = run_notebook(launcher, notebook.cells, setup)
+    context = Context(code(notebook), run, typed_as_text(notebook, key.outline.names, key.prose))
+    answers = {}
+    for name, question in asked.items():
+        moments = [found[name] for found in (run.answers, run.final) if name in found]
+        answers[name] = best_answers(
+            question, *(without_working_columns(question, it, key.files, context) for it in moments)
+        )
+    questions = judge(key, answers, context)
+    require_no_fault_of_ours(run, questions)
+    texts = written_answers(notebook, key.outline.written, key.prose)
+    questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
+    return Marked(questions, [notebook], notes + run_notes(run) + caveats(key))
