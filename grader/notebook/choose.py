@@ -1,5 +1,6 @@
 """Picks a student's notebook among their files, and a notebook's exercise, by content."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -9,8 +10,10 @@ from ..limits import Limits
 from ..text import shorten
 from .model import Notebook, Outline
 from .read import TEXT_SUFFIXES, is_notebook_name, read
-from .work import assigned, defined, imported, work
+from .work import assigned, code, defined, imported, work
 from .written import has_answer, written_answers
+
+FEWEST_TASKS = 2  # of its own, that show a notebook to be another assignment's
 
 
 def choose(
@@ -24,6 +27,9 @@ def choose(
         for notebook in notebooks
         if (owner := _owner(notebook, outline, others))
     }
+    for notebook in notebooks:
+        if notebook.name not in foreign and _has_other_tasks(notebook, outline):
+            foreign[notebook.name] = f"{notebook.name} has tasks of its own, and none of those of {outline.exercise}."
     notebooks = [notebook for notebook in notebooks if notebook.name not in foreign]
     causes = [*broken, *foreign.values()]
     if not notebooks:
@@ -116,10 +122,35 @@ def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> s
     return named if not ours and named != outline.exercise else None
 
 
+def _has_other_tasks(notebook: Notebook, outline: Outline) -> bool:
+    """Whether the notebook's text is about names of its own, and nothing in it could earn a point here."""
+    source = "\n".join(code(notebook))
+    if label(notebook) == outline.exercise or has_answer(notebook, outline.written) or not outline.names:
+        return False
+    words = _words(re.sub(r"\.[^\W\d]\w*", "", source))  # without attributes
+    graded = _words(" ".join(outline.names))
+    if words & graded or re.search(r"import \*|%run ", source):
+        return False
+    texts = [cell.source for cell in notebook.cells if cell.kind == "markdown"]
+    if len(graded & _words(" ".join(texts))) >= len(graded) / 2:
+        return False
+    own = _words(" ".join(defined(notebook) | assigned(notebook)))
+    # Plain words do not count: a student's own remarks have those.
+    as_code = (" ".join(re.findall(r"`[^`\n]+`|\*\*\w+\*\*|\b[^\W_]++[_(]\w*", text)) for text in texts)
+    return len(own & _words(" ".join(as_code))) >= FEWEST_TASKS
+
+
+def _words(text: str) -> set[str]:
+    """In one spelling, so that `meanAge` is `mean_age`."""
+    return set(re.findall(r"\w+", text.casefold().replace("_", "")))
+
+
 def label(notebook: Notebook) -> str | None:
-    """The exercise that the notebook's metadata names."""
+    """The exercise that the notebook's metadata names, or else its first cell of code."""
     ours = notebook.metadata.get("bayesgrade")
     name = ours.get("exercise") if isinstance(ours, dict) else None
+    if not isinstance(name, str):  # Colab and other editors drop metadata
+        name = next(iter(re.findall(r'^__exercise__ = "(.+)"$', "\n".join(code(notebook)), re.M)), None)
     return shorten(name, 100) if isinstance(name, str) else None
 
 

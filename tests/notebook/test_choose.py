@@ -143,3 +143,40 @@ def test_no_notebook(files, cause):
 )
 def test_recognise(data, expected):
     assert recognise(read("hw.ipynb", data), [COINS, DICE]) == expected
+
+
+def lesson(*cells):
+    """A notebook without metadata. A cell that begins with "> " is Markdown."""
+    kinds = [("markdown", cell[2:]) if cell.startswith("> ") else ("code", cell) for cell in cells]
+    return json.dumps({"nbformat": 4, "cells": [{"cell_type": kind, "source": text} for kind, text in kinds]}).encode()
+
+
+TASKS = ["> Store the total cost in `cost`.", "cost = ...", "> Write mean_age(df).", "def mean_age(df): pass"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [TASKS, [*TASKS, "> What evidence is there?", "np.flip(cost)"], ['__exercise__ = "prices"', "cost = 3"]],
+    ids=["tasks", "shared words", "named in code"],
+)
+def test_another_assignment_is_known_without_its_metadata(cells):
+    with pytest.raises(Unreadable, match=r"none of those of coins|for the exercise prices"):
+        chosen({"hw.ipynb": lesson(*cells)})
+    assert chosen({"hw.ipynb": lesson(*cells), "mine.ipynb": WORKED})[0] == "mine.ipynb"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [],
+        ["> ### Q1", "toss = 1", "> I take the proof from the toss.", "proof = 2"],
+        ["> Write `flip` and `evidence`.", *TASKS],
+        [*TASKS, "with open('f') as f:\n    evidence = 3"],
+        [*TASKS, "def Flip(p): return p"],
+        [*TASKS, "from my_answers import *"],
+        [*TASKS, "> **Answer (why):** Because."],
+        ['__exercise__ = "coins"', *TASKS],
+    ],
+)
+def test_a_poor_attempt_is_still_graded(cells):
+    assert chosen({"hw.ipynb": lesson(*cells)}) == ("hw.ipynb", [])
