@@ -39,6 +39,12 @@ def requests(text: str) -> bool:
     return bool(_REQUEST.search(text))
 
 
+def asks_to_load(text: str) -> bool:
+    """Whether the text tells the reader to read a file, and does not say that the code for it is given."""
+    found = re.search(r"\b(?:re-?)?(?:read|load|import)(?:ing)? (?!th\w+ (?:question|text))|\bread_\w+", text, re.I)
+    return bool(found) and requests(text) and not offers(text)
+
+
 def is_numbered(text: str) -> bool:
     return bool(_NUMBERED.search(text))
 

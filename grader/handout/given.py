@@ -83,7 +83,7 @@ class Given:
         if isinstance(node, ast.Pass):  # a magic, which is parsed as `pass`
             return setup.is_setting_magic(self.text(node)) or self.is_offered(index)
         if kind in (Kind.IMPORT, Kind.SETTING, Kind.LOAD) or analysis.binds(node).intersection(self.names):
-            return True
+            return not self._is_asked_load(node)
         if kind in (Kind.CONSTANT, Kind.GENERATED, Kind.SYMBOL):
             return self._is_given_data(node)
         if index in self.tests:
@@ -121,7 +121,14 @@ class Given:
     def _is_path(self, node: ast.stmt) -> bool:
         """Whether a constant is needed to load data or to set a library up, as a path or a seed is."""
         users = [it for it in self._after(node) if self.uses[it] & analysis.binds(node) and it not in self.answers]
-        return any(self.kind[it] in (Kind.LOAD, Kind.SETTING) for it in users)
+        return any(self.kind[it] in (Kind.LOAD, Kind.SETTING) and not self._is_asked_load(it) for it in users)
+
+    def _is_asked_load(self, node: ast.stmt) -> bool:
+        """Whether the statement reads a file in a particular way, below a task that asks students to read it."""
+        if self.kind[node] is not Kind.LOAD or self.cell[node] in self.marked_given or not setup.has_options(node):
+            return False
+        is_graded = analysis.binds(node).intersection(self.names)  # it is then an answer, or what one starts from
+        return not is_graded and cues.asks_to_load(self.section_of(node).text) and not self.is_offered(self.cell[node])
 
     def is_offered(self, index: int) -> bool:
         """Whether the cell comes before every task, or a comment or the text above says that it is given."""
@@ -183,7 +190,8 @@ class Given:
             return False
         if kind is Kind.LOAD:
             is_whole = all(self.kept.issuperset(self.trees[it].body) for it in self.trees.keys() & section.cells)
-            return section.asks and (is_whole or bool(analysis.binds(node).intersection(self.names)))
+            may_be_asked = setup.has_options(node) or cues.asks_to_load(section.text)
+            return section.asks and (is_whole or may_be_asked or bool(analysis.binds(node).intersection(self.names)))
         if kind is Kind.CONSTANT:
             is_early = self.cell[node] < self._first_task and self.solving.isdisjoint(section.cells)
             return not (is_early or self._is_path(node) or stubs.is_empty_mapping(node))

@@ -74,6 +74,7 @@ def doubts(cells: Sequence[Cell], names: Collection[str], is_notebook: bool) -> 
         is_after_answer = any(lesson.answers([cell]).values()) and not lesson.is_ended(cell)
         if is_notebook and cell.kind == "code" and not lesson.is_marked(cell, "given"):
             is_task_next = any(it.kind == "code" for it in cells[at + 2 : at + 3])
+            is_task_next = is_task_next and not _has_remark_above_task(_shown(cells[at + 1]))
             is_after_answer = not is_task_next and any(lesson.sets(cells[: at + 1], name) for name in names)
     for at, tree in {} if is_notebook else _unmarked_code(cells).items():
         if given := analysis.binds(tree).intersection(names).difference(lesson.tasks(cells)):
@@ -116,6 +117,8 @@ def _is_reply(cells: Sequence[Cell], at: int) -> bool:
 def _sets_no_task(cells: Sequence[Cell]) -> bool:
     """Whether there is text before the next heading that is not a task, and so may be an answer."""
     text, has_place = "", False
+    if _has_remark_above_task(_shown(cells[0])):
+        return True
     for cell in cells:
         text, *others = re.split(r"\n(?=#{1,6}\s)", f"{text}\n{_shown(cell)}".strip())
         if others or cell.kind == "code" or lesson.answers([cell]):
@@ -123,6 +126,13 @@ def _sets_no_task(cells: Sequence[Cell]) -> bool:
             break
     is_task = cues.is_numbered(text.partition("\n")[0]) or (has_place and cues.requests(text))
     return bool(_HEADING.sub("", text).strip()) and not is_task
+
+
+def _has_remark_above_task(text: str) -> bool:
+    """Whether a cell begins with plain text, and sets its task further down under a heading or a number."""
+    first, *rest = re.split(r"\n\s*\n|\n(?=#)", text.strip())
+    is_plain = not (first.startswith("#") or cues.asks(first) or re.fullmatch(r"\W*|<\w+ ?/?>", first))
+    return is_plain and any(part.startswith("#") or cues.is_labelled(part) for part in rest)
 
 
 def _has_own_heading(cells: Sequence[Cell], at: int) -> bool:
@@ -141,7 +151,8 @@ def tests(trees: Mapping[int, ast.Module], names: Collection[str]) -> set[int]:
         for node in tree.body:
             if analysis.uses(node) & answers:
                 answers |= analysis.binds(node) | analysis.changes(node)
-                found |= {index} if any(map(_asserts, ast.walk(node))) else set()
+                is_test = any(_asserts(it) or _reports_match(it, answers) for it in ast.walk(node))
+                found |= {index} if is_test else set()
     return found
 
 
@@ -150,6 +161,33 @@ def _asserts(node: ast.AST) -> bool:
         case ast.Assert() | ast.Expr(ast.Compare()):
             return True
     return isinstance(node, ast.Call) and bool(_COMPARES.search(ast.unparse(node.func)))
+
+
+def _reports_match(node: ast.AST, answers: set[str]) -> bool:
+    """Whether code prints, or decides by, whether one of these names has a value that is written out."""
+    match node:
+        case ast.If(test) | ast.IfExp(test) | ast.FormattedValue(test):
+            conditions = [test]
+        case ast.Call(ast.Name("print" | "display"), conditions):
+            pass
+        case _:
+            return False
+    conditions = [part for it in conditions for part in (it.values if isinstance(it, ast.BoolOp) else [it])]
+    return any(_holds_value(it) and analysis.uses(it) & answers for it in conditions)
+
+
+def _holds_value(condition: ast.expr) -> bool:
+    """Whether it is like `x == 18`, `abs(x - 18) < 0.1` or `17 < x < 19`."""
+    match condition:
+        case ast.UnaryOp(ast.Not(), inner):
+            return _holds_value(inner)
+        case ast.Compare(ast.Call(_, [ast.BinOp(left, ast.Sub(), right)])):
+            sides = [left, right]
+        case ast.Compare(left, [ast.Eq() | ast.NotEq()] | [_, _], others):
+            sides = [left, *others]
+        case _:
+            return False
+    return any(not analysis.uses(side) and ast.unparse(side) not in ("0", "1", "None") for side in sides)
 
 
 def _may_go_on(below: Sequence[Cell], is_notebook: bool) -> bool:

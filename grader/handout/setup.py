@@ -50,6 +50,12 @@ def reads_file(node: ast.stmt) -> bool:
     return any(map(_LOADS.search, called(node)))
 
 
+def has_options(node: ast.stmt) -> bool:
+    """Whether a statement that loads data says how to read it, and not only where it is."""
+    calls = [part for part in ast.walk(node) if isinstance(part, ast.Call) and ast.unparse(part.func) != "open"]
+    return any(call.keywords and call.args for call in calls)
+
+
 def called(node: ast.AST) -> list[str]:
     """The functions that the code calls, except those that only hold data, as `np.array` does."""
     calls = [ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]

@@ -29,7 +29,7 @@ def notes(given: Given) -> Iterator[str]:
     for index, tree in given.trees.items():
         out = [node for node in tree.body if node not in given.kept]
         if index in given.solving:
-            data = [node for node in out if given.kind[node] in (Kind.CONSTANT, Kind.GENERATED)]
+            data = [node for node in out if given.kind[node] in (Kind.CONSTANT, Kind.GENERATED, Kind.LOAD)]
             out = [node for node in data if node not in given.answers and index not in given.marked_solution]
         is_comment = not (tree.body or _keeps_comments(given, index) or index in given.marked_solution)
         if text := given.text(out[0]) if out else given.source[index].source.strip() * is_comment:

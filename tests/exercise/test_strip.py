@@ -137,3 +137,44 @@ def test_guesses_are_listed_until_they_are_marked(tmp_path):
 def test_a_given_cell_that_needs_what_is_left_out_is_listed(tmp_path):
     made = exercise(tmp_path, [ASK, f"step = abs(6)\n{SOLVE}", "# given\nprint(step)"], "top")
     assert "cell 3 of solution.ipynb needs step" in listed(made)
+
+
+@pytest.mark.parametrize(
+    ("task", "step", "is_given"),
+    [
+        ("Read it with -999 as missing, and find `top`.", "t = pd.read_csv('d.csv', na_values=[-999])", False),
+        ("Find `top`, after loading only the weights.", "use = ['kg']\nt = pd.read_csv('d.csv', usecols=use)", False),
+        ("Find `top`, where -999 is missing.", "t = pd.read_csv('d.csv', na_values=[-999])", True),
+        ("Load d.csv again, and find `top`.", "t = pd.read_csv('d.csv')", True),
+    ],
+)
+def test_reading_a_file_as_a_step_of_a_task_is_withheld_or_named(tmp_path, task, step, is_given):
+    made = exercise(tmp_path, [LOAD, f"> {task}", f"{step}\ntop = t.kg.max()"], "top")
+    assert made.starter_code() == [LOAD, f"{step}\n\n{STUB}" if is_given else STUB]
+    assert ("given, in cell 3." if is_given else "Cell 3 of solution.ipynb may solve") in listed(made)
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "if abs(top - 42) < 1e-9:\n    print('Correct')",
+        "print('Right' if round(top, 1) == 42.0 else 'Wrong')",
+        "print('Correct:', top == 42)",
+        "print(f'Correct: {41.9 < top < 42.1}')",
+        "if top is None or not top == 42:\n    raise ValueError",
+    ],
+)
+def test_a_test_without_assert_stays_out_of_the_starter(tmp_path, test):
+    offer, harmless = "> Run the cell below to see how you did.", "if top > 0 and top != 1:\n    print(top)"
+    made = exercise(tmp_path, [ASK, SOLVE, offer, test, offer, harmless], "top")
+    assert [code for code in made.starter_code() if code] == [STUB, harmless]
+    assert "Cell 4 " in listed(made)
+
+
+@pytest.mark.parametrize("task", ["## 2\nFind `low`.", "**Question 2.** Find `low`."])
+def test_a_remark_on_an_answer_above_the_next_task_is_named(tmp_path, task):
+    def notes(text):
+        return listed(exercise(tmp_path, [ASK, SOLVE, f"> {text}", "low = top - 5"], "top", "low"))
+
+    assert "cell 3: students get this text" in notes(f"So it is the product of six and seven.\n\n{task}")
+    assert not notes(task) and not notes(f"---\n\n{task}")
