@@ -52,8 +52,7 @@ def _solved(path: Path, data: bytes, names: Collection[str]) -> set[str]:
 def linked(exercise: ExerciseFolder, cells: list[Cell]) -> dict[str, Path | None]:
     """Each file that these cells link to, by its relative path. None for one that students cannot get."""
     found: dict[str, Path | None] = {}
-    for target in (path for cell in cells if cell.kind == "markdown" for path in links.paths(cell.source)):
-        name = Path(os.path.normpath(target)).as_posix()
+    for name in links.files(cells):
         is_folder = any(it.startswith(f"{name}/") for it in exercise.data)
         if name not in exercise.data and not is_folder and name != f"{exercise.name}.ipynb":
             found[name] = exercise.folder / name if _is_public(exercise, name) else None

@@ -1,7 +1,10 @@
 """Finds the files that a lesson's text links to."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
+
+from ..notebook.model import Cell
 
 ATTACHMENT = "attachment:"
 
@@ -21,3 +24,8 @@ def paths(text: str) -> list[str]:
     """The targets that are files, and neither addresses, attachments nor places in the notebook."""
     found = [target.partition("#")[0].partition("?")[0].replace("\\", "/") for target in targets(text)]
     return [path for path in found if path and not path.startswith("//") and ":" not in path[2:]]
+
+
+def files(cells: Iterable[Cell]) -> list[str]:
+    """The files that the Markdown cells link to, by their normalised paths."""
+    return [posixpath.normpath(path) for cell in cells if cell.kind == "markdown" for path in paths(cell.source)]

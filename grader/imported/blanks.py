@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_stub, uses
-from .code import is_blank, tree
+from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_blank, is_stub, uses
+from .code import tree
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _READS = re.compile(r"(\w+\.)*(read\w*|load\w*|genfromtxt|imread)")

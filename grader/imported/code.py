@@ -68,23 +68,6 @@ def needed(module: ast.Module, users: Iterable[str]) -> str:
         wanted |= more
 
 
-def is_placeholder(node: ast.stmt) -> bool:
-    match node:
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))) | ast.Pass():
-            return True
-    return isinstance(node, ast.Expr) and _is_ellipsis(node.value)
-
-
-def is_blank(node: ast.stmt) -> bool:
-    """Whether a statement holds nothing but room for an answer. `None` may be an answer, so it does not count."""
-    if isinstance(node, DEFINITIONS):
-        body = node.body[ast.get_docstring(node) is not None :]
-        return all(map(is_blank, body)) and not getattr(node, "bases", [])  # a subclass may be whole without a body
-    return is_placeholder(node) or (
-        isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) and _is_ellipsis(node.value)
-    )
-
-
 def stubs_of(given: str, worked: str) -> list[str]:
     """The statements of a starter's cell that an answer replaces, or whose value it does, as of `total = 0`."""
     before, after = ({ast.unparse(node): node for node in tree(source).body} for source in (given, worked))
@@ -95,10 +78,6 @@ def stubs_of(given: str, worked: str) -> list[str]:
 def is_literal(node: ast.stmt) -> bool:
     """Whether it assigns a value that rests on no name."""
     return isinstance(node, ast.Assign | ast.AnnAssign) and not uses(node.value or node)
-
-
-def _is_ellipsis(node: ast.expr | None) -> bool:
-    return isinstance(node, ast.Constant) and node.value is ...
 
 
 def _is_doctest(source: str) -> bool:

@@ -4,7 +4,7 @@ import glob
 import math
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,7 +12,6 @@ from urllib.parse import unquote
 
 from ..errors import Unreadable, UserError
 from ..exercise.base import Written
-from ..handout import links
 from ..limits import MB, Limits
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
@@ -72,10 +71,6 @@ def as_points(value: Any, where: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
         raise UserError(f"{where}: points must be a number, 0 or more, not {value!r}.")
     return float(value)
-
-
-def linked_files(cells: Iterable[Cell]) -> set[str]:
-    return {posixpath.normpath(path) for cell in cells if cell.kind == "markdown" for path in links.paths(cell.source)}
 
 
 def title_of(text: str) -> str:

@@ -73,12 +73,27 @@ def imports(node: ast.AST) -> set[str]:
     return {name.partition(".")[0] for name in found}
 
 
-def is_stub(node: ast.stmt) -> bool:
-    """Whether a statement is a placeholder: `x = ...`, `x["a"] = None`, `pass`, or a definition with only these."""
+def is_placeholder(node: ast.stmt) -> bool:
+    """Whether a statement is `pass`, `...` or `raise NotImplementedError`."""
     match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))) | ast.Pass():
             return True
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+    return isinstance(node, ast.Expr) and _is_ellipsis(node.value)
+
+
+def is_blank(node: ast.stmt) -> bool:
+    """Whether a statement surely holds only room for an answer: a placeholder, `x = ...`, or a definition of these."""
+    if isinstance(node, DEFINITIONS):
+        body = node.body[ast.get_docstring(node) is not None :]
+        return all(map(is_blank, body)) and not getattr(node, "bases", [])  # a subclass may be whole without a body
+    has_gap = isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) and _is_ellipsis(node.value)
+    return has_gap or is_placeholder(node)
+
+
+def is_stub(node: ast.stmt) -> bool:
+    """Whether a statement may be a starter's. Unlike `is_blank`, this counts `x = None`, which can be an answer too."""
+    match node:
+        case ast.Expr(ast.Constant()):
             return True
         case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
             return value is None or value is ...
@@ -87,7 +102,11 @@ def is_stub(node: ast.stmt) -> bool:
         case ast.ClassDef():
             # A starter may give the constructor.
             return all(is_stub(part) for part in node.body if getattr(part, "name", "") != "__init__")
-    return False
+    return is_placeholder(node)
+
+
+def _is_ellipsis(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
 
 
 def _runs(node: ast.AST) -> Iterator[ast.AST]:

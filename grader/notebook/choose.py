@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ..errors import Unreadable
 from ..limits import Limits
 from ..text import shorten
+from .candidates import Candidates, different_work, most_complete
 from .model import Notebook, Outline
-from .read import TEXT_SUFFIXES, is_notebook_name, read
+from .read import TEXT_SUFFIXES, is_notebook_name
 from .work import assigned, code, defined, imported, work
 from .written import has_answer, written_answers
 
@@ -21,35 +21,26 @@ def choose(
 ) -> tuple[Notebook, list[str]]:
     """The notebook to grade, and a note on each candidate left aside. Raises Unreadable rather than guess."""
     others = [other for other in others if other.exercise != outline.exercise]
-    notebooks, broken = _candidates(files, outline, limits)
-    foreign = {
-        notebook.name: f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}."
-        for notebook in notebooks
-        if (owner := _owner(notebook, outline, others))
-    }
-    for notebook in notebooks:
-        if notebook.name not in foreign and _has_other_tasks(notebook, outline):
-            foreign[notebook.name] = f"{notebook.name} has tasks of its own, and none of those of {outline.exercise}."
-    notebooks = [notebook for notebook in notebooks if notebook.name not in foreign]
-    causes = [*broken, *foreign.values()]
+    found, notebooks = Candidates(files, limits), []
+    for notebook in _notebooks(found, outline):
+        if owner := _owner(notebook, outline, others):
+            found.aside.append(f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}.")
+        else:
+            notebooks.append(notebook)
     if not notebooks:
-        names = shorten(", ".join(sorted(files)), 300)
-        raise Unreadable(" ".join(causes) or f"No notebook was handed in{f', only {names}' if files else ''}.")
-    if len(notebooks) == 1 and not broken:
-        return notebooks[0], [f"Left aside: {cause}" for cause in causes]
+        raise found.none_found()
+    if len(notebooks) == 1 and not found.broken:
+        return notebooks[0], found.notes()
 
     done = _work(notebooks, outline)
     worked = [notebook for notebook in notebooks if _is_worked(notebook, done[notebook.name], outline)]
-    if broken and not worked:
-        # The work is probably in the broken file, and the starter would earn a silent zero.
-        raise Unreadable(f"{' '.join(broken)} The other files hold no work on {outline.exercise}.")
+    found.require_work(worked, outline.exercise)
     pool = worked or notebooks
     pool = [notebook for notebook in pool if recognise(notebook, [outline, *others]) == outline] or pool
     pool.sort(key=lambda notebook: (_is_text(notebook.name), len(notebook.name), notebook.name))
-    best = next((one for one in pool if all(_covers(done[one.name], done[other.name]) for other in pool)), None)
+    best = most_complete(pool, [{(name, *texts) for name, texts in done[one.name].items()} for one in pool])
     if best is None and worked:
-        names = " and ".join(notebook.name for notebook in pool)
-        raise Unreadable(f"{names} hold different work on {outline.exercise}. Hand in only the one to be graded.")
+        raise different_work(pool, outline.exercise)
     best = best or pool[0]
 
     def why(notebook: Notebook) -> str:
@@ -57,8 +48,8 @@ def choose(
             return f"holds no work on {outline.exercise}"
         return f"holds no work that {best.name} lacks" if notebook in pool else "is mostly about another exercise"
 
-    causes += [f"{notebook.name} {why(notebook)}." for notebook in notebooks if notebook is not best]
-    return best, [f"Left aside: {cause}" for cause in causes]
+    found.aside += [f"{notebook.name} {why(notebook)}." for notebook in notebooks if notebook is not best]
+    return best, found.notes()
 
 
 def recognise(notebook: Notebook, outlines: Sequence[Outline]) -> Outline | None:
@@ -76,21 +67,16 @@ def recognise(notebook: Notebook, outlines: Sequence[Outline]) -> Outline | None
     return leaders[0] if len(leaders) == 1 else None
 
 
-def _candidates(files: dict[str, bytes], outline: Outline, limits: Limits) -> tuple[list[Notebook], list[str]]:
-    """The files that could be the notebook, and a message for each that looks like one but cannot be read."""
-    notebooks, broken = [], []
-    for name, data in sorted(files.items()):
-        expected = len(files) == 1 or is_notebook_name(name) or b'"cell_type"' in data[:4096]
+def _notebooks(found: Candidates, outline: Outline) -> list[Notebook]:
+    """The files that could be the notebook."""
+    notebooks = []
+    for name, data in sorted(found.files.items()):
+        expected = len(found.files) == 1 or is_notebook_name(name) or b'"cell_type"' in data[:4096]
         plain = data.replace(b"\0", b"") if _is_text(name) else b""
         if not expected and not any(graded.encode() in plain for graded in outline.names):
             continue
-        try:
-            notebook = read(name, data, limits)
-        except Unreadable as cause:
-            if expected or name.endswith(".py"):
-                broken.append(str(cause))
-            continue
-        if expected or (defined(notebook) | assigned(notebook)).intersection(outline.names):
+        notebook = found.read(name, may_hold_work=expected or name.endswith(".py"))
+        if notebook and (expected or (defined(notebook) | assigned(notebook)).intersection(outline.names)):
             notebooks.append(notebook)
     if len(notebooks) > 1:
         # A module that a notebook imports is a support file, even if it defines graded names.
@@ -101,7 +87,7 @@ def _candidates(files: dict[str, bytes], outline: Outline, limits: Limits) -> tu
             if not one.name.endswith(".py")
             or not any(_stem(one) in words and _stem(one) != _stem(user) for user, words in modules)
         ] or notebooks
-    return notebooks, broken
+    return notebooks
 
 
 def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> str | None:
@@ -168,10 +154,6 @@ def _work(notebooks: list[Notebook], outline: Outline) -> dict[str, dict[str, li
 
 def _is_worked(notebook: Notebook, done: dict[str, list[str]], outline: Outline) -> bool:
     return bool(done.keys() & {*outline.names, "*"}) or has_answer(notebook, outline.written)
-
-
-def _covers(whole: dict[str, list[str]], part: dict[str, list[str]]) -> bool:
-    return all(whole.get(name) == value for name, value in part.items())
 
 
 def _is_text(name: str) -> bool:

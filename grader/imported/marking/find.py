@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...errors import Unreadable
+from ...notebook.candidates import Candidates, different_work, most_complete
 from ...notebook.model import Cell, Notebook
-from ...notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from ...notebook.read import TEXT_SUFFIXES, is_notebook_name
 from ...notebook.work import assigned, defined, imported
-from ...text import shorten
 from ..cells import GENERIC, divider, own_text, plain, tagged
 from ..model import ExerciseSheet, ImportedData
 from .belonging import why_foreign
@@ -30,29 +30,23 @@ def find_notebooks(key: ImportedData, files: dict[str, bytes]) -> tuple[dict[str
     names = [name for name in sorted(files) if is_notebook_name(name) or len(files) == 1]
     names = names or [name for name in sorted(files) if name.lower().endswith(TEXT_SUFFIXES) and name not in key.files]
     pools: dict[str, list[Notebook]] = {sheet.name: [] for sheet in key.sheets}
-    broken, aside, mistaken = [], [], list[str]()
-    for name in names:
-        try:
-            whole = read(name, files[name], key.limits)
-        except Unreadable as cause:
-            broken.append(str(cause))
-            continue
+    candidates, mistaken = Candidates(files, key.limits), list[str]()
+    aside = candidates.aside
+    for whole in filter(None, map(candidates.read, names)):
         parts = list(_parts(key, whole))
         sheet = max(key.sheets, key=lambda sheet: _evidence(key, sheet, whole))
         if not parts and (why := why_foreign(key, sheet, whole)):
-            aside.append(f"{name} is not a notebook of {key.exercise}: {why}.")
+            aside.append(f"{whole.name} is not a notebook of {key.exercise}: {why}.")
             mistaken += aside[-1:] if any(_is_named(sheet, whole) for sheet in key.sheets) else []
             continue
         for part, notebook in parts or [(sheet.name, whole)]:
             pools[part].append(notebook)
     if not any(pools.values()):
-        listed = f", only {shorten(', '.join(sorted(files)), 300)}" if files else ""
-        raise Unreadable(" ".join(broken + aside) or f"No notebook was handed in{listed}.")
+        raise candidates.none_found()
     found = {}
     for sheet in key.sheets:
         worked = [notebook for notebook in pools[sheet.name] if _work(sheet, notebook)]
-        if broken and not worked:  # the work is probably in the broken file
-            raise Unreadable(f"{' '.join(broken)} The other files hold no work on {sheet.name}.")
+        candidates.require_work(worked, sheet.name)
         if mistaken and not pools[sheet.name]:
             raise Unreadable(f"{' '.join(mistaken)} No other file is {sheet.name}.")
         if pool := worked or pools[sheet.name]:
@@ -62,7 +56,7 @@ def find_notebooks(key: ImportedData, files: dict[str, bytes]) -> tuple[dict[str
                 for other in pools[sheet.name]
                 if other is not best
             ]
-    return found, [f"Left aside: {cause}" for cause in broken + aside]
+    return found, candidates.notes()
 
 
 def _parts(key: ImportedData, notebook: Notebook) -> Iterator[tuple[str, Notebook]]:
@@ -98,8 +92,6 @@ def _best(key: ImportedData, sheet: ExerciseSheet, pool: list[Notebook]) -> Note
     pool = [notebook for notebook, share in zip(pool, shares, strict=True) if share >= SCRATCH * max(shares)]
     named = [notebook for notebook in pool if _is_named(sheet, notebook)]
     for group in (named + pool, named):
-        everything = set().union(*(_work(sheet, notebook) for notebook in group))
-        if best := next((notebook for notebook in group if _work(sheet, notebook) == everything), None):
+        if best := most_complete(group, [_work(sheet, notebook) for notebook in group]):
             return best
-    names = " and ".join(notebook.name for notebook in pool)
-    raise Unreadable(f"{names} hold different work on {sheet.name}. Hand in only the one to be graded.")
+    raise different_work(pool, sheet.name)

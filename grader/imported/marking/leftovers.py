@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from ...notebook.analysis import binds, changes, is_stub, root
+from ...notebook.analysis import binds, changes, is_blank, is_placeholder, is_stub, root
 from ...notebook.work import parse_cell
-from ..code import is_blank, is_literal, is_placeholder, tree
+from ..code import is_literal, tree
 from ..model import Slot
 from .align import Alignment
 from .restore import NotebookStep

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import UserError
 from ...exercise.base import Written
+from ...handout import links
 from ...intake.files import escapes
 from ...notebook.model import Cell, Notebook
 from ..blanks import blank_cell
@@ -22,7 +23,6 @@ from ..source import (
     as_points,
     contents,
     files_below,
-    linked_files,
     mentions,
     read_source,
     rewritten,
@@ -220,7 +220,7 @@ class Master:
 
     def wanted_files(self) -> dict[str, Path]:
         """The files beside the master that the starter links to, imports or names as data, listed or not."""
-        folder, names = self.path.parent, linked_files(self.starter)
+        folder, names = self.path.parent, set(links.files(self.starter))
         sources = [cell.source for cell in self.solution if cell.kind == "code"]
         given = "\n".join(cell.source for cell in self.starter)
         names |= {name for source in sources for name in _QUOTED.findall(source) if mentions(given, name)}

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from ...notebook.analysis import IMPORTS, binds, uses
-from ..code import imports_anywhere, is_blank, tree
+from ...notebook.analysis import IMPORTS, binds, is_blank, uses
+from ..code import imports_anywhere, tree
 from ..model import ImportedData, Slot, Test
 
 _VERB = r"\b(?:write|rewrite|implement|complete|edit|fill|fix|finish|modify|define|change|debug|put(?= your))\b"

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 
+from ...handout import links
 from ...notebook.model import Notebook
 from ...notebook.work import parse
 from ..blanks import blank_module
 from ..nbgrader.config import Config
-from ..source import TELLING_NAME, SourceAssignment, linked_files, mentions
+from ..source import TELLING_NAME, SourceAssignment, mentions
 from .clues import Clues, as_text
 from .editable import CHECKER, asked_modules
 from .markers import Markers
@@ -32,7 +33,7 @@ def sort_files(
     for notebook in [notebook for notebook in assignment.starters if notebook.name not in public]:
         files.guard_notebook(notebook)
     released = [*key.files.keys() - key.private, *(notebook.name for notebook in assignment.starters)]
-    for name in sorted(linked_files(cell for notebook in assignment.starters for cell in notebook.cells) - {"."}):
+    for name in sorted(set(links.files(cell for notebook in assignment.starters for cell in notebook.cells)) - {"."}):
         if not any(_is_among(other, [name]) for other in released):
             assignment.starter_notes.append(
                 f"The text links to {name}, which students do not get. They can get only files in source/."
