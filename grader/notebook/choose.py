@@ -25,6 +25,8 @@ def choose(
     for notebook in _notebooks(found, outline):
         if owner := _owner(notebook, outline, others):
             found.aside.append(f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}.")
+        elif _has_other_tasks(notebook, outline):
+            found.aside.append(f"{notebook.name} has tasks of its own, and none of those of {outline.exercise}.")
         else:
             notebooks.append(notebook)
     if not notebooks:
