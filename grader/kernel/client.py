@@ -14,6 +14,7 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from .. import compat
 from ..limits import MB, Limits
 
 OUTPUTS = ("stream", "display_data", "execute_result", "error")
@@ -25,6 +26,7 @@ class Client(NotebookClient):
     """Its event loop has a thread of its own, which leaves the caller's free to watch the kernel."""
 
     def __init__(self, connection: dict[str, Any], limits: Limits) -> None:
+        compat.require(compat.CLIENT)
         notebook = NotebookNode(cells=[None], metadata=NotebookNode())
         super().__init__(notebook, allow_errors=True, record_timing=False, log=QUIET)
         self.room = limits.output_mb * MB

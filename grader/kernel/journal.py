@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
+from ..compat import PACKAGES, Incompatible
 from ..limits import MB, Limits
 from ..protocol.codec import decode
 from ..protocol.stops import Reason
@@ -52,6 +53,7 @@ class Journal:
     names: tuple[str, ...] = ()
     call: tuple[int, int] | None = None  # the last step of a plan begun: an index into `asked`, and one into the plan
     lost: Reason | None = None  # why the kernel gave up
+    fault: Incompatible | None = None  # of our own code in the kernel
     raised: dict[str, Incident] = field(default_factory=dict)
     running: dict[str, str] = field(default_factory=dict)  # the steps whose threads still run, with their text
     refusals: list[Refusal] = field(default_factory=list)
@@ -66,6 +68,8 @@ class Journal:
             match event:
                 case ["lost", Reason.MEMORY | Reason.DISK | Reason.BROKEN as reason]:
                     self.lost = Reason(reason)
+                case ["fault", list(packages), str(detail)] if known := [it for it in PACKAGES if it in packages]:
+                    self.fault = Incompatible(known, "" if self.asked else detail[:200])
                 case ["refused", str(kind), str(what)] if len(self.refusals) < MOST_ERRORS:
                     self.refusals.append(Refusal(kind == "network", what[:200], None if self.asked else self.step))
                 case _ if self.asked:

@@ -16,6 +16,7 @@ from typing import Any, Self
 
 import psutil
 
+from ..compat import inheritable_process_handle
 from ..errors import GraderError, UserError
 from ..sandbox.installed import download_variables
 from .inside import system
@@ -89,13 +90,8 @@ def parent_watch() -> Iterator[tuple[int, dict[str, Any]]]:
     if sys.platform != "win32":
         yield os.getpid(), {"start_new_session": True}
         return
-    import _winapi
-
-    handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, True, os.getpid())  # Windows waits on a handle, not on an id
-    try:
+    with inheritable_process_handle(os.getpid()) as handle:  # Windows waits on a handle, not on an id
         yield handle, {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
-    finally:
-        _winapi.CloseHandle(handle)
 
 
 class ColdKernel:

@@ -94,6 +94,8 @@ class _Replay:
             except Lost as error:
                 lost = error
         journal = session.journal
+        if journal.fault:
+            raise journal.fault
         self.asking.collect(session)
         result.incidents, result.verdicts = list(journal.raised.values()), journal.verdicts
         result.refusals = list(dict.fromkeys(result.refusals + journal.refusals))

@@ -8,6 +8,7 @@ import math
 import numbers
 import reprlib
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,6 +20,7 @@ from .exact import put_together, take_apart
 from .times import Interval, Time, as_time
 
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
+KNOWN_TYPES = ("builtins", "datetime", "numpy", "pandas", "bayesgrade")  # by package
 FRACTION_BITS = 4096  # reducing a longer fraction is slow, so it travels as a float
 
 
@@ -154,6 +156,17 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return {"Opaque": [type(value).__name__, reprlib.repr(value)]}
 
     return one(value, 0)
+
+
+def unencoded(error: BaseException) -> Any:
+    """The innermost value that `encode` was working on when it raised this error."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_globals is globals()]
+    return next((frame.f_locals["value"] for frame in reversed(frames) if "value" in frame.f_locals), None)
+
+
+def runs_own_code(value: Any) -> bool:
+    """Whether encoding this value runs code that is neither ours nor that of the libraries that we know."""
+    return isinstance(value, Iterator) or type(value).__module__.partition(".")[0] not in KNOWN_TYPES
 
 
 def _text(data: bytes) -> str:

@@ -7,25 +7,28 @@ rows). `notes` holds colours and names, and in a panel's first entry what its ax
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import cbook
 from matplotlib.axes import Axes
-from matplotlib.axes._base import _AxesBase
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import Collection, LineCollection
 from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
+from matplotlib.pyplot import close
 
+from ..compat import Incompatible, using
 from .labels import axes_notes, legend, series_notes
 from .patch import patched
 
 MOST_POINTS = 50_000  # a longer series is thinned
 MOST_MARKERS = 200_000  # more, since a thinned scatter no longer equals its thinned groups
+ADDING = ("add_artist", "add_collection", "add_line", "add_patch")  # by which all data gets onto a panel
 
 Notes = dict[str, Any]
 
@@ -34,14 +37,24 @@ Notes = dict[str, Any]
 def captured(read: bool) -> Iterator[list[list[Any]]]:
     """Keep figures from being shown or laid out. If `read`, the list fills with what is drawn within.
 
-    A panel is read at the end, and whenever it is about to be cleared, saved or shown.
+    A panel is read at the end, and whenever it is about to be cleared, saved or shown. Raises Incompatible if that
+    fails on a figure that Matplotlib itself can draw.
     """
     drawing: list[list[Any]] = []
     panels: dict[Any, dict[tuple[str, bytes], Notes]] = {}  # each one that got an artist, and the series read from it
-    summarise, summarised = cbook.boxplot_stats, False
-    adopt, save = _AxesBase._set_artist_props, FigureCanvasBase.print_figure  # type: ignore[attr-defined]
+    faults: list[Incompatible] = []  # raised at the end, where the student's code cannot catch them
+    summarised = False
 
     def take() -> None:
+        try:
+            with using("matplotlib"):
+                read_panels()
+        except Incompatible as fault:
+            for panel in panels:
+                panel.figure.draw_without_rendering()  # if Matplotlib cannot draw it either, the figure is at fault
+            faults.append(fault)
+
+    def read_panels() -> None:
         for number, (panel, seen) in enumerate(panels.items() if read else []):
             earlier = dict(seen)
             for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
@@ -57,10 +70,15 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
                     seen[key] = notes
                     drawing.append([number, kind, points[::step], notes])
 
-    def on_adopt(panel: Any, artist: Any) -> None:
-        adopt(panel, artist)
-        if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # not while it is built
-            panels.setdefault(panel, {})
+    def adding(add: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(add)
+        def on_add(panel: Any, *args: Any, **kwargs: Any) -> Any:
+            artist = add(panel, *args, **kwargs)
+            if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # once it is built
+                panels.setdefault(panel, {})
+            return artist
+
+        return on_add
 
     def clearing(clear: Callable[[Any], None]) -> Callable[[Any], None]:
         def on_clear(panel: Any) -> None:
@@ -82,24 +100,28 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
 
     def show(*args: Any, **kwargs: Any) -> None:
         take()
-        plt.close("all")
+        close("all")
 
-    plt.close("all")
     with ExitStack() as stack:
-        for owner, name, value in [
-            (_AxesBase, "_set_artist_props", on_adopt),
-            (_AxesBase, "clear", clearing(_AxesBase.clear)),
-            (_AxesBase, "cla", clearing(_AxesBase.cla)),
-            (FigureCanvasBase, "print_figure", on_save),
-            (Figure, "tight_layout", lambda *args, **kwargs: None),
-            (cbook, "boxplot_stats", on_summarise),
-            (plt, "show", show),
-            (plt, "pause", lambda *args, **kwargs: take()),
-        ]:
-            stack.enter_context(patched(owner, name, value))
-        stack.callback(plt.close, "all")
+        with using("matplotlib"):
+            close("all")
+            summarise, save = cbook.boxplot_stats, FigureCanvasBase.print_figure
+            for owner, name, value in [
+                *((Axes, name, adding(getattr(Axes, name))) for name in ADDING),
+                (Axes, "clear", clearing(Axes.clear)),
+                (Axes, "cla", clearing(Axes.cla)),
+                (FigureCanvasBase, "print_figure", on_save),
+                (Figure, "tight_layout", lambda *args, **kwargs: None),
+                (cbook, "boxplot_stats", on_summarise),
+                (plt, "show", show),
+                (plt, "pause", lambda *args, **kwargs: take()),
+            ]:
+                stack.enter_context(patched(owner, name, value))
+        stack.callback(close, "all")
         yield drawing
         take()
+    if faults:
+        raise faults[0]
 
 
 def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:

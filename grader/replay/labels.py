@@ -25,25 +25,23 @@ class Entry(NamedTuple):
 
 def axes_notes(axes: Axes) -> dict[str, Any]:
     """The panel's title, and for each of x and y its named ticks and whether it shows dates."""
-    notes: dict[str, Any] = {"title": axes.get_title()[:LONGEST]}
-    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
-        notes[name] = {}
-        with suppress(Exception):  # a formatter may be the student's own code
-            notes[name] = _axis_notes(axis)
-    return notes
+    return {"title": axes.get_title()[:LONGEST], "x": _axis_notes(axes.xaxis), "y": _axis_notes(axes.yaxis)}
 
 
 def _axis_notes(axis: Axis) -> dict[str, Any]:
     formatter, locator = axis.get_major_formatter(), axis.get_major_locator()
     by_hand = isinstance(locator, ticker.FixedLocator) and isinstance(formatter, ticker.FuncFormatter)
     if not by_hand and (freq := getattr(axis, "freq", None)) is not None:
-        return {"dates": True, "days": _days(axis, freq)}
+        with suppress(ValueError, OverflowError):  # numbers that are no dates were drawn on this axis too
+            return {"dates": True, "days": _days(axis, freq)}
+        return {}
     if isinstance(converter := axis.get_converter(), dates.DateConverter) or converter is units.registry[np.datetime64]:
         return {"dates": True}
     if by_hand or isinstance(formatter, ticker.FixedFormatter | StrCategoryFormatter):
-        places = [float(place) for place in locator()][:MOST_TICKS]
-        texts = [str(text).strip()[:LONGEST] for text in formatter.format_ticks(places)]
-        return {"ticks": [[place, text] for place, text in zip(places, texts, strict=True) if text]}
+        with suppress(Exception):  # a formatter may be the student's own code
+            places = [float(place) for place in locator()][:MOST_TICKS]
+            texts = [str(text).strip()[:LONGEST] for text in formatter.format_ticks(places)]
+            return {"ticks": [[place, text] for place, text in zip(places, texts, strict=True) if text]}
     return {}
 
 

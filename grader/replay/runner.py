@@ -11,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..compat import Incompatible, using
 from ..limits import MB, Limits
-from ..protocol.codec import Failure, Printed, TooLarge, decode, encode
+from ..protocol.codec import Failure, Printed, TooLarge, decode, encode, runs_own_code, unencoded
 from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
 from .snapshot import exchange, undoing
@@ -92,11 +93,11 @@ def _run(
                     values[step.target] = list(islice(pending, MOST_ITEMS))
                 value = _perform(step, namespace, earlier)
                 if step.keep == "value":  # here, since encoding runs a generator
-                    answer = encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
+                    answer = _encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
             if step.keep == "figure":
-                answer = encode(drawing, size)
+                answer = _encode(drawing, size)
         except BaseException as error:
-            if isinstance(error, KeyboardInterrupt) and not before:
+            if isinstance(error, Incompatible) or (isinstance(error, KeyboardInterrupt) and not before):
                 raise
             on_error(error)
             value = _failure(error, namespace)
@@ -126,7 +127,12 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
                 raise
             known = [other for other in dir(target) if not other.startswith("__")]
             raise Inherited(Failure("missing", str(error), names=[name, *known[:500]])) from None
-    args, kwargs = decode(step.args, refs=earlier)  # afresh, as the callee may change them
+    try:
+        args, kwargs = decode(step.args, refs=earlier)  # afresh, as the callee may change them
+    except Exception:
+        with using("numpy", "pandas"):
+            decode(step.args, refs=lambda index: None)  # if this fails too, no earlier result was the cause
+        raise
     if step.do == "item":
         return target[args[0]]
     if step.do == "set":
@@ -134,12 +140,24 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
     return target(*args, **kwargs)
 
 
+def _encode(value: Any, size: float, depth: int = 64) -> Any:
+    """An error is the student's if their generator or object raised it. On ordinary data, it is ours."""
+    try:
+        return encode(value, size, depth)
+    except Exception as error:
+        if isinstance(error, TooLarge) or runs_own_code(unencoded(error)):
+            raise
+        with using("numpy", "pandas"):
+            raise
+
+
 @contextmanager
 def _quiet(sink: Sink, step: Step) -> Iterator[Any]:
     """Swallow what a call prints, warns and shows."""
     drawing: Any = nullcontext()
     if step.keep == "figure" or (step.do == "call" and "matplotlib.pyplot" in sys.modules):
-        from .figures import captured
+        with using("matplotlib"):
+            from .figures import captured
 
         drawing = captured(read=step.keep == "figure")
     with redirect_stdout(sink), redirect_stderr(Sink()), warnings.catch_warnings(action="ignore"), drawing as drawn:

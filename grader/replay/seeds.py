@@ -8,17 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from ..compat import entropy_sources
 from .patch import patched
 
 _stream = random.Random()  # stands in for the operating system's entropy
 _seed = random.Random.seed
+# Kept from the start, as a notebook may write `np.random.seed = 42` by mistake.
+_global_generator, _seed_numpy = random.random.__self__, np.random.seed  # type: ignore[attr-defined]
 
 
 def rekey(key: str) -> None:
     """Restart the entropy, and the global generators of `random` and NumPy, from `key`."""
     _stream.seed(key)
-    random.seed(_stream.getrandbits(128))
-    np.random.seed(_stream.getrandbits(32))
+    _seed(_global_generator, _stream.getrandbits(128))
+    _seed_numpy(_stream.getrandbits(32))
 
 
 @contextmanager
@@ -32,10 +35,9 @@ def seeded() -> Iterator[None]:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         for owner, name, value in [
-            (np.random.bit_generator, "randbits", _stream.getrandbits),  # default_rng(), RandomState(), seed()
+            *entropy_sources(_stream.getrandbits, _stream.randbytes),
             (random.Random, "seed", seed),
-            (random, "seed", seed.__get__(vars(random)["_inst"])),
-            (random, "_urandom", _stream.randbytes),  # SystemRandom and secrets
+            (random, "seed", seed.__get__(_global_generator)),
         ]:
             stack.enter_context(patched(owner, name, value))
         yield

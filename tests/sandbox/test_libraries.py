@@ -11,11 +11,12 @@ from bayesgrade.notebook.model import Cell
 CACHING = """
 import inspect, os
 class UserWideCacheLocator:
-    _py_file = __file__
     def get_cache_path(self):
         return os.path.expanduser("~/numba")
-    def ensure_cache_path(self):
-        os.makedirs(self.get_cache_path(), exist_ok=True)
+    @classmethod
+    def from_function(cls, function, file):
+        os.makedirs(cls().get_cache_path(), exist_ok=True)
+        return cls()
 class IPythonCacheLocator:
     @classmethod
     def from_function(cls, function, file):
@@ -59,7 +60,8 @@ def test_numba_can_cache_a_cell_and_limits_can_be_read(outcomes):
     files = {"site/numba/__init__.py": "", "site/numba/core/caching.py": CACHING, "site/limits.py": LIMITS}
     cell = "from numba.core.caching import *\nIPythonCacheLocator.from_function(f, inspect.getfile(f))"
     files["site/numba/core/__pycache__/compiled.nbi"] = ""
-    reuse = "UserWideCacheLocator().ensure_cache_path()\nos.listdir(os.path.expanduser('~/numba'))"
+    reuse = "UserWideCacheLocator.from_function(f, inspect.getfile(UserWideCacheLocator))\n"
+    reuse += "os.listdir(os.path.expanduser('~/numba'))"
     found = outcomes(files, "import limits", "def f(): pass", cell, reuse)
     assert found == [repr("def f(): pass\n"), "['compiled.nbi']"]
 

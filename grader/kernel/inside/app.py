@@ -21,6 +21,7 @@ from IPython.core import pylabtools
 from traitlets.config import Config
 from zmq.eventloop.zmqstream import ZMQStream
 
+from ... import compat
 from ...limits import MB
 from ...replay import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from ...replay.patch import after_import
@@ -34,7 +35,7 @@ from .streams import Stream
 KERNELS_OWN = tuple(f"bayesgrade.{name}." for name in ("kernel.inside", "protocol", "replay", "sandbox"))
 
 
-class Publisher(IOPubThread):
+class Publisher(compat.PublisherHooks, IOPubThread):
     """Drops a message so large that the grader would hang up on it, and output that it has no time to read."""
 
     most: int
@@ -43,7 +44,7 @@ class Publisher(IOPubThread):
         if sum(map(len, parts)) <= self.most:
             super().send_multipart(parts, *args, **kwargs)
 
-    def _really_send(self, msg: Any, *args: Any, **kwargs: Any) -> None:
+    def send_now(self, msg: Any) -> None:
         """A status waits for room: the grader would wait for a lost one, on the last statement's time."""
         with contextlib.suppress(zmq.Again):
             self.socket.send_multipart(msg, 0 if msg[0].endswith(b"status") else zmq.NOBLOCK)
@@ -53,13 +54,12 @@ def prepare() -> None:
     """Build the kernel and its shell. This starts no thread and opens no socket, so it can be forked."""
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # so that ipykernel does without its debugger
     importlib.import_module("ipykernel.debugger")
+    compat.require_kernel()
     pylabtools.print_figure = pictures.print_figure
     plt.draw_all = lambda force=False: None  # after each cell, pyplot would draw for a screen what is then drawn again
     sys.breakpointhook = no_debugger
-    after_import(["numba.core.caching"], numba_cache.adapt)
     config = Config()
     config.HistoryManager.enabled = False
-    config.Kernel._execute_sleep = 0.0
     app = IPKernelApp.instance(config=config, log_level=logging.CRITICAL)
     kernel = app.kernel = Kernel.instance(parent=app, session=app.session, log=app.log)
     kernel.imported_tests = ImportedTests(kernel.shell)
@@ -75,6 +75,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     app.load_connection_file(str(folder / CONNECTION))
     app.init_poller()
     app.kernel.shell.begin(job, folder / WORK, folder / TEMP)
+    after_import(["numba"], lambda numba: numba_cache.adapt(job))
     connect(app, job.limits.output_mb * MB)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.path.append("")  # for the student's own modules
@@ -89,8 +90,8 @@ def connect(app: Any, largest_message: int) -> None:
     kernel, context = app.kernel, zmq.Context()
     requests, outputs = context.socket(zmq.ROUTER), context.socket(zmq.XPUB)
     outputs.setsockopt(zmq.XPUB_NODROP, 1)  # `Publisher` chooses what to drop
-    app._bind_socket(requests, app.shell_port)
-    app._bind_socket(outputs, app.iopub_port)
+    for socket, port in [(requests, app.shell_port), (outputs, app.iopub_port)]:
+        socket.bind(f"tcp://{app.ip}:{port}" if app.transport == "tcp" else f"ipc://{app.ip}-{port}")
     app.session.pid = os.getpid()
     publisher = Publisher(outputs, pipe=False, session=app.session)  # `Stream` collects child processes' output
     publisher.most = largest_message

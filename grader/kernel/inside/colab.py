@@ -1,12 +1,13 @@
 """A stand-in for the parts of `google.colab` with which a notebook fetches its data."""
 
-import dis
 import sys
 import traceback
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
+
+from ...compat import is_in_try
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
@@ -31,7 +32,7 @@ class Colab:
         frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
         cells = [frame for frame in frames if frame.f_globals is vars(sys.modules["__main__"])]
         importer = next(frame for frame in frames if not frame.f_code.co_filename.startswith("<frozen importlib"))
-        if importer not in cells or any(map(_is_in_try, cells)):
+        if importer not in cells or any(map(is_in_try, cells)):
             return None
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
@@ -40,8 +41,3 @@ class Colab:
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module).update(self.contents[module.__name__])
-
-
-def _is_in_try(frame: FrameType) -> bool:
-    handlers = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
-    return any(handler.start <= frame.f_lasti < handler.end for handler in handlers)

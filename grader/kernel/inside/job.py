@@ -11,6 +11,7 @@ from pathlib import Path
 from time import thread_time
 from typing import Any, NoReturn
 
+from ...compat import Incompatible
 from ...limits import MB, Limits
 from ...protocol.stops import Reason
 from .system import disk_mb
@@ -64,6 +65,11 @@ class Job:
         start = thread_time()
         self.disk_used = disk_mb(self.folder, 2 * self.limits.disk_mb)
         self.worth_measuring = max(0.001, 10 * (thread_time() - start))  # a shorter statement writes little
+
+    def report_fault(self, fault: Incompatible) -> NoReturn:
+        """End the kernel over a fault of ours, so that the notebook gets no score."""
+        self.report("fault", *fault.args)
+        os._exit(1)
 
     def give_up(self, why: Reason) -> NoReturn:
         self.report("lost", why)

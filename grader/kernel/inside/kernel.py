@@ -14,6 +14,7 @@ from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
 
+from ...compat import Incompatible, KernelHooks
 from ...limits import CALLS_PER_QUESTION
 from ...protocol.actions import Action
 from ...protocol.codec import Failure, decode
@@ -26,7 +27,7 @@ from .shell import Compiler, Shell
 MOST_MESSAGES = 200  # end a batch, so that the grader reads them before the socket's queue overflows
 
 
-class Kernel(IPythonKernel):
+class Kernel(KernelHooks, IPythonKernel):
     shell_class = Shell
     compiler_class = Compiler  # type: ignore[assignment]
     shell: Any
@@ -41,6 +42,8 @@ class Kernel(IPythonKernel):
                 return {"status": "ok", "cells": await self.run_batch(**request)}
             for question in request["questions"]:
                 self.answer(**question)
+        except Incompatible as fault:
+            self.shell.job.report_fault(fault)
         except BaseException:  # no reply would ever come
             self.shell.restore_builtins()
             self.shell.job.give_up(Reason.BROKEN)
@@ -80,10 +83,9 @@ class Kernel(IPythonKernel):
         if action:
             await self.imported_tests.act(action, data)
         else:
-            self._forward_input(allow_stdin=False)
-            self.shell.prepare(source, label, whole, overtime)
-            await self.shell.run_source(source)
-            self._restore_input()
+            with self.without_keyboard():
+                self.shell.prepare(source, label, whole, overtime)
+                await self.shell.run_source(source)
 
     def before_figures(self) -> None:
         """Showing a cell's figures is a step too: it can take for ever."""
@@ -120,6 +122,3 @@ class Kernel(IPythonKernel):
         self.shell.restore_builtins()
         job.check_memory()
         job.report("answers", ask, results)
-
-    def _publish_execute_input(self, code: Any, parent: Any, execution_count: Any) -> None:
-        """The grader knows what it sent."""

@@ -1,16 +1,26 @@
 """Makes Numba's `cache=True` work as it does in Jupyter."""
 
+import os
 import shutil
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+from ...compat import Incompatible, using
+from .job import Job
 
-def adapt(caching: ModuleType) -> None:
-    """`caching` is numba.core.caching. Its locators' names began with an underscore in older versions."""
-    classes = {name.lstrip("_"): value for name, value in vars(caching).items()}
-    _know_cells(classes["IPythonCacheLocator"])
-    _reuse_installed_cache(classes["UserWideCacheLocator"])
+
+def adapt(job: Job) -> None:
+    """Runs inside the notebook's `import numba`, where an error would count as the student's."""
+    try:
+        with using("numba"):
+            from numba.core import caching
+
+            # The names of these classes began with an underscore in older versions.
+            classes = {name.lstrip("_"): value for name, value in vars(caching).items()}
+            _know_cells(classes["IPythonCacheLocator"])
+            _reuse_installed_cache(classes["UserWideCacheLocator"])
+    except Incompatible as fault:
+        job.report_fault(fault)
 
 
 def _know_cells(locator: Any) -> None:
@@ -21,12 +31,12 @@ def _know_cells(locator: Any) -> None:
 
 def _reuse_installed_cache(locator: Any) -> None:
     """Numba ignores a library's cache where it cannot write, and compiling afresh can outlast a cell's time."""
-    make = locator.ensure_cache_path
+    locate, folder_of = locator.from_function, locator.get_cache_path
 
-    def ensure_cache_path(self: Any) -> None:
-        is_new = not Path(self.get_cache_path()).exists()
-        make(self)
-        for file in Path(self._py_file).parent.glob("__pycache__/*.nb[ic]") if is_new else []:
-            shutil.copyfile(file, Path(self.get_cache_path(), file.name))
+    def from_function(function: Any, file: str) -> Any:
+        if (found := locate(function, file)) and not os.listdir(folder := folder_of(found)):
+            for cached in Path(file).parent.glob("__pycache__/*.nb[ic]"):
+                shutil.copyfile(cached, Path(folder, cached.name))
+        return found
 
-    locator.ensure_cache_path = ensure_cache_path
+    locator.from_function = from_function

@@ -19,6 +19,7 @@ import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ... import compat
 from ...errors import GraderError
 from ...limits import MB
 from . import system
@@ -112,6 +113,8 @@ def main() -> None:
         settings = json.loads(sys.stdin.readline())
         system.adopt_orphans()
         warm_up(settings["preload"], settings["notebooks"])
+        if settings["mode"] != "none":
+            compat.require(compat.SHIMS)
         sandbox = Sandbox(settings["mode"], [Path(path) for path in settings["hidden"]])
         hide_package()
         gc.freeze()

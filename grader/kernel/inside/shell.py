@@ -16,6 +16,7 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.compilerop import CachingCompiler
 
+from ...compat import ShellHooks
 from ...limits import OVERTIME_DIVISORS
 from ...notebook import analysis
 from ...protocol.stops import Reason
@@ -44,7 +45,7 @@ class Compiler(CachingCompiler):
         return f"<{self.label}>"
 
 
-class Shell(ZMQInteractiveShell):
+class Shell(ShellHooks, ZMQInteractiveShell):
     job: Job
     compile: Compiler
     whole = False  # stop the cell at its first error, as Jupyter does
@@ -127,7 +128,7 @@ class Shell(ZMQInteractiveShell):
         step = f"{cell_name[1:-1]}, line {node.lineno}#{node.col_offset}"
         text = self.lines[node.lineno - 1].strip()[:100] if node.lineno <= len(self.lines) else ""
         if step in self.job.skip:
-            self._showtraceback(RuntimeError, "", [f"Line {node.lineno} was left out: it {self.job.skip[step]}."])
+            self.show_error(RuntimeError, "", [f"Line {node.lineno} was left out: it {self.job.skip[step]}."])
             return True
         if not self.whole and self.answers.is_leftover(node):
             return False
@@ -193,10 +194,7 @@ class Shell(ZMQInteractiveShell):
             self.job.give_up(Reason.MEMORY)
         self.error = error
         failure = describe(error, self.user_ns)
-        self._showtraceback(type(error), failure.message.partition(": ")[2], [*failure.frames, failure.message])
-
-    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        return {}
+        self.show_error(type(error), failure.message.partition(": ")[2], [*failure.frames, failure.message])
 
     def report_error(self, error: BaseException) -> None:
         """Tell the grader if the sandbox caused this error."""

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ...compat import SAVED_OPENS
 from ...replay.patch import after_import
 from .colab import Colab
 
@@ -41,7 +42,6 @@ READERS = {
     "skimage.io": "imread",
 }
 FILE_KEYWORDS = ("fname", "file", "filename", "source", "database")
-SAVED_OPENS = {"IPython.core.interactiveshell": "io_open", "bz2": "_builtin_open", "tarfile": "bltn_open"}
 
 
 def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) -> None:

@@ -5,13 +5,13 @@ import gc
 import importlib
 
 import matplotlib.pyplot as plt
-from matplotlib import font_manager, mathtext
 
+from ... import compat
 from ...errors import GraderError
 from . import app, pictures
 
 LARGE_CLASS = 20  # in which some student will use these, whatever the exercise:
-COMMON = ["pandas.plotting._matplotlib", "scipy.stats"]
+COMMON = [compat.PANDAS_PLOTTING, "scipy.stats"]
 
 
 def warm_up(modules: list[str], notebooks: int) -> None:
@@ -40,6 +40,5 @@ def draw() -> None:
     plt.draw_if_interactive.called = False  # type: ignore[attr-defined]  # or %run would draw an empty figure
     # Kernels would share the read position of any font file left open.
     del figure, axes
-    mathtext.MathTextParser._parse_cached.cache_clear()  # type: ignore[attr-defined]
-    font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
+    compat.close_font_files()
     gc.collect()

@@ -67,7 +67,7 @@ class NbgraderTests:
         def catch(*args: Any, **kwargs: Any) -> None:
             caught.append(sys.exc_info()[1] or RuntimeError("a part of the test did not run"))
 
-        own, names = vars(self.shell), ("showtraceback", "showsyntaxerror", "_showtraceback")
+        own, names = vars(self.shell), self.shell.ERROR_METHODS
         own.update(dict.fromkeys(names, catch))
         try:
             yield caught

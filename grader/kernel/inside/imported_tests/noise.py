@@ -7,8 +7,10 @@ import warnings
 from collections.abc import Collection
 from types import FrameType
 
+from ....compat import WARNING_MODULES
+
 TESTS = ("<test", "<doctest")  # how the file names of tests begin
-REPORTERS = ("warnings", "_py_warnings", "logging", "tqdm")
+REPORTERS = (*WARNING_MODULES, "logging", "tqdm")
 
 
 class Noise:
