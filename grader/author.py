@@ -3,8 +3,10 @@
 from .authoring.recorder import Cases, Recorded, Rng, mistake, question
 from .checks.boxes import Boxes
 from .checks.chance import DrawnFrom, Share
+from .checks.curves import Curves
+from .checks.histogram import Histogram
 from .checks.line import Line
-from .checks.plots import Curves, Histogram, Points
+from .checks.points import Points
 from .checks.rules import Satisfies
 from .checks.values import Close, Equal, Raises, SameSet
 

@@ -3,8 +3,10 @@
 from .base import Check, Fault
 from .boxes import Boxes
 from .chance import DrawnFrom, Share
+from .curves import Curves
+from .histogram import Histogram
 from .line import Line
-from .plots import Curves, Histogram, Points
+from .points import Points
 from .rules import Satisfies
 from .values import Close, Equal, Raises, SameSet
 

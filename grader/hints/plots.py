@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..checks.boxes import Boxes
+from ..checks.curves import Curves
 from ..checks.drawing import all_series, changed, plain_series
-from ..checks.plots import Curves, Histogram, Points
+from ..checks.histogram import Histogram
+from ..checks.points import Points
 from ..checks.series import Plot, Series
 from .attempt import Attempt, Hint
 

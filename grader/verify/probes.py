@@ -12,8 +12,9 @@ import numpy as np
 
 from ..authoring.arguments import pack
 from ..checks import Check
+from ..checks.curves import Curves
 from ..checks.data import as_array, show
-from ..checks.plots import Curves, Points
+from ..checks.points import Points
 from ..checks.series import Series
 from ..checks.values import Close
 from ..exercise.key import QuestionKey

@@ -67,7 +67,3 @@ def is_instant(node: ast.stmt) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return not any(isinstance(part, ast.Call) for part in ast.walk(node))
     return isinstance(node, analysis.DEFINITIONS + analysis.IMPORTS)
-
-
-def bound_names(node: ast.stmt) -> set[str]:
-    return analysis.binds(node, imported=False) if isinstance(node, (*analysis.DEFINITIONS, ast.Assign)) else set()
