@@ -11,7 +11,7 @@ import numpy as np
 
 from ..checks import Check
 from ..protocol.codec import Ref
-from ..protocol.plan import Action, Plan, Step
+from ..protocol.plan import Plan, Step, StepKind
 from .arguments import pack
 from .call_text import Story, argument
 
@@ -109,7 +109,7 @@ class Recorded:
     def __call__(self, /, *args: Any, **kwargs: Any) -> "Recorded":
         return self._add("call", "", *args, **kwargs)
 
-    def _add(self, do: Action, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
+    def _add(self, do: StepKind, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
         return vars(self)["_tape"].add(do, name, vars(self)["_step"], args, kwargs)
 
     def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -130,7 +130,7 @@ class Tape:
         self.plan: list[Step] = []
         self.story = Story(self.plan, [])
 
-    def add(self, do: Action, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
+    def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
         listed, named = self.refs(list(args)), self.refs(kwargs)

@@ -16,7 +16,7 @@ from .folder import ExerciseFolder
 
 
 @dataclass
-class Section:
+class CodeSection:
     """The code cells between one Markdown cell or `%check` and the next."""
 
     text: str = ""
@@ -48,7 +48,7 @@ def find_tasks(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> li
         readers = [question for question in questions if name in roots(question.plan)]
         runs = _runs(sections, name, names)
         if not runs and name in own:  # the starter asks for it after the lesson
-            runs = [[Section(end=len(exercise.lesson), sets={name: len(exercise.lesson) + number})]]
+            runs = [[CodeSection(end=len(exercise.lesson), sets={name: len(exercise.lesson) + number})]]
         chosen = {it.name: _judged(it, readers, runs, sections, name, names) for it in readers} if runs else {}
         for end, run in {run[-1].end: run for run in chosen.values()}.items():
             asking = tuple(question for question, its in chosen.items() if its[-1].end == end)
@@ -59,16 +59,16 @@ def find_tasks(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> li
     return sorted(found, key=lambda pair: pair[0].place)
 
 
-def _sections(exercise: ExerciseFolder) -> Iterator[Section]:
-    section = Section()
+def _sections(exercise: ExerciseFolder) -> Iterator[CodeSection]:
+    section = CodeSection()
     for index, cell in enumerate(exercise.lesson):
         words = lesson.directive(cell)
         if cell.kind == "markdown":
             yield section
-            section = Section("".join(lesson.prose([cell])[-1:]))
+            section = CodeSection("".join(lesson.prose([cell])[-1:]))
         elif words[:1] == ["%check"]:
             yield replace(section, checked=words[1:])
-            section = Section(section.text)
+            section = CodeSection(section.text)
         elif words:
             section.sets |= dict.fromkeys(words[1:], index)
         elif cell.kind == "code":
@@ -86,9 +86,9 @@ def _sections(exercise: ExerciseFolder) -> Iterator[Section]:
     yield section
 
 
-def _runs(sections: list[Section], name: str, graded: Collection[str]) -> list[list[Section]]:
+def _runs(sections: list[CodeSection], name: str, graded: Collection[str]) -> list[list[CodeSection]]:
     """The sections that set a name, grouped so that each group builds one value, as "make it" and "fit it" do."""
-    runs: list[list[Section]] = []
+    runs: list[list[CodeSection]] = []
     for section in sections:
         is_for_another = section.is_for_another(name, graded)
         if name in section.sets and (not runs or name in section.fresh or is_for_another):
@@ -101,11 +101,11 @@ def _runs(sections: list[Section], name: str, graded: Collection[str]) -> list[l
 def _judged(
     question: QuestionKey,
     readers: list[QuestionKey],
-    runs: list[list[Section]],
-    sections: list[Section],
+    runs: list[list[CodeSection]],
+    sections: list[CodeSection],
     name: str,
     graded: Collection[str],
-) -> list[Section]:
+) -> list[CodeSection]:
     """The sections that build the value which this question judges.
 
     That is the value above the question's `%check`. Without one, questions pair off in order with the tasks that ask
@@ -120,7 +120,7 @@ def _judged(
     if len(asking) == len(readers):
         return asking[readers.index(question)]
 
-    def plainness(run: list[Section]) -> tuple[int, bool]:
+    def plainness(run: list[CodeSection]) -> tuple[int, bool]:
         return max(it.asks_for(name) for it in run), not any(it.is_for_another(name, graded) for it in run)
 
     return max(reversed(asking), key=plainness)

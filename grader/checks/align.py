@@ -13,7 +13,7 @@ from .rows import Allowed, pair_equal, pair_rows
 
 
 @dataclass(frozen=True)
-class Rules:
+class AlignOptions:
     ordered: bool | None
     sparse: bool
     allowed: Allowed
@@ -32,23 +32,23 @@ class Aligned:
     in_order: bool = True  # also true if the order does not count
 
 
-def align(got: Any, want: Any, rules: Rules, where: str = "") -> Aligned | Fault | None:
+def align(got: Any, want: Any, options: AlignOptions, where: str = "") -> Aligned | Fault | None:
     """The matched entries, or a fault if the labels differ. None means that entries are compared by position."""
-    if isinstance(got, dict) and isinstance(want, dict) and got.keys() == want.keys() and not rules.ordered:
+    if isinstance(got, dict) and isinstance(want, dict) and got.keys() == want.keys() and not options.ordered:
         places = {key: place for place, key in enumerate(got)}
         given, wanted = same_times([got[key] for key in want], list(want.values()))
         return Aligned(list(want), None, [given], [wanted], [places[key] for key in want])
     if isinstance(got, Table | dict) and isinstance(want, Table | dict):
-        return _tables(got, want, rules, where)
+        return _tables(got, want, options, where)
     if as_sequence(got) is None or as_sequence(want) is None:
         return None
-    return _sequences(got, want, rules, where)
+    return _sequences(got, want, options, where)
 
 
-def _sequences(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault | None:
+def _sequences(got: Any, want: Any, options: AlignOptions, where: str) -> Aligned | Fault | None:
     """Aligns two lists or arrays, or one of those with a table."""
     table = next((read(it, it) for it in (got, want) if isinstance(it, Table)), None)
-    if table is None and rules.ordered is not False:
+    if table is None and options.ordered is not False:
         return None
     given, wanted = list(as_sequence(got)), list(as_sequence(want))
     keys = table.keys if table else []
@@ -56,16 +56,16 @@ def _sequences(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault
     for key in keys if isinstance(want, Table) else []:
         if key.name is not None and any(isinstance(it, str) for it in key.values):
             return Fault("keys", f"Your answer{where} has no labels, but should be labelled by {show(key.name, 80)}.")
-    if len(given) != len(wanted) or rules.agree(given, wanted):
+    if len(given) != len(wanted) or options.agree(given, wanted):
         return None
     rows = list(range(len(wanted)))
-    if len(keys) == 1 and keys[0].is_whole and sorted(keys[0].values) == rows and not rules.ordered:
+    if len(keys) == 1 and keys[0].is_whole and sorted(keys[0].values) == rows and not options.ordered:
         mine, theirs = (keys[0].values, rows) if isinstance(got, Table) else (rows, keys[0].values)
         places = list(pair_equal(mine, theirs).values())
         return Aligned(theirs, None, [[given[place] for place in places]], [wanted], places)
-    if rules.ordered is False:
+    if options.ordered is False:
         given, wanted = same_times(given, wanted)
-        found = pair_rows([((), it) for it in given], [((), it) for it in wanted], rules.allowed)
+        found = pair_rows([((), it) for it in given], [((), it) for it in wanted], options.allowed)
         spare, lacking = _unpaired(found, len(rows), len(rows))
         found |= dict(zip(lacking, spare, strict=True))
         places = [found[row] for row in rows]
@@ -73,7 +73,7 @@ def _sequences(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault
     return None
 
 
-def _tables(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault:
+def _tables(got: Any, want: Any, options: AlignOptions, where: str) -> Aligned | Fault:
     mine, theirs = read(got, want), read(want, got)
     if mine.is_series and theirs.is_series and len(mine.keys) != len(theirs.keys):
         mine, theirs = read(got, want, split=False), read(want, got, split=False)
@@ -86,9 +86,9 @@ def _tables(got: Any, want: Any, rules: Rules, where: str) -> Aligned | Fault:
         return _wrong_columns(extra, missing, where)
     elif theirs.is_series and theirs.numbers and len(pairs) == 1:
         numbers = mine.numbers or Column(None, list(range(mine.size)), is_key=True)
-        if _by_number((numbers, theirs.numbers), pairs[0], rules):
+        if _by_number((numbers, theirs.numbers), pairs[0], options):
             pairs.insert(0, (numbers, theirs.numbers))
-    return _rows(mine, theirs, pairs, rules, where)
+    return _rows(mine, theirs, pairs, options, where)
 
 
 def _wrong_columns(extra: list[Column], missing: list[Column], where: str) -> Fault:
@@ -100,21 +100,21 @@ def _wrong_columns(extra: list[Column], missing: list[Column], where: str) -> Fa
     return Fault("keys", f"Your answer{where} {', and '.join(faults)}.")
 
 
-def _by_number(numbers: Pair, values: Pair, rules: Rules) -> bool:
+def _by_number(numbers: Pair, values: Pair, options: AlignOptions) -> bool:
     """Whether a Series' row numbers identify its rows, and are not just left over from filtering or a reset."""
     (mine, theirs), (given, wanted) = numbers, values
     resets = mine.is_reset + theirs.is_reset
     same_column = wanted.name is not None and given.name == wanted.name  # both were taken from a DataFrame
-    if len(mine.values) != len(theirs.values) or (rules.ordered is False and (same_column or resets)):
+    if len(mine.values) != len(theirs.values) or (options.ordered is False and (same_column or resets)):
         return False
     if sorted(mine.values) != sorted(theirs.values):
-        return not same_column and not (resets and rules.agree(given.values, wanted.values))
+        return not same_column and not (resets and options.agree(given.values, wanted.values))
     # The same numbers in another order: one side may have been sorted and reset.
     was_sorted = (same_column or is_sorted(wanted.values)) and mine.values != theirs.values[::-1]
-    return not (resets == 1 and (was_sorted or rules.ordered) and rules.agree(given.values, wanted.values))
+    return not (resets == 1 and (was_sorted or options.ordered) and options.agree(given.values, wanted.values))
 
 
-def _rows(got: Columns, want: Columns, pairs: list[Pair], rules: Rules, where: str) -> Aligned | Fault:
+def _rows(got: Columns, want: Columns, pairs: list[Pair], options: AlignOptions, where: str) -> Aligned | Fault:
     keys = [pair for pair in pairs if pair[0].is_key or pair[1].is_key]
     data = [pair for pair in pairs if pair not in keys]
     if not keys and not want.is_series:
@@ -123,9 +123,9 @@ def _rows(got: Columns, want: Columns, pairs: list[Pair], rules: Rules, where: s
     mine, theirs = _labels(keys, got.size, want.size)
     values = [same_times(a.values, b.values, text=bool(want.keys) and want.is_series) for a, b in data]
     given, wanted = [list(it[0]) for it in values], [list(it[1]) for it in values]
-    if rules.sparse and keys and want.is_series:
+    if options.sparse and keys and want.is_series:
         _add_zeros(mine, theirs, given[0], wanted[0])
-    found = _paired(mine, theirs, given, wanted, rules)
+    found = _paired(mine, theirs, given, wanted, options)
     if len(found) < len(theirs):  # the remaining rows are wrong: pair them by label, so the message can say how
         spare, lacking = _unpaired(found, len(mine), len(theirs))
         more = pair_equal([mine[it] for it in spare], [theirs[it] for it in lacking])
@@ -137,7 +137,7 @@ def _rows(got: Columns, want: Columns, pairs: list[Pair], rules: Rules, where: s
         noun = "row" if not want.is_series else "key" if keys else "value"
         return _wrong_rows([mine[it] for it in spare[:1]], [theirs[it] for it in lacking[:1]], theirs, noun, where)
     places = [found[row] for row in range(len(theirs))]
-    in_order = not rules.ordered or is_in_order(mine == theirs, given, wanted, rules.agree)
+    in_order = not options.ordered or is_in_order(mine == theirs, given, wanted, options.agree)
     rows = theirs if keys else [got.numbers.values[it] if got.numbers else it for it in places]
     headings = None if want.is_series else [column.name for _, column in data]
     return Aligned(rows, headings, [[column[it] for it in places] for column in given], wanted, places, in_order)
@@ -160,13 +160,15 @@ def _add_zeros(mine: list[Any], theirs: list[Any], given: list[Any], wanted: lis
         values += [0.0] * len(more)
 
 
-def _paired(mine: list[Any], theirs: list[Any], given: list[Any], wanted: list[Any], rules: Rules) -> dict[int, int]:
+def _paired(
+    mine: list[Any], theirs: list[Any], given: list[Any], wanted: list[Any], options: AlignOptions
+) -> dict[int, int]:
     if not wanted or (len(set(mine)) == len(mine) and len(set(theirs)) == len(theirs)):
         return pair_equal(mine, theirs)
-    if mine == theirs and all(map(rules.agree, given, wanted)):
+    if mine == theirs and all(map(options.agree, given, wanted)):
         return {row: row for row in range(len(theirs))}
     rows = (list(zip(keys, zip(*it, strict=True), strict=True)) for keys, it in ((mine, given), (theirs, wanted)))
-    return pair_rows(next(rows), next(rows), rules.allowed)
+    return pair_rows(next(rows), next(rows), options.allowed)
 
 
 def _unpaired(found: dict[int, int], given_size: int, wanted_size: int) -> tuple[list[int], list[int]]:

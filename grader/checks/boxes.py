@@ -15,7 +15,7 @@ from .drawing import Shape, flats, shapes
 from .groups import pairings
 from .memo import remembered
 from .names import pair
-from .places import Axis, Places, alignments, counts_up, read_places
+from .places import Places, PlotAxis, alignments, counts_up, read_places
 from .series import MISNAMED, NOTHING, Plot
 
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]
@@ -62,7 +62,7 @@ class Strokes:
 
 
 @dataclass
-class Row:
+class BoxRow:
     """The boxes in one panel, from left to right."""
 
     values: np.ndarray  # five for each, if `boxplot` or `bxp` drew them
@@ -164,7 +164,7 @@ def _missed(view: list[Strokes], wanted: np.ndarray, expected: Any) -> np.ndarra
 def _fits_by_groups(got: Any, expected: Any) -> Iterator[bool]:
     """For each way to pair boxes that are grouped by two things or more, whether they are all right."""
 
-    def labels(rows: list[Row]) -> list[tuple[str, ...]]:
+    def labels(rows: list[BoxRow]) -> list[tuple[str, ...]]:
         named = (zip(row.places.names or [""] * len(row.groups), row.groups, strict=True) for row in rows)
         return [(*names, row.title) for row, boxes in zip(rows, named, strict=True) for names in boxes]
 
@@ -189,7 +189,7 @@ def _misplaced(view: list[Strokes], wanted: np.ndarray) -> list[bool]:
     return [mine != own and mine in boxes for mine, own in zip(drawn, boxes, strict=True)]
 
 
-def _has_telling_labels(mine: Row, want: Row) -> bool:
+def _has_telling_labels(mine: BoxRow, want: BoxRow) -> bool:
     """Whether the labels say which box is which. The default numbers that `boxplot` puts under boxes do not."""
     a, b = mine.places, want.places
     if len(a.x) < 2 or not (a.names and b.names):
@@ -201,7 +201,7 @@ def _has_telling_labels(mine: Row, want: Row) -> bool:
     return not counts_up(a.numbers) and not counts_up(b.numbers)
 
 
-def _named_views(mine: Row, want: Row) -> Iterator[list[Strokes]]:
+def _named_views(mine: BoxRow, want: BoxRow) -> Iterator[list[Strokes]]:
     groups = pair(tuple(mine.groups), tuple(want.groups))
     for at, wanted_at in alignments(mine.places, want.places):
         free, view = list(range(len(at))), []
@@ -260,7 +260,7 @@ def _centres(panel: Strokes) -> np.ndarray:
 
 
 @remembered(64)
-def _rows(drawing: Any) -> list[Row]:
+def _rows(drawing: Any) -> list[BoxRow]:
     """A row for each panel, or one in all if each panel has a single box."""
     panels = [panel for lying in (False, True) for panel in _panels(drawing, lying)]
     rows = [row for panel in panels if (row := _row(panel))]
@@ -270,12 +270,12 @@ def _rows(drawing: Any) -> list[Row]:
     x = np.arange(len(single), dtype=float)
     choices = [["".join(row.places.names) for row in single], [row.title for row in single]]
     names = next((names for names in choices if len(set(names) - {""}) == len(x)), [])
-    places = read_places(x, Axis(x[: len(names)], tuple(names)), True, [])
+    places = read_places(x, PlotAxis(x[: len(names)], tuple(names)), True, [])
     values = np.concatenate([row.values for row in single])
-    return [Row(values, places, [""] * len(x), [row.strokes[0] for row in single])]
+    return [BoxRow(values, places, [""] * len(x), [row.strokes[0] for row in single])]
 
 
-def _row(panel: list[Shape]) -> Row | None:
+def _row(panel: list[Shape]) -> BoxRow | None:
     boxes, strokes, axis = sorted(_boxes(panel)), _strokes(panel), panel[0].axis
     x = np.array([place for place, _, _ in boxes]) if boxes or not (axis and axis.names) else _centres(strokes)
     if not len(x):
@@ -283,7 +283,7 @@ def _row(panel: list[Shape]) -> Row | None:
     groups = [group for _, _, group in boxes] or [""] * len(x)
     apart = [strokes.at(place, np.diff(x).min(initial=1) / 2) for place in x]
     places = read_places(x, axis, True, groups)
-    return Row(np.array([values for _, values, _ in boxes]), places, groups, apart, panel[0].panel.title)
+    return BoxRow(np.array([values for _, values, _ in boxes]), places, groups, apart, panel[0].panel.title)
 
 
 @remembered(64)
@@ -295,7 +295,7 @@ def _parts(drawing: Any) -> list[Any]:
     return [part for part in parts if _first_row(part)] if rows > 1 else [drawing]
 
 
-def _first_row(drawing: Any) -> Row | None:
+def _first_row(drawing: Any) -> BoxRow | None:
     return next((row for row in _rows(drawing) if len(row.values)), None)
 
 

@@ -86,5 +86,3 @@ def _factor(drawn: np.ndarray, exact: np.ndarray, allowed: np.ndarray) -> float:
     if not exact.any():
         return float(not drawn.any())
     return float(np.dot(drawn / allowed, exact / allowed) / np.dot(exact / allowed, exact / allowed))
-
-

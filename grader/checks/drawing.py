@@ -10,7 +10,7 @@ import numpy as np
 
 from ..text import count
 from .memo import remembered
-from .places import Axis, Places, read_axis, read_places
+from .places import Places, PlotAxis, read_axis, read_places
 
 DIRECT = ("line", "markers", "bars")
 MOST_SHAPES = 3000
@@ -21,8 +21,8 @@ MOST_GROUPS = 100
 @dataclass(frozen=True)
 class Panel:
     number: int
-    x: Axis | None = None  # None in a released key that holds no details of axes
-    y: Axis | None = None
+    x: PlotAxis | None = None  # None in a released key that holds no details of axes
+    y: PlotAxis | None = None
     title: str = ""
     summarised: bool = False  # its boxes were worked out from data, and not given as five numbers
 
@@ -44,7 +44,7 @@ class Shape:
         return bool((steps > 0).any() and (steps < 0).any())
 
     @property
-    def axis(self) -> Axis | None:
+    def axis(self) -> PlotAxis | None:
         return self.panel.y if self.lying else self.panel.x
 
     @cached_property

@@ -16,7 +16,7 @@ Sort = Literal["number", "date", "word", "other"]  # "other" is for ranges, symb
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class PlotAxis:
     at: np.ndarray  # the named ticks, in order
     names: tuple[str, ...]
     dates: bool = False
@@ -41,7 +41,7 @@ class Places:
     """What the x values of a series mean. Each array and list has an entry for each point."""
 
     x: np.ndarray  # as drawn
-    axis: Axis | None
+    axis: PlotAxis | None
     sort: Sort
     numbers: np.ndarray | None  # what x means, if it is a number or a date
     names: list[str]  # empty if the points have none
@@ -73,7 +73,7 @@ class Places:
         return tuple(dict.fromkeys([*self.names, *(self.axis.names if self.axis else ())]))
 
 
-def read_axis(notes: Any) -> Axis:
+def read_axis(notes: Any) -> PlotAxis:
     """The axis that a kernel described, without any part that is malformed."""
     notes, ticks = notes if isinstance(notes, dict) else {}, {}
     for tick in notes["ticks"] if isinstance(notes.get("ticks"), list) else []:
@@ -84,10 +84,10 @@ def read_axis(notes: Any) -> Axis:
     if not (isinstance(days, np.ndarray) and days.dtype == float and days.shape[1:] == (2,) and len(days)):
         days = None
     at = sorted(ticks)
-    return Axis(np.array(at), tuple(ticks[place] for place in at), notes.get("dates") is True, days)
+    return PlotAxis(np.array(at), tuple(ticks[place] for place in at), notes.get("dates") is True, days)
 
 
-def read_places(x: np.ndarray, axis: Axis | None, may_spread: bool, legend: list[str]) -> Places:
+def read_places(x: np.ndarray, axis: PlotAxis | None, may_spread: bool, legend: list[str]) -> Places:
     """Reads x values by their tick labels, or by `legend`, a name for each point, if the ticks tell none apart."""
     if axis and axis.dates:
         return _places(x, axis, "date", x if axis.days is None else np.interp(x.round(), *axis.days.T), [], x)
@@ -108,7 +108,7 @@ def read_places(x: np.ndarray, axis: Axis | None, may_spread: bool, legend: list
     return Places(x, axis, "number", x, [], x)
 
 
-def _places(x: np.ndarray, axis: Axis, sort: Sort, numbers: Any, names: list[str], slots: np.ndarray) -> Places:
+def _places(x: np.ndarray, axis: PlotAxis, sort: Sort, numbers: Any, names: list[str], slots: np.ndarray) -> Places:
     if sort == "date":
         sort, numbers = _periods(numbers)
     return Places(x, axis, sort, numbers, names, slots)

@@ -156,5 +156,3 @@ def _beyond(mine: np.ndarray, want: np.ndarray) -> np.ndarray:
     if len(y) > 1:
         outside[[0, -1]] &= y[[0, -1]] != y[[1, -2]]
     return outside
-
-

@@ -11,12 +11,12 @@ from .data import HUGE, as_number, as_sequence, is_missing
 from .labels import label
 
 Allowed = Callable[[np.ndarray], np.ndarray]  # how far from each of a column's numbers another may lie
-Row = tuple[Any, Any]  # a label, which must be equal, and the values
+LabelledRow = tuple[Any, Any]  # a label, which must be equal, and the values
 NEAREST = 32  # rows tried as partners for one that sorting did not pair
 APART = 2.0  # numbers that are more tolerances apart than this cannot agree
 
 
-def pair_rows(given: list[Row], wanted: list[Row], allowed: Allowed) -> dict[int, int]:
+def pair_rows(given: list[LabelledRow], wanted: list[LabelledRow], allowed: Allowed) -> dict[int, int]:
     """Maps the position of each wanted row that has a match to that of its own matching given row."""
     if not given or not wanted:
         return {}
@@ -55,7 +55,7 @@ def pair_equal(given: list[Any], wanted: list[Any]) -> dict[int, int]:
     return {row: places[it].pop() for row, it in enumerate(wanted) if places.get(it)}
 
 
-def _tabulated(rows: list[Row], exact_integers: bool) -> tuple[np.ndarray, np.ndarray]:
+def _tabulated(rows: list[LabelledRow], exact_integers: bool) -> tuple[np.ndarray, np.ndarray]:
     """For each row, a code for its parts that must be exactly equal, and its numbers, padded with zeros."""
 
     def form(value: Any, numbers: list[float]) -> Any:

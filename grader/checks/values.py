@@ -11,7 +11,7 @@ import numpy as np
 from ..protocol.codec import Failure, Opaque, Printed, Table
 from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
-from .align import Aligned, Rules, align
+from .align import Aligned, AlignOptions, align
 from .base import Check, Fault, failed, trace
 from .data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
 from .labels import label, names_period, respelt, same_times
@@ -73,7 +73,7 @@ class Close(Check):
             return len(given) == len(wanted) and not self._inner._column(given, wanted, str)
 
         with np.errstate(all="ignore"):
-            return align(got, want, Rules(self.ordered, self.sparse, self._allowed, agree), where)
+            return align(got, want, AlignOptions(self.ordered, self.sparse, self._allowed, agree), where)
 
     def _compare(self, got: Any, want: Any, path: str, slack: float) -> Fault | None:
         where = f" at {path}" if path else ""

@@ -15,11 +15,11 @@ from ..sandbox import Mode, Sandbox, libc
 from ..sandbox.confinement import in_child
 from .probes import GUARDS, Targets
 
-Verdict = Literal["holds", "open", "untried"]  # untried: the probe fails here even when unconfined
+ProbeResult = Literal["holds", "open", "untried"]  # untried: the probe fails here even when unconfined
 PR_SET_PTRACER, ANYONE = 0x59616D61, -1
 
 
-def survey(mode: Mode) -> dict[str, dict[str, Verdict]]:
+def survey(mode: Mode) -> dict[str, dict[str, ProbeResult]]:
     """The verdict on each probe of each guard. It forks, so the caller must have no threads."""
     with _targets() as targets:
         sys.path.append(str(targets.python.parent))
@@ -28,7 +28,7 @@ def survey(mode: Mode) -> dict[str, dict[str, Verdict]]:
         finally:
             sys.path.pop()
 
-        def verdict(probe: Callable[[Targets], object]) -> Verdict:
+        def verdict(probe: Callable[[Targets], object]) -> ProbeResult:
             if _gets_through(confined, probe, targets):
                 return "open"
             return "holds" if _gets_through(free, probe, targets) else "untried"

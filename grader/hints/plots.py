@@ -14,7 +14,7 @@ from ..checks.points import Points
 from ..checks.series import Plot, Series
 from .attempt import Attempt, Hint
 
-Case = tuple[Series, list[np.ndarray], np.ndarray]  # a check, the series drawn, and an expected one that is not
+PlotCase = tuple[Series, list[np.ndarray], np.ndarray]  # a check, the series drawn, and an expected one that is not
 
 
 def diagnose(attempt: Attempt) -> Hint | None:
@@ -80,7 +80,7 @@ def _left_out(attempt: Attempt) -> Hint | None:
 
 
 def _series(attempt: Attempt) -> Hint | None:
-    cases: list[Case] = []
+    cases: list[PlotCase] = []
     for check in attempt.failing:
         if isinstance(check, Series):
             got, want = attempt.got(check), attempt.want(check)
@@ -107,7 +107,7 @@ def _series(attempt: Attempt) -> Hint | None:
     return _scaled(cases)
 
 
-def _scaled(cases: list[Case]) -> Hint | None:
+def _scaled(cases: list[PlotCase]) -> Hint | None:
     factors = []
     for check, drawn, want in cases:
         tried = ((mine, check.factor(mine, want)) for mine in drawn)

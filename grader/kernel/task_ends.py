@@ -20,7 +20,7 @@ _SELF_CHECK = re.compile(r"^(?:bayesgrade\.check\(|%check\b)(.*)", re.M)
 
 
 @dataclass
-class Statement:
+class CellStatement:
     """A top-level statement, and what it does to the graded names."""
 
     cell: int
@@ -45,7 +45,7 @@ class _Reading:
         self.given = [index for index, text in self.texts.items() if text in self.prose]  # the lesson's own
         self.statements = list(self._statements({task.name for task in tasks}))
 
-    def _statements(self, names: set[str]) -> Iterator[Statement]:
+    def _statements(self, names: set[str]) -> Iterator[CellStatement]:
         """Those of the cells that name an answer, or a function that sets one with `global`."""
         characters_left, setters = 5 * MAX_PARSED, dict[str, set[str]]()
         for index, cell in enumerate(self.cells):
@@ -62,10 +62,10 @@ class _Reading:
                     sets, fresh = (bound | analysis.may_change(node)) & names, bound & names - read
                 elif "global" in cell.source:
                     setters[node.name] = {name for it in ast.walk(node) if type(it) is ast.Global for name in it.names}
-                yield Statement(index, node, sets, fresh)
+                yield CellStatement(index, node, sets, fresh)
 
     def ends(self) -> dict[int, Position]:
-        starts: dict[int, Statement] = {}
+        starts: dict[int, CellStatement] = {}
         for number, task in enumerate(self.tasks):
             if start := self._start(task, {self.tasks[other]: it for other, it in starts.items()}):
                 starts[number] = start
@@ -78,16 +78,16 @@ class _Reading:
                 ends[number] = self._end(task, start, following)
         return ends
 
-    def _setting(self, task: Task) -> list[Statement]:
+    def _setting(self, task: Task) -> list[CellStatement]:
         return [statement for statement in self.statements if task.name in statement.sets]
 
-    def _start(self, task: Task, earlier: dict[Task, Statement]) -> Statement | None:
+    def _start(self, task: Task, earlier: dict[Task, CellStatement]) -> CellStatement | None:
         """The first statement that sets the name, among those that look most like an answer to this task."""
         previous = next((it for other, it in reversed(earlier.items()) if other.place != task.place), None)
         taken = [it.start for other, it in earlier.items() if other.name == task.name]
         setting, is_loaded = self._setting(task), task.continues and not taken
 
-        def likeness(it: Statement) -> tuple[bool, ...]:
+        def likeness(it: CellStatement) -> tuple[bool, ...]:
             heading = _last_above(self.texts, it.cell)
             return (
                 self._is_under_its_text(it, task),
@@ -101,11 +101,11 @@ class _Reading:
 
         return max((it for it in setting if it.start not in taken), key=likeness, default=None)
 
-    def _is_under_its_text(self, statement: Statement, task: Task) -> bool:
+    def _is_under_its_text(self, statement: CellStatement, task: Task) -> bool:
         above = _last_above(self.given, statement.cell)
         return above is not None and self.texts[above] == _words(task.text)
 
-    def _end(self, task: Task, start: Statement, following: Statement | None) -> Position:
+    def _end(self, task: Task, start: CellStatement, following: CellStatement | None) -> Position:
         """`following` is where the next task's answer begins."""
         limit = following.cell if following else len(self.cells)
         # While the lesson's own texts are there, a remark of the student's does not end a task.
@@ -132,7 +132,7 @@ class _Reading:
         return last.cell, (last.node.end_lineno or math.inf) if last.cell == limit else math.inf
 
 
-def _is_reuse(statement: Statement, name: str, below: list[Statement], is_after_last_task: bool) -> bool:
+def _is_reuse(statement: CellStatement, name: str, below: list[CellStatement], is_after_last_task: bool) -> bool:
     """Whether a statement that starts afresh with a name does so for another purpose, and is no second try."""
     if isinstance(statement.node, analysis.DEFINITIONS):
         return False

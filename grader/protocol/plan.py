@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from .codec import decode
 
-Action = Literal["name", "attr", "item", "set", "call"]
+StepKind = Literal["name", "attr", "item", "set", "call"]
 Keep = Literal["value", "figure"]
 
 
@@ -23,7 +23,7 @@ Keep = Literal["value", "figure"]
 class Step:
     """Its fields' names are part of a released key's format."""
 
-    do: Action
+    do: StepKind
     name: str  # of the function, variable or attribute that it uses
     on: int | None = None  # the earlier step that it acts on; None for a name in the notebook
     args: Any = None  # the encoded pair of positional and keyword arguments

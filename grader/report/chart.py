@@ -14,7 +14,7 @@ TOP, BOTTOM, RIGHT = 32, 218, 378
 NAMES = {"expected": "Expected", "yours": "Yours"}
 LARGEST = 1e300  # so that no range overflows
 
-Points = list[tuple[float, float]]
+Coordinates = list[tuple[float, float]]
 
 
 @dataclass
@@ -64,7 +64,7 @@ def chart_svg(chart: Chart) -> str:
     return frame(WIDTH, HEIGHT, _description(chart, series), parts, 0, 1.25)
 
 
-def _points(trace: Trace) -> Points:
+def _points(trace: Trace) -> Coordinates:
     pairs = [pair for pair in zip(trace.x, trace.y, strict=False) if math.isfinite(pair[0]) and math.isfinite(pair[1])]
     return [(max(-LARGEST, min(LARGEST, x)), max(-LARGEST, min(LARGEST, y))) for x, y in pairs]
 
@@ -115,7 +115,7 @@ def _number(value: float, digits: int) -> str:
     return f"{value:.{digits}g}".replace("-", "−")
 
 
-def _marks(trace: Trace, points: Points, room: float, zero: float) -> str:
+def _marks(trace: Trace, points: Coordinates, room: float, zero: float) -> str:
     """Expected is dashed or hollow, and yours is solid, so that they differ without colour too."""
     yours = trace.role == "yours"
     colour = ORANGE if yours else BLUE
@@ -140,7 +140,7 @@ def _marks(trace: Trace, points: Points, room: float, zero: float) -> str:
     return f'<path class="{trace.role}" d="{path}" {paint}/>'
 
 
-def _box(points: Points, width: float, yours: bool) -> str:
+def _box(points: Coordinates, width: float, yours: bool) -> str:
     x = points[0][0] + width * (0.6 if yours else -0.6)
     low, lower, median, upper, high = (f"{y:.1f}" for _, y in points)
     left, right = f"{x - width / 2:.1f}", f"{x + width / 2:.1f}"
@@ -150,7 +150,7 @@ def _box(points: Points, width: float, yours: bool) -> str:
 
 
 def _key(trace: Trace, x: float) -> str:
-    samples: dict[str, Points] = {
+    samples: dict[str, Coordinates] = {
         "line": [(x - 13, 12), (x + 13, 12)],
         "boxes": [(x, y) for y in (21, 17, 12, 7, 3)],
         "bars": [(x, 5)],
@@ -159,7 +159,7 @@ def _key(trace: Trace, x: float) -> str:
     return _marks(trace, samples[trace.style], 20, 19)
 
 
-def _description(chart: Chart, series: list[tuple[Trace, Points]]) -> str:
+def _description(chart: Chart, series: list[tuple[Trace, Coordinates]]) -> str:
     sentences = [f"Chart: {chart.caption.rstrip('.')}."]
     for role, name in NAMES.items():
         points = [point for trace, points in series if trace.role == role for point in points]

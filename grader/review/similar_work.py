@@ -7,7 +7,7 @@ from flask import Blueprint, abort, current_app, request
 from ..gradebook import Gradebook
 from ..gradebook.marks import fingerprint
 from . import web
-from .similarity import Pair, similar_pairs
+from .similarity import SimilarPair, similar_pairs
 
 PAGE = 200  # pairs in a list
 
@@ -20,9 +20,9 @@ class Search:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._state = ""
-        self._pairs: list[Pair] = []
+        self._pairs: list[SimilarPair] = []
 
-    def pairs(self, book: Gradebook) -> list[Pair]:
+    def pairs(self, book: Gradebook) -> list[SimilarPair]:
         inputs = [(student, book.entry(student).inputs, book.status(student)) for student in book.graded()]
         with self._lock:
             if (state := fingerprint(inputs)) != self._state:
@@ -51,7 +51,7 @@ def pair() -> str:
     return web.render("pair", pair=found, sides=[(who, _cells(code, lines)) for who, code, lines in sides])
 
 
-def _pairs() -> list[Pair]:
+def _pairs() -> list[SimilarPair]:
     return current_app.config["SEARCH"].pairs(web.book())
 
 

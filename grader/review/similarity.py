@@ -11,16 +11,16 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-Line = tuple[int, int]  # the cell's index in the list given (from 0), and the line in that cell (from 1)
+CellLine = tuple[int, int]  # the cell's index in the list given (from 0), and the line in that cell (from 1)
 
 
 @dataclass(frozen=True)
-class Pair:
+class SimilarPair:
     first: str
     second: str | None  # None for the reference solution
     score: float  # 0 to 1: the share of the shorter side's own code that the other side has too
-    first_lines: tuple[Line, ...]
-    second_lines: tuple[Line, ...]
+    first_lines: tuple[CellLine, ...]
+    second_lines: tuple[CellLine, ...]
 
 
 PASSAGE = 12  # tokens: a shorter statement counts only together with those after it
@@ -48,13 +48,13 @@ class _Statement(NamedTuple):
 class _Passage(NamedTuple):
     size: int  # tokens in its first statement
     short: bool  # part of a short answer
-    lines: list[Line]
+    lines: list[CellLine]
 
 
 _Passages = dict[int, _Passage]  # by the hash that `_shapes` gives
 
 
-def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: list[str]) -> list[Pair]:
+def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: list[str]) -> list[SimilarPair]:
     """Students whose code cells are like each other's or like the solution's, most alike first."""
     given = {tuple(s.tokens) for cell in starter for s in _statements(cell)}
     given_shapes = {shape for cell in starter for block in _blocks(cell) for shape, _ in _shapes(block)}
@@ -117,11 +117,11 @@ def _is_suspicious(shared: float, shorter: float) -> bool:
     return shared >= PLENTY_SHARED or shared >= max(LEAST_SHARED, LEAST_SHARE * shorter)
 
 
-def _pair(first: str, second: str | None, a: _Passages, b: _Passages) -> Pair:
+def _pair(first: str, second: str | None, a: _Passages, b: _Passages) -> SimilarPair:
     both = a.keys() & b.keys()
     score = max(sum(side[shape].size for shape in both) / sum(p.size for p in side.values()) for side in (a, b))
     first_lines, second_lines = (tuple(sorted({n for shape in both for n in side[shape].lines})) for side in (a, b))
-    return Pair(first, second, round(score, 3), first_lines, second_lines)
+    return SimilarPair(first, second, round(score, 3), first_lines, second_lines)
 
 
 def _passages(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]]]) -> _Passages:
