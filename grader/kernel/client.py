@@ -23,17 +23,17 @@ QUIET = logging.Logger("bayesgrade.client", logging.CRITICAL)
 
 
 class Client(NotebookClient):
-    """Its event loop has a thread of its own, which leaves the caller's free to watch the kernel."""
+    """A client whose event loop has its own thread, so that the caller is free to watch the kernel."""
 
     def __init__(self, connection: dict[str, Any], limits: Limits) -> None:
         compat.require(compat.CLIENT)
         notebook = NotebookNode(cells=[None], metadata=NotebookNode())
         super().__init__(notebook, allow_errors=True, record_timing=False, log=QUIET)
-        self.room = limits.output_mb * MB
+        self.bytes_left = limits.output_mb * MB
         self.context = zmq.asyncio.Context()
         self.context.setsockopt(zmq.RECONNECT_IVL, 2)  # the default waits 100 ms for the kernel to bind
         self.context.setsockopt(zmq.RCVHWM, 4)
-        self.context.setsockopt(zmq.MAXMSGSIZE, 2 * self.room)
+        self.context.setsockopt(zmq.MAXMSGSIZE, 2 * self.bytes_left)
         self.kc = AsyncKernelClient(context=self.context, log=QUIET)
         self.kc.load_connection_info(connection)  # type: ignore[arg-type]
         self.kc.allow_stdin = False
@@ -73,9 +73,9 @@ class Client(NotebookClient):
         if self.clear_before_next_output:
             outs.clear()
             self.clear_before_next_output = False
-        if self.room > 0:
-            self.room -= 1000 + len(str(msg["content"]))
-            outs.append({**msg["content"], "output_type": msg["msg_type"]} if self.room > 0 else CUT)
+        if self.bytes_left > 0:
+            self.bytes_left -= 1000 + len(str(msg["content"]))
+            outs.append({**msg["content"], "output_type": msg["msg_type"]} if self.bytes_left > 0 else CUT)
 
     def close(self) -> None:
         async def cancel() -> None:

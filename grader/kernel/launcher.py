@@ -174,7 +174,7 @@ class Launcher:
             parent.stdin.write(json.dumps(self.settings).encode() + b"\n")
 
     def wait_until_ready(self) -> None:
-        """Raises UserError if the warm parent refuses its settings, which no retry would mend."""
+        """Raises UserError if the warm parent refuses its settings, which a retry would not fix."""
         if not self.fork:
             return
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as line:

@@ -61,7 +61,7 @@ class _Replay:
         self.faults = 0
         self.suspect: object = None  # where a kernel was lost for a reason that may lie elsewhere
         self.ended: dict[str, Incident] = {}  # the steps whose threads are ended with them
-        self.on_trial: list[str] = []  # those among them that only `suspect` speaks against
+        self.suspect_threads: list[str] = []  # those among them that are ended only to see whether they were the cause
         self.cleared: set[str] = set()
 
     def run(self) -> Run:
@@ -129,16 +129,18 @@ class _Replay:
     def is_in_doubt(self, journal: Journal, why: Stop, place: object) -> bool:
         """Whether to try the same step again: the machine may have killed it, or a thread that was left running.
 
-        Such threads are ended in the next kernel. If the same step then loses that one too, they were innocent.
+        Such threads are ended in the next kernel. If the same step then loses that one too, they were not the cause.
         """
-        on_trial, self.on_trial = self.on_trial, []
+        suspect_threads, self.suspect_threads = self.suspect_threads, []
         if place == self.suspect:
-            self.cleared.update(on_trial)
-            self.ended = {step: incident for step, incident in self.ended.items() if step not in on_trial}
+            self.cleared.update(suspect_threads)
+            self.ended = {step: incident for step, incident in self.ended.items() if step not in suspect_threads}
             return False
-        self.on_trial = [step for step in journal.running if step not in self.cleared and step not in self.ended]
-        self.ended |= {step: Incident(step, journal.running[step], str(why), stopped=True) for step in self.on_trial}
-        return bool(self.on_trial) or why == KILLED
+        self.suspect_threads = [step for step in journal.running if step not in self.cleared and step not in self.ended]
+        self.ended |= {
+            step: Incident(step, journal.running[step], str(why), stopped=True) for step in self.suspect_threads
+        }
+        return bool(self.suspect_threads) or why == KILLED
 
     def send(self, session: Session) -> None:
         self.result.cut_short, self.asking.sent = None, []
@@ -185,6 +187,6 @@ class _Replay:
         )
 
     def overtime(self, spent: float) -> int:
-        """Past the notebook's time, statements get less and less of it, and in the end only definitions run."""
+        """How many times over the notebook has used up its time. Each level gives statements less of it."""
         budget = self.setup.limits.notebook_seconds
         return min(len(OVERTIME_DIVISORS) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))

@@ -1,4 +1,4 @@
-"""Reads what tells a figure's reader which data is which: tick labels, dates, colours, legends and titles."""
+"""Reads how a figure labels its data: tick labels, dates, colours, legends and titles."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ MOST_TICKS = 2000
 LONGEST = 200  # characters of a name
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     colour: int
     style: str
     text: str
@@ -46,7 +46,7 @@ def _axis_notes(axis: Axis) -> dict[str, Any]:
 
 
 def _days(axis: Axis, freq: Any) -> np.ndarray:
-    """pandas counts periods along an axis. A row for each count that is drawn, with its date as Matplotlib counts."""
+    """For an axis on which pandas counts periods: a row for each count that is drawn, with its Matplotlib date."""
     import pandas as pd
 
     bars = [bar.get_center()[0] for bar in axis.axes.patches if isinstance(bar, Rectangle)]
@@ -58,19 +58,19 @@ def _days(axis: Axis, freq: Any) -> np.ndarray:
     return np.column_stack([periods.asi8, dates.date2num(moments.to_numpy())]).astype(float)
 
 
-def legend(axes: Axes) -> list[Entry]:
+def legend(axes: Axes) -> list[LegendEntry]:
     """The entries of the panel's legend, or else of its twin's or its figure's."""
     twins = [other for other in axes.figure.axes if other.bbox.bounds == axes.bbox.bounds]
     legends = [own for other in [axes, *twins] if (own := other.get_legend())][:1] or axes.figure.legends
     return [
-        Entry(int(shades[0]), _style(handle), text.get_text()[:LONGEST])
+        LegendEntry(int(shades[0]), _style(handle), text.get_text()[:LONGEST])
         for one in legends
         for handle, text in zip(one.legend_handles, one.get_texts(), strict=False)
         if one.get_visible() and len(shades := colours(handle))
     ]
 
 
-def series_notes(artists: list[Any], label: Any, entries: list[Entry]) -> dict[str, Any]:
+def series_notes(artists: list[Any], label: Any, entries: list[LegendEntry]) -> dict[str, Any]:
     """The colours of a series, one in all or one for each point, and what the legend calls each colour."""
     shades = np.concatenate([colours(artist) for artist in artists])
     distinct, names = set(shades.tolist()), dict[int, str]()
@@ -88,7 +88,7 @@ def _style(artist: Any) -> str:
 
 
 def colours(artist: Any) -> np.ndarray:
-    """As 0xRRGGBB, whatever their opacity. A hollow mark has the colour of its edge."""
+    """The artist's colours as 0xRRGGBB, whatever their opacity. A hollow mark has the colour of its edge."""
     choices: list[Any] = []
     if isinstance(artist, Line2D):
         dots = artist.get_linestyle() == "None"

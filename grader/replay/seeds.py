@@ -48,6 +48,6 @@ def _in_child() -> None:
         rekey(f"fork {_stream.getrandbits(128)}")
 
 
-# The parent moves its stream on at each fork, or a notebook's worker processes would all draw alike.
+# The parent advances its stream at each fork, or a notebook's worker processes would all get the same draws.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_parent=lambda: _stream.getrandbits(128), after_in_child=_in_child)

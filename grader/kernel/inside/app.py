@@ -35,7 +35,7 @@ from .streams import Stream
 KERNELS_OWN = tuple(f"bayesgrade.{name}." for name in ("kernel.inside", "protocol", "replay", "sandbox"))
 
 
-class Publisher(compat.PublisherHooks, IOPubThread):
+class OutputThread(compat.PublisherHooks, IOPubThread):
     """Drops a message so large that the grader would hang up on it, and output that it has no time to read."""
 
     most: int
@@ -45,7 +45,7 @@ class Publisher(compat.PublisherHooks, IOPubThread):
             super().send_multipart(parts, *args, **kwargs)
 
     def send_now(self, msg: Any) -> None:
-        """A status waits for room: the grader would wait for a lost one, on the last statement's time."""
+        """Drops output if the queue is full. A status waits instead, since the grader would hang without it."""
         with contextlib.suppress(zmq.Again):
             self.socket.send_multipart(msg, 0 if msg[0].endswith(b"status") else zmq.NOBLOCK)
 
@@ -86,20 +86,20 @@ def serve(folder: Path, job: Job) -> NoReturn:
 
 
 def connect(app: Any, largest_message: int) -> None:
-    """Open two of Jupyter's five channels: the others serve a person at a keyboard, and cost a thread each."""
+    """Opens two of Jupyter's five channels. The others are for interactive use, and cost a thread each."""
     kernel, context = app.kernel, zmq.Context()
     requests, outputs = context.socket(zmq.ROUTER), context.socket(zmq.XPUB)
-    outputs.setsockopt(zmq.XPUB_NODROP, 1)  # `Publisher` chooses what to drop
+    outputs.setsockopt(zmq.XPUB_NODROP, 1)  # `OutputThread` chooses what to drop
     for socket, port in [(requests, app.shell_port), (outputs, app.iopub_port)]:
         socket.bind(f"tcp://{app.ip}:{port}" if app.transport == "tcp" else f"ipc://{app.ip}-{port}")
     app.session.pid = os.getpid()
-    publisher = Publisher(outputs, pipe=False, session=app.session)  # `Stream` collects child processes' output
-    publisher.most = largest_message
-    publisher.start()
+    thread = OutputThread(outputs, pipe=False, session=app.session)  # `Stream` collects child processes' output
+    thread.most = largest_message
+    thread.start()
     kernel.shell_stream = ZMQStream(requests)
-    kernel.iopub_socket = publisher.background_socket
+    kernel.iopub_socket = thread.background_socket
     kernel.shell.displayhook.pub_socket = kernel.shell.display_pub.pub_socket = kernel.iopub_socket
-    kernel.streams = {name: Stream(app.session, publisher, name) for name in ("stdout", "stderr")}
+    kernel.streams = {name: Stream(app.session, thread, name) for name in ("stdout", "stderr")}
     vars(sys).update(kernel.streams)
 
 

@@ -11,7 +11,7 @@ from ...compat import is_in_try
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
-    """There is no browser, and Drive's paths lead to the supplied files without a mount."""
+    """Does nothing. There is no browser, and paths on Drive reach the supplied files without a mount."""
 
 
 class Colab:

@@ -54,7 +54,7 @@ class Job:
                 self.give_up(Reason.MEMORY)
 
     def check_disk(self, seconds: float) -> None:
-        """Likewise for the disk, after a statement that took this long: it can fill between the watchdog's looks."""
+        """Gives up a kernel whose last statement filled the disk, which can happen between the watchdog's checks."""
         if seconds > self.worth_measuring:
             before, limit = self.disk_used, self.limits.disk_mb
             self.measure_disk()

@@ -88,7 +88,7 @@ class Kernel(KernelHooks, IPythonKernel):
                 await self.shell.run_source(source)
 
     def before_figures(self) -> None:
-        """Showing a cell's figures is a step too: it can take for ever."""
+        """Reports showing a cell's figures as a step, so that it can be stopped if it takes too long."""
         if (plt := sys.modules.get("matplotlib.pyplot")) and plt.get_fignums():
             step = f"{self.label}, its figures#"
             if step in self.shell.job.skip or self.shell.overtime:

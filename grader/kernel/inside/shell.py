@@ -187,7 +187,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
                 setattr(sys, name, ours)
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
-        """Only the student's own lines. IPython's tracebacks also take a tenth of a second each."""
+        """Shows only the student's own lines. IPython's tracebacks also take a tenth of a second each."""
         if (error := (exc_tuple or sys.exc_info())[1]) is None:
             return
         if isinstance(error, MemoryError) and not str(error):  # NumPy's refusal of one huge array harms nothing
@@ -210,7 +210,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
                 self.answers.end_task(task, name, called)
 
     async def finish(self) -> None:
-        """After the last cell: define what stood above the names it needs, and say which answers changed afterwards."""
+        """After the last cell, retries definitions that came before a name they need, and reports changed answers."""
         for node, cell_name, lines in list(self.too_early):
             if not analysis.binds(node) & self.user_ns.keys():
                 self.lines = lines

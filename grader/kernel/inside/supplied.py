@@ -234,7 +234,7 @@ def _text(path: Any) -> str:
 
 
 def _exists(path: str | Path) -> bool:
-    """Without os.stat, which is replaced."""
+    """Whether the path exists. It avoids os.stat, which this module replaces."""
     return "\0" not in str(path) and os.access(path, os.F_OK)
 
 

@@ -77,7 +77,7 @@ class NbgraderTests:
 
     @contextlib.contextmanager
     def listening(self, case: Data) -> Iterator[list[str]]:
-        """Hears what the test itself writes to standard error, also once the notebook's room for output is used up."""
+        """Collects what the test itself writes to standard error, even once the notebook's output limit is reached."""
         stream, heard = self.shell.kernel.streams["stderr"], list[str]()
         stream.flush()
         start, write = stream.spool.seek(0, os.SEEK_END), stream.write

@@ -1,4 +1,4 @@
-"""Tells what a test writes, which can decide it, from what the student's code writes meanwhile."""
+"""Tells a test's own output, which can decide the test, from noise that the student's code writes meanwhile."""
 
 import os
 import sys
