@@ -23,3 +23,12 @@ def launcher():
 
     with Launcher(["scipy.stats", "pandas"], best_mode(), [], notebooks=1000) as launcher:
         yield launcher
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Kernels are held to their time limits by the fake clock of kernel/clock.py."""
+    from kernel.clock import FakeClockWatchdog
+
+    monkeypatch.setattr("bayesgrade.kernel.session.Watchdog", FakeClockWatchdog)
+    monkeypatch.setattr("bayesgrade.kernel.session.TICK", 0.01)  # the real wait between looks, which is now free

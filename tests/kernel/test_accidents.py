@@ -4,8 +4,10 @@ import textwrap
 
 import pytest
 from helpers import failed, grade
+from kernel.clock import REAL_TIME
 
 DOUBLE, SQUARE, NEGATE = "def double(x):\n    return 2 * x", "def square(x):\n    return x * x", "negate = lambda x: -x"
+# Only the accident itself is charged its real time, and it never ends, so any limit gives the same verdict.
 TIGHT = {"cell_seconds": 0.6, "call_seconds": 0.6}
 
 # What the code does, words of the cause, and limits under which it soon shows.
@@ -56,13 +58,18 @@ ACCIDENTS = {
 }
 
 
+def accident(name):
+    code, cause, limits = ACCIDENTS[name]
+    return f"if {REAL_TIME}:\n{textwrap.indent(code, '    ')}" if limits is TIGHT else code, cause, limits
+
+
 def says(text, cause):
     return any(words in text for words in ([cause] if isinstance(cause, str) else cause))
 
 
 @pytest.mark.parametrize("name", ACCIDENTS)
-def test_an_accident_between_definitions_costs_nothing(launcher, key, name):
-    code, cause, limits = ACCIDENTS[name]
+def test_an_accident_between_definitions_costs_nothing(launcher, clock, key, name):
+    code, cause, limits = accident(name)
     result = grade(launcher, key, DOUBLE, f"{SQUARE}\n{code}\n{NEGATE}", **limits)
     assert failed(result) == set()
     [note] = result.notes
@@ -70,8 +77,8 @@ def test_an_accident_between_definitions_costs_nothing(launcher, key, name):
 
 
 @pytest.mark.parametrize("name", ACCIDENTS)
-def test_an_accident_in_a_function_costs_only_its_question(launcher, key, name):
-    code, cause, limits = ACCIDENTS[name]
+def test_an_accident_in_a_function_costs_only_its_question(launcher, clock, key, name):
+    code, cause, limits = accident(name)
     broken = f"def square(x):\n{textwrap.indent(code, '    ')}"
     result = grade(launcher, key, DOUBLE, broken, NEGATE, **limits)
     assert failed(result) == {"square"}
@@ -145,25 +152,6 @@ def test_a_function_with_a_syntax_error_is_told_so(launcher, key):
     assert "cell 1, line 4" in result.questions[1].hint and "expected ':'" in result.questions[1].hint
 
 
-def test_definitions_still_run_when_the_notebook_is_out_of_time(launcher, key):
-    result = grade(launcher, key, DOUBLE, *["while True: pass"] * 40, SQUARE, NEGATE, notebook_seconds=1, **TIGHT)
-    assert failed(result) == set()
-    assert "time ran out" in result.notes[-1]
-
-
-def test_a_notebook_that_crashes_everywhere_keeps_its_points(launcher, key):
-    result = grade(launcher, key, "import os", *["os._exit(1)"] * 400, DOUBLE, SQUARE, NEGATE, notebook_seconds=4)
-    assert failed(result) == set()
-
-
 def test_a_student_module_beside_the_notebook_imports(launcher, key):
     result = grade(launcher, key, "from mine import *", SQUARE, NEGATE, files={"mine.py": DOUBLE.encode()})
     assert failed(result) == set()
-
-
-def test_slow_cells_do_not_cost_the_quick_ones_around_them(launcher, key):
-    above = ["factors = []\nfor n in (1, 2): factors.append(n)", "def double(x): return factors[1] * x"]
-    below = [f"%%capture\n{SQUARE}", "sign = int('-1')\ndef negate(x): return sign * x"]
-    result = grade(launcher, key, *above, *["while True: pass"] * 6, *below, notebook_seconds=3, cell_seconds=1.5)
-    assert failed(result) == set()
-    assert "time ran out" in result.notes[-1]

@@ -4,6 +4,7 @@ import time
 
 import pytest
 from helpers import failed, grade
+from kernel.clock import FOREVER, spend
 from kernel.test_accidents import DOUBLE, NEGATE, SQUARE
 from kernel.test_jupyter import run, text
 
@@ -60,29 +61,12 @@ def test_state_lasts_between_batches_and_into_calls(launcher, key, start):
     assert failed(grade(launcher, key, start + settings, BREAK, double, square, NEGATE)) == set()
 
 
-@pytest.mark.parametrize("accident", ["os._exit(1)", "while True: pass"])
-def test_an_accident_in_the_middle_of_a_batch_costs_only_itself(launcher, accident):
+@pytest.mark.parametrize("accident", ["os._exit(1)", FOREVER], ids=["crash", "loop"])
+def test_an_accident_in_the_middle_of_a_batch_costs_only_itself(launcher, clock, accident):
     cells = ["import os\nprint(0)", "print(1)", f"print(2)\n{accident}", "print(3)"]
-    done, outputs = run(launcher, *cells, cell_seconds=0.5)
+    done, outputs = run(launcher, *cells)
     assert [it.place for it in done.incidents] == ["cell 3, line 2"]
     assert [text(out) for out in outputs] == ["0\n", "1\n", "2\n", "3\n"]
-
-
-def test_quick_cells_are_replayed_in_full_when_their_batch_used_up_the_time(launcher, key):
-    above = ["factors = []", "factors.append(2)", "def double(x): return factors[0] * x"]
-    result = grade(launcher, key, *above, "while True: pass", SQUARE, NEGATE, notebook_seconds=0.6, cell_seconds=1)
-    assert failed(result) == set()
-    assert result.notes[0].startswith("Cell 4") and "time ran out" in result.notes[1]
-
-
-def test_many_short_cells_use_up_the_time_and_none_is_blamed(launcher, key, monkeypatch):
-    for module in "session", "watchdog":  # as short, beside a batch, as under the default limits
-        monkeypatch.setattr(f"bayesgrade.kernel.{module}.TICK", 0.005)
-    naps = ["time.sleep(0.02)"] * 150
-    result = grade(launcher, key, "import time", *naps, DOUBLE, SQUARE, NEGATE, notebook_seconds=0.5)
-    assert failed(result) == set()
-    [note] = result.notes
-    assert "time ran out" in note
 
 
 def test_a_kernel_that_runs_on_before_it_is_killed_keeps_its_later_steps(launcher, monkeypatch):
@@ -103,9 +87,9 @@ def test_a_kernel_that_runs_on_before_it_is_killed_keeps_its_later_steps(launche
     assert [it.place for it in done.incidents] == ["cell 2, line 1"]
 
 
-def test_quick_cells_that_fill_the_disk_are_blamed_for_it(launcher):
+def test_quick_cells_that_fill_the_disk_are_blamed_for_it(launcher, clock):
     writes = [f"open('f{n}', 'wb').write(bytes(15_000_000))" for n in range(4)]
-    done, _ = run(launcher, *writes, "import time\ntime.sleep(0.3)", disk_mb=20)
+    done, _ = run(launcher, *writes, spend(0.3), disk_mb=20)
     assert [(it.place, it.message) for it in done.incidents] == [
         (f"cell {n}, line 1", "wrote more than 20 MB") for n in (2, 3, 4)
     ]

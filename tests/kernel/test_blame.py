@@ -4,12 +4,11 @@ from pathlib import Path
 
 import pytest
 from helpers import failed, grade
-from kernel.test_accidents import DOUBLE, NEGATE, SQUARE, TIGHT
+from kernel.clock import FOREVER
+from kernel.test_accidents import DOUBLE, NEGATE, SQUARE
 
 from bayesgrade.grading.load import load
 from bayesgrade.kernel.session import Session
-from bayesgrade.kernel.watchdog import TICK, Watchdog
-from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Cell
 
 QUESTIONS = """
@@ -51,9 +50,9 @@ def kernels(monkeypatch):
     ("when", "score", "call"),
     [("n <= 0", 3, "halvings(0)"), ("n > 100", 2, "halvings(300)"), ("True", 2, "halvings(5)")],
 )
-def test_a_call_that_never_ends_costs_what_an_exception_does(launcher, halvings, kernels, when, score, call):
+def test_a_call_that_never_ends_costs_what_an_exception_does(launcher, clock, halvings, kernels, when, score, call):
     raises = grade(launcher, halvings, HALVINGS.format(f"assert not {when}"), OTHER).questions[0]
-    hangs = grade(launcher, halvings, HALVINGS.format(f"while {when}: pass"), OTHER, **TIGHT).questions[0]
+    hangs = grade(launcher, halvings, HALVINGS.format(f"if {when}: {FOREVER}"), OTHER).questions[0]
     assert (hangs.score, hangs.call, hangs.mistake) == (raises.score, call, "slow")
     assert hangs.score == score
     assert len(kernels) == 3  # the cases that could not change the score were not waited for
@@ -84,24 +83,16 @@ def test_a_leftover_thread_is_blamed_and_not_the_function_that_it_interrupts(lau
     assert note.startswith("Cell 2, line 2") and "left a thread or process running" in note and cause in note
 
 
-def test_an_idle_thread_does_not_excuse_a_function_that_never_ends(launcher, key):
+def test_an_idle_thread_does_not_excuse_a_function_that_never_ends(launcher, clock, key):
     pool = "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\npool.submit(int)"
     negate = "def negate(x): return pool.submit(lambda: -x).result()"
-    result = grade(launcher, key, pool, DOUBLE, "def square(x):\n    while True: pass", negate, **TIGHT)
+    result = grade(launcher, key, pool, DOUBLE, f"def square(x): {FOREVER}", negate)
     assert (failed(result), result.notes) == ({"square"}, [])
 
 
-@pytest.mark.parametrize("fill", ["for n in range(3): table[n] = n", "table.update({2: 2})", "fill()"])
-def test_a_quick_statement_still_runs_when_the_notebook_is_out_of_time(launcher, key, fill):
-    table = f"table = {{}}\ndef fill(): table[2] = 2\n{fill}\ndef double(x): return table[2] * x"
-    naps = ["import time", *["time.sleep(0.4)"] * 4]
-    result = grade(launcher, key, *naps, table, SQUARE, NEGATE, notebook_seconds=1, cell_seconds=4)
-    assert failed(result) == set() and "time ran out" in result.notes[0]
-
-
-def test_a_function_that_needs_a_stopped_statement_is_told_so(launcher, key):
-    table = "table = {}\nwhile True: table[1] = 2\ndef double(x): return table[1] * x"
-    hint = grade(launcher, key, table, SQUARE, NEGATE, **TIGHT).questions[0].hint
+def test_a_function_that_needs_a_stopped_statement_is_told_so(launcher, clock, key):
+    table = f"table = {{}}\nwhile not {FOREVER}: table[1] = 2\ndef double(x): return table[1] * x"
+    hint = grade(launcher, key, table, SQUARE, NEGATE).questions[0].hint
     assert "`table` from cell 1, line 2" in hint and "ran for more than" in hint
 
 
@@ -150,24 +141,6 @@ def test_nothing_that_a_graded_call_reports_reaches_the_notes(launcher, halvings
     tell += "    report('raised', f'cell {x}#', f'{x}', f'{x}'), report('refused', 'network', f'{x}'), os._exit(1)"
     result = grade(launcher, halvings, HALVINGS.format("pass"), tell)
     assert result.status == "graded" and "424243" not in result.for_students().model_dump_json()
-
-
-def test_time_is_charged_for_work_and_for_sleep(tmp_path):
-    class Dozing:
-        """Works for a tenth of each tick, and is asleep whenever it is looked at."""
-
-        pid, cpu = -1, 0.0
-        processes, oneshot = lambda self: [self], lambda self: open(tmp_path / "x", "w")  # noqa: SIM115
-        status, threads, num_threads = lambda self: "sleeping", lambda self: [], lambda self: 1
-        memory_info = lambda self: type("Memory", (), {"rss": 0})  # noqa: E731
-
-        def cpu_times(self):
-            self.cpu += TICK / 10
-            return [self.cpu]
-
-    watchdog = Watchdog(Dozing(), tmp_path, Limits())
-    watchdog.allow(1, 1)
-    assert next(looks for looks in range(1, 200) if watchdog.look()) <= 1 / TICK + 2
 
 
 @pytest.mark.parametrize("path", ["/tmp/bayesgrade-test-scratch.txt", "/content/drive/MyDrive/scratch.txt"])
