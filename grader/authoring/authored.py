@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from ..errors import UserError
 from ..exercise.base import PUBLIC_SEED
 from ..exercise.settings import read_text
-from ..handout import leaks, lesson, strip
+from ..handout import leaks, lesson, strip, values
 from ..handout.given import Given
 from ..notebook import analysis
 from ..notebook.model import Cell, Notebook, Outline
@@ -110,18 +110,33 @@ class Authored(ExerciseFolder):
         return self.linked_files(self.starter()) | super().release_files()
 
     @cached_property
+    def _private_key(self) -> "NativeKey":
+        return self.key(self.private_seed)
+
+    @cached_property
     def _for_students(self) -> tuple["NativeKey", list[str]]:
         from .withhold import withhold
 
         classes = {node.name for tree in self.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
-        private = self.key(self.private_seed)
-        return withhold(self.key(self.public_seed), private, classes)
+        return withhold(self.key(self.public_seed), self._private_key, classes)
 
     def released_key(self) -> "NativeKey":
         return self._for_students[0]
 
     def release_notes(self) -> list[str]:
-        stripped = strip.notes(self._given) if self.is_notebook else []
-        found = leaks.doubts(self.lesson, self.names, self.is_notebook)
+        from .fixed import variable_numbers
+
+        key, given = self._private_key, self._given if self.is_notebook else None
+        stripped = strip.notes(given) if given else []
+        found = list(values.quoted(self.lesson, given, {it.name: variable_numbers(it) for it in key.questions}))
+        quoting = [cell for cell, _ in found]
+        found += [it for it in leaks.doubts(self.lesson, self.names, self.is_notebook) if it[0] not in quoting]
         doubts = [f"{self._place(cell)}: {message}" for cell, message in found]
-        return [*self._for_students[1], *stripped, *doubts, *support.notes(self, self.starter().cells)]
+        of_questions = [*self.question_notes(key), *self._for_students[1]]
+        return [*of_questions, *stripped, *doubts, *support.notes(self, self.starter().cells)]
+
+    def question_notes(self, key: "NativeKey") -> list[str]:
+        """What the questions leave open, and the author should decide. Both `release` and `verify` print these."""
+        from . import rankings
+
+        return list(rankings.notes(self, key.questions))

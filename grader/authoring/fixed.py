@@ -48,6 +48,13 @@ def telling_numbers(questions: Sequence[QuestionKey], fixed: Sequence[Fixed]) ->
     return {number for found in values if len(found) <= MOST_NUMBERS for number in found}
 
 
+def variable_numbers(question: QuestionKey) -> list[float]:
+    """The numbers in the variables that a question checks, except in those that hold a data set."""
+    values = [check.value(question.answers) for check in _on_variables(question, classes=())]
+    leaves = [list(_leaves(value.values if isinstance(value, Table) else value)) for value in values]
+    return [leaf for found in leaves if len(found) <= MOST_NUMBERS for leaf in found if type(leaf) in (int, float)]
+
+
 def takes(question: QuestionKey, check: Check, copied: Any) -> bool:
     """Whether an answer copied from elsewhere is right for this case."""
     expected = check.value(question.answers)

@@ -3,7 +3,7 @@
 import calendar
 import math
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -45,7 +45,8 @@ def date_text(days: float) -> str:
 
 def number_in(name: str) -> float | None:
     """The month or the one number in a name such as "Feb (n = 9)", "2nd" or "Class 2"."""
-    numbers = _named(name, calendar.month_name) or [word for word in _words(name) if not word[0].isalpha()]
+    written = [float(word) for word in _words(name) if not word[0].isalpha()]
+    numbers: Sequence[float] = _named(name, calendar.month_name) or written
     return float(numbers[0]) if len(numbers) == 1 else None
 
 

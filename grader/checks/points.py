@@ -132,7 +132,7 @@ class Points(Series):
 
 def _bars(series: list[Shape]) -> tuple[list[Names], np.ndarray]:
     """The labels and the length of each bar that has a length."""
-    labels, lengths = [], []
+    labels, lengths = list[Names](), []
     for shape in (it for it in map(finite, series) if len(it.points)):
         ticks = shape.places.names or [f"{x:g}" for x in shape.points[:, 0]]
         for tick, colour, length in zip(ticks, shape.colours.tolist(), shape.points[:, 1], strict=True):

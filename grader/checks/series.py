@@ -105,7 +105,7 @@ class Series(Plot):
         lines = []
         for want in wanted_series(expected, self.series)[:6]:
             x, y = (want.places.names, want.points[:, 1]) if want.places.names else tidy(_labelled(want)).T
-            x = list(map(date_text, x)) if want.places.sort == "date" and not want.places.names else x
+            x = [date_text(float(day)) for day in x] if want.places.sort == "date" and not want.places.names else x
             x, y = (show(np.asarray(values).tolist(), digits=4, most=6) for values in (x, y))
             lines.append(f"{len(want.points):,} points: x = {x}, y = {y}")
         return "\n".join(lines)

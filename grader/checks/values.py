@@ -128,7 +128,8 @@ class Close(Check):
         if isinstance(got, Time) and type(want) is int and got.ns == want:  # as released keys may hold arrays of times
             return None
         is_year = not where and any(type(it) is int and 1000 <= it <= 9999 for it in (got, want))
-        [given], [wanted] = same_times(*([str(it) if is_year and type(it) is int else it] for it in (got, want)))
+        mine, theirs = (str(it) if is_year and type(it) is int else it for it in (got, want))
+        [given], [wanted] = same_times([mine], [theirs])
         if names_period(given, wanted) or names_period(wanted, given):
             return None
         if not isinstance(given, Time) or not isinstance(wanted, Time) or given.kind != wanted.kind:

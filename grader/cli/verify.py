@@ -38,7 +38,9 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
     findings = verify(source, QUICK if quick else FULL, min_caught / 100, jobs or cores(), report)
     if as_json:
         click.echo(findings.model_dump_json(ensure_ascii=True))
-    elif mutants := findings.mutants:
+    for note in [] if as_json else findings.notes:
+        click.echo(f"Note: {note}")
+    if not as_json and (mutants := findings.mutants):
         _show_mutants("Survivors, which get full marks", mutants.survivors)
         _show_mutants("Mutants that changed nothing on any input tried", mutants.unchanged if unchanged else [])
     raise SystemExit(int(findings.status == "failed"))

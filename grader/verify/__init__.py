@@ -73,6 +73,7 @@ def _authored(
 ) -> Iterator[StepResult]:
     pool, jobs = Pool(exercise, processes), Seeds(exercise)
     key = exercise.key(exercise.private_seed)
+    findings.notes = exercise.question_notes(key)
     others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
     seeds = [key.seed, exercise.public_seed, *others][: effort.seeds]
     problems = _on_seeds(pool, jobs.solution, seeds)

@@ -39,6 +39,7 @@ class Findings(BaseModel):
     status: Literal["passed", "failed"]
     steps: list[StepResult]
     mutants: Mutants | None = None
+    notes: list[str] = []  # choices that the author should make; they fail no step
 
 
 def step(name: str, summary: str, problems: list[str]) -> StepResult:

@@ -166,3 +166,26 @@ def test_a_solution_in_a_lessons_own_code(tmp_path):
         released(exercise("slope = abs(2.375)"))
     marked = exercise("# solution\nprint(2.375)")
     assert "2.375" not in released(marked) and "# solution\nprint(2.375)" in marked.solution_code()
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("## Next\nAs the slope is **2.375**, what follows?", "2.375"),
+        ("## Next\nWhy is it about $2.4$?", "2.4"),
+        ("## Next\nWhy does it rise by 238%?", "238%"),
+        ("## Task 2.4\nWhy is it above 2, 2.3 and 12.375, in version 2.4.1?", None),
+        ("<!-- given -->\nTake it to be 2.375.", None),
+        ("**Answer (a):** It is 2.375.", None),
+    ],
+)
+def test_text_that_holds_a_fixed_answer_is_named(tmp_path, text, quoted):
+    for exercise in both_kinds(tmp_path, text):
+        notes = [note.partition(": ")[2] for note in exercise.release_notes() if "is the answer" in note]
+        assert notes == [f"students can read {quoted} here, which is the answer to slope."] * bool(quoted)
+
+
+@pytest.mark.parametrize("code", ["print('expected: 2.38, yours:', slope)", "print(slope)  # about 2.38"])
+def test_given_code_that_holds_a_fixed_answer_is_named(tmp_path, code):
+    made = make(tmp_path, notebook(SOLUTION, Cell("markdown", "Run the next cell."), code), SLOPE)
+    assert any("cell 3: students can read 2.38 here" in note for note in made.release_notes())

@@ -102,3 +102,11 @@ def job(code):
 def test_a_lost_job_costs_only_itself(tmp_path, lost):
     pool = Pool(load(exercise(tmp_path, solution_py=FEE)), 1)
     assert pool.map(job, ["1", lost, "3"], 0.5) == [1, None, 3]
+
+
+def test_a_sorted_table_whose_order_is_not_asked_about_is_named(tmp_path):
+    solution = "def ranked(scores):\n    return dict(sorted(scores.items()))\n"
+    questions = AUTHOR + "@question(points=1)\ndef order(nb):\n    yield Equal(nb.ranked({'b': 1, 'a': 2}))\n"
+    folder = exercise(tmp_path, solution_py=solution, questions_py=questions)
+    for done in (cli("verify", folder, "--quick"), cli("release", folder, "--out", tmp_path / "out")):
+        assert done.returncode == 0 and "order takes `ranked` in any order" in done.stdout + done.stderr
