@@ -6,7 +6,6 @@ MB = 2**20
 CALLS_PER_QUESTION = 6  # all the calls of a question may take this many times `call_seconds`
 # What a statement's time is divided by, once the notebook has used up its own time 0, 1, 2 or 3 times over.
 OVERTIME_DIVISORS = (1, 4, 10, 10)
-TOO_SLOW = "ran for more than"  # in the message of every step that passed a time limit
 
 
 @dataclass(frozen=True)

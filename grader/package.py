@@ -1,9 +1,10 @@
 """Where this package's own files are. In a checkout, the course and the templates lie beside the code."""
 
-import hashlib
 import importlib.util
 from functools import cache
 from pathlib import Path
+
+from .digest import digest_of
 
 CODE = Path(__file__).parent
 BESIDE = ("exercises", "reference", "templates")  # once installed, these are folders inside CODE
@@ -24,9 +25,9 @@ def course() -> dict[str, Path]:
 @cache
 def digest() -> str:
     """A hash of the code, the course and the templates. It is the same for a checkout and its wheel."""
-    found = hashlib.sha256()
+    found = []
     for root in (CODE, *map(folder, BESIDE)):
         for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*")):
             if name.endswith((".py", ".html", ".css", ".toml", ".md")) and name.split("/")[0] not in BESIDE:
-                found.update(name.encode() + (root / name).read_bytes().replace(b"\r\n", b"\n"))
-    return found.hexdigest()
+                found.append((name, digest_of((root / name).read_bytes().replace(b"\r\n", b"\n"))))
+    return digest_of(found)

@@ -6,8 +6,9 @@ import site
 import sys
 import zlib
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
+
+from ..digest import digest_of
 
 _MODULES = (".py", ".so", ".pyd")
 
@@ -23,7 +24,7 @@ def digest() -> str:
         lines = [line for file in sorted(folder.glob("*.pth")) for line in file.read_bytes().splitlines()]
         folders += [folder, *(folder / os.fsdecode(line) for line in lines if line.strip())]
     parts = [part for folder in folders if os.path.isdir(folder) for part in _installed(folder)]
-    return sha256(ascii((sys.version, parts)).encode()).hexdigest()[:32]
+    return digest_of((sys.version, parts))
 
 
 def _installed(folder: Path) -> Iterator[tuple[object, ...]]:

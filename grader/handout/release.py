@@ -1,11 +1,11 @@
 """Writes what students get, and never over a file that someone has changed."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
 
 from .. import disk
+from ..digest import digest_of
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import SourceExercise
@@ -24,7 +24,7 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
         tell(note)
 
     def is_ours(name: str) -> bool:
-        return (out / name).is_file() and _digest((out / name).read_bytes()) == earlier.get(name)
+        return (out / name).is_file() and digest_of((out / name).read_bytes(), 64) == earlier.get(name)
 
     earlier = record.get(exercise.name, {})
     written = []
@@ -35,7 +35,7 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
             continue
         disk.write(path, data)
         written.append(path)
-    record[exercise.name] = {name: _digest(data) for name, data in files.items()}
+    record[exercise.name] = {name: digest_of(data, 64) for name, data in files.items()}
     for name in sorted(earlier.keys() - {name for names in record.values() for name in names}):
         if is_ours(name):
             tell(f"{out / name} is no longer part of the release. Delete it if students should not get it.")
@@ -59,7 +59,3 @@ def _read_record(out: Path) -> dict[str, dict[str, str]]:
         return {exercise: dict(files) for exercise, files in record.items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

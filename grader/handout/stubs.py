@@ -25,7 +25,7 @@ def plain_python(source: str) -> str:
 
 def imports(tree: ast.Module, private: Collection[str] = ()) -> list[str]:
     """The import statements, except those of the `private` modules."""
-    found = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    found = [node for node in tree.body if isinstance(node, analysis.IMPORTS)]
     return [ast.unparse(node) for node in found if analysis.imports(node).isdisjoint(private)]
 
 
@@ -39,23 +39,16 @@ def makes(node: ast.AST) -> set[str]:
     return analysis.binds(node, imported=False) | analysis.may_change(node)
 
 
-def libraries(statements: Sequence[ast.stmt]) -> set[str]:
-    return {name for node in statements if isinstance(node, analysis.IMPORTS) for name in analysis.binds(node)}
-
-
 def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
     """These names and all that they depend on, without following the names in `others`."""
-    imported = libraries(statements)
+    imported = analysis.imported_names(statements)
     steps = [(makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
-    wanted = set(names)
-    while more := {name for made, used in steps if made & wanted for name in used} - wanted:
-        wanted |= more
-    return wanted
+    return analysis.rests_on(names, steps)
 
 
 def definitions(tree: ast.Module, name: str, others: Collection[str]) -> list[ast.stmt]:
     """The statements that define `name` and the helpers that it uses, except the helpers in `others`."""
-    wanted = rests_on(tree.body, [name], others) - libraries(tree.body) | {name}
+    wanted = rests_on(tree.body, [name], others) - analysis.imported_names(tree.body) | {name}
     return [node for node in tree.body if makes(node) & wanted]
 
 

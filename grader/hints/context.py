@@ -24,8 +24,7 @@ class Context:
 
     @cached_property
     def imported(self) -> set[str]:
-        imports = (node for node in self.nodes if isinstance(node, ast.Import | ast.ImportFrom))
-        return {alias.asname or alias.name for node in imports for alias in node.names}
+        return analysis.imported_names(self.nodes)
 
     @cached_property
     def classes(self) -> set[str]:
@@ -59,12 +58,7 @@ class Context:
     def calls(self, names: Iterable[str]) -> set[str]:
         """Every other function that these call, directly or not."""
         start = set(names)
-        found, pending = set(start), list(start)
-        while pending:
-            new = self._graph.get(pending.pop(), set()) - found
-            found |= new
-            pending += new
-        return found - start
+        return analysis.rests_on(start, [({name}, called) for name, called in self._graph.items()]) - start
 
     def incident_defining(self, name: str) -> Incident | None:
         """The last statement that tried to set the name and failed. One with a syntax error is known by its text."""
@@ -83,11 +77,7 @@ class Context:
 
     def rests_on(self, names: Iterable[str]) -> set[str]:
         """These names, and every name that the statements which set them read, directly or not."""
-        found, size = set(names), -1
-        while size != (size := len(found)):
-            for written, read in self._effects:
-                found |= read if written & found else set()
-        return found
+        return analysis.rests_on(names, self._effects)
 
     @cached_property
     def _effects(self) -> list[tuple[set[str], set[str]]]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_blank, is_stub, uses
+from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_blank, is_stub, rests_on, uses
 from .code import tree
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -40,8 +40,7 @@ def blank_module(source: str, asked: Collection[str], stub: str) -> str:
     names = {
         name for node in [*marked, *body] for name in binds(node, imported=False) if node in marked or name in asked
     }
-    while more := {name for node in body if binds(node) & names for name in uses(node)} - names:
-        names |= more
+    names = rests_on(names, [(binds(node), uses(node)) for node in body])
     for node in reversed(body):
         if isinstance(node, ast.Assign | ast.AnnAssign) and (values := sorted(binds(node).intersection(asked))):
             lines[node.lineno - 1 : node.end_lineno] = [f"{name} = ..." for name in values]

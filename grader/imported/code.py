@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from ..notebook.analysis import DEFINITIONS, binds, changes, uses
+from ..notebook.analysis import DEFINITIONS, binds, changes, rests_on, uses
 from ..notebook.work import parse, parse_cell
 
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
@@ -60,12 +60,9 @@ def tested_names(sources: Iterable[str]) -> set[str]:
 
 def needed(module: ast.Module, users: Iterable[str]) -> str:
     """The statements of a module that this code rests on."""
-    wanted = {name for source in users for name in _names(tree(source))}
-    while True:
-        kept = [node for node in module.body if _subjects(node) & (wanted | {"*"})]
-        if (more := {name for node in kept for name in _names(node)}) <= wanted:
-            return ast.unparse(ast.Module(kept, []))
-        wanted |= more
+    used = {name for source in users for name in _names(tree(source))}
+    wanted = rests_on(used | {"*"}, [(_subjects(node), set(_names(node))) for node in module.body])
+    return ast.unparse(ast.Module([node for node in module.body if _subjects(node) & wanted], []))
 
 
 def stubs_of(given: str, worked: str) -> list[str]:

@@ -1,7 +1,7 @@
 """What code does to a notebook's top-level names, read from its syntax tree."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -65,12 +65,25 @@ def uses(node: ast.AST) -> set[str]:
     return found.difference(*(binds(loop.target) for loop in getattr(node, "generators", [])))
 
 
+def rests_on(names: Iterable[str], statements: Sequence[tuple[set[str], set[str]]]) -> set[str]:
+    """These names and all that they depend on. Each statement is given as the names that it sets and that it reads."""
+    found = set(names)
+    while more := {name for sets, reads in statements if sets & found for name in reads} - found:
+        found |= more
+    return found
+
+
 def imports(node: ast.AST) -> set[str]:
     """The top-level packages that the code imports, in functions too."""
     parts = list(ast.walk(node))
     found = [alias.name for part in parts if isinstance(part, ast.Import) for alias in part.names]
     found += [part.module or "" for part in parts if isinstance(part, ast.ImportFrom)]
     return {name.partition(".")[0] for name in found}
+
+
+def imported_names(statements: Iterable[ast.stmt]) -> set[str]:
+    """The names that the import statements among these bind."""
+    return {name for node in statements if isinstance(node, IMPORTS) for name in binds(node)}
 
 
 def is_placeholder(node: ast.stmt) -> bool:

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from flask import Flask, g, redirect, request, send_file
@@ -18,9 +18,7 @@ from .. import package
 from ..errors import UserError
 from . import marking, similar_work, students, web
 from .claims import Claims
-
-if TYPE_CHECKING:
-    from .server import Publisher
+from .publisher import Publisher
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-src 'self'; "
@@ -34,7 +32,7 @@ HEADERS = {
 }
 
 
-def create_app(folder: Path, token: str, publisher: "Publisher") -> Flask:
+def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
     """Every address starts with the token. It is not in a cookie, as browsers send those to every port of a host."""
     app = Flask(__name__, static_folder=None)
     app.config.update(

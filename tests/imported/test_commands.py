@@ -18,7 +18,7 @@ from bayesgrade.imported.convert import convert
 from bayesgrade.imported.key import ImportedKey
 from bayesgrade.notebook.write import dumps
 from bayesgrade.review.app import create_app
-from bayesgrade.review.server import Publisher
+from bayesgrade.review.publisher import Publisher
 from bayesgrade.verify import QUICK, verify
 
 

@@ -6,11 +6,9 @@ from bayesgrade.kernel.run import run_notebook
 from bayesgrade.kernel.session import Setup
 from bayesgrade.notebook.model import Cell
 from bayesgrade.protocol.codec import encode
+from bayesgrade.protocol.plan import Step
 
-PLAN = [
-    {"do": "name", "name": "draw", "on": None, "args": None, "keep": None},
-    {"do": "call", "name": "draw", "on": 0, "args": encode([[], {}]), "keep": "figure"},
-]
+PLAN = [Step("name", "draw"), Step("call", "draw", on=0, args=encode([[], {}]), keep="figure")]
 SETUP = "import matplotlib.pyplot as plt\nfrom matplotlib.figure import Figure\nfig, ax = plt.subplots()"
 WAYS = [
     "plt.plot([1, 2]); plt.plot([3, 4])",

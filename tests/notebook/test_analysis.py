@@ -48,3 +48,10 @@ def test_imports():
 )
 def test_is_stub(source, expected):
     assert analysis.is_stub(ast.parse(source).body[0]) == expected
+
+
+def test_what_a_name_rests_on():
+    body = ast.parse("a = b + 1\nb = f(c)\ndef f(x): return x * a * k\nother = a + unused").body
+    statements = [(analysis.binds(node), analysis.uses(node)) for node in body]
+    assert analysis.rests_on(["a"], statements) == {"a", "b", "c", "f", "k"}
+    assert analysis.rests_on(["c"], statements) == {"c"}

@@ -14,7 +14,7 @@ from bayesgrade.gradebook.attempts import Attempts
 from bayesgrade.gradebook.people import People
 from bayesgrade.result import Outcome
 from bayesgrade.review.app import create_app
-from bayesgrade.review.server import Publisher
+from bayesgrade.review.publisher import Publisher
 
 COPIED = "\n".join(
     f"def f{n}(a, b):\n    return [a * {n} + b ** k for k in range({n}) if k % 3 > a - b]" for n in range(2)

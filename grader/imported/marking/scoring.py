@@ -1,12 +1,12 @@
 """Turns a kernel's verdicts into scores and feedback."""
 
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from ...digest import digest_of
 from ...judge import written_result
 from ...notebook.model import Cell
 from ...result import QuestionResult
@@ -127,5 +127,5 @@ def _result(test: Test, failed: bool, score: float, parts: dict[str, str]) -> Qu
         hidden=all(case.is_secret for case in test.cases),
         **fields,
     ).with_message()
-    result.behaviour = hashlib.sha256(result.message.encode()).hexdigest()[:16] if result.got else ""
+    result.behaviour = digest_of(result.message.encode(), 16) if result.got else ""
     return result

@@ -1,0 +1,11 @@
+"""The one way in which content is fingerprinted."""
+
+import hashlib
+
+
+def digest_of(value: object, length: int = 32) -> str:
+    """Hex digits of the SHA-256 of some bytes, or of the `ascii` of any other value.
+
+    Gradebooks and releases store digests, so the result for a value must never change.
+    """
+    return hashlib.sha256(value if isinstance(value, bytes) else ascii(value).encode()).hexdigest()[:length]
