@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import nbgrader_course as nb
 import pytest
+from kernel.clock import FOREVER
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from bayesgrade.grading.load import load
@@ -80,9 +81,8 @@ def test_silence_is_not_a_pass(key, mark, work, trick):
     assert scores(mark(key, work.write(median=f"{nb.WRONG_MEDIAN}\n{trick}").contents()))[0] == 0
 
 
-def test_an_endless_loop_costs_only_its_test(key, mark, work):
-    key = replace(key, limits=replace(key.limits, cell_seconds=1))
-    outcome = mark(key, work.write(median="def median(xs):\n    while True: pass").contents())
+def test_an_endless_loop_costs_only_its_test(key, clock, mark, work):
+    outcome = mark(key, work.write(median=f"def median(xs): {FOREVER}").contents())
     assert scores(outcome) == [0, *FULL[1:]]
     assert "was stopped" in by_name(outcome)["median_test"].reason
 

@@ -7,6 +7,7 @@ import numpy as np
 import otter_course as ot
 import pytest
 from helpers import notebook
+from kernel.clock import FOREVER
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from bayesgrade.imported.convert import convert
@@ -237,16 +238,16 @@ def test_every_scalar_reads_as_its_value():
     assert plain_text(repr(values)) == repr([value.item() for value in values])
 
 
-def test_endless_cases_cost_only_themselves(scores):
+def test_endless_cases_cost_only_themselves(scores, clock):
     task = *DOCTEST, ("f@(0)", "0"), ("f@(-1)", "-2"), ("f@(3)", "6")
-    loops = "def f@(x):\n    while x < 1:\n        pass\n    return 2 * x"
+    loops = f"def f@(x):\n    if x < 1:\n        {FOREVER}\n    return 2 * x"
     scores("otter", [(task, [loops], 0.5), (task, [RIGHT], 1)], cell_seconds=0.5, notebook_seconds=1)
 
 
-def test_a_test_that_was_never_reached_is_no_zero(tmp_path, mark):
+def test_a_test_that_was_never_reached_is_no_zero(tmp_path, clock, mark):
     exercise = imported(tmp_path, "nbgrader", [FUNCTION] * 3)
     key = replace(exercise.key(1), limits=replace(exercise.limits, cell_seconds=0.3, notebook_seconds=0.5))
-    loops = ["def f@(x):\n    while True: pass"]
+    loops = [f"def f@(x): {FOREVER}"]
     result = mark(key, answered(exercise, [loops, loops, [RIGHT]])).result
     assert (result.status, result.score) == ("unreadable", None) and "notebook_seconds" in result.message
 

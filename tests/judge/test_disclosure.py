@@ -7,6 +7,7 @@ import json
 import pytest
 from exercise.folders import make
 from helpers import altered, failed, grade, key_of
+from kernel.clock import FOREVER
 
 from bayesgrade.checks.form import Form
 from bayesgrade.grading.load import load
@@ -269,10 +270,10 @@ def test_a_rules_sentence_on_a_case_that_is_kept_back_is_told_if_it_holds_no_val
     ]
 
 
-def test_a_call_that_never_ends_is_named_without_its_answer_unless_it_is_hidden(launcher, folder):
-    code = "def once(x):\n    while True: pass\nsecret = once"
+def test_a_call_that_never_ends_is_named_without_its_answer_unless_it_is_hidden(launcher, clock, folder):
+    code = f"def once(x): {FOREVER}\nsecret = once"
     key = key_of(folder).only(["once", "secret"])
-    found = seen(grade(launcher, key, code, call_seconds=0.3))
+    found = seen(grade(launcher, key, code))
     assert found["once"].details == [("Called", key.questions[0].checks[0].call)]
     assert not found["secret"].details and "too long" in found["secret"].hint
 
