@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from ..limits import Limits
@@ -25,7 +25,7 @@ def choose(
     for notebook in _notebooks(found, outline):
         if owner := _owner(notebook, outline, others):
             found.aside.append(f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}.")
-        elif _has_other_tasks(notebook, outline):
+        elif _has_other_tasks(notebook, outline, files):
             found.aside.append(f"{notebook.name} has tasks of its own, and none of those of {outline.exercise}.")
         else:
             notebooks.append(notebook)
@@ -110,14 +110,15 @@ def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> s
     return named if not ours and named != outline.exercise else None
 
 
-def _has_other_tasks(notebook: Notebook, outline: Outline) -> bool:
+def _has_other_tasks(notebook: Notebook, outline: Outline, files: Iterable[str]) -> bool:
     """Whether the notebook's text is about names of its own, and nothing in it could earn a point here."""
     source = "\n".join(code(notebook))
     if label(notebook) == outline.exercise or has_answer(notebook, outline.written) or not outline.names:
         return False
     words = _words(re.sub(r"\.[^\W\d]\w*", "", source))  # without attributes
     graded = _words(" ".join(outline.names))
-    if words & graded or re.search(r"import \*|%run ", source):
+    modules = {PurePosixPath(name).stem for name in files if name != notebook.name}  # which may hold the answers
+    if words & graded or imported(notebook) & modules:
         return False
     texts = [cell.source for cell in notebook.cells if cell.kind == "markdown"]
     if len(graded & _words(" ".join(texts))) >= len(graded) / 2:

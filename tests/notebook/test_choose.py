@@ -156,7 +156,11 @@ TASKS = ["> Store the total cost in `cost`.", "cost = ...", "> Write mean_age(df
 
 @pytest.mark.parametrize(
     "cells",
-    [TASKS, [*TASKS, "> What evidence is there?", "np.flip(cost)"], ['__exercise__ = "prices"', "cost = 3"]],
+    [
+        TASKS,
+        [*TASKS, "> What evidence is there?", "from numpy import *", "np.flip(cost)"],
+        ['__exercise__ = "prices"', "cost = 3"],
+    ],
     ids=["tasks", "shared words", "named in code"],
 )
 def test_another_assignment_is_known_without_its_metadata(cells):
@@ -179,4 +183,7 @@ def test_another_assignment_is_known_without_its_metadata(cells):
     ],
 )
 def test_a_poor_attempt_is_still_graded(cells):
-    assert chosen({"hw.ipynb": lesson(*cells)}) == ("hw.ipynb", [])
+    assert chosen({"hw.ipynb": lesson(*cells), "my_answers.py": FLIP.encode() * ("import" in str(cells))}) == (
+        "hw.ipynb",
+        [],
+    )
