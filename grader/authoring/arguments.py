@@ -28,6 +28,7 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 
 def _lost(value: Any) -> str | None:
+    """What would be lost in sending the value to a kernel, as advice to the author. None if nothing would."""
     pd = sys.modules.get("pandas")
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
         return None

@@ -27,12 +27,12 @@ def argument(value: Any) -> str:
 
 
 @dataclass
-class Story:
+class CallText:
     plan: Plan
     arguments: list[str]  # of each step
 
-    def tell(self, steps: list[int]) -> str:
-        """The steps, after what was done to the objects that they use. Such an object gets a name."""
+    def of_steps(self, steps: list[int]) -> str:
+        """The code for these steps, after any earlier step that changed an object they use. Such an object is named."""
         shown = set(steps)
         while more := self._effects(shown, max(steps)) - shown:
             shown |= more

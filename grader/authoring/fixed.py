@@ -1,4 +1,4 @@
-"""Which answers no seed changes. Releases and feedback withhold them by the same rules."""
+"""Finds the answers that no seed changes. Releases and feedback withhold them by the same rules."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +30,7 @@ class Fixed:
 def fixed_cases(
     questions: Sequence[QuestionKey], others: Sequence[QuestionKey], classes: Collection[str]
 ) -> list[Fixed]:
-    """For each question. `others` are the same questions on another seed, with or without their answers."""
+    """The fixed cases of each question. `others` are the same questions on another seed, perhaps without answers."""
     variables = [_on_variables(question, classes) for question in questions]
     found = []
     for question, other, own in zip(questions, others, variables, strict=True):
@@ -68,7 +68,7 @@ def takes(question: QuestionKey, check: Check, copied: Any) -> bool:
 
 
 def _repeats(check: Check, question: QuestionKey, other: QuestionKey) -> bool:
-    """Whether the other seed makes the same call and, where its answers are known, takes this answer for it."""
+    """Whether the other seed makes the same call and, if its answers are known, accepts this answer for it."""
     same = [case for case in other.checks if case.call == check.call and type(case) is type(check)]
     if not other.answers:
         return bool(same)
@@ -76,7 +76,7 @@ def _repeats(check: Check, question: QuestionKey, other: QuestionKey) -> bool:
 
 
 def _memorisable(other: QuestionKey, fixed: list[Check]) -> list[Check]:
-    """The fixed cases of each part in which they alone would earn points on the other seed."""
+    """The fixed cases of each part in which memorising just their answers would earn points on the other seed."""
     calls, parts = {check.call for check in fixed}, set()
     for part in {check.part for check in fixed}:
         cases = [case for case in other.checks if case.part == part and not case.takes_errors]
@@ -120,7 +120,7 @@ def steps(check: Check) -> set[int]:
 
 
 def numbers(value: Any) -> Iterator[str]:
-    """To nine digits, the numbers in a value that have too many to turn up by chance."""
+    """The numbers in a value that have too many digits to turn up by chance, each as text with nine digits."""
     for leaf in _leaves(value):
         # Text may be a rule's source, with the constants that it uses.
         for number in map(float, _DECIMAL.findall(leaf)) if isinstance(leaf, str) else [leaf]:

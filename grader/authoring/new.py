@@ -16,7 +16,7 @@ from .authored import Authored
 
 
 def create(folder: Path, source: Exercise | None = None) -> list[Path]:
-    """A copy with a solution and a secret seed of its own."""
+    """Writes a copy of `source`, or of the template, with a solution and a secret seed of its own."""
     name = folder.resolve().name
     if not NAME.fullmatch(name):
         raise UserError(f"Name the exercise with letters, digits and dashes, not {name!r}.")
@@ -38,7 +38,7 @@ def create(folder: Path, source: Exercise | None = None) -> list[Path]:
 
 
 def _settings(text: str) -> str:
-    """A student sees inputs that were drawn from the seed, so there must be too many seeds to try."""
+    """The settings with a new seed. It is long, since a student could otherwise find it from the inputs they see."""
     document = tomlkit.parse(text)
     for key in ("name", "seed", "solution"):
         document.pop(key, None)

@@ -13,7 +13,7 @@ from ..checks import Check
 from ..protocol.codec import Ref
 from ..protocol.plan import Plan, Step, StepKind
 from .arguments import pack
-from .call_text import Story, argument
+from .call_text import CallText, argument
 
 FALSE_ALARM = 1e-6  # per question
 OPTIONS: dict[type, Any] = {float: numbers.Real, int: numbers.Integral, str: str}  # what each type of option takes
@@ -92,8 +92,8 @@ def _require_new(name: str, kind: type) -> None:
 class Recorded:
     """The notebook, or something that it will give. Using it only adds a step to the plan."""
 
-    def __init__(self, tape: "Tape", step: int | None) -> None:
-        vars(self).update(_tape=tape, _step=step)
+    def __init__(self, builder: "PlanBuilder", step: int | None) -> None:
+        vars(self).update(_builder=builder, _step=step)
 
     def __getattr__(self, name: str) -> "Recorded":
         if name.startswith("__"):
@@ -110,7 +110,7 @@ class Recorded:
         return self._add("call", "", *args, **kwargs)
 
     def _add(self, do: StepKind, name: str, /, *args: Any, **kwargs: Any) -> "Recorded":
-        return vars(self)["_tape"].add(do, name, vars(self)["_step"], args, kwargs)
+        return vars(self)["_builder"].add(do, name, vars(self)["_step"], args, kwargs)
 
     def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(
@@ -125,10 +125,10 @@ class Recorded:
     __array_ufunc__ = __array_function__ = _unknown
 
 
-class Tape:
+class PlanBuilder:
     def __init__(self) -> None:
         self.plan: list[Step] = []
-        self.story = Story(self.plan, [])
+        self.call_text = CallText(self.plan, [])
 
     def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
@@ -136,7 +136,7 @@ class Tape:
         listed, named = self.refs(list(args)), self.refs(kwargs)
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
-        self.story.arguments.append(", ".join(words))
+        self.call_text.arguments.append(", ".join(words))
         name = name or self.plan[on or 0].name
         self.plan.append(Step(do, name, on, packed))
         return Recorded(self, len(self.plan) - 1)
@@ -167,28 +167,28 @@ class Tape:
                 raise TypeError("one call cannot be checked both for its figure and for its value: call it twice")
             self.plan[step] = replace(self.plan[step], keep=check.observes)
         check.of_variable = isinstance(check.subject, Ref) and self.plan[steps[0]].do == "name"
-        check.call = self.story.tell(steps)
+        check.call = self.call_text.of_steps(steps)
         for condition in check.conditions:
             condition.alarm = FALSE_ALARM
             self.observe(condition)
 
 
 def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
-    tape, checks = Tape(), []
-    given = [Recorded(tape, None), rng]
+    builder, checks = PlanBuilder(), []
+    given = [Recorded(builder, None), rng]
     cases: Any = question.cases(*given[: len(inspect.signature(question.cases).parameters)])
     for check in cases:
         try:
             if not isinstance(check, Check):
                 raise TypeError("a question must yield checks, such as Close(...)")
-            tape.observe(check)
+            builder.observe(check)
         except TypeError as error:
             cases.throw(error)  # so that it is reported at the author's line
         check.line = cases.gi_frame.f_lineno
         checks.append(check)
     for check in checks:
         check.alarm = FALSE_ALARM / max(1, sum(other.is_random for other in checks))
-    return tape.plan, checks
+    return builder.plan, checks
 
 
 def paragraph(docstring: str | None) -> str:

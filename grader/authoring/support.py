@@ -60,7 +60,7 @@ def linked(exercise: ExerciseFolder, cells: list[Cell]) -> dict[str, Path | None
 
 
 def _is_public(exercise: ExerciseFolder, name: str) -> bool:
-    """A link is followed only inside the folder, and never to code or to a file that is named like answers."""
+    """Whether a linked file may be released: it is in the folder, is not code, and does not look like answers."""
     if not os.path.isfile(path := exercise.folder / name) or name.startswith(("/", "../")):
         return False
     return all(

@@ -32,7 +32,7 @@ class CodeSection:
         return 2 if f"`{name}`" in text or f"`{name}(" in text else int(mentions(text, name))
 
     def is_for_another(self, name: str, graded: Collection[str]) -> bool:
-        """Whether it changes the name only on the way to something else."""
+        """Whether the section changes the name only as a step towards another answer."""
         has_other_aim = mentions(self.text, name) or any(other in graded for other in self.sets.keys() - {name})
         return has_other_aim and not self.asks_for(name)
 
@@ -76,7 +76,7 @@ def _sections(exercise: ExerciseFolder) -> Iterator[CodeSection]:
                 bound = analysis.binds(node, imported=False)
                 read = set() if isinstance(node, analysis.DEFINITIONS) else analysis.uses(node)
                 section.fresh |= bound - read - section.sets.keys()
-                # Beside solution.py, a lesson's own cells only show the answers at work.
+                # With solution.py, the lesson's own cells only demonstrate the answers.
                 if exercise.is_notebook:
                     in_place = any(isinstance(it, ast.keyword) and it.arg == "inplace" for it in ast.walk(node))
                     changed = analysis.may_change(node) if in_place else analysis.changes(node)

@@ -16,7 +16,7 @@ Names = tuple[str, ...]
 
 
 def pairings(mine: Sequence[Names], wanted: Sequence[Names]) -> Iterator[list[int]]:
-    """Each way to give every wanted box the one of mine that goes by its names. Each box comes as all its labels."""
+    """Each way to match every wanted box to a student's box with its names. A box is given as all its labels."""
     if len(mine) != len(wanted):
         return
     factors = [parts for labels in zip(*wanted, strict=True) for parts in _split(labels) if len(set(parts)) > 1]
