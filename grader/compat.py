@@ -3,6 +3,7 @@
 An upgrade may rename one. Our call would then fail inside a student's code, or our override would never run, and either
 could cost points. So each name that we use privately, override or replace is listed here, and `require` stops grading
 if one is gone. sandbox/shims.py is copied into the sandbox and cannot import this file, so its names are only listed.
+What we replace in libraries that a notebook may never import, such as Numba, is checked by `patch.after_import`.
 """
 
 import dis

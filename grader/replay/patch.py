@@ -7,6 +7,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
+from ..compat import Incompatible, using
+
 
 @contextmanager
 def patched(owner: Any, name: str, value: Any) -> Iterator[None]:
@@ -18,8 +20,20 @@ def patched(owner: Any, name: str, value: Any) -> Iterator[None]:
         setattr(owner, name, original)
 
 
-def after_import(names: Collection[str], change: Callable[[ModuleType], None]) -> None:
-    """Call `change` with each of these modules: now if it has been imported, or else when it is."""
+def after_import(
+    names: Collection[str], change: Callable[[ModuleType], None], on_fault: Callable[[Incompatible], None]
+) -> None:
+    """Call `change` with each of these modules: now if it has been imported, or else when it is.
+
+    If `change` fails, `on_fault` is told. An exception inside a notebook's `import` would count as the student's.
+    """
+
+    def apply(module: ModuleType) -> None:
+        try:
+            with using(module.__name__.partition(".")[0]):
+                change(module)
+        except Incompatible as fault:
+            on_fault(fault)
 
     class Finder:
         @staticmethod
@@ -30,7 +44,7 @@ def after_import(names: Collection[str], change: Callable[[ModuleType], None]) -
 
             def exec_module(module: ModuleType) -> None:
                 run(module)
-                change(module)
+                apply(module)
 
             vars(spec.loader)["exec_module"] = exec_module
             return spec
@@ -38,4 +52,4 @@ def after_import(names: Collection[str], change: Callable[[ModuleType], None]) -
     sys.meta_path.insert(0, Finder)
     for name in names:
         if module := sys.modules.get(name):
-            change(module)
+            apply(module)

@@ -25,7 +25,7 @@ from bayesgrade.kernel.inside import supplied
 
 def main(names, cases):
     shell, work, notes, results = InteractiveShell.instance(), Path.cwd(), [], {}
-    supplied.install(work, names, lambda *note: notes.append(note))
+    supplied.install(work, names, lambda *note: notes.append(note), sys.exit)
     shell.run_cell("import glob, io, os, shutil, numpy as np, pandas as pd; from pathlib import Path")
     for case in cases:
         os.chdir(work)

@@ -75,7 +75,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     app.load_connection_file(str(folder / CONNECTION))
     app.init_poller()
     app.kernel.shell.begin(job, folder / WORK, folder / TEMP)
-    after_import(["numba"], lambda numba: numba_cache.adapt(job))
+    after_import(["numba"], numba_cache.adapt, job.report_fault)
     connect(app, job.limits.output_mb * MB)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.path.append("")  # for the student's own modules

@@ -69,6 +69,7 @@ class Job:
     def report_fault(self, fault: Incompatible) -> NoReturn:
         """End the kernel over a fault of ours, so that the notebook gets no score."""
         self.report("fault", *fault.args)
+        os.write(2, f"{fault}\n".encode(errors="replace"))  # the log, which is read if a kernel does not start
         os._exit(1)
 
     def give_up(self, why: Reason) -> NoReturn:

@@ -3,24 +3,17 @@
 import os
 import shutil
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from ...compat import Incompatible, using
-from .job import Job
 
+def adapt(package: ModuleType) -> None:
+    from numba.core import caching
 
-def adapt(job: Job) -> None:
-    """Runs inside the notebook's `import numba`, where an error would count as the student's."""
-    try:
-        with using("numba"):
-            from numba.core import caching
-
-            # The names of these classes began with an underscore in older versions.
-            classes = {name.lstrip("_"): value for name, value in vars(caching).items()}
-            _know_cells(classes["IPythonCacheLocator"])
-            _reuse_installed_cache(classes["UserWideCacheLocator"])
-    except Incompatible as fault:
-        job.report_fault(fault)
+    # The names of these classes began with an underscore in older versions.
+    classes = {name.lstrip("_"): value for name, value in vars(caching).items()}
+    _know_cells(classes["IPythonCacheLocator"])
+    _reuse_installed_cache(classes["UserWideCacheLocator"])
 
 
 def _know_cells(locator: Any) -> None:

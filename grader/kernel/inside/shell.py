@@ -55,7 +55,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         os.chdir(work)
         self.job, self.home_dir, self.db.root = job, str(home), home
         self.user_ns["_dh"][:] = [work]  # the history of %cd
-        supplied.install(work, job.files, lambda asked, given: job.report("redirected", asked, given))
+        supplied.install(work, job.files, lambda asked, given: job.report("redirected", asked, given), job.report_fault)
         BUILTINS["open"] = builtins.open
         self.answers = Answers(self.user_ns, job.names, work.resolve())
         self.leftovers, self.running = Leftovers(), set[str]()

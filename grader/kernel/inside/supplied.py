@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...compat import SAVED_OPENS
+from ...compat import SAVED_OPENS, Incompatible
 from ...replay.patch import after_import
 from .colab import Colab
 
@@ -44,7 +44,9 @@ READERS = {
 FILE_KEYWORDS = ("fname", "file", "filename", "source", "database")
 
 
-def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) -> None:
+def install(
+    work: Path, names: Sequence[str], note: Callable[[str, str], None], on_fault: Callable[[Incompatible], None]
+) -> None:
     """`names` are the files in `work`. `note` hears once of each path that is given one of them, or their folder."""
     files = Supplied(work, names, note)
     sys.meta_path.append(Colab(files.uploads))
@@ -56,8 +58,8 @@ def install(work: Path, names: Sequence[str], note: Callable[[str, str], None]) 
     os.listdir, os.scandir = _on_missing(os.listdir, files.folder), _on_missing(os.scandir, files.folder)
     os.stat, os.lstat = _on_missing(os.stat, files.probed), _on_missing(os.lstat, files.probed)
     glob.iglob = _with_slashes(glob.iglob)
-    after_import(["pandas.io.common"], lambda module: _allow_any_folder(module, files))
-    after_import(READERS, lambda module: _wrap_readers(module, files))
+    after_import(["pandas"], lambda pandas: _allow_any_folder(pandas.io.common, files), on_fault)
+    after_import(READERS, lambda module: _wrap_readers(module, files), on_fault)
 
 
 class Supplied:
