@@ -15,13 +15,14 @@ import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from gradebook.course import EXERCISE, MEAN, SPAN, WRONG_SPAN, notebook
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 from intake.downloads import lay_out
 
+from bayesgrade.class_run import run as class_run
 from bayesgrade.cli import main
-from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.gradebook import changes, database, open_gradebook
 from bayesgrade.gradebook.people import People
 from bayesgrade.grading import batch
 from bayesgrade.grading.load import load
@@ -110,7 +111,7 @@ class Term(RuleBasedStateMachine):
         self.out = self.folder / "out"
         self.model = {student: Student() for student in NAMES}
         self.uploads = {student: [] for student in NAMES}
-        self.saved = None
+        self.saved, self.seed = None, 1000
 
     @initialize(first=st.lists(st.tuples(spans, answers), min_size=2, max_size=2))
     def begin(self, first):
@@ -131,12 +132,43 @@ class Term(RuleBasedStateMachine):
     @rule(regrade=st.booleans(), allowed=st.sampled_from([9, 0, 1, 2]), old_download=st.booleans())
     def grade(self, regrade, allowed, old_download):
         given = {student: them[0 if old_download else -1] for student, them in self.uploads.items() if them}
+        self.give(given, regrade, allowed)
+
+    @rule(student=st.sampled_from(["101", "102"]))
+    def change_the_seed_with_the_other_work_gone(self, student):
+        for one in self.model.values():
+            if one.graded:
+                one.pending = one.pending or one.graded
+                one.owed.add(one.graded.work)
+        self.seed += 1
+        self.give({student: self.uploads[student][-1]}, False, 9, "--seed", self.seed)
+
+    @rule(student=students, span=spans, answer=answers)
+    def resubmit_and_stop_while_waiting(self, student, span, answer):
+        def stop():
+            raise KeyboardInterrupt
+
+        one = self.model[student]
+        self.resubmit(student, span, answer, then=None)
+        if not one.pending and not (one.graded and one.graded.work == (span, answer)):
+            one.pending = upload = self.uploads[student][-1]
+            one.owed.add(upload.work)
+            self.lay_out({student: upload})
+            paths, options = [self.folder / "class"], class_run.Options()
+            with database.lock(self.out, "grade"), pytest.raises(KeyboardInterrupt):
+                class_run.grade(str(self.root / "stats"), paths, self.out, options, stop).__enter__()
+            self.files_agree()
+
+    def lay_out(self, given):
         shutil.rmtree(self.folder / "class", ignore_errors=True)
         for student, upload in given.items():
             name = f"class/{NAMES[student]}_{student}_{upload.number}_hw.ipynb"
             lay_out(self.folder, {name: notebook(MEAN, SPANS[upload.span], answer=upload.answer)})
+
+    def give(self, given, regrade, allowed, *more):
+        self.lay_out(given)
         self.patch.setattr(batch, "grade_all", kernels := Kernels(self.outcomes, allowed))
-        options = ["--out", self.out, "--roster", self.root / "sheet.csv", *["--regrade"] * regrade]
+        options = ["--out", self.out, "--roster", self.root / "sheet.csv", *["--regrade"] * regrade, *more]
         done = self.run("grade", self.root / "stats", self.folder / "class", *options)
         for student, upload in given.items():
             one = self.model[student]
@@ -256,6 +288,7 @@ def course(tmp_path_factory):
 
 def test_any_order_of_steps_agrees_with_the_model(course, monkeypatch):
     options = settings(max_examples=8, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck))
+    options = settings(options, phases=[Phase.generate])  # shrinking a failure takes minutes
     run_state_machine_as_test(seed(13)(lambda: Term(*course, monkeypatch)), settings=options)
 
 

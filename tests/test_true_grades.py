@@ -16,10 +16,11 @@ import pytest
 from click.testing import CliRunner
 from gradebook.classes import give
 from gradebook.course import CLASS, EXERCISE, MEAN, RESUBMITTED, SPAN, WRONG_SPAN, attempt, notebook
-from intake.downloads import lay_out
+from intake.downloads import lay_out, zipped
 
+from bayesgrade.class_run import run as class_run
 from bayesgrade.cli import main
-from bayesgrade.gradebook import open_gradebook
+from bayesgrade.gradebook import database, open_gradebook
 
 RIGHT, WRONG = notebook(MEAN, SPAN), notebook(MEAN, WRONG_SPAN)
 SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,stats (55)\n    Points Possible,,,,,6\n"
@@ -239,12 +240,146 @@ def test_a_file_that_the_exercise_reads_regrades_and_outputs_beside_it_do_not(co
     assert "unchanged" not in grade("--regrade", exercise=".")
 
 
-def test_students_left_out_are_regraded_from_where_their_work_was_found_or_else_flagged(course):
+def test_students_left_out_are_regraded_from_where_their_work_was_found_or_else_have_no_grade(course):
     lay_out(Path(), {"class/ann.ipynb": RIGHT, "class/bob.ipynb": RIGHT, "late/cy.ipynb": RIGHT})
     grade()
     lay_out(Path(), {"stats/solution.py": f"{MEAN}\n{WRONG_SPAN}", "class/bob.ipynb": WRONG})
-    assert "ann: 4 → 2" in grade(work="late")
-    assert table(column="span") == {"ann": "0", "bob": "2", "cy": "0"} and list(flags()) == ["bob"]
+    said = grade(work="late")
+    assert "ann: 4 → 2" in said and "no grade until that work is given again (1): bob" in said
+    assert table(column="span") == {"ann": "0", "bob": "", "cy": "0"} and not Path("out/bob").exists()
+    assert table(column="status")["bob"] == "pending" and "which gave 4 of 6" in table(column="note")["bob"]
+    with open_gradebook(Path("out")) as book:
+        give(book, ["bob"], "", "own", score=5, reason="The file is lost.")
+    run("export", "out")
+    assert table()["bob"] == "5" and list(flags()) == ["bob"] and Path("out/bob/feedback.html").exists()
+
+
+def test_the_attempt_that_counts_is_regraded_when_a_later_one_is_unreadable(marked):
+    lay_out(Path(), {"stats/solution.py": f"{MEAN}\n{WRONG_SPAN}", "new/bob_102_9012_hw.pdf": "%PDF-1.4"})
+    grade(work="new")
+    assert table() == {"101": "3", "102": "5", "103": ""}
+
+
+def test_the_same_command_resumes_a_regrade_of_students_who_were_left_out(marked, monkeypatch):
+    from bayesgrade.grading import batch
+
+    def stopping(exercise, submissions, real=batch.grade_all, **options):
+        if submissions[0].student == "102":
+            raise KeyboardInterrupt
+        return real(exercise, submissions, **options)
+
+    lay_out(Path(), {"stats/solution.py": f"{MEAN}\n{WRONG_SPAN}"})
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "grade_all", stopping)
+        grade(work="class/ann_101_9001_hw.ipynb", status=1)
+    assert table() == {"101": "3", "102": "", "103": ""}
+    grade(work="class/ann_101_9001_hw.ipynb")
+    assert table() == {"101": "3", "102": "5", "103": ""}
+
+
+def test_a_run_that_is_stopped_while_it_waits_leaves_its_work_pending(marked):
+    def stop():
+        raise KeyboardInterrupt
+
+    lay_out(Path(), {"new/bob_102_9012_hw.ipynb": RIGHT, "new/ann_101_8001_hw.ipynb": WRONG})
+    options = class_run.Options(reveal=True)
+    with database.lock(Path("out"), "grade"), pytest.raises(KeyboardInterrupt):
+        class_run.grade("stats", [Path("new")], Path("out"), options, stop).__enter__()
+    assert table() == {"101": "5", "102": "", "103": ""}
+    assert "withhold" in grade(work="new") and table() == {"101": "5", "102": "5", "103": ""}
+
+
+NO_NOTEBOOK = {
+    "helper.py": "def total(xs):\n    return sum(xs)",
+    "note.md": "Sorry, I forgot the data.",
+    "data.zip": zipped({"data.csv": "1,2"}),
+    "empty.ipynb": '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}',
+    "cut.ipynb": RIGHT[:99],
+}
+
+
+@pytest.mark.parametrize("order", ["together", "one by one", "latest first"])
+def test_a_later_attempt_without_a_notebook_hides_none(course, order):
+    students = {name.partition(".")[0]: name for name in NO_NOTEBOOK}
+    for student, name in students.items():
+        later = attempt(student, 3, "class" if order == "together" else "later").replace("hw.ipynb", name)
+        lay_out(Path(), {attempt(student, 2): RIGHT, later: NO_NOTEBOOK[name]})
+    for work in {"together": ["class"], "one by one": ["class", "later"], "latest first": ["later", "class", "later"]}[
+        order
+    ]:
+        grade(work=work)
+    assert table(column="span") == dict.fromkeys(students, "2") and flags().keys() == students.keys()
+
+
+def test_work_that_was_replaced_comes_back_only_when_asked_or_handed_in_again(marked):
+    lay_out(Path(), {"mail/102.ipynb": RIGHT, "older/bob_102_8002_hw.ipynb": notebook(MEAN)})
+    grade(work="mail")
+    assert "102: upload 9002 was replaced by the stored one" in grade("--reveal")
+    assert "102: upload 8002 is older than upload 9002" in grade(work="older")
+    assert table()["102"] == "5"
+    lay_out(Path(), {"again/bob_102_9022_hw.ipynb": WRONG})
+    grade(work="again")
+    assert table()["102"] == "3"
+    grade("--replace", work="mail")
+    assert table()["102"] == "5"
+
+
+def test_a_file_that_is_changed_back_counts_again(course):
+    for work, points in (RIGHT, "2"), (WRONG, "0"), (RIGHT, "2"):
+        lay_out(Path(), {"class/ann.ipynb": work})
+        grade()
+        assert table(column="span") == {"ann": points}
+
+
+def test_a_canvas_group_that_comes_under_another_member_keeps_one_grade_and_its_marks(course):
+    namesakes = SHEET + "Lee,104,,lee1,S,\nLee,105,,lee2,S,\n"
+    lay_out(Path(), {"class/team_1_101_9001_hw.ipynb": WRONG, "class/lee_104_9004_hw.ipynb": WRONG})
+    lay_out(Path(), {"new/team_1_102_9011_hw.ipynb": RIGHT, "new/lee_105_9015_hw.ipynb": RIGHT, "sheet.csv": namesakes})
+    run("grade", "stats", "class", "--out", "unlisted"), run("grade", "stats", "new", "--out", "unlisted")
+    assert "is one of 2 submissions of the group team_1" in run(
+        "export", "unlisted", "--to", "canvas", "--sheet", "sheet.csv"
+    )
+    grade("--roster", "sheet.csv")
+    with open_gradebook(Path("out")) as book:
+        give(book, ["101", "104"], "why", score=1)
+    assert "101 → 102" in grade(work="new")
+    run("export", "out", "--to", "canvas")
+    assert table("out/canvas-grades.csv", "ID", "stats (55)") == {"102": "5", "104": "3"}
+    assert not Path("out/101").exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "old", "new"),
+    [
+        ("team_1_101_9001_hw.ipynb", "team_1_LATE_101_9011_hw.ipynb", "1", "101"),
+        ("Default group_assignsubmission_file/hw.ipynb",) * 2
+        + ("Default group_assignsubmission_file", "Default group"),
+    ],
+)
+def test_work_follows_an_id_that_release_0_1_read_differently(course, first, second, old, new):
+    lay_out(
+        Path(), {f"class/{first}": WRONG, f"new/{second}": RIGHT, "teams.csv": f"student,bayesgrade id\nann,{old}\n"}
+    )
+    grade()
+    with open_gradebook(Path("out")) as book:
+        give(book, [new], "why", score=1)
+        for table_name in (*database.WORK_TABLES, "marks", "history"):
+            book.db.execute(f"UPDATE {table_name} SET student = ?", [old])
+        book.db.execute("""UPDATE submissions SET source = '{"name": "team"}'""")
+    for _ in range(2):
+        assert "Not matched" not in grade("--roster", "teams.csv", work="new")
+        assert list(table().values()) == ["5"]
+    with open_gradebook(Path("out")) as book:
+        assert book.students() == [new]
+
+
+def test_a_member_of_a_team_who_also_hands_in_alone_has_one_row(course):
+    lay_out(
+        Path(), {"class/t1.ipynb": RIGHT, "class/bob.ipynb": WRONG, "r.csv": "student,bayesgrade id\nann,t1\nbob,t1\n"}
+    )
+    assert "bob is on line 3, which takes its grade from t1" in grade("--roster", "r.csv")
+    assert "bob (unmatched)" in run("export", "out")
+    assert table(column="span") == {"ann": "2", "bob": "2", "bob (unmatched)": "0"}
 
 
 def test_a_library_that_becomes_importable_regrades(course, monkeypatch):
@@ -257,36 +392,69 @@ def test_a_library_that_becomes_importable_regrades(course, monkeypatch):
     assert table(column="span") == {"ann": "2"}
 
 
-def test_a_mark_is_flagged_when_a_module_under_it_is_rewritten(course):
-    lay_out(Path("class/ann"), {"hw.ipynb": notebook(MEAN, "from spreads import span"), "spreads.py": SPAN})
-    lay_out(Path(), {"class/bob/hw.ipynb": RIGHT})
+CHANGED = "is part of code that changed after it was marked."
+
+
+def test_a_mark_is_flagged_when_any_code_is_rewritten_and_not_by_a_regrade(course):
+    def hand_in(span):
+        caller, helper = notebook(MEAN, "from mine import h\ndef span(xs): return h(xs)"), span.replace("span", "h")
+        lay_out(Path("class/package"), {"hw.ipynb": caller, "mine/__init__.py": helper})
+        lay_out(Path("class/module"), {"hw.ipynb": caller, "mine.py": "from inner import h", "inner.py": helper})
+        lay_out(Path("class/text"), {"hw.ipynb": notebook(MEAN, f"exec({span!r})")})
+        lay_out(Path("class/comment"), {"hw.ipynb": notebook(f"# {span!r}\n{MEAN}", SPAN)})
+
+    hand_in(SPAN)
     grade()
     with open_gradebook(Path("out")) as book:
-        give(book, ["ann"], "span", "own", score=0, reason="Copied.")
-    lay_out(Path("class/ann"), {"spreads.py": "def span(xs):\n    return sorted(xs)[-1] - sorted(xs)[0]"})
+        give(book, book.students(), "span", "own", score=0, reason="Copied.")
+    grade("--seed", "5")
+    assert not flags()
+    hand_in("def span(xs):\n    return sorted(xs)[-1] - sorted(xs)[0]")
     grade()
-    assert flags() == {"ann": ["The answer to span changed after it was marked."]}
+    assert flags() == {student: [f"The answer to span {CHANGED}"] for student in ("package", "module", "text")}
 
 
-def test_a_marked_gradebook_of_format_1_keeps_every_mark_through_an_upgrade_and_its_regrade(course):
+def format_1(*changes):
     """Release 0.1 wrote the dump from course.py. It never changes: later releases must read it as it is."""
     lay_out(Path(), CLASS | RESUBMITTED)
     Path("out").mkdir()
     with closing(sqlite3.connect("out/gradebook.db")) as db:
-        db.executescript((Path(__file__).parent / "gradebook/marked-1.sql").read_text("utf-8"))
+        db.executescript(";".join([(Path(__file__).parent / "gradebook/marked-1.sql").read_text("utf-8"), *changes]))
+
+
+def test_format_1_takes_a_corrected_title_and_finds_the_work_that_is_left_out(course):
+    format_1()
+    lay_out(Path(), {"stats/exercise.toml": EXERCISE["stats/exercise.toml"].replace("Statistics", "Statistics I")})
+    grade(work=attempt("ann", 1))
+    assert table() == {"ann": "5", "bob": "3.5", "cy": "4", "dee": "4", "eve": "3.5", "fay": "3", "gus": ""}
+
+
+def test_a_mark_of_format_1_is_flagged_if_the_work_came_after_it(course):
+    format_1("UPDATE history SET time = '2026-02-20T10:00:00+00:00' WHERE student = 'dee'")
+    grade()
+    assert flags()["dee"] == [f"The answer to mean {CHANGED}"] and table()["dee"] == "4"
+
+
+def test_a_page_of_format_1_goes_when_a_restored_backup_lacks_its_student(course):
+    format_1()
+    page = '<p class="muted">Feedback for <bdi>Gus G</bdi> (<bdi>gus</bdi>)</p>'
+    lay_out(Path("out"), {"gus/feedback.html": page, "example/feedback.html": page})
+    run("export", "out")
+    assert not Path("out/gus").exists() and Path("out/example/feedback.html").exists()
+
+
+def test_a_marked_gradebook_of_format_1_keeps_every_mark_through_an_upgrade_and_its_regrade(course):
+    format_1()
     grades = {"ann": "5", "bob": "3.5", "cy": "4", "dee": "4", "eve": "3.5", "fay": "3", "gus": ""}
     flagged = {"eve": ["The answer to why changed after it was marked."]}
     run("export", "out")
     assert (table(), flags()) == (grades, flagged)
     assert "Take the least away." in Path("out/cy/feedback.html").read_text("utf-8")
-    # Bob changes what no mark rests on, and Dee rewrites what she had copied.
-    tidied, rewritten = (
-        f"# Tidied\n{MEAN.replace('xs', 'values')}",
-        "def mean(xs):\n    return sum(x / len(xs) for x in xs)",
-    )
+    # Bob only adds a comment, and Dee rewrites what she had copied.
+    tidied, rewritten = f"# Tidied\n{MEAN}", "def mean(xs):\n    return sum(x / len(xs) for x in xs)"
     said = grade()
     assert "unchanged" not in said and "moved" not in said and (table(), flags()) == (grades, flagged)
     later = {"bob": notebook(tidied, WRONG_SPAN), "dee": notebook(rewritten, SPAN, answer="It uses every value.")}
     lay_out(Path(), {attempt(student, 2): work for student, work in later.items()})
     grade("--seed", "5")
-    assert (table(), flags()) == (grades, flagged | {"dee": ["The answer to mean changed after it was marked."]})
+    assert (table(), flags()) == (grades, flagged | {"dee": [f"The answer to mean {CHANGED}"]})

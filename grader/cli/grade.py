@@ -121,8 +121,14 @@ def _notices(run: "Run", rows: list[dict[str, Any]], pruned: bool) -> Iterator[s
     yield from _listed("Scores that moved", [f"{move.student}: {move}" for move in run.moves], most=len(run.moves))
     yield from _listed("Not taken, so the stored attempt counts (--replace takes them)", passed_over, len(passed_over))
     yield from _listed(
-        "Pending from a run that was stopped, with no grade until that work is given again", book.pending()
+        "Pending from a run that was stopped or is waiting, with no grade until that work is given again",
+        book.pending(),
     )
+    yield from _listed(
+        "Graded with an earlier exercise, libraries or seed, so with no grade until that work is given again",
+        sorted(set(book.outdated()).difference(book.pending())),
+    )
+    yield from _listed("Now under another id, with their marks", [f"{old} → {new}" for old, new in run.renamed.items()])
     yield from _listed("Graded as drafts, never submitted", drafts)
     yield from _listed("Flagged for a look in review", flagged)
     yield from _listed(f"Not among these submissions, and {absent}", run.absent)

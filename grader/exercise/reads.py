@@ -50,15 +50,17 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
 
 
 def named(exercise: Exercise, solution: list[str]) -> list[str]:
-    """The files whose names are strings in the exercise's code. Compiled libraries open files without being seen."""
+    """The files whose names are strings in the exercise's code. Compiled code, and `exists`, use files unseen."""
     code = [path.read_text("utf-8", "replace") for path in exercise.sources() if path.suffix == ".py"]
     strings = {it for text in code + solution for _, it in re.findall(r"""(["'])(.{1,200}?)\1""", text)}
     folders = [Path(), *(Path(it) for it in strings if os.path.isdir(exercise.folder / it))]
     found = set()
-    for name in filter(re.compile(r"[^\0*]*\w[^\0*]*\.\w+").fullmatch, {re.sub(r"{.*?}", "?", it) for it in strings}):
+    for name in {re.sub(r"{.*?}", "?", it) for it in strings if not {"\0", "*"} & set(it)}:
+        if "?" in name and not re.search(r"\w.*\.\w+$", name):
+            continue  # with no suffix, a pattern fits too much
         for path in (exercise.folder / folder / name for folder in folders):
             pattern = "*".join(map(glob.escape, path.name.split("?")))  # f"case{number}.h5" stands for all such files
-            matches = glob.glob(glob.escape(str(path.parent)) + os.sep + pattern) if pattern[0] != "*" else []
+            matches = glob.glob(glob.escape(str(path.parent)) + os.sep + pattern) if pattern[:1] != "*" else []
             found |= {Path(match) for match in matches if os.path.isfile(match)}
     found -= set(exercise.sources())
     return sorted(_name(exercise, path) for path in found)
@@ -96,7 +98,7 @@ def _install_hook() -> None:
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _watchers or event not in ("open", "os.listdir", "os.scandir"):
+    if not _watchers or event not in ("open", "os.listdir", "os.scandir", "sqlite3.connect"):
         return
     name, mode = arguments[0] or ".", arguments[1] if event == "open" else "r"
     if not isinstance(name, str | bytes | os.PathLike) or mode is None:  # a descriptor, or os.open

@@ -47,8 +47,7 @@ def class_table(book: Gradebook, roster: Roster | None = None) -> list[Row]:
             named = {team: people for team, people in matching.people.items() if people[0].claims or people[0].group}
             teams |= {team: {it.student: it.name for it in people} for team, people in named.items()}
         missing = matching.missing
-    members = {student for team in teams.values() for student in team}
-    return grades_table(book.results(), {who: name for who, name in missing.items() if who not in members}, teams)
+    return grades_table(book.results(), missing, teams)
 
 
 def read_assignment(book: Gradebook) -> Assignment:

@@ -3,7 +3,9 @@
 The files themselves are compared with the gradebook, which may be a backup that knows nothing of what was written.
 """
 
+import html
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -52,7 +54,7 @@ def class_files(book: Gradebook) -> None:
         gone = {book.folder / page_of(student) for student in others - current.keys()}
         strays = set(book.folder.glob(f"*/{PAGE}")) - {book.folder / page_of(student) for student in current}
         for page in strays:
-            if page in gone or _revision(page):
+            if page in gone or _revision(page) or _is_of_format_1(book, page):
                 page.unlink()
                 with suppress(OSError):  # the instructor keeps other files there
                     page.parent.rmdir()
@@ -83,3 +85,9 @@ def _revision(page: Path) -> str:
             case ["<!--", page.parent.name, revision, "-->"]:
                 return revision
     return ""
+
+
+def _is_of_format_1(book: Gradebook, page: Path) -> bool:
+    """Such pages have no last line, but their heading names the student whose folder they were put in."""
+    heading = re.search(r'"muted">Feedback for .*<bdi>(.*)</bdi>\)?</p>', page.read_text("utf-8", "replace"))
+    return bool(heading and page == book.folder / page_of(html.unescape(heading[1])))

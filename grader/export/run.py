@@ -14,7 +14,7 @@ from . import publish
 from .columns import choose_column
 from .feedback import undelivered, write_feedback
 from .grades import Assignment, class_table, read_assignment
-from .table import write_table
+from .table import UNMATCHED, write_table
 from .totals import write_totals
 from .upload import fill, write_upload
 
@@ -27,7 +27,7 @@ _SHEETS = {
 _STATES = {
     "unmarked": "unmarked answers (run `bayesgrade review`)",
     "grader-error": "grader-error (grade again)",
-    "pending": "pending, as grading has not finished (run `bayesgrade grade` again)",
+    "pending": "pending, as grading has not finished or is out of date (give their work to `bayesgrade grade` again)",
 }
 
 
@@ -80,6 +80,8 @@ def _table(path: Path, books: list[Gradebook], assignments: list[Assignment], ro
         rows = class_table(books[0], roster)
         write_table(path, rows)
         yield f"Wrote {path}: {count(sum(row[2] == 'graded' for row in rows), 'grade')}."
+        if doubled := [str(row[0]) for row in rows if str(row[0]).endswith(UNMATCHED)]:
+            yield f"  Handed in alone by a member of a team, whose own row has the team's grade: {_some(doubled)}"
     blank = defaultdict(list)
     for assignment in assignments:
         for grade in assignment.grades:

@@ -13,6 +13,7 @@ from ..text import points, printable
 
 Row = Sequence[str | float | None]
 
+UNMATCHED = " (unmatched)"  # after the id of work that is not the grade of the student with that id
 _FIXED = ("student", "name", "status", "score", "max_score", "late_penalty", "submitted_at", "note", "team")
 # A spreadsheet that expects semicolons also starts a cell after one, inside our quotes.
 _FORMULA = re.compile(r"""(^|[;\t\n])(?=[ \t\n"]*[=+\-@＝＋－＠])""")
@@ -28,16 +29,16 @@ def grades_table(
     """
     questions: dict[str, None] = {}
     rows: list[tuple[Row, dict[str, float | None], Row]] = []
+    members = {student for team in teams.values() for student in team}
     for result in results:
         scores = {question.name: question.score for question in result.questions if result.status == "graded"}
         questions |= dict.fromkeys(question.name for question in result.questions)
         grade = state(result), result.final_score, None if result.status == "pending" else result.max_score
         team = result.student if result.student in teams else ""
         end = result.late_penalty or None, result.submitted_at, why_blank(result), team
-        rows += [
-            ((*who, *grade), scores, end) for who in teams.get(result.student, {result.student: result.name}).items()
-        ]
-    rows += [((student, name, "missing", None, None), {}, ("",) * 4) for student, name in missing.items()]
+        alone = {result.student + UNMATCHED * (result.student in members): result.name}
+        rows += [((*who, *grade), scores, end) for who in teams.get(result.student, alone).items()]
+    rows += [((who, name, "missing", None, None), {}, ("",) * 4) for who, name in missing.items() if who not in members]
     fixed = _FIXED if teams else _FIXED[:-1]
     titles = [f"question {name}" if name in fixed else name for name in questions]
     body = [[*start, *map(scores.get, questions), *end[: len(fixed) - 5]] for start, scores, end in rows]

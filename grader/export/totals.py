@@ -7,7 +7,7 @@ from ..errors import UserError
 from ..intake import Roster
 from ..intake.roster import Matching
 from .grades import Assignment, Grade
-from .table import Row, write_table
+from .table import UNMATCHED, Row, write_table
 
 
 def write_totals(path: Path, assignments: list[Assignment], roster: Roster | None) -> tuple[int, list[str]]:
@@ -57,7 +57,7 @@ def _by_person(assignment: Assignment, shared: Roster | None, by_email: bool) ->
             ids = emails.get(grade.student) or [grade.source.get("name", "")]
         else:
             # A download's number may by chance be someone else's id on the roster.
-            ids = [f"{grade.student} (unmatched)" if grade.student in listed else grade.student]
+            ids = [grade.student + UNMATCHED if grade.student in listed else grade.student]
         pairs += [(student, grade) for student in ids]
     for student, number in Counter(student for student, _ in pairs).items():
         if number > 1:

@@ -17,13 +17,16 @@ class Attempts:
     force: bool = False  # take the given work even if it is older or cannot be read
     pending: dict[str, Entry] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)  # why, by student
+    # By student, what was pending when their work was offered. A run that waits for this one may add more.
+    _waiting: dict[str, list[Entry]] = field(default_factory=dict)
 
     def offer(self, new: Entry) -> None:
         """Records work as pending if it needs grading. A new name or time needs no kernel, and is stored at once."""
         book, student = self.book, new.student
         status, waiting = book.status(student), book.pending_entries(student)
         stored = book.entry(student) if status else None
-        earlier = [*waiting, *([stored] if stored and status != "unreadable" else [])]
+        self._waiting[student] = waiting
+        earlier = [*waiting, *([stored] if stored and book.has_notebook(student) else [])]
         resumed = bool(waiting) and waiting[0].digest == new.digest and waiting[0].origin == new.origin
         if not (resumed or self.force) and (newer := next((old for old in earlier if _is_older(new, old)), None)):
             self._pass_over(student, f"{_said(new)} is older than {_said(newer)}.")
@@ -31,7 +34,11 @@ class Attempts:
                 return
             new = replace(newer, grading=new.grading, inputs=new.inputs)
         if self.force:
-            book.db.execute("DELETE FROM pending WHERE student = ?", [student])
+            for table in ("pending", "replaced"):
+                book.db.execute(f"DELETE FROM {table} WHERE student = ?", [student])
+        elif stored and not resumed and (why := _why_superseded(new, stored, book.replaced_entries(student))):
+            self._pass_over(student, why)
+            return
         if stored and _is_older(stored, new) and stored.digest == new.digest:  # handed in again after a failed upload
             book.db.execute("DELETE FROM unread WHERE student = ?", [student])
         due = self.regrade or any(one.inputs == new.inputs for one in waiting)
@@ -43,32 +50,34 @@ class Attempts:
             changes.insert_entry(book, "pending", new)
             self.pending[student] = new
         else:
-            self._done(new, alone=status == "unreadable")
+            self._done(new, alone=not book.has_notebook(student))
             if replace(new, source=fingerprint(new.source)) != replace(stored, source=fingerprint(stored.source)):
                 changes.record(book, new)
 
-    def record(self, student: str, outcome: Outcome, modules: str = "") -> None:
-        """Stores the outcome of pending work, unless it would put something unreadable in a notebook's place."""
-        book, new, unreadable = self.book, self.pending[student], outcome.result.status == "unreadable"
+    def record(self, student: str, outcome: Outcome, other_code: str, has_notebook: bool) -> None:
+        """Stores the outcome of pending work, unless that would put work without a notebook in a notebook's place."""
+        book, new = self.book, self.pending[student]
         with book.writing():
-            self._done(new, alone=unreadable)
-            status = book.status(student)
-            other = status is not None and book.entry(student).digest != new.digest
-            if other and unreadable and status != "unreadable" and not self.force:
-                book.db.execute("REPLACE INTO unread VALUES (?, ?, ?)", [student, new.inputs, outcome.result.message])
-                self._pass_over(student, f"{_said(new)} cannot be read.", outcome.result.message)
-                changes.settle(book, student)
-                return
-            if other:
-                line = f"Replaced {_said(book.entry(student), 'the stored work')} with {_said(new, 'other work')}"
+            self._done(new, alone=not has_notebook)
+            if book.status(student) and (old := book.entry(student)).digest != new.digest:
+                if book.has_notebook(student) and not self.force:
+                    if not has_notebook:
+                        why = outcome.result.message or "It holds no notebook with work in it."
+                        book.db.execute("REPLACE INTO unread VALUES (?, ?, ?)", [student, new.inputs, why])
+                        self._pass_over(student, f"{_said(new)} cannot be read.", why)
+                        changes.settle(book, student)
+                        return
+                    changes.insert_entry(book, "replaced", old)
+                line = f"Replaced {_said(old, 'the stored work')} with {_said(new, 'other work')}"
                 changes.log(book, changes.login(), student, TOTAL, line)
                 book.db.execute("DELETE FROM unread WHERE student = ?", [student])
-            changes.record(book, new, outcome, modules)
+            changes.record(book, new, outcome, other_code, has_notebook)
 
     def _done(self, entry: Entry, *, alone: bool) -> None:
-        """The entry is no longer pending. Nor, unless `alone`, is other work of the student's, which it replaces."""
-        query = "DELETE FROM pending WHERE student = ? AND (digest = ? OR NOT ?)"
-        self.book.db.execute(query, [entry.student, entry.digest, alone])
+        """The entry is no longer pending. Nor, unless `alone`, is earlier work of the student's, which it replaces."""
+        for one in (entry, *self._waiting[entry.student]):
+            if one.digest == entry.digest or not alone:
+                self.book.db.execute("DELETE FROM pending WHERE student = ? AND inputs = ?", [one.student, one.inputs])
 
     def _pass_over(self, student: str, why: str, detail: str = "") -> None:
         """The detail may name the student, so it stays out of the history."""
@@ -85,6 +94,19 @@ def _is_older(new: Entry, old: Entry) -> bool:
     if new.submitted_at and old.submitted_at and bool(new.submitted_at.tzinfo) == bool(old.submitted_at.tzinfo):
         return new.submitted_at < old.submitted_at
     return 0 < (new.source or {}).get("order", 0) < (old.source or {}).get("order", 0)
+
+
+def _why_superseded(new: Entry, stored: Entry, replaced: list[Entry]) -> str:
+    """What the attempts that counted before the stored one tell against the new one; empty if nothing."""
+    if new.digest == stored.digest or _is_older(stored, new):
+        return ""
+    for old in replaced:
+        if _is_older(new, old):
+            return f"{_said(new)} is older than {_said(old)}."
+        # The same work counts again if it was handed in again, or if the stored file itself was changed back.
+        if old.digest == new.digest and not _is_older(old, new) and new.origin != stored.origin:
+            return f"{_said(new)} was replaced by {_said(stored, 'the stored one')}."
+    return ""
 
 
 def _said(entry: Entry, otherwise: str = "the attempt") -> str:

@@ -16,13 +16,15 @@ from pydantic import BaseModel
 from ..errors import UserError
 from ..intake import Roster, folder_name
 from ..result import QuestionResult, Result
+from ..text import points
 from . import database, marks
-from .code import code_under
+from .code import statements
 from .deadlines import Deadline
 from .marks import Basis, Mark, Marks
 
 PAGE = "feedback.html"
 PENDING = "Grading has not finished. If it was stopped, grade this work again."
+OUTDATED = "Graded with an earlier version of the exercise, the libraries or the seed"
 
 
 class RubricItem(BaseModel):
@@ -43,7 +45,6 @@ class Settings(BaseModel):
     exercise: str = ""
     title: str = ""
     folder: str = ""  # the exercise's
-    graded_names: list[str] = []  # what the questions use of a notebook
     grading: str = ""  # a digest of the exercise, the files that it reads, the libraries and the seed
     reads: dict[str, str] = {}  # a digest of each file that the exercise was seen to read
     edition: str = ""  # changes whenever one of those does
@@ -122,6 +123,14 @@ class Gradebook:
     def pending(self) -> list[str]:
         return self._column("SELECT DISTINCT student FROM pending ORDER BY student")
 
+    def outdated(self, student: str | None = None) -> list[str]:
+        """Those (or this one) whose outcome awaits a regrade, unless a final score that a person set replaces it."""
+        query = """SELECT student FROM submissions WHERE grading != ? AND NOT EXISTS (SELECT 1 FROM marks
+            WHERE marks.student = submissions.student AND question = '' AND json_extract(mark, '$.score') NOT NULL)"""
+        if student is None:
+            return self._column(f"{query} ORDER BY student", self.settings.grading)
+        return self._column(f"{query} AND student = ?", self.settings.grading, student)
+
     def ever_known(self) -> set[str]:
         """Those who were removed, too."""
         return {*self.students(), *self._column("SELECT DISTINCT student FROM history WHERE student != ''")}
@@ -137,11 +146,16 @@ class Gradebook:
         """For each student with a result, or this one, a token that is new after every change to it."""
         query = "SELECT student, revision FROM totals WHERE student NOT IN (SELECT student FROM pending)"
         rows = self.db.execute(query) if student is None else self.db.execute(f"{query} AND student = ?", [student])
-        return dict(rows.fetchall())
+        found, outdated = rows.fetchall(), set(self.outdated(student))
+        return {who: revision for who, revision in found if who not in outdated}
 
     def status(self, student: str) -> str | None:
         """Of the stored outcome, if there is one."""
         return next(iter(self._column("SELECT status FROM totals WHERE student = ?", student)), None)
+
+    def has_notebook(self, student: str) -> bool:
+        """Whether there is a stored outcome, and its work held a notebook."""
+        return any(self._column("SELECT has_notebook FROM outcomes WHERE student = ?", student))
 
     def unread(self, student: str) -> sqlite3.Row | None:
         """The `inputs` and `message` of an unreadable attempt that came after the graded one."""
@@ -164,16 +178,26 @@ class Gradebook:
         """The last given comes first."""
         return [*map(_entry, self.db.execute("SELECT * FROM pending WHERE student = ? ORDER BY rowid DESC", [student]))]
 
+    def replaced_entries(self, student: str) -> list[Entry]:
+        return [*map(_entry, self.db.execute("SELECT * FROM replaced WHERE student = ?", [student]))]
+
     def entries(self) -> Iterator[Entry]:
         return map(self.entry, self.students())
 
     def result(self, student: str) -> Result:
-        """The final result. While any of the student's work is pending it has no score."""
-        for entry in self.pending_entries(student):
-            about = {"student": student, "name": entry.name, "exercise": self.settings.exercise}
-            blank = {"title": self.settings.title, "max_score": 0, "auto_max_score": 0}
-            return Result.model_validate(about | blank | {"status": "pending", "message": PENDING})
-        return self.marked(student)
+        """The final result. It has no score while any of the student's work is pending, or its outcome outdated."""
+        if pending := self.pending_entries(student):
+            name, message = pending[0].name, PENDING
+        elif self.outdated(student):
+            old = self.marked(student)
+            had = "" if old.score is None else f", which gave {points(old.score)} of {points(old.max_score)}"
+            name, message = old.name, f"{OUTDATED}{had}. Give this work to `grade` again, or set its final score."
+        else:
+            return self.marked(student)
+        about = {"student": student, "name": name, "exercise": self.settings.exercise, "title": self.settings.title}
+        return Result.model_validate(
+            about | {"status": "pending", "message": message, "max_score": 0, "auto_max_score": 0}
+        )
 
     def marked(self, student: str) -> Result:
         """The stored outcome, with marks, overrides and the late penalty applied."""
@@ -185,17 +209,16 @@ class Gradebook:
             queries.append("Moodle lists this as a draft that was never submitted. It was graded as it stands.")
             said = "This was still a draft in Moodle, so its time is that of its last change."
             lateness = lateness._replace(text=f"{said} {lateness.text}".strip())
-        if unread := self.unread(student):
+        if (unread := self.unread(student)) or source.get("unread"):
             queries.append("Another attempt came after this one and could not be read, so this one counts.")
+        if unread:
             checked.notes.append(f"Your other attempt could not be read, so this one counts. {unread['message']}")
         now = self._bases(entry, checked, given, ()) if given else {}
         final = marks.finish(checked, given, now, lateness, queries)
-        final.name, final.report = entry.name, page_of(student)
+        final.student, final.name, final.report = student, entry.name, page_of(student)
         final.submitted_at = entry.submitted_at.isoformat() if entry.submitted_at else None
         if entry.grading != self.settings.grading:
-            final.flags.append(
-                "Graded with an earlier version of the exercise, the libraries or the seed. Grade it again."
-            )
+            final.flags.append(f"{OUTDATED}. Grade it again.")
         return final
 
     def for_student(self, student: str) -> Result:
@@ -232,11 +255,12 @@ class Gradebook:
     def _bases(self, entry: Entry, checked: Result, given: Marks, with_code: Collection[str]) -> dict[str, Basis]:
         found = marks.bases(checked, entry.digest, self.settings.written)
         moved = {name for (name, _), mark in given.items() if mark.basis and mark.basis.submission != entry.digest}
-        automatic = [question for question in checked.questions if question.status != "manual"]
-        if any(question.name in moved or question.name in with_code for question in automatic):
-            modules = self._row("modules FROM outcomes", entry.student)[0]
-            for name, code in code_under(automatic, self.code(entry.student), self.settings.graded_names).items():
-                found[name].code, found[name].grading = marks.fingerprint(code, modules), entry.grading
+        automatic = {question.name for question in checked.questions if question.status != "manual"}
+        if automatic & {*moved, *with_code}:
+            others = self._row("other_code FROM outcomes", entry.student)[0]
+            code = marks.fingerprint(statements(self.code(entry.student)), others)
+            for name in automatic:
+                found[name].code, found[name].grading = code, entry.grading
         return found
 
     def _column(self, query: str, *values: object) -> list[Any]:

@@ -6,7 +6,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 from .. import text
 from ..errors import UserError
 from ..result import Outcome
+from . import database
 from .book import Entry, Gradebook, Settings
 from .marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
 
@@ -70,17 +71,19 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
                     settle(book, student)
 
 
-def record(book: Gradebook, entry: Entry, outcome: Outcome | None = None, modules: str = "") -> None:
+def record(
+    book: Gradebook, entry: Entry, outcome: Outcome | None = None, other_code: str = "", has_notebook: bool = True
+) -> None:
     """Without an outcome, only the name, time and origin of the stored one change.
 
-    `modules` is a digest of the student's own modules that the notebook imports.
+    `other_code` is a digest of the code that was handed in beside the notebook.
     """
     with book.writing(), _watching(book, entry.student):
         insert_entry(book, "submissions", entry)
         if outcome:
             notebook = zlib.compress(outcome.notebook_html.encode(), 1)
-            values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook, modules]
-            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?)", values)
+            values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook]
+            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?)", [*values, other_code, has_notebook])
             renew_bases(book, entry.student)
         settle(book, entry.student)
 
@@ -91,7 +94,7 @@ def note_given(book: Gradebook, paths: Sequence[Path]) -> None:
         _store(book, "given", json.dumps([latest, *(one for one in earlier if one != latest)], default=str))
 
 
-def insert_entry(book: Gradebook, table: Literal["submissions", "pending"], entry: Entry) -> None:
+def insert_entry(book: Gradebook, table: Literal["submissions", "pending", "replaced"], entry: Entry) -> None:
     row = asdict(entry)
     row["submitted_at"] = entry.submitted_at.isoformat() if entry.submitted_at else None
     row["source"] = json.dumps(entry.source)
@@ -111,9 +114,24 @@ def renew_bases(book: Gradebook, student: str) -> None:
 def remove(book: Gradebook, student: str) -> None:
     """Marks and history stay, and count again if the student's work comes back."""
     with book.writing():
-        for table in ("submissions", "outcomes", "pending", "unread", "totals", "answers", "moves"):
+        for table in database.WORK_TABLES:
             book.db.execute(f"DELETE FROM {table} WHERE student = ?", [student])
         log(book, login(), student, TOTAL, "Removed, as the submission was no longer given")
+
+
+def rename(book: Gradebook, old: str, new: str) -> None:
+    """Moves a student's work, marks, history and extension to another id. The entry keeps the old one as `former`."""
+    with book.writing():
+        entry, settings = book.entry(old), book.settings.model_copy(deep=True)
+        for table in (*database.WORK_TABLES, "marks", "history"):
+            book.db.execute(f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", [new, old])
+        log(book, GRADER, new, TOTAL, "The download now gives this work another id")
+        if old in (extensions := settings.deadline.extensions):
+            extensions.setdefault(new, extensions.pop(old))
+            configure(book, settings)
+        source = entry.source or {}
+        source["former"] = sorted({old, *source.get("former", [])} - {new})
+        record(book, replace(entry, student=new, source=source))
 
 
 def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:

@@ -19,6 +19,7 @@ _ENTRY = """student TEXT NOT NULL, name TEXT NOT NULL, platform TEXT NOT NULL, o
     inputs TEXT NOT NULL"""
 _SINCE_2 = f"""
 CREATE TABLE pending ({_ENTRY}, PRIMARY KEY (student, digest));
+CREATE TABLE replaced ({_ENTRY}, PRIMARY KEY (student, digest));
 CREATE TABLE unread (student TEXT PRIMARY KEY, inputs TEXT NOT NULL, message TEXT NOT NULL);
 CREATE TABLE totals (
     student TEXT PRIMARY KEY, status TEXT NOT NULL, message TEXT NOT NULL, score REAL, max_score REAL NOT NULL,
@@ -32,7 +33,8 @@ PRAGMA application_id = {APPLICATION};
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE submissions ({_ENTRY}, PRIMARY KEY (student));
 CREATE TABLE outcomes (
-    student TEXT PRIMARY KEY, result TEXT NOT NULL, code TEXT NOT NULL, notebook BLOB NOT NULL, modules TEXT NOT NULL
+    student TEXT PRIMARY KEY, result TEXT NOT NULL, code TEXT NOT NULL, notebook BLOB NOT NULL,
+    other_code TEXT NOT NULL, has_notebook INTEGER NOT NULL
 );
 CREATE TABLE marks (
     student TEXT NOT NULL, question TEXT NOT NULL, scope TEXT NOT NULL, mark TEXT NOT NULL,
@@ -51,13 +53,16 @@ CREATE TABLE answers (
 ) WITHOUT ROWID;
 CREATE INDEX answers_by_likeness ON answers (question, likeness);
 {_SINCE_2}"""
-# `submissions` and `outcomes` hold the work that was graded, `pending` the work that is yet to be, and `unread` a later
-# attempt that could not be read. `totals` and `answers` follow from the graded work and its marks, and change in the
-# same transaction. They keep class-wide pages quick. `moves` holds scores as they were before a regrade, until the
-# change has been listed.
+# `submissions` and `outcomes` hold the work that was graded, `pending` the work that is yet to be, `replaced` the work
+# that counted before, and `unread` a later attempt that could not be read. `totals` and `answers` follow from the
+# graded work and its marks, and change in the same transaction. They keep class-wide pages quick. `moves` holds scores
+# as they were before a regrade, until the change has been listed.
+WORK_TABLES = ("submissions", "outcomes", "pending", "replaced", "unread", "totals", "answers", "moves")
 
 FROM_1 = f"""
-ALTER TABLE outcomes ADD modules TEXT NOT NULL DEFAULT '';
+ALTER TABLE outcomes ADD other_code TEXT NOT NULL DEFAULT '';
+ALTER TABLE outcomes ADD has_notebook INTEGER NOT NULL DEFAULT 1;
+UPDATE outcomes SET has_notebook = 0 WHERE student IN (SELECT student FROM totals WHERE status = 'unreadable');
 DELETE FROM settings WHERE name = 'class_pages';
 DROP TABLE totals;
 {_SINCE_2}"""
@@ -158,6 +163,14 @@ def transaction(db: sqlite3.Connection, folder: Path, kind: str = "IMMEDIATE") -
         db.execute(f"BEGIN {kind}")
         with db:
             yield
+
+
+@contextmanager
+def undone(db: sqlite3.Connection) -> Iterator[None]:
+    """Inside a transaction, takes back the block's changes at its end."""
+    db.execute("SAVEPOINT trial")
+    yield
+    db.execute("ROLLBACK TO trial")
 
 
 @contextmanager

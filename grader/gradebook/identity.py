@@ -20,7 +20,8 @@ def difference(book: Gradebook, new: Settings, questions: Collection[str]) -> st
         "another solution": _little_shared(_lines(old), _lines(new)),
     }
     found = [sign for sign, seen in signs.items() if seen]
-    return " and ".join(found) if len(found) + (new.folder != old.folder) > 1 else ""
+    moved = old.folder not in ("", new.folder)  # format 1 did not store the folder
+    return " and ".join(found) if len(found) + moved > 1 else ""
 
 
 def _little_shared(first: set[str], second: set[str]) -> bool:

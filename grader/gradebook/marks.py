@@ -26,7 +26,7 @@ class Basis(BaseModel):
     max_score: float
     answer: str | None = None
     submission: str = ""  # its digest
-    code: str = ""  # a digest of the code under an automatic question
+    code: str = ""  # for an automatic question, a digest of all the submission's code
     grading: str = ""  # Settings.grading when that code ran
 
 
@@ -91,7 +91,9 @@ def doubt(mark: Mark, now: Basis | None) -> str:
     if then.submission == now.submission:
         changed = (then.answer or "").split() != (now.answer or "").split()
     elif then.code:
-        changed = then.code != now.code or (then.work != now.work and then.grading == now.grading)
+        if then.code != now.code:
+            return "is part of code that changed after it was marked"
+        changed = then.work != now.work and then.grading == now.grading
     else:
         changed = then.work != now.work
     return "changed after it was marked" if changed else ""

@@ -17,11 +17,11 @@ _QUESTIONS = """SELECT question AS name, max(title) AS title, max(verdict = 'man
 
 
 def totals(book: Gradebook) -> list[dict[str, Any]]:
-    """Each student's row of `totals`, or one without a score where work is pending."""
+    """Each student's row of `totals`, or one without a score where work is pending or outdated."""
     rows = {
         row["student"]: {**row, "flags": json.loads(row["flags"])} for row in book.db.execute("SELECT * FROM totals")
     }
-    for student in book.pending():
+    for student in {*book.pending(), *book.outdated()}:
         rows[student] = dict(book.result(student)) | {"unmarked": 0}
     return [rows[student] for student in sorted(rows)]
 

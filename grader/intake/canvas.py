@@ -11,8 +11,8 @@ from statistics import median_low
 Fields = dict[str, str]  # the named parts of a file's name; "" for a part that is absent
 
 _UPLOAD = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)(?P<below>/.*)?|(?P<entry>(?:text|link)\.html))"
-_NAMED = re.compile(rf"_(?P<late>LATE_)?(?P<id>[1-9]\d*){_UPLOAD}")
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]{{5}}){_UPLOAD}")
+_NAMED = re.compile(rf"_(?P<late>(?i:LATE_))?(?P<id>[1-9]\d*){_UPLOAD}")
+_ANONYMOUS = re.compile(rf"(?P<late>(?i:LATE_))?(?P<id>anon_[A-Za-z0-9]{{5}}){_UPLOAD}")
 _DATE = re.compile(r"(19|20)\d\d_(1[0-2]|[1-9])_[0-3]?\d")
 _SMALL = 100  # a lower number is likelier a team's than a user's
 
@@ -38,6 +38,7 @@ def read_names(paths: Collection[str], ids: Collection[str]) -> dict[str, Fields
         )
 
     chosen = {path: min(found, key=doubts) for path, found in readings.items()}
+    _settle_lower_case_marks(chosen.values())
     return chosen if _is_download(chosen, paths, ids) else {}
 
 
@@ -61,6 +62,15 @@ def _readings(path: str) -> list[Fields]:
             break
         match = _NAMED.fullmatch(path, match.end("id"))
     return found
+
+
+def _settle_lower_case_marks(names: Collection[Fields]) -> None:
+    """Older sites write the late mark in lower case, as the name of a group called Too_Late ends on any site."""
+    is_new_site = any(one["late"] == "LATE_" for one in names)
+    has_groups = any(re.search(r"\d", one["name"]) for one in names)
+    for one in names:
+        if one["late"] == "late_" and (is_new_site or (has_groups and one["name"][-1:].isalpha())):
+            one["name"], one["late"] = f"{one['name']}_late", ""
 
 
 def _is_anonymous(fields: Fields) -> bool:

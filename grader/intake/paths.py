@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from ..errors import UserError
+from ..limits import Limits
 from ..notebook.read import is_notebook_name
 from .attempts import may_hold_work, settle
 from .files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
@@ -21,6 +22,7 @@ def collect(
     skip: Sequence[Path] = (),
     names: Collection[str] = (),
     roster: Roster | None = None,
+    limits: Limits = Limits(),  # noqa: B008
 ) -> Intake:
     """Every file ends up in a submission or among the ignored.
 
@@ -47,7 +49,7 @@ def collect(
     for files in as_listings(loose):
         attempts += finder.in_listing(files, "")
     attempts += finder.in_listing(tree, "submitted")
-    submissions = settle(attempts, finder.ignored)
+    submissions = settle(attempts, lambda one: one.has_notebook(names, limits), finder.ignored)
     return Intake(submissions, sorted(set(finder.ignored)))
 
 

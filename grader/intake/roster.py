@@ -62,7 +62,7 @@ class Roster:
         """
         if own is self or (not self.stored and any(person.claims for person in self.people)):
             return self
-        students = {work.student for work in submissions}
+        students = {student for work in submissions for student in _ids(work)}
         plain = self._claiming({})
         claims = {}
         for member in own.people if own else []:
@@ -87,24 +87,29 @@ class Roster:
         """Never guesses: a submission that fits two rows, or a row that fits two submissions, stays unmatched."""
         matching, doubtful = Matching(), set()
         claims: dict[Person, list[str]] = defaultdict(list)
-        groups = 0
+        groups: dict[str, list[str]] = defaultdict(list)  # Canvas's, by name
         for work in submissions:
             people, is_team = self._candidates(work)
             if len(people) > 1 and not is_team:
                 matching.unmatched[work.student] = f"fits lines {' and '.join(str(one.line) for one in people)}"
                 doubtful.update(people)
             elif not people:
-                matching.unmatched[work.student] = "is not on it"
+                matching.unmatched[work.student] = self._why_unlisted(work.student)
             else:
                 matching.people[work.student] = people
-                groups += not is_team and _is_canvas_group(work, people[0])
+                if not is_team and _is_canvas_group(work, people[0]):
+                    groups[work.source["name"]].append(work.student)
                 for person in people:
                     claims[person].append(work.student)
         for person, students in claims.items():
             for student in students if len(students) > 1 else ():
                 matching.people.pop(student, None)
                 matching.unmatched[student] = f"shares line {person.line} with another submission"
-        matching.hidden_teams = 2 * groups > len(matching.people)
+        matching.hidden_teams = 2 * sum(map(len, groups.values())) > len(matching.people)
+        for name, students in groups.items():
+            for student in students if len(students) > 1 else ():
+                matching.people.pop(student, None)
+                matching.unmatched[student] = f"is one of {len(students)} submissions of the group {name}"
         absent = [person for person in self.people if person not in claims and person not in doubtful]
         matching.missing = {person.student: person.name for person in absent if not person.is_test}
         return matching
@@ -121,11 +126,21 @@ class Roster:
                 self.worksheet.date(submission, [person.line for person in people])
         return matching
 
+    def is_canvas_group(self, work: Work) -> bool:
+        """Whether Canvas named the work after a group, and not after the member whose id it bears."""
+        return any(_is_canvas_group(work, person) for person in self.people if person.student == work.student)
+
+    def _why_unlisted(self, student: str) -> str:
+        for person in self.people:
+            if person.claims and student in (person.student, *person.aliases):
+                return f"is on line {person.line}, which takes its grade from {person.claims}"
+        return "is not on it"
+
     def _candidates(self, work: Work) -> tuple[list[Person], bool]:
         def look(kind: str, value: str) -> list[Person]:
             return self._index.get((kind, value), [])
 
-        if claimed := look("claim", work.student):
+        if claimed := [person for student in _ids(work) for person in look("claim", student)]:
             return claimed, True
         name = work.source.get("name", "")
         named = look("name", _letters(name))
@@ -161,6 +176,11 @@ class Roster:
 def read_roster(path: Path) -> Roster:
     with open(path, "rb") as stream:
         return Roster(Path(path).name, stream.read(MAX_BYTES + 1), stored=False)
+
+
+def _ids(work: Work) -> set[str]:
+    """Its id, and those under which it was stored before."""
+    return {work.student, *work.source.get("former", [])}
 
 
 def _index(people: list[Person]) -> dict[tuple[str, str], list[Person]]:

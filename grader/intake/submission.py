@@ -2,13 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from ..errors import Unreadable
-from ..limits import MB
+from ..errors import GraderError, Unreadable
+from ..limits import MB, Limits
+from ..notebook.read import TEXT_SUFFIXES, is_notebook_name, read
+from ..notebook.work import assigned, defined
 from .files import File, Ignored, entries, escapes, open_zip, read_entry
 
 MAX_BYTES = 256 * MB  # of one submission, with its archives opened
@@ -47,6 +51,24 @@ class Submission:
             contents.reserve(file.key, [file])
             contents.add(file.key, file.read(), MAX_ZIP_DEPTH)
         return contents.files
+
+    def has_notebook(self, names: Collection[str], limits: Limits) -> bool:
+        """Whether a file is a notebook with something in it, or a script that defines one of the graded names."""
+        try:
+            files = self.read()
+        except Unreadable:
+            return False
+        except GraderError:
+            return True  # a fault of ours must show as one
+        for name, data in files.items():
+            is_json = is_notebook_name(name) or b'"cell_type"' in data[:4096]
+            with suppress(Unreadable):
+                if is_json or name.lower().endswith(TEXT_SUFFIXES):
+                    notebook = read(name, data, limits)
+                    is_work = is_json or not names or (defined(notebook) | assigned(notebook)).intersection(names)
+                    if is_work and any(cell.source.strip() for cell in notebook.cells):
+                        return True
+        return False
 
 
 @dataclass

@@ -34,14 +34,14 @@ def student() -> ResponseReturnValue:
         except (UserError, changes.Conflict) as error:
             problem, status = web.refusal(error)
     with book.reading():
-        result = book.result(student)
-        marks, now = ({}, {}) if result.status == "pending" else (book.marks(student), book.bases(student))
+        result, pending = book.result(student), book.pending_entries(student)
+        marks, now = ({}, {}) if pending else (book.marks(student), book.bases(student))
         asked = {question.name: question for question in result.questions}
         names = dict.fromkeys([TOTAL, *asked, *(name for name, _ in marks)])
         page = web.render(
             "student",
             result=result,
-            entry=book.entry(student),
+            entry=pending[0] if pending else book.entry(student),
             asked=asked,
             marks=marks,
             doubts={key: doubt(mark, now.get(key[0])) for key, mark in marks.items()},

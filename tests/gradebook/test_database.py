@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from gradebook.classes import give, hand_in
+from gradebook.classes import give, hand_in, settings
 
 from bayesgrade.errors import UserError
 from bayesgrade.export import publish
-from bayesgrade.gradebook import database, open_gradebook
+from bayesgrade.gradebook import changes, database, open_gradebook
 
 
 def run_sql(folder, script):
@@ -84,6 +84,7 @@ def test_the_lock_admits_one_at_a_time(tmp_path):
 
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
     with open_gradebook(tmp_path, create=True) as book:
+        changes.configure(book, settings())
         hand_in(book, "s001")
         book.db.execute("PRAGMA max_page_count = 1")  # no more pages than it has
         with pytest.raises(UserError, match="the disk is full"):

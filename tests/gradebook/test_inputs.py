@@ -8,8 +8,7 @@ from exercise.folders import make
 from intake.downloads import lay_out
 
 from bayesgrade.exercise import libraries, reads
-from bayesgrade.gradebook.code import code_under
-from bayesgrade.result import QuestionResult
+from bayesgrade.gradebook.code import statements
 
 QUESTIONS = "@question(points=1)\ndef total(nb):\n    yield Close(nb.total)\n"
 
@@ -33,12 +32,14 @@ def inputs(exercise):
         ("with contextlib.suppress(OSError): open(HERE / 'no' / ('such' + '.json'))", "no/such.json"),
         ("sqlite3.connect(HERE / 'private' / 'cases.db').close()", "private/cases.db"),
         ("[sqlite3.connect(HERE / f'part{n}.db').close() for n in [1]]", "part1.db"),
+        ("sqlite3.connect(HERE / ('part1' + '.db')).close()", "part1.db"),
+        ("(HERE / 'STRICT').exists()", "STRICT"),
     ],
 )
 def test_each_way_to_read_a_file_is_noticed_and_nothing_else_in_the_folder(tmp_path, code, watched):
     folder = tmp_path.resolve() / "sums"
     names = ["cases.json", "private/t.txt", "../shared/t.txt", "toolset/deep/more.py", "results.json", "class/a.ipynb"]
-    lay_out(folder, dict.fromkeys(names, "1"))
+    lay_out(folder, dict.fromkeys([*names, "STRICT"], "1"))
     for name in "private/cases.db", "part1.db":
         with closing(sqlite3.connect(folder / name)) as db:
             db.execute("CREATE TABLE t (x)")
@@ -67,34 +68,17 @@ def test_the_digest_of_libraries_follows_modules_alone(tmp_path, monkeypatch, ch
     assert libraries.digest() != before
 
 
-CELLS = {
-    "imports": "import numpy as np\nfrom math import fsum",
-    "helper": "def total(xs):\n    return fsum(xs)",
-    "mean": "def mean(xs):\n    return total(xs) / len(xs)",
-    "table": "rows = [3, 1]\nrows.sort()\nleast = rows[0]",
-}
+CELLS = ["D = {}", "def setup():\n    D['a'] = sum\nsetup()", "%run mine.py"]
 
 
 @pytest.mark.parametrize(
-    ("change", "changed"),
+    ("cells", "same"),
     [
-        ({"mean": "def mean( xs ):  # tidied\n\n    return (total(xs) / len(xs))"}, set()),
-        ({"more": "%time mean([1])\nprint(rows, least)\nscratch = 3"}, set()),
-        ({"mean": "def mean(xs):\n    return np.mean(xs)"}, {"average"}),
-        ({"helper": "def total(xs):\n    return sum(xs)"}, {"average"}),
-        ({"imports": "import numpy as np\nfrom mine import fsum"}, {"average"}),
-        ({"table": "rows = [3, 1]\nrows.reverse()\nleast = rows[0]"}, {"least"}),
-        ({"more": "def total(xs) return 1"}, {"average"}),
-        ({"more": "from statistics import *"}, {"average", "least"}),
-        ({"more": "unshown = 2"}, {"average", "least"}),
+        (['# Tidied\nD = { }\n\ndef setup( ):\n  D["a"] = (sum)', "setup()", "", "%run  mine.py\n"], True),
+        (["D = {}", "def setup():\n    D['a'] = max\nsetup()", "%run mine.py"], False),
+        ([*CELLS[:2], "%run other.py"], False),
+        ([*CELLS, "def total(xs) return 1"], False),
     ],
 )
-def test_the_code_under_a_question(change, changed):
-    calls = {"average": "mean([1, 2])", "least": ""}
-    questions = [
-        QuestionResult(name=name, call=call, status="passed", score=1, max_score=1) for name, call in calls.items()
-    ]
-    before, after = (
-        code_under(questions, [*it.values()], ["mean", "least", "unshown"]) for it in (CELLS, CELLS | change)
-    )
-    assert {name for name in calls if before[name] != after[name]} == changed
+def test_only_layout_and_comments_are_no_change_of_code(cells, same):
+    assert (statements(cells) == statements(CELLS)) == same

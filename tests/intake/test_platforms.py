@@ -113,6 +113,12 @@ def test_the_latest_attempt_counts(tmp_path, early, late, together):
     assert [path.endswith(early) for path, _ in found.ignored] == [True]
 
 
+@pytest.mark.parametrize("start", ["bob_late_102", "bob_Late_102", "team_1_late_102", "late_anon_Ab3xZ"])
+def test_canvas_marks_late_work_in_either_case(tmp_path, start):
+    (found,) = intake(tmp_path, {f"{start}_9002_hw.ipynb": A}).submissions
+    assert found.late and "late" not in found.name.lower()
+
+
 def test_a_later_comment_does_not_withdraw_the_notebook(tmp_path):
     files = {
         "HW_s001_attempt_2026-03-02-13-05-09_hw.ipynb": A,
