@@ -5,6 +5,7 @@ with open_gradebook(folder) as book:
         print(result.student, book.entry(result.student).platform, result.final_score, result.flags)
 """
 
-from .book import Entry, Gradebook, open_gradebook
+from .book import Entry, Gradebook
+from .opening import open_gradebook
 
 __all__ = ["Entry", "Gradebook", "open_gradebook"]

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -287,33 +287,3 @@ def _entry(stored: sqlite3.Row) -> Entry:
 def page_of(student: str) -> str:
     """Where the student's feedback page lies in the gradebook's folder."""
     return f"{folder_name(student)}/{PAGE}"
-
-
-@contextmanager
-def open_gradebook(folder: Path, *, create: bool = False, check: bool = True) -> Iterator[Gradebook]:
-    """`check` reads the whole file, so that a damaged one is refused before anything is written from it."""
-    with database.explained(folder):
-        if create and not (folder / database.FILE).exists():
-            database.create(folder)
-        with closing(database.connect(folder)) as db:
-            book = Gradebook(folder, db)
-            if check or database.version(db) < database.VERSION:
-                _check(book)
-            if database.version(db) < database.VERSION:
-                from .migration import migrate  # it builds on this module
-
-                with book.writing():
-                    migrate(book)
-            yield book
-
-
-def _check(book: Gradebook) -> None:
-    """SQLite checks its own structure, but not the text that is stored in it."""
-    with book.reading():
-        database.check(book.db, book.folder)
-        try:
-            book.settings  # noqa: B018
-            for student in book.graded():
-                book.entry(student), book.checked(student), book.code(student), book.marks(student)
-        except (ValueError, TypeError):
-            raise database.damaged(book.folder, "a record cannot be read") from None

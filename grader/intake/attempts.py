@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection
 from itertools import takewhile
 
-from ..limits import MB
+from ..limits import MB, Limits
 from ..notebook.read import TEXT_SUFFIXES, is_notebook_name
 from ..text import count, shorten
 from .files import File, Ignored, escapes
@@ -13,12 +13,18 @@ from .platforms import Attempt
 from .submission import MAX_BYTES, MAX_FILES, Submission
 
 
-def settle(attempts: list[Attempt], has_notebook: Callable[[Submission], bool], ignored: Ignored) -> list[Submission]:
+def settle(
+    attempts: list[Attempt],
+    ignored: Ignored,
+    names: Collection[str] = (),
+    limits: Limits = Limits(),  # noqa: B008
+) -> list[Submission]:
+    """The exercise's graded names and limits tell which of a student's attempts hold a notebook."""
     by_student: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         _tidy(attempt, ignored)
         by_student[attempt.submission.student].append(attempt)
-    return [_latest(by_student[student], has_notebook, ignored) for student in sorted(by_student)]
+    return [_latest(by_student[student], ignored, names, limits) for student in sorted(by_student)]
 
 
 def may_hold_work(file: File) -> bool:
@@ -74,7 +80,7 @@ def _within_limits(files: list[File], submission: Submission, ignored: Ignored) 
     return sorted(kept, key=lambda file: file.key)
 
 
-def _latest(attempts: list[Attempt], has_notebook: Callable[[Submission], bool], ignored: Ignored) -> Submission:
+def _latest(attempts: list[Attempt], ignored: Ignored, names: Collection[str], limits: Limits) -> Submission:
     if len(attempts) == 1:
         return attempts[0].submission
     # An attempt that only adds a comment or a PDF does not withdraw the notebook.
@@ -82,7 +88,8 @@ def _latest(attempts: list[Attempt], has_notebook: Callable[[Submission], bool],
     ordered = all(one.order is not None for one in real) and len({one.submission.platform for one in real}) == 1
     # Nor does one whose files turn out to hold none. Those before the latest notebook need not be opened.
     newest_first = sorted(real, key=lambda one: -(one.order or 0))
-    unread = list((takewhile if ordered else filter)(lambda one: not has_notebook(one.submission), newest_first))
+    select = takewhile if ordered else filter
+    unread = list(select(lambda one: not one.submission.has_notebook(names, limits), newest_first))
     if len(unread) < len(real):
         real = [one for one in real if one not in unread]
     last = max(real, key=lambda one: one.order or 0)

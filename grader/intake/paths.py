@@ -49,7 +49,7 @@ def collect(
     for files in as_listings(loose):
         attempts += finder.in_listing(files, "")
     attempts += finder.in_listing(tree, "submitted")
-    submissions = settle(attempts, lambda one: one.has_notebook(names, limits), finder.ignored)
+    submissions = settle(attempts, finder.ignored, names, limits)
     return Intake(submissions, sorted(set(finder.ignored)))
 
 
