@@ -13,7 +13,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from bayesgrade.authoring.recorder import Mistake
-from bayesgrade.authoring.solution import SolutionRunner, running_solution
+from bayesgrade.authoring.solution import SolutionRunner, start_solution
+from bayesgrade.authoring.supervisor import run as in_subprocess
 from bayesgrade.grading.load import load
 from bayesgrade.reference import binomial_pmf, coverage_interval
 
@@ -73,18 +74,18 @@ def failures(name: str, seeds: int) -> Counter[tuple[str, str]]:
     """How many seeds failed each question with each fault. Only ordinary cases count as catching one."""
     exercise, found = load(name), Counter[tuple[str, str]]()
     replaced = {code.__name__: (of, code) for of, code in WRONG[name].items()}
-    with running_solution(exercise, 0) as (_, solution):
-        for seed in range(1, seeds + 1):
-            runner = SolutionRunner(exercise, -seed)  # other random numbers than the key's
-            for question in exercise.key(seed, replaced).questions:
-                of, code = replaced[question.name]
-                run = partial(runner.answers, question.plan, question.name, solution)
-                found[question.name, "right"] += bool(question.faults(run()))
-                for fault in FAULTS:
-                    with runner.overlaid(solution, Mistake(_bound(code, fault), of)):
-                        faults = question.faults(run())
-                    assert all(why.kind != "raised" for _, why in faults), faults
-                    found[question.name, fault] += any(not check.edge for check, _ in faults)
+    _, solution = start_solution(exercise, 0)
+    for seed in range(1, seeds + 1):
+        runner = SolutionRunner(exercise, -seed)  # other random numbers than the key's
+        for question in exercise.key(seed, replaced).questions:
+            of, code = replaced[question.name]
+            run = partial(runner.answers, question.plan, question.name, solution)
+            found[question.name, "right"] += bool(question.faults(run()))
+            for fault in FAULTS:
+                with runner.overlaid(solution, Mistake(_bound(code, fault), of)):
+                    faults = question.faults(run())
+                assert all(why.kind != "raised" for _, why in faults), faults
+                found[question.name, fault] += any(not check.edge for check, _ in faults)
     return found
 
 
@@ -98,7 +99,7 @@ def main() -> None:
     seeds = parser.parse_args().seeds
     print(f"Seeds that failed, of {seeds}\n\n| question | {' | '.join(FAULTS)} | right |\n|---|---|---|---|---|")
     for name, wrong in WRONG.items():
-        found = failures(name, seeds)
+        found = in_subprocess(load(name), partial(failures, name, seeds))
         for question in (code.__name__ for code in wrong.values()):
             print(f"| `{question}` | {' | '.join(str(found[question, it]) for it in [*FAULTS, 'right'])} |", flush=True)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from bayesgrade.exercise.interface import stored_mistakes
 from bayesgrade.grading.load import load
 from bayesgrade.grading.submission import Work, grade_work
 from bayesgrade.notebook.analysis import binds, changes
@@ -17,6 +18,7 @@ from bayesgrade.notebook.work import parse_cell
 from bayesgrade.notebook.write import dumps
 
 CORPUS = Path(__file__).parent / "corpus"
+SOURCES = {}  # of known mistakes, by question
 
 
 def notebook(*cells):
@@ -31,14 +33,21 @@ def cells_of(script):
 @cache
 def key_of(exercise, seed=None):
     exercise = load(exercise)
-    return exercise.key(exercise.private_seed if seed is None else seed)
+    key = exercise.key(exercise.private_seed if seed is None else seed)
+    SOURCES.update(dict.fromkeys(key.questions, exercise.mistakes(key.seed)))
+    return key
+
+
+def known_mistakes(question):
+    """The source of mistakes for every key that `key_of` has made."""
+    return SOURCES.get(question, stored_mistakes)(question)
 
 
 def grade(launcher, key, *cells, files=None, **limits):
     """The result of these cells. Keywords lower the key's limits."""
     key = replace(key, limits=replace(key.limits, **limits))
     work = Work("s001", files={"work.ipynb": notebook(*cells)} | (files or {}))
-    return grade_work(key, launcher, work, page=False).result
+    return grade_work(key, launcher, work, page=False, mistakes=known_mistakes).result
 
 
 def failed(result):

@@ -7,8 +7,9 @@ from multiprocessing import active_children
 import pytest
 from helpers import CORPUS, cells_of, key_of, notebook, wrong_solutions
 
-from bayesgrade.grading.batch import grade_all, spread
+from bayesgrade.grading.batch import grade_all
 from bayesgrade.grading.load import load
+from bayesgrade.grading.spread import spread
 from bayesgrade.grading.submission import blank_result
 from bayesgrade.intake import collect
 from bayesgrade.result import Outcome

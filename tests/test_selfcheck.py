@@ -73,7 +73,7 @@ def test_watch_checks_again_after_a_save(tmp_path):
 
 
 def test_code_that_lies_beside_a_notebook_never_runs_unconfined(tmp_path):
-    trace, key = tmp_path / "trace", load("bayes-net").key(0, ["topological_order"]).find_mistakes()
+    trace, key = tmp_path / "trace", load("bayes-net").key(0, ["topological_order"])
     for check in key.questions[0].checks:
         check.rule = f"import os\nRULE = lambda *_: os.system('touch {trace}') != 0"
     (tmp_path / "bayes-net.bayesgrade").write_text(key.dumps())

@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Collection
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import UserError
 from ..exercise.base import PUBLIC_SEED
+from ..exercise.interface import Mistakes
 from ..exercise.settings import read_text
 from ..handout import leaks, lesson, strip, values
 from ..handout.given import Given
@@ -48,6 +50,16 @@ class Authored(ExerciseFolder):
         from .build import build_key
 
         return build_key(self, seed, only)
+
+    def mistakes(self, seed: int, shared: Path | None = None) -> Mistakes:
+        from .mistakes import LazyMistakes
+
+        return LazyMistakes(self, seed, shared)
+
+    def complete_key(self, seed: int) -> "NativeKey":
+        from .mistakes import with_mistakes
+
+        return with_mistakes(self, self.key(seed))
 
     def starter(self) -> Notebook:
         cells = lesson.with_checks(strip.cells(self._given)) if self.is_notebook else self._expanded(worked=False)
@@ -118,7 +130,7 @@ class Authored(ExerciseFolder):
         from .withhold import withhold
 
         classes = {node.name for tree in self.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
-        return withhold(self.key(self.public_seed), self._private_key, classes)
+        return withhold(self.complete_key(self.public_seed), self._private_key, classes)
 
     def released_key(self) -> "NativeKey":
         return self._for_students[0]
@@ -137,6 +149,6 @@ class Authored(ExerciseFolder):
 
     def question_notes(self, key: "NativeKey") -> list[str]:
         """What the questions leave open, and the author should decide. Both `release` and `verify` print these."""
-        from . import rankings
+        from . import rankings, tasks
 
-        return list(rankings.notes(self, key.questions))
+        return [*rankings.notes(self, key.questions), *tasks.doubts(self, key.tasks)]

@@ -2,37 +2,47 @@
 
 import ast
 import functools
+import sys
 from collections.abc import Collection
+from dataclasses import replace
 
 from ..errors import UserError
 from ..exercise.key import require_known
 from ..handout import lesson
 from ..notebook.model import Outline
-from .folder import ExerciseFolder
+from . import supervisor
+from .folder import QUESTIONS, ExerciseFolder
 from .key import NativeKey
-from .mistakes import add_mistakes
 from .secrecy import mark_secrets
-from .solution import SolutionRunner, running_solution
+from .solution import SolutionRunner, silenced, start_solution
 from .vet import vet
 
 
 def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> NativeKey:
-    with running_solution(exercise, seed) as (runner, solution):
-        questions = runner.questions
-        tasks = [task for task, _ in runner.tasks]
-        steps = (step for question in questions for step in question.plan)
-        names = tuple(dict.fromkeys(step.name for step in steps if step.do == "name"))
-        known = [question.name for question in questions] + list(exercise.written)
-        if repeated := [name for name in known if known.count(name) > 1]:
-            raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
-        require_known(only, known, exercise.name)
-        chosen = [question for question in questions if question.name in only or not only]
-        for question in chosen:
-            question.answers = runner.answers(question.plan, question.name, solution)
-        vet(runner, chosen)
-        private = seed != exercise.public_seed
+    return supervisor.run(exercise, functools.partial(_build, exercise, seed, only), QUESTIONS)
+
+
+def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> NativeKey:
+    imported = set(sys.modules)
+    runner, solution = start_solution(exercise, seed)
+    questions = runner.questions
+    tasks = [task for task, _ in runner.tasks]
+    steps = (step for question in questions for step in question.plan)
+    names = tuple(dict.fromkeys(step.name for step in steps if step.do == "name"))
+    known = [question.name for question in questions] + list(exercise.written)
+    if repeated := [name for name in known if known.count(name) > 1]:
+        raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
+    require_known(only, known, exercise.name)
+    questions = [
+        replace(it, answers=runner.answers(it.plan, it.name, solution)) if it.name in only or not only else it
+        for it in questions
+    ]
+    vet(runner, [question for question in questions if question.answers])
+    private = seed != exercise.public_seed
+    with silenced():
         others = SolutionRunner(exercise, exercise.public_seed if private else seed + 1).questions
-        mark_secrets(questions, others, _classes(exercise), private)
+    marked = mark_secrets(questions, others, _classes(exercise), private)
+    _forget_authors_modules(exercise, sys.modules.keys() - imported)
     return NativeKey(
         exercise=exercise.name,
         title=exercise.title,
@@ -40,13 +50,20 @@ def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -
         limits=exercise.limits,
         preload=exercise.preload,
         outline=Outline(exercise.name, names, tuple(exercise.written)),
-        questions=chosen,
+        questions=marked,
         written={name: (it.title, it.points) for name, it in exercise.written.items() if name in only or not only},
         prose=lesson.prose(exercise.lesson),
         files=exercise.data_files(),
         tasks=tasks,
-        catalogue=functools.partial(add_mistakes, exercise, seed),
     )
+
+
+def _forget_authors_modules(exercise: ExerciseFolder, names: Collection[str]) -> None:
+    """So that a check of the author's own is pickled with its code, which no other process could import."""
+    del sys.modules["solution"]
+    for name in names:
+        if exercise.is_own(getattr(sys.modules.get(name), "__file__", None) or ""):
+            del sys.modules[name]
 
 
 def _classes(exercise: ExerciseFolder) -> set[str]:

@@ -31,6 +31,7 @@ class ExerciseFolder(SourceExercise):
         self.settings = settings = read_settings(self.toml, ExerciseSettings)
         self.name, self.title = settings.name, settings.title
         self.limits, self.preload = settings.limits, settings.preload
+        self.printed = set[str]()  # the lines of its code's output that the user has seen
         for module in self.preload:
             if not _origin(module.partition(".")[0]):
                 self.toml.fail(["preload"], f"no module {module} is installed.")
@@ -123,6 +124,26 @@ class ExerciseFolder(SourceExercise):
         own = [self.folder / name for name in (SETTINGS, LESSON, RUBRIC)] + sorted(self.folder.glob("*.py"))
         packages = sorted(path for name in self.private_modules for path in (self.folder / name).glob("*.py"))
         return [path for path in [*own, *packages, self.solution_path, *self.data.values()] if path.is_file()]
+
+    def is_own(self, file: str) -> bool:
+        """Whether code with this file name is the author's. A virtual environment may lie in the folder too."""
+        if file.startswith(f"<{self.solution_path.name}") or (path := Path(file)) == self.solution_path:
+            return True
+        return path.is_relative_to(self.folder) and "site-packages" not in path.relative_to(self.folder).parts
+
+    def cell_file(self, number: int) -> str:
+        """The file name under which a cell of the solution runs."""
+        return f"<{self.solution_path.name}, cell {number}>" if self.is_notebook else str(self.solution_path)
+
+    def error(self, frames: Iterable[tuple[str, int]], message: str) -> UserError:
+        """An error at the last of the author's lines in a stack of file names and line numbers."""
+        if not (own := [frame for frame in frames if self.is_own(frame[0])]):
+            return UserError(f"{self.folder}: {message}")
+        file, line = own[-1]
+        cells = {self.cell_file(number): cell.source for number, cell in enumerate(self.source.cells, 1)}
+        source = cells[file] if file in cells else Path(file).read_text("utf-8-sig", "replace")
+        code = "".join(source.split("\n")[line - 1 : line]).strip()
+        return UserError(f"{file.strip('<>')}, line {line}: {message}\n    {code}")
 
 
 def _origin(module: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..checks import Check, Satisfies
 from ..errors import UserError
-from ..exercise.interface import GradingKey, Marked, Work
+from ..exercise.interface import GradingKey, Marked, Mistakes, Work
 from ..exercise.key import DAMAGE, Key, QuestionKey
 from ..notebook.model import Outline
 from .folder import QUESTIONS
@@ -24,15 +24,19 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
     def import_marking(self) -> None:
         import_module("..judge.marking", __package__)
 
-    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline]) -> Marked:
+    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
         from ..judge.marking import mark
 
-        return mark(self, launcher, work, others)
+        return mark(self, launcher, work, others, mistakes)
 
-    def mark_inline(self, namespace: dict[str, Any]) -> Marked:
+    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
         from ..judge.inline import mark_inline
 
-        return mark_inline(self, namespace)
+        return mark_inline(self, namespace, mistakes)
+
+    def try_mistakes(self, mistakes: Mistakes) -> None:
+        for question in self.questions[:1]:
+            mistakes(question)
 
     def form_only(self) -> list[str]:
         return [question.name for question in self.questions if question.form_only]
@@ -50,7 +54,7 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
 
     def require_readable(self, folder: Path) -> None:
         """An author's own kind of check cannot be read back."""
-        for question in self.find_mistakes().questions:
+        for question in self.questions:
             try:
                 [again] = Key.from_data(json.loads(replace(self, questions=[question], files={}).dumps())).questions
             except DAMAGE:

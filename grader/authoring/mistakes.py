@@ -3,33 +3,60 @@
 import ast
 import functools
 import inspect
-import json
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..exercise.key import KnownMistake, QuestionKey
 from ..handout import stubs
-from ..protocol.codec import decode, encode
+from . import pickling, supervisor
 from .folder import MISTAKES, ExerciseFolder
+from .key import NativeKey
 from .recorder import Mistake, paragraph
-from .solution import Solution, SolutionRunner, running_solution
+from .solution import Solution, SolutionRunner, silenced, start_solution
+from .worker import claim
 
 
-def add_mistakes(exercise: ExerciseFolder, seed: int, questions: list[QuestionKey], shelf: Path | None) -> None:
-    """A mistake counts for the questions that call what it replaces; a function's also for those that rest on it."""
+@dataclass
+class LazyMistakes:
+    """Works out a question's mistakes in a subprocess when they are first wanted. Right work needs none."""
+
+    exercise: ExerciseFolder
+    seed: int
+    shared: Path | None = None  # a private folder, through which the workers that grade a class share the work
+    found: dict[str, list[KnownMistake]] = field(default_factory=dict)
+
+    def __call__(self, question: QuestionKey) -> list[KnownMistake]:
+        if question.name not in self.found and (self.exercise.folder / MISTAKES).is_file():
+            work = functools.partial(find_mistakes, self.exercise, self.seed, [question], self.shared)
+            [self.found[question.name]] = supervisor.run(self.exercise, work, MISTAKES)
+        return self.found.get(question.name, [])
+
+
+def with_mistakes(exercise: ExerciseFolder, key: NativeKey) -> NativeKey:
+    """The key with every question's mistakes in it."""
     if not (exercise.folder / MISTAKES).is_file():
-        return
-    with running_solution(exercise, seed) as (runner, _):
-        mistakes = load_mistakes(runner)
+        return key
+    found = supervisor.run(exercise, functools.partial(find_mistakes, exercise, key.seed, key.questions), MISTAKES)
+    return replace(key, questions=[replace(it, mistakes=own) for it, own in zip(key.questions, found, strict=True)])
+
+
+def find_mistakes(
+    exercise: ExerciseFolder, seed: int, questions: Sequence[QuestionKey], shared: Path | None = None
+) -> list[list[KnownMistake]]:
+    """A mistake counts for the questions that call what it replaces; a function's also for those that rest on it."""
+    runner, _ = start_solution(exercise, seed)
+    mistakes, found = load_mistakes(runner), []
+    with silenced():
         copy = runner.solve()  # so that a mistake can call the solution that it replaces
         for question in questions:
             named = {step.name for step in question.plan}
             reached = reach(exercise, named)
             tasks = [functools.partial(_try, runner, copy, question, named, reached, *it) for it in mistakes.items()]
-            results = _shared(tasks, shelf / question.name) if shelf else [task() for task in tasks]
-            question.mistakes = [KnownMistake(*fields) for fields in results if fields]
+            results = _share(tasks, shared / question.name) if shared else [task() for task in tasks]
+            found.append([mistake for result in results for mistake in result])
+    return found
 
 
 def _try(
@@ -40,35 +67,27 @@ def _try(
     reached: set[str],
     which: tuple[str, int],
     mistake: Mistake,
-) -> list[Any] | None:
-    """The fields of a KnownMistake, if this one fails the question."""
+) -> list[KnownMistake]:
+    """The mistake with its answers, if it fails the question; otherwise nothing."""
     direct = mistake.of.rpartition(".")[2] in named
     with runner.overlaid(copy, mistake):
         if direct or (mistake.of in reached and inspect.isfunction(getattr(copy, mistake.of))):
             answers = runner.answers(question.plan, question.name, copy)
             if question.faults(answers):
-                return [which[0], paragraph(mistake.code.__doc__), answers, direct, which[1]]
-    return None
+                return [KnownMistake(which[0], paragraph(mistake.code.__doc__), answers, direct, which[1])]
+    return []
 
 
-def _shared(tasks: Sequence[Callable[[], Any]], folder: Path) -> list[Any]:
+def _share(tasks: Sequence[Callable[[], list[KnownMistake]]], folder: Path) -> list[list[KnownMistake]]:
     """Each task's result. Processes that ask at the same time share the work, and none waits for another."""
-    results = {}
-    for path in (folder.parent, folder):  # a warm parent that is ended takes the shelf with it
+    for path in (folder.parent, folder):  # the launcher removes its folders when its warm parent is ended
         path.mkdir(0o700, exist_ok=True)
     for number, task in enumerate(tasks):
-        try:
-            (folder / f"{number}").touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        results[number] = task()
-        (folder / f"{number}").write_text(json.dumps(encode(results[number])))
-    for number in sorted(set(range(len(tasks))) - results.keys()):
-        try:
-            results[number] = decode(json.loads((folder / f"{number}").read_text()))
-        except ValueError:  # still being worked on, or its process has died
-            results[number] = tasks[number]()
-    return [results[number] for number in range(len(tasks))]
+        if claim(folder / f"{number}.taken"):
+            pickling.save(folder / f"{number}", task())
+    # A result is missing while another process works on it, or if that one has died.
+    saved = (pickling.load(folder / f"{number}") for number in range(len(tasks)))
+    return [task() if result is None else result for task, result in zip(tasks, saved, strict=True)]
 
 
 def load_mistakes(runner: SolutionRunner) -> dict[tuple[str, int], Mistake]:

@@ -1,6 +1,7 @@
 """Marks what feedback may show of each case, so that a copy of all that it shows earns nothing."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,10 +14,11 @@ GUESSABLE_CASES = 8  # how many are kept back where answers repeat
 
 def mark_secrets(
     questions: Sequence[QuestionKey], others: Sequence[QuestionKey], classes: Collection[str], private: bool
-) -> None:
-    """Set what feedback may show of each case. `private` says that students do not have this seed's cases."""
+) -> list[QuestionKey]:
+    """The questions that have answers, with their secrecy. `private` says that students lack this seed's cases."""
     fixed = fixed_cases(questions, others, classes)
     telling = telling_numbers(questions, fixed)
+    secrecy: dict[QuestionKey, list[Secrecy]] = {}
     for question, cases in zip(questions, fixed, strict=True):
         if not question.answers:
             continue
@@ -28,16 +30,18 @@ def mark_secrets(
                 marks[id(check)] = "value"
         for part in dict.fromkeys(check.part for check in question.checks) if private else []:
             _keep_back(question, part, cases.repeated, marks)
-        question.secrecy = ["case" if question.hidden else marks.get(id(check), "none") for check in question.checks]
-    _hide_repeats([question for question in questions if question.secrecy])
+        secrecy[question] = ["case" if question.hidden else marks.get(id(check), "none") for check in question.checks]
+    return [replace(question, secrecy=marked) for question, marked in _hide_repeats(secrecy).items()]
 
 
-def _hide_repeats(questions: list[QuestionKey]) -> None:
+def _hide_repeats(secrecy: dict[QuestionKey, list[Secrecy]]) -> dict[QuestionKey, list[Secrecy]]:
     """Two questions may draw the same call, and one must not show what the other keeps back."""
-    marked = [list(zip(question.checks, question.secrecy or [], strict=True)) for question in questions]
-    kept = {check.call for cases in marked for check, mark in cases if mark == "kept"}
-    for question, cases in zip(questions, marked, strict=True):
-        question.secrecy = ["kept" if mark == "none" and check.call in kept else mark for check, mark in cases]
+    marked = {question: list(zip(question.checks, marks, strict=True)) for question, marks in secrecy.items()}
+    kept = {check.call for cases in marked.values() for check, mark in cases if mark == "kept"}
+    return {
+        question: ["kept" if mark == "none" and check.call in kept else mark for check, mark in cases]
+        for question, cases in marked.items()
+    }
 
 
 def _keep_back(question: QuestionKey, part: str, repeated: list[Check], marks: dict[int, Secrecy]) -> None:

@@ -1,11 +1,9 @@
-"""Runs an author's own code in this process: the solution, the questions and the mistakes."""
+"""Runs an author's own code: the solution, the questions and the mistakes. Use it only in a job of `supervisor`."""
 
 import ast
 import contextlib
-import io
 import linecache
 import sys
-import tempfile
 import traceback
 import types
 import zlib
@@ -16,7 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from ..disk import write
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..exercise.settings import read_text
@@ -26,16 +23,14 @@ from ..notebook.model import Task
 from ..protocol.codec import decode
 from ..protocol.plan import Plan
 from ..replay import seeds
+from ..replay.figures import captured
 from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
-from .clock import Overdue, Timed, time_limit
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
 from .tasks import find_tasks
-
-# The author's code gets this many times a student's limits, since a busy machine must not fail it.
-PATIENCE = 2
+from .worker import time_limit
 
 
 class Solution(types.ModuleType):
@@ -51,7 +46,7 @@ class Solution(types.ModuleType):
 
 
 class SolutionRunner:
-    """Open it with `running_solution`."""
+    """The author's code with the random numbers of one seed. `start_solution` makes the first."""
 
     def __init__(self, exercise: ExerciseFolder, seed: int) -> None:
         self.exercise, self.seed = exercise, seed
@@ -80,23 +75,20 @@ class SolutionRunner:
 
     def solve(self, cells: list[str] | None = None) -> Solution:
         """A fresh run of the solution, or of these code cells in its place."""
-        from ..replay.figures import captured
-
-        path, module = self.exercise.solution_path, Solution("solution")
+        module = Solution("solution")
         module.overwritten = []
-        limit = time_limit(PATIENCE * self.exercise.limits.cell_seconds, "cell_seconds")
+        limit = time_limit(self.exercise.limits, "cell_seconds")
         timing = contextlib.nullcontext(lambda: None) if cells else limit  # whoever gives cells keeps the time
         cells = cells or [cell.source if cell.kind == "code" else "" for cell in self.exercise.source.cells]
         seeds.rekey(f"{self.seed}")
         with self.blame(), contextlib.redirect_stdout(Sink()), captured(read=False), timing as restart:
             vars(module)["display"] = lambda *args, **kwargs: None
             for number, source in enumerate(cells, 1):
-                name = str(path) if path.suffix == ".py" else f"<{path.name}, cell {number}>"
                 tree, values = self.exercise.trees.get(number - 1, ast.Pass()), vars(module)
                 touched = values.keys() & (analysis.binds(tree) | analysis.may_change(tree)) if number > 1 else ()
                 copies = {it: Copy(values[it]) for it in touched}
                 restart()
-                self.execute(plain_python(source), name, module)
+                self.execute(plain_python(source), self.exercise.cell_file(number), module)
                 changed = [it for it, copy in copies.items() if not copy.matches(values.get(it))]
                 module.overwritten += [(number - 1, it, copies[it]) for it in changed]
         return module
@@ -112,7 +104,7 @@ class SolutionRunner:
     @contextlib.contextmanager
     def timed(self) -> Iterator[None]:
         """`blame`, for code that may also never end."""
-        with self.blame(), time_limit(PATIENCE * self.exercise.limits.notebook_seconds, "notebook_seconds"):
+        with self.blame(), time_limit(self.exercise.limits, "notebook_seconds"):
             yield
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
@@ -127,8 +119,8 @@ class SolutionRunner:
         states = {task.name: module.after(end) for task, end in tasks if question in task.questions}
         if before:  # the caller keeps the time
             return decode(run_plan(plan, vars(module), key, limits, before, states))
-        with self.blame(), time_limit(PATIENCE * limits.call_seconds, "call_seconds") as restart:
-            return decode(run_plan(Timed(list(plan), restart), vars(module), key, limits, states=states))
+        with self.blame(), time_limit(limits, "call_seconds") as restart:
+            return decode(run_plan(plan, vars(module), key, limits, restart, states))
 
     @contextlib.contextmanager
     def overlaid(self, module: Solution, mistake: Mistake) -> Iterator[None]:
@@ -154,44 +146,25 @@ class SolutionRunner:
             yield
         except SyntaxError as error:
             raise UserError(f"{(error.filename or '').strip('<>')}, line {error.lineno}: {error.msg}") from error
-        except (Exception, SystemExit, Overdue) as error:
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.is_own(frame.filename)]
-            if isinstance(error, UserError) or not (frames or isinstance(error, Overdue)):
+        except (Exception, SystemExit) as error:
+            frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+            if isinstance(error, UserError) or not any(self.exercise.is_own(file) for file, _ in frames):
                 raise
-            what = str(error) if isinstance(error, Overdue) else f"{type(error).__name__}: {error}"
-            if not frames:
-                raise UserError(f"{self.exercise.folder}: {what}") from error
-            place = f"{frames[-1].filename.strip('<>')}, line {frames[-1].lineno}"
-            raise UserError(f"{place}: {what}\n    {frames[-1].line}") from error
+            raise self.exercise.error(frames, f"{type(error).__name__}: {error}") from error
 
-    def is_own(self, file: str) -> bool:
-        path = self.exercise.solution_path
-        return file.startswith(f"<{path.name}") or Path(file) == path or _is_authors(file, self.exercise.folder)
+
+def start_solution(exercise: ExerciseFolder, seed: int) -> tuple[SolutionRunner, Solution]:
+    """Run the solution, so that from now on the author's files can `import solution`."""
+    runner = SolutionRunner(exercise, seed)
+    sys.modules["solution"] = solution = runner.solve()
+    return runner, solution
 
 
 @contextlib.contextmanager
-def running_solution(exercise: ExerciseFolder, seed: int) -> Iterator[tuple[SolutionRunner, Solution]]:
-    """A running_solution and the solution, which the author's files can `import solution`.
-
-    As in a kernel, the working directory holds a copy of the data, and generators are seeded.
-    """
-    if "matplotlib.pyplot" not in sys.modules:
-        import matplotlib
-
-        matplotlib.use("agg")
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), seeds.seeded():
-        for name, data in exercise.data_files().items():
-            write(Path(name), data)
-        with (
-            patched(sys, "path", [str(exercise.folder), *sys.path]),
-            _forgetting(exercise.folder),
-            contextlib.redirect_stdout(sys.stderr),  # standard output is for results
-            patched(sys, "stdin", io.StringIO()),
-            patched(sys.modules["bayesgrade"], "check", lambda *questions, **options: None),
-        ):
-            runner = SolutionRunner(exercise, seed)
-            with _registered(solution := runner.solve()):
-                yield runner, solution
+def silenced() -> Iterator[None]:
+    """For code that runs a second time, whose prints and warnings the author has seen."""
+    with contextlib.redirect_stdout(Sink()), contextlib.redirect_stderr(Sink()):
+        yield
 
 
 @contextlib.contextmanager
@@ -204,21 +177,3 @@ def _registered(module: types.ModuleType) -> Iterator[None]:
         del sys.modules[module.__name__]
         if before:
             sys.modules[module.__name__] = before
-
-
-@contextlib.contextmanager
-def _forgetting(folder: Path) -> Iterator[None]:
-    """Forget the modules imported from the folder: another exercise may have its own of the same name."""
-    known = set(sys.modules)
-    try:
-        with patched(sys, "dont_write_bytecode", True):
-            yield
-    finally:
-        for name in sys.modules.keys() - known:
-            if _is_authors(getattr(sys.modules[name], "__file__", None) or "", folder):
-                del sys.modules[name]
-
-
-def _is_authors(file: str, folder: Path) -> bool:
-    """A virtual environment may lie in the folder too."""
-    return Path(file).is_relative_to(folder) and "site-packages" not in Path(file).relative_to(folder).parts

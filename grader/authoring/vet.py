@@ -11,7 +11,7 @@ from ..exercise.key import QuestionKey
 from ..notebook import analysis
 from ..protocol.codec import Failure, Printed
 from .folder import QUESTIONS
-from .solution import SolutionRunner
+from .solution import SolutionRunner, silenced
 
 
 def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
@@ -20,10 +20,12 @@ def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
         for check in question.checks:
             _vet_check(runner, question, check)
     other = SolutionRunner(runner.exercise, -1 - runner.seed)
-    solution = other.solve()
+    with silenced():
+        solution = other.solve()
     for question in questions:
         if compared := [it for it in question.checks if not it.is_random and not isinstance(it, Satisfies)]:
-            answers = other.answers(question.plan, question.name, solution)
+            with silenced():
+                answers = other.answers(question.plan, question.name, solution)
             for check in compared:
                 if fault := check.verdict(answers, question.answers):
                     advice = "Judge random results with DrawnFrom, Share or Satisfies."

@@ -18,7 +18,7 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
     fixed = fixed_cases(public.questions, private.questions, classes)
     telling = telling_numbers(public.questions, fixed)
     questions, notes = [], []
-    for question, cases in zip(public.find_mistakes().questions, fixed, strict=True):
+    for question, cases in zip(public.questions, fixed, strict=True):
         if question.hidden:
             continue
         given = _without(question, cases.secret, cases.risky)
@@ -48,11 +48,10 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
             form = ANY if isinstance(check, Satisfies) else form_of(question.answers[step])
             forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form)
             forms[step].call = check.call
-    given = replace(question, checks=[*checks, *forms.values()], answers=kept(question.answers), mistakes=[])
-    given.secrecy = None
+    given = replace(question, checks=[*checks, *forms.values()], answers=kept(question.answers), secrecy=None)
     if secret:
-        return replace(given, points=0)
-    mistakes = [replace(mistake, answers=kept(mistake.answers)) for mistake in question.mistakes or []]
+        return replace(given, points=0, mistakes=[])
+    mistakes = [replace(mistake, answers=kept(mistake.answers)) for mistake in question.mistakes]
     return replace(given, mistakes=[mistake for mistake in mistakes if given.faults(mistake.answers)])
 
 
@@ -63,4 +62,4 @@ def _unquoted(answer: Any) -> Any:
 
 def _numbers_in(question: QuestionKey) -> Iterator[str]:
     arguments = [decode(step.args, refs=int) for step in question.plan]
-    return numbers([arguments, question.checks, question.answers, [it.answers for it in question.mistakes or []]])
+    return numbers([arguments, question.checks, question.answers, [it.answers for it in question.mistakes]])

@@ -91,7 +91,7 @@ def gradescope(
 
     loaded = load(exercise)
     private = loaded.private_seed  # refuses the students' copy, whatever the seed
-    key = fitted(loaded.key(private if seed is None else seed), memory)
+    key = fitted(loaded.complete_key(private if seed is None else seed), memory)
     key.require_readable(loaded.folder)
     out = out or Path()
     out = out / f"{loaded.name}-gradescope.zip" if out.is_dir() else out

@@ -11,7 +11,7 @@ from ..limits import Limits
 from ..notebook.model import Notebook, Outline
 from ..notebook.write import dumps
 from . import KEY_SUFFIX
-from .interface import GradingKey
+from .interface import GradingKey, Mistakes, stored_mistakes
 
 PUBLIC_SEED = 0
 
@@ -57,6 +57,14 @@ class Exercise(ABC):
     @abstractmethod
     def key(self, seed: int, only: Collection[str] = ()) -> GradingKey:
         """The key for a seed; if questions are named, for those alone."""
+
+    def mistakes(self, seed: int, shared: Path | None = None) -> Mistakes:
+        """The source of known mistakes for that key. Processes with one `shared` folder do its work only once."""
+        return stored_mistakes
+
+    def complete_key(self, seed: int) -> GradingKey:
+        """The key with all its mistakes in it, for a machine that does not have the exercise."""
+        return self.key(seed)
 
     @abstractmethod
     def sources(self) -> Iterable[Path]:

@@ -2,7 +2,7 @@
 
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
@@ -14,6 +14,14 @@ from ..notebook.model import Notebook, Outline
 if TYPE_CHECKING:
     from ..kernel.launcher import Launcher
     from ..result import QuestionResult
+    from .key import KnownMistake, QuestionKey
+
+# Gives the known mistakes that fail a question. They are slow to work out, so only a complete key holds them.
+Mistakes = Callable[["QuestionKey"], list["KnownMistake"]]
+
+
+def stored_mistakes(question: "QuestionKey") -> list["KnownMistake"]:
+    return question.mistakes
 
 
 @dataclass
@@ -71,11 +79,11 @@ class GradingKey(ABC):
         """Import now what `mark` would otherwise import for the first notebook."""
 
     @abstractmethod
-    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline]) -> Marked:
+    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
         """Find the notebooks, run them and score them. A notebook of one of the `others` is left aside."""
 
     @abstractmethod
-    def mark_inline(self, namespace: dict[str, Any]) -> Marked:
+    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
         """Score what a running notebook has defined so far, in its own process."""
 
     @abstractmethod
@@ -90,8 +98,11 @@ class GradingKey(ABC):
     def partly_checked(self) -> list[str]:
         """The questions of a students' copy that grading checks more fully."""
 
+    def try_mistakes(self, mistakes: Mistakes) -> None:  # noqa: B027
+        """Raise UserError now, and not while a student is judged, if the author's mistakes cannot be loaded."""
+
     def form_only(self) -> list[str]:
-        """Those among them that cannot tell a right value from a wrong one."""
+        """The questions of a students' copy that cannot tell a right value from a wrong one."""
         return []
 
     def rules(self) -> list[str]:

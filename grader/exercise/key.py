@@ -1,9 +1,8 @@
 """The answer key for one seed. It is plain data, so that a release can carry it without the solution."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..checks import KINDS, Check, Fault
@@ -20,7 +19,7 @@ DAMAGE = (ValueError, LookupError, TypeError, RecursionError)  # what reading a 
 Secrecy = Literal["none", "value", "kept", "case"]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class KnownMistake:
     name: str
     hint: str
@@ -29,7 +28,7 @@ class KnownMistake:
     variant: int = 0
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class QuestionKey:
     name: str
     title: str
@@ -39,7 +38,7 @@ class QuestionKey:
     checks: list[Check]
     answers: list[Any]  # the solution's, one for each step of the plan
     about: list[str]  # the functions, methods and attributes that no earlier question uses
-    mistakes: list[KnownMistake] | None = None  # those that fail this question, once `Key.find_mistakes` has run
+    mistakes: list[KnownMistake] = field(default_factory=list)  # those that fail it; only in a complete key
     secrecy: list[Secrecy] | None = None  # one for each check; without it, only a release may be shown
 
     @property
@@ -84,7 +83,7 @@ class QuestionKey:
         return [check.given for check in self.checks if check.given]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Key:
     exercise: str
     title: str
@@ -98,8 +97,6 @@ class Key:
     files: dict[str, bytes]
     tasks: list[Task] = field(default_factory=list)
     public: bool = False  # made by `withhold`, for students
-    catalogue: Callable[..., None] | None = field(default=None, compare=False)  # fills in questions' mistakes
-    shelf: Path | None = field(default=None, compare=False)  # a private folder, in which processes share that work
 
     @property
     def auto_max_score(self) -> float:
@@ -108,13 +105,6 @@ class Key:
     @property
     def max_score(self) -> float:
         return self.auto_max_score + sum(points for _, points in self.written.values())
-
-    def find_mistakes(self, names: Collection[str] | None = None) -> "Key":
-        """Work out the known mistakes' answers to these questions, or to all. It is slow, and right work needs none."""
-        pending = [it for it in self.questions if it.mistakes is None and (names is None or it.name in names)]
-        if pending and self.catalogue:
-            self.catalogue(pending, self.shelf)
-        return self
 
     def only(self, names: Collection[str]) -> Self:
         known = [*(question.name for question in self.questions), *self.written]
@@ -128,14 +118,13 @@ class Key:
         questions = [
             {name: value for name, value in vars(question).items() if value is not None}
             | {"plan": dump_plan(question.plan), "checks": [_check_data(check) for check in question.checks]}
-            | {"mistakes": [vars(mistake) for mistake in question.mistakes or []]}
-            for question in self.find_mistakes().questions
+            | {"mistakes": [vars(mistake) for mistake in question.mistakes]}
+            for question in self.questions
         ]
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
         asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
         tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
         header["tasks"] = [asdict(task) for task in tasks if task.questions]
-        del header["catalogue"], header["shelf"]
         return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
 
     @classmethod

@@ -23,7 +23,7 @@ from .libraries import site_folders
 
 _OUTPUTS = (RECORD, "gradebook.db", "pyvenv.cfg")  # a folder with one of these is a release, grades or an environment
 _IMPORTING = ("importlib", "_frozen_importlib", "_frozen_importlib_external")
-_watchers: list[dict[Path, bool]] = []  # each path that was opened or listed, and whether it was written
+_watchers: list[dict[Path, bool]] = []  # the open recordings
 
 
 @contextmanager
@@ -32,13 +32,8 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
 
     A path that starts at the exercise's folder is relative. `skip` holds submissions and the like.
     """
-    _install_hook()
-    seen: dict[Path, bool] = {}
-    _watchers.append(seen)
-    try:
+    with recording() as seen:
         yield
-    finally:
-        _watchers.pop()
     covered: list[str | Path] = [package.CODE, *exercise.sources(), "/proc", "/sys", "/dev"]
     for path, written in seen.items():
         if str(path).startswith(_libraries()):
@@ -47,6 +42,27 @@ def watching(exercise: Exercise, found: set[str], skip: Sequence[Path]) -> Itera
         lists_output = os.path.isdir(path) and (_within(path, skip) or any(map(_is_output, (path, path.parent))))
         if not (written or temporary or lists_output or _within(path, covered)):
             found.add(_name(exercise, path))
+
+
+@contextmanager
+def recording() -> Iterator[dict[Path, bool]]:
+    """Fills with each path that this process opens or lists, and whether it was written."""
+    _install_hook()
+    _watchers.append({})
+    try:
+        yield _watchers[-1]
+    finally:
+        _watchers.pop()
+
+
+def is_recording() -> bool:
+    return bool(_watchers)
+
+
+def add(seen: dict[Path, bool]) -> None:
+    """Take in a subprocess's recording."""
+    for path, written in seen.items():
+        _watchers[-1][path] = written or _watchers[-1].get(path, False)
 
 
 def named(exercise: Exercise, solution: list[str]) -> list[str]:
@@ -109,7 +125,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
         path = Path(importlib.util.source_from_cache(str(path)))
     # What bayesgrade reads is known already, and what a library reads as it starts is its own cache or settings.
     if written or (path.suffix == ".py" if caller in _IMPORTING else caller != "bayesgrade"):
-        _watchers[-1][path] = written or _watchers[-1].get(path, False)
+        add({path: written})
 
 
 def _caller(frame: FrameType | None) -> str:

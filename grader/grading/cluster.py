@@ -11,7 +11,6 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from dataclasses import replace
 from functools import partial
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
@@ -19,7 +18,6 @@ from pathlib import Path
 from .. import package
 from ..errors import GraderError, UserError
 from ..exercise.interface import GradingKey, Work
-from ..exercise.key import Key
 from ..imported.packages import is_installed
 from ..intake import Submission
 from ..kernel.launcher import Launcher
@@ -28,7 +26,7 @@ from ..kernel.session import Setup
 from ..notebook.model import Cell
 from ..result import Outcome, Result
 from ..sandbox import required_mode
-from .batch import spread
+from .spread import spread
 from .submission import blank_result, grade_work
 
 try:
@@ -57,8 +55,6 @@ def grade_on_cluster(
     hidden: Sequence[Path] = (),
 ) -> Iterator[tuple[Submission, Outcome]]:
     """Outcomes in the order in which they finish. Dask gives a lost worker's tasks to another."""
-    if isinstance(key, Key):  # the catalogue runs the solution, which workers do not get
-        key = replace(key.find_mistakes(), catalogue=None)
     for logger in ("distributed", "distributed.client"):  # their tracebacks repeat the errors raised here
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     grader = Grader(key, sandbox, hidden, len(submissions))

@@ -6,12 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot  # noqa: F401  (with the notebook's own backend: building a key would choose another)
 from IPython.display import display
 
 from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
-from ..exercise.interface import GradingKey
+from ..exercise.interface import GradingKey, Mistakes
 from ..handout.lesson import NAME_VARIABLE
 from ..report.page import question_html
 from ..report.wording import marks
@@ -29,8 +28,8 @@ def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: s
 
 def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
     exercise = named(name, Path.cwd(), own=True) if name else _find(namespace, questions)
-    key = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
-    marked = key.mark_inline(namespace)
+    key, mistakes = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
+    marked = key.mark_inline(namespace, mistakes)
     for result in marked.questions:
         display(_Verdict(result))
     for note in marked.notes:
@@ -67,7 +66,7 @@ def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:
 
 
 @lru_cache(maxsize=64)
-def _key(path: Path, digest: str, questions: tuple[str, ...]) -> GradingKey:
+def _key(path: Path, digest: str, questions: tuple[str, ...]) -> tuple[GradingKey, Mistakes]:
     """`digest` is here so that a corrected exercise is read again."""
     exercise = load(path)
-    return exercise.key(exercise.public_seed, questions)
+    return exercise.key(exercise.public_seed, questions), exercise.mistakes(exercise.public_seed)

@@ -94,7 +94,7 @@ class Checker(ExitStack):
             self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden)
         if (asked := (exercise.folder, *questions)) != self.asked:
             self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
-            self.asked = asked
+            self.mistakes, self.asked = exercise.mistakes(self.key.seed), asked
         from ..exercise.interface import Work
         from ..report import terminal  # noqa: F401  (while the warm parent is still importing)
         from .submission import grade_work
@@ -113,7 +113,7 @@ class Checker(ExitStack):
                 work.files = _files(path, exercise, self.key.editable)
             except Unreadable as error:
                 work.problem = error
-            return grade_work(self.key, self.launcher, work, page)
+            return grade_work(self.key, self.launcher, work, page, self.mistakes)
 
         return check
 

@@ -4,7 +4,7 @@ import traceback
 from functools import cache
 
 from ..errors import GraderError, Unreadable
-from ..exercise.interface import GradingKey, Work
+from ..exercise.interface import GradingKey, Mistakes, Work, stored_mistakes
 from ..kernel.launcher import Launcher
 from ..notebook.model import Outline
 from ..notebook.work import code
@@ -14,12 +14,17 @@ from ..text import printable
 from .load import builtins
 
 
-def grade_work(key: GradingKey, launcher: Launcher, work: Work, page: bool = True) -> Outcome:
-    """Never raises: a fault of ours is a `grader-error`. Without `page`, the notebook is not rendered."""
+def grade_work(
+    key: GradingKey, launcher: Launcher, work: Work, page: bool = True, mistakes: Mistakes = stored_mistakes
+) -> Outcome:
+    """Never raises: a fault of ours is a `grader-error`. Without `page`, the notebook is not rendered.
+
+    Unless the key is a complete one, `mistakes` comes from `Exercise.mistakes`.
+    """
     try:
         if work.problem:
             raise work.problem
-        marked = key.mark(launcher, work, builtin_outlines())
+        marked = key.mark(launcher, work, builtin_outlines(), mistakes)
         result = blank_result(key, work, "graded")
         result.questions, result.sandbox = marked.questions, launcher.mode
         result.score = round(sum(question.score or 0 for question in marked.questions), 6)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..checks import Check, Fault
+from ..exercise.interface import Mistakes, stored_mistakes
 from ..exercise.key import QuestionKey
 from ..protocol.codec import decode
 
@@ -15,6 +16,8 @@ Hint = tuple[str, str]  # the name of a mistake or diagnosis, and what to tell t
 class Attempt:
     question: QuestionKey
     answers: list[Any]
+    source: Mistakes = stored_mistakes
+    known: Hint | None = None  # the known mistake that these answers show, once it has been looked for
 
     @cached_property
     def faults(self) -> list[tuple[Check, Fault]]:

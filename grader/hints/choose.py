@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..exercise.key import Key, QuestionKey
+from ..exercise.key import QuestionKey
 from ..result import QuestionResult
 from . import draws, failures, known, patterns, plots
 from .attempt import Attempt, Hint
@@ -13,7 +13,7 @@ from .context import Context
 Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
-def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
     if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
         return hint
     question = attempt.question
@@ -24,7 +24,7 @@ def find_hint(key: Key, attempt: Attempt, earlier: Earlier, context: Context) ->
         return (
             # A function with partial credit may be right on the inputs that it gets here, so it is blamed later.
             _inherited([pair for pair in failed if not pair[1].score], called, "This calls")
-            or known.diagnose(key, attempt)
+            or known.diagnose(attempt)
             or _inherited(failed, called, "This calls")
             or failures.diagnose(attempt, context)
             or draws.diagnose(attempt)

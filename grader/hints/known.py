@@ -8,27 +8,27 @@ from ..checks import Check
 from ..checks.data import as_reals
 from ..checks.values import Close
 from ..errors import GraderError, UserError
-from ..exercise.key import Key, KnownMistake, QuestionKey
+from ..exercise.key import KnownMistake, QuestionKey
 from ..protocol.codec import Failure
 from .attempt import Attempt, Hint
 
 NEARER = 30
 
 
-def diagnose(key: Key, attempt: Attempt) -> Hint | None:
+def diagnose(attempt: Attempt) -> Hint | None:
     """The hint of the matching mistakes, if they all have the same one."""
     try:
-        key.find_mistakes([attempt.question.name])
-    except UserError as error:
+        found = matching(attempt)
+    except UserError as error:  # in the author's mistakes.py
         raise GraderError(str(error)) from error
-    found = matching(attempt)
-    return (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
+    attempt.known = (found[0].name, found[0].hint) if len({mistake.hint for mistake in found}) == 1 else None
+    return attempt.known
 
 
 def matching(attempt: Attempt) -> list[KnownMistake]:
     """The mistakes that fit by the strictest test that any passes."""
     question = attempt.question
-    others = [(mistake, _attempt(question, mistake)) for mistake in question.mistakes or []]
+    others = [(mistake, _attempt(question, mistake)) for mistake in attempt.source(question)]
     for fits in (_everywhere, _on_ordinary_cases, _nearly, _by_symptom):
         if found := [mistake for mistake, other in others if fits(attempt, other)]:
             # Prefer a mistake written for this question, unless the answers are random and so match only roughly.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import TypeAdapter
 
-from ..exercise.interface import GradingKey, Marked, Work
+from ..exercise.interface import GradingKey, Marked, Mistakes, Work
 from ..exercise.key import FORMAT
 from ..notebook.model import Outline
 from .model import ImportedData
@@ -24,12 +24,12 @@ class ImportedKey(ImportedData, GradingKey):  # type: ignore[misc, override]  # 
     def import_marking(self) -> None:
         import_module(".marking.run", __package__)
 
-    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline]) -> Marked:
+    def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
         from .marking.run import mark
 
         return mark(self, launcher, work)
 
-    def mark_inline(self, namespace: dict[str, Any]) -> Marked:
+    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
         from .marking.inline import check_visible
 
         return Marked(check_visible(self, namespace), [], [])

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..checks.data import show
+from ..exercise.interface import Mistakes
 from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt, Hint, reading_order
 from ..hints.choose import Earlier, find_hint
@@ -20,17 +21,17 @@ EDGE_SHARE = 0.5
 FORM_ONLY = "It has the right form. Whether it is right is checked only in grading."
 
 
-def judge(key: Key, answers: Mapping[str, list[Any]], context: Context) -> list[QuestionResult]:
+def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes: Mistakes) -> list[QuestionResult]:
     """The automatic questions' results."""
     done: Earlier = []
     seen: Earlier = []  # the same, as students see them
     for question in key.questions:
-        attempt = Attempt(question, answers[question.name])
+        attempt = Attempt(question, answers[question.name], mistakes)
         result = _failed(attempt) if attempt.faults else _passed(attempt)
-        if attempt.faults and (hint := _hint(key, done, context, attempt)):
+        if attempt.faults and (hint := _hint(done, context, attempt)):
             result.mistake, result.hint = hint
         if not key.public:
-            view = student_view(attempt, result, partial(_hint, key, seen, context))
+            view = student_view(attempt, result, partial(_hint, seen, context))
             if any(part != getattr(result, name) for name, part in view):
                 result.student_view = view
         result.public = result.student_view is None
@@ -62,8 +63,8 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
     )
 
 
-def _hint(key: Key, earlier: Earlier, context: Context, attempt: Attempt) -> Hint | None:
-    hint = find_hint(key, attempt, earlier, context)
+def _hint(earlier: Earlier, context: Context, attempt: Attempt) -> Hint | None:
+    hint = find_hint(attempt, earlier, context)
     return hint and (hint[0], printable(hint[1]))
 
 

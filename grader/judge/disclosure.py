@@ -122,7 +122,7 @@ def _hint(
     question, name, text = attempt.question, result.mistake, result.hint
     if not name or not text:
         return None
-    if name in HARMLESS or any(it.name == name and it.hint == text for it in question.mistakes or []):
+    if name in HARMLESS or (name, text) == attempt.known:
         return name, text
     failing = {_secrecy(question, check) for check in attempt.failing}
     if name == "inherited":  # it repeats another question's hint

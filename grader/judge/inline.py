@@ -7,7 +7,7 @@ from typing import Any
 
 from IPython import get_ipython
 
-from ..exercise.interface import Marked
+from ..exercise.interface import Marked, Mistakes
 from ..exercise.key import Key
 from ..protocol.codec import Failure, decode
 from ..replay import seeds
@@ -15,12 +15,13 @@ from ..replay.runner import run_plan
 from . import Context, caveats, judge
 
 
-def mark_inline(key: Key, namespace: dict[str, Any]) -> Marked:
+def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
     with seeds.seeded():
         sent = {it.name: run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits) for it in key.questions}
     answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
     history = namespace.get("_ih")  # the cells that IPython has run
-    return Marked(judge(key, answers, Context(history if isinstance(history, list) else [])), [], caveats(key))
+    context = Context(history if isinstance(history, list) else [])
+    return Marked(judge(key, answers, context, mistakes), [], caveats(key))
 
 
 def _with_cells(answer: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..exercise.interface import Marked, Work
+from ..exercise.interface import Marked, Mistakes, Work
 from ..exercise.key import Key
 from ..kernel.launcher import Launcher
 from ..kernel.run import run_notebook
@@ -17,7 +17,7 @@ from .notes import require_no_fault_of_ours, run_notes
 from .working_columns import without_working_columns
 
 
-def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline]) -> Marked:
+def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
     notebook, notes = choose(work.files, key.outline, others, key.limits)
     asked = {question.name: question for question in key.questions}
     setup = Setup(
@@ -39,7 +39,7 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline]) ->
         answers[name] = best_answers(
             question, *(without_working_columns(question, it, key.files, context) for it in moments)
         )
-    questions = judge(key, answers, context)
+    questions = judge(key, answers, context, mistakes)
     require_no_fault_of_ours(run, questions)
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]

@@ -37,9 +37,9 @@ class Seeds:
         runner = self._student(seed)
         mistakes, module = load_mistakes(runner), runner.solve()
         told, rivals = set(), defaultdict[tuple[str, int], set[str]](set)
-        for question in self.exercise.key(seed).find_mistakes().questions:
+        for question in self.exercise.complete_key(seed).questions:
             varies = any(check.is_random or isinstance(check, Satisfies) for check in question.checks)
-            for mistake in question.mistakes or []:
+            for mistake in question.mistakes:
                 if (which := (mistake.name, mistake.variant)) in told:
                     continue
                 attempt = Attempt(question, mistake.answers)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from exercise.folders import make
-from helpers import grade
+from helpers import grade, key_of
 
 from bayesgrade.grading.load import load
 
@@ -49,28 +49,36 @@ def exercise(tmp_path, log):
     return make(tmp_path / "times", SOLUTION, QUESTIONS, mistakes_py=MISTAKES.format(log=str(log)))
 
 
-def hints(key):
-    return [[mistake.hint for mistake in question.mistakes] for question in key.find_mistakes().questions]
+def hints(exercise, shared):
+    mistakes = exercise.mistakes(1, shared)
+    return [[mistake.hint for mistake in mistakes(question)] for question in exercise.key(1).questions]
 
 
 def test_a_second_worker_runs_only_what_the_first_left_unfinished(exercise, log, tmp_path):
-    shelf = tmp_path / "shelf"
-    first, second, third = (replace(exercise.key(1), shelf=shelf) for _ in range(3))
-    assert hints(first) == [["You square it."], ["You square it.", "You triple it."]]
+    shared = tmp_path / "shared"
+    first = hints(exercise, shared)
+    assert first == [["You square it."], ["You square it.", "You triple it."]]
     log.write_text("")
-    assert (hints(second), log.read_text()) == (hints(first), "")
-    (shelf / "quadruple" / "1").write_text('["tripled", "You tri')
-    assert (hints(third), log.read_text()) == (hints(first), "tripled ")
+    assert (hints(exercise, shared), log.read_text()) == (first, "")
+    (shared / "quadruple" / "1").unlink()
+    assert (hints(exercise, shared), log.read_text()) == (first, "tripled ")
 
 
 def test_shared_answers_are_the_very_same(tmp_path):
-    only = ["simulate_flips", "moments", "plot_posteriors"]
-    first, second = (replace(load("beta-posterior").key(1, only), shelf=tmp_path) for _ in range(2))
+    exercise, only = load("beta-posterior"), ["simulate_flips", "moments", "plot_posteriors"]
+    key = exercise.key(1, only)
+    first, second = (
+        replace(key, questions=[replace(it, mistakes=source(it)) for it in key.questions])
+        for source in (exercise.mistakes(1, tmp_path), exercise.mistakes(1, tmp_path))
+    )
     assert first.dumps() == second.dumps()
     assert all(question.mistakes for question in second.questions)
 
 
-def test_an_inherited_fault_runs_no_mistake_of_its_own(exercise, log, launcher):
-    result = grade(launcher, exercise.key(1), SOLUTION.replace("2 * x", "x * x"))
-    assert [question.mistake for question in result.questions] == ["squared", "inherited"]
-    assert log.read_text() == "squared "
+def test_right_work_runs_no_mistake_and_an_inherited_fault_none_of_its_own(exercise, log, launcher):
+    key = key_of(exercise.folder, 1)
+    assert grade(launcher, key, SOLUTION).score == 2 and not log.exists()
+    for _ in range(2):
+        result = grade(launcher, key, SOLUTION.replace("2 * x", "x * x"))
+        assert [question.mistake for question in result.questions] == ["squared", "inherited"]
+        assert log.read_text() == "squared "

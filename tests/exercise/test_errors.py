@@ -1,13 +1,11 @@
 """A fault in an exercise is reported at its author's line."""
 
 import re
-import threading
 
 import pytest
 from exercise.folders import make
 from helpers import cli, notebook
 
-from bayesgrade.authoring.clock import Overdue, time_limit
 from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
@@ -43,6 +41,14 @@ FAULTS = {
     "slow cell": (
         {"solution": SOLUTION + "import time\ntime.sleep(5)\n", "settings": HURRY},
         "solution.py, line 4: this was still running.*cell_seconds",
+    ),
+    "slow compiled code": (
+        {"solution": notebook(SOLUTION, "x = 1\nsum(range(10**12))"), "settings": HURRY},
+        r"solution.ipynb, cell 2, line 2: this was still running.*sum\(range",
+    ),
+    "crash of the process": (
+        {"solution": SOLUTION + "import os\nos.abort()\n"},
+        "solution.py, line 4: the process that ran this crashed",
     ),
     "random function": (
         {"solution": "import random\ndef double(x):\n    return random.random()\n"},
@@ -126,20 +132,3 @@ def test_two_exercises_may_have_helpers_of_one_name(tmp_path):
         (tmp_path / f"e{factor}/tools").mkdir()
         (tmp_path / f"e{factor}/tools/scale.py").write_text(f"FACTOR = {factor}")
         assert load(tmp_path / f"e{factor}").key(0).questions[0].answers[-1] == factor
-
-
-def test_the_time_limit_also_holds_off_the_main_thread():
-    stopped = []
-
-    def wait():
-        try:
-            with time_limit(0.01, "call_seconds"):
-                for _ in range(500):
-                    threading.Event().wait(0.01)
-        except Overdue as error:
-            stopped.append(str(error))
-
-    thread = threading.Thread(target=wait)
-    thread.start()
-    thread.join()
-    assert "call_seconds" in stopped[0]

@@ -1,7 +1,7 @@
 """The catalogues. That each mistake is caught and told from the others is for `bayesgrade verify` to show."""
 
 import pytest
-from helpers import key_of
+from helpers import key_of, known_mistakes
 from judge.students import result
 
 from bayesgrade.exercises import COURSE
@@ -45,8 +45,8 @@ def topological_order(net):
 
 @pytest.mark.parametrize("name", COURSE)
 def test_every_question_has_several_mistakes(name):
-    for question in key_of(name).find_mistakes().questions:
-        assert len({mistake.hint for mistake in question.mistakes}) >= 4, question.name
+    for question in key_of(name).questions:
+        assert len({mistake.hint for mistake in known_mistakes(question)}) >= 4, question.name
 
 
 @pytest.mark.parametrize(("exercise", "question", "mistake"), STUDENTS)

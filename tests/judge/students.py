@@ -4,7 +4,7 @@ import linecache
 from dataclasses import replace
 
 import matplotlib
-from helpers import key_of
+from helpers import key_of, known_mistakes
 
 from bayesgrade.grading.load import load
 from bayesgrade.judge import Context, judge
@@ -26,7 +26,7 @@ def results(exercise, code, *questions, catalogue=True):
         exec(load(exercise).source.cells[0].source + START, namespace)
         exec(compile(code, "<cell 1>", "exec"), namespace)
         answers = {it.name: decode(run_plan(it.plan, namespace, "student", key.limits)) for it in key.questions}
-    return {result.name: result for result in judge(key, answers, Context([code]))}
+    return {result.name: result for result in judge(key, answers, Context([code]), known_mistakes)}
 
 
 def result(exercise, question, code, **options):

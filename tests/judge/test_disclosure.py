@@ -3,6 +3,7 @@
 import ast
 import datetime
 import json
+from dataclasses import replace
 
 import pytest
 from exercise.folders import make
@@ -289,12 +290,11 @@ def test_a_result_stored_without_a_view_for_students_shows_no_details(launcher, 
 
 
 def test_a_private_key_keeps_its_marks_in_a_file_and_fails_closed_without_them(launcher, folder, tmp_path):
-    key, path = key_of(folder), tmp_path / "hw.bayesgrade"
+    key, path = load(folder).complete_key(key_of(folder).seed), tmp_path / "hw.bayesgrade"
     path.write_text(key.dumps())
     frozen = load(path).key(key.seed)
     assert [it.secrecy for it in frozen.questions] == [it.secrecy for it in key.questions]
-    for question in frozen.questions:
-        question.secrecy = None
+    frozen = replace(frozen, questions=[replace(question, secrecy=None) for question in frozen.questions])
     assert not [it for it in seen(grade(launcher, frozen, *altered([SOLUTION], WRONG))).values() if it.details]
 
 

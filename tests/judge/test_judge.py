@@ -37,9 +37,10 @@ def test_a_mistake_is_recognised_whatever_it_does_in_edge_cases():
 
 
 def test_mistakes_are_worked_out_only_for_questions_that_fail():
-    key = load("bayes-rule").key(5, ["evidence", "most_probable"])
+    key, asked = load("bayes-rule").key(5, ["evidence", "most_probable"]), []
     right, other = key.questions
     wrong = [answer + 1 if isinstance(answer, float) else answer for answer in other.answers]
-    judge(key, {"evidence": right.answers, "most_probable": wrong}, Context([]))
-    assert (right.mistakes, bool(other.mistakes)) == (None, True)
-    assert all(question.mistakes for question in Key.from_data(json.loads(key.dumps())).questions)
+    judge(key, {"evidence": right.answers, "most_probable": wrong}, Context([]), lambda it: asked.append(it) or [])
+    assert set(asked) == {other}
+    complete = load("bayes-rule").complete_key(5)
+    assert all(question.mistakes for question in Key.from_data(json.loads(complete.dumps())).questions)

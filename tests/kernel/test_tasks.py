@@ -256,6 +256,14 @@ def test_the_key_comes_from_the_task_that_asks_for_the_name(launcher, tmp_path, 
     assert failed(grade(launcher, exercise.key(7), one, "total = 17", two, "pass")) == {"first"}
 
 
+@pytest.mark.parametrize("checked", [False, True])
+def test_a_release_says_when_a_questions_task_was_guessed(tmp_path, checked):
+    one, two = markdown("Store the sum in `total`."), markdown("Now double `total`.")
+    cells = [one, "total = 18", *["%check first"] * checked, two, "total = 2 * total"]
+    notes = exercise_of(tmp_path, cells, TWICE[: TWICE.rindex("@question")]).release_notes()
+    assert any("put a cell `%check first` below the right one" in note for note in notes) != checked
+
+
 def test_a_second_try_belongs_to_the_heading_above_it(launcher, tmp_path):
     cells = [markdown("Set total to ten."), "total = 10", markdown("Set total to twenty."), "total = 20"]
     tries = [markdown("Q1"), "total = 9", "total = 10", markdown("Q2"), "total = 20"]

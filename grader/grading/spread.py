@@ -1,0 +1,70 @@
+"""Hands submissions to an executor, local or on a cluster, and survives the death of its workers."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    wait,
+)
+from typing import TYPE_CHECKING
+
+from ..errors import GraderError, Unreadable
+from ..intake import Submission
+
+if TYPE_CHECKING:
+    from ..exercise.interface import GradingKey, Work
+    from ..result import Outcome
+
+
+def spread(
+    key: "GradingKey",
+    submissions: Iterable[Submission],
+    new_executor: Callable[[], Executor],
+    grade: Callable[["Work"], "Outcome"],
+    at_once: Callable[[], int],
+) -> Iterator[tuple[Submission, "Outcome"]]:
+    """Keep an executor busy. If it breaks, what it held is tried again on a new one, one at a time.
+
+    `at_once` is asked at least once a second, and may raise to end the batch.
+    """
+    from ..result import Outcome
+    from .submission import blank_result
+
+    waiting, again = deque(submissions), deque[Submission]()
+    while waiting or again:
+        queue = again or waiting
+        running: dict[Future[Outcome], Submission] = {}
+        executor = new_executor()
+        try:
+            while queue or running:
+                room = at_once()
+                while queue and len(running) < (room if queue is waiting else 1):
+                    future = executor.submit(grade, _read(queue[0]))
+                    running[future] = queue.popleft()
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    outcome = future.result()
+                    yield running.pop(future), outcome
+        except BrokenExecutor:
+            if queue is waiting:
+                again += running.values()
+            for submission in running.values() if queue is again else []:
+                message = "The process that graded this submission died, twice."
+                yield submission, Outcome(result=blank_result(key, _read(submission), "grader-error", message))
+        finally:
+            for process in list((getattr(executor, "_processes", None) or {}).values()):
+                process.kill()  # after Ctrl-C, a worker may be in the middle of a long notebook
+            executor.shutdown(cancel_futures=True)
+
+
+def _read(submission: Submission) -> "Work":
+    from ..exercise.interface import Work
+
+    work = Work(submission.student, submission.name, notes=submission.notes)
+    try:
+        work.files = submission.read()
+    except (Unreadable, GraderError) as error:
+        work.problem = error
+    return work
