@@ -8,6 +8,7 @@ from ..checks.order import is_sorted
 from ..checks.values import Close
 from ..exercise.key import QuestionKey
 from ..handout import stubs
+from ..notebook import analysis
 from ..protocol.codec import Table
 from ..protocol.plan import roots
 from .folder import QUESTIONS, ExerciseFolder
@@ -18,7 +19,8 @@ SORTS = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort",
 def notes(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> Iterator[str]:
     """A sentence for each such table."""
     statements = [node for tree in exercise.trees.values() for node in tree.body]
-    sorting = {name for node in statements if _sorts(node) for name in stubs.makes(node)} - stubs.libraries(statements)
+    sorting = {name for node in statements if _sorts(node) for name in stubs.makes(node)}
+    sorting -= analysis.imported_names(statements)
 
     for question in questions if sorting else []:
         names = roots(question.plan)
