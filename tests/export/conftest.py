@@ -1,8 +1,8 @@
 import pytest
 from intake.downloads import download, lay_out, notebook
 
-from bayesgrade.gradebook import changes
-from bayesgrade.gradebook.book import Entry, Settings, open_gradebook
+from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.gradebook.book import Entry, Settings
 from bayesgrade.intake import collect
 from bayesgrade.result import Outcome, QuestionResult, Result
 
