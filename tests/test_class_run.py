@@ -3,12 +3,10 @@
 import csv
 import json
 import os
-import random
 import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -217,21 +215,42 @@ def test_two_runs_at_once_grade_everything_once(graded):
     assert (first + second).count("3 unchanged") == 1
 
 
+# The command, which is killed just before it commits its nth change to the gradebook.
+KILLED_AT_COMMIT = """
+import os, signal, sqlite3, sys
+from bayesgrade.cli import main
+
+left, real = int(sys.argv.pop(1)), sqlite3.connect
+
+def connect(*args, **options):
+    db, committed = real(*args, **options), 0
+
+    def trace(statement):
+        global left
+        nonlocal committed
+        if statement == "COMMIT" and db.total_changes > committed:
+            left, committed = left - 1, db.total_changes
+            if not left:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    db.set_trace_callback(trace)
+    return db
+
+sqlite3.connect = connect
+main()
+"""
+
+
 def test_a_killed_regrade_resumes_with_no_mark_lost(graded):
     with open_gradebook(Path("out")) as book:
         give(book, ["s001", "s002"], "conjugacy", score=1)
     lay_out(Path("class"), {f"s00{number}.ipynb": notebook(RIGHT + f"# {number}") for number in range(1, 7)})
     shutil.copytree("out", "whole")
     expected = run("--out", "whole").results
-    rng = random.Random(1)
-    for changes_seen in (0, 1, 2):  # kills at start-up, then soon after the gradebook is written to
-        with subprocess.Popen(COMMAND, stdout=subprocess.DEVNULL, start_new_session=True) as victim:
-            for _ in range(changes_seen):
-                before = os.stat("out/gradebook.db").st_mtime_ns
-                while victim.poll() is None and os.stat("out/gradebook.db").st_mtime_ns == before:
-                    time.sleep(0.001)
-            time.sleep(rng.uniform(0, 0.01 if changes_seen else 0.6))
-            victim.kill()
+    for commit in (1, 2, 3):
+        command = [sys.executable, "-c", KILLED_AT_COMMIT, str(commit), *GRADE]
+        with subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL) as victim:
+            victim.wait(300)
         with suppress(ProcessLookupError):
             os.killpg(victim.pid, signal.SIGKILL)
         assert victim.returncode == -signal.SIGKILL
