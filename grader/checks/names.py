@@ -13,6 +13,7 @@ _DATE_FORMATS = ("%Y-%m", "%Y/%m", "%Y/%m/%d", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y
 _NUMBER_WORDS = {"false": 0, "true": 1, "no": 0, "yes": 1} | {
     names[month].casefold(): month for names in (calendar.month_name, calendar.month_abbr) for month in range(1, 13)
 }
+_DATE_PARTS = "%Y %y %m %d %j %U %W %V %u %w %Y%m %y%m %Y%m%d 0"  # 0 is the time of day
 MOST_LOOSE = 200  # names that are compared each with each
 
 Words = tuple[str, ...]
@@ -52,9 +53,9 @@ def number_in(name: str) -> float | None:
 
 def may_name(name: str, days: list[float], with_numbers: bool) -> bool:
     """Whether the month, weekday, quarter and numbers in a label, if it has any, are those of some of these dates."""
-    name = re.split(r"[(=\n]", name)[0]  # what follows is a remark, such as a count
+    name = re.split(r"[(=\n]|: | [-–] ", name)[0]  # what follows is a remark, such as a count
     dates = [EPOCH + timedelta(day) for day in days if abs(day) < 500_000]
-    parts = {float(part) for date in dates for part in date.strftime("%Y %y %m %d %j %U %W %V %u %w 0").split()}
+    parts = {float(part) for date in dates for part in date.strftime(_DATE_PARTS).split()}
     parts |= {calendar.monthrange(date.year, date.month)[1] for date in dates}
     rest = _words(re.sub(r"\bQ[1-4]\b", "", name)) if with_numbers else ()
     claims: list[tuple[Iterable[float], Collection[float]]] = [

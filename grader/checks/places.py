@@ -66,7 +66,7 @@ class Places:
             return None if None in numbers else np.array(numbers, dtype=float)
         if self.sort == "date" and np.ptp(self.numbers) < 365:
             return self.numbers.astype(int).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12 + 1.0
-        return self.numbers
+        return self.numbers.round(9)  # the middle of a bar has a rounding error
 
     @property
     def known_names(self) -> tuple[str, ...]:
@@ -165,7 +165,7 @@ def alignments(mine: Places, want: Places, by_position: bool = False) -> Iterato
             yield np.array([codes[name] for name in theirs]), np.array([codes[name] for name in want.names])
         if paired.keys() >= set(mine.names):
             return
-    elif not comparable and (mine.names or want.names) and (both := _same_ordinals(mine, want)):
+    elif not comparable and (both := _same_ordinals(mine, want)):
         if not _contradict(mine, both[0], want, both[1]):
             yield both
         return

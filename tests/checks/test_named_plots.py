@@ -413,7 +413,12 @@ def test_names_that_cannot_be_compared_go_by_order():
 @pytest.mark.parametrize(
     ("start", "step", "right", "wrong"),
     [
-        ("2024-01", "MS", ["Jan Feb Mar", "Jan-24 Feb-24 Mar-24", "1 2 3", "01/24 02/24 03/24"], ["Feb Mar Apr"]),
+        (
+            "2024-01",
+            "MS",
+            ["Jan Feb Mar", "Jan-24 Feb-24 Mar-24", "1 2 3", "01/24 02/24 03/24"],
+            ["Feb Mar Apr"],
+        ),
         ("2024-03", "ME", ["March April May", "3 4 5", "M1 M2 M3", "a b c"], ["Sep Oct Nov", "Jan Feb Mar", "4 5 6"]),
         ("2024-12", "MS", ["Dec Jan Feb", "Dec'24 Jan'25 Feb'25"], ["Jan Feb Dec", "Dec'23 Jan'24 Feb'24"]),
         ("2024-04", "QS", ["Q2 Q3 Q4", "Apr-Jun Jul-Sep Oct-Dec"], ["Q1 Q2 Q3", "Jan-Mar Apr-Jun Jul-Sep"]),
@@ -426,6 +431,11 @@ def test_labels_may_not_deny_the_dates(start, step, right, wrong):
     for labels in right + wrong:
         named = f"plt.bar({labels.split()}, [5, 3, 8])"
         assert [fault(named, dates) is None, fault(dates, named) is None] == [labels in right] * 2, labels
+
+
+def test_a_month_may_be_its_number_or_carry_a_remark():
+    for labels in ("monthly.index.month", "monthly.index.strftime('%Y%m')", "monthly.index.strftime('%b - 57 visits')"):
+        assert not fault(f"plt.bar({labels}, monthly)", "monthly.to_period().plot.bar()")
 
 
 def test_labels_may_not_put_a_number_in_the_place_of_another():
