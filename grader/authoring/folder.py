@@ -105,7 +105,7 @@ class ExerciseFolder(SourceExercise):
         return found
 
     def is_data(self, path: Path, pattern: str = "") -> bool:
-        """Whether students may get a file in the folder. Some they get only if `pattern` names them in full."""
+        """Whether students may get a file in the folder. They get code only if `pattern` names it in full."""
         name = path.relative_to(self.folder)
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
         written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)

@@ -53,7 +53,7 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
             pending += check.conditions
 
     def require_readable(self, folder: Path) -> None:
-        """An author's own kind of check cannot be read back."""
+        """Raises UserError if a check would not be read back from the key's file, as an author's own class is not."""
         for question in self.questions:
             try:
                 [again] = Key.from_data(json.loads(replace(self, questions=[question], files={}).dumps())).questions

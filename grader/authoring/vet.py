@@ -58,7 +58,7 @@ def _vet_check(runner: SolutionRunner, question: QuestionKey, check: Check) -> N
 
 
 def _explain_rule(runner: SolutionRunner, check: Satisfies, value: Any) -> None:
-    """The check keeps a rule's exception to itself, so run the rule bare to see if it raises one, and where."""
+    """Runs the rule directly to report where it raises, since the check hides its exceptions."""
     try:
         load_rule(check.rule)(plain(value), *check.facts)
     except Exception as error:

@@ -34,7 +34,7 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
 
 
 def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> QuestionKey:
-    """The question without either kind of case. Secret ones leave their form behind, and no points to earn."""
+    """The question without its secret and risky cases. Secret ones become checks of form, worth no points."""
     gone = {id(check) for check in [*secret, *risky]}
     checks = [check for check in question.checks if id(check) not in gone]
     shown = {step for check in checks for step in steps(check)}

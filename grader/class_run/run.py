@@ -41,7 +41,7 @@ class Run:
 def grade(
     name: str, paths: Sequence[Path], out: Path, options: Options, waiting: Callable[[], None] = lambda: None
 ) -> Iterator[Run]:
-    """Yields once the folder is up to date. Moved scores count as listed when the block ends."""
+    """Grades the class, and yields once the folder is up to date. Changed scores count as reported after the block."""
     exercise = load(name)
     _check_folder(out, paths)
     private = [out, *([options.roster] if options.roster else [])]

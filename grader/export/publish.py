@@ -1,6 +1,6 @@
-"""Keeps the files beside a gradebook in step with it: feedback pages, grades.csv and index.html.
+"""Keeps the files beside a gradebook up to date: feedback pages, grades.csv and index.html.
 
-The files themselves are compared with the gradebook, which may be a backup that knows nothing of what was written.
+Each page says which revision it shows. The gradebook does not record that, since it may be restored from a backup.
 """
 
 import html
@@ -31,7 +31,7 @@ def everything(book: Gradebook) -> None:
 
 @contextmanager
 def held(book: Gradebook) -> Iterator[None]:
-    """For the length of the block, the gradebook and its pages agree and neither changes."""
+    """Brings the pages up to date, and keeps them and the gradebook from changing during the block."""
     everything(book)
     with database.lock(book.folder, "publish"), book.reading():
         for student in _outdated(book):
@@ -78,7 +78,7 @@ def _write_page(book: Gradebook, student: str) -> None:
 
 
 def _revision(page: Path) -> str:
-    """What the page was written from, as its last line says. Empty for a file that we did not put in that folder."""
+    """The revision on the page's last line. It is empty for a file that we did not write to that folder."""
     with suppress(FileNotFoundError, NotADirectoryError), open(page, "rb") as stream:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - 200))
         match stream.read().decode(errors="replace").split()[-4:]:

@@ -34,7 +34,7 @@ _STATES = {
 def export(
     folders: Sequence[Path], to: str, sheet: Path | None, out: Path | None, columns: Sequence[str], scale: bool | None
 ) -> list[str]:
-    """Returns the lines of its report."""
+    """Writes the files, and returns the lines of the report."""
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise UserError("A folder is given twice, and would count twice.")
     with ExitStack() as stack:

@@ -15,7 +15,7 @@ Row = Sequence[str | float | None]
 
 UNMATCHED = " (unmatched)"  # after the id of work that is not the grade of the student with that id
 _FIXED = ("student", "name", "status", "score", "max_score", "late_penalty", "submitted_at", "note", "team")
-# A spreadsheet that expects semicolons also starts a cell after one, inside our quotes.
+# Text that a spreadsheet would run as a formula. One that expects semicolons starts a cell after each, even in quotes.
 _FORMULA = re.compile(r"""(^|[;\t\n])(?=[ \t\n"]*[=+\-@＝＋－＠])""")
 _HARMLESS = re.compile(r"-|-?\d+([.,]\d+)?")
 

@@ -26,8 +26,8 @@ _IDENTITY = {
     "brightspace": ("OrgDefinedId", "Username"),
 }
 _EXCUSED = ("ex", "excused", "exempt")
-# Moodle skips a row that was changed after its "Last modified (grade)", as an earlier upload or the feedback zip
-# leaves it. It reads that cell as English, whatever the sheet's language.
+# Moodle skips a row that changed after the sheet's "Last modified (grade)", as it has after an earlier upload. So that
+# cell gets a date in the future, in English, which Moodle reads whatever the sheet's language.
 _NEVER_STALE = "Thursday, 31 December 2037, 12:00 PM"
 
 
@@ -40,7 +40,7 @@ class Filled:
 
 
 def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: bool | None) -> Filled:
-    """Each person's total over the assignments, which is usually one."""
+    """Fills a column with each person's total over the assignments, of which there is usually one."""
     filled, waiting = Filled(column), set()
     factor = _factor(roster, column, sum(assignment.max_score for assignment in assignments), scale)
 
@@ -115,7 +115,7 @@ def _refusal(roster: Roster, column: Column, person: Person, score: float) -> st
 
 
 def _worksheet(worksheet: Worksheet, people: list[Person], filled: Filled) -> list[Row]:
-    """Without the columns that Moodle would import too, such as the comments."""
+    """The rows to upload to Moodle, without other columns that it would import too, such as the comments."""
     sheet = worksheet.sheet
     identity = worksheet.identifier, worksheet.name, *sheet.find(*ID_COLUMNS["moodle"])
     columns = *identity, worksheet.grade, worksheet.modified
@@ -151,7 +151,7 @@ def _gradebook(sheet: Sheet, people: list[Person], columns: list[Filled]) -> lis
 
 
 def _as_it_was(row: list[str], column: Column) -> str | float | None:
-    """A number, a letter or an excusal stays. Words such as "Needs Grading" are no grade."""
+    """The value to leave in a cell: its number, letter or excusal. Words such as "Needs Grading" are dropped."""
     text = "" if column.index is None else row[column.index]
     if (value := number(text)) is not None and not re.search(r",\d{3}$", text):  # that comma may mark thousands
         return value

@@ -10,7 +10,7 @@ from .marks import TOTAL, fingerprint
 
 @dataclass
 class Attempts:
-    """One run's decisions."""
+    """Decides, for one run of `grade`, which attempts are graded and which are passed over."""
 
     book: Gradebook
     regrade: bool = False  # grade unchanged work too
@@ -29,7 +29,7 @@ class Attempts:
         earlier = [*waiting, *([stored] if stored and book.has_notebook(student) else [])]
         resumed = bool(waiting) and waiting[0].digest == new.digest and waiting[0].origin == new.origin
         if not (resumed or self.force) and (newer := next((old for old in earlier if _is_older(new, old)), None)):
-            self._pass_over(student, f"{_said(new)} is older than {_said(newer)}.")
+            self._pass_over(student, f"{_described(new)} is older than {_described(newer)}.")
             if new.digest != newer.digest:
                 return
             new = replace(newer, grading=new.grading, inputs=new.inputs)
@@ -44,7 +44,7 @@ class Attempts:
         due = self.regrade or any(one.inputs == new.inputs for one in waiting)
         unread = book.unread(student)
         if unread and unread["inputs"] == new.inputs and not (due or self.force):
-            self._pass_over(student, f"{_said(new)} cannot be read.", unread["message"])
+            self._pass_over(student, f"{_described(new)} cannot be read.", unread["message"])
             self._done(new, alone=True)
         elif due or not stored or stored.inputs != new.inputs or status == "grader-error":
             changes.insert_entry(book, "pending", new)
@@ -64,11 +64,11 @@ class Attempts:
                     if not has_notebook:
                         why = outcome.result.message or "It holds no notebook with work in it."
                         book.db.execute("REPLACE INTO unread VALUES (?, ?, ?)", [student, new.inputs, why])
-                        self._pass_over(student, f"{_said(new)} cannot be read.", why)
+                        self._pass_over(student, f"{_described(new)} cannot be read.", why)
                         changes.settle(book, student)
                         return
                     changes.insert_entry(book, "replaced", old)
-                line = f"Replaced {_said(old, 'the stored work')} with {_said(new, 'other work')}"
+                line = f"Replaced {_described(old, 'the stored work')} with {_described(new, 'other work')}"
                 changes.log(book, changes.login(), student, TOTAL, line)
                 book.db.execute("DELETE FROM unread WHERE student = ?", [student])
             changes.record(book, new, outcome, other_code, has_notebook)
@@ -80,7 +80,7 @@ class Attempts:
                 self.book.db.execute("DELETE FROM pending WHERE student = ? AND inputs = ?", [one.student, one.inputs])
 
     def _pass_over(self, student: str, why: str, detail: str = "") -> None:
-        """The detail may name the student, so it stays out of the history."""
+        """Records why an attempt was not taken. The detail may name the student, so it stays out of the history."""
         self.passed_over[student] = f"{why} {detail}".strip()
         line = f"Not taken: {why}"
         if not any(row["change"] == line for row in self.book.history(student)):
@@ -88,7 +88,7 @@ class Attempts:
 
 
 def _is_older(new: Entry, old: Entry) -> bool:
-    """By the platform's times, or else by Canvas's numbers. The same file with another time is a correction."""
+    """Compares the platform's times, or else Canvas's upload numbers. The same file with a new time is not older."""
     if (new.digest, new.origin) == (old.digest, old.origin):
         return False
     if new.submitted_at and old.submitted_at and bool(new.submitted_at.tzinfo) == bool(old.submitted_at.tzinfo):
@@ -102,14 +102,14 @@ def _why_superseded(new: Entry, stored: Entry, replaced: list[Entry]) -> str:
         return ""
     for old in replaced:
         if _is_older(new, old):
-            return f"{_said(new)} is older than {_said(old)}."
+            return f"{_described(new)} is older than {_described(old)}."
         # The same work counts again if it was handed in again, or if the stored file itself was changed back.
         if old.digest == new.digest and not _is_older(old, new) and new.origin != stored.origin:
-            return f"{_said(new)} was replaced by {_said(stored, 'the stored one')}."
+            return f"{_described(new)} was replaced by {_described(stored, 'the stored one')}."
     return ""
 
 
-def _said(entry: Entry, otherwise: str = "the attempt") -> str:
+def _described(entry: Entry, otherwise: str = "the attempt") -> str:
     if entry.submitted_at:
         return f"the attempt of {entry.submitted_at:%Y-%m-%d %H:%M}"
     return f"upload {order}" if (order := (entry.source or {}).get("order")) else otherwise

@@ -40,14 +40,14 @@ class Guide(BaseModel):
 
 
 class Settings(BaseModel):
-    """What the latest `grade` was told, kept so that later commands need only the folder."""
+    """The settings of the latest `grade`, kept so that later commands need only the folder."""
 
     exercise: str = ""
     title: str = ""
-    folder: str = ""  # the exercise's
+    folder: str = ""  # the exercise's folder
     grading: str = ""  # a digest of the exercise, the files that it reads, the libraries and the seed
     reads: dict[str, str] = {}  # a digest of each file that the exercise was seen to read
-    edition: str = ""  # changes whenever one of those does
+    edition: str = ""  # a digest that changes whenever a file in `reads` does
     seed: int | None = None  # given by --seed
     deadline: Deadline = Deadline()
     revealed: bool = False  # whether students see fixed answers and hidden cases
@@ -88,7 +88,7 @@ class Gradebook:
         return self._transaction("IMMEDIATE")
 
     def reading(self) -> AbstractContextManager[None]:
-        """A view that no other run changes. Writers wait for it, so keep it short."""
+        """A transaction in which the gradebook does not change. Writers wait for it, so keep it short."""
         return self._transaction("DEFERRED")
 
     @contextmanager
@@ -132,7 +132,7 @@ class Gradebook:
         return self._column(f"{query} AND student = ?", self.settings.grading, student)
 
     def ever_known(self) -> set[str]:
-        """Those who were removed, too."""
+        """Every student, including those who were removed."""
         return {*self.students(), *self._column("SELECT DISTINCT student FROM history WHERE student != ''")}
 
     def names(self) -> dict[str, str]:
@@ -143,14 +143,14 @@ class Gradebook:
         return set(self._column("SELECT DISTINCT question FROM answers"))
 
     def revisions(self, student: str | None = None) -> dict[str, str]:
-        """For each student with a result, or this one, a token that is new after every change to it."""
+        """A token for each student with a result, or only for `student`, that changes whenever their result does."""
         query = "SELECT student, revision FROM totals WHERE student NOT IN (SELECT student FROM pending)"
         rows = self.db.execute(query) if student is None else self.db.execute(f"{query} AND student = ?", [student])
         found, outdated = rows.fetchall(), set(self.outdated(student))
         return {who: revision for who, revision in found if who not in outdated}
 
     def status(self, student: str) -> str | None:
-        """Of the stored outcome, if there is one."""
+        """The status of the stored outcome, if there is one."""
         return next(iter(self._column("SELECT status FROM totals WHERE student = ?", student)), None)
 
     def has_notebook(self, student: str) -> bool:
@@ -168,14 +168,14 @@ class Gradebook:
         return self.db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ? OFFSET ?", [most, start]).fetchall()
 
     def entry(self, student: str) -> Entry:
-        """Of the work that was graded or, if none has been, of the pending work."""
+        """The entry of the graded work or, if there is none, of the pending work."""
         query = "SELECT * FROM submissions WHERE student = ?"
         for entry in [*map(_entry, self.db.execute(query, [student]))] or self.pending_entries(student):
             return entry
         raise self._unknown(student)
 
     def pending_entries(self, student: str) -> list[Entry]:
-        """The last given comes first."""
+        """The entries of the student's pending work, the last given first."""
         return [*map(_entry, self.db.execute("SELECT * FROM pending WHERE student = ? ORDER BY rowid DESC", [student]))]
 
     def replaced_entries(self, student: str) -> list[Entry]:
@@ -249,7 +249,10 @@ class Gradebook:
         return {(question, scope): Mark.model_validate_json(mark) for question, scope, mark in rows}
 
     def bases(self, student: str, with_code: Collection[str] = ()) -> dict[str, Basis]:
-        """Reading code is slow, so it is done only for `with_code`, and under marks given to another submission."""
+        """What a mark given now would rest on, by question.
+
+        Reading code is slow, so that is done only for `with_code`, and for marks given to another submission.
+        """
         return self._bases(self.entry(student), self.checked(student), self.marks(student), with_code)
 
     def _bases(self, entry: Entry, checked: Result, given: Marks, with_code: Collection[str]) -> dict[str, Basis]:

@@ -1,4 +1,4 @@
-"""Changing a gradebook. Each change is one transaction, with its line of history and all that follows from it."""
+"""Changing a gradebook. Each change is one transaction, which also updates the history and the totals."""
 
 import getpass
 import json
@@ -102,7 +102,7 @@ def insert_entry(book: Gradebook, table: Literal["submissions", "pending", "repl
 
 
 def renew_bases(book: Gradebook, student: str) -> None:
-    """Ties each mark that still fits to the present result, so that later ones are compared with like."""
+    """Updates the basis of each mark that still fits, so that the next regrade is compared with this result."""
     given = book.marks(student)
     now = book.bases(student, [question for question, _ in given]) if given else {}
     for (question, scope), mark in given.items():
@@ -112,7 +112,7 @@ def renew_bases(book: Gradebook, student: str) -> None:
 
 
 def remove(book: Gradebook, student: str) -> None:
-    """Marks and history stay, and count again if the student's work comes back."""
+    """Removes a student's work. Marks and history stay, and count again if the work comes back."""
     with book.writing():
         for table in database.WORK_TABLES:
             book.db.execute(f"DELETE FROM {table} WHERE student = ?", [student])
@@ -135,7 +135,7 @@ def rename(book: Gradebook, old: str, new: str) -> None:
 
 
 def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:
-    """Changes whenever these students' marks on the question do, or the work under them."""
+    """A token that changes whenever these students' answers to the question do, or the marks on them."""
     query = """SELECT (SELECT max(id) FROM history WHERE student = :student AND question = :question),
         (SELECT likeness || max_score FROM answers WHERE student = :student AND question = :question),
         (SELECT inputs FROM submissions WHERE student = :student AND NOT EXISTS
@@ -149,7 +149,7 @@ def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:
 
 
 def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, mark: Mark, seen: str) -> None:
-    """Gives one mark to all the students, or takes theirs away if it is empty. `seen` is the marker's stamp."""
+    """Gives one mark to all the students, or removes theirs if it is empty. `seen` is the page's `stamp`."""
     with book.writing():
         if seen != stamp(book, students, question):
             raise Conflict
@@ -173,14 +173,14 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
 
 
 def moves(book: Gradebook) -> list[Move]:
-    """Whose scores a regrade has moved since they were last listed, by this run or by one that was killed."""
+    """The scores that a regrade has changed and that no run has listed yet."""
     rows = book.db.execute("SELECT student, before FROM moves ORDER BY student").fetchall()
     found = [Move(student, json.loads(before), _scores(book, student)) for student, before in rows]
     return [move for move in found if move.before != move.after]
 
 
 def reported(book: Gradebook) -> None:
-    """The instructor has seen a run's report, so what is said only once is not said again."""
+    """Records that the instructor has seen a run's report, so that its one-time notices are not repeated."""
     with book.writing():
         book.db.execute("DELETE FROM moves")
         _store(book, "reported", "yes")
@@ -215,6 +215,7 @@ def _scores(book: Gradebook, student: str) -> Scores:
 
 @contextmanager
 def _watching(book: Gradebook, student: str) -> Iterator[None]:
+    """Records in `moves` and the history any change that the block makes to the student's scores."""
     before = _scores(book, student)
     yield
     if before and before != (after := _scores(book, student)):
@@ -223,7 +224,7 @@ def _watching(book: Gradebook, student: str) -> Iterator[None]:
 
 
 def settle(book: Gradebook, student: str) -> None:
-    """Brings the student's rows of `totals` and `answers` up to date, and leaves their page to be written."""
+    """Brings the student's rows of `totals` and `answers` up to date. The new revision marks their page as stale."""
     final, checked, given, now = book.marked(student), book.checked(student), book.marks(student), book.bases(student)
     book.db.execute(
         """REPLACE INTO totals VALUES (:student, :status, :message, :score, :max_score, :late, :late_penalty,
@@ -232,7 +233,7 @@ def settle(book: Gradebook, student: str) -> None:
             **dict(final),
             "student": student,
             "unmarked": len(awaited(final)),
-            "revision": secrets.token_hex(8),  # a count would come round again after a backup is restored
+            "revision": secrets.token_hex(8),  # random, since a counter would repeat after a backup is restored
             "flags": json.dumps(final.flags),
         },
     )

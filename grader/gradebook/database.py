@@ -69,7 +69,7 @@ DROP TABLE totals;
 
 
 def create(folder: Path) -> None:
-    """The file appears only once it is whole, so an empty one is always a loss."""
+    """Creates the gradebook. The file appears only once it is complete, so an empty one always means damage."""
     with lock(folder, "publish"):
         if not (folder / FILE).exists():
             disk.sweep(folder / FILE)
@@ -80,7 +80,7 @@ def create(folder: Path) -> None:
 
 
 def connect(folder: Path) -> sqlite3.Connection:
-    """The default rollback journal keeps the gradebook one file, and works on network drives."""
+    """Opens the file with the default rollback journal, which keeps it one file and works on network drives."""
     path = folder / FILE
     if not path.is_file():
         raise UserError(f"{folder} holds no gradebook. Give the folder that `bayesgrade grade --out` wrote.")
@@ -130,7 +130,7 @@ def damaged(folder: Path, how: str) -> UserError:
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
-    """Turns SQLite's errors into their causes."""
+    """Turns SQLite's errors into UserErrors that name the cause."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -155,7 +155,7 @@ def explained(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def transaction(db: sqlite3.Connection, folder: Path, kind: str = "IMMEDIATE") -> Iterator[None]:
-    """All or nothing. An inner one joins the outer."""
+    """Commits the whole block or none of it. Inside another transaction, it is part of that one."""
     if db.in_transaction:
         yield
         return
@@ -175,7 +175,7 @@ def undone(db: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def lock(folder: Path, name: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """One thread or process at a time. SQLite's file lock is portable, and ends with its holder."""
+    """Admits one thread or process at a time, by SQLite's file lock, which is portable and ends with its holder."""
     with explained(folder), closing(sqlite3.connect(folder / f".{name}.lock", timeout=0.2, isolation_level=None)) as db:
         if not _locked(db):
             _require_locks(folder)
@@ -190,7 +190,7 @@ def _locked(db: sqlite3.Connection) -> bool:
 
 
 def _tried(db: sqlite3.Connection, statement: str) -> bool:
-    """False if the file is locked."""
+    """Runs the statement. Returns False if the file is locked."""
     try:
         db.execute(statement)
     except sqlite3.OperationalError as error:
@@ -201,7 +201,7 @@ def _tried(db: sqlite3.Connection, statement: str) -> bool:
 
 
 def _require_locks(folder: Path) -> None:
-    """Where a mount refuses locks, SQLite calls every file locked, even a new one."""
+    """Raises if the mount refuses locks. SQLite then calls every file locked, even a new one."""
     with (
         tempfile.TemporaryDirectory(prefix=".", dir=folder) as own,
         closing(sqlite3.connect(Path(own, FILE), timeout=0, isolation_level=None)) as db,

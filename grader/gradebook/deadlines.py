@@ -63,7 +63,7 @@ def parse_span(text: str) -> timedelta:
 
 
 def _written(time: datetime) -> str:
-    """As parse_time reads it."""
+    """The time as text that `parse_time` reads."""
     return f"{time:%Y-%m-%d %H:%M}{f':{time:%S}' if time.second else ''} {time.tzinfo}"
 
 
@@ -107,7 +107,7 @@ class Lateness(NamedTuple):
     late: bool = False
     cost: float = 0
     text: str = ""  # for the student
-    flag: str = ""  # for staff, where the facts do not settle it
+    flag: str = ""  # for staff, if it is unclear whether the work is late
 
 
 class Deadline(BaseModel):
@@ -119,7 +119,7 @@ class Deadline(BaseModel):
     def changed(
         self, due: str | None, grace: str | None, penalty: str | None, extensions: Mapping[str, str]
     ) -> "Deadline":
-        """With the settings that were given. None keeps a setting, and the word "none" removes it."""
+        """A copy with the given settings. None keeps a setting, and the word "none" removes it."""
         new = self.model_copy(deep=True)
         if due is not None:
             new.due = None if _is_none(due) else _written(parse_time(due))
@@ -157,14 +157,17 @@ class Deadline(BaseModel):
         return (due.astimezone(UTC) + span).astimezone(due.tzinfo)
 
     def allowing(self, student: str, until: str | None) -> "Deadline":
-        """With the platform's own deadline for the student, an ISO time without a zone, where that is the later."""
+        """The deadline, extended for the student to `until` if that is later. It is an ISO time without a zone."""
         due = self.due_for(student)
         if due and until and (own := datetime.fromisoformat(until).replace(tzinfo=due.tzinfo)) > due:
             return self.model_copy(update={"extensions": self.extensions | {student: _written(own.astimezone(UTC))}})
         return self
 
     def judge(self, student: str, time: datetime | None, marked_late: bool | None, max_score: float) -> Lateness:
-        """`time` without a zone is read in the due time's zone. `marked_late` is the platform's own mark."""
+        """The student's lateness.
+
+        A `time` without a zone is in the due time's. `marked_late` is the platform's mark.
+        """
         due = self.due_for(student)
         if due is None:
             return self._by_mark(student, "", marked_late, max_score)

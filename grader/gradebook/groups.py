@@ -1,4 +1,4 @@
-"""A question's answers as groups that one mark can serve."""
+"""Groups a question's answers, so that one mark can be given to all that are the same."""
 
 import re
 from collections import Counter
@@ -36,7 +36,7 @@ class Subgroup:
 
 
 def groups(book: Gradebook, question: str) -> list[Group]:
-    """All written answers, or all wrong ones with those that have no hint first. Larger groups come earlier."""
+    """The groups of written or wrong answers. Those without a hint come first, and then the larger ones."""
     rows = book.db.execute(
         """SELECT likeness, count(*) AS size, min(answers.student), max(verdict = 'manual'),
             min(NOT flagged AND CASE verdict WHEN 'manual' THEN score IS NOT NULL ELSE mark IS NOT NULL END),
@@ -79,14 +79,14 @@ def group_mark(parts: list[Subgroup]) -> Mark | None:
 
 
 def with_own_score(book: Gradebook, question: str, key: str) -> list[str]:
-    """The members whose own score comes before the group's."""
+    """The members who have a score of their own, which overrides the group's."""
     query = """SELECT student FROM answers JOIN marks USING (student, question) WHERE question = ? AND likeness = ?
         AND verdict != 'passed' AND scope = 'own' AND json_extract(mark, '$.score') IS NOT NULL ORDER BY student"""
     return [row[0] for row in book.db.execute(query, [question, key]).fetchall()]
 
 
 def used_comments(book: Gradebook, question: str) -> list[str]:
-    """The paragraphs that markers wrote most often, oldest first so that each keeps its key."""
+    """The comments' most used paragraphs, oldest first so that each keeps its keyboard shortcut."""
     rows = book.db.execute(
         """SELECT json_extract(mark, '$.comment') AS comment, count(*) FROM marks
         WHERE question = ? AND scope = 'group' GROUP BY comment ORDER BY min(rowid)""",

@@ -14,18 +14,18 @@ TOTAL = ""  # in place of a question's name: the whole submission
 
 SETTLE = "To settle this, comment on the submission or set its final score."
 
-# A "group" mark is given to everyone with one answer. An "own" mark is one student's, and its score comes first.
+# A "group" mark is given to everyone with the same answer. An "own" mark is one student's, and overrides it.
 Scope = Literal["group", "own"]
 
 
 class Basis(BaseModel):
-    """What the marker was looking at."""
+    """The state of the work when it was marked, which shows later whether the mark still fits."""
 
     work: str
     score: float | None
     max_score: float
     answer: str | None = None
-    submission: str = ""  # its digest
+    submission: str = ""  # the submission's digest
     code: str = ""  # for an automatic question, a digest of all the submission's code
     grading: str = ""  # Settings.grading when that code ran
 
@@ -37,7 +37,7 @@ class Mark(BaseModel):
     rubric: list[str] = []  # the texts of the items that were ticked; never shown to the student
     marker: str = ""
     basis: Basis | None = None
-    kept: bool = False  # given to an earlier answer's group and kept for this student, so not her present group's
+    kept: bool = False  # given to the group of an earlier answer, and kept for this student alone
 
     def is_empty(self) -> bool:
         return self.score is None and not self.comment
@@ -51,7 +51,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def likeness(question: QuestionResult, digest: str, written: bool) -> str:
-    """Equal for answers that one mark can serve. `written` is whether the answer has a known cell of its own."""
+    """A hash that is equal for answers that can share a mark. `written` is whether the answer has its own cell."""
     if question.status != "manual":
         return fingerprint(question.behaviour or [question.status, question.message], question.score)
     if question.answer is None:
@@ -87,7 +87,7 @@ def doubt(mark: Mark, now: Basis | None) -> str:
         return f"was marked out of {then.max_score:g} and is now out of {now.max_score:g}"
     if then.score != now.score:
         return "got another score from the checks after it was marked"
-    # Under a new seed or release the same work behaves differently, so `work` counts only where nothing else tells.
+    # A new seed or release changes what the same code returns, so `work` is compared only as a last resort.
     if then.submission == now.submission:
         changed = (then.answer or "").split() != (now.answer or "").split()
     elif then.code:
@@ -100,7 +100,7 @@ def doubt(mark: Mark, now: Basis | None) -> str:
 
 
 def awaited(result: Result) -> list[str]:
-    """The unmarked questions that hold back the grade."""
+    """The unmarked questions that the final grade is waiting for."""
     return [question.name for question in result.questions if question.score is None and question.max_score]
 
 

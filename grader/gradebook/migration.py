@@ -9,7 +9,7 @@ from .book import Gradebook
 
 
 def migrate(book: Gradebook) -> None:
-    """From format 1, unless another run has done so meanwhile."""
+    """Migrates from format 1, unless another run has done so meanwhile."""
     if database.version(book.db) > 1:
         return
     database.run_script(book.db, database.FROM_1)

@@ -1,4 +1,4 @@
-"""The class at a glance."""
+"""The figures on the overview page of a class."""
 
 import json
 from statistics import mean, median

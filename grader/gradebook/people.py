@@ -12,7 +12,7 @@ class People:
         self.exercise, self.hidden = book.settings.exercise, hidden
 
     def key(self, student: str) -> str:
-        """Stands for the student in addresses. It differs between exercises, so markers do not learn it."""
+        """The student's id in addresses. It differs between exercises, so that markers do not learn whose it is."""
         return hashlib.sha256(f"{self.exercise}/{student}".encode()).hexdigest()[:16]
 
     def find(self, key: str) -> str | None:

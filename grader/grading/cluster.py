@@ -64,7 +64,7 @@ def grade_on_cluster(
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
     with client:
         try:
-            client.register_plugin(Sweeper(client.id), name=client.id)
+            client.register_plugin(BatchCleanup(client.id), name=client.id)
             client.register_plugin(grader, name=client.id)
         except Exception as error:
             raise UserError(
@@ -98,7 +98,7 @@ class Capacity:
 
 
 class Tasks(Executor):
-    """Dask's own executor hangs if a result cannot be fetched, and does not say when it is broken."""
+    """An executor for Dask's workers. Dask's own hangs if a result cannot be fetched, and hides that it is broken."""
 
     def __init__(self, client: distributed.Client) -> None:
         self.client = client
@@ -139,7 +139,7 @@ def _connected() -> Iterator[None]:
         raise GraderError(f"The cluster failed: {why}. Finished grades are kept: run again for the rest.") from None
 
 
-class Sweeper(distributed.SchedulerPlugin):
+class BatchCleanup(distributed.SchedulerPlugin):
     """Takes a batch off the workers when its client goes, however that happens."""
 
     def __init__(self, batch: str) -> None:
@@ -153,7 +153,7 @@ class Sweeper(distributed.SchedulerPlugin):
 
 
 class Grader(distributed.WorkerPlugin):
-    """One batch on one worker, also one that joins late: its key, and a warm parent from the first task on."""
+    """Grades one batch on one worker. It holds the key, and a warm parent from the first task on."""
 
     def __init__(self, key: GradingKey, sandbox: bool, hidden: Sequence[Path], notebooks: int) -> None:
         self.version, self.sandbox, self.notebooks = LOADED, sandbox, notebooks

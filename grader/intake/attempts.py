@@ -1,4 +1,4 @@
-"""From all that a student handed in to the one submission that counts."""
+"""Picks the one submission that counts from all that a student handed in."""
 
 import os
 from collections import defaultdict
@@ -62,7 +62,7 @@ def _target(link: File, root: str | None) -> File | None:
 
 
 def _within_limits(files: list[File], submission: Submission, ignored: Ignored) -> list[File]:
-    """Too much data beside a notebook costs the data, and not the grade."""
+    """The files that fit the limits, notebooks first, so that too much data costs only the data and not the grade."""
     kept: list[File] = []
     aside: list[File] = []
     size = 0

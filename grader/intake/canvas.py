@@ -22,11 +22,12 @@ def read_names(paths: Collection[str], ids: Collection[str]) -> dict[str, Fields
     readings = {path: found for path in paths if (found := _readings(path))}
     anonymous = all(any(map(_is_anonymous, found)) for found in readings.values())
     certain = [found[0]["attachment"] for found in readings.values() if len(found) == 1]
-    digits = median_low([len(number) for number in certain if number] or [0])  # a class's uploads are numbered alike
+    # The ids of a class's uploads have about as many digits.
+    digits = median_low([len(number) for number in certain if number] or [0])
     users = Counter(name for name, _ in {(one["name"], one["id"]) for found in readings.values() for one in found})
 
     def doubts(one: Fields) -> tuple[int, ...]:
-        """What speaks against a reading, weightiest first."""
+        """What speaks against a reading, most important first."""
         user = 0 if _is_anonymous(one) else int(one["id"])
         return (
             one["id"] not in ids,
@@ -43,7 +44,7 @@ def read_names(paths: Collection[str], ids: Collection[str]) -> dict[str, Fields
 
 
 def feedback_prefix(fields: Fields) -> str:
-    """Canvas takes the first two numbers between underscores for the user and the attachment."""
+    """The start of a feedback file's name. Canvas takes its first two numbers for the user and the attachment."""
     if _is_anonymous(fields):
         return f"{fields['id']}_{fields['attachment']}_"
     name = fields["name"].replace("_", "")
@@ -78,11 +79,11 @@ def _is_anonymous(fields: Fields) -> bool:
 
 
 def _is_download(chosen: dict[str, Fields], paths: Collection[str], ids: Collection[str]) -> bool:
-    """Plain names such as s001_1_2_final.ipynb or s001_2026_10_21.ipynb fit the pattern too."""
+    """Whether these are really Canvas's names. Plain ones such as s001_1_2_final.ipynb fit the pattern too."""
     tops = {path: path.partition("/")[0] for path in paths}
     owners = {(one["id"], one["name"]) for one in chosen.values()}
     uploads = {(one["attachment"], one["id"]) for one in chosen.values() if one["attachment"]}
-    # A plain name often starts with a student's number or a date. A group that is just a number must be plausible.
+    # A plain name often starts with a student's number or a date, so a numeric group name needs plausible ids.
     numbered = [one for one in chosen.values() if one["name"].replace("_", "").isdigit()]
     likely = [one for one in numbered if one["id"] in ids or _SMALL <= int(one["id"]) < int(one["attachment"] or 0)]
     return (

@@ -24,10 +24,10 @@ def collect(
     roster: Roster | None = None,
     limits: Limits = Limits(),  # noqa: B008
 ) -> Intake:
-    """Every file ends up in a submission or among the ignored.
+    """Finds the submissions in these paths. Every file ends up in a submission or among the ignored.
 
-    `skip` holds paths that are no one's work. `names`, the exercise's graded names, finds its folder in an
-    nbgrader tree whose assignments are called something else. The roster's ids settle an ambiguous name.
+    `skip` holds paths that are no one's work. `names`, the exercise's graded names, finds its folder in an nbgrader
+    tree whose assignments are called something else. The roster's ids settle an ambiguous name.
     """
     unique = list({os.path.realpath(path): Path(path) for path in paths}.values())
     finder = _Finder(exercise, names, {os.path.realpath(path) for path in skip}, unique, roster)
@@ -122,7 +122,7 @@ class _Finder:
         return from_plain(files, self.ignored)
 
     def _is_one_students(self, files: list[File]) -> bool:
-        """No student is called after the exercise, so a file that is must be a student's copy of the starter."""
+        """Whether a notebook is named after the exercise. That is a copy of the starter, not a student's id."""
         return any(file.key == f"{self.exercise}.ipynb" for file in files)
 
 

@@ -36,7 +36,7 @@ class Matching:
     hidden_teams: bool = False  # Canvas names one member of each group, so the missing may be the others
 
     def aliases(self) -> dict[str, str]:
-        """The student, by each id on the roster that leads to one submission."""
+        """Maps each id on the roster to its submission's student, if it has exactly one."""
         found: dict[str, set[str]] = defaultdict(set)
         for student, people in self.people.items():
             for person in people:
@@ -56,7 +56,7 @@ class Roster:
         self._index = _index(self.people)
 
     def with_teams(self, own: "Roster | None", submissions: Collection[Work]) -> "Roster":
-        """For the work of a folder whose roster is `own`. Teams change between assignments, so that one's count.
+        """This roster with the teams of `own`, a folder's stored roster, since teams change between assignments.
 
         A sheet that the instructor has just given keeps the teams that it names.
         """
@@ -77,14 +77,14 @@ class Roster:
         return changed
 
     def _same_person(self, other: Person) -> list[Person]:
-        """The rows with an id of someone on another sheet, and no other name."""
+        """The rows that share an id with a person from another sheet, unless their names differ."""
         rows = {
             one for alias in (other.student, *other.aliases) for one in self._index.get(("id", alias.casefold()), [])
         }
         return [one for one in rows if not _differ(one.name, other.name)]
 
     def match(self, submissions: Iterable[Work]) -> Matching:
-        """Never guesses: a submission that fits two rows, or a row that fits two submissions, stays unmatched."""
+        """Matches submissions to rows. One that fits two rows, or shares its row with another, stays unmatched."""
         matching, doubtful = Matching(), set()
         claims: dict[Person, list[str]] = defaultdict(list)
         groups: dict[str, list[str]] = defaultdict(list)  # Canvas's, by name
@@ -115,7 +115,7 @@ class Roster:
         return matching
 
     def apply(self, submissions: Sequence[Submission]) -> Matching:
-        """Gives the submissions their names, and what only Moodle's worksheet knows of when they came."""
+        """Matches the submissions and fills in their names and, from a Moodle worksheet, their times."""
         matching = self.match(submissions)
         for submission in submissions:
             if not (people := matching.people.get(submission.student)):
@@ -159,7 +159,7 @@ class Roster:
             logins = [one for word in words for one in look("id", word.casefold()) if _is_named(one, words, word)]
             return [one for one in by_id if one in named] or named or logins, False
         if work.platform == self.platform:
-            # Not by other columns: a team's number may be someone's student number.
+            # Other columns are ignored, since a team's number may be someone's student number.
             mine = [one for one in by_id if _login(one.student) == _login(work.student)]
             return look("key", work.student) or (mine if self.platform == "blackboard" else by_id), False
         return by_id or look("name", _letters(name or work.student)), False
@@ -184,7 +184,7 @@ def _ids(work: Work) -> set[str]:
 
 
 def _index(people: list[Person]) -> dict[tuple[str, str], list[Person]]:
-    """The people under each kind of key. One who claims a submission is found by that alone."""
+    """The people by each id, group and spelling of their name. One with an assigned submission is under that alone."""
     index: dict[tuple[str, str], list[Person]] = defaultdict(list)
     for person in people:
         ids = {person.student, *person.aliases}
@@ -203,7 +203,7 @@ def _login(username: str) -> str:
 
 
 def _loose(student: str) -> str:
-    """A spreadsheet drops leading zeros."""
+    """A numeric id without its leading zeros, which a spreadsheet drops."""
     return student.lstrip("0") if student.isdigit() else ""
 
 
@@ -212,23 +212,23 @@ def _letters(name: str) -> str:
 
 
 def _spellings(name: str) -> set[str]:
-    """With the family name first or last. Canvas writes "One, Student" as onestudent."""
+    """A name's letters with the family name first or last. Canvas writes "One, Student" as onestudent."""
     words = name.replace(",", " ").split()[:12]
     return {_letters("".join(words[cut:] + words[:cut])) for cut in range(len(words))}
 
 
 def _differ(on_sheet: str, in_download: str) -> bool:
-    """Blind marking leaves the sheet without names. Names change, so one word in common is enough."""
+    """Whether two names have no word in common. An empty name, as in blind marking, differs from none."""
     words = [set(filter(None, map(_letters, re.split(r"[\s-]", name)))) for name in (on_sheet, in_download)]
     return all(words) and not words[0] & words[1]
 
 
 def _is_canvas_group(work: Work, person: Person) -> bool:
-    """Whether the download's name has no word of the person's."""
+    """Whether the download names a group, since its name has no word of the person's."""
     name, words = _letters(work.source.get("name", "")), map(_letters, person.name.split())
     return work.platform == "canvas" and bool(name and person.name) and not any(word in name for word in words if word)
 
 
 def _is_named(person: Person, words: list[str], login: str) -> bool:
-    """Some Brightspace sites put the login beside the name."""
+    """Whether the words other than the login spell the person's name. Some Brightspace sites show both."""
     return not person.name or _letters("".join(word for word in words if word != login)) in _spellings(person.name)

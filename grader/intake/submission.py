@@ -29,13 +29,13 @@ class Submission:
     submitted_at: datetime | None = None  # naive if the platform gives no zone
     late: bool | None = None  # the platform's own mark
     notes: list[str] = field(default_factory=list)
-    problem: str | None = None  # why it is unreadable already
+    problem: str | None = None  # why it is unreadable, if that is known before reading it
     source: dict[str, Any] = field(default_factory=dict)  # what export needs, as JSON
     files: list[File] = field(default_factory=list, repr=False)
 
     @cached_property
     def digest(self) -> str:
-        """Changes with the files' names and content, and not with where or when they were downloaded."""
+        """A hash of the files' names and content, which does not depend on where or when they were downloaded."""
         parts = sorted((file.key, file.size, str(file.checksum())) for file in self.files)
         return hashlib.sha256(ascii((self.problem, parts)).encode()).hexdigest()[:32]
 

@@ -98,7 +98,7 @@ def _save(question: str, key: str) -> None:
 
 
 def _shown(parts: list[groups.Subgroup]) -> Mark | None:
-    """The mark that the form starts from. It is for the first subgroup, which alone is ticked."""
+    """The mark that fills the form at first. It is for the first subgroup, the only one that starts ticked."""
     first = parts[0]
     return first.mark if first.mark and not first.flagged else groups.group_mark(parts) or first.mark
 

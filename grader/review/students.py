@@ -65,7 +65,7 @@ def _save(student: str) -> None:
 
 @views.get("/feedback")
 def feedback() -> ResponseReturnValue:
-    """The page as the student will see it. It runs no script, and stands apart from the app."""
+    """The page as the student will see it. It runs no script, and is sandboxed from the app."""
     book, student = web.book(), web.student()
     result = book.for_student(student)
     if web.people().hidden:
