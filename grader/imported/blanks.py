@@ -13,7 +13,7 @@ _TO_DO = re.compile(r"#.*\b(YOUR CODE HERE|TODO|FIXME)\b", re.I)
 
 
 def blank_cell(source: str, tested: Collection[str]) -> str:
-    """The imports, the data that no test asks for, the heads of definitions, and the tested names."""
+    """A cell with only its imports, data that no test asks for, the heads of its definitions, and the tested names."""
     kept, named = [], set[str]()
     for node in tree(source).body:
         names = binds(node)
@@ -30,7 +30,7 @@ def blank_cell(source: str, tested: Collection[str]) -> str:
 
 
 def blank_module(source: str, asked: Collection[str], stub: str) -> str:
-    """Without the `asked` definitions' bodies and those that they rest on; if it has none of them, without any."""
+    """The module with stubs for the `asked` definitions and their helpers, or for all if it has none of those."""
     body = tree(source).body
     tasks = [node for node in body if binds(node).intersection(asked)] or body
     if any(map(_is_unwritten, _functions(tasks))):  # it is the students' version already

@@ -21,7 +21,7 @@ def statements(source: str) -> str:
 
 
 def tree(source: str) -> ast.Module:
-    """Empty if the code does not parse."""
+    """The code's syntax tree, which is empty if the code does not parse."""
     return parse_cell(statements(source)) or ast.Module([], [])
 
 
@@ -66,7 +66,7 @@ def needed(module: ast.Module, users: Iterable[str]) -> str:
 
 
 def stubs_of(given: str, worked: str) -> list[str]:
-    """The statements of a starter's cell that an answer replaces, or whose value it does, as of `total = 0`."""
+    """The statements of a starter's cell that an answer replaces or overwrites, such as `total = 0`."""
     before, after = ({ast.unparse(node): node for node in tree(source).body} for source in (given, worked))
     rebound = {name for text, node in after.items() if text not in before for name in binds(node)}
     return [text for text, node in before.items() if text not in after or (is_literal(node) and binds(node) & rebound)]
@@ -82,7 +82,7 @@ def _is_doctest(source: str) -> bool:
 
 
 def _names(node: ast.AST) -> list[str]:
-    """In the order of the source."""
+    """The names in the code, in the order of the source."""
     names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
     return [name.id for name in sorted(names, key=lambda name: (name.lineno, name.col_offset))]
 

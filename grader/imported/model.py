@@ -81,7 +81,7 @@ class ExerciseSheet:
     makes: list[str] = field(default_factory=list)  # the files that its solution writes, which it must not find there
 
     def knowing(self, names: Collection[str]) -> "ExerciseSheet":
-        """Without the solution's other names."""
+        """The sheet without the solution's names, other than these."""
         slots = [replace(slot, defines=[name for name in slot.defines if name in names]) for slot in self.slots]
         return replace(self, slots=slots)
 
@@ -130,7 +130,7 @@ class ImportedData:
         return not self.asked or name in self.asked
 
     def only(self, names: Collection[str]) -> Self:
-        """All tests still run, as a later one may use what an earlier one defines."""
+        """The key that reports only these questions. All tests still run, as one may use what another defines."""
         require_known(names, [*(test.name for test in self.questions), *self.written], self.exercise)
         return replace(self, asked=list(names))
 

@@ -7,7 +7,7 @@ from .model import ImportedData
 
 
 def missing_packages(key: ImportedData) -> str:
-    """Why nobody could pass on this machine, if so."""
+    """A message that names the needed packages that are missing here, or "" if there are none."""
     missing = ", ".join(name for name in key.requires if not is_installed(name))
     return missing and (
         f"{key.exercise} imports {missing}, which must be installed beside bayesgrade. "

@@ -80,7 +80,7 @@ def title_of(text: str) -> str:
 
 
 def rewritten(cell: Cell, source: str, metadata: dict[str, Any]) -> Cell:
-    """With only the attachments that it still shows: another may be a picture of the answer."""
+    """The cell with a new source, and without attachments that it no longer shows, which may picture the answer."""
     attachments = {name: data for name, data in cell.attachments.items() if name in source.replace("%20", " ")}
     tags = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
     return replace(cell, source=source, metadata=tags | metadata, attachments=attachments)

@@ -30,7 +30,10 @@ class Alignment:
                 self.found |= {number: same[-1]} if same else {}
 
     def is_original(self, number: int) -> bool:
-        """Whether the slot's cell is surely that cell. One that is only alike may hold the student's own work."""
+        """Whether the cell found for the slot is surely the original.
+
+        A merely similar one may hold the student's work.
+        """
         at = self.found.get(number)
         return number in self.pinned or (at is not None and self.texts[at] == plain(self.slots[number].source))
 
@@ -69,7 +72,10 @@ class Alignment:
         return tagged(cell, "nbgrader", "grade_id")
 
     def _by_id(self) -> dict[int, int]:
-        """Copying a cell copies its id. The one most like the original counts, and of equals the last."""
+        """Maps slots to cells by id.
+
+        Among copies of an id, the one most like the original counts, and then the last.
+        """
         pinned, ids = {}, [self._id(cell) for cell in self.cells]
         for number, slot in enumerate(self.slots):
             if copies := [at for at, name in enumerate(ids) if slot.id and name == slot.id]:
@@ -96,7 +102,7 @@ class Alignment:
         return [likeness(at) for at in places]
 
     def _in_order(self) -> dict[int, int]:
-        """The heaviest pairing of slots with cells that keeps the order of both."""
+        """The best-scoring pairing of slots with cells that keeps the order of both."""
         count, pinned = len(self.cells), set(self.pinned.values())
         weights, best = [], [[0.0] * (count + 1)]
         for number, slot in enumerate(self.slots):

@@ -44,7 +44,7 @@ def why_foreign(key: ImportedData, sheet: ExerciseSheet, notebook: Notebook) -> 
 
 
 def _tasks(sheet: ExerciseSheet) -> set[str]:
-    """The tests and the prompts; of a notebook without any, all its cells."""
+    """The texts of the sheet's tests and prompts or, if it has none, of all its cells."""
     slots = [slot for slot in sheet.slots if slot.role in ("test", "task")]
     slots += [
         above for above, slot in pairwise(sheet.slots) if above.kind == "markdown" and slot.role in ("answer", "manual")

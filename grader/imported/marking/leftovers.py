@@ -79,7 +79,7 @@ def _in_edited(nodes: list[ast.stmt], stubs: set[str], own: set[str], modules: C
 
 
 def _worked_on(nodes: Iterable[ast.stmt]) -> set[str]:
-    """The names that this work goes on with. Above it, `best = None` or `found = []` is a first value, and no stub."""
+    """The names that these statements fill in. An earlier `best = None` is then a first value, and no stub."""
     work = [node for node in nodes if not is_blank(node)]
     parts = [part for node in work for part in ast.walk(node)]
     grown = {root(part) for part in parts if isinstance(part, ast.Attribute) and part.attr in GROWS}
@@ -98,7 +98,7 @@ def _bound(nodes: Sequence[ast.stmt]) -> set[str]:
 
 
 def _without(source: str, nodes: list[ast.stmt], left: list[ast.stmt]) -> str:
-    """With `pass` for these statements, so that all other lines keep their numbers."""
+    """The source with `pass` in place of the `left` statements, so that all other lines keep their numbers."""
     if left and source.lstrip().startswith(("%%writefile", "%%file")):  # it would still empty the student's module
         return "pass"
     lines = source.split("\n")

@@ -98,14 +98,14 @@ def _missing_sheet(key: ImportedData, sheet: ExerciseSheet) -> list[QuestionResu
 
 
 def _questions_of(key: ImportedData, sheet: ExerciseSheet) -> list[str]:
-    """Automatic questions first, as in any exercise."""
+    """The names of the sheet's questions, with the automatic ones first."""
     names = [*(test.name for test in key.questions), *key.written]
     own = {slot.question for slot in sheet.slots} if len(key.sheets) > 1 else names
     return [name for name in names if name in own and key.reports(name)]
 
 
 def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]:
-    """A task has no cell of its own, so where none follows it, all of the student's cells are shown."""
+    """The cells that answer a manual question. If no cell follows a task, they are all of the student's own."""
     is_task = any(slot.role == "task" and slot.question == name for slot in sheet.slots)
     return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
 

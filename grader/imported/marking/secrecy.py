@@ -13,7 +13,7 @@ SHORTEST_SECRET = 10  # characters; a shorter line may turn up anywhere
 
 
 def withhold_hidden_tests(key: ImportedData, notebook: Notebook, run: Run) -> None:
-    """A notebook can read hidden tests as they run. Whatever it repeats of them is withheld."""
+    """Withholds whatever the notebook repeats of the hidden tests, which it can read as they run."""
     known = _squeezed("\n".join(cell.source for cell in notebook.cells))
     known += _squeezed("\n".join(case.visible for test in key.questions for case in test.cases))
     hidden = [statements(case.code) for test in key.questions for case in test.cases if case.hidden]
@@ -35,5 +35,5 @@ def withhold_hidden_tests(key: ImportedData, notebook: Notebook, run: Run) -> No
 
 
 def _squeezed(text: str) -> str:
-    """The same for code and for its repr."""
+    """The text without spaces, quotes and backslashes, so that code and its repr compare equal."""
     return re.sub(r"""\\+n|[\s\\'"]""", "", text)

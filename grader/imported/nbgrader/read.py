@@ -99,7 +99,7 @@ def _id(cell: Cell) -> str:
 
 
 def _points(cell: Cell) -> Any:
-    """The earliest files keep points as text."""
+    """The cell's points. The earliest nbgrader files keep them as text."""
     points = tagged(cell, "nbgrader", "points")
     return float(points) if isinstance(points, str) and re.fullmatch(r"\d+\.?\d*", points) else points
 

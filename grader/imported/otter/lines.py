@@ -51,7 +51,7 @@ def with_seed(source: str, variable: str, value: object) -> str:
 
 
 def _whole_statements(source: str) -> list[str]:
-    """The lines. A statement with the marker on its first or last one becomes one line, so that all of it goes."""
+    """The source's lines. A statement that is marked on its first or last line becomes one, so that all of it goes."""
     lines = source.split("\n")
     nodes = [it for it in ast.walk(tree(source)) if isinstance(it, ast.stmt) and not hasattr(it, "body")]
     for first, last in sorted({(node.lineno - 1, (node.end_lineno or 0) - 1) for node in nodes}, reverse=True):

@@ -149,7 +149,7 @@ def _parse(source: str | bytes, where: str) -> ast.Module:
 
 
 def _literal(node: ast.expr, where: str) -> Any:
-    """Also a fraction, such as 1/3."""
+    """The value of a literal, or of a fraction such as 1/3."""
     try:
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
             return ast.literal_eval(node.left) / ast.literal_eval(node.right)

@@ -37,7 +37,7 @@ class Clues:
         self._add(_lines(worked) - _lines(given))
 
     def answer_line(self, text: str) -> int:
-        """Where the text repeats a whole answer, or 0."""
+        """The number of the line at which the text repeats a whole answer, or 0."""
         lines = _lines(text) if self.answers else set()
         found = {line for answer in self.answers if answer <= lines for line in answer}
         return next(at for at, line in enumerate(text.split("\n"), 1) if _lines(line) & found) if found else 0
@@ -84,7 +84,7 @@ class Clues:
 
 
 def as_text(name: str, data: bytes) -> str:
-    """Empty for a binary file. Of a notebook or a web page, what a reader sees."""
+    """A file's text, or "" if it is binary. For a notebook or a web page, it is what a reader sees."""
     if name.endswith(".ipynb"):
         try:
             return "\n".join(cell.source for cell in read(name, data).cells)
@@ -98,5 +98,5 @@ def as_text(name: str, data: bytes) -> str:
 
 
 def _lines(text: str) -> set[str]:
-    """Without comments, spaces and quotes."""
+    """The text's lines, without comments, spaces and quotes."""
     return set(re.sub(r"#.*|[^\S\n]|['\"]", "", text).split("\n")) - {""}

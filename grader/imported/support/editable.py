@@ -119,7 +119,7 @@ class _Course:
 
 
 def _tests_below_answers(slots: list[Slot]) -> Iterator[str]:
-    """Such a test may examine what its answer cell did without binding a name, such as drawing a figure."""
+    """The tests that follow an answer cell. They may examine what it did without binding a name, such as a figure."""
     is_below, is_tested = False, False
     for slot in slots:
         names = [*slot.checks, *re.findall(r'^bayesgrade\.check\("(.*)"\)$', slot.source)]
