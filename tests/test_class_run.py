@@ -274,3 +274,11 @@ def test_a_fault_in_one_page_costs_no_grade_and_no_other_page(graded, monkeypatc
     whole, plain = (Path("out", student, "feedback.html").read_text() for student in ("s001", "s002"))
     assert "Your notebook" in whole and "Say &lt;b&gt;why" in plain and "conjugate_update: Failed" in plain
     assert f"{graded['s002']['score'] + 1:g} of " in plain
+
+
+def test_a_page_that_cannot_be_written_does_not_cost_the_table(graded):
+    shutil.rmtree("out/s002")
+    Path("out/s002").touch()
+    Path("out/grades.csv").unlink()
+    assert CliRunner().invoke(main, GRADE).exit_code == 2
+    assert list(grades()) == ["s001", "s002", "s003"]

@@ -25,8 +25,10 @@ GRADES, INDEX = "grades.csv", "index.html"
 
 def everything(book: Gradebook) -> None:
     """Writes whatever is out of date or missing."""
-    pages(book, _outdated(book))
-    class_files(book)
+    try:
+        pages(book, _outdated(book))
+    finally:  # a page that cannot be written must not cost the class its table
+        class_files(book)
 
 
 @contextmanager
@@ -58,9 +60,9 @@ def class_files(book: Gradebook) -> None:
                 page.unlink()
                 with suppress(OSError):  # the instructor keeps other files there
                     page.parent.rmdir()
+        disk.update(book.folder / GRADES, encoded(class_table(book)))
         index = environment().get_template("review/overview.html").render(values)
         disk.update(book.folder / INDEX, index.encode(errors="replace"))
-        disk.update(book.folder / GRADES, encoded(class_table(book)))
 
 
 def _outdated(book: Gradebook) -> list[str]:
