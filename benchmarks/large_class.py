@@ -1,4 +1,4 @@
-"""A term at scale: the first run, an unchanged regrade, the review pages, similarity, and kill -9.
+"""A large class: the first run, an unchanged regrade, the review pages, similarity, and kill -9.
 
     python benchmarks/large_class.py [--students 1000] [--kills 20]
 

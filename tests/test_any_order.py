@@ -103,7 +103,7 @@ class Kernels:
             yield submission, outcome
 
 
-class Term(RuleBasedStateMachine):
+class InstructorSteps(RuleBasedStateMachine):
     def __init__(self, root, outcomes, patch):
         super().__init__()
         self.root, self.outcomes, self.patch = root, outcomes, patch
@@ -289,14 +289,14 @@ def course(tmp_path_factory):
 def test_any_order_of_steps_agrees_with_the_model(course, monkeypatch):
     options = settings(max_examples=8, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck))
     options = settings(options, phases=[Phase.generate])  # shrinking a failure takes minutes
-    run_state_machine_as_test(seed(13)(lambda: Term(*course, monkeypatch)), settings=options)
+    run_state_machine_as_test(seed(13)(lambda: InstructorSteps(*course, monkeypatch)), settings=options)
 
 
 def test_two_histories_from_one_backup_leave_no_trace_of_each_other(course, monkeypatch):
     """Chance seldom gives these steps."""
-    term = Term(*course, monkeypatch)
-    term.begin([("right", "One."), ("wrong", "One.")])
-    term.resubmit("103", "right", "Two.", then=9)
-    term.mark_or_override("101", 0, "why", look=True)
-    term.restore(look=False)
-    term.mark_or_override("101", 2, "why", look=True)
+    steps = InstructorSteps(*course, monkeypatch)
+    steps.begin([("right", "One."), ("wrong", "One.")])
+    steps.resubmit("103", "right", "Two.", then=9)
+    steps.mark_or_override("101", 0, "why", look=True)
+    steps.restore(look=False)
+    steps.mark_or_override("101", 2, "why", look=True)

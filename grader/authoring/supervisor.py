@@ -27,7 +27,7 @@ from . import pickling, worker
 from .folder import ExerciseFolder
 from .worker import Jobs
 
-Outcome = TypeVar("Outcome")
+T = TypeVar("T")
 TICK = 0.01  # seconds between looks at the workers
 IDLE = 20  # a job that waits, and so uses no processor time, gets this many times as long
 # Slow to import, and safe to import before a fork.
@@ -39,7 +39,7 @@ import {worker.__name__} as worker
 worker.main(*pickle.load(sys.stdin.buffer))"""
 
 
-def run(exercise: ExerciseFolder, work: Callable[[], Outcome], *files: str) -> Outcome:
+def run(exercise: ExerciseFolder, work: Callable[[], T], *files: str) -> T:
     """The result of `work`, called in a subprocess. It runs the solution and these other files of the author's."""
     return run_jobs(Jobs(exercise, lambda _: work(), [None], files=files))[0]
 

@@ -105,16 +105,16 @@ def describe(value: Any) -> str:
 def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> str:
     """The value much as Python writes it, with long containers cut short."""
 
-    def many(items: Any, size: int, room: int, pair: bool = False) -> str:
+    def many(items: Any, size: int, space: int, pair: bool = False) -> str:
         texts: list[str] = []
         for item in islice(items, most):
-            if room <= 0:
+            if space <= 0:
                 break
-            texts.append(f"{one(item[0], room)}: {one(item[1], room)}" if pair else one(item, room))
-            room -= len(texts[-1])
+            texts.append(f"{one(item[0], space)}: {one(item[1], space)}" if pair else one(item, space))
+            space -= len(texts[-1])
         return ", ".join(texts + [f"… {size:,} in all"] * (size > len(texts)))
 
-    def one(value: Any, room: int) -> str:
+    def one(value: Any, space: int) -> str:
         if isinstance(value, Printed):
             return "None"
         if isinstance(value, Opaque | Failure):
@@ -123,12 +123,12 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return value.text[:width]
         if isinstance(value, Interval):
             start, end = "(["[value.closed in ("left", "both")], ")]"[value.closed in ("right", "both")]
-            return f"{start}{one(value.left, room)}, {one(value.right, room)}{end}"
+            return f"{start}{one(value.left, space)}, {one(value.right, space)}{end}"
         if isinstance(value, Table):  # labels may repeat, so it cannot be shown as a dict
             keys, items = value.index, value.values[0] if value.values else []
             if value.columns is not None:
                 keys, items = value.columns, [Table(value.index, None, [column]) for column in value.values]
-            return f"{{{many(zip(keys, items, strict=True), len(keys), room, pair=True)}}}" if keys else "[]"
+            return f"{{{many(zip(keys, items, strict=True), len(keys), space, pair=True)}}}" if keys else "[]"
         if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
             value = value.item()
         if isinstance(value, Fraction) or (isinstance(value, int) and value.bit_length() > 200):
@@ -136,13 +136,13 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
         if isinstance(value, float):
             return repr(float(f"{value:.{digits}g}"))
         if isinstance(value, dict):
-            return f"{{{many(value.items(), len(value), room, pair=True)}}}"
+            return f"{{{many(value.items(), len(value), space, pair=True)}}}"
         if isinstance(value, set | frozenset):
-            return f"{{{many(sorted(value, key=lambda item: one(item, 40)), len(value), room)}}}" if value else "set()"
+            return f"{{{many(sorted(value, key=lambda item: one(item, 40)), len(value), space)}}}" if value else "set()"
         if isinstance(value, tuple):
-            return f"({many(value, len(value), room)}{',' * (len(value) == 1)})"
+            return f"({many(value, len(value), space)}{',' * (len(value) == 1)})"
         if isinstance(value, list | np.ndarray):
-            return f"[{many(value, len(value), room)}]"
+            return f"[{many(value, len(value), space)}]"
         return repr(value[:width] if isinstance(value, str | bytes) else value)
 
     text = one(value, width)

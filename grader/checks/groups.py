@@ -12,10 +12,10 @@ from .names import as_number, pair
 MOST_PAIRINGS = 64
 _SEPARATORS = (r"[,;|/\n]", r" [-–] |_", r"-", r" ")
 
-Names = tuple[str, ...]
+Labels = tuple[str, ...]
 
 
-def pairings(mine: Sequence[Names], wanted: Sequence[Names]) -> Iterator[list[int]]:
+def pairings(mine: Sequence[Labels], wanted: Sequence[Labels]) -> Iterator[list[int]]:
     """Each way to match every wanted box to a student's box with its names. A box is given as all its labels."""
     if len(mine) != len(wanted):
         return
@@ -31,7 +31,7 @@ def pairings(mine: Sequence[Names], wanted: Sequence[Names]) -> Iterator[list[in
             yield [places[key] for key in keys]
 
 
-def _split(labels: Names) -> list[Names]:
+def _split(labels: Labels) -> list[Labels]:
     """The labels' first parts, their second parts and so on, if they are combinations of fewer names."""
     labels = tuple(
         re.sub(r"(^|(?<=\|))[^=|()]+ = ", "", label) for label in labels
@@ -45,7 +45,7 @@ def _split(labels: Names) -> list[Names]:
     return [labels]
 
 
-def _read_as(source: Names, factor: Names) -> Names | None:
+def _read_as(source: Labels, factor: Labels) -> Labels | None:
     """The factor's name for each of these labels, if they all have one."""
     names = tuple(dict.fromkeys(factor))
     by_number = {as_number(name): name for name in names if as_number(name) is not None}

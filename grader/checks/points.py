@@ -7,7 +7,7 @@ import numpy as np
 
 from .base import Fault
 from .drawing import Shape, all_series, finite, readings, shapes
-from .groups import Names, pairings
+from .groups import Labels, pairings
 from .series import MISNAMED, Series, aligned, same_way
 from .wanted import wanted_series
 
@@ -130,9 +130,9 @@ class Points(Series):
         return mine, want
 
 
-def _bars(series: list[Shape]) -> tuple[list[Names], np.ndarray]:
+def _bars(series: list[Shape]) -> tuple[list[Labels], np.ndarray]:
     """The labels and the length of each bar that has a length."""
-    labels, lengths = list[Names](), []
+    labels, lengths = list[Labels](), []
     for shape in (it for it in map(finite, series) if len(it.points)):
         ticks = shape.places.names or [f"{x:g}" for x in shape.points[:, 0]]
         for tick, colour, length in zip(ticks, shape.colours.tolist(), shape.points[:, 1], strict=True):

@@ -26,7 +26,7 @@ from .settings import Options, configure
 
 
 @dataclass
-class Run:
+class ClassRun:
     book: Gradebook
     graded: int
     unchanged: int
@@ -40,7 +40,7 @@ class Run:
 @contextmanager
 def grade(
     name: str, paths: Sequence[Path], out: Path, options: Options, waiting: Callable[[], None] = lambda: None
-) -> Iterator[Run]:
+) -> Iterator[ClassRun]:
     """Grades the class, and yields once the folder is up to date. Changed scores count as reported after the block."""
     exercise = load(name)
     _check_folder(out, paths)
@@ -84,7 +84,7 @@ def grade(
             absent = sorted(set(absent).difference(graded, book.outdated()))
             built_in = exercise.folder in {folder.resolve() for folder in course().values()}
             public = built_in and not book.stored("reported")
-            yield Run(book, len(graded), unchanged, attempts.passed_over, absent, ids, changes.moves(book), public)
+            yield ClassRun(book, len(graded), unchanged, attempts.passed_over, absent, ids, changes.moves(book), public)
             changes.reported(book)
 
 
@@ -112,7 +112,7 @@ def _offer(
 
 
 def _record_as_pending(book: Gradebook, exercise: Exercise, offer: Callable[[], _Offered]) -> None:
-    """For a run that must wait: it may be stopped meanwhile, and may not change the settings of the one before it."""
+    """Records the work as pending before this run waits for another, in case it is stopped. No setting changes."""
     with book.writing():
         if book.settings.exercise == exercise.name:
             with database.undone(book.db):
@@ -150,7 +150,7 @@ def _entry(one: Submission, settings: Settings, options: Options) -> Entry:
 def _offer_left_out(
     book: Gradebook, stopped: set[str], options: Options, find: Callable[[list[Path]], Intake]
 ) -> tuple[Attempts, list[Submission], list[Path]]:
-    """Looks where earlier runs did for stored work that still needs a regrade. Returns it, and where it lies.
+    """Finds stored work that still needs a regrade, in the paths of earlier runs. Returns it, and those paths.
 
     `stopped` holds those who were pending as this run began, perhaps from a regrade that was stopped.
     """
@@ -175,7 +175,7 @@ def _offer_left_out(
 
 
 def _on_disk(origin: Path) -> Path:
-    """The zip that holds it, or else itself."""
+    """The zip that holds the path, or else the path itself."""
     return next(filter(os.path.isfile, origin.parents), origin)
 
 

@@ -16,7 +16,7 @@ from ..intake import Intake, Roster
 
 @dataclass(frozen=True)
 class Options:
-    """None keeps what the gradebook was last told."""
+    """The options of `grade`. None keeps the value that the gradebook has stored."""
 
     jobs: int | None = None
     sandbox: bool = True
@@ -65,7 +65,7 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[s
     old, folder, solution = book.settings, exercise.folder, exercise.solution_code()
     seed = old.seed if options.seed is None else None if options.seed == "none" else options.seed
     now = {name: reads.digest(folder / name) for name in {*old.reads, *read}}
-    # From another folder, the exercise may reach other files outside it.
+    # If the exercise has moved, the files that it reads outside its folder may be other ones.
     moved = old.folder != str(folder) and any(Path(name).is_absolute() for name in old.reads)
     edition = fingerprint(old.edition, now) if moved or not old.reads.items() <= now.items() else old.edition
     named = {name: reads.digest(folder / name) for name in reads.named(exercise, solution)}
@@ -98,7 +98,7 @@ def _enrol(
     roster.apply(intake.submissions)
     for one, own in zip(intake.submissions, own_times, strict=True):
         if not given and (own != (one.submitted_at, one.late) or "draft" in one.source):
-            # A stored sheet knows of the work that came with it, and nothing of later work.
+            # A stored roster's times are right only for the work that came with it, and not for later work.
             entries = [*book.pending_entries(one.student), known.get(one.student)]
             entry = next((entry for entry in entries if entry and entry.digest == one.digest), None)
             one.submitted_at, one.late = (entry.submitted_at, entry.late) if entry else own
@@ -112,7 +112,7 @@ def _enrol(
 def _set_deadline(
     settings: Settings, options: Options, aliases: dict[str, str], intake: Intake, known: dict[str, Entry]
 ) -> None:
-    """An extension given under the roster's id follows the student to the id that their work comes under."""
+    """Sets the deadline. An extension given under a roster's id is stored under the id of that student's work."""
     students = {*known, *(one.student for one in intake.submissions)}
 
     def by_student(extensions: Mapping[str, str]) -> dict[str, str]:

@@ -10,19 +10,19 @@ import click
 def command(out: Path, browse: bool) -> None:
     """Write a sample class of notebooks, and grade it. Never overwrites a notebook."""
     from ..class_run import demo
-    from ..class_run import run as term
+    from ..class_run import run as class_run
     from ..export.publish import INDEX
     from ..report.terminal import show_class
     from ..sandbox import best_mode
 
     exercise = demo.write_class(out)
     submissions, grades = out / demo.SUBMISSIONS, out / demo.GRADES
-    options = term.Options(sandbox=best_mode() != "none")
+    options = class_run.Options(sandbox=best_mode() != "none")
     same = ["bayesgrade", "grade", exercise, str(submissions), "--out", str(grades)]
     click.echo(
         f"Grading a sample class, as this does:\n  {shlex.join(same + ['--no-sandbox'] * (not options.sandbox))}\n"
     )
-    with term.grade(exercise, [submissions], grades, options) as run:
+    with class_run.grade(exercise, [submissions], grades, options) as run:
         results = list(run.book.results())
     show_class(results)
     if run.unchanged:

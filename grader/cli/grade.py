@@ -8,7 +8,7 @@ import click
 from ..text import count, printable
 
 if TYPE_CHECKING:
-    from ..class_run.run import Run
+    from ..class_run.run import ClassRun
 
 MOST_LISTED = 10
 
@@ -79,14 +79,14 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
     The folder remembers the roster, the seed, --reveal and the deadline options. To remove a seed or a deadline
     option, give it the value "none".
     """
-    from ..class_run import run as term
+    from ..class_run import run as class_run
     from ..gradebook.overview import totals
     from ..report.terminal import show_class, show_lines
 
     def waiting() -> None:
         click.echo(f"Another run is grading into {out}. Waiting for it to end.", err=True)
 
-    with term.grade(exercise, submissions, out, term.Options(**options), waiting) as run:
+    with class_run.grade(exercise, submissions, out, class_run.Options(**options), waiting) as run:
         if as_json:
             _print_json(run)
         else:
@@ -99,7 +99,7 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
         raise SystemExit(2)
 
 
-def _print_json(run: "Run") -> None:
+def _print_json(run: "ClassRun") -> None:
     import json
 
     for number, result in enumerate(run.book.results()):
@@ -107,7 +107,7 @@ def _print_json(run: "Run") -> None:
     click.echo("]")
 
 
-def _notices(run: "Run", rows: list[dict[str, Any]], pruned: bool) -> Iterator[str]:
+def _notices(run: "ClassRun", rows: list[dict[str, Any]], pruned: bool) -> Iterator[str]:
     book, settings = run.book, run.book.settings
     flagged = [row["student"] for row in rows if row["flags"]]
     drafts = [f"{one.student} {one.name}" for one in book.entries() if (one.source or {}).get("draft")]

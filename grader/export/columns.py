@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class Column:
+class GradeColumn:
     header: str
     title: str
     index: int | None  # None for one that the platform is to create
@@ -43,7 +43,7 @@ def points_possible(sheet: Sheet) -> list[str] | None:
     return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row)), None)
 
 
-def grade_columns(roster: Roster) -> list[Column]:
+def grade_columns(roster: Roster) -> list[GradeColumn]:
     sheet = roster.sheet
     if roster.worksheet:
         return [_moodle_column(roster.worksheet)]
@@ -53,18 +53,18 @@ def grade_columns(roster: Roster) -> list[Column]:
             continue
         most = match.groupdict().get("most") or (maxima[index] if maxima else "")
         if "up to" not in most.lower():  # Blackboard's calculated totals
-            columns.append(Column(header, match["title"], index, most.strip(), match.groupdict().get("id", "")))
+            columns.append(GradeColumn(header, match["title"], index, most.strip(), match.groupdict().get("id", "")))
     return columns
 
 
-def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) -> Column:
+def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) -> GradeColumn:
     """The column to fill. Without `asked`, it never picks one with grades that may be another assignment's."""
     columns = grade_columns(roster)
     if roster.platform == "moodle":
         return columns[0]
     can_create = roster.platform != "blackboard"  # which would make a column of text
     if not columns and asked and can_create:
-        return Column(f"{asked} Points Grade" if roster.platform == "brightspace" else asked, asked, None)
+        return GradeColumn(f"{asked} Points Grade" if roster.platform == "brightspace" else asked, asked, None)
     if not columns:
         raise UserError(
             f"{roster.name} has no grade column. Create the assignment and download the sheet again"
@@ -88,15 +88,15 @@ def choose_column(roster: Roster, exercise: str, title: str, asked: str | None) 
     return found[0]
 
 
-def _holds_grades(roster: Roster, column: Column) -> bool:
+def _holds_grades(roster: Roster, column: GradeColumn) -> bool:
     return any(number(roster.sheet.rows[person.line][column.index or 0]) is not None for person in roster.people)
 
 
-def _moodle_column(worksheet: Worksheet) -> Column:
+def _moodle_column(worksheet: Worksheet) -> GradeColumn:
     sheet = worksheet.sheet
     if sheet.find("Scale"):
         raise UserError(f"{sheet.name} grades on a scale of words. Set the assignment's grade type to Point.")
     if worksheet.grade is None:
         raise UserError(f"{sheet.name} has no column for points. Download the assignment's grading worksheet again.")
     most = next(filter(None, (worksheet.cell(line, worksheet.maximum) for line in sheet.rows)), "")
-    return Column(sheet.header[worksheet.grade], sheet.header[worksheet.grade], worksheet.grade, most)
+    return GradeColumn(sheet.header[worksheet.grade], sheet.header[worksheet.grade], worksheet.grade, most)

@@ -90,6 +90,6 @@ def _revision(page: Path) -> str:
 
 
 def _is_of_format_1(book: Gradebook, page: Path) -> bool:
-    """Such pages have no last line, but their heading names the student whose folder they were put in."""
+    """Whether format 1 wrote this page. It has no revision line, but its heading names the folder's student."""
     heading = re.search(r'"muted">Feedback for .*<bdi>(.*)</bdi>\)?</p>', page.read_text("utf-8", "replace"))
     return bool(heading and page == book.folder / page_of(html.unescape(heading[1])))

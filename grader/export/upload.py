@@ -13,7 +13,7 @@ from ..intake import Roster
 from ..intake.people import Person
 from ..intake.sheet import ID_COLUMNS, OWN_ID, Sheet
 from ..intake.worksheet import Worksheet
-from .columns import Column, number
+from .columns import GradeColumn, number
 from .grades import Assignment
 from .table import Row, write_table
 
@@ -33,13 +33,13 @@ _NEVER_STALE = "Thursday, 31 December 2037, 12:00 PM"
 
 @dataclass
 class Filled:
-    column: Column
+    column: GradeColumn
     scores: dict[Person, float] = field(default_factory=dict)
     left_out: dict[str, list[str]] = field(default_factory=dict)  # who, by reason
     usernames: dict[Person, str] = field(default_factory=dict)  # as Blackboard's download spells them
 
 
-def fill(roster: Roster, column: Column, assignments: list[Assignment], scale: bool | None) -> Filled:
+def fill(roster: Roster, column: GradeColumn, assignments: list[Assignment], scale: bool | None) -> Filled:
     """Fills a column with each person's total over the assignments, of which there is usually one."""
     filled, waiting = Filled(column), set()
     factor = _factor(roster, column, sum(assignment.max_score for assignment in assignments), scale)
@@ -91,7 +91,7 @@ def write_upload(path: Path, roster: Roster, columns: list[Filled]) -> None:
     write_table(path, rows, for_upload=True, quote_all=sheet.platform == "blackboard")
 
 
-def _factor(roster: Roster, column: Column, max_score: float, scale: bool | None) -> float:
+def _factor(roster: Roster, column: GradeColumn, max_score: float, scale: bool | None) -> float:
     if scale and not (column.maximum and max_score):
         raise UserError(f'{roster.name} gives no maximum for "{column.title}" to scale to.')
     if column.maximum is None or abs(column.maximum - max_score) < 1e-6 or scale is False:
@@ -104,7 +104,7 @@ def _factor(roster: Roster, column: Column, max_score: float, scale: bool | None
     return column.maximum / max_score
 
 
-def _refusal(roster: Roster, column: Column, person: Person, score: float) -> str | None:
+def _refusal(roster: Roster, column: GradeColumn, person: Person, score: float) -> str | None:
     if column.index is not None and roster.sheet.rows[person.line][column.index].lower() in _EXCUSED:
         return "excused on the sheet"
     if roster.worksheet and roster.worksheet.is_locked(person.line):
@@ -150,7 +150,7 @@ def _gradebook(sheet: Sheet, people: list[Person], columns: list[Filled]) -> lis
     return rows
 
 
-def _as_it_was(row: list[str], column: Column) -> str | float | None:
+def _as_it_was(row: list[str], column: GradeColumn) -> str | float | None:
     """The value to leave in a cell: its number, letter or excusal. Words such as "Needs Grading" are dropped."""
     text = "" if column.index is None else row[column.index]
     if (value := number(text)) is not None and not re.search(r",\d{3}$", text):  # that comma may mark thousands

@@ -74,7 +74,7 @@ class Attempts:
             changes.record(book, new, outcome, other_code, has_notebook)
 
     def _done(self, entry: Entry, *, alone: bool) -> None:
-        """The entry is no longer pending. Nor, unless `alone`, is earlier work of the student's, which it replaces."""
+        """Takes the entry off the pending list and, unless `alone`, the student's earlier work, which it replaces."""
         for one in (entry, *self._waiting[entry.student]):
             if one.digest == entry.digest or not alone:
                 self.book.db.execute("DELETE FROM pending WHERE student = ? AND inputs = ?", [one.student, one.inputs])
@@ -97,7 +97,7 @@ def _is_older(new: Entry, old: Entry) -> bool:
 
 
 def _why_superseded(new: Entry, stored: Entry, replaced: list[Entry]) -> str:
-    """What the attempts that counted before the stored one tell against the new one; empty if nothing."""
+    """Why the new attempt does not count, going by those that the stored one replaced. Empty if it may count."""
     if new.digest == stored.digest or _is_older(stored, new):
         return ""
     for old in replaced:

@@ -12,7 +12,7 @@ from .marks import fingerprint
 
 
 def statements(cells: list[str]) -> list[str]:
-    """Without comments, layout and the bounds between cells. A cell that is not plain Python gives its words."""
+    """The statements, without comments, layout or cell boundaries. A cell that is not Python gives its words."""
     found = []
     for cell in cells:
         try:

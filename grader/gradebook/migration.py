@@ -24,7 +24,7 @@ def migrate(book: Gradebook) -> None:
 
 
 def _doubt_earlier_marks(book: Gradebook, student: str) -> None:
-    """Format 1 does not say which code a mark was given to. But it was other code, if the work came after the mark."""
+    """Flags the marks that are older than the work, since format 1 does not say which code a mark was given to."""
     came = book.entry(student).submitted_at
     automatic = {question.name for question in book.checked(student).questions if question.status != "manual"}
     marked = {row["question"]: datetime.fromisoformat(row["time"]) for row in reversed(book.history(student))}

@@ -11,7 +11,7 @@ from .migration import migrate
 
 @contextmanager
 def open_gradebook(folder: Path, *, create: bool = False, check: bool = True) -> Iterator[Gradebook]:
-    """`check` reads the whole file, so that a damaged one is refused before anything is written from it."""
+    """Opens the gradebook. `check` reads the whole file first, so that nothing is written from a damaged one."""
     with database.explained(folder):
         if create and not (folder / database.FILE).exists():
             database.create(folder)
@@ -26,7 +26,7 @@ def open_gradebook(folder: Path, *, create: bool = False, check: bool = True) ->
 
 
 def _check(book: Gradebook) -> None:
-    """SQLite checks its own structure, but not the text that is stored in it."""
+    """Raises if the gradebook is damaged. It reads every record, since SQLite checks only its own structure."""
     with book.reading():
         database.check(book.db, book.folder)
         try:

@@ -9,18 +9,18 @@ from ..limits import MB, Limits
 from ..notebook.read import TEXT_SUFFIXES, is_notebook_name
 from ..text import count, shorten
 from .files import File, Ignored, escapes
-from .platforms import Attempt
+from .platforms import SubmissionAttempt
 from .submission import MAX_BYTES, MAX_FILES, Submission
 
 
 def settle(
-    attempts: list[Attempt],
+    attempts: list[SubmissionAttempt],
     ignored: Ignored,
     names: Collection[str] = (),
     limits: Limits = Limits(),  # noqa: B008
 ) -> list[Submission]:
-    """The exercise's graded names and limits tell which of a student's attempts hold a notebook."""
-    by_student: dict[str, list[Attempt]] = defaultdict(list)
+    """One submission for each student. `names`, the graded ones, and `limits` tell which attempts hold a notebook."""
+    by_student: dict[str, list[SubmissionAttempt]] = defaultdict(list)
     for attempt in attempts:
         _tidy(attempt, ignored)
         by_student[attempt.submission.student].append(attempt)
@@ -31,7 +31,7 @@ def may_hold_work(file: File) -> bool:
     return is_notebook_name(file.key) or file.is_zip or file.key.lower().endswith(TEXT_SUFFIXES)
 
 
-def _tidy(attempt: Attempt, ignored: Ignored) -> None:
+def _tidy(attempt: SubmissionAttempt, ignored: Ignored) -> None:
     submission = attempt.submission
     submission.source["platform"] = submission.platform
     files, links = [], []
@@ -80,13 +80,13 @@ def _within_limits(files: list[File], submission: Submission, ignored: Ignored) 
     return sorted(kept, key=lambda file: file.key)
 
 
-def _latest(attempts: list[Attempt], ignored: Ignored, names: Collection[str], limits: Limits) -> Submission:
+def _latest(attempts: list[SubmissionAttempt], ignored: Ignored, names: Collection[str], limits: Limits) -> Submission:
     if len(attempts) == 1:
         return attempts[0].submission
     # An attempt that only adds a comment or a PDF does not withdraw the notebook.
     real = [one for one in attempts if any(map(may_hold_work, one.submission.files))] or attempts
     ordered = all(one.order is not None for one in real) and len({one.submission.platform for one in real}) == 1
-    # Nor does one whose files turn out to hold none. Those before the latest notebook need not be opened.
+    # Attempts whose files turn out to hold no notebook are skipped. Those before the latest notebook are not opened.
     newest_first = sorted(real, key=lambda one: -(one.order or 0))
     select = takewhile if ordered else filter
     unread = list(select(lambda one: not one.submission.has_notebook(names, limits), newest_first))

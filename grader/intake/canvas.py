@@ -66,7 +66,7 @@ def _readings(path: str) -> list[Fields]:
 
 
 def _settle_lower_case_marks(names: Collection[Fields]) -> None:
-    """Older sites write the late mark in lower case, as the name of a group called Too_Late ends on any site."""
+    """Decides whether `_late` is the late mark, as on older sites, or the end of a group's name such as Too_Late."""
     is_new_site = any(one["late"] == "LATE_" for one in names)
     has_groups = any(re.search(r"\d", one["name"]) for one in names)
     for one in names:

@@ -14,7 +14,7 @@ from ..errors import Unreadable, UserError
 from ..limits import MB
 from ..notebook.read import is_notebook_name
 from .files import File, Ignored
-from .platforms import Attempt, time_order
+from .platforms import SubmissionAttempt, time_order
 from .submission import Submission
 
 TIMESTAMP = "timestamp.txt"
@@ -29,7 +29,7 @@ def is_paperwork(file: File) -> bool:
     return "/" not in file.key and bool(_PAPERWORK.fullmatch(file.key))
 
 
-def from_plain(files: list[File], ignored: Ignored) -> list[Attempt]:
+def from_plain(files: list[File], ignored: Ignored) -> list[SubmissionAttempt]:
     """One attempt for each file or subfolder, whose stem or name is taken as the student's id."""
     groups: dict[str, list[File]] = defaultdict(list)
     for file in files:
@@ -41,16 +41,16 @@ def from_plain(files: list[File], ignored: Ignored) -> list[Attempt]:
         elif all("/" in file.key for file in group):
             attempts.append(from_folder(student, [file.below_top() for file in group], _top_folder(group[0])))
         else:
-            attempts.append(Attempt(Submission(student, origin=group[0].origin, files=group)))
+            attempts.append(SubmissionAttempt(Submission(student, origin=group[0].origin, files=group)))
     return attempts
 
 
-def from_folder(student: str, files: list[File], folder: str) -> Attempt:
+def from_folder(student: str, files: list[File], folder: str) -> SubmissionAttempt:
     submission = Submission(student, origin=folder, files=files)
     if os.path.isdir(os.path.join(folder, ".git")):
         submission.platform = "git"
         submission.submitted_at = _last_commit(folder)
-    return Attempt(submission, time_order(submission.submitted_at), folder)
+    return SubmissionAttempt(submission, time_order(submission.submitted_at), folder)
 
 
 def _top_folder(file: File) -> str:
@@ -70,7 +70,7 @@ def _last_commit(folder: str) -> datetime | None:
 
 def from_nbgrader(
     files: list[File], root: str, exercise: str, names: Collection[str], ignored: Ignored
-) -> tuple[list[Attempt], list[File]] | None:
+) -> tuple[list[SubmissionAttempt], list[File]] | None:
     """The attempts and the files left over, or None if this is no {student}/{assignment}/ tree."""
     folders: dict[str, dict[str, list[File]]] = defaultdict(lambda: defaultdict(list))
     rest = []
@@ -96,7 +96,7 @@ def from_nbgrader(
     return attempts, [file for file in rest if "/" not in file.key]
 
 
-def from_assignment(student: str, files: list[File], folder: str, ignored: Ignored) -> Attempt:
+def from_assignment(student: str, files: list[File], folder: str, ignored: Ignored) -> SubmissionAttempt:
     """One student's folder in an nbgrader tree."""
     submission = Submission(student, platform="nbgrader", origin=folder)
     for file in files:
@@ -107,7 +107,7 @@ def from_assignment(student: str, files: list[File], folder: str, ignored: Ignor
         submission.submitted_at = _timestamp(file)
         if submission.submitted_at is None:
             submission.notes.append(f"The time in {TIMESTAMP} could not be read.")
-    return Attempt(submission, time_order(submission.submitted_at), folder)
+    return SubmissionAttempt(submission, time_order(submission.submitted_at), folder)
 
 
 def _assignment(folders: dict[str, dict[str, list[File]]], exercise: str, names: Collection[str]) -> str:

@@ -20,7 +20,7 @@ from .times import read_time
 
 
 @dataclass
-class Attempt:
+class SubmissionAttempt:
     submission: Submission
     order: float | None = None  # larger is later, among one student's attempts on one platform
     root: str | None = None  # the folder on disk that its links may not leave
@@ -46,9 +46,9 @@ _BRIGHTSPACE = re.compile(
 
 def from_platform(
     files: list[File], ignored: Ignored, ids: Collection[str] = ()
-) -> tuple[list[Attempt], list[File]] | None:
+) -> tuple[list[SubmissionAttempt], list[File]] | None:
     """The attempts and the files left over, or None if no platform named these files. `ids` are the roster's."""
-    readers: list[tuple[re.Pattern[str], Callable[[Matches, Ignored], list[Attempt]]]] = [
+    readers: list[tuple[re.Pattern[str], Callable[[Matches, Ignored], list[SubmissionAttempt]]]] = [
         (_MOODLE, _moodle),
         (_BLACKBOARD, partial(_blackboard, ids=ids)),
         (_BRIGHTSPACE, _brightspace),
@@ -67,13 +67,13 @@ def from_platform(
 
 def _attempt(
     platform: str, student: str, name: str, group: Matches, order: float | None = None, **source: Any
-) -> Attempt:
+) -> SubmissionAttempt:
     """An attempt whose files have the names that the student gave them."""
     first = group[0][1]
     origin = first.origin.removesuffix(first.key.partition("/")[2]).rstrip("/")
     files = [file.called(match["file"]) for match, file in group if match["file"]]
     submission = Submission(student, name, platform, origin, source={"name": name, **source}, files=files)
-    return Attempt(submission, order, origin if "/" in first.key and first.entry is None else None)
+    return SubmissionAttempt(submission, order, origin if "/" in first.key and first.entry is None else None)
 
 
 def _grouped(matches: Matches, *fields: str) -> list[Matches]:
@@ -83,7 +83,7 @@ def _grouped(matches: Matches, *fields: str) -> list[Matches]:
     return list(groups.values())
 
 
-def _canvas(matches: Matches, ignored: Ignored) -> list[Attempt]:
+def _canvas(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
     attempts = []
     for group in _grouped(matches, "id", "late"):
         group.sort(key=lambda pair: -int(pair[0]["attachment"] or 0))
@@ -118,7 +118,7 @@ def _without_repeats(newest_first: list[File], notes: list[str], ignored: Ignore
     return list(kept.values())
 
 
-def _moodle(matches: Matches, ignored: Ignored) -> list[Attempt]:
+def _moodle(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
     attempts = []
     for match, _ in matches:
         match["student"] = match["id"] or match["name"]
@@ -130,7 +130,7 @@ def _moodle(matches: Matches, ignored: Ignored) -> list[Attempt]:
     return attempts
 
 
-def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> list[Attempt]:
+def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> list[SubmissionAttempt]:
     groups = _grouped(matches, "who", "time")
     receipts = [_receipt(group, ignored) for group in groups]
     # Both the title and a username may hold underscores. A receipt or the roster tells where the title ends.
@@ -184,7 +184,7 @@ def _base_name(path: str) -> str:
     return name if name.strip(".") else ""
 
 
-def _brightspace(matches: Matches, ignored: Ignored) -> list[Attempt]:
+def _brightspace(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
     # One number is the assignment's. Which comes first is not documented, so go by which one varies.
     swapped = len(_grouped(matches, "id")) == 1 and len(_grouped(matches, "name")) > 1
     swapped = swapped and len(_grouped(matches, "item")) > 1

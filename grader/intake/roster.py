@@ -17,7 +17,7 @@ from .worksheet import Worksheet, folder_spelling
 _NUMBERED = ("canvas", "moodle", "brightspace")  # their downloads name students by numbers of their own
 
 
-class Work(Protocol):
+class SubmissionLike(Protocol):
     """A submission, as intake or the gradebook holds it."""
 
     @property
@@ -55,7 +55,7 @@ class Roster:
         self.names = {person.student: person.name for person in self.people if not person.is_test}
         self._index = _index(self.people)
 
-    def with_teams(self, own: "Roster | None", submissions: Collection[Work]) -> "Roster":
+    def with_teams(self, own: "Roster | None", submissions: Collection[SubmissionLike]) -> "Roster":
         """This roster with the teams of `own`, a folder's stored roster, since teams change between assignments.
 
         A sheet that the instructor has just given keeps the teams that it names.
@@ -83,7 +83,7 @@ class Roster:
         }
         return [one for one in rows if not _differ(one.name, other.name)]
 
-    def match(self, submissions: Iterable[Work]) -> Matching:
+    def match(self, submissions: Iterable[SubmissionLike]) -> Matching:
         """Matches submissions to rows. One that fits two rows, or shares its row with another, stays unmatched."""
         matching, doubtful = Matching(), set()
         claims: dict[Person, list[str]] = defaultdict(list)
@@ -126,7 +126,7 @@ class Roster:
                 self.worksheet.date(submission, [person.line for person in people])
         return matching
 
-    def is_canvas_group(self, work: Work) -> bool:
+    def is_canvas_group(self, work: SubmissionLike) -> bool:
         """Whether Canvas named the work after a group, and not after the member whose id it bears."""
         return any(_is_canvas_group(work, person) for person in self.people if person.student == work.student)
 
@@ -136,7 +136,7 @@ class Roster:
                 return f"is on line {person.line}, which takes its grade from {person.claims}"
         return "is not on it"
 
-    def _candidates(self, work: Work) -> tuple[list[Person], bool]:
+    def _candidates(self, work: SubmissionLike) -> tuple[list[Person], bool]:
         def look(kind: str, value: str) -> list[Person]:
             return self._index.get((kind, value), [])
 
@@ -178,8 +178,8 @@ def read_roster(path: Path) -> Roster:
         return Roster(Path(path).name, stream.read(MAX_BYTES + 1), stored=False)
 
 
-def _ids(work: Work) -> set[str]:
-    """Its id, and those under which it was stored before."""
+def _ids(work: SubmissionLike) -> set[str]:
+    """The submission's id, and those under which it was stored before."""
     return {work.student, *work.source.get("former", [])}
 
 
@@ -223,7 +223,7 @@ def _differ(on_sheet: str, in_download: str) -> bool:
     return all(words) and not words[0] & words[1]
 
 
-def _is_canvas_group(work: Work, person: Person) -> bool:
+def _is_canvas_group(work: SubmissionLike, person: Person) -> bool:
     """Whether the download names a group, since its name has no word of the person's."""
     name, words = _letters(work.source.get("name", "")), map(_letters, person.name.split())
     return work.platform == "canvas" and bool(name and person.name) and not any(word in name for word in words if word)

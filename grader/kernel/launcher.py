@@ -125,7 +125,7 @@ class ColdKernel:
         return code
 
 
-Kernel = ForkedKernel | ColdKernel
+KernelProcess = ForkedKernel | ColdKernel
 
 
 class Launcher:
@@ -190,7 +190,7 @@ class Launcher:
         folder.mkdir(mode=0o700)
         return folder
 
-    def start(self, folder: Path) -> Kernel:
+    def start(self, folder: Path) -> KernelProcess:
         if not self.fork:
             return ColdKernel(folder)
         with contextlib.suppress(OSError, ValueError):

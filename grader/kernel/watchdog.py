@@ -12,7 +12,7 @@ from ..limits import MB, Limits
 from ..protocol.stops import Reason, Stop
 from .inside.job import JOURNAL
 from .inside.system import disk_mb
-from .launcher import Kernel
+from .launcher import KernelProcess
 
 TICK = 0.1  # seconds between looks
 WALL_FACTOR = 50  # a step that gets under a fiftieth of a core means that the machine is too busy
@@ -21,7 +21,7 @@ WALL_FACTOR = 50  # a step that gets under a fiftieth of a core means that the m
 class Watchdog:
     """Measures a kernel against the limits. Time is CPU time plus time asleep, so waiting for a core is free."""
 
-    def __init__(self, kernel: Kernel, folder: Path, limits: Limits) -> None:
+    def __init__(self, kernel: KernelProcess, folder: Path, limits: Limits) -> None:
         self.kernel, self.folder, self.limits = kernel, folder, limits
         self.spent = self.cpu = 0.0
         self.journal_size = -1

@@ -95,7 +95,7 @@ def is_placeholder(node: ast.stmt) -> bool:
 
 
 def is_blank(node: ast.stmt) -> bool:
-    """Whether a statement surely holds only room for an answer: a placeholder, `x = ...`, or a definition of these."""
+    """Whether a statement is surely unanswered: a placeholder, `x = ...`, or a definition with only these."""
     if isinstance(node, DEFINITIONS):
         body = node.body[ast.get_docstring(node) is not None :]
         return all(map(is_blank, body)) and not getattr(node, "bases", [])  # a subclass may be whole without a body

@@ -56,9 +56,9 @@ def chart_svg(chart: Chart) -> str:
         *(label(px(x), BOTTOM + 14, text) for x, text in across.ticks.items()),
         label((left + RIGHT) / 2, HEIGHT - 10, shorten(chart.x_label, 48)),
     ]
-    room = min(36, max(2, min((px(b) - px(a) for a, b in pairwise(xs)), default=36)))
+    spacing = min(36, max(2, min((px(b) - px(a) for a, b in pairwise(xs)), default=36)))
     for trace, points in series:
-        parts.append(_marks(trace, [(px(x), py(y)) for x, y in points], room, py(0) if "bars" in styles else 0))
+        parts.append(_marks(trace, [(px(x), py(y)) for x, y in points], spacing, py(0) if "bars" in styles else 0))
     for place, trace in enumerate({trace.role: trace for trace, _ in reversed(series)}.values()):
         parts += [_key(trace, left + 100 * place + 14), label(left + 100 * place + 34, 12, NAMES[trace.role], "start")]
     return frame(WIDTH, HEIGHT, _description(chart, series), parts, 0, 1.25)
@@ -115,7 +115,7 @@ def _number(value: float, digits: int) -> str:
     return f"{value:.{digits}g}".replace("-", "−")
 
 
-def _marks(trace: Trace, points: Coordinates, room: float, zero: float) -> str:
+def _marks(trace: Trace, points: Coordinates, spacing: float, zero: float) -> str:
     """Expected is dashed or hollow, and yours is solid, so that they differ without colour too."""
     yours = trace.role == "yours"
     colour = ORANGE if yours else BLUE
@@ -124,11 +124,11 @@ def _marks(trace: Trace, points: Coordinates, room: float, zero: float) -> str:
         path = "M" + " ".join(f"{x:.1f} {y:.1f}" for x, y in points)
         paint += ' stroke-width="2"' if yours else ' stroke-width="2.5" stroke-dasharray="6 3"'
     elif trace.style == "bars":
-        width = room * (0.36 if yours else 0.84)
+        width = spacing * (0.36 if yours else 0.84)
         path = "".join(f"M{x - width / 2:.1f} {zero:.1f}V{y:.1f}h{width:.1f}V{zero:.1f}" for x, y in points)
         paint = f'fill="{colour}"' if yours else f'fill="{colour}" fill-opacity=".25" stroke="{colour}"'
     elif trace.style == "boxes":
-        width = room * 0.34
+        width = spacing * 0.34
         path = "".join(_box(points[i : i + 5], width, yours) for i in range(0, len(points) - 4, 5))
         paint = f'stroke="{colour}" stroke-width="1.5" fill="{colour}" fill-opacity="{0.5 if yours else 0}"'
     elif yours:

@@ -10,8 +10,8 @@ from ..authoring.solution import start_solution
 from ..authoring.supervisor import run_jobs
 from ..authoring.worker import Jobs
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Input = TypeVar("Input")
+Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Pool:
     exercise: Authored
     jobs: int
 
-    def map(self, work: Callable[[Item], Outcome], items: Sequence[Item], seconds: float) -> list[Outcome | None]:
+    def map(self, work: Callable[[Input], Returned], items: Sequence[Input], seconds: float) -> list[Returned | None]:
         """`work` of each item, with the solution loaded. None where it passed a limit, or crashed."""
         setup = partial(start_solution, self.exercise, self.exercise.private_seed)
         return run_jobs(Jobs(self.exercise, work, items, setup, seconds=seconds), self.jobs)

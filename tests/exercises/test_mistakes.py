@@ -1,4 +1,4 @@
-"""The catalogues. That each mistake is caught and told from the others is for `bayesgrade verify` to show."""
+"""The course's known mistakes. `bayesgrade verify` shows that each is caught and told from the others."""
 
 import pytest
 from helpers import key_of, known_mistakes
@@ -6,7 +6,7 @@ from judge.students import result
 
 from bayesgrade.exercises import COURSE
 
-# Written in other ways than the catalogue's.
+# Written in other ways than in mistakes.py.
 STUDENTS = {
     ("bayes-rule", "grid_posterior_large", "underflow"): """
 def grid_posterior(grid, prior, k, n):

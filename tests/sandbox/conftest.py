@@ -104,10 +104,10 @@ def machine(request, public):
     if who in ("root", "container") and os.geteuid():
         pytest.skip("needs root")
     made = Machine(who != "ordinary", landlock_abi() if abi == "native" else int(abi), mounts=who != "container")
-    stranger = Machine(root=False, abi=0)
+    other_user = Machine(root=False, abi=0)
     if who in ("ordinary", "container"):
         try:
-            stranger.run("-c", "import bayesgrade, psutil").check_returncode()
+            other_user.run("-c", "import bayesgrade, psutil").check_returncode()
         except (PermissionError, subprocess.CalledProcessError):
             pytest.skip("this Python is closed to other users")
     if who == "container":

@@ -104,7 +104,7 @@ def job(checkout, **variables):
 
 
 def commands(log):
-    """The (name, properties, text) of each command that the runner would obey, but for stopping and resuming."""
+    """The (name, properties, text) of each command that the runner would act on, except stopping and resuming."""
     found, token = [], None
     for line in re.split(r"\r\n|\r|\n", log):
         if not (match := re.match(r"\s*::([^ :]*) ?(.*?)::(.*)", line) or re.search(r"##\[([^ \]]*)(.*?)\](.*)", line)):
