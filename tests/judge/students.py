@@ -16,9 +16,9 @@ matplotlib.use("agg")
 START = "import math\nimport numpy as np\nimport matplotlib.pyplot as plt\nimport bayesgrade.reference as ref\n"
 
 
-def results(exercise, code, *questions, known_mistakes=True):
+def results(exercise, code, *questions, with_mistakes=True):
     key = key_of(exercise).only(questions)
-    if not known_mistakes:
+    if not with_mistakes:
         key = replace(key, questions=[replace(question, mistakes=[]) for question in key.questions])
     namespace = {}
     linecache.cache["<cell 1>"] = (len(code), None, code.splitlines(keepends=True), "<cell 1>")

@@ -113,5 +113,5 @@ CASES = [
 @pytest.mark.parametrize(("name", "task", "body"), CASES, ids=[f"{name}-{task[1]}" for name, task, _ in CASES])
 def test_the_diagnosis_names_the_fault(name, task, body):
     exercise, question, start = task
-    found = result(exercise, question, start + body, known_mistakes=False)
+    found = result(exercise, question, start + body, with_mistakes=False)
     assert (found.status, found.mistake, bool(found.hint)) == ("failed", name, bool(name)), found.message

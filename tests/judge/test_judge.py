@@ -16,7 +16,7 @@ def test_failing_only_edge_cases_keeps_half():
 
 
 def test_each_part_earns_its_share():
-    found = result("beta-posterior", "moments", "BetaPosterior.std = lambda self: 1.0", known_mistakes=False)
+    found = result("beta-posterior", "moments", "BetaPosterior.std = lambda self: 1.0", with_mistakes=False)
     assert (found.score, found.credit) == (1, "Partial credit: right for the mean.")
 
 
