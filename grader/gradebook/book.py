@@ -187,17 +187,17 @@ class Gradebook:
     def result(self, student: str) -> Result:
         """The final result. It has no score while any of the student's work is pending, or its outcome outdated."""
         if pending := self.pending_entries(student):
-            name, message = pending[0].name, PENDING
+            name, message, most = pending[0].name, PENDING, 0.0
         elif self.outdated(student):
             old = self.marked(student)
-            had = "" if old.score is None else f", which gave {points(old.score)} of {points(old.max_score)}"
-            name, message = old.name, f"{OUTDATED}{had}. Give this work to `grade` again, or set its final score."
+            name, most = old.name, old.max_score
+            had = "" if old.score is None else f", which gave {points(old.score - old.late_penalty)} of {points(most)}"
+            message = f"{OUTDATED}{had}. Grade this work again or, if it is lost, set its final score."
         else:
             return self.marked(student)
         about = {"student": student, "name": name, "exercise": self.settings.exercise, "title": self.settings.title}
-        return Result.model_validate(
-            about | {"status": "pending", "message": message, "max_score": 0, "auto_max_score": 0}
-        )
+        blank = {"status": "pending", "message": message, "max_score": most, "auto_max_score": 0}
+        return Result.model_validate(about | blank)
 
     def marked(self, student: str) -> Result:
         """The stored outcome, with marks, overrides and the late penalty applied."""

@@ -247,9 +247,20 @@ def test_staff_see_what_is_withheld_from_the_student(site):
 def test_every_page_opens_while_work_is_pending(site):
     give(site.book, ["s001"], "", "own", score=4, reason="By hand.")
     for student in "s001", "s006":
-        Attempts(site.book).offer(replace(site.book.entry("s001"), student=student, digest="new", inputs="new"))
+        new = replace(site.book.entry("s001"), student=student, digest="new", inputs="new", origin="second.ipynb")
+        Attempts(site.book).offer(new)
     pages = crawl(site.client)
     assert [row.select("td")[1].text for row in pages["./"].select("#students tr") if "pending" in row.text] == [
         "–"
     ] * 2
     assert "waiting to be graded" in pages[f"student?id={site.key('s006')}"].text
+    assert "second.ipynb" in pages[f"student?id={site.key('s001')}"].text
+
+
+def test_a_student_whose_grade_is_outdated_can_be_given_a_final_score(site):
+    changes.configure(site.book, settings(grading="2"))
+    page = crawl(site.client)[address := f"student?id={site.key('s001')}"]
+    assert "which gave 0 of 5" in page.text and "– / 5" in page.text
+    fields = {"question": "", "seen": page.find("input", {"name": "seen"})["value"], "score": 3, "reason": "Lost."}
+    assert site.client.post(f"/token/{address}", data=fields).status_code == 303
+    assert site.book.result("s001").final_score == 3
