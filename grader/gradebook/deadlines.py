@@ -164,10 +164,7 @@ class Deadline(BaseModel):
         return self
 
     def judge(self, student: str, time: datetime | None, marked_late: bool | None, max_score: float) -> Lateness:
-        """The student's lateness.
-
-        A `time` without a zone is in the due time's. `marked_late` is the platform's mark.
-        """
+        """How late the work is. A `time` without a zone is in the due time's. `marked_late` is the platform's."""
         due = self.due_for(student)
         if due is None:
             return self._by_mark(student, "", marked_late, max_score)

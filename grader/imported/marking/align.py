@@ -30,10 +30,7 @@ class Alignment:
                 self.found |= {number: same[-1]} if same else {}
 
     def is_original(self, number: int) -> bool:
-        """Whether the cell found for the slot is surely the original.
-
-        A merely similar one may hold the student's work.
-        """
+        """Whether the slot's cell is surely the original. A merely similar one may hold the student's work."""
         at = self.found.get(number)
         return number in self.pinned or (at is not None and self.texts[at] == plain(self.slots[number].source))
 
@@ -72,10 +69,7 @@ class Alignment:
         return tagged(cell, "nbgrader", "grade_id")
 
     def _by_id(self) -> dict[int, int]:
-        """Maps slots to cells by id.
-
-        Among copies of an id, the one most like the original counts, and then the last.
-        """
+        """Maps slots to cells by id. Among copies, the one most like the original counts, and then the last."""
         pinned, ids = {}, [self._id(cell) for cell in self.cells]
         for number, slot in enumerate(self.slots):
             if copies := [at for at, name in enumerate(ids) if slot.id and name == slot.id]:
