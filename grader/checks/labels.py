@@ -64,7 +64,7 @@ def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
     best, most = {}, len(set(mine) & set(theirs))
     if most == len(mine):
         return given
-    spellings = (_single_precision, _intervals_as_text, _years_as_numbers)
+    spellings = (_single_precision, _intervals_as_text, _years_as_numbers, _intercepts)
     forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in spellings]
     if any(isinstance(it, Opaque) for it in theirs):
         forms.append((_as_objects(mine), _as_objects(theirs)))
@@ -91,6 +91,11 @@ def _intervals_as_text(labels: list[Any]) -> list[Any]:
 
 def _years_as_numbers(labels: list[Any]) -> list[Any]:
     return [int(it) if isinstance(it, str) and re.fullmatch(r"(1[89]|20)[0-9]{2}", it) else it for it in labels]
+
+
+def _intercepts(labels: list[Any]) -> list[Any]:
+    """statsmodels names a model's constant `Intercept` after a formula, and `const` after `add_constant`."""
+    return ["Intercept" if it == "const" else it for it in labels]
 
 
 def _as_objects(labels: list[Any]) -> list[Any]:

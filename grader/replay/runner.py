@@ -137,7 +137,15 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
         return target[args[0]]
     if step.do == "set":
         return setattr(target, name, args[0])
-    return target(*args, **kwargs)
+    return target(*(_in_fitted_order(arg, target) for arg in args), **kwargs)
+
+
+def _in_fitted_order(argument: Any, method: Any) -> Any:
+    """A scikit-learn model takes a table only with its columns in the order in which it was fitted."""
+    if (pd := sys.modules.get("pandas")) is None or not isinstance(argument, pd.DataFrame):
+        return argument
+    fitted = list(getattr(getattr(method, "__self__", None), "feature_names_in_", []))
+    return argument[fitted] if fitted and sorted(fitted, key=str) == sorted(argument.columns, key=str) else argument
 
 
 def _encode(value: Any, size: float, depth: int = 64) -> Any:
