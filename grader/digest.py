@@ -1,6 +1,7 @@
 """The one way in which content is fingerprinted."""
 
 import hashlib
+from pathlib import Path
 
 
 def digest_of(value: object, length: int = 32) -> str:
@@ -9,3 +10,9 @@ def digest_of(value: object, length: int = 32) -> str:
     Gradebooks and releases store digests, so the result for a value must never change.
     """
     return hashlib.sha256(value if isinstance(value, bytes) else ascii(value).encode()).hexdigest()[:length]
+
+
+def digest_of_file(path: Path) -> str:
+    """The same as `digest_of` its bytes, without holding them all in memory."""
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:32]

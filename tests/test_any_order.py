@@ -28,7 +28,7 @@ from bayesgrade.grading import batch
 from bayesgrade.grading.load import load
 from bayesgrade.intake import collect
 from bayesgrade.review.app import create_app
-from bayesgrade.review.server import Publisher
+from bayesgrade.review.publisher import Publisher
 
 NAMES = {"101": "ann", "102": "bob", "103": "cy"}
 SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,stats (55)\n    Points Possible,,,,,6\n"

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..exercise.key import KnownMistake, QuestionKey
 from ..handout import stubs
+from ..notebook import analysis
 from . import pickling, supervisor
 from .folder import MISTAKES, ExerciseFolder
 from .key import NativeKey
@@ -112,4 +113,4 @@ def _variants(code: Any) -> Iterator[Any]:
 def reach(exercise: ExerciseFolder, names: Collection[str]) -> set[str]:
     """The solution's top-level names that these rest on, themselves included."""
     tree = ast.Module([node for cell in exercise.trees.values() for node in cell.body], [])
-    return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in stubs.makes(node)}
+    return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in analysis.makes(node)}

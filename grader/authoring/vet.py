@@ -5,7 +5,8 @@ import traceback
 from typing import Any, NoReturn
 
 from ..checks import Check
-from ..checks.rules import Satisfies, load_rule, plain
+from ..checks.rules import Satisfies, plain
+from ..checks.run_rule import load_rule
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..notebook import analysis

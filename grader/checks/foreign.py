@@ -14,6 +14,7 @@ from ..errors import GraderError
 from ..kernel.inside.system import remove
 from ..kernel.launcher import environment
 from ..protocol.codec import decode, encode
+from .run_rule import apply
 
 SECONDS = 60  # of CPU time, for all the rules of one run
 
@@ -42,7 +43,6 @@ def _process(owner: int) -> subprocess.Popen[str]:
 
 def _serve(folder: Path) -> None:
     from ..sandbox import Sandbox, best_mode
-    from .rules import apply
 
     if best_mode() == "landlock":  # elsewhere `check` may run the notebook itself unconfined
         import resource

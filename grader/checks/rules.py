@@ -5,7 +5,6 @@ import textwrap
 import types
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..protocol.codec import Printed, Table, decode, encode
 from ..protocol.times import Time
 from .base import Check, Fault
 from .data import as_mapping, as_sequence, describe
+from .run_rule import apply
 
 
 @dataclass
@@ -70,21 +70,6 @@ class Satisfies(Check):
         return self.expected or f"for example {self.show(expected)}"
 
 
-def apply(source: str, answer: Any, facts: Any) -> tuple[str, str]:
-    """Runs a rule. Returns the kind of its verdict, and the message."""
-    try:
-        outcome = load_rule(source)(answer, *facts)
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, AssertionError):
-        return "shape", ""  # the rule accepted the solution's answer, so this one has the wrong form
-    except Exception as error:
-        return "error", f"the rule raised {error!r}"
-    if isinstance(outcome, str):
-        return "rule", outcome[:500]
-    if not isinstance(outcome, bool | np.bool_):
-        return "error", "a rule must return True, False or a sentence"
-    return ("right", "") if outcome else ("value", "Your answer is not one of the right ones.")
-
-
 def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
@@ -129,10 +114,3 @@ def _portable(function: Callable[..., Any], done: set[str]) -> str:
             done.add(name)
     source = textwrap.dedent(inspect.getsource(function))
     return "\n".join([*lines, source, f"RULE = {function.__name__}"])
-
-
-@cache
-def load_rule(source: str) -> Callable[..., Any]:
-    namespace: dict[str, Any] = {"decode": decode, "inf": np.inf, "nan": np.nan}
-    exec("from __future__ import annotations\n" + source, namespace)
-    return namespace["RULE"]

@@ -1,12 +1,12 @@
 """What every kind of exercise offers, and what those with notebooks add."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import package
+from ..digest import digest_of, digest_of_file
 from ..limits import Limits
 from ..notebook.model import Notebook, Outline
 from ..notebook.write import dumps
@@ -86,10 +86,7 @@ class Exercise(ABC):
     @property
     def digest(self) -> str:
         """Changes when the exercise or the code that grades it does."""
-        digest = hashlib.sha256(package.digest().encode())
-        for path in self.sources():
-            digest.update(hashlib.sha256(path.read_bytes()).digest() + ascii(path.name).encode())
-        return digest.hexdigest()[:32]
+        return digest_of((package.digest(), [(path.name, digest_of_file(path)) for path in self.sources()]))
 
 
 class SourceExercise(Exercise):

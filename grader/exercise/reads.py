@@ -5,7 +5,6 @@ Watching the code tells inputs from outputs, such as grades or submissions that 
 
 import functools
 import glob
-import hashlib
 import importlib.util
 import os
 import re
@@ -17,12 +16,13 @@ from types import FrameType
 from typing import Any
 
 from .. import package
+from ..compat import IMPORT_MODULES
+from ..digest import digest_of, digest_of_file
 from . import RECORD
 from .base import Exercise
 from .libraries import site_folders
 
 _OUTPUTS = (RECORD, "gradebook.db", "pyvenv.cfg")  # a folder with one of these is a release, grades or an environment
-_IMPORTING = ("importlib", "_frozen_importlib", "_frozen_importlib_external")
 _watchers: list[dict[Path, bool]] = []  # the open recordings
 
 
@@ -87,10 +87,9 @@ def digest(path: Path) -> str:
     with suppress(OSError):
         if path.is_dir():
             names = [it.name for it in path.iterdir() if not (it.name.startswith((".", "__")) or _is_output(it))]
-            return hashlib.sha256(ascii(sorted(names)).encode()).hexdigest()[:32]
+            return digest_of(sorted(names))
         if path.is_file():
-            with open(path, "rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+            return digest_of_file(path)
     return ""
 
 
@@ -121,10 +120,10 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
         return
     path, caller = Path(os.fsdecode(name)).absolute(), _caller(sys._getframe(1))
     written = "r" not in mode
-    if caller in _IMPORTING and path.parent.name == "__pycache__" and path.suffix == ".pyc":
+    if caller in IMPORT_MODULES and path.parent.name == "__pycache__" and path.suffix == ".pyc":
         path = Path(importlib.util.source_from_cache(str(path)))
     # What bayesgrade reads is known already, and what a library reads as it starts is its own cache or settings.
-    if written or (path.suffix == ".py" if caller in _IMPORTING else caller != "bayesgrade"):
+    if written or (path.suffix == ".py" if caller in IMPORT_MODULES else caller != "bayesgrade"):
         add({path: written})
 
 
@@ -133,7 +132,7 @@ def _caller(frame: FrameType | None) -> str:
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         is_library = str(frame.f_globals.get("__file__")).startswith(_libraries())
-        if package in (*_IMPORTING, "bayesgrade") or not is_library:
+        if package in (*IMPORT_MODULES, "bayesgrade") or not is_library:
             return package
         frame = frame.f_back
     return ""

@@ -1,12 +1,12 @@
 """What people add to a result, and the final result that follows."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel
 
+from ..digest import digest_of
 from ..result import QuestionResult, Result
 from .deadlines import Lateness
 
@@ -47,7 +47,7 @@ Marks = Mapping[tuple[str, Scope], Mark]
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+    return digest_of(json.dumps(parts, sort_keys=True).encode(), 24)
 
 
 def likeness(question: QuestionResult, digest: str, written: bool) -> str:

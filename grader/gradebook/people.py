@@ -1,7 +1,6 @@
 """How pages name students."""
 
-import hashlib
-
+from ..digest import digest_of
 from . import Gradebook
 from .book import page_of
 
@@ -13,7 +12,7 @@ class People:
 
     def key(self, student: str) -> str:
         """The student's id in addresses. It differs between exercises, so that markers do not learn whose it is."""
-        return hashlib.sha256(f"{self.exercise}/{student}".encode()).hexdigest()[:16]
+        return digest_of(f"{self.exercise}/{student}".encode(), 16)
 
     def find(self, key: str) -> str | None:
         return next((student for student in self.names if self.key(student) == key), None)

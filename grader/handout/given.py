@@ -167,7 +167,7 @@ class Given:
 
         It does if the answers need it, and either no text separates it from them or no text mentions its function.
         """
-        section, made = self.section_of(node), stubs.makes(node) - analysis.imported_names(self.statements)
+        section, made = self.section_of(node), analysis.makes(node) - analysis.imported_names(self.statements)
         if self.cell[node] >= self._first_task or self.kind[node] is Kind.LOOK or not made & self._needed:
             return False
         if not self.solving.isdisjoint(section.cells):

@@ -34,22 +34,17 @@ def is_literal(node: ast.AST) -> bool:
     return analysis.uses(node) <= vars(builtins).keys()
 
 
-def makes(node: ast.AST) -> set[str]:
-    """The names that code may give a value or change, but not by importing them."""
-    return analysis.binds(node, imported=False) | analysis.may_change(node)
-
-
 def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
     """These names and all that they depend on, without following the names in `others`."""
     imported = analysis.imported_names(statements)
-    steps = [(makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
+    steps = [(analysis.makes(node) - imported, analysis.uses(node).difference(others)) for node in statements]
     return analysis.rests_on(names, steps)
 
 
 def definitions(tree: ast.Module, name: str, others: Collection[str]) -> list[ast.stmt]:
     """The statements that define `name` and the helpers that it uses, except the helpers in `others`."""
     wanted = rests_on(tree.body, [name], others) - analysis.imported_names(tree.body) | {name}
-    return [node for node in tree.body if makes(node) & wanted]
+    return [node for node in tree.body if analysis.makes(node) & wanted]
 
 
 def is_empty_mapping(node: ast.stmt) -> bool:

@@ -1,6 +1,5 @@
 """One student's work, found but not yet read."""
 
-import hashlib
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -9,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from ..digest import digest_of
 from ..errors import GraderError, Unreadable
 from ..limits import MB, Limits
 from ..notebook.read import TEXT_SUFFIXES, is_notebook_name, read
@@ -37,7 +37,7 @@ class Submission:
     def digest(self) -> str:
         """A hash of the files' names and content, which does not depend on where or when they were downloaded."""
         parts = sorted((file.key, file.size, str(file.checksum())) for file in self.files)
-        return hashlib.sha256(ascii((self.problem, parts)).encode()).hexdigest()[:32]
+        return digest_of((self.problem, parts))
 
     def read(self) -> dict[str, bytes]:
         """The files by relative path; those of hw.zip lie under "hw.zip/".
@@ -114,4 +114,4 @@ def folder_name(student: str) -> str:
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", student) and not reserved:
         return student
     readable = re.sub(r"[^A-Za-z0-9_-]+", "-", student).strip("-")[:40]
-    return f"{readable or 'student'}+{hashlib.sha256(ascii(student).encode()).hexdigest()[:12]}"
+    return f"{readable or 'student'}+{digest_of(student, 12)}"

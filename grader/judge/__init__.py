@@ -1,11 +1,11 @@
 """Turns a kernel's answers into scores and hints."""
 
-import hashlib
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from ..checks.data import show
+from ..digest import digest_of
 from ..exercise.interface import Mistakes
 from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt, Hint, reading_order
@@ -59,7 +59,7 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
         max_score=points,
         message=message,
         answer=answer,
-        behaviour=_digest((answer or "").split()),
+        behaviour=digest_of((answer or "").split(), 16),
     )
 
 
@@ -85,7 +85,7 @@ def _failed(attempt: Attempt) -> QuestionResult:
         status="failed",
         score=round(share * attempt.question.points, 2),
         credit=credit,
-        behaviour=_digest(seen),
+        behaviour=digest_of(seen, 16),
         **dict(finding(attempt, attempt.failing[0])),
     ).with_message()
 
@@ -111,7 +111,3 @@ def _result(question: QuestionKey, **fields: Any) -> QuestionResult:
     return QuestionResult(
         name=question.name, title=question.title, max_score=question.points, hidden=question.hidden, **fields
     )
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]

@@ -42,6 +42,11 @@ def may_change(node: ast.AST) -> set[str]:
     return changes(node) | {name for part in handed if (name := root(part))}
 
 
+def makes(node: ast.AST) -> set[str]:
+    """The names that code may give a value or change, but not by importing them."""
+    return binds(node, imported=False) | may_change(node)
+
+
 def root(node: ast.AST) -> str | None:
     """The name that an expression such as `table.loc[0].x` begins with, if it calls nothing on the way."""
     while isinstance(node, ast.Subscript | ast.Attribute | ast.Starred):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..handout import stubs
+from ..notebook import analysis
 from ..text import shorten
 
 OPERATORS: dict[type, list[type]] = {
@@ -66,7 +66,7 @@ def mutations(cells: list[str], trees: Mapping[int, ast.Module], names: Collecti
         for line in cells[index].encode().splitlines(keepends=True):
             starts.append(starts[-1] + len(line))
         for statement in tree.body:
-            if not (defined := frozenset(stubs.makes(statement)).intersection(names)):
+            if not (defined := frozenset(analysis.makes(statement)).intersection(names)):
                 continue
             for node in _working_parts(statement):
                 for old, new in _changes(node):
