@@ -85,10 +85,10 @@ class _Worker:
         try:
             if self.process.status() == psutil.STATUS_ZOMBIE:
                 return False
-            if not self.jobs.seconds or not (current := pickling.load(self.folder / worker.CURRENT)):
+            if not self.jobs.seconds or not (starts := self._text(worker.STARTS).split("\n")[:-1]):
                 return True
-            pid, used, began = current
-            process = psutil.Process(pid)  # on Windows, a child of the one that was started
+            pid, used, began = map(float, starts[-1].split())
+            process = psutil.Process(int(pid))  # on Windows, a child of the one that was started
             return (
                 sum(process.cpu_times()[:2]) - used <= self.jobs.seconds
                 and time.time() - began <= IDLE * self.jobs.seconds
@@ -110,15 +110,15 @@ class _Worker:
         # Each process runs the author's files again, and prints the same again.
         sys.stderr.writelines(f"{line}\n" for line in printed if line not in self.exercise.printed)
         self.exercise.printed.update(printed)
-        limit, _, stack = self._text(worker.OVERDUE).partition("\n")
+        limits, _, stack = self._text(worker.OVERDUE).partition("Timeout (")  # as faulthandler begins
         if report := pickling.load(self.folder / worker.REPORT):
             error, opened = report
             reads.add(opened)
             if error:
                 raise error
         elif stack:
-            raise self.exercise.error(_frames(stack), limit)
-        elif not (self.folder / worker.CURRENT).exists():
+            raise self.exercise.error(_frames(stack), limits.splitlines()[-1])
+        elif not (self.folder / worker.STARTS).exists():
             raise GraderError("A worker process died before its first job.")
         elif not self.jobs.seconds:
             crash = "the process that ran this crashed, or ran out of memory."

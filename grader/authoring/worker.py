@@ -34,8 +34,8 @@ PATIENCE = 2  # the author's code gets this many times a student's limits, since
 SLACK = 0.25  # seconds; restarting a time limit is slow, so it is not done more often than this
 
 PRINTED = "printed"  # standard output and standard error
-CURRENT = "current"  # the process's id, and its processor time and the time of day when its present job began
-OVERDUE = "overdue"  # a line on the time limit in force; once that is passed, the stack too
+STARTS = "starts"  # a line as each job begins: the process's id, its processor time and the time of day
+OVERDUE = "overdue"  # a line as each time limit begins; once one is passed, the stack too
 CRASH = "crash"  # the stack after a fatal signal
 REPORT = "report"  # written last: the error that ended the work, if any, and the files that were opened
 _overdue: TextIO
@@ -86,8 +86,6 @@ def time_limit(limits: Limits, setting: str) -> Iterator[Callable[..., None]]:
             started = time.monotonic()
             faulthandler.dump_traceback_later(seconds + SLACK, file=_overdue, exit=True)
 
-    _overdue.seek(0)
-    _overdue.truncate()
     message = f"this was still running after {seconds:g} s. Mend it, or raise {setting} under [limits]."
     print(message, file=_overdue, flush=True)
     restart()
@@ -125,7 +123,8 @@ def _work(jobs: Jobs, folder: Path) -> Exception | None:
             jobs.setup()
             for number, item in enumerate(jobs.items):
                 if claim(folder.parent / f"{number}.taken"):
-                    pickling.save(folder / CURRENT, (os.getpid(), time.process_time(), time.time()))
+                    with (folder / STARTS).open("a") as starts:
+                        print(os.getpid(), time.process_time(), time.time(), file=starts)
                     pickling.save(folder.parent / f"{number}.outcome", jobs.work(item))
     except (UserError, GraderError, OSError) as error:
         return error
