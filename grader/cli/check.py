@@ -94,15 +94,14 @@ def command(
 def _checker(
     path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool, watch: bool
 ) -> Iterator[Callable[[], "Outcome"]]:
-    if path.is_dir():
-        from ..services.upload import check_folder
-
-        yield lambda: check_folder(path, exercise, seed)
-        return
     from ..grading.selfcheck import Checker
+    from ..sandbox import best_mode
     from ..services import job
 
-    with Checker(exercise, seed, job.checkouts(), 100 if watch else 1) as checker, job.refusal_explained():
+    secrets = job.checkouts()
+    if path.is_dir() and not (secrets or job.trusted() or best_mode() == "none"):
+        secrets = [path.resolve()]  # it may be someone else's, so stop if the sandbox fails to start
+    with Checker(exercise, seed, secrets, 100 if watch else 1) as checker, job.refusal_explained():
         yield checker.prepare(path, questions, page)
 
 

@@ -67,10 +67,9 @@ def grade_all(
 def _rehearse(key: "GradingKey") -> None:
     """Do once what every worker would do, since they inherit it: imports, and rendering the lesson's own text."""
     from ..notebook.model import Cell, Notebook
-    from .submission import builtin_outlines, notebook_html
+    from .submission import notebook_html, warm_up
 
-    key.import_marking()
-    builtin_outlines()
+    warm_up(key)
     notebook_html([Notebook("", [Cell("code", "pass"), *(Cell("markdown", text) for text in key.prose)])])
     gc.freeze()
 

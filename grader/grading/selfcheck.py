@@ -1,4 +1,4 @@
-"""Checks one notebook on its owner's machine: confined where that can be done, and unconfined elsewhere."""
+"""Checks one notebook or folder on its owner's machine: confined where that can be done, and unconfined elsewhere."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..errors import Unreadable, UserError
 from ..exercise import KEY_SUFFIX, SETTINGS
 from ..exercise.base import Exercise
+from ..exercise.interface import GradingKey, Work
 from ..kernel.launcher import Launcher
 from ..limits import MB, Limits
 from ..notebook.choose import label, recognise
@@ -79,43 +80,39 @@ class Checker(ExitStack):
         self.asked: tuple[object, ...] = ()  # what the key is for
 
     def exercise(self, path: Path) -> Exercise:
-        return named(self.name, path.parent) if self.name else find_exercise(path)
+        if self.name:
+            return named(self.name, _folder(path))
+        if not path.is_dir():
+            return find_exercise(path)
+        if len(found := nearby(path)) != 1:
+            raise UserError(f"It is not clear which exercise the folder {path} is for. Name it with --exercise.")
+        return found[0]
 
     def prepare(self, path: Path, questions: Collection[str] = (), page: bool = False) -> Callable[[], "Outcome"]:
-        """A function that grades the notebook as it is at that moment. With `page`, it is also rendered."""
+        """A function that grades the work as it is at that moment. With `page`, it is also rendered."""
         try:
             exercise = self.exercise(path)
         except Unreadable as error:
             return _unknown(path, str(error))
         hidden = [exercise.folder, *self.secrets]
         if self.secrets and not any(map(path.resolve().is_relative_to, self.secrets)):
-            hidden.append(path.parent)
+            hidden.append(_folder(path))
         if hidden != self.hidden:
             self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden)
         if (asked := (exercise.folder, *questions)) != self.asked:
             self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
             self.mistakes, self.asked = exercise.mistakes(self.key.seed), asked
-        from ..exercise.interface import Work
         from ..report import terminal  # noqa: F401  (while the warm parent is still importing)
-        from .submission import grade_work
+        from .submission import grade_work, warm_up
 
-        self.key.import_marking()
+        warm_up(self.key)
         try:
             self.launcher.wait_until_ready()
         except UserError:
             if self.secrets:
                 raise
             self._launch(exercise, "none", hidden).wait_until_ready()
-
-        def check() -> "Outcome":
-            work = Work(path.stem, is_part=True)
-            try:
-                work.files = _files(path, exercise, self.key.editable)
-            except Unreadable as error:
-                work.problem = error
-            return grade_work(self.key, self.launcher, work, page, self.mistakes)
-
-        return check
+        return lambda: grade_work(self.key, self.launcher, _work(path, exercise, self.key), page, self.mistakes)
 
     def _launch(self, exercise: Exercise, mode: str, hidden: list[Path]) -> Launcher:
         self.close()
@@ -125,11 +122,26 @@ class Checker(ExitStack):
         return self.launcher
 
 
+def _folder(path: Path) -> Path:
+    return path if path.is_dir() else path.parent
+
+
 def _unknown(path: Path, message: str) -> Callable[[], "Outcome"]:
     from ..result import Outcome, Result
 
     result = Result(student=path.stem, exercise="", status="unreadable", max_score=0, auto_max_score=0, message=message)
     return lambda: Outcome(result=result)
+
+
+def _work(path: Path, exercise: Exercise, key: GradingKey) -> Work:
+    if path.is_dir():
+        from .work import folder_submission, read_work
+
+        return read_work(folder_submission(path, exercise))
+    try:
+        return Work(path.stem, files=_files(path, exercise, key.editable), is_part=True)
+    except Unreadable as error:
+        return Work(path.stem, problem=error)
 
 
 def _contents(path: Path, limits: Limits) -> bytes:

@@ -11,8 +11,8 @@ from concurrent.futures import (
 )
 from typing import TYPE_CHECKING
 
-from ..errors import GraderError, Unreadable
 from ..intake import Submission
+from .work import read_work
 
 if TYPE_CHECKING:
     from ..exercise.interface import GradingKey, Work
@@ -42,7 +42,7 @@ def spread(
             while queue or running:
                 room = at_once()
                 while queue and len(running) < (room if queue is waiting else 1):
-                    future = executor.submit(grade, _read(queue[0]))
+                    future = executor.submit(grade, read_work(queue[0]))
                     running[future] = queue.popleft()
                 for future in wait(running, 1, FIRST_COMPLETED).done:
                     outcome = future.result()
@@ -52,19 +52,8 @@ def spread(
                 again += running.values()
             for submission in running.values() if queue is again else []:
                 message = "The process that graded this submission died, twice."
-                yield submission, Outcome(result=blank_result(key, _read(submission), "grader-error", message))
+                yield submission, Outcome(result=blank_result(key, read_work(submission), "grader-error", message))
         finally:
             for process in list((getattr(executor, "_processes", None) or {}).values()):
                 process.kill()  # after Ctrl-C, a worker may be in the middle of a long notebook
             executor.shutdown(cancel_futures=True)
-
-
-def _read(submission: Submission) -> "Work":
-    from ..exercise.interface import Work
-
-    work = Work(submission.student, submission.name, notes=submission.notes)
-    try:
-        work.files = submission.read()
-    except (Unreadable, GraderError) as error:
-        work.problem = error
-    return work

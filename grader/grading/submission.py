@@ -24,7 +24,7 @@ def grade_work(
     try:
         if work.problem:
             raise work.problem
-        marked = key.mark(launcher, work, builtin_outlines(), mistakes)
+        marked = key.mark(launcher, work, _builtin_outlines(), mistakes)
         result = blank_result(key, work, "graded")
         result.questions, result.sandbox = marked.questions, launcher.mode
         result.score = round(sum(question.score or 0 for question in marked.questions), 6)
@@ -61,6 +61,12 @@ def blank_result(key: GradingKey, work: Work, status: str, message: str = "") ->
     )
 
 
+def warm_up(key: GradingKey) -> None:
+    """Load what the first call of `grade_work` would otherwise have to."""
+    key.import_marking()
+    _builtin_outlines()
+
+
 @cache
-def builtin_outlines() -> list[Outline]:
+def _builtin_outlines() -> list[Outline]:
     return [exercise.outline for exercise in builtins()]

@@ -13,6 +13,7 @@ from services.course import ANSWER, HALF_RIGHT, NOISE, NOISY, RIGHT, commands, i
 
 from bayesgrade.cli.check import _exit_status, command
 from bayesgrade.errors import UserError
+from bayesgrade.kernel.launcher import Launcher
 from bayesgrade.report.findings import summary
 from bayesgrade.report.junit import junit_xml
 from bayesgrade.services import github
@@ -57,6 +58,23 @@ def test_a_job_never_runs_a_notebook_unconfined(spread, tmp_path, monkeypatch):
         done = CliRunner().invoke(command, arguments, env={"GITLAB_CI": "true"})
         assert "job's tokens" in str(done.exception) and not (tmp_path / "ran").exists()
     done = CliRunner().invoke(command, arguments, env={"GITLAB_CI": "true", "BAYESGRADE_ALLOW_UNCONFINED": "1"})
+    assert done.exit_code == 0 and (tmp_path / "ran").exists()
+
+
+def test_a_folder_is_not_run_unconfined_when_the_sandbox_fails_to_start(spread, tmp_path, monkeypatch):
+    write(tmp_path / "work.ipynb", f"open({str(tmp_path / 'ran')!r}, 'w')", RIGHT)
+    wait = Launcher.wait_until_ready
+
+    def refuse(launcher):
+        if launcher.mode != "none":
+            raise UserError("no sandbox")
+        wait(launcher)
+
+    monkeypatch.setattr(Launcher, "wait_until_ready", refuse)
+    arguments = [str(tmp_path), "--exercise", str(spread)]
+    done = CliRunner().invoke(command, arguments)
+    assert "no sandbox" in str(done.exception) and not (tmp_path / "ran").exists()
+    done = CliRunner().invoke(command, arguments, env={"BAYESGRADE_ALLOW_UNCONFINED": "1"})
     assert done.exit_code == 0 and (tmp_path / "ran").exists()
 
 
