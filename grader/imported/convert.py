@@ -140,5 +140,5 @@ def _write_settings(folder: Path, settings: dict[str, Any]) -> None:
     document = tomlkit.document().add(tomlkit.comment(f"To correct a test, edit it under {SOURCE}/ and grade again."))
     document.update({name: value for name, value in settings.items() if value != {}})
     for name in COMMENTS.keys() & settings.keys():
-        document.item(name).comment(COMMENTS[name])
+        document[name] = tomlkit.item(settings[name]).comment(COMMENTS[name])
     (folder / SETTINGS).write_text(tomlkit.dumps(document), encoding="utf-8")

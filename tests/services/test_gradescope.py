@@ -20,11 +20,10 @@ from junitparser import JUnitXml, Properties
 from PIL import Image
 from services.course import ANSWER, CUBES, MISTAKEN, NOISY, RIGHT, invoke, reader, right_but, write
 
-from bayesgrade.grading import submission as grading
 from bayesgrade.grading.load import load
 from bayesgrade.imported.convert import convert
+from bayesgrade.judge import marking
 from bayesgrade.services import gradescope
-from bayesgrade.services.scaffold import secret_questions
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 as_root = pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="Gradescope runs as root")
@@ -115,7 +114,7 @@ def test_students_text_stays_text(launcher, spread):
 
 def test_an_answer_that_no_seed_changes_is_not_shown_before_the_next_upload(with_fixed_answer):
     exercise = load(with_fixed_answer)
-    assert secret_questions(exercise, exercise.key(exercise.private_seed)) == ["secret_middle", "fixed"]
+    assert exercise.secret_questions(exercise.key(exercise.private_seed)) == ["secret_middle", "fixed"]
 
 
 def test_a_zip_reveals_the_answers_only_when_asked_to(image, with_fixed_answer, tmp_path):
@@ -142,7 +141,7 @@ def test_a_timeout_beyond_gradescopes_longest_is_refused(spread, tmp_path):
 def test_an_imported_question_with_any_hidden_test_is_hidden(tmp_path):
     nbgrader_course.write_source(tmp_path / "source")
     exercise, _ = convert(tmp_path / "source", tmp_path / "hw")
-    assert set(secret_questions(exercise, exercise.key(1))) == {"median_test", "spread_test", "total_test"}
+    assert set(exercise.secret_questions(exercise.key(1))) == {"median_test", "spread_test", "total_test"}
 
 
 def test_an_unreadable_upload_says_what_to_fix(image, spread_zip):
@@ -175,7 +174,7 @@ def test_a_grader_error_gives_no_score(spread_zip, tmp_path, monkeypatch):
     zipfile.ZipFile(spread_zip).extractall(tmp_path / "source")
     write(tmp_path / "submission/spread.ipynb", RIGHT)
     (tmp_path / "results").mkdir()
-    monkeypatch.setattr(grading, "choose", lambda *_: 1 / 0)
+    monkeypatch.setattr(marking, "choose", lambda *_: 1 / 0)
     done = CliRunner().invoke(gradescope.main, ["grade", str(tmp_path)])
     assert done.exit_code == 1 and "The grader failed" in done.output
     assert not list((tmp_path / "results").iterdir())
