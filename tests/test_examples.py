@@ -66,7 +66,7 @@ def exercise(tmp_path_factory):
 
 
 def test_each_example_passes_right_work_and_fails_wrong_work(exercise, launcher):
-    key = exercise.key(exercise.private_seed)
+    key = exercise.complete_key(exercise.private_seed)
     assert len(key.questions) == len(set(author.__all__) - TYPE_HINTS - {"mistake"})
     assert not failed(grade(launcher, key, SOLUTION))
     wrong = grade(launcher, key, WRONG)

@@ -37,14 +37,14 @@ class Run:
     verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what scripts reported in the last kernel
 
 
-def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool = False) -> Run:
-    """Fills in the cells' outputs. `whole` cells stop at their first error, as in Jupyter; others go on."""
-    return _Replay(launcher, cells, setup, whole).run()
+def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool = False) -> Run:
+    """Fills in the cells' outputs. `as_in_jupyter` ends a cell at its first error; otherwise it goes on."""
+    return _Replay(launcher, cells, setup, as_in_jupyter).run()
 
 
 class _Replay:
-    def __init__(self, launcher: Launcher, cells: Sequence[Cell], setup: Setup, whole: bool) -> None:
-        self.launcher, self.cells, self.setup, self.whole = launcher, cells, setup, whole
+    def __init__(self, launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool) -> None:
+        self.launcher, self.cells, self.setup, self.as_in_jupyter = launcher, cells, setup, as_in_jupyter
         self.result, self.asking = Run(), Asking(setup)
         self.code = [index for index, cell in enumerate(cells) if cell.kind == "code" and cell.source.strip()]
         self.ends: dict[int, list[list[Any]]] = {}  # by cell: see `Shell.ends`
@@ -181,7 +181,7 @@ class _Replay:
         raise Lost(Stop(Reason.GARBLED))
 
     def order(self, index: int, overtime: int = 0) -> dict[str, Any]:
-        order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "whole": self.whole}
+        order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "as_in_jupyter": self.as_in_jupyter}
         return (
             order | {"overtime": overtime, "ends": sorted(self.ends.get(index, []))} | self.setup.orders.get(index, {})
         )

@@ -15,9 +15,9 @@ from bayesgrade.limits import Limits
 from bayesgrade.notebook.model import Cell
 
 
-def run(launcher, *sources, seed=0, whole=False, **limits):
+def run(launcher, *sources, seed=0, as_in_jupyter=False, **limits):
     cells = [Cell("code", source) for source in sources]
-    done = run_notebook(launcher, cells, Setup(Limits(**limits), seed), whole)
+    done = run_notebook(launcher, cells, Setup(Limits(**limits), seed), as_in_jupyter)
     return done, [cell.outputs for cell in cells]
 
 
@@ -72,12 +72,12 @@ def test_a_traceback_shows_only_the_students_lines(launcher):
 
 
 def test_a_whole_cell_stops_at_its_first_error(launcher):
-    _, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", whole=True)
+    _, outputs = run(launcher, "1 / 0\nprint('no')", "print('yes')", "import os\nos._exit(0)", as_in_jupyter=True)
     assert [text(out) for out in outputs] == ["", "yes\n", ""]
 
 
 def test_a_cell_that_cannot_be_tokenized_still_has_its_number(launcher):
-    _, outputs = run(launcher, "if 1:\n    a = 1\n  b = 2", "7", "In[2]", whole=True)
+    _, outputs = run(launcher, "if 1:\n    a = 1\n  b = 2", "7", "In[2]", as_in_jupyter=True)
     assert outputs[0][0]["ename"] == "IndentationError" and text(outputs[2]) == "'7'"
 
 

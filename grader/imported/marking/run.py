@@ -63,7 +63,7 @@ def _mark_sheet(
         skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)
     cells, orders = _cells_to_send(key, sheet, steps)
-    run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), whole=True)
+    run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), as_in_jupyter=True)
     if READY not in run.verdicts:
         raise GraderError("The tests could not be set up in the kernel.")
     if END not in run.verdicts:  # the tests that were never reached say nothing about the work
@@ -78,7 +78,7 @@ def _mark_sheet(
             step.cell.outputs = shown[f"test {step.test}"]
     withhold_hidden_tests(key, notebook, run)
     run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
-    run.cut_short = None  # whole cells still run
+    run.cut_short = None  # no statement is left out when the time is up
     results = [
         test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in _questions_of(key, sheet)
     ]

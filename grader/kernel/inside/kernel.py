@@ -73,7 +73,13 @@ class Kernel(KernelHooks, IPythonKernel):
         return len(cells)
 
     async def run_cell_order(
-        self, source: str, label: str, whole: bool, overtime: int, action: Action | None = None, data: Any = None
+        self,
+        source: str,
+        label: str,
+        as_in_jupyter: bool,
+        overtime: int,
+        action: Action | None = None,
+        data: Any = None,
     ) -> None:
         """Run a cell of the notebook, or carry out the `action` that is sent in place of one."""
         if (step := f"{label}#") in self.shell.job.skip:
@@ -84,7 +90,7 @@ class Kernel(KernelHooks, IPythonKernel):
             await self.imported_tests.act(action, data)
         else:
             with self.without_keyboard():
-                self.shell.prepare(source, label, whole, overtime)
+                self.shell.prepare(source, label, as_in_jupyter, overtime)
                 await self.shell.run_source(source)
 
     def before_figures(self) -> None:

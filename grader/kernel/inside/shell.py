@@ -48,7 +48,7 @@ class Compiler(CachingCompiler):
 class Shell(ShellHooks, ZMQInteractiveShell):
     job: Job
     compile: Compiler
-    whole = False  # stop the cell at its first error, as Jupyter does
+    as_in_jupyter = False  # run each cell unchanged, and stop it at its first error
     overtime = 0
 
     def begin(self, job: Job, work: Path, home: Path) -> None:
@@ -71,8 +71,8 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         for stream in self.kernel.streams.values():
             stream.set_parent(parent)
 
-    def prepare(self, source: str, label: str, whole: bool, overtime: int) -> None:
-        self.lines, self.whole, self.overtime = source.split("\n"), whole, overtime
+    def prepare(self, source: str, label: str, as_in_jupyter: bool, overtime: int) -> None:
+        self.lines, self.as_in_jupyter, self.overtime = source.split("\n"), as_in_jupyter, overtime
         self.compile.label = label
 
     async def run_source(self, source: str) -> None:
@@ -92,15 +92,15 @@ class Shell(ShellHooks, ZMQInteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         if raw_cell not in self.transformed:
             # Under %%time a cell would be one statement, and its timing would say nothing about the student's machine.
-            code = raw_cell if self.whole else re.sub(r"\A(\s*)%%time[ \t]*$", r"\1", raw_cell, flags=re.M)
+            code = raw_cell if self.as_in_jupyter else re.sub(r"\A(\s*)%%time[ \t]*$", r"\1", raw_cell, flags=re.M)
             if "\n" not in code.strip() or statements.syntax_error(code):  # one line may be an automagic
                 blank_lines = code[: len(code) - len(code.lstrip())].count("\n")
                 try:
                     code = "\n" * blank_lines + super().transform_cell(code)
                 except SyntaxError:
-                    if self.whole:
+                    if self.as_in_jupyter:
                         raise
-                code = code if self.whole else statements.salvage(code)
+                code = code if self.as_in_jupyter else statements.salvage(code)
             self.transformed[raw_cell] = code
         return self.transformed[raw_cell]
 
@@ -120,7 +120,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
                 self.end_tasks(node.lineno)
             mode = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             failed |= await self.run_statement(node, cell_name, mode, result)
-            if failed and self.whole:
+            if failed and self.as_in_jupyter:
                 break
         return failed
 
@@ -130,9 +130,9 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         if step in self.job.skip:
             self.show_error(RuntimeError, "", [f"Line {node.lineno} was left out: it {self.job.skip[step]}."])
             return True
-        if not self.whole and self.answers.is_leftover(node):
+        if not self.as_in_jupyter and self.answers.is_leftover(node):
             return False
-        late = 0 if self.whole else self.overtime
+        late = 0 if self.as_in_jupyter else self.overtime
         brief = bool(late) and not statements.is_essential(node)
         if (late == len(OVERTIME_DIVISORS) - 1 and not statements.is_instant(node)) or (brief and os.name == "nt"):
             return False
