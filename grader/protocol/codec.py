@@ -166,7 +166,7 @@ def unencoded(error: BaseException) -> Any:
 
 def runs_own_code(value: Any) -> bool:
     """Whether encoding this value runs code that is neither ours nor that of the libraries that we know."""
-    return isinstance(value, Iterator) or type(value).__module__.partition(".")[0] not in KNOWN_TYPES
+    return isinstance(value, Iterator | memoryview) or type(value).__module__.partition(".")[0] not in KNOWN_TYPES
 
 
 def _text(data: bytes) -> str:

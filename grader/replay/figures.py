@@ -19,7 +19,7 @@ from matplotlib.collections import Collection, LineCollection
 from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, StepPatch
+from matplotlib.patches import Patch, Rectangle, StepPatch
 from matplotlib.pyplot import close
 
 from ..compat import Incompatible, using
@@ -50,12 +50,14 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
             with using("matplotlib"):
                 read_panels()
         except Incompatible as fault:
-            for panel in panels:
-                panel.figure.draw_without_rendering()  # if Matplotlib cannot draw it either, the figure is at fault
+            for figure in {panel.figure for panel in panels} - {None}:
+                figure.draw_without_rendering()  # if Matplotlib cannot draw it either, the figure is at fault
             faults.append(fault)
 
     def read_panels() -> None:
         for number, (panel, seen) in enumerate(panels.items() if read else []):
+            if panel.figure is None:  # it has been removed from its figure
+                continue
             earlier = dict(seen)
             for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
                 if not index:
@@ -140,7 +142,7 @@ def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
                 shades = notes["colours"]  # of each point of a scatter, or else of each path
                 own = shades if kind == "markers" or len(shades) < 2 else shades[[index % len(shades)]]
                 yield kind, points, notes | {"colours": own, "aid": artist in aids}
-        elif artist is (group := bars[artist])[0]:
+        elif artist is (group := bars[artist])[0] and isinstance(artist, Rectangle):  # bars in 3D are not
             for kind, points in _bars(group):
                 notes = series_notes(list(group), group.get_label(), entries)
                 yield kind, points, notes | {"lying": group.orientation == "horizontal"}

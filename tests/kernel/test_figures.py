@@ -20,6 +20,8 @@ WAYS = [
     "plt.plot([1, 2]); plt.figure().add_subplot(projection='3d').plot([0, 1], [3, 4])",
     "plt.plot([1, 2]); plt.gca().inset_axes([0, 0, 0.5, 0.5]).plot([3, 4])",
     "plt.plot([1, 2]); plt.plot([3, 4]); plt.axhline(7); plt.savefig('missing/a.png'); plt.savefig('/a.png')",
+    "plt.plot([1, 2]); plt.plot([3, 4]); plt.figure().subplots().plot([9])[0].axes.remove()",
+    "plt.plot([1, 2]); plt.plot([3, 4]); plt.figure().add_subplot(projection='3d').bar([1], [1])",
 ]
 
 
