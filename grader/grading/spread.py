@@ -11,6 +11,7 @@ from concurrent.futures import (
 )
 from typing import TYPE_CHECKING
 
+from ..compat import kill_workers
 from ..intake import Submission
 from .work import read_work
 
@@ -54,6 +55,5 @@ def spread(
                 message = "The process that graded this submission died, twice."
                 yield submission, Outcome(result=blank_result(key, read_work(submission), "grader-error", message))
         finally:
-            for process in list((getattr(executor, "_processes", None) or {}).values()):
-                process.kill()  # after Ctrl-C, a worker may be in the middle of a long notebook
+            kill_workers(executor)  # after Ctrl-C, a worker may be in the middle of a long notebook
             executor.shutdown(cancel_futures=True)
