@@ -127,6 +127,15 @@ def _is_ellipsis(node: ast.expr | None) -> bool:
     return isinstance(node, ast.Constant) and node.value is ...
 
 
+def is_starter_stub(node: ast.stmt) -> bool:
+    """Whether this is a stub with `...` or NotImplementedError. `best = None` and an empty function may be meant."""
+    if not isinstance(node, (*DEFINITIONS, ast.Assign)) or not is_stub(node):
+        return False
+    return any(
+        isinstance(part, ast.Raise) or (isinstance(part, ast.Constant) and part.value is ...) for part in ast.walk(node)
+    )
+
+
 def _runs(node: ast.AST) -> Iterator[ast.AST]:
     """The parts of the code that act on top-level names when it runs: not bodies of definitions, nor bare `x: int`."""
     pending = [node]

@@ -23,7 +23,7 @@ class Answers:
 
     def is_leftover(self, node: ast.stmt) -> bool:
         """Whether this is an untouched stub that would replace what the student wrote above it."""
-        return _is_starter_stub(node) and _targets(node) <= self.written
+        return analysis.is_starter_stub(node) and _targets(node) <= self.written
 
     def follow(self, node: ast.stmt, failed: bool) -> None:
         """Take note of a statement that has just run."""
@@ -69,15 +69,6 @@ class Answers:
     def at_end(self, name: str) -> dict[str, Any]:
         """What to put in the namespace in order to judge the name as it stands now."""
         return {name: self.instead[name]} if name in self.instead else {}
-
-
-def _is_starter_stub(node: ast.stmt) -> bool:
-    """Whether this is a stub with `...` or NotImplementedError. `best = None` and an empty function may be meant."""
-    if not isinstance(node, (*analysis.DEFINITIONS, ast.Assign)) or not analysis.is_stub(node):
-        return False
-    return any(
-        isinstance(part, ast.Raise) or (isinstance(part, ast.Constant) and part.value is ...) for part in ast.walk(node)
-    )
 
 
 def _targets(node: ast.stmt) -> set[str]:
