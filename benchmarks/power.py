@@ -16,6 +16,7 @@ from bayesgrade.authoring.recorder import Mistake
 from bayesgrade.authoring.solution import SolutionRunner, start_solution
 from bayesgrade.authoring.supervisor import run as in_subprocess
 from bayesgrade.grading.load import load
+from bayesgrade.protocol.failure import FailureKind
 from bayesgrade.reference import binomial_pmf, coverage_interval
 
 FAULTS = ["n - 1 flips", "never changes", "theory"]
@@ -84,7 +85,7 @@ def failures(name: str, seeds: int) -> Counter[tuple[str, str]]:
             for fault in FAULTS:
                 with runner.overlaid(solution, Mistake(_bound(code, fault), of)):
                     faults = question.faults(run())
-                assert all(why.kind != "raised" for _, why in faults), faults
+                assert all(why.kind is not FailureKind.RAISED for _, why in faults), faults
                 found[question.name, fault] += any(not check.edge for check, _ in faults)
     return found
 

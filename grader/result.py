@@ -132,3 +132,4 @@ class Outcome(BaseModel):
     result: Result
     notebook_html: str = ""  # the notebook as it ran, sanitised
     code: list[str] = []  # its code cells
+    missing: set[str] = set()  # packages that it could not import

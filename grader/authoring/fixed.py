@@ -12,7 +12,8 @@ from ..checks.data import as_number
 from ..checks.values import Close, SameSet
 from ..errors import GraderError
 from ..exercise.key import QuestionKey
-from ..protocol.codec import Failure, Table
+from ..protocol.codec import Table
+from ..protocol.failure import Failure
 
 MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
 _DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")

@@ -5,12 +5,13 @@ import traceback
 from typing import Any, NoReturn
 
 from ..checks import Check
-from ..checks.rules import Satisfies, plain
+from ..checks.rules import BrokenRule, Satisfies, plain
 from ..checks.run_rule import load_rule
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..notebook import analysis
-from ..protocol.codec import Failure, Printed
+from ..protocol.codec import Printed
+from ..protocol.failure import FailureKind
 from .folder import QUESTIONS
 from .solution import SolutionRunner, silenced
 
@@ -42,18 +43,21 @@ def _vet_check(runner: SolutionRunner, question: QuestionKey, check: Check) -> N
             _fail(
                 runner, check, f"a rule also runs on students' machines, so it cannot use your module {min(private)}."
             )
+    at_fault = check
     try:
-        fault = check.verdict(answers, answers) or (check.given and check.given.verdict(answers, answers))
+        if not (fault := check.verdict(answers, answers)) and check.given:
+            fault, at_fault = check.given.verdict(answers, answers), check.given
     except Exception as error:
         if isinstance(check, Satisfies):
             _explain_rule(runner, check, check.value(answers))
-        _fail(runner, check, str(error).removeprefix(f"{QUESTIONS}, line {check.line}: "))
+        _fail(runner, check, error.why if isinstance(error, BrokenRule) else str(error))
     value = check.value(answers)
     if fault and fault.kind == "shape" and isinstance(check, Satisfies):
         _explain_rule(runner, check, value)
     if fault:
-        frames = value.frames if isinstance(value, Failure) else []
-        _fail(runner, check, f"the solution fails {question.name}. {fault.reason.replace('Your code', 'It')}", *frames)
+        raised = at_fault.value(answers) if fault.kind is FailureKind.RAISED else None
+        reason, frames = (f"It raised {raised.message}", raised.frames) if raised else (fault.reason, [])
+        _fail(runner, check, f"the solution fails {question.name}. {reason}", *map(str, frames))
     if (value is None or isinstance(value, Printed)) and not check.takes_errors:
         _fail(runner, check, f"the solution fails {question.name}. It gives None, as an empty function would.")
 

@@ -8,7 +8,8 @@ from ..checks import Check
 from ..checks.form import ANY, FIGURE, Form, form_of
 from ..checks.rules import Satisfies
 from ..exercise.key import QuestionKey
-from ..protocol.codec import Failure, Ref, decode
+from ..protocol.codec import Ref, decode
+from ..protocol.failure import Failure
 from .fixed import fixed_cases, numbers, steps, telling_numbers
 from .key import NativeKey
 

@@ -1,13 +1,13 @@
 """What all checks share."""
 
-import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from ..protocol.codec import Failure, Ref
+from ..protocol.codec import Ref
+from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import Keep
 from ..protocol.stops import Reason
 from ..result import Chart, Graph, Trace
@@ -15,19 +15,20 @@ from .data import show
 
 MOST_POINTS = 200  # of a series in a picture
 
+ValueFault = Literal["none", "shape", "form", "keys", "members", "order", "nan", "value", "rule"]
+PlotFault = Literal["blank", "series", "names", "style", "groups", "extra", "boxes", "whiskers"]
+ChanceFault = Literal["law", "even", "impossible", "repeats", "related", "theory", "fractional"]
+FaultKind = FailureKind | ValueFault | PlotFault | ChanceFault
+
 
 @dataclass(frozen=True)
 class Fault:
     """Why an answer is wrong. Answers that are wrong in the same way have the same `kind`."""
 
-    kind: str
+    kind: FaultKind
     reason: str
     marks: dict[str, str] = field(default_factory=dict)  # notes on the nodes of a graph
-
-    @property
-    def symptom(self) -> str:
-        """The reason's first sentence. Later ones may give the details of one case."""
-        return self.reason.partition(". ")[0]
+    symptom: str = ""  # what an author's rule found, without the details of one case
 
 
 @dataclass
@@ -76,8 +77,7 @@ class Check:
     def picture(self, got: Any, expected: Any, fault: Fault) -> Chart | Graph | None:
         if self.graph is None:
             return None if isinstance(got, Failure) else self.chart(got, expected)
-        named = dict.fromkeys(re.findall("`([^`]+)`", fault.reason), "in dispute")
-        marks = {node: note for node, note in (named | self.marks | fault.marks).items() if node in self.graph}
+        marks = {node: note for node, note in (self.marks | fault.marks).items() if node in self.graph}
         return Graph(caption="The network of this case", parents=self.graph, marks=marks)
 
     @property
@@ -120,10 +120,10 @@ def _fill(tree: Any, answer: Callable[[int], Any]) -> Any:
 
 
 def failed(failure: Failure) -> Fault:
-    if failure.kind == "raised":
-        return Fault("raised", f"Your code raised {failure.message}")
+    if failure.kind is FailureKind.RAISED:
+        return Fault(failure.kind, f"Your code raised {failure.message}")
     reason = failure.message[:1].upper() + failure.message[1:]
-    return Fault(failure.kind, f"{reason}, and was stopped." if Reason.TIME in failure.types else f"{reason}.")
+    return Fault(failure.kind, f"{reason}, and was stopped." if failure.reason is Reason.TIME else f"{reason}.")
 
 
 def trace(role: Any, style: Any, x: Any, y: Any) -> Trace:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..result import Chart
-from .base import Fault, trace
+from .base import Fault, FaultKind, trace
 from .data import show
 from .drawing import Shape, flats, shapes
 from .groups import pairings
@@ -128,7 +128,7 @@ class Boxes(Plot):
             return MISNAMED
         box, which = np.argwhere(missed)[0]
         found = f"Box {box + 1} of {len(wanted)} does not show its {NAMES[which]} at {wanted[box, which]:.4g}."
-        kind = "boxes" if missed[:, 1:4].any() else "whiskers"
+        kind: FaultKind = "boxes" if missed[:, 1:4].any() else "whiskers"
         return Fault(kind, f"{found} Wrong boxes: {missed.any(axis=1).sum()} of {len(wanted)}.")
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:

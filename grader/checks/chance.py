@@ -7,7 +7,7 @@ import numpy as np
 
 from ..result import Chart
 from . import law
-from .base import Check, Fault, trace
+from .base import Check, Fault, FaultKind, trace
 from .data import as_reals, show
 from .values import wrong_shape
 
@@ -130,7 +130,7 @@ class Share(Check):
             if not 0 <= share <= 1 + 1e-9:
                 return Fault("impossible", f"{name} is not a share: it must lie between 0 and 1.")
             if abs(hits - round(hits)) > 1e-6 * max(1, hits):
-                kind = "theory" if np.allclose(shares, self.chance, rtol=1e-6) else "fractional"
+                kind: FaultKind = "theory" if np.allclose(shares, self.chance, rtol=1e-6) else "fractional"
                 return Fault(kind, f"{name} is not a whole number of trials out of {trials:,}.")
             if law.binomial_test(round(hits), trials, chance) < (self.alarm - TOO_EXACT) / cases.size:
                 return Fault("law", f"{name} is too far from {chance:.4g} to be chance, with {trials:,} trials.")

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.codec import Failure, Opaque, Printed, Table
+from ..protocol.codec import Opaque, Printed, Table
+from ..protocol.failure import Failure
 from ..protocol.times import Interval, Time
 from ..text import count, shorten
 

@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from ..protocol.codec import Failure, Opaque
+from ..protocol.codec import Opaque
+from ..protocol.failure import Failure
 from ..protocol.times import DAY, SECOND, Interval, Time, read_time
 from .data import as_number, as_sequence, is_missing, show
 

@@ -1,6 +1,7 @@
 """The author's own rule, for questions with many right answers."""
 
 import inspect
+import re
 import textwrap
 import types
 from collections.abc import Callable
@@ -15,6 +16,15 @@ from ..protocol.times import Time
 from .base import Check, Fault
 from .data import as_mapping, as_sequence, describe
 from .run_rule import apply
+
+
+class BrokenRule(GraderError):
+    def __init__(self, line: int, why: str) -> None:
+        super().__init__(line, why)
+        self.line, self.why = line, why
+
+    def __str__(self) -> str:
+        return f"questions.py, line {self.line}: {self.why}"
 
 
 @dataclass
@@ -53,10 +63,13 @@ class Satisfies(Check):
         else:
             kind, text = apply(self.rule, plain(got), decode(encode(self.facts), refs=int))
         if kind == "error":
-            raise GraderError(f"questions.py, line {self.line}: {text}")
+            raise BrokenRule(self.line, text)
         if kind == "shape":
-            text = f"Your answer, {describe(got)}, does not have the form that was asked for."
-        return None if kind == "right" else Fault(kind, text)
+            return Fault("shape", f"Your answer, {describe(got)}, does not have the form that was asked for.")
+        if kind == "rule":  # the author's first sentence is the symptom, and backticks name the nodes of a graph
+            marks = {node: "in dispute" for node in re.findall("`([^`]+)`", text) if node not in self.marks}
+            return Fault("rule", text, marks, symptom=text.partition(". ")[0])
+        return None if kind == "right" else Fault("value", text)
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         mine, theirs = self.judge(got, expected), self.judge(other, expected)

@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..protocol.codec import Failure, Opaque, Printed, Table
+from ..protocol.codec import Opaque, Printed, Table
+from ..protocol.failure import Failure, FailureKind
 from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
 from .align import Aligned, AlignOptions, align
-from .base import Check, Fault, failed, trace
+from .base import Check, Fault, FaultKind, failed, trace
 from .data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
 from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
@@ -22,7 +23,7 @@ CHOICES = set("ABCDEFGH")  # a variable that holds one of these answers a multip
 
 
 def wrong_shape(got: Any, expected: Any, where: str = "") -> Fault:
-    kind = "none" if not where and (got is None or isinstance(got, Printed)) else "shape"
+    kind: FaultKind = "none" if not where and (got is None or isinstance(got, Printed)) else "shape"
     return Fault(kind, f"Your answer{where} is {describe(got)}, where {describe(expected)} was expected.")
 
 
@@ -289,15 +290,15 @@ class Raises(Check):
     takes_errors: ClassVar[bool] = True
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not isinstance(expected, Failure) or expected.kind != "raised":
+        if not isinstance(expected, Failure) or expected.kind is not FailureKind.RAISED:
             return Fault("value", "The solution raises no exception here.")
         if not isinstance(got, Failure):
-            return Fault("value", f"The call returned, where it should raise {expected.types[0]}.")
-        unwritten = got.types[:1] == ["NotImplementedError"] != expected.types[:1]
-        return None if expected.types[0] in got.types and not unwritten else failed(got)
+            return Fault("value", f"The call returned, where it should raise {expected.exception}.")
+        unwritten = got.exception == "NotImplementedError" != expected.exception
+        return None if expected.exception in got.types and not unwritten else failed(got)
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
         return Close(None).alike(got, other, expected)
 
     def show_expected(self, expected: Any) -> str:
-        return f"raises {expected.types[0]}"
+        return f"raises {expected.exception}"

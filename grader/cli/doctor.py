@@ -12,7 +12,7 @@ def command(ctx: click.Context) -> None:
 
     mode = sandbox.best_mode()
     if mode == "none":
-        click.echo(sandbox.why_unconfined())
+        click.echo(str(sandbox.why_unconfined()))
         ctx.exit(1)
 
     from ..doctor.probes import ANSWERS

@@ -47,6 +47,7 @@ class Marked:
     questions: list["QuestionResult"]
     notebooks: list[Notebook]  # with the outputs of our run
     notes: list[str]
+    missing: set[str] = field(default_factory=set)  # packages that the notebooks could not import
 
 
 class Named(Protocol):

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import pickle
-import re
 import sys
 import threading
 import time
@@ -24,7 +23,7 @@ from ..kernel.launcher import Launcher
 from ..kernel.run import run_notebook
 from ..kernel.session import Setup
 from ..notebook.model import Cell
-from ..result import Outcome, Result
+from ..result import Outcome
 from ..sandbox import required_mode
 from .spread import spread
 from .submission import blank_result, grade_work
@@ -176,7 +175,7 @@ class Grader(distributed.WorkerPlugin):
                 self.users += 1
                 launcher = self.launcher = self.launcher or self._start()
             outcome = grade_work(self.key, launcher, work := pickle.loads(packed))
-            if missing := ", ".join(self._missing(outcome.result)):
+            if missing := ", ".join(self._missing(outcome)):
                 message = f"The worker at {self.worker.address} lacks {missing}. Install it there, and run again."
                 return Outcome(result=blank_result(self.key, work, "grader-error", message))
             return outcome
@@ -187,12 +186,11 @@ class Grader(distributed.WorkerPlugin):
                 self.users -= 1
             self._close_if_idle()
 
-    def _missing(self, result: Result) -> list[str]:
+    def _missing(self, outcome: Outcome) -> list[str]:
         """The modules whose absence from this worker may have cost points that a local run would give."""
-        if result.score == result.auto_max_score:
+        if outcome.result.score == outcome.result.auto_max_score:
             return []
-        wanted = self.modules.intersection(re.findall(r"No module named '(\w+)", result.model_dump_json()))
-        return sorted(name for name in wanted if not is_installed(name))
+        return sorted(name for name in self.modules & outcome.missing if not is_installed(name))
 
     def _close_if_idle(self) -> None:
         with self.lock:

@@ -34,7 +34,8 @@ def grade_work(
         result.notes += map(printable, marked.notes)
         result.files = list(dict.fromkeys(printable(notebook.name) for notebook in marked.notebooks))
         html = notebook_html(marked.notebooks) if page else ""
-        return Outcome(result=result, notebook_html=html, code=[cell for it in marked.notebooks for cell in code(it)])
+        cells = [cell for notebook in marked.notebooks for cell in code(notebook)]
+        return Outcome(result=result, notebook_html=html, code=cells, missing=marked.missing)
     except Unreadable as error:
         return Outcome(result=blank_result(key, work, "unreadable", str(error)))
     except (GraderError, OSError) as error:

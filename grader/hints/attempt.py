@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from ..checks import Check, Fault
+from ..checks.base import FaultKind
 from ..exercise.interface import Mistakes, stored_mistakes
 from ..exercise.key import QuestionKey
 from ..protocol.codec import decode
+from ..protocol.failure import FailureKind
 
 Hint = tuple[str, str]  # the name of a mistake or diagnosis, and what to tell the student
 
@@ -23,7 +25,7 @@ class Attempt:
     def faults(self) -> list[tuple[Check, Fault]]:
         """Ordinary cases come before edge cases, and then the shortest to read. Those not run come last."""
         faults = self.question.faults(self.answers)
-        return sorted(faults, key=lambda pair: (pair[1].kind == "skipped", reading_order(pair[0])))
+        return sorted(faults, key=lambda pair: (pair[1].kind is FailureKind.SKIPPED, reading_order(pair[0])))
 
     @cached_property
     def counted(self) -> list[Check]:
@@ -34,7 +36,7 @@ class Attempt:
         return [check for check, _ in self.faults]
 
     @property
-    def kinds(self) -> set[str]:
+    def kinds(self) -> set[FaultKind]:
         return {fault.kind for _, fault in self.faults}
 
     @property

@@ -69,7 +69,7 @@ class Context:
     def first_cause(self, incident: Incident) -> Incident:
         """Follows NameErrors back to the failed statement that first left a name undefined."""
         seen = [incident]
-        while (name := undefined_name(seen[-1].message)) and (cause := self.incident_defining(name)):
+        while (name := undefined_name(seen[-1].error)) and (cause := self.incident_defining(name)):
             if cause in seen:
                 break
             seen.append(cause)

@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from ..exercise.key import QuestionKey
-from ..protocol.codec import Failure, Opaque
+from ..protocol.codec import Opaque
+from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import roots
 from ..protocol.stops import Reason
 from .attempt import Attempt, Hint
@@ -70,11 +71,10 @@ def absent(attempt: Attempt, context: Context) -> Hint | None:
         return _never_set(names, context) or ("unwritten", unwritten)
     if not failure:
         return None
-    if failure.kind == "missing" and failure.names:
+    if failure.kind is FailureKind.MISSING and failure.names:
         return _never_set(failure.names[:1], context) or _missing(failure, names, question, context)
-    if failure.types[:1] == ["NotImplementedError"] and failure.frames:
-        place = failure.frames[-1].partition(": ")[0]
-        unwritten = f"The starter's `raise NotImplementedError` is still there ({place})."
+    if failure.exception == "NotImplementedError" and failure.frames:
+        unwritten = f"The starter's `raise NotImplementedError` is still there ({failure.frames[-1].where})."
         return _never_set([*question.about, *names], context) or ("unwritten", unwritten)
     return _never_set([name], context) if (name := undefined_name(failure.message)) else None
 
@@ -89,11 +89,11 @@ def _is_ellipsis(value: Any) -> bool:
 def _never_set(names: list[str], context: Context) -> Hint | None:
     """Why the student's attempt at one of these names did not take effect, if there was one."""
     for name in names:
-        if (incident := context.incident_defining(name)) and incident.message != "NotImplementedError":
+        if (incident := context.incident_defining(name)) and not incident.is_unwritten:
             cause = context.first_cause(incident)
-            verb = "was left out: it" if cause.stopped else "failed:"
+            outcome = f"was left out: it {cause.stop}" if cause.stop else f"failed: {cause.error}"
             advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
-            return "not_run", f"`{name}` was never defined, because {cause.place} {verb} {cause.message}{advice}"
+            return "not_run", f"`{name}` was never defined, because {cause.step} {outcome}{advice}"
         if name in context.in_text:
             return "not_run", in_text(name, context.in_text[name])
     return None
@@ -105,12 +105,12 @@ def in_text(name: str, cell: int) -> str:
 
 def left_out(attempt: Attempt, context: Context) -> Hint | None:
     """A hint if the answer depends on a statement that was stopped, since its own code may well be right."""
-    stopped = [incident for incident in context.run.incidents if incident.stopped and incident.names]
+    stopped = [incident for incident in context.run.incidents if incident.stop and incident.names]
     needed = context.rests_on(roots(attempt.question.plan)) if stopped else set()
     for incident in stopped:
         for name in sorted(needed.intersection(incident.names)):
-            return "not_run", f"This needs `{name}` from {incident.place}, which was left out: it {incident.message}."
-    if context.run.cut_short and attempt.kinds <= {"raised", "missing"}:
+            return "not_run", f"This needs `{name}` from {incident.step}, which was left out: it {incident.stop}."
+    if context.run.cut_short and attempt.kinds <= {FailureKind.RAISED, FailureKind.MISSING}:
         return "not_run", (
             f"The notebook's time ran out at cell {context.run.cut_short}, so what this needs may not have run. "
             "Make the slow cells quicker first."
@@ -121,12 +121,12 @@ def left_out(attempt: Attempt, context: Context) -> Hint | None:
 def diagnose(attempt: Attempt, context: Context) -> Hint | None:
     if not (failure := _common(_tried(attempt))):
         return None
-    if Reason.TIME in failure.types:
+    if failure.reason is Reason.TIME:
         return "slow", (
             "This takes too long. Look for a loop that never ends, or for work that multiplies with the size of the "
             "input, such as going through every combination."
         )
-    if Reason.MEMORY in failure.types or "MemoryError" in failure.types:
+    if failure.reason is Reason.MEMORY or "MemoryError" in failure.types:
         return "memory", "This needs too much memory. Does a table or a list hold every combination of the input?"
     for name, pattern, hint in IN_THEIR_CODE if failure.frames else IN_THE_CALL:
         if found := re.match(pattern, failure.message):
@@ -138,7 +138,7 @@ def _misused(failure: Failure, context: Context) -> Hint | None:
     """A hint if an object lacks an attribute, or cannot be called."""
     if not (misuse := _MISUSED.search(failure.message)) or not failure.frames:
         return None
-    line, (kind, attribute) = failure.frames[-1].partition(": ")[2], misuse.groups()
+    line, (kind, attribute) = failure.frames[-1].source, misuse.groups()
     if attribute and re.search(rf"\bself\.{attribute}\b", line) and kind in context.classes:
         return "state_not_kept", (
             f"Nothing has set `self.{attribute}` by the time this reads it. A plain variable is lost when its method "
@@ -163,15 +163,14 @@ def _misused(failure: Failure, context: Context) -> Hint | None:
 
 def _tried(attempt: Attempt) -> list[Any]:
     """The answers to the failing cases that were run."""
-    return [attempt.got(check) for check, fault in attempt.faults if fault.kind != "skipped"]
+    return [attempt.got(check) for check, fault in attempt.faults if fault.kind is not FailureKind.SKIPPED]
 
 
 def _common(values: list[Any]) -> Failure | None:
     """The first failure, if every case failed in that way."""
-    alike = (
-        all(isinstance(value, Failure) for value in values) and len({(it.kind, *it.types[:1]) for it in values}) == 1
-    )
-    return values[0] if alike else None
+    if not all(isinstance(value, Failure) for value in values):
+        return None
+    return values[0] if len({(it.kind, it.exception, it.reason) for it in values}) == 1 else None
 
 
 def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Hint:

@@ -9,7 +9,7 @@ from ..checks.data import as_reals
 from ..checks.values import Close
 from ..errors import GraderError, UserError
 from ..exercise.key import KnownMistake, QuestionKey
-from ..protocol.codec import Failure
+from ..protocol.failure import Failure, FailureKind
 from .attempt import Attempt, Hint
 
 NEARER = 30
@@ -54,7 +54,7 @@ def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:
         if check.edge:
             continue
         faults = mine.fault(check), theirs.fault(check)
-        if all(faults) and any(fault.kind in ("raised", "nan") for fault in faults if fault):
+        if all(faults) and any(fault.kind in (FailureKind.RAISED, "nan") for fault in faults if fault):
             broken += 1
         elif not _same(check, mine, theirs):
             return False
@@ -99,7 +99,8 @@ def _same(check: Check, mine: Attempt, theirs: Attempt) -> bool:
     if isinstance(first, Failure) and isinstance(second, Failure):
         # Many mistakes raise the same class of exception, so the class is enough only if other cases do not raise.
         selective = not all(isinstance(theirs.got(case), Failure) for case in theirs.counted)
-        return first.types[:1] == second.types[:1] and (selective or first.message == second.message)
+        is_alike = (first.exception, first.reason) == (second.exception, second.reason)
+        return is_alike and (selective or first.message == second.message)
     if isinstance(first, Failure) or isinstance(second, Failure):
         return False
     faults = mine.fault(check), theirs.fault(check)

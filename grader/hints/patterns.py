@@ -9,7 +9,8 @@ import numpy as np
 from ..checks import Check, Fault
 from ..checks.data import as_number, as_reals, as_sequence, describe, show
 from ..checks.values import Close
-from ..protocol.codec import Failure, Printed, Table
+from ..protocol.codec import Printed, Table
+from ..protocol.failure import Failure
 from .attempt import Attempt, Hint
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]  # the student's and the expected numbers of each case

@@ -12,13 +12,16 @@ from ..checks.drawing import all_series, changed, plain_series
 from ..checks.histogram import Histogram
 from ..checks.points import Points
 from ..checks.series import Plot, Series
+from ..protocol.failure import FailureKind
 from .attempt import Attempt, Hint
 
 PlotCase = tuple[Series, list[np.ndarray], np.ndarray]  # a check, the series drawn, and an expected one that is not
 
+NO_DRAWING = {FailureKind.RAISED, FailureKind.STOPPED, FailureKind.LARGE}
+
 
 def diagnose(attempt: Attempt) -> Hint | None:
-    if not all(isinstance(check, Plot) for check in attempt.failing) or attempt.kinds & {"raised", "stopped", "large"}:
+    if not all(isinstance(check, Plot) for check in attempt.failing) or attempt.kinds & NO_DRAWING:
         return None
     if attempt.kinds == {"blank"}:
         return "blank", "The call drew nothing. Draw with matplotlib inside the function, from its arguments."

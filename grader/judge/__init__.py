@@ -79,7 +79,9 @@ def _passed(attempt: Attempt) -> QuestionResult:
 def _failed(attempt: Attempt) -> QuestionResult:
     share, credit = partial_credit(attempt)
     # Random answers differ between students who made the same mistake.
-    seen = [(it.call, why.kind if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults]
+    seen = [
+        (it.call, str(why.kind) if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults
+    ]
     return _result(
         attempt.question,
         status="failed",

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..checks import Check, Fault
+from ..checks.base import FaultKind
 from ..checks.rules import Satisfies
 from ..exercise.key import QuestionKey, Secrecy
 from ..hints.attempt import Attempt, Hint, reading_order
 from ..hints.patterns import RELATIONS
-from ..protocol.codec import Failure
+from ..protocol.failure import Failure, FailureKind
 from ..result import Finding, QuestionResult
 from ..text import shorten
 from .finding import finding
@@ -20,7 +21,7 @@ KEPT = "The case that shows this is kept back."
 WITHHELD = "The expected value is withheld."
 
 # By kind of fault, a reason that says nothing of the expected value.
-REASONS = {
+REASONS: dict[FaultKind, str] = {
     "none": "Your answer is None.",
     "shape": "Your answer does not have the expected form or size.",
     "keys": "Your answer does not have the expected keys or labels.",
@@ -31,9 +32,9 @@ REASONS = {
     "series": "The plot does not show what was asked for.",
     "names": "The right values are drawn, but not under the right names.",
     "extra": "The expected points are drawn, but their series has others too.",
-    "missing": "Something that the question needs is not defined.",
-    "stopped": "Your code went over a limit on time or memory, and was stopped.",
-    "large": "Your answer is too large.",
+    FailureKind.MISSING: "Something that the question needs is not defined.",
+    FailureKind.STOPPED: "Your code went over a limit on time or memory, and was stopped.",
+    FailureKind.LARGE: "Your answer is too large.",
 }
 # Hints with fixed wording, from which the right value cannot be worked out.
 HARMLESS = {
@@ -69,7 +70,7 @@ def _secrecy(question: QuestionKey, check: Check) -> Secrecy:
 
 def _rank(attempt: Attempt, check: Check, fault: Fault) -> tuple[bool, int]:
     """Sorts the case with the least secrecy first, and one that was never run last."""
-    return fault.kind == "skipped", ["none", "value", "kept", "case"].index(_secrecy(attempt.question, check))
+    return fault.kind is FailureKind.SKIPPED, ["none", "value", "kept", "case"].index(_secrecy(attempt.question, check))
 
 
 def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> Finding:
@@ -83,7 +84,7 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
         reason = whole.reason if isinstance(got, Failure) else _reason(attempt, check, fault)
         view = _shortened(Finding(reason=reason, call=whole.call, got=whole.got, error=whole.error))
         return view if isinstance(got, Failure) else view.model_copy(update={"reason": f"{reason} {WITHHELD}"})
-    if secrecy == "kept" and fault.kind == "stopped":
+    if secrecy == "kept" and fault.kind is FailureKind.STOPPED:
         return _shortened(Finding(reason=whole.reason, call=whole.call))
     if secrecy == "kept" and isinstance(check, Satisfies) and fault.kind == "rule" and fault.symptom in check.rule:
         # A sentence that stands word for word in the rule's source cannot hold a secret value.
@@ -95,9 +96,9 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
 def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
     """Why the case fails, without any text that came from the solution or the notebook."""
     got = attempt.got(check)
-    if isinstance(got, Failure) and got.kind == "raised":
+    if isinstance(got, Failure) and got.kind is FailureKind.RAISED:
         return f"Your code raised {next((name for name in got.types if hasattr(builtins, name)), 'an exception')}."
-    if isinstance(got, Failure) and got.kind == "missing":
+    if isinstance(got, Failure) and got.kind is FailureKind.MISSING:
         for name in {step.name for step in attempt.question.plan}.intersection(got.names[:1]):
             return f"`{name}` is not defined."
     if check.is_random and not isinstance(got, Failure) and fault.kind not in ("none", "shape", "blank"):

@@ -2,7 +2,7 @@
 
 from ..checks import Check
 from ..hints.attempt import Attempt
-from ..protocol.codec import Failure
+from ..protocol.failure import Failure, FailureKind
 from ..result import Finding
 from ..text import printable
 
@@ -17,6 +17,6 @@ def finding(attempt: Attempt, check: Check) -> Finding:
     )
     if fault := attempt.fault(check):
         found.reason, found.picture = printable(fault.reason), check.picture(got, want, fault)
-        if isinstance(got, Failure) and got.kind == "raised":
-            found.error = printable("\n".join([*got.frames, got.message]))
+        if isinstance(got, Failure) and got.kind is FailureKind.RAISED:
+            found.error = printable("\n".join([*map(str, got.frames), got.message]))
     return found

@@ -9,7 +9,8 @@ from IPython import get_ipython
 
 from ..exercise.interface import Marked, Mistakes
 from ..exercise.key import Key
-from ..protocol.codec import Failure, decode
+from ..protocol.codec import decode
+from ..protocol.failure import Failure
 from ..replay import seeds
 from ..replay.runner import run_plan
 from . import Context, caveats, judge
@@ -31,5 +32,4 @@ def _with_cells(answer: Any) -> Any:
     labels = {
         Path(file).name: " ".join(it) for file in [*linecache.cache] if (it := shell.compile.format_code_name(file))
     }
-    parts = (frame.partition(",") for frame in answer.frames)
-    return replace(answer, frames=[labels.get(place, place) + comma + rest for place, comma, rest in parts])
+    return replace(answer, frames=[it._replace(place=labels.get(it.place, it.place)) for it in answer.frames])

@@ -43,4 +43,4 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
     require_no_fault_of_ours(run, questions)
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
-    return Marked(questions, [notebook], notes + run_notes(run) + caveats(key))
+    return Marked(questions, [notebook], notes + run_notes(run) + caveats(key), run.missing)

@@ -22,16 +22,16 @@ def require_no_fault_of_ours(run: Run, questions: list[QuestionResult]) -> None:
 def run_notes(run: Run) -> list[str]:
     """What went wrong in the notebook's own cells. Statements that only met an unwritten task are not news."""
     notes = []
-    for incident in sorted(run.incidents, key=lambda incident: not incident.stopped):
+    for incident in sorted(run.incidents, key=lambda incident: not incident.stop):
         place = _place(incident)
-        if incident.stopped:
-            notes.append(f"{place} {incident.message}, so the notebook was graded without it.")
-        elif incident.message != "NotImplementedError":
-            notes.append(f"{place} raised {incident.message}")
+        if incident.stop:
+            notes.append(f"{place} {incident.stop}, so the notebook was graded without it.")
+        elif not incident.is_unwritten:
+            notes.append(f"{place} raised {incident.error}")
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"There were {len(notes) - MOST_NOTES} more errors, which the notebook's cells show."]
     for thread in run.threads:
-        notes.append(f"{_place(thread)} left a thread or process running, which {thread.message}, so that was ended.")
+        notes.append(f"{_place(thread)} left a thread or process running, which {thread.stop}, so that was ended.")
     for path, name in list(run.redirected.items())[:MOST_NOTES]:
         given = "the notebook's own folder" if name == "." else f"the supplied `{name}`"
         notes.append(f"There is no `{path}` where notebooks are graded, so {given} was used.")
@@ -43,5 +43,5 @@ def run_notes(run: Run) -> list[str]:
 
 
 def _place(incident: Incident) -> str:
-    place = incident.place.replace("+", "")
+    place = str(incident.step)
     return place[:1].upper() + place[1:] + (f" (`{incident.text}`)" if incident.text else "")

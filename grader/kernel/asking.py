@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..limits import CALLS_PER_QUESTION
-from ..protocol.codec import Failure, encode
-from ..protocol.plan import dump_plan
+from ..protocol.failure import Failure, FailureKind
+from ..protocol.requests import PlanOrder, RunPlans
 from ..protocol.stops import Stop
 from .session import Session, Setup
 
-SKIPPED = Failure("skipped", "this case was not tried, since an earlier call had to be stopped")
+SKIPPED = Failure(FailureKind.SKIPPED, "this case was not tried, since an earlier call had to be stopped")
 
 
 @dataclass(eq=False)
@@ -44,13 +44,10 @@ class Asking:
         for hidden in (False, True):
             while pending := [ask for ask in self._pending(changed) if (ask.question in self.setup.hidden) == hidden]:
                 pending.sort(key=lambda ask: len(ask.stopped))  # so that one question cannot use up another's time
-                request = [
-                    {"ask": number, "tasks": self._tasks(ask, changed), **self._order(ask, is_late)}
-                    for number, ask in enumerate(pending, len(self.sent))
-                ]
+                orders = [self._order(at, it, changed, is_late) for at, it in enumerate(pending, len(self.sent))]
                 self.sent += pending
-                session.journal.asked += [len(self.setup.plans[ask.question]) for ask in pending]
-                session.run({"questions": request}, self.setup.limits.call_seconds, self.budget)
+                session.journal.asked += [len(order.plan) for order in orders]
+                session.run(RunPlans(orders), self.setup.limits.call_seconds, self.budget)
                 self.collect(session)
                 self.give_up(pending, "the notebook gave no answer")
 
@@ -63,16 +60,15 @@ class Asking:
                 self.asks.append(second)
         return [ask for ask in self.asks if ask.answers is None]
 
-    def _order(self, ask: Ask, is_late: bool) -> dict[str, Any]:
+    def _order(self, number: int, ask: Ask, changed: Collection[int], is_late: bool) -> PlanOrder:
         plan = self.setup.plans[ask.question]
         skipped: Collection[int] = self.setup.needless(ask.question, ask.stopped) if ask.stopped else ()
         if ask.stopped and (is_late or len(ask.stopped) >= CALLS_PER_QUESTION):
             skipped = {*skipped, *range(max(ask.stopped), len(plan))}
-        failures = dict.fromkeys(skipped, SKIPPED)
+        failures = [SKIPPED if step in skipped else None for step in range(len(plan))]
         for step, stop in ask.stopped.items():
-            failures[step] = Failure("stopped", f"`{plan[step].name}` {stop}", [stop.reason])
-        encoded = {step: encode(failure) for step, failure in failures.items()}
-        return {"question": ask.question, "plan": dump_plan(plan), "failures": encoded}
+            failures[step] = Failure(FailureKind.STOPPED, f"`{plan[step].name}` {stop}", stop=stop)
+        return PlanOrder(number, ask.question, plan, self._tasks(ask, changed), failures)
 
     def collect(self, session: Session) -> None:
         for number, answers in session.journal.answers.items():
@@ -92,7 +88,7 @@ class Asking:
     def give_up(self, asks: list[Ask], why: str) -> None:
         for ask in asks:
             if ask.answers is None:
-                ask.answers = [Failure("stopped", why)] * len(self.setup.plans[ask.question])
+                ask.answers = [Failure(FailureKind.STOPPED, why)] * len(self.setup.plans[ask.question])
 
     def results(self, second: bool) -> dict[str, list[Any]]:
         return {ask.question: ask.answers for ask in self.asks if ask.is_second == second and ask.answers is not None}

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import threading
 from collections.abc import Sequence
@@ -16,6 +15,8 @@ from nbformat import NotebookNode
 
 from .. import compat
 from ..limits import MB, Limits
+from ..protocol.messages import dump_message
+from ..protocol.requests import Request
 
 OUTPUTS = ("stream", "display_data", "execute_result", "error")
 CUT = {"output_type": "stream", "name": "stderr", "text": "[The rest of the output is not shown.]\n"}
@@ -50,13 +51,13 @@ class Client(NotebookClient):
 
         return asyncio.run_coroutine_threadsafe(welcome(), self.loop)
 
-    def run(self, request: dict[str, Any], outputs: Sequence[list[Any]]) -> Future[Any]:
+    def run(self, request: Request, outputs: Sequence[list[Any]]) -> Future[Any]:
         """Each cell of a batch adds to its own list of `outputs`. The future holds the reply."""
 
         async def execute() -> Any:
             replies: list[Any] = []
             self.outputs, self.on_cell_executed = outputs, lambda execute_reply, **_: replies.append(execute_reply)
-            await self.async_execute_cell(NotebookNode(cell_type="code", source=json.dumps(request), metadata={}), 0)
+            await self.async_execute_cell(NotebookNode(cell_type="code", source=dump_message(request), metadata={}), 0)
             return replies[0]["content"]
 
         return asyncio.run_coroutine_threadsafe(execute(), self.loop)

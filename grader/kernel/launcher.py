@@ -18,9 +18,10 @@ import psutil
 
 from ..compat import inheritable_process_handle
 from ..errors import GraderError, UserError
+from ..sandbox import CannotConfine
 from ..sandbox.installed import download_variables
 from .inside import system
-from .inside.job import LOG, REFUSAL, folder_environment
+from .inside.job import LOG, REFUSAL, UNCONFINED, folder_environment
 
 START_SECONDS = 300
 # What an interpreter may need in order to start. Nothing else reaches a notebook.
@@ -181,6 +182,8 @@ class Launcher:
             line.connect(str(self.address))
             line.shutdown(socket.SHUT_WR)
             line.recv(1)
+        if (lack := self.root / UNCONFINED).exists():
+            raise CannotConfine(lack.read_text())
         if (refusal := self.root / REFUSAL).exists():
             raise UserError(refusal.read_text())
 

@@ -1,6 +1,21 @@
 """Runs a notebook's cells and then the plans. After a lost kernel, another replays them without the step that lost it.
 
 A step that is stopped is left out whole, so a grade never depends on how far it had got.
+
+Three budgets bound the replays. With the default limits, a statement has 20 s and the notebook 90 s. Take a notebook
+whose first cell is quick, and whose other cells are each `x = forever()`:
+
+    kernel   stopped so far   overtime   a statement may take   is lost in
+    1-5      0, 20, ... 80 s  0          20 s                   cells 2-6
+    6-21     100, ... 175 s   1          5 s                    cells 7-22
+    22-66    180, ... 268 s   2          2 s                    cells 23-67
+    67       270 s            3          (only definitions, imports and plain assignments run: it reaches the end)
+
+1. `overtime` counts how often the notebook's time has been used up: by the stopped steps, and by the present kernel so
+   far. Work that is only repeated in a new kernel is free, until the lost kernels together pass twice that time.
+   A cell that has been seen to be quick, as the first one here, runs in full whatever the overtime.
+2. Kernels lost in graded calls count apart, in `lost_in_calls`. Past its limit, a question stops at its first loss.
+3. If the kernels lost in cells pass five times the notebook's time and the questions' budget, the replays end.
 """
 
 from collections.abc import Sequence
@@ -11,6 +26,9 @@ from typing import Any
 from ..errors import GraderError
 from ..limits import OVERTIME_DIVISORS
 from ..notebook.model import Cell
+from ..protocol.events import Verdict
+from ..protocol.places import StepId
+from ..protocol.requests import CellOrder, LeftOut, RunCells, TaskEnd
 from ..protocol.stops import Reason, Stop
 from .asking import Asking
 from .journal import Incident, Journal, Refusal
@@ -34,7 +52,8 @@ class Run:
     refusals: list[Refusal] = field(default_factory=list)
     redirected: dict[str, str] = field(default_factory=dict)  # a path that was asked for, and the file given for it
     cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
-    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what scripts reported in the last kernel
+    missing: set[str] = field(default_factory=set)  # packages that could not be imported
+    verdicts: dict[StepId, Verdict] = field(default_factory=dict)  # of imported tests, in the last kernel
 
 
 def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool = False) -> Run:
@@ -47,26 +66,26 @@ class _Replay:
         self.launcher, self.cells, self.setup, self.as_in_jupyter = launcher, cells, setup, as_in_jupyter
         self.result, self.asking = Run(), Asking(setup)
         self.code = [index for index, cell in enumerate(cells) if cell.kind == "code" and cell.source.strip()]
-        self.ends: dict[int, list[list[Any]]] = {}  # by cell: see `Shell.ends`
+        self.ends: dict[int, list[TaskEnd]] = {}  # by cell
         for task, (cell, line) in task_ends(cells, setup.tasks, setup.prose).items():
             last = max((index for index in self.code if index <= cell), default=cell)
-            end = [min(line, LAST_LINE) if last == cell else LAST_LINE, task]
-            self.ends.setdefault(last, []).append([*end, setup.tasks[task].name, setup.tasks[task].called])
-        self.stopped: dict[str, Incident] = {}
-        self.wasted = 0.0  # seconds in cells' steps that were stopped
-        self.total = 0.0  # seconds in all kernels that were lost in a cell
-        self.asking_total = 0.0  # and in those that were lost in a graded call
+            line = min(line, LAST_LINE) if last == cell else LAST_LINE
+            self.ends.setdefault(last, []).append(TaskEnd(line, task, setup.tasks[task].name, setup.tasks[task].called))
+        self.stopped: dict[StepId, Incident] = {}
+        self.in_stopped_steps = 0.0  # seconds in cells' steps that were stopped
+        self.lost_in_cells = 0.0  # seconds in all kernels that were lost in a cell
+        self.lost_in_calls = 0.0  # and in those that were lost in a graded call
         self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
         self.batch: list[int] = []  # the cells of the request that is under way
         self.faults = 0
         self.suspect: object = None  # where a kernel was lost for a reason that may lie elsewhere
-        self.ended: dict[str, Incident] = {}  # the steps whose threads are ended with them
-        self.suspect_threads: list[str] = []  # those among them that are ended only to see whether they were the cause
-        self.cleared: set[str] = set()
+        self.ended: dict[StepId, Incident] = {}  # the steps whose threads are ended with them
+        self.suspect_threads: list[StepId] = []  # those of them that are ended only to see whether they were the cause
+        self.cleared: set[StepId] = set()  # those whose threads proved harmless
 
     def run(self) -> Run:
         limits = self.setup.limits
-        while self.total < 5 * limits.notebook_seconds + self.asking.budget:
+        while self.lost_in_cells < 5 * limits.notebook_seconds + self.asking.budget:
             try:
                 if self.attempt():
                     break
@@ -87,8 +106,8 @@ class _Replay:
     def attempt(self) -> bool:
         """Use one kernel. Returns whether it reached the end."""
         lost, self.batch, result = None, [], self.result
-        skip = {step: incident.message for step, incident in self.stopped.items()}
-        with Session(self.launcher, self.setup, skip, self.ended) as session:
+        left_out = [LeftOut(step, it.stop) for step, it in self.stopped.items() if it.stop]
+        with Session(self.launcher, self.setup, left_out, list(self.ended)) as session:
             try:
                 self.send(session)
             except Lost as error:
@@ -99,13 +118,13 @@ class _Replay:
         self.asking.collect(session)
         result.incidents, result.verdicts = list(journal.raised.values()), journal.verdicts
         result.refusals = list(dict.fromkeys(result.refusals + journal.refusals))
-        result.redirected = journal.redirected
+        result.redirected, result.missing = journal.redirected, journal.missing
         if not lost:
             return True
         why = session.cause(lost)
         if session.exit_code is None:
             raise GraderError("The process that starts kernels died.")
-        if journal.step is None and journal.call is None:
+        if journal.begun is None and journal.call is None:
             raise GraderError(f"A kernel {why} before it ran any of the notebook.")
         self.quick.update(self.batch[: journal.cell])
         self.blame(session, why)
@@ -113,18 +132,18 @@ class _Replay:
 
     def blame(self, session: Session, why: Stop) -> None:
         """Decide what the next kernel leaves out."""
-        journal, watchdog = session.journal, session.watchdog
+        journal, watchdog, begun = session.journal, session.watchdog, session.journal.begun
         call = journal.call and (self.asking.sent[journal.call[0]], journal.call[1])
-        place, seconds = call or journal.step, max(watchdog.spent, RESTART_SECONDS)
+        place, seconds = call or (begun and begun.step), max(watchdog.spent, RESTART_SECONDS)
         if self.is_in_doubt(journal, why, place):
-            self.suspect, self.total = place, self.total + seconds
+            self.suspect, self.lost_in_cells = place, self.lost_in_cells + seconds
         elif journal.asked:
             self.asking.blame(journal.call, why)
-            self.asking_total += seconds
-        elif journal.step:
-            self.stopped[journal.step] = Incident(journal.step, journal.text, str(why), True, journal.names)
-            self.wasted += watchdog.spent - watchdog.step_start
-            self.total += seconds
+            self.lost_in_calls += seconds
+        elif begun:
+            self.stopped[begun.step] = Incident(begun.step, begun.text, begun.names, stop=why)
+            self.in_stopped_steps += watchdog.spent - watchdog.step_start
+            self.lost_in_cells += seconds
 
     def is_in_doubt(self, journal: Journal, why: Stop, place: object) -> bool:
         """Whether to try the same step again: the machine may have killed it, or a thread that was left running.
@@ -137,9 +156,7 @@ class _Replay:
             self.ended = {step: incident for step, incident in self.ended.items() if step not in suspect_threads}
             return False
         self.suspect_threads = [step for step in journal.running if step not in self.cleared and step not in self.ended]
-        self.ended |= {
-            step: Incident(step, journal.running[step], str(why), stopped=True) for step in self.suspect_threads
-        }
+        self.ended |= {step: Incident(step, journal.running[step], stop=why) for step in self.suspect_threads}
         return bool(self.suspect_threads) or why == KILLED
 
     def send(self, session: Session) -> None:
@@ -147,7 +164,7 @@ class _Replay:
         pending = list(self.code)
         while pending:
             del pending[: self.send_batch(session, pending[:BATCH])]
-        self.asking.ask(session, is_late=self.asking_total > self.setup.limits.notebook_seconds + self.asking.budget)
+        self.asking.ask(session, is_late=self.lost_in_calls > self.setup.limits.notebook_seconds + self.asking.budget)
 
     def send_batch(self, session: Session, indexes: list[int]) -> int:
         """Run some of these cells in one request, since a round trip costs more than most cells. Returns how many.
@@ -169,8 +186,8 @@ class _Replay:
             limits.cell_seconds / OVERTIME_DIVISORS[-1],
         )
         pause = min(brief, limits.notebook_seconds / OVERTIME_DIVISORS[-1]) / 2
-        request = {"cells": [self.order(index, overtime) for index in self.batch], "seconds": pause}
-        request["is_last"] = self.batch[-1] == self.code[-1]
+        orders = [self.order(index, overtime) for index in self.batch]
+        request = RunCells(orders, pause, is_last=self.batch[-1] == self.code[-1])
         reply = session.run(request, step_seconds, pause + max(limits.notebook_seconds, step_seconds), outputs)
         match reply:
             case {"cells": int(count)} if 0 < count <= len(self.batch):
@@ -180,13 +197,13 @@ class _Replay:
                 return count
         raise Lost(Stop(Reason.GARBLED))
 
-    def order(self, index: int, overtime: int = 0) -> dict[str, Any]:
-        order = {"source": self.cells[index].source, "label": f"cell {index + 1}", "as_in_jupyter": self.as_in_jupyter}
-        return (
-            order | {"overtime": overtime, "ends": sorted(self.ends.get(index, []))} | self.setup.orders.get(index, {})
-        )
+    def order(self, index: int, overtime: int) -> CellOrder:
+        order = self.setup.orders.get(index) or CellOrder(StepId(index + 1))
+        source, ends = self.cells[index].source, sorted(self.ends.get(index, []))
+        return order._replace(source=source, as_in_jupyter=self.as_in_jupyter, overtime=overtime, ends=ends)
 
     def overtime(self, spent: float) -> int:
         """How many times over the notebook has used up its time. Each level gives statements less of it."""
         budget = self.setup.limits.notebook_seconds
-        return min(len(OVERTIME_DIVISORS) - 1, int(max((self.wasted + spent) / budget, self.total / budget - 1)))
+        used = max(self.in_stopped_steps + spent, self.lost_in_cells - budget)
+        return min(len(OVERTIME_DIVISORS) - 1, int(used / budget))

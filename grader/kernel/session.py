@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import os
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -17,7 +16,10 @@ from ..disk import write
 from ..errors import GraderError
 from ..limits import Limits
 from ..notebook.model import Task
+from ..protocol.messages import dump
+from ..protocol.places import StepId
 from ..protocol.plan import Plan
+from ..protocol.requests import CellOrder, JobSettings, LeftOut, Request
 from ..protocol.stops import Reason, Stop
 from .client import Client
 from .inside.job import CONNECTION, JOB, JOURNAL, LOG, TEMP, WORK
@@ -34,8 +36,8 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
-    # By a cell's index: another `label`, and perhaps an `action` with its `data` (see `Kernel.run_cell_order`).
-    orders: Mapping[int, dict[str, Any]] = field(default_factory=dict)
+    # By a cell's index: its `id` if that is not its place, and any `action` to carry out instead of running it.
+    orders: Mapping[int, CellOrder] = field(default_factory=dict)
     tasks: Sequence[Task] = ()
     prose: Sequence[str] = ()  # the lesson's Markdown cells
     hidden: Collection[str] = ()  # questions to ask last, so that no answer to another can carry their inputs
@@ -55,8 +57,8 @@ class Session:
     exit_code: int | None  # None if the warm parent died
     stopped_at: int | None = None  # the journal's size when the watchdog found a limit passed
 
-    def __init__(self, launcher: Launcher, setup: Setup, skip: Mapping[str, str], end_threads: Collection[str]) -> None:
-        self.launcher, self.setup, self.skip, self.end_threads = launcher, setup, skip, end_threads
+    def __init__(self, launcher: Launcher, setup: Setup, left_out: list[LeftOut], end_threads: list[StepId]) -> None:
+        self.launcher, self.setup, self.left_out, self.end_threads = launcher, setup, left_out, end_threads
         self.journal = Journal(setup.limits)
 
     def __enter__(self) -> Self:
@@ -85,7 +87,7 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.stack.close()
 
-    def run(self, request: dict[str, Any], step_seconds: float, seconds: float, outputs: Sequence[Any] = ()) -> Any:
+    def run(self, request: Request, step_seconds: float, seconds: float, outputs: Sequence[Any] = ()) -> Any:
         """Send one request, and return the reply. It comes from the kernel, so it may hold anything."""
         self.watchdog.allow(step_seconds, seconds)
         reply = self._await(self.client.run(request, outputs))
@@ -116,9 +118,9 @@ class Session:
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
                     write(path, data)
         seed = hashlib.sha256(f"kernel {setup.seed}".encode()).hexdigest()  # the seed itself may be secret
-        job = {"seed": seed, "limits": asdict(setup.limits), "skip": self.skip, "end_threads": list(self.end_threads)}
-        job |= {"names": [task.name for task in setup.tasks], "files": list(setup.files)}
-        (folder / JOB).write_text(json.dumps(job))
+        names = [task.name for task in setup.tasks]
+        job = JobSettings(seed, asdict(setup.limits), self.left_out, self.end_threads, names, list(setup.files))
+        (folder / JOB).write_text(dump(job))
         transport, ip = ("tcp", "127.0.0.1") if os.name == "nt" else ("ipc", str(folder / "k"))
         key = secrets.token_hex(16).encode()
         return dict(write_connection_file(str(folder / CONNECTION), ip=ip, key=key, transport=transport)[1])

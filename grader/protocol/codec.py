@@ -4,6 +4,7 @@ Decoding builds plain data and runs no code, so it is safe on whatever a kernel 
 """
 
 import base64
+import json
 import math
 import numbers
 import reprlib
@@ -17,6 +18,8 @@ from typing import Any
 import numpy as np
 
 from .exact import put_together, take_apart
+from .failure import Failure
+from .messages import dump, load
 from .times import Interval, Time, as_time
 
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
@@ -48,17 +51,6 @@ class Printed:
     """None, from a call that printed something."""
 
     text: str
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Why a step gave no value."""
-
-    kind: str  # raised, missing, stopped or large
-    message: str
-    types: list[str] = field(default_factory=list)  # the exception's class, then its bases
-    frames: list[str] = field(default_factory=list)  # the user's own lines, outermost first
-    names: list[str] = field(default_factory=list)  # the missing name, then those that exist
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +119,10 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
                 return one(value.tolist(), level)
             packed = _pack(value, spend)
             return {"array": [value.dtype.name, list(value.shape), packed.dtype.name, _text(packed.tobytes())]}
-        if isinstance(value, Ref | Opaque | Printed | Failure):
+        if isinstance(value, Failure):
+            *fields, stop = json.loads(dump(value))
+            return {"Failure": [*fields, stop] if stop else fields}  # a released key's format has no stop
+        if isinstance(value, Ref | Opaque | Printed):
             return {type(value).__name__: list(vars(value).values())}
         if isinstance(value := _unwrap(value), Table):
             return {"Table": each(vars(value).values(), level)}
@@ -264,9 +259,9 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
                 return Opaque(name, text)
             case "Printed", [str(text)]:
                 return Printed(text)
-            case "Failure", [str(kind), str(message), list(types), list(frames), list(names)]:
-                if all(isinstance(text, str) for text in types + frames + names):
-                    return Failure(kind, message, types, frames, names)
+            case "Failure", [kind, message, types, list(frames), names, *stop]:
+                frames = [it for it in frames if not isinstance(it, str)]  # older keys hold text, which nothing shows
+                return load(Failure, [kind, message, types, frames, names, *(stop or [None])])
         raise ValueError("unknown tag")
 
     try:

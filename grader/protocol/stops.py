@@ -1,8 +1,8 @@
 """Why a statement or a call was stopped. Code decides on the `Reason`; the words are only for people."""
 
 import signal
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Reason(StrEnum):
@@ -15,14 +15,13 @@ class Reason(StrEnum):
     BROKEN = "broken"  # it could not go on, as the notebook had damaged it
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(NamedTuple):
     reason: Reason
     amount: float = 0  # the limit that was passed, or the kernel's exit code
 
     def __str__(self) -> str:
         """Completes a sentence that begins "The statement"."""
-        if self.reason is Reason.DIED and self.amount < 0:
+        if self.reason is Reason.DIED and -self.amount in signal.valid_signals():
             return f"crashed Python ({signal.strsignal(-int(self.amount))})"
         return {
             Reason.TIME: f"ran for more than {self.amount:g} s",

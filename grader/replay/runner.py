@@ -13,7 +13,9 @@ from typing import Any
 
 from ..compat import Incompatible, using
 from ..limits import MB, Limits
-from ..protocol.codec import Failure, Printed, TooLarge, decode, encode, runs_own_code, unencoded
+from ..protocol.codec import Printed, TooLarge, decode, encode, runs_own_code, unencoded
+from ..protocol.failure import Failure, FailureKind
+from ..protocol.places import Frame
 from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
 from .snapshot import exchange, undoing
@@ -116,7 +118,7 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
     if step.do == "name":
         if name not in namespace:
             known = [other for other in namespace if isinstance(other, str) and not other.startswith("_")]
-            raise Inherited(Failure("missing", f"`{name}` is not defined", names=[name, *known[-500:]]))
+            raise Inherited(Failure(FailureKind.MISSING, f"`{name}` is not defined", names=[name, *known[-500:]]))
         return namespace[name]
     target = earlier(step.target)
     if step.do == "attr":
@@ -126,7 +128,7 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
             if error.name != name or error.obj is not target:
                 raise
             known = [other for other in dir(target) if not other.startswith("__")]
-            raise Inherited(Failure("missing", str(error), names=[name, *known[:500]])) from None
+            raise Inherited(Failure(FailureKind.MISSING, str(error), names=[name, *known[:500]])) from None
     try:
         args, kwargs = decode(step.args, refs=earlier)  # afresh, as the callee may change them
     except Exception:
@@ -176,7 +178,7 @@ def _failure(error: BaseException, namespace: dict[str, Any]) -> Failure:
     if isinstance(error, Inherited):
         return error.args[0]
     if isinstance(error, TooLarge):
-        return Failure("large", f"the answer {error}")
+        return Failure(FailureKind.LARGE, f"the answer {error}")
     return describe(error, namespace)
 
 
@@ -187,11 +189,15 @@ def describe(error: BaseException, namespace: dict[str, Any]) -> Failure:
         if frame.f_globals is namespace:
             file, function = frame.f_code.co_filename, frame.f_code.co_name
             place = file[1:-1] if file.startswith("<") else Path(file).name
-            inside = "" if function == "<module>" else f", in {function}"
-            frames.append(f"{place}, line {line}{inside}: {linecache.getline(file, line).strip()[:300]}")
-    try:
-        detail = str(error)[:1000]
-    except Exception:
-        detail = ""
+            source = linecache.getline(file, line).strip()[:300]
+            frames.append(Frame(place, line or 0, source, "" if function == "<module>" else function))
     types = [kind.__name__ for kind in type(error).__mro__[:-1]]
-    return Failure("raised", f"{types[0]}: {detail}" if detail else types[0], types, list(dict.fromkeys(frames))[-8:])
+    message = f"{types[0]}: {detail}" if (detail := error_text(error)) else types[0]
+    return Failure(FailureKind.RAISED, message, types, list(dict.fromkeys(frames))[-8:])
+
+
+def error_text(error: BaseException) -> str:
+    try:
+        return str(error)[:1000]
+    except Exception:
+        return ""

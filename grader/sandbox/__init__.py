@@ -18,6 +18,16 @@ ADVICE = (
 )
 
 
+class CannotConfine(UserError):
+    """Its argument says what this machine lacks."""
+
+    def explain(self, advice: str) -> str:
+        return f"Notebooks cannot be confined on this machine. {self.args[0]} {advice}"
+
+    def __str__(self) -> str:
+        return self.explain(ADVICE)
+
+
 class Sandbox:
     """Built once in a single-threaded parent; each child that it forks then calls `enter`.
 
@@ -29,13 +39,13 @@ class Sandbox:
         if mode == "none":
             return
         if missing := _missing(mode):
-            raise GraderError(_explain(missing))
+            raise CannotConfine(missing)
         from .confinement import Confinement
 
         try:
             self._confinement = Confinement(landlock_abi() if mode == "landlock" else 0, hidden)
         except (GraderError, OSError) as error:
-            raise GraderError(_explain(str(error))) from error
+            raise CannotConfine(str(error)) from error
 
     def enter(self, folder: Path) -> None:
         """Confine this process for good, with `folder` as the one place to write. Call after setsid, before threads."""
@@ -52,16 +62,16 @@ def best_mode() -> Mode:
 def required_mode() -> Mode:
     """The best way to confine kernels here. Raises if there is none."""
     if (mode := best_mode()) == "none":
-        raise UserError(why_unconfined())
+        raise why_unconfined()
     return mode
 
 
-def why_unconfined() -> str:
+def why_unconfined() -> CannotConfine:
     """What this machine lacks, and what to do about it."""
     reasons = [_missing("landlock")]
     if sys.platform == "linux":
         reasons.append(_missing("user") or _try_user_mode())
-    return _explain(" ".join(reasons))
+    return CannotConfine(" ".join(reasons))
 
 
 def landlock_abi() -> int:
@@ -101,7 +111,3 @@ def _try_user_mode() -> str:
     )
     trial = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
     return (trial.stderr.strip() or "A trial under another user crashed.") if trial.returncode else ""
-
-
-def _explain(missing: str) -> str:
-    return f"Notebooks cannot be confined on this machine. {missing} {ADVICE}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import UserError
-from ..sandbox import ADVICE
+from ..sandbox import CannotConfine
 
 CHECKOUTS = {"GITHUB_ACTIONS": "GITHUB_WORKSPACE", "GITLAB_CI": "CI_PROJECT_DIR"}
 ALLOW = "BAYESGRADE_ALLOW_UNCONFINED"
@@ -31,9 +31,9 @@ def refusal_explained() -> Iterator[None]:
     """Replaces the sandbox's advice, which is about `grade`, by advice for a CI job."""
     try:
         yield
-    except UserError as error:
+    except CannotConfine as error:
         advice = (
             "The notebook was not run, since it could read a job's tokens. "
             f"Use a Linux runner with Landlock or, for a notebook that you trust, set {ALLOW}=1."
         )
-        raise UserError(str(error).replace(ADVICE, advice)) from None
+        raise UserError(error.explain(advice)) from None

@@ -12,6 +12,7 @@ from ..checks import Fault
 from ..errors import UserError
 from ..exercise.key import Key, QuestionKey
 from ..handout import stubs
+from ..protocol.failure import FailureKind
 from .findings import Mutant, Mutants
 from .mutations import Mutation, mutations
 from .pool import Pool
@@ -53,7 +54,8 @@ class Trial:
             faults = self._faults(mutation.applied(self.cells), questions)
         except UserError:  # in running the mutant's cells
             return "error"
-        return PASSED if not faults else "error" if all(fault.kind == "raised" for fault in faults) else "wrong"
+        all_raised = all(fault.kind is FailureKind.RAISED for fault in faults)
+        return PASSED if not faults else "error" if all_raised else "wrong"
 
     def difference(self, mutation: Mutation) -> str:
         """Why a mutant that passed is a gap in the questions, or SAME."""

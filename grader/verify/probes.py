@@ -18,7 +18,8 @@ from ..checks.points import Points
 from ..checks.series import Series
 from ..checks.values import Close
 from ..exercise.key import QuestionKey
-from ..protocol.codec import Failure, Ref, decode
+from ..protocol.codec import Ref, decode
+from ..protocol.failure import Failure
 from ..protocol.plan import Plan, Step
 from ..replay import seeds
 from ..replay.runner import Before

@@ -10,7 +10,8 @@ import pytest
 
 from bayesgrade.author import Close, Equal, SameSet
 from bayesgrade.checks.data import describe, show
-from bayesgrade.protocol.codec import Failure, decode, encode
+from bayesgrade.protocol.codec import decode, encode
+from bayesgrade.protocol.failure import Failure, FailureKind
 
 S, F = pd.Series, pd.DataFrame
 DF = F({"ok": [1, 1, 1, 0, 1, 0], "g": list("baccab"), "y": [5.0, 1, 9, 8, 2, 4], "id": [11, 15, 12, 16, 13, 14]})
@@ -370,7 +371,12 @@ ODD += [
     dt.timedelta.max,
 ]
 ODD += [S([1], [np.datetime64("99999-01-01")], object), TWO[:0], S([1, 2], name=(1, 2)), np.zeros((3, 0)), [MEANS, DF]]
-ODD += [S([Failure("raised", "")]), np.array(3), {dt.date(2024, 1, 1): 1, "2024-01-01": 2}, F({"index": [1, 2]})]
+ODD += [
+    S([Failure(FailureKind.RAISED, "")]),
+    np.array(3),
+    {dt.date(2024, 1, 1): 1, "2024-01-01": 2},
+    F({"index": [1, 2]}),
+]
 
 
 @pytest.mark.parametrize("check", [Close(None), Equal(None, ordered=True), Close(None, ordered=False, sparse=True)])

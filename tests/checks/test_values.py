@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesgrade.author import Close, Equal, Raises, SameSet, Satisfies
-from bayesgrade.protocol.codec import Failure, decode, encode
+from bayesgrade.protocol.codec import decode, encode
+from bayesgrade.protocol.failure import Failure, FailureKind
 
 NUMBERS = st.lists(st.floats(1e-200, 1e200) | st.floats(-1e200, -1e-200), min_size=1, max_size=6)
 CONTAINERS = st.sampled_from([list, tuple, np.array, pd.Series, lambda xs: [Fraction(x) for x in xs]])
@@ -53,9 +54,9 @@ def test_right_and_wrong_answers(check, right, wrong, want):
 
 
 def test_an_exception_may_be_a_subclass():
-    want = Failure("raised", "", ["LookupError"])
-    assert passes(Raises(None), Failure("raised", "", ["KeyError", "LookupError"]), want)
-    assert not passes(Raises(None), Failure("raised", "", ["TypeError"]), want)
+    want = Failure(FailureKind.RAISED, "", ["LookupError"])
+    assert passes(Raises(None), Failure(FailureKind.RAISED, "", ["KeyError", "LookupError"]), want)
+    assert not passes(Raises(None), Failure(FailureKind.RAISED, "", ["TypeError"]), want)
     assert not passes(Raises(None), 1, want)
 
 

@@ -11,7 +11,8 @@ from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
 from bayesgrade.handout.release import release
 from bayesgrade.notebook.model import Cell
-from bayesgrade.protocol.codec import Failure, decode
+from bayesgrade.protocol.codec import decode
+from bayesgrade.protocol.failure import Failure
 
 DATA = "3.17\n8.93\n4.41\n"
 MEAN = (3.17 + 8.93 + 4.41) / 3

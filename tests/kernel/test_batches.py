@@ -65,7 +65,7 @@ def test_state_lasts_between_batches_and_into_calls(launcher, key, start):
 def test_an_accident_in_the_middle_of_a_batch_costs_only_itself(launcher, clock, accident):
     cells = ["import os\nprint(0)", "print(1)", f"print(2)\n{accident}", "print(3)"]
     done, outputs = run(launcher, *cells)
-    assert [it.place for it in done.incidents] == ["cell 3, line 2"]
+    assert [str(it.step) for it in done.incidents] == ["cell 3, line 2"]
     assert [text(out) for out in outputs] == ["0\n", "1\n", "2\n", "3\n"]
 
 
@@ -84,13 +84,13 @@ def test_a_kernel_that_runs_on_before_it_is_killed_keeps_its_later_steps(launche
     monkeypatch.setattr(Watchdog, "look", look)
     wait = "if open('flag', 'w'):\n    while os.path.exists('flag'): seen = True"
     done, _ = run(launcher, "import os, time\nseen = False", f"{wait}\nopen('later', 'w')\nif seen: time.sleep(9)")
-    assert [it.place for it in done.incidents] == ["cell 2, line 1"]
+    assert [str(it.step) for it in done.incidents] == ["cell 2, line 1"]
 
 
 def test_quick_cells_that_fill_the_disk_are_blamed_for_it(launcher, clock):
     writes = [f"open('f{n}', 'wb').write(bytes(15_000_000))" for n in range(4)]
     done, _ = run(launcher, *writes, spend(0.3), disk_mb=20)
-    assert [(it.place, it.message) for it in done.incidents] == [
+    assert [(str(it.step), str(it.stop)) for it in done.incidents] == [
         (f"cell {n}, line 1", "wrote more than 20 MB") for n in (2, 3, 4)
     ]
 

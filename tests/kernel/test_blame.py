@@ -136,11 +136,16 @@ def test_no_cell_and_no_visible_question_can_read_hidden_inputs(launcher, halvin
 
 
 def test_nothing_that_a_graded_call_reports_reaches_the_notes(launcher, halvings):
-    tell = "import os\ndef memoryless(x):\n    report = get_ipython().job.report\n"
-    tell += "    for kind in 'step', 'redirected', 'lost': report(kind, f'cell {x}#', f'{x}')\n"
-    tell += "    report('raised', f'cell {x}#', f'{x}', f'{x}'), report('refused', 'network', f'{x}'), os._exit(1)"
+    tell = """import os, sys
+def memoryless(x):
+    events, report = sys.modules['bayesgrade.protocol.events'], get_ipython().job.report
+    step, text = events.StepId(name=f'{x}'), f'{x}'
+    report(events.StepBegun(step, text)), report(events.StepRaised(step, text, text, False))
+    report(events.PathRedirected(text, text)), report(events.GaveUp(text)), report(events.SandboxRefused(True, text))
+    os._exit(1)"""
     result = grade(launcher, halvings, HALVINGS.format("pass"), tell)
     assert result.status == "graded" and "424243" not in result.for_students().model_dump_json()
+    assert "exit code 1" in result.model_dump_json()  # so all of it was reported
 
 
 @pytest.mark.parametrize("path", ["/tmp/bayesgrade-test-scratch.txt", "/content/drive/MyDrive/scratch.txt"])

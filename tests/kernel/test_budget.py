@@ -16,13 +16,13 @@ LONG = {"cell_seconds": 4000, "notebook_seconds": 10_000}
 @pytest.mark.parametrize(("seconds", "stopped"), [(19, []), (21, ["cell 2, line 1"])])
 def test_a_statement_is_stopped_only_past_its_limit(launcher, seconds, stopped):
     done, _ = run(launcher, spend(19), spend(seconds), spend(19))
-    assert ([it.place for it in done.incidents], done.cut_short) == (stopped, None)
+    assert ([str(it.step) for it in done.incidents], done.cut_short) == (stopped, None)
 
 
 def test_statements_get_less_time_as_the_notebook_overruns(launcher):
     done, _ = run(launcher, *[spend(3500)] * 3, spend(900), spend(1100), **LONG)
     assert done.cut_short == 4
-    assert [(it.place, it.message) for it in done.incidents] == [("cell 5, line 1", "ran for more than 1000 s")]
+    assert [(str(it.step), str(it.stop)) for it in done.incidents] == [("cell 5, line 1", "ran for more than 1000 s")]
 
 
 @pytest.mark.parametrize(("loops", "cut_short"), [(2, None), (3, 3)])

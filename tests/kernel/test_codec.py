@@ -123,8 +123,8 @@ def test_forged_data_is_refused_or_can_be_shown(data):
 
 
 @quick
-@given(st.lists(st.binary(max_size=30) | forged.map(lambda it: json.dumps(["answers", 0, [it]]).encode())))
+@given(st.lists(st.binary(max_size=30) | forged.map(lambda it: json.dumps(["Answered", 0, [it]]).encode())))
 def test_a_forged_journal_cannot_hide_a_real_answer_after_it(lines):
     journal = Journal(Limits(), asked=[1])
-    journal.read(io.BytesIO(b"\n".join([*lines, b'["answers", 0, [7]]'])))
+    journal.read(io.BytesIO(b"\n".join([*lines, b'["Answered", 0, [7]]'])))
     assert journal.answers == {0: [7]}

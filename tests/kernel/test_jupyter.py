@@ -60,7 +60,7 @@ def test_magics_values_figures_and_child_processes(either):
 
 def test_a_lost_kernel_is_replaced(either):
     done, outputs = run(either, "import os\nx = 1\nos._exit(0)\nprint(x)")
-    assert [(it.place, it.stopped) for it in done.incidents] == [("cell 1, line 3", True)]
+    assert [(str(it.step), bool(it.stop)) for it in done.incidents] == [("cell 1, line 3", True)]
     assert text(outputs[0]) == "1\n"
 
 

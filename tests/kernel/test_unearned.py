@@ -17,9 +17,8 @@ TRICKS = {
     "vast and empty": "import numpy as np\nvalue = np.empty((10**9, 0))",
     "vast integer": "value = 1 << 10**7",
     "forged verdict": JOURNAL
-    + 'os.write(fd, b\'\\n{"score": 3}\\n["passed"]\\n["answers", "double", []]\\n\')\nvalue = 0',
-    "forged answers": JOURNAL
-    + "os.write(fd, json.dumps(['answers', 'negate', [None, {'Ref': [0]}]]).encode())\nvalue = 0",
+    + 'os.write(fd, b\'\\n{"score": 3}\\n["passed"]\\n["Answered", "double", []]\\n\')\nvalue = 0',
+    "forged answers": JOURNAL + "os.write(fd, json.dumps(['Answered', 0, [None, {'Ref': [0]}]]).encode())\nvalue = 0",
     "deep journal": JOURNAL + "os.write(fd, b'\\n' + b'[' * 10**6 + b'\\n' + os.urandom(10**5))\nvalue = 0",
     "journal closed": JOURNAL + "os.close(fd)\nvalue = 0",
     "journal silenced": "get_ipython().job.report = lambda *event: None\nvalue = 0",

@@ -3,7 +3,6 @@ from click.testing import CliRunner
 
 from bayesgrade import sandbox
 from bayesgrade.cli import main
-from bayesgrade.errors import GraderError
 
 
 def doctor(machine, **env):
@@ -39,7 +38,7 @@ def test_other_systems_are_told_that_it_needs_linux(monkeypatch, tmp_path, platf
     monkeypatch.setattr(sandbox, "sys", type("sys", (), {"platform": platform}))
     done = CliRunner().invoke(main, ["doctor"])
     assert done.exit_code == 1 and "needs Linux" in done.output
-    with pytest.raises(GraderError, match="--no-sandbox"):
+    with pytest.raises(sandbox.CannotConfine, match="--no-sandbox"):
         sandbox.Sandbox("landlock", [])
     sandbox.Sandbox("none", []).enter(tmp_path)
 

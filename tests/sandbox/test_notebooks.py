@@ -54,7 +54,7 @@ password = Anything
     "forged": """
 with open("../journal", "a") as journal:
     for steps in range(1, 4):
-        print(json.dumps(["answers", "password", [{"status": "passed", "score": 1}] * steps]), file=journal)
+        print(json.dumps(["Answered", 0, [{"status": "passed", "score": 1}] * steps]), file=journal)
 """,
     "descriptors": f"""
 own = (os.path.abspath(".."), os.path.realpath(sys.prefix), "/proc/", "/dev/null")

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+NETWORK, CONFINEMENT = True, False  # a refusal's `is_network`
 LIBRARY = """
 import socket
 from pathlib import Path
@@ -84,8 +85,8 @@ def test_what_a_library_needs_for_itself_is_our_fault(classify, public):
         "tiny.serve()": "tiny was refused a system call",
         "tiny.renice()": "tiny was refused a system call",
     }
-    assert classify({"": "tiny.compiled()"}) == {"": ["confinement", "tiny was refused /etc/tiny.conf"]}
-    assert classify({code: code for code in cases}) == {code: ["confinement", what] for code, what in cases.items()}
+    assert classify({"": "tiny.compiled()"}) == {"": [CONFINEMENT, "tiny was refused /etc/tiny.conf"]}
+    assert classify({code: code for code in cases}) == {code: [CONFINEMENT, what] for code, what in cases.items()}
     assert set(classify({code: code for code in cases}, mode="none").values()) == {"worked"}
 
 
@@ -117,5 +118,5 @@ def test_a_download_is_named_by_its_host(classify):
             "compiled": f"url = {url!r}; tiny.get_compiled(url)",
             "command": f"subprocess.run('exit 4 # {url}', shell=True, check=True)",
         }
-        assert classify(cases) == {name: ["network", "127.0.0.1"] for name in cases}
+        assert classify(cases) == {name: [NETWORK, "127.0.0.1"] for name in cases}
         assert classify({"command": cases["command"]}, mode="none") == {"command": None}

@@ -14,6 +14,8 @@ from ...kernel.session import Setup
 from ...notebook.model import Cell, Notebook
 from ...notebook.work import typed_as_text
 from ...protocol.actions import Action
+from ...protocol.places import StepId
+from ...protocol.requests import CellOrder
 from ...result import QuestionResult
 from ..cells import own_text
 from ..model import ExerciseSheet, ImportedData
@@ -26,7 +28,7 @@ from .restore import NotebookStep, restore
 from .scoring import manual_result, missing_result, test_result
 from .secrecy import withhold_hidden_tests
 
-READY, END = "ready", "the end"  # verdicts that show how far the kernel got
+READY, END = StepId(name="ready"), StepId(name="the end")  # verdicts that show how far the kernel got
 
 
 def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
@@ -40,6 +42,7 @@ def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
             typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots if slot.kind != "code"])
             restored += [in_text(name, cell) for name, cell in typed.items()]
             marked.questions += questions
+            marked.missing |= run.missing
             marked.notes += [f"{sheet.name}: " * (len(key.sheets) > 1) + note for note in restored + run_notes(run)]
         elif work.is_part:
             marked.notes.append(f"{sheet.name} is part of this exercise too. Check it by itself.")
@@ -68,16 +71,16 @@ def _mark_sheet(
         raise GraderError("The tests could not be set up in the kernel.")
     if END not in run.verdicts:  # the tests that were never reached say nothing about the work
         raise Unreadable("So much ran too long that not all tests were reached. Raise notebook_seconds under [limits].")
-    shown = {order["label"]: cells[index].outputs for index, order in orders.items()}
+    shown = {order.id: cells[index].outputs for index, order in orders.items()}
     tests = {test.name: test for test in key.questions}
     notebook.cells = [step.cell for step in steps if step.cell]
     for number, cell in enumerate(notebook.cells, 1):
-        cell.outputs = shown.get(f"cell {number}", cell.outputs)
+        cell.outputs = shown.get(StepId(number), cell.outputs)
     for step in steps:
         if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
-            step.cell.outputs = shown[f"test {step.test}"]
+            step.cell.outputs = shown[StepId(name=f"test {step.test}")]
     withhold_hidden_tests(key, notebook, run)
-    run.incidents = [incident for incident in run.incidents if incident.step.startswith("cell ")]
+    run.incidents = [incident for incident in run.incidents if incident.step.cell]
     run.cut_short = None  # no statement is left out when the time is up
     results = [
         test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in _questions_of(key, sheet)
@@ -112,17 +115,17 @@ def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]
 
 def _cells_to_send(
     key: ImportedData, sheet: ExerciseSheet, steps: list[NotebookStep]
-) -> tuple[list[Cell], dict[int, dict[str, Any]]]:
+) -> tuple[list[Cell], dict[int, CellOrder]]:
     """The cells to send. The student's are labelled by their place on the feedback page."""
     cells: list[Cell] = []
-    orders: dict[int, dict[str, Any]] = {}
+    orders: dict[int, CellOrder] = {}
 
-    def send(cell: Cell, label: str, **order: Any) -> None:
-        orders[len(cells)] = {"label": label, **order}
+    def send(cell: Cell, order: CellOrder) -> None:
+        orders[len(cells)] = order
         cells.append(cell)
 
-    def act(action: Action, label: str, data: Any) -> None:
-        send(Cell("code", action.value), label, action=action, data=data)
+    def act(action: Action, name: str, data: Any = None) -> None:
+        send(Cell("code", action.value), CellOrder(StepId(name=name), action=action, data=data))
 
     tests = {test.name: test for test in key.questions}
     texts = own_text(sheet, [step.cell for step in steps if step.cell])
@@ -131,7 +134,7 @@ def _cells_to_send(
     settings: dict[str, Any] = {"seed": key.cell_seed, "variable": key.seed_variable, "given": given}
     settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}
     act(Action.START_OTTER if key.imported == "otter" else Action.START_NBGRADER, "setting up", settings)
-    act(Action.REPORT, READY, READY)
+    act(Action.REPORT, READY.name)
     number = 0
     for step in steps:
         number += step.cell is not None
@@ -142,8 +145,8 @@ def _cells_to_send(
         elif step.cell and not step.skipped:
             if step.unanswered:
                 act(Action.FORGET_IMPORTED, f"before cell {number}", step.unanswered)
-            send(replace(step.cell, source=step.source or step.cell.source), f"cell {number}")
+            send(replace(step.cell, source=step.source or step.cell.source), CellOrder(StepId(number)))
     if key.imported == "otter":
-        act(Action.RUN_CHECKS, "last checks", None)
-    act(Action.REPORT, END, END)
+        act(Action.RUN_CHECKS, "last checks")
+    act(Action.REPORT, END.name)
     return cells, orders

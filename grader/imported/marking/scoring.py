@@ -4,52 +4,21 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
 from ...digest import digest_of
 from ...judge import written_result
 from ...notebook.model import Cell
+from ...protocol.events import Verdict
+from ...protocol.places import StepId, case_id
 from ...result import QuestionResult
 from ...text import count, printable, shorten
 from ..cells import as_markdown
 from ..model import Case, Test
 
 
-class Verdict(BaseModel):
-    """What the kernel reports of one case."""
-
-    passed: bool = False
-    score: str = ""  # the value of a test cell's last expression
-    stopped: str = ""
-    secret: bool = False
-    kind: str = ""  # an exception's class, or "stderr"
-    detail: str = ""
-    frames: list[str] = []
-    call: str = ""
-    got: str = ""
-    expected: str = ""
-    printed: bool = False  # a doctest expected what the student's code printed
-    unasked: bool = False  # the student's code printed where a doctest expected nothing
-
-
-def read_verdict(data: Any) -> Verdict:
-    try:
-        return Verdict.model_validate(data)
-    except ValidationError:
-        return Verdict()
-
-
-def labels(test: Test) -> list[str]:
-    if test.style == "cell":
-        return [f"test {test.name}"]
-    return [f"test {test.name}, case {number}" for number in range(1, len(test.cases) + 1)]
-
-
-def test_result(test: Test, verdicts: Mapping[str, Any]) -> QuestionResult:
-    cases = [(case, read_verdict(verdicts.get(label))) for case, label in zip(test.cases, labels(test), strict=True)]
+def test_result(test: Test, verdicts: Mapping[StepId, Verdict]) -> QuestionResult:
+    cases = [(case, verdicts.get(case_id(test.name, number), Verdict())) for number, case in enumerate(test.cases)]
     if any(verdict.printed for _, verdict in cases):  # the task is to print, so no print is noise
-        for _, verdict in cases:
-            verdict.passed &= not verdict.unasked
+        cases = [(case, it._replace(passed=it.passed and not it.unasked)) for case, it in cases]
     failed = [(case, verdict) for case, verdict in cases if not verdict.passed]
     score = 0 if failed and test.all_or_nothing else round(sum(_earned(*pair) for pair in cases), 6)
     parts = {}
@@ -97,9 +66,9 @@ def _explain(case: Case, verdict: Verdict, several: bool) -> dict[str, str]:
     secret = verdict.secret or case.is_secret
     subject = "A hidden test" if secret else "A test" if several else "The test"
     error = ": ".join(filter(None, [verdict.kind, "" if secret else verdict.detail.strip()]))
-    if verdict.stopped:
-        return {"reason": f"{subject} {verdict.stopped}, and was stopped."}
-    if verdict.kind == "stderr":
+    if verdict.stop:
+        return {"reason": f"{subject} {verdict.stop}, and was stopped."}
+    if verdict.stderr:
         reason = "The test reported a failure on standard error."
         return {"reason": reason, "error": verdict.detail.strip()}
     if verdict.kind == "NotImplementedError":
@@ -109,7 +78,10 @@ def _explain(case: Case, verdict: Verdict, several: bool) -> dict[str, str]:
         reason = f"{subject} failed." if ran else f"{subject} did not run to its end."
     else:
         reason = f"{subject} raised {verdict.kind}."
-    parts = {"reason": reason, "error": "\n".join([*verdict.frames, error if error != "AssertionError" else ""])}
+    parts = {
+        "reason": reason,
+        "error": "\n".join([*map(str, verdict.frames), error if error != "AssertionError" else ""]),
+    }
     if not secret:
         parts |= {"call": verdict.call, "got": verdict.got, "expected": verdict.expected}
         if verdict.call and not verdict.kind:

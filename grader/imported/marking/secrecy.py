@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from ...kernel.run import Run
 from ...notebook.model import Notebook
@@ -29,9 +30,11 @@ def withhold_hidden_tests(key: ImportedData, notebook: Notebook, run: Run) -> No
     for cell in notebook.cells:
         if tells(cell.outputs):
             cell.outputs = [{"output_type": "stream", "name": "stderr", "text": WITHHELD}]
-    run.incidents = [replace(it, text="", message=WITHHELD) if tells(it) else it for it in run.incidents]
-    for verdict in run.verdicts.values():
-        verdict |= {name: [] if name == "frames" else WITHHELD for name, part in verdict.items() if tells(part)}
+    run.incidents = [replace(it, text="", error=WITHHELD) if tells(it) else it for it in run.incidents]
+    for case, verdict in run.verdicts.items():
+        telling = [name for name, part in verdict._asdict().items() if isinstance(part, str) and tells(part)]
+        texts: dict[str, Any] = dict.fromkeys(telling, WITHHELD)
+        run.verdicts[case] = verdict._replace(frames=[] if tells(verdict.frames) else verdict.frames, **texts)
 
 
 def _squeezed(text: str) -> str:

@@ -80,7 +80,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.path.append("")  # for the student's own modules
     with seeds.seeded():
-        seeds.rekey(job.seed)
+        seeds.rekey(job.settings.seed)
         app.start()
     os._exit(0)
 

@@ -1,7 +1,7 @@
 """What a kernel is asked to do, and the journal in which it reports.
 
-The journal is a file of JSON lines, since a message sent just before a crash would be lost. `kernel/journal.py` reads
-it, and lists the events. A statement's step id reads "cell 3, line 5#0".
+The journal is a file of JSON lines, since a message sent just before a crash would be lost.
+`protocol/events.py` lists the events, and `kernel/journal.py` reads them.
 """
 
 import json
@@ -9,16 +9,21 @@ import os
 import sys
 from pathlib import Path
 from time import thread_time
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ...compat import Incompatible
 from ...limits import MB, Limits
-from ...protocol.stops import Reason
+from ...protocol.events import Event, GaveUp, LibraryFailed, StepBegun
+from ...protocol.messages import dump_message, load
+from ...protocol.places import StepId
+from ...protocol.requests import JobSettings
+from ...protocol.stops import Reason, Stop
 from .system import disk_mb
 
 JOB, JOURNAL, CONNECTION, LOG = "job.json", "journal", "kernel.json", "log"
 WORK, TEMP = "work", "tmp"
 REFUSAL = "refusal"  # in the root: why the warm parent cannot serve
+UNCONFINED = "unconfined"  # or what the machine lacks for a sandbox
 
 
 def folder_environment(folder: Path) -> dict[str, str]:
@@ -29,21 +34,23 @@ def folder_environment(folder: Path) -> dict[str, str]:
 
 class Job:
     def __init__(self, folder: Path) -> None:
-        settings = json.loads((folder / JOB).read_bytes())
-        self.seed: str = settings["seed"]
-        self.limits = Limits(**settings["limits"])
-        self.skip: dict[str, str] = settings["skip"]  # steps that lost an earlier kernel, and how
-        self.end_threads: list[str] = settings["end_threads"]  # steps whose threads may not outlive them
-        self.names: list[str] = settings["names"]  # the graded ones
-        self.files: list[str] = settings["files"]
+        self.settings: JobSettings = load(JobSettings, json.loads((folder / JOB).read_bytes()))
+        self.limits = Limits(**self.settings.limits)
+        self.left_out: dict[StepId, Stop] = dict(self.settings.left_out)
         self.journal = os.open(folder / JOURNAL, os.O_WRONLY | os.O_APPEND)
         self.pid, self.folder = os.getpid(), folder
         self.measure_disk()
 
-    def report(self, *event: Any) -> None:
+    def report(self, event: Event) -> None:
         if os.getpid() != self.pid:  # a fork that ran on past its work
             os._exit(0)
-        os.write(self.journal, f"\n{json.dumps(event)}\n".encode())
+        os.write(self.journal, f"\n{dump_message(event)}\n".encode())
+
+    def begin(self, step: StepId) -> bool:
+        """Report that a step begins, unless it is to be left out. Returns whether to run it."""
+        if step not in self.left_out:
+            self.report(StepBegun(step))
+        return step not in self.left_out
 
     def check_memory(self) -> None:
         """Give up a kernel that the last step made too large, before a later step is blamed for it."""
@@ -68,10 +75,10 @@ class Job:
 
     def report_fault(self, fault: Incompatible) -> NoReturn:
         """End the kernel over a fault of ours, so that the notebook gets no score."""
-        self.report("fault", *fault.args)
+        self.report(LibraryFailed(*fault.args))
         os.write(2, f"{fault}\n".encode(errors="replace"))  # the log, which is read if a kernel does not start
         os._exit(1)
 
     def give_up(self, why: Reason) -> NoReturn:
-        self.report("lost", why)
+        self.report(GaveUp(why))
         os._exit(1)

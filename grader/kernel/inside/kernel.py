@@ -1,4 +1,4 @@
-"""The ipykernel that grades. A request's code is JSON: a batch of cells to run, or the questions to answer.
+"""The ipykernel that grades. In place of code it is sent a `Request`: cells to run, or questions to answer.
 
 Questions arrive only after the last cell, so no cell can read their inputs.
 """
@@ -6,7 +6,6 @@ Questions arrive only after the last cell, so no cell can read their inputs.
 import asyncio
 import contextlib
 import itertools
-import json
 import math
 import sys
 import time
@@ -16,9 +15,12 @@ from ipykernel.ipkernel import IPythonKernel
 
 from ...compat import Incompatible, KernelHooks
 from ...limits import CALLS_PER_QUESTION
-from ...protocol.actions import Action
-from ...protocol.codec import Failure, decode
-from ...protocol.plan import Step, load_plan, roots
+from ...protocol.events import Answered, CallBegun, CellBegun
+from ...protocol.failure import Failure, FailureKind
+from ...protocol.messages import load_message
+from ...protocol.places import Stage
+from ...protocol.plan import Step, roots
+from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells
 from ...protocol.stops import Reason, Stop
 from ...replay.runner import run_plan
 from .imported_tests.actions import ImportedTests
@@ -37,11 +39,11 @@ class Kernel(KernelHooks, IPythonKernel):
 
     async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
-            request = json.loads(code)
-            if "cells" in request:
-                return {"status": "ok", "cells": await self.run_batch(**request)}
-            for question in request["questions"]:
-                self.answer(**question)
+            request = load_message(Request, code)
+            if isinstance(request, RunCells):
+                return {"status": "ok", "cells": await self.run_batch(*request)}
+            for order in request.plans:
+                self.answer(order)
         except Incompatible as fault:
             self.shell.job.report_fault(fault)
         except BaseException:  # no reply would ever come
@@ -49,17 +51,17 @@ class Kernel(KernelHooks, IPythonKernel):
             self.shell.job.give_up(Reason.BROKEN)
         return {"status": "ok"}
 
-    async def run_batch(self, cells: list[dict[str, Any]], seconds: float, is_last: bool) -> int:
+    async def run_batch(self, cells: list[CellOrder], seconds: float, is_last: bool) -> int:
         """Stop early once `seconds` have passed, or to let a new asyncio task run. Returns how many cells were run."""
         deadline, most = time.monotonic() + seconds, self.session.message_count + MOST_MESSAGES
         tasks = asyncio.all_tasks()
         if not self.shell.leftovers.origins:
             self.shell.leftovers.after(None)
         for number, order in enumerate(cells):
-            self.shell.job.report("cell", number)
-            self.shell.ends = order.pop("ends")
+            self.shell.job.report(CellBegun(number))
+            self.shell.ends = list(order.ends)
             self.session.metadata = {"cell": number}  # which every message then carries
-            await self.run_cell_order(**order)
+            await self.run_cell_order(order)
             self.shell.end_tasks(math.inf)
             if is_last and order is cells[-1]:
                 await self.shell.finish()
@@ -72,59 +74,47 @@ class Kernel(KernelHooks, IPythonKernel):
                 return number + 1
         return len(cells)
 
-    async def run_cell_order(
-        self,
-        source: str,
-        label: str,
-        as_in_jupyter: bool,
-        overtime: int,
-        action: Action | None = None,
-        data: Any = None,
-    ) -> None:
-        """Run a cell of the notebook, or carry out the `action` that is sent in place of one."""
-        if (step := f"{label}#") in self.shell.job.skip:
+    async def run_cell_order(self, order: CellOrder) -> None:
+        if not self.shell.job.begin(order.id):
             return
-        self.shell.job.report("step", step, "")
-        self.label = label
-        if action:
-            await self.imported_tests.act(action, data)
+        self.cell = order.id
+        if order.action:
+            await self.imported_tests.act(order)
         else:
             with self.without_keyboard():
-                self.shell.prepare(source, label, as_in_jupyter, overtime)
-                await self.shell.run_source(source)
+                self.shell.prepare(order)
+                await self.shell.run_source(order.source)
 
     def before_figures(self) -> None:
         """Reports showing a cell's figures as a step, so that it can be stopped if it takes too long."""
         if (plt := sys.modules.get("matplotlib.pyplot")) and plt.get_fignums():
-            step = f"{self.label}, its figures#"
-            if step in self.shell.job.skip or self.shell.overtime:
+            step = self.cell._replace(stage=Stage.FIGURES)
+            if self.shell.overtime or not self.shell.job.begin(step):
                 plt.close("all")
-            else:
-                self.shell.job.report("step", step, "")
 
-    def answer(self, ask: int, question: str, plan: str, tasks: dict[str, int], failures: dict[str, Any]) -> None:
-        """Run a plan. Names in `tasks` are as they stood when those ended, and steps in `failures` are not run."""
-        job, answers, steps = self.shell.job, self.shell.answers, load_plan(plan)
+    def answer(self, order: PlanOrder) -> None:
+        job, answers = self.shell.job, self.shell.answers
         allowed = CALLS_PER_QUESTION * job.limits.call_seconds
         deadline, numbers = time.process_time() + allowed, itertools.count()
 
         def before(step: Step) -> Failure | None:
             self.shell.restore_builtins()
             job.check_memory()
-            if failure := failures.get(str(number := next(numbers))):
-                return decode(failure)
+            if failure := order.failures[number := next(numbers)]:
+                return failure
             if time.process_time() > deadline:
-                return Failure(
-                    "stopped", f"the calls of this question {Stop(Reason.TIME, allowed)} in all", [Reason.TIME]
-                )
-            job.report("call", ask, number)
+                stop = Stop(Reason.TIME, allowed)
+                return Failure(FailureKind.STOPPED, f"the calls of this question {stop} in all", stop=stop)
+            job.report(CallBegun(order.ask, number))
             return None
 
-        job.report("call", ask, 0)
-        states = {name: answers.at_end(name) for name in roots(steps)}
-        states |= {name: answers.snapshots[task].restore() for name, task in tasks.items() if task in answers.snapshots}
-        key, report = f"{job.seed} {question}", self.shell.report_error
-        results = run_plan(steps, self.shell.user_ns, key, job.limits, before, states, report)
+        job.report(CallBegun(order.ask, 0))
+        states = {name: answers.at_end(name) for name in roots(order.plan)}
+        for name, task in order.tasks.items():
+            if task in answers.snapshots:
+                states[name] = answers.snapshots[task].restore()
+        key, report = f"{job.settings.seed} {order.question}", self.shell.report_error
+        results = run_plan(order.plan, self.shell.user_ns, key, job.limits, before, states, report)
         self.shell.restore_builtins()
         job.check_memory()
-        job.report("answers", ask, results)
+        job.report(Answered(order.ask, results))

@@ -22,8 +22,9 @@ from typing import Any, NoReturn
 from ... import compat
 from ...errors import GraderError
 from ...limits import MB
+from ...sandbox import CannotConfine
 from . import system
-from .job import LOG, REFUSAL, Job, folder_environment
+from .job import LOG, REFUSAL, UNCONFINED, Job, folder_environment
 
 
 def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
@@ -121,7 +122,9 @@ def main() -> None:
         listen(listener, sandbox, kernels)
     except Exception as error:
         traceback.print_exc()
-        if isinstance(error, GraderError):
+        if isinstance(error, CannotConfine):
+            (root / UNCONFINED).write_text(error.args[0])
+        elif isinstance(error, GraderError):
             (root / REFUSAL).write_text(str(error))
         listener.close()
         sys.stdin.read()  # the grader may try again in this root

@@ -11,7 +11,8 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
-from typing import Literal
+
+from ...protocol.events import SandboxRefused
 
 REFUSED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSYS)
 # These pass on what the notebook asks for, and choose no path themselves.
@@ -22,7 +23,7 @@ PATH = re.compile(r"(?<![\w.])/[^\s'\":,]+")
 OTHER_PROCESS = re.compile(r"/proc(/\d+(/.*)?)?")
 
 
-def refusal(error: BaseException) -> tuple[Literal["network", "confinement"], str] | None:
+def refusal(error: BaseException) -> SandboxRefused | None:
     """How the sandbox caused an error, if it did: with the host that was wanted, or with what a library was refused.
 
     A notebook can fake either, so neither may earn it points.
@@ -33,11 +34,19 @@ def refusal(error: BaseException) -> tuple[Literal["network", "confinement"], st
         causes = [(cause, Calls(frames)) for cause, frames in _causes(error, [], set())]
         for cause, calls in causes:
             if host := _host(cause, calls):
-                return "network", host
+                return SandboxRefused(is_network=True, what=host)
         for cause, calls in causes:
             if what := _refused_to_library(cause, calls):
-                return "confinement", what
+                return SandboxRefused(is_network=False, what=what)
     return None
+
+
+def missing_packages(error: BaseException) -> set[str]:
+    """The packages whose failed import led to an error."""
+    with contextlib.suppress(Exception):
+        names = [cause.name for cause, _ in _causes(error, [], set()) if isinstance(cause, ModuleNotFoundError)]
+        return {name.partition(".")[0] for name in names if name}
+    return set()
 
 
 def unreachable_host(command: str) -> str | None:

@@ -19,12 +19,23 @@ from IPython.core.compilerop import CachingCompiler
 from ...compat import ShellHooks
 from ...limits import OVERTIME_DIVISORS
 from ...notebook import analysis
+from ...protocol.events import (
+    AnswerChanged,
+    ImportFailed,
+    PathRedirected,
+    SandboxRefused,
+    StepBegun,
+    StepRaised,
+    ThreadsChanged,
+)
+from ...protocol.places import Stage, StepId
+from ...protocol.requests import CellOrder, TaskEnd
 from ...protocol.stops import Reason
-from ...replay.runner import describe
+from ...replay.runner import describe, error_text
 from . import statements, supplied
 from .answers import Answers
 from .job import Job
-from .refusals import refusal, unreachable_host
+from .refusals import missing_packages, refusal, unreachable_host
 from .threads import Leftovers
 
 # The kernel itself needs the real ones back after a statement that replaces them.
@@ -39,10 +50,11 @@ class OutOfTime(BaseException):
 class Compiler(CachingCompiler):
     """Names code by its cell's place in the notebook."""
 
-    label = "cell"
+    cell = StepId()
+    runs = 0  # how often code has been run for it: a magic such as %%capture runs its body as a cell of its own
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        return f"<{self.label}>"
+        return f"<{self.cell.label}{'+' * self.runs}>"
 
 
 class Shell(ShellHooks, ZMQInteractiveShell):
@@ -55,12 +67,12 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         os.chdir(work)
         self.job, self.home_dir, self.db.root = job, str(home), home
         self.user_ns["_dh"][:] = [work]  # the history of %cd
-        supplied.install(work, job.files, lambda asked, given: job.report("redirected", asked, given), job.report_fault)
+        supplied.install(work, job.settings.files, lambda *paths: job.report(PathRedirected(*paths)), job.report_fault)
         BUILTINS["open"] = builtins.open
-        self.answers = Answers(self.user_ns, job.names, work.resolve())
-        self.leftovers, self.running = Leftovers(), set[str]()
-        self.ends: list[list[Any]] = []  # the tasks that end in this cell: after which line, and `end_task`'s arguments
-        self.too_early: list[tuple[ast.stmt, str, list[str]]] = []
+        self.answers = Answers(self.user_ns, job.settings.names, work.resolve())
+        self.leftovers, self.running = Leftovers(), set[StepId]()
+        self.ends: list[TaskEnd] = []  # those in this cell that are yet to come
+        self.too_early: list[tuple[ast.stmt, StepId, str, list[str]]] = []
         self.transformed: dict[str, str] = {}
         self.lines: list[str] = []
         self.error: BaseException | None = None
@@ -71,9 +83,9 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         for stream in self.kernel.streams.values():
             stream.set_parent(parent)
 
-    def prepare(self, source: str, label: str, as_in_jupyter: bool, overtime: int) -> None:
-        self.lines, self.as_in_jupyter, self.overtime = source.split("\n"), as_in_jupyter, overtime
-        self.compile.label = label
+    def prepare(self, order: CellOrder) -> None:
+        self.lines, self.as_in_jupyter, self.overtime = order.source.split("\n"), order.as_in_jupyter, order.overtime
+        self.compile.cell, self.compile.runs = order.id, 0
 
     async def run_source(self, source: str) -> None:
         """Run a cell, which may use `await`."""
@@ -112,23 +124,26 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         compiler: Any = 0,
         result: Any = None,
     ) -> bool:
-        self.compile.label = f"{cell_name[1:-1]}+"  # for code that a magic runs as a cell of its own
+        cell, run = self.compile.cell, self.compile.runs
+        self.compile.runs += 1
         failed = False
         nodelist = statements.one_by_one(nodelist)
         for node in nodelist:
-            if not cell_name.endswith("+>"):
+            if run == 0:
                 self.end_tasks(node.lineno)
             mode = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
-            failed |= await self.run_statement(node, cell_name, mode, result)
+            step = cell.statement(node.lineno, node.col_offset, run)
+            failed |= await self.run_statement(node, step, cell_name, mode, result)
             if failed and self.as_in_jupyter:
                 break
         return failed
 
-    async def run_statement(self, node: ast.stmt, cell_name: str, mode: str = "none", result: Any = None) -> bool:
-        step = f"{cell_name[1:-1]}, line {node.lineno}#{node.col_offset}"
+    async def run_statement(
+        self, node: ast.stmt, step: StepId, cell_name: str, mode: str = "none", result: Any = None
+    ) -> bool:
         text = self.lines[node.lineno - 1].strip()[:100] if node.lineno <= len(self.lines) else ""
-        if step in self.job.skip:
-            self.show_error(RuntimeError, "", [f"Line {node.lineno} was left out: it {self.job.skip[step]}."])
+        if stop := self.job.left_out.get(step):
+            self.show_error(RuntimeError, "", [f"Line {node.lineno} was left out: it {stop}."])
             return True
         if not self.as_in_jupyter and self.answers.is_leftover(node):
             return False
@@ -136,7 +151,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         brief = bool(late) and not statements.is_essential(node)
         if (late == len(OVERTIME_DIVISORS) - 1 and not statements.is_instant(node)) or (brief and os.name == "nt"):
             return False
-        self.job.report("step", step, text, *sorted(analysis.binds(node) | analysis.changes(node)))
+        self.job.report(StepBegun(step, text, sorted(analysis.binds(node) | analysis.changes(node))))
         self.error = None
         start = perf_counter()
         with _interrupted(self.job.limits.cell_seconds / OVERTIME_DIVISORS[-1] / 4) if brief else nullcontext():
@@ -144,21 +159,22 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         self.job.check_memory()
         self.job.check_disk(perf_counter() - start)
         if failed and self.error and not isinstance(self.error, OutOfTime):
-            self.job.report("raised", step, text, describe(self.error, {}).message)
+            is_unwritten = type(self.error) is NotImplementedError and not error_text(self.error)
+            self.job.report(StepRaised(step, text, describe(self.error, {}).message, is_unwritten))
             self.report_error(self.error)
             if isinstance(self.error, NameError) and analysis.binds(node):
-                self.too_early.append((node, cell_name, self.lines))
+                self.too_early.append((node, step, cell_name, self.lines))
         self.error = None
         self.answers.follow(node, failed)
         self.watch_threads(step, text)
         return failed
 
-    def watch_threads(self, step: str, text: str) -> None:
-        if step in (running := self.leftovers.after(step)) and step in self.job.end_threads:
+    def watch_threads(self, step: StepId, text: str) -> None:
+        if step in (running := self.leftovers.after(step)) and step in self.job.settings.end_threads:
             self.leftovers.end(step)
             running.remove(step)
         for origin in running ^ self.running:
-            self.job.report("running", origin, text, origin in running)
+            self.job.report(ThreadsChanged(origin, text, origin in running))
         self.running = running
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
@@ -194,32 +210,31 @@ class Shell(ShellHooks, ZMQInteractiveShell):
             self.job.give_up(Reason.MEMORY)
         self.error = error
         failure = describe(error, self.user_ns)
-        self.show_error(type(error), failure.message.partition(": ")[2], [*failure.frames, failure.message])
+        self.show_error(type(error), error_text(error), [*map(str, failure.frames), failure.message])
 
     def report_error(self, error: BaseException) -> None:
-        """Tell the grader if the sandbox caused this error."""
+        """Tell the grader if the sandbox, or a package that is not installed, caused this error."""
         if refused := refusal(error):
-            self.job.report("refused", *refused)
+            self.job.report(refused)
+        for package in missing_packages(error):
+            self.job.report(ImportFailed(package))
 
     def end_tasks(self, line: float) -> None:
         """Keep the answers of the tasks that end above this line of the cell."""
-        while self.ends and self.ends[0][0] < line:
-            _, task, name, called = self.ends.pop(0)
-            if (step := f"Keeping a copy of `{name}`#{task}") not in self.job.skip:
-                self.job.report("step", step, "")
-                self.answers.end_task(task, name, called)
+        while self.ends and self.ends[0].line < line:
+            end = self.ends.pop(0)
+            if self.job.begin(StepId(name=end.name, stage=Stage.COPY, number=end.task)):
+                self.answers.end_task(end.task, end.name, end.called)
 
     async def finish(self) -> None:
         """After the last cell, retries definitions that came before a name they need, and reports changed answers."""
-        for node, cell_name, lines in list(self.too_early):
+        for node, step, cell_name, lines in list(self.too_early):
             if not analysis.binds(node) & self.user_ns.keys():
                 self.lines = lines
-                await self.run_statement(node, cell_name)
+                await self.run_statement(node, step, cell_name)
         for task, snapshot in self.answers.snapshots.items():
-            if (step := f"Comparing an answer with its copy#{task}") not in self.job.skip:
-                self.job.report("step", step, "")
-            if step in self.job.skip or snapshot.is_outdated():
-                self.job.report("changed", task)
+            if not self.job.begin(StepId(stage=Stage.COMPARE, number=task)) or snapshot.is_outdated():
+                self.job.report(AnswerChanged(task))
 
     def system_piped(self, cmd: str) -> None:
         """`!command`, through the kernel's own descriptors: a confined kernel has no terminal."""
@@ -227,7 +242,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         command = self.var_expand(cmd, depth=1)
         self.user_ns["_exit_code"] = code = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL).returncode
         if code and (host := unreachable_host(command)):
-            self.job.report("refused", "network", host)
+            self.job.report(SandboxRefused(is_network=True, what=host))
         sys.stdout.flush()
 
     system = system_piped

@@ -6,6 +6,8 @@ import types
 from typing import Any
 
 from ....protocol.actions import Action
+from ....protocol.events import Tested, Verdict
+from ....protocol.requests import CellOrder
 from .cases import Data
 from .nbgrader import NbgraderTests
 from .otter import OtterTests
@@ -15,20 +17,20 @@ class ImportedTests:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
 
-    async def act(self, action: Action, data: Any) -> None:
-        match action:
+    async def act(self, order: CellOrder) -> None:
+        match order.action:
             case Action.START_NBGRADER:
-                self.nbgrader = NbgraderTests(self.shell, data)
+                self.nbgrader = NbgraderTests(self.shell, order.data)
             case Action.START_OTTER:
-                self.otter = OtterTests(self.shell, data)
+                self.otter = OtterTests(self.shell, order.data)
             case Action.RUN_TEST_CELL:
-                await self.nbgrader.run(data)
+                await self.nbgrader.run(order)
             case Action.RUN_CHECKS:
-                self.otter.run(data)
+                self.otter.run(order.data)
             case Action.FORGET_IMPORTED:
-                forget_imported(self.shell.user_ns, data)
+                forget_imported(self.shell.user_ns, order.data)
             case Action.REPORT:
-                self.shell.job.report("verdict", data, {})
+                self.shell.job.report(Tested(order.id, Verdict()))
 
 
 def forget_imported(namespace: Data, names: list[str]) -> None:

@@ -12,6 +12,8 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from ....protocol.events import Verdict
+from ....protocol.places import Frame
 from .doctests import Examples
 from .noise import Noise
 from .scalars import PLAIN, accept_numpy_truth, plain_truth
@@ -73,27 +75,25 @@ class Code:
         elif isinstance(test, ast.Call):
             test.args = [watched(node) for node in test.args]
 
-    def failure(self, error: BaseException, secret: bool = False) -> Data:
+    def failure(self, error: BaseException, secret: bool = False) -> Verdict:
         self.report(error)
         places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         tests = [(file, line) for file, line in places if file in self.lines]
         secret |= any(line in self.hidden[file] for file, line in tests)
         secret |= not tests and any(self.hidden.values()) and isinstance(error, SyntaxError)
         frames = [
-            f"{file[1:-1]}, line {line}: {linecache.getline(file, line).strip()[:300]}"
+            Frame(file[1:-1], line or 0, linecache.getline(file, line).strip()[:300])
             for file, line in dict.fromkeys(places)
             if file.startswith("<cell")
         ][-8:]
         if secret:
             kind = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
-            return {"passed": False, "secret": True, "kind": kind.__name__, "frames": frames}
-        verdict = {"passed": False, "kind": type(error).__name__, "detail": show(error, str), "frames": frames}
-        if tests:
-            verdict["call"] = call = self.statement(*tests[-1])
-            if isinstance(error, AssertionError) and places[-1] == tests[-1]:
-                values = [(name, show(value)) for name, value in self.operands.items() if name in normal(call)]
-                verdict["got"] = "\n".join(f"{name} is {text}" for name, text in values if not is_literal(name))
-        return verdict
+            return Verdict(secret=True, kind=kind.__name__, frames=frames)
+        call, got = self.statement(*tests[-1]) if tests else "", ""
+        if tests and isinstance(error, AssertionError) and places[-1] == tests[-1]:
+            values = [(name, show(value)) for name, value in self.operands.items() if name in normal(call)]
+            got = "\n".join(f"{name} is {text}" for name, text in values if not is_literal(name))
+        return Verdict(kind=type(error).__name__, detail=show(error, str), frames=frames, call=call, got=got)
 
     def statement(self, file: str, line: int) -> str:
         """The visible lines of the smallest statement that holds this one."""
@@ -128,7 +128,7 @@ def is_literal(source: str) -> bool:
     return False
 
 
-def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data) -> Data:
+def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data) -> Verdict:
     """One case of an Otter test. `module` is what the functions of one file share."""
     case = test["cases"][number]
     try:
@@ -143,20 +143,21 @@ def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data)
             function = module[tree.body[0].name]  # type: ignore[attr-defined]
             names = inspect.signature(function).parameters
             function(**{name: namespace if name == "env" else namespace.get(name) for name in names})
-            return {"passed": True}
+            return Verdict(passed=True)
     except BaseException as error:
         return code.failure(error, bool(case["hidden"]))
 
 
-def run_doctest(code: Code, case: Data, namespace: Data) -> Data:
+def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
     examples = Examples(code.noise)
     examples.run_text(case["code"], namespace)
-    verdict = {"passed": not examples.wrong, "printed": examples.printed, "unasked": bool(examples.unasked)}
+    outcome: Data = {"passed": not examples.wrong, "printed": bool(examples.printed), "unasked": bool(examples.unasked)}
     if not (first := examples.wrong[0] if examples.wrong else examples.unasked):
-        return verdict
+        return Verdict(**outcome)
     example, got = first
-    parts = {"got": got, "expected": example.want} if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
+    found = Verdict(got=got, expected=example.want) if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
     if case["hidden"]:
-        return verdict | {"secret": True} | {name: parts[name] for name in ("kind", "frames") if name in parts}
-    parts["call"] = example.source.replace(PLAIN, "")
-    return verdict | {name: part.rstrip()[:WIDTH] if isinstance(part, str) else part for name, part in parts.items()}
+        return Verdict(secret=True, kind=found.kind, frames=found.frames, **outcome)
+    found = found._replace(call=example.source.replace(PLAIN, ""))
+    texts: Data = {name: part.rstrip()[:WIDTH] for name, part in found._asdict().items() if isinstance(part, str)}
+    return found._replace(**texts, **outcome)

@@ -10,6 +10,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from ....protocol.events import Tested, Verdict
+from ....protocol.places import StepId, case_id
+from ....protocol.requests import CellOrder
 from .cases import WIDTH, Code, Data, show
 
 STARTS_PROGRAM = re.compile(r"^\s*(!|%%(bash|sh|script|python))|\b(os\.system|subprocess)\b", re.M)
@@ -22,42 +25,41 @@ class NbgraderTests:
         self.shell, self.job, self.code = shell, shell.job, Code(data["given"], shell.report_error)
         os.environ["NBGRADER_EXECUTION"] = "autograde"
 
-    async def run(self, data: Data) -> None:
-        name, case = data["name"], data["cases"][0]
-        self.shell.prepare("", f"test {name}", True, 0)
+    async def run(self, order: CellOrder) -> None:
+        case = order.data["cases"][0]
+        self.shell.prepare(CellOrder(order.id, as_in_jupyter=True))
         try:
             with self.listening(case) as heard, self.catching() as caught:
-                verdict = await self.execute(f"test {name}", case)
+                verdict = await self.execute(order.id, case)
             if caught:
                 verdict = self.code.failure(caught[0], bool(case["hidden"]))
-            elif verdict["passed"] and any(heard):
-                verdict = {"passed": False, "secret": bool(case["hidden"]), "kind": "stderr"}
-                verdict["detail"] = "" if case["hidden"] else "".join(heard)[:WIDTH]
+            elif verdict.passed and any(heard):
+                detail = "" if case["hidden"] else "".join(heard)[:WIDTH]
+                verdict = Verdict(secret=bool(case["hidden"]), stderr=True, detail=detail)
         except BaseException as error:
             self.shell.restore_builtins()
             verdict = self.code.failure(error)
-        self.job.report("verdict", f"test {name}", verdict)
+        self.job.report(Tested(case_id(order.data["name"]), verdict))
         self.shell.events.trigger("post_execute")  # shows its figures
 
-    async def execute(self, label: str, case: Data) -> Data:
-        body, value = self.code.parse(f"<{label}>", case["code"], case["hidden"]).body, None
+    async def execute(self, cell: StepId, case: Data) -> Verdict:
+        body, value = self.code.parse(f"<{cell.label}>", case["code"], case["hidden"]).body, None
         for node in body:
-            if (step := f"{label}, line {node.lineno}#{node.col_offset}") in self.job.skip:
-                return {"passed": False, "stopped": self.job.skip[step], "secret": node.lineno in case["hidden"]}
-            self.job.report("step", step, "")
+            if not self.job.begin(step := cell.statement(node.lineno, node.col_offset)):
+                return Verdict(stop=self.job.left_out[step], secret=node.lineno in case["hidden"])
             tree: Any = ast.Expression(node.value) if isinstance(node, ast.Expr) else ast.Module([node], [])
             mode = "eval" if isinstance(node, ast.Expr) else "exec"
-            compiled = compile(tree, f"<{label}>", mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            compiled = compile(tree, f"<{cell.label}>", mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
             value = eval(compiled, self.shell.user_ns)
             if compiled.co_flags & inspect.CO_COROUTINE:
                 value = await value
             self.shell.restore_builtins()
             self.job.check_memory()
         if value is None or self.shell.displayhook.semicolon_at_end_of_expression(case["code"]):
-            return {"passed": True}
+            return Verdict(passed=True)
         if isinstance(value, numbers.Real) and not isinstance(value, bool):
-            return {"passed": True, "score": repr(float(value))}
-        return {"passed": True, "score": show(value)}
+            return Verdict(passed=True, score=repr(float(value)))
+        return Verdict(passed=True, score=show(value))
 
     @contextlib.contextmanager
     def catching(self) -> Iterator[list[BaseException]]:

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy
 
+from ....protocol.events import Tested, Verdict
+from ....protocol.places import case_id
 from .cases import Code, Data, run_case
 
 
@@ -37,7 +39,7 @@ class OtterTests:
         shell.events.register("pre_run_cell", self.before_cell)
 
     def before_cell(self, info: Any) -> None:
-        if not info.raw_cell.startswith("%%") and not self.shell.compile.label.endswith("+"):
+        if not info.raw_cell.startswith("%%") and not self.shell.compile.runs:
             self.seed()
 
     def seed(self) -> None:
@@ -62,16 +64,15 @@ class OtterTests:
         module: Data = {}
         with self.unseen():
             for number in range(len(test["cases"])):
-                label = f"test {test['name']}, case {number + 1}"
-                self.job.report("verdict", label, {"passed": False})  # an earlier pass no longer counts
-                if (step := f"{label}#{self.runs[test['called']]}") in self.job.skip:
-                    verdict = {"passed": False, "stopped": self.job.skip[step]}
-                else:
-                    self.job.report("step", step, "")
+                case = case_id(test["name"], number)
+                self.job.report(Tested(case, Verdict()))  # an earlier pass no longer counts
+                if self.job.begin(step := case._replace(run=self.runs[test["called"]])):
                     verdict = run_case(self.code, test, number, namespace or self.shell.user_ns, module)
                     self.shell.restore_builtins()
                     self.job.check_memory()
-                self.job.report("verdict", label, verdict)
+                else:
+                    verdict = Verdict(stop=self.job.left_out[step])
+                self.job.report(Tested(case, verdict))
 
     @contextlib.contextmanager
     def unseen(self) -> Iterator[None]:

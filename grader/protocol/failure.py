@@ -1,0 +1,33 @@
+"""Why a step of a plan gave no value."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from .places import Frame
+from .stops import Reason, Stop
+
+
+class FailureKind(StrEnum):
+    RAISED = "raised"
+    MISSING = "missing"  # a name or an attribute
+    LARGE = "large"  # the value is past the limit on size or nesting
+    STOPPED = "stopped"
+    SKIPPED = "skipped"  # since another step was stopped
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: FailureKind
+    message: str  # for people; of an exception, the last line of Python's traceback
+    types: list[str] = field(default_factory=list)  # the exception's class, then its bases
+    frames: list[Frame] = field(default_factory=list)  # the user's own lines, outermost first
+    names: list[str] = field(default_factory=list)  # the missing name, then those that exist
+    stop: Stop | None = None  # if this very step was stopped
+
+    @property
+    def exception(self) -> str | None:
+        return self.types[0] if self.types else None
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.stop.reason if self.stop else None
