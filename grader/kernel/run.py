@@ -5,11 +5,11 @@ A step that is stopped is left out whole, so a grade never depends on how far it
 Three budgets bound the replays. With the default limits, a statement has 20 s and the notebook 90 s. Take a notebook
 whose first cell is quick, and whose other cells are each `x = forever()`:
 
-    kernel   stopped so far   overtime   a statement may take   is lost in
-    1-5      0, 20, ... 80 s  0          20 s                   cells 2-6
-    6-21     100, ... 175 s   1          5 s                    cells 7-22
-    22-66    180, ... 268 s   2          2 s                    cells 23-67
-    67       270 s            3          (only definitions, imports and plain assignments run: it reaches the end)
+    kernels   stopped before   overtime   a statement may take   lost in cells
+    1-5       0-80 s           0          20 s                   2-6
+    6-21      100-177 s        1          5 s                    7-22
+    22-63     182-268 s        2          2 s                    23-64
+    64        270 s            3          none is lost: only definitions, imports and plain assignments run
 
 1. `overtime` counts how often the notebook's time has been used up: by the stopped steps, and by the present kernel so
    far. Work that is only repeated in a new kernel is free, until the lost kernels together pass twice that time.
@@ -118,7 +118,8 @@ class _Replay:
         self.asking.collect(session)
         result.incidents, result.verdicts = list(journal.raised.values()), journal.verdicts
         result.refusals = list(dict.fromkeys(result.refusals + journal.refusals))
-        result.redirected, result.missing = journal.redirected, journal.missing
+        result.missing |= journal.missing  # answers are kept from earlier kernels too
+        result.redirected = journal.redirected
         if not lost:
             return True
         why = session.cause(lost)

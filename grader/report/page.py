@@ -19,6 +19,7 @@ def feedback_page(result: Result, notebook_html: str) -> str:
         return f'<a href="#cell-{match[1]}">{match[0]}</a>' if known else match[0]
 
     def linked(text: str) -> Markup:
+        """Gradebooks store notes and errors as text, in which "cell 3" is markup, as backticks are."""
         return Markup(re.sub(r"\b[Cc]ell (\d+)", link, printable(str(escape(text)))))
 
     template = environment().get_template("feedback.html")

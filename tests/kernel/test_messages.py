@@ -5,9 +5,11 @@ import json
 from typing import get_args
 
 import pytest
+from helpers import notebook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bayesgrade.grading.submission import Work, grade_work
 from bayesgrade.judge.notes import run_notes
 from bayesgrade.kernel.journal import Journal
 from bayesgrade.kernel.run import Run
@@ -96,3 +98,10 @@ def test_plans_and_failures_keep_the_format_of_released_keys():
     failure = Failure(FailureKind.RAISED, "KeyError: 1", ["KeyError"])
     assert encode(failure) == {"Failure": ["raised", "KeyError: 1", ["KeyError"], [], []]}
     assert decode({"Failure": ["raised", "KeyError: 1", ["KeyError"], ["cell 1, line 2, in f: x[1]"], []]}) == failure
+
+
+def test_failed_imports_are_known_from_every_kernel_and_behind_other_errors(launcher, key):
+    reworded = "try:\n    import absent_a.part\nexcept ImportError:\n    raise RuntimeError('Install the extras')"
+    cells = [reworded, "def double(x): import absent_b", "import os\ndef square(x): os._exit(1)"]
+    outcome = grade_work(key, launcher, Work("s001", files={"work.ipynb": notebook(*cells)}), page=False)
+    assert outcome.missing == {"absent_a", "absent_b"}
