@@ -3,27 +3,27 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import datetime
 from itertools import takewhile
 
 from ..limits import MB, Limits
 from ..notebook.read import TEXT_SUFFIXES, is_notebook_name
 from ..text import count, shorten
 from .files import File, Ignored, escapes
-from .platforms import SubmissionAttempt
 from .submission import MAX_BYTES, MAX_FILES, Submission
 
 
 def settle(
-    attempts: list[SubmissionAttempt],
+    attempts: list[Submission],
     ignored: Ignored,
     names: Collection[str] = (),
     limits: Limits = Limits(),  # noqa: B008
 ) -> list[Submission]:
     """One submission for each student. `names`, the graded ones, and `limits` tell which attempts hold a notebook."""
-    by_student: dict[str, list[SubmissionAttempt]] = defaultdict(list)
+    by_student: dict[str, list[Submission]] = defaultdict(list)
     for attempt in attempts:
         _tidy(attempt, ignored)
-        by_student[attempt.submission.student].append(attempt)
+        by_student[attempt.student].append(attempt)
     return [_latest(by_student[student], ignored, names, limits) for student in sorted(by_student)]
 
 
@@ -31,15 +31,14 @@ def may_hold_work(file: File) -> bool:
     return is_notebook_name(file.key) or file.is_zip or file.key.lower().endswith(TEXT_SUFFIXES)
 
 
-def _tidy(attempt: SubmissionAttempt, ignored: Ignored) -> None:
-    submission = attempt.submission
+def _tidy(submission: Submission, ignored: Ignored) -> None:
     submission.source["platform"] = submission.platform
     files, links = [], []
     for file in submission.files:
         if escapes(file.key):
             submission.problem = f"The archive was refused: its entry {file.inside} leaves its folder."
             ignored.append((file.origin, "refused: it leaves the archive's folder"))
-        elif file.link and (target := _target(file, attempt.root)):
+        elif file.link and (target := _target(file, submission.root)):
             files.append(target)
         elif file.link:
             links.append(file.key)
@@ -80,36 +79,44 @@ def _within_limits(files: list[File], submission: Submission, ignored: Ignored) 
     return sorted(kept, key=lambda file: file.key)
 
 
-def _latest(attempts: list[SubmissionAttempt], ignored: Ignored, names: Collection[str], limits: Limits) -> Submission:
+def _latest(attempts: list[Submission], ignored: Ignored, names: Collection[str], limits: Limits) -> Submission:
     if len(attempts) == 1:
-        return attempts[0].submission
+        return attempts[0]
     # An attempt that only adds a comment or a PDF does not withdraw the notebook.
-    real = [one for one in attempts if any(map(may_hold_work, one.submission.files))] or attempts
-    ordered = all(one.order is not None for one in real) and len({one.submission.platform for one in real}) == 1
+    real = [one for one in attempts if any(map(may_hold_work, one.files))] or attempts
+    ordered = all(_order(one) is not None for one in real) and len({one.platform for one in real}) == 1
     # Attempts whose files turn out to hold no notebook are skipped. Those before the latest notebook are not opened.
-    newest_first = sorted(real, key=lambda one: -(one.order or 0))
+    newest_first = sorted(real, key=lambda one: -(_order(one) or 0))
     select = takewhile if ordered else filter
-    unread = list(select(lambda one: not one.submission.has_notebook(names, limits), newest_first))
+    unread = list(select(lambda one: not one.has_notebook(names, limits), newest_first))
     if len(unread) < len(real):
         real = [one for one in real if one not in unread]
-    last = max(real, key=lambda one: one.order or 0)
-    if unread and last not in unread:
-        last.submission.source["unread"] = True
-    rivals = [one.submission for one in real if not ordered or one.order == last.order]
-    chosen = last.submission
+    chosen = max(real, key=lambda one: _order(one) or 0)
+    if unread and chosen not in unread:
+        chosen.source["unread"] = True
+    rivals = [one for one in real if not ordered or _order(one) == _order(chosen)]
     if len({rival.digest for rival in rivals}) > 1:
         origins = " and ".join(sorted(rival.origin for rival in rivals))
         problem = f"There are different submissions for {chosen.student}, and nothing shows which is later: {origins}."
-        files = [file for one in attempts for file in one.submission.files]
+        files = [file for one in attempts for file in one.files]
         return Submission(
             chosen.student, chosen.name, chosen.platform, origins, problem=problem, source=chosen.source, files=files
         )
     for attempt in attempts:
-        if attempt is not last:
+        if attempt is not chosen:
             reason = "an earlier attempt" if attempt in real else "an attempt without a notebook"
-            reason = "a copy of the submission" if attempt.submission in rivals else reason
-            ignored += [(file.origin, reason) for file in attempt.submission.files]
+            reason = "a copy of the submission" if attempt in rivals else reason
+            ignored += [(file.origin, reason) for file in attempt.files]
     if len(rivals) < len(attempts):
         which = "the latest" if len(real) == len(attempts) else "the latest that holds a notebook"
         chosen.notes.append(f"Of {count(len(attempts), 'attempt')}, {which} counts.")
     return chosen
+
+
+def _order(attempt: Submission) -> float | None:
+    """Larger is later, among one student's attempts on one platform. Canvas gives no time, but numbers its uploads."""
+    if attempt.platform == "canvas":
+        return attempt.source.get("order", 0)
+    if (time := attempt.submitted_at) is None:
+        return None
+    return time.timestamp() if time.tzinfo else (time - datetime.min).total_seconds()

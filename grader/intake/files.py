@@ -108,7 +108,7 @@ def list_folder(root: Path, skip: Collection[str], ignored: Ignored) -> list[Fil
     pending = [(str(root), os.path.realpath(root), "")]
     while pending:
         folder, real, prefix = pending.pop()
-        before = len(found), len(pending), len(ignored)
+        before = len(found), len(pending)
         try:
             with os.scandir(folder) as listing:
                 entries = list(listing)
@@ -133,7 +133,7 @@ def list_folder(root: Path, skip: Collection[str], ignored: Ignored) -> list[Fil
                 found.append(File(key, entry.path, entry.stat().st_size))
             else:
                 ignored.append((clean(entry.path), "not a regular file"))
-        if prefix and not skipped and before[:2] == (len(found), len(pending)):
+        if prefix and not skipped and before == (len(found), len(pending)):
             found.append(File(prefix, folder))
     return sorted(found, key=lambda file: file.key)
 

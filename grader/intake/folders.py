@@ -14,7 +14,6 @@ from ..errors import Unreadable, UserError
 from ..limits import MB
 from ..notebook.read import is_notebook_name
 from .files import File, Ignored
-from .platforms import SubmissionAttempt, time_order
 from .submission import Submission
 
 TIMESTAMP = "timestamp.txt"
@@ -29,7 +28,7 @@ def is_paperwork(file: File) -> bool:
     return "/" not in file.key and bool(_PAPERWORK.fullmatch(file.key))
 
 
-def from_plain(files: list[File], ignored: Ignored) -> list[SubmissionAttempt]:
+def from_plain(files: list[File], ignored: Ignored) -> list[Submission]:
     """One attempt for each file or subfolder, whose stem or name is taken as the student's id."""
     groups: dict[str, list[File]] = defaultdict(list)
     for file in files:
@@ -41,16 +40,16 @@ def from_plain(files: list[File], ignored: Ignored) -> list[SubmissionAttempt]:
         elif all("/" in file.key for file in group):
             attempts.append(from_folder(student, [file.below_top() for file in group], _top_folder(group[0])))
         else:
-            attempts.append(SubmissionAttempt(Submission(student, origin=group[0].origin, files=group)))
+            attempts.append(Submission(student, origin=group[0].origin, files=group))
     return attempts
 
 
-def from_folder(student: str, files: list[File], folder: str) -> SubmissionAttempt:
-    submission = Submission(student, origin=folder, files=files)
+def from_folder(student: str, files: list[File], folder: str) -> Submission:
+    submission = Submission(student, origin=folder, files=files, root=folder)
     if os.path.isdir(os.path.join(folder, ".git")):
         submission.platform = "git"
         submission.submitted_at = _last_commit(folder)
-    return SubmissionAttempt(submission, time_order(submission.submitted_at), folder)
+    return submission
 
 
 def _top_folder(file: File) -> str:
@@ -70,7 +69,7 @@ def _last_commit(folder: str) -> datetime | None:
 
 def from_nbgrader(
     files: list[File], root: str, exercise: str, names: Collection[str], ignored: Ignored
-) -> tuple[list[SubmissionAttempt], list[File]] | None:
+) -> tuple[list[Submission], list[File]] | None:
     """The attempts and the files left over, or None if this is no {student}/{assignment}/ tree."""
     folders: dict[str, dict[str, list[File]]] = defaultdict(lambda: defaultdict(list))
     rest = []
@@ -96,9 +95,9 @@ def from_nbgrader(
     return attempts, [file for file in rest if "/" not in file.key]
 
 
-def from_assignment(student: str, files: list[File], folder: str, ignored: Ignored) -> SubmissionAttempt:
+def from_assignment(student: str, files: list[File], folder: str, ignored: Ignored) -> Submission:
     """One student's folder in an nbgrader tree."""
-    submission = Submission(student, platform="nbgrader", origin=folder)
+    submission = Submission(student, platform="nbgrader", origin=folder, root=folder)
     for file in files:
         if file.key != TIMESTAMP:
             submission.files.append(file)
@@ -107,7 +106,7 @@ def from_assignment(student: str, files: list[File], folder: str, ignored: Ignor
         submission.submitted_at = _timestamp(file)
         if submission.submitted_at is None:
             submission.notes.append(f"The time in {TIMESTAMP} could not be read.")
-    return SubmissionAttempt(submission, time_order(submission.submitted_at), folder)
+    return submission
 
 
 def _assignment(folders: dict[str, dict[str, list[File]]], exercise: str, names: Collection[str]) -> str:

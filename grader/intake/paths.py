@@ -11,9 +11,9 @@ from .attempts import may_hold_work, settle
 from .files import ZIP_ERRORS, File, Ignored, clean, escapes, list_folder, list_zip
 from .folders import TIMESTAMP, from_assignment, from_folder, from_nbgrader, from_plain, is_paperwork, stem
 from .globs import as_listings, students_own
-from .platforms import SubmissionAttempt, from_platform
+from .platforms import from_platform
 from .roster import Roster
-from .submission import Intake
+from .submission import Intake, Submission
 
 
 def collect(
@@ -62,7 +62,7 @@ class _Finder:
         self.ids = {person.student for person in roster.people} if roster else set()
         self.ignored: Ignored = []
 
-    def in_folder(self, path: Path) -> list[SubmissionAttempt]:
+    def in_folder(self, path: Path) -> list[Submission]:
         files = list_folder(path, self.skip, self.ignored)
         full = Path(clean(os.path.abspath(path)))
         name = full.name
@@ -76,7 +76,7 @@ class _Finder:
             return [from_folder(name, files, clean(str(path)))]
         return self.in_listing(files, name)
 
-    def in_zip(self, file: File) -> list[SubmissionAttempt] | None:
+    def in_zip(self, file: File) -> list[Submission] | None:
         """The attempts in a zip of a whole class. None for any other file, such as one student's zip."""
         if not file.is_zip:
             return None
@@ -98,7 +98,7 @@ class _Finder:
         self.ignored += ignored
         return self.in_listing(files, stem(file.key))
 
-    def in_listing(self, files: list[File], name: str) -> list[SubmissionAttempt]:
+    def in_listing(self, files: list[File], name: str) -> list[Submission]:
         outside = [file for file in files if escapes(file.top or "/") or file.top.endswith(":")]
         self.ignored += [(file.origin, "refused: it leaves the archive's folder") for file in outside]
         files = [file for file in files if file not in outside]

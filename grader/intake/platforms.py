@@ -2,11 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from ..errors import Unreadable
@@ -17,14 +15,6 @@ from .canvas import Fields, feedback_prefix, read_names
 from .files import File, Ignored, clean
 from .submission import Submission
 from .times import read_time
-
-
-@dataclass
-class SubmissionAttempt:
-    submission: Submission
-    order: float | None = None  # larger is later, among one student's attempts on one platform
-    root: str | None = None  # the folder on disk that its links may not leave
-
 
 Matches = list[tuple[Fields, File]]
 
@@ -46,34 +36,34 @@ _BRIGHTSPACE = re.compile(
 
 def from_platform(
     files: list[File], ignored: Ignored, ids: Collection[str] = ()
-) -> tuple[list[SubmissionAttempt], list[File]] | None:
+) -> tuple[list[Submission], list[File]] | None:
     """The attempts and the files left over, or None if no platform named these files. `ids` are the roster's."""
-    readers: list[tuple[re.Pattern[str], Callable[[Matches, Ignored], list[SubmissionAttempt]]]] = [
-        (_MOODLE, _moodle),
-        (_BLACKBOARD, partial(_blackboard, ids=ids)),
-        (_BRIGHTSPACE, _brightspace),
-    ]
-    for pattern, read in readers:
-        if names := {file.key: match.groupdict("") for file in files if (match := pattern.fullmatch(file.key))}:
-            reader = read
-            break
+    if matches := _matches(_MOODLE, files):
+        attempts = _moodle(matches)
+    elif matches := _matches(_BLACKBOARD, files):
+        attempts = _blackboard(matches, ignored, ids)
+    elif matches := _matches(_BRIGHTSPACE, files):
+        attempts = _brightspace(matches)
+    elif names := read_names([file.key for file in files], ids):
+        matches = [(names[file.key], file) for file in files if file.key in names]
+        attempts = _canvas(matches, ignored)
     else:
-        names, reader = read_names([file.key for file in files], ids), _canvas
-    if not names:
         return None
-    matches = [(names[file.key], file) for file in files if file.key in names]
-    return reader(matches, ignored), [file for file in files if file.key not in names]
+    named = {file.key for _, file in matches}
+    return attempts, [file for file in files if file.key not in named]
 
 
-def _attempt(
-    platform: str, student: str, name: str, group: Matches, order: float | None = None, **source: Any
-) -> SubmissionAttempt:
+def _matches(pattern: re.Pattern[str], files: list[File]) -> Matches:
+    return [(match.groupdict(""), file) for file in files if (match := pattern.fullmatch(file.key))]
+
+
+def _attempt(platform: str, student: str, name: str, group: Matches, **source: Any) -> Submission:
     """An attempt whose files have the names that the student gave them."""
     first = group[0][1]
     origin = first.origin.removesuffix(first.key.partition("/")[2]).rstrip("/")
     files = [file.called(match["file"]) for match, file in group if match["file"]]
-    submission = Submission(student, name, platform, origin, source={"name": name, **source}, files=files)
-    return SubmissionAttempt(submission, order, origin if "/" in first.key and first.entry is None else None)
+    root = origin if "/" in first.key and first.entry is None else None
+    return Submission(student, name, platform, origin, source={"name": name, **source}, files=files, root=root)
 
 
 def _grouped(matches: Matches, *fields: str) -> list[Matches]:
@@ -83,21 +73,19 @@ def _grouped(matches: Matches, *fields: str) -> list[Matches]:
     return list(groups.values())
 
 
-def _canvas(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
+def _canvas(matches: Matches, ignored: Ignored) -> list[Submission]:
     attempts = []
     for group in _grouped(matches, "id", "late"):
         group.sort(key=lambda pair: -int(pair[0]["attachment"] or 0))
         match = group[0][0]
-        order = int(match["attachment"] or 0)
         # Feedback goes back as one of the uploads. A folder is a zip that the instructor unpacked.
         uploads = {feedback_prefix(one): one["file"] + ".zip" * bool(one["below"]) for one, _ in group if one["file"]}
-        attempt = _attempt("canvas", match["id"], match["name"], group, order, uploads=uploads)
-        submission = attempt.submission
-        submission.late = bool(match["late"])
-        if order:
-            submission.source["order"] = order
+        attempt = _attempt("canvas", match["id"], match["name"], group, uploads=uploads)
+        attempt.late = bool(match["late"])
+        if order := int(match["attachment"] or 0):
+            attempt.source["order"] = order
         named = [file.called(match["entry"] or match["file"] + match["below"]) for match, file in group]
-        submission.files = _without_repeats(named, submission.notes, ignored)
+        attempt.files = _without_repeats(named, attempt.notes, ignored)
         attempts.append(attempt)
     return attempts
 
@@ -118,7 +106,7 @@ def _without_repeats(newest_first: list[File], notes: list[str], ignored: Ignore
     return list(kept.values())
 
 
-def _moodle(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
+def _moodle(matches: Matches) -> list[Submission]:
     attempts = []
     for match, _ in matches:
         match["student"] = match["id"] or match["name"]
@@ -126,11 +114,11 @@ def _moodle(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
         name, number = group[0][0]["name"], group[0][0]["id"]
         # Students in no team share a "Default group", which has no number and can be sent no feedback.
         source = {"folder": f"{name.replace('_', ' ')}_{number}_assignsubmission_file_"} if number else {}
-        attempts.append(_attempt("moodle", number or name, name, group, None, **source))
+        attempts.append(_attempt("moodle", number or name, name, group, **source))
     return attempts
 
 
-def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> list[SubmissionAttempt]:
+def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> list[Submission]:
     groups = _grouped(matches, "who", "time")
     receipts = [_receipt(group, ignored) for group in groups]
     # Both the title and a username may hold underscores. A receipt or the roster tells where the title ends.
@@ -143,13 +131,11 @@ def _blackboard(matches: Matches, ignored: Ignored, ids: Collection[str]) -> lis
     attempts = []
     for group, receipt, person, who in zip(groups, receipts, people, whos, strict=True):
         name, student = person or ("", who.removeprefix(next((t for t in titles if who.startswith(t)), "")))
-        time = None
+        attempt = _attempt("blackboard", student, name, group)
         with suppress(ValueError):
-            time = datetime(*map(int, group[0][0]["time"].split("-")))  # type: ignore[arg-type]
-        attempt = _attempt("blackboard", student, name, group, time_order(time))
-        attempt.submission.submitted_at = time
+            attempt.submitted_at = datetime(*map(int, group[0][0]["time"].split("-")))  # type: ignore[arg-type]
         originals = {saved: original for original, saved in re.findall(r"\t.*?: (.+)\n\t.*?: (.+)", receipt)}
-        attempt.submission.files = [
+        attempt.files = [
             file.called(_base_name(originals.get(file.key, "")) or match["file"])
             for match, file in group
             if match["file"]
@@ -184,24 +170,17 @@ def _base_name(path: str) -> str:
     return name if name.strip(".") else ""
 
 
-def _brightspace(matches: Matches, ignored: Ignored) -> list[SubmissionAttempt]:
+def _brightspace(matches: Matches) -> list[Submission]:
     # One number is the assignment's. Which comes first is not documented, so go by which one varies.
     swapped = len(_grouped(matches, "id")) == 1 and len(_grouped(matches, "name")) > 1
     swapped = swapped and len(_grouped(matches, "item")) > 1
     attempts = []
     for group in _grouped(matches, "folder"):
         match = group[0][0]
-        time = read_time(match["time"])
         student = match["item" if swapped else "id"]
-        attempt = _attempt("brightspace", student, match["name"], group, time_order(time), folder=match["folder"])
-        attempt.submission.submitted_at = time
-        if time is None:
-            attempt.submission.notes.append(f'The time of submission, "{match["time"]}", could not be read.')
+        attempt = _attempt("brightspace", student, match["name"], group, folder=match["folder"])
+        attempt.submitted_at = read_time(match["time"])
+        if attempt.submitted_at is None:
+            attempt.notes.append(f'The time of submission, "{match["time"]}", could not be read.')
         attempts.append(attempt)
     return attempts
-
-
-def time_order(time: datetime | None) -> float | None:
-    if time is None:
-        return None
-    return time.timestamp() if time.tzinfo else (time - datetime.min).total_seconds()

@@ -32,6 +32,7 @@ class Submission:
     problem: str | None = None  # why it is unreadable, if that is known before reading it
     source: dict[str, Any] = field(default_factory=dict)  # what export needs, as JSON
     files: list[File] = field(default_factory=list, repr=False)
+    root: str | None = None  # the folder on disk that its links may not leave; with none, no link is followed
 
     @cached_property
     def digest(self) -> str:
