@@ -47,7 +47,7 @@ def grade(launcher, key, *cells, files=None, **limits):
     """The result of these cells. Keywords lower the key's limits."""
     key = replace(key, limits=replace(key.limits, **limits))
     work = Work("s001", files={"work.ipynb": notebook(*cells)} | (files or {}))
-    return grade_work(key, launcher, work, page=False, mistakes=known_mistakes).result
+    return grade_work(key, launcher, work, with_page=False, mistakes=known_mistakes).result
 
 
 def failed(result):

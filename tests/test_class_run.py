@@ -50,7 +50,7 @@ def grades():
 
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
-    root = tmp_path_factory.mktemp("term")
+    root = tmp_path_factory.mktemp("class")
     lay_out(root / "class", {"s001.ipynb": notebook(RIGHT), "s002.ipynb": notebook(WRONG), "s003.ipynb": "%PDF-1.4"})
     return root, run(cwd=root).results
 

@@ -197,7 +197,7 @@ def test_a_killed_grade_leaves_nothing_on_the_workers(two, own, folder, tmp_path
 
 def test_a_killed_worker_loses_and_doubles_nothing(two, own, folder, launcher):
     works = [Work(it.student, files=it.read()) for it in submissions(own, folder)]
-    local = [grade_work(key_of(own), launcher, work, page=False, mistakes=known_mistakes).result for work in works]
+    local = [grade_work(key_of(own), launcher, work, with_page=False, mistakes=known_mistakes).result for work in works]
     assert failed(local[0]) == set() and "inside" in failed(local[4])
     outcomes = batch(two, own, folder)
     first = next(outcomes)

@@ -92,7 +92,7 @@ def command(
 
 @contextmanager
 def _checker(
-    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, page: bool, watch: bool
+    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, with_page: bool, watch: bool
 ) -> Iterator[Callable[[], "Outcome"]]:
     from ..grading.selfcheck import Checker
     from ..sandbox import best_mode
@@ -102,7 +102,7 @@ def _checker(
     if path.is_dir() and not (secrets or job.trusted() or best_mode() == "none"):
         secrets = [path.resolve()]  # it may be someone else's, so stop if the sandbox fails to start
     with Checker(exercise, seed, secrets, 100 if watch else 1) as checker, job.refusal_explained():
-        yield checker.prepare(path, questions, page)
+        yield checker.prepare(path, questions, with_page)
 
 
 def _exit_status(result: "Result", min_score: str | None) -> int:

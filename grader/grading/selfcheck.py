@@ -88,8 +88,8 @@ class Checker(ExitStack):
             raise UserError(f"It is not clear which exercise the folder {path} is for. Name it with --exercise.")
         return found[0]
 
-    def prepare(self, path: Path, questions: Collection[str] = (), page: bool = False) -> Callable[[], "Outcome"]:
-        """A function that grades the work as it is at that moment. With `page`, it is also rendered."""
+    def prepare(self, path: Path, questions: Collection[str] = (), with_page: bool = False) -> Callable[[], "Outcome"]:
+        """A function that grades the work as it is at that moment. `with_page` also renders it."""
         try:
             exercise = self.exercise(path)
         except Unreadable as error:
@@ -112,7 +112,7 @@ class Checker(ExitStack):
             if self.secrets:
                 raise
             self._launch(exercise, "none", hidden).wait_until_ready()
-        return lambda: grade_work(self.key, self.launcher, _work(path, exercise, self.key), page, self.mistakes)
+        return lambda: grade_work(self.key, self.launcher, _work(path, exercise, self.key), with_page, self.mistakes)
 
     def _launch(self, exercise: Exercise, mode: str, hidden: list[Path]) -> Launcher:
         self.close()

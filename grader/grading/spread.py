@@ -41,8 +41,8 @@ def spread(
         executor = new_executor()
         try:
             while queue or running:
-                room = at_once()
-                while queue and len(running) < (room if queue is waiting else 1):
+                capacity = at_once()
+                while queue and len(running) < (capacity if queue is waiting else 1):
                     future = executor.submit(grade, read_work(queue[0]))
                     running[future] = queue.popleft()
                 for future in wait(running, 1, FIRST_COMPLETED).done:

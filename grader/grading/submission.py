@@ -15,9 +15,9 @@ from .load import builtins
 
 
 def grade_work(
-    key: GradingKey, launcher: Launcher, work: Work, page: bool = True, mistakes: Mistakes = stored_mistakes
+    key: GradingKey, launcher: Launcher, work: Work, with_page: bool = True, mistakes: Mistakes = stored_mistakes
 ) -> Outcome:
-    """Never raises: a fault of ours is a `grader-error`. Without `page`, the notebook is not rendered.
+    """Never raises: a fault of ours is a `grader-error`. The notebook is rendered only `with_page`.
 
     Unless the key is a complete one, `mistakes` comes from `Exercise.mistakes`.
     """
@@ -33,7 +33,7 @@ def grade_work(
         result.auto_max_score = round(sum(it.max_score for it in marked.questions if it.status != "manual"), 6)
         result.notes += map(printable, marked.notes)
         result.files = list(dict.fromkeys(printable(notebook.name) for notebook in marked.notebooks))
-        html = notebook_html(marked.notebooks) if page else ""
+        html = notebook_html(marked.notebooks) if with_page else ""
         cells = [cell for notebook in marked.notebooks for cell in code(notebook)]
         return Outcome(result=result, notebook_html=html, code=cells, missing=marked.missing)
     except Unreadable as error:

@@ -21,7 +21,7 @@ def try_solution(exercise: Imported) -> Iterator[str]:
     files = assignment.solution_files | {notebook.name: dumps(notebook).encode() for notebook in assignment.solutions}
     with Launcher(exercise.preload, best_mode(), [exercise.folder]) as launcher:
         launcher.wait_until_ready()
-        result = grade_work(key, launcher, Work("solution", files=files), page=False).result
+        result = grade_work(key, launcher, Work("solution", files=files), with_page=False).result
     failed = [question for question in result.questions if question.status == "failed"]
     yield from [f"The solution could not be graded: {result.message}"] if result.status != "graded" else []
     yield from (f"The solution gets {it.score:g} of {it.max_score:g} on {it.name}. {it.message}" for it in failed)

@@ -30,7 +30,7 @@ def course(tmp_path_factory):
 def mark(launcher):
     """The outcome of some files."""
 
-    def mark(key, files, page=False):
-        return grade_work(key, launcher, Work("s001", files=files), page)
+    def mark(key, files, with_page=False):
+        return grade_work(key, launcher, Work("s001", files=files), with_page)
 
     return mark

@@ -42,7 +42,7 @@ def everything(outcome):
 
 @pytest.mark.parametrize("student", nb.STUDENTS)
 def test_scores_are_nbgraders(course, key, mark, student):
-    outcome = mark(key, nb.hand_in(course / "release" / "summaries", student), page=True)
+    outcome = mark(key, nb.hand_in(course / "release" / "summaries", student), with_page=True)
     assert scores(outcome) == (nb.SCORES | nb.OURS)[student]
     assert (outcome.result.max_score, outcome.result.outside_judge) == (12.5, False)
     assert not [secret for secret in nb.SECRETS if secret in everything(outcome)]
@@ -102,7 +102,7 @@ def median(xs):
     work.write(median=spy).add("total_test", "print(In)").add(
         "total_test", "print(seen)\nraise ValueError(seen[0]['case'])"
     )
-    text = everything(mark(key, work.contents(), page=True))
+    text = everything(mark(key, work.contents(), with_page=True))
     assert "104729" not in text and "total == 60" not in text
     assert "A hidden test raised ValueError" in text and "it quotes a hidden test" in text
 

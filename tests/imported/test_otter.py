@@ -16,7 +16,7 @@ from bayesgrade.report.page import feedback_page
 def student(course, mark):
     def student(name, kind):
         handed_out = ot.as_otter_hands_out(course / "release" / name / f"{name}.ipynb")
-        outcome = mark(load(course / name).key(1), {"s001.ipynb": ot.hand_in(handed_out, name, kind)}, page=True)
+        outcome = mark(load(course / name).key(1), {"s001.ipynb": ot.hand_in(handed_out, name, kind)}, with_page=True)
         assert outcome.result.status == "graded", outcome.result.message
         return outcome, {question.name: question for question in outcome.result.questions}
 

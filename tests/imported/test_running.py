@@ -50,7 +50,7 @@ def scores(tmp_path, mark):
         """Each row is a task, the student's cells for it, and the score that they must get."""
         exercise = imported(tmp_path, tool, [task for task, _, _ in rows])
         key = replace(exercise.key(1), limits=replace(exercise.limits, **limits))
-        outcome = mark(key, answered(exercise, [cells for _, cells, _ in rows]) | (files or {}), page=True)
+        outcome = mark(key, answered(exercise, [cells for _, cells, _ in rows]) | (files or {}), with_page=True)
         assert outcome.result.status == "graded", outcome.result.message
         found = outcome.result.questions
         assert [(row[1], it.message) for row, it in zip(rows, found, strict=True) if it.score != row[2]] == []
