@@ -419,7 +419,9 @@ def format_1(*changes):
     lay_out(Path(), CLASS | RESUBMITTED)
     Path("out").mkdir()
     with closing(sqlite3.connect("out/gradebook.db")) as db:
-        db.executescript(";".join([(Path(__file__).parent / "gradebook/marked-1.sql").read_text("utf-8"), *changes]))
+        db.executescript(
+            ";".join([(Path(__file__).parents[1] / "gradebook/marked-1.sql").read_text("utf-8"), *changes])
+        )
 
 
 def test_format_1_takes_a_corrected_title_and_finds_the_work_that_is_left_out(course):

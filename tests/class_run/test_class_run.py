@@ -22,7 +22,7 @@ from bayesgrade.report import environment
 from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Outcome
 
-RIGHT = (Path(__file__).parent / "corpus/bayes-rule/right/loops.py").read_text()
+RIGHT = (Path(__file__).parents[1] / "corpus/bayes-rule/right/loops.py").read_text()
 (WRONG,) = altered([RIGHT], "def conjugate_update(alpha, beta, k, n):\n    return alpha + k, beta + n")
 GRADE = ["grade", "bayes-rule", "class", "--out", "out"]
 COMMAND = [sys.executable, "-m", "bayesgrade", *GRADE, "--json"]

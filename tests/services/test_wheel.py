@@ -11,7 +11,7 @@ import pytest
 
 from bayesgrade.services.wheel import own_wheel
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 FOLDERS = {"grader": "bayesgrade", **{name: f"bayesgrade/{name}" for name in ("exercises", "reference", "templates")}}
 
 
