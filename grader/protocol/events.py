@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
-from .messages import Line, Sentence
+from .messages import Sentence, ShortText
 from .places import Frame, StepId
 from .stops import Reason, Stop
 
@@ -16,20 +16,20 @@ class CellBegun(NamedTuple):
 
 class StepBegun(NamedTuple):
     step: StepId
-    text: Line = ""  # a statement's first line
+    text: ShortText = ""  # a statement's first line
     names: Annotated[Sequence[str], 100] = ()  # what it is to set or change
 
 
 class StepRaised(NamedTuple):
     step: StepId
-    text: Line
+    text: ShortText
     error: Sentence  # the last line of Python's traceback
     is_unwritten: bool  # it is a starter's bare NotImplementedError
 
 
 class ThreadsChanged(NamedTuple):
     step: StepId  # that started threads or processes
-    text: Line
+    text: ShortText
     are_running: bool
 
 
@@ -48,7 +48,7 @@ class SandboxRefused(NamedTuple):
 
 
 class ImportFailed(NamedTuple):
-    package: Line
+    package: ShortText
 
 
 class LibraryFailed(NamedTuple):

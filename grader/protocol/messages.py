@@ -12,7 +12,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 # Text and lists are cut to the length in their annotation when they are loaded.
-Line = Annotated[str, 100]
+ShortText = Annotated[str, 100]
 Sentence = Annotated[str, 300]
 
 

@@ -103,5 +103,5 @@ def test_plans_and_failures_keep_the_format_of_released_keys():
 def test_failed_imports_are_known_from_every_kernel_and_behind_other_errors(launcher, key):
     reworded = "try:\n    import absent_a.part\nexcept ImportError:\n    raise RuntimeError('Install the extras')"
     cells = [reworded, "def double(x): import absent_b", "import os\ndef square(x): os._exit(1)"]
-    outcome = grade_work(key, launcher, Work("s001", files={"work.ipynb": notebook(*cells)}), page=False)
+    outcome = grade_work(key, launcher, Work("s001", files={"work.ipynb": notebook(*cells)}), with_page=False)
     assert outcome.missing == {"absent_a", "absent_b"}
