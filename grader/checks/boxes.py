@@ -302,9 +302,8 @@ def _first_row(drawing: Any) -> BoxRow | None:
 def _boxes(panel: list[Shape]) -> Iterator[tuple[float, list[float], str]]:
     """The place, five values and group of each box. `bxp` draws its frame, two whiskers, any caps and the median."""
     for index, frame in enumerate(panel):
-        lines = [
-            it.points for it in takewhile(lambda it: it.kind == "line" and len(it.points) == 2, panel[index + 1 :])
-        ]
+        following = takewhile(lambda it: it.kind == "line" and len(it.points) == 2, panel[index + 1 :])
+        lines = [it.points for it in following]
         if len(frame.points) < 5 or len(lines) < 3 or not np.isfinite(lines).all():
             continue
         (place, q1), (_, low), (_, q3), (_, high) = whiskers = np.concatenate(lines[:2])

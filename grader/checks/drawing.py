@@ -79,9 +79,8 @@ def shapes(drawing: Any) -> list[Shape]:
                 notes = rest[0] if rest and isinstance(rest[0], dict) else {}
                 match notes:
                     case {"axes": {"x": x, "y": y, "title": str(title), **more}}:
-                        panels[number] = Panel(
-                            number, read_axis(x), read_axis(y), title, more.get("summarised") is True
-                        )
+                        summarised = more.get("summarised") is True
+                        panels[number] = Panel(number, read_axis(x), read_axis(y), title, summarised)
                 if points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2):
                     found.append(_shape(panels.setdefault(number, Panel(number)), kind, points, notes))
     return found

@@ -33,9 +33,8 @@ def pairings(mine: Sequence[Labels], wanted: Sequence[Labels]) -> Iterator[list[
 
 def _split(labels: Labels) -> list[Labels]:
     """The labels' first parts, their second parts and so on, if they are combinations of fewer names."""
-    labels = tuple(
-        re.sub(r"(^|(?<=\|))[^=|()]+ = ", "", label) for label in labels
-    )  # seaborn's "sex = F | shop = East"
+    # seaborn writes "sex = F | shop = East".
+    labels = tuple(re.sub(r"(^|(?<=\|))[^=|()]+ = ", "", label) for label in labels)
     for separator in _SEPARATORS:
         rows = [[part.strip("()[]'\" ") for part in re.split(separator, label)] for label in labels]
         if len({len(row) for row in rows}) == 1 < len(rows[0]):

@@ -68,8 +68,7 @@ class Histogram(Plot):
             return law.same_law(next(self.tallies(got)), next(self.tallies(other)))
         # Neither shows shares, so only equal values are a match.
         if mine and theirs and mine.kind == theirs.kind == "series":
-            same = Points(None)
-            return len(plain_series(got)) == len(plain_series(other)) and not same.missing(got, other)
+            return len(plain_series(got)) == len(plain_series(other)) and not Points(None).missing(got, other)
         return mine == theirs
 
     def show_expected(self, expected: Any) -> str:

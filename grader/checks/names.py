@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
+from operator import eq
 
 EPOCH = datetime(1970, 1, 1)  # of Matplotlib's dates
 _DATE_FORMATS = ("%Y-%m", "%Y/%m", "%Y/%m/%d", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%d %b %Y", "%b %d, %Y")
@@ -77,7 +78,7 @@ def _named(name: str, names: Iterable[str]) -> list[int]:
 def pair(mine: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, str]:
     """Maps each of the student's names to the wanted one that it clearly means, even if lengthened or shortened."""
     paired = {name: name for name in set(mine).intersection(wanted) if name}
-    for likeness in (_same, _within, _shortened) if len(wanted) <= MOST_LOOSE else ():
+    for likeness in (eq, _within, _shortened) if len(wanted) <= MOST_LOOSE else ():
         free = {name: _words(name) for name in set(wanted).difference(paired.values()) if _words(name)}
         for name in [name for name in mine if name not in paired and _words(name)]:
             if best := _best(_words(name), free, likeness):
@@ -95,10 +96,6 @@ def _best(words: Words, wanted: dict[str, Words], likeness: Callable[[Words, Wor
 def _words(name: str) -> Words:
     found = re.findall(r"(?<![\w)\]])-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[^\W\d_]+", name.casefold().replace("−", "-"))
     return tuple(word if word[0].isalpha() else repr(float(word)) for word in found)
-
-
-def _same(a: Words, b: Words) -> float:
-    return a == b
 
 
 def _within(a: Words, b: Words) -> float:

@@ -54,9 +54,8 @@ class Places:
     @property
     def only_labels_count(self) -> bool:
         """Whether the points stand at 0, 1, 2, ... just to be labelled."""
-        return bool(self.names) and counts_up(
-            self.slots if self.axis is None or len(self.axis.at) < 2 else self.axis.at
-        )
+        at = self.slots if self.axis is None or len(self.axis.at) < 2 else self.axis.at
+        return bool(self.names) and counts_up(at)
 
     @property
     def ordinals(self) -> np.ndarray | None:

@@ -92,29 +92,21 @@ class Points(Series):
             return [it for it in drawn if any(self._used(*both) is not None for both in aligned(it, want))]
 
         def same_values(mine: Shape, want: Shape) -> bool:
-            a, b = np.sort(mine.points[:, 1]), np.sort(want.points[:, 1])
-            return (
-                len(a) == len(b)
-                and bool(mine.places.names)
-                and same_way(mine, want)
-                and np.allclose(a, b, self.rel, self.abs)
-            )
+            if len(mine.points) != len(want.points) or not mine.places.names or not same_way(mine, want):
+                return False
+            return np.allclose(np.sort(mine.points[:, 1]), np.sort(want.points[:, 1]), self.rel, self.abs)
 
-        if all(found := [holders(want) for want in missing]):
-            if not any(_style_serves(it, missing[0]) for it in found[0]):
-                if missing[0].scatter:
-                    return Fault("style", "The points are drawn as a line or as bars, not as a scatter plot.")
-                return Fault("style", "The line goes back and forth. Sort its points by x.")
-            if len(wanted) > 1 and all(want.kind == "markers" for want in missing):
-                return Fault(
-                    "groups", "The points are drawn, but each group must be shown apart, with no other points."
-                )
-            if all(
-                any(len(it.points) > len(want.points) for it in its) for its, want in zip(found, missing, strict=True)
-            ):
-                return Fault("extra", "The expected points are drawn, but their series has others too.")
-        elif all(want.places.names and any(same_values(it, want) for it in drawn) for want in missing):
-            return MISNAMED
+        if not all(found := [holders(want) for want in missing]):
+            is_misnamed = all(want.places.names and any(same_values(it, want) for it in drawn) for want in missing)
+            return MISNAMED if is_misnamed else None
+        if not any(_style_serves(it, missing[0]) for it in found[0]):
+            if missing[0].scatter:
+                return Fault("style", "The points are drawn as a line or as bars, not as a scatter plot.")
+            return Fault("style", "The line goes back and forth. Sort its points by x.")
+        if len(wanted) > 1 and all(want.kind == "markers" for want in missing):
+            return Fault("groups", "The points are drawn, but each group must be shown apart, with no other points.")
+        if all(any(len(it.points) > len(want.points) for it in its) for its, want in zip(found, missing, strict=True)):
+            return Fault("extra", "The expected points are drawn, but their series has others too.")
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:

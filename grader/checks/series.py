@@ -115,24 +115,23 @@ class Series(Plot):
         return mine, want
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
-        wanted = self.wanted(expected)[:6]
+        series, wanted = wanted_series(expected, self.series), self.wanted(expected)[:6]
         found = [mine for mine in readings(got) if len(mine.points) > 1]
         plain = [mine for mine in found[: len(plain_series(got))] if len(mine.points) > 2]
-        drawn = [tidy(_labelled(mine, wanted_series(expected, self.series))) for mine in (plain or found)[:6]]
+        shown = (plain or found)[:6]
+        drawn = [tidy(_labelled(mine, series)) for mine in shown]
         if not drawn or not wanted:
             return None
-        first = wanted_series(expected, self.series)[0]
+        first = series[0]
         style = "line" if first.kind == "line" else self.style
-        pairs = [self.overlay(mine, wanted[0]) for mine in drawn[:6]]
+        pairs = [self.overlay(mine, wanted[0]) for mine in drawn]
         wanted = [self.overlay(drawn[0], want)[1] for want in wanted]
         start = np.floor(wanted[0][0, 0]) if first.places.sort == "date" and len(wanted[0]) else 0
-        starts = [start * (mine.places.sort == "date") for mine in (plain or found)[:6]]
+        starts = [start * (mine.places.sort == "date") for mine in shown]
         traces = [trace("expected", style, *(want - [start, 0]).T) for want in wanted]
         traces += [trace("yours", self.style, *(mine - [at, 0]).T) for (mine, _), at in zip(pairs, starts, strict=True)]
-        names = (
-            dict(zip(_labelled(first)[:, 0], first.places.names, strict=False)) if first.places.has_categories else {}
-        )
-        key = ", ".join(f"{at:g}: {name}" for at, name in sorted(names.items()))
+        names = dict(zip(_labelled(first)[:, 0], first.places.names, strict=False))
+        key = ", ".join(f"{at:g}: {name}" for at, name in sorted(names.items())) if first.places.has_categories else ""
         key = f"days from {date_text(start)}" if first.places.sort == "date" else key
         return Chart(caption="What you drew, over what was expected", x_label=key, traces=traces)
 

@@ -83,7 +83,7 @@ class Close(Check):
         if isinstance(got, Time) or isinstance(want, Time):
             return self._times(got, want, where)
         if found := self._align(got, want, where):
-            return found if isinstance(found, Fault) else self._entries(found, path, isinstance(want, dict))
+            return found if isinstance(found, Fault) else self._entries(found, path, where, isinstance(want, dict))
         if (wanted := as_array(want)) is not None and (array := as_array(got)) is not None:
             if array.shape != wanted.shape and (array.size or wanted.size):
                 return wrong_shape(got, want, where)
@@ -139,7 +139,7 @@ class Close(Check):
         allowed = max(self.rel * abs(wanted.ns), self.abs * SECOND) if wanted.kind == "duration" else 0
         return None if abs(given.ns - wanted.ns) <= allowed else _differs(got, want, where)
 
-    def _entries(self, found: Aligned, path: str, is_mapping: bool) -> Fault | None:
+    def _entries(self, found: Aligned, path: str, where: str, is_mapping: bool) -> Fault | None:
         check = self if is_mapping else self._inner
         starts = [path] if found.headings is None else [f"{path}[{show(it, 80)}]" for it in found.headings]
         for start, given, wanted in zip(starts, found.got, found.want, strict=True):
@@ -149,10 +149,9 @@ class Close(Check):
                     return wrong_shape(given[row], wanted[row], f" at {places(row)}")
             if fault := check._column(given, wanted, places):
                 return fault
-        where = f" at {path}" if path else ""
-        return (
-            None if found.in_order else Fault("order", f"Your answer{where} has the right entries in the wrong order.")
-        )
+        if found.in_order:
+            return None
+        return Fault("order", f"Your answer{where} has the right entries in the wrong order.")
 
     def _column(self, given: list[Any], wanted: list[Any], place: Callable[[int], str]) -> Fault | None:
         """The fault of the first wrong entry. Plain numbers and text are compared first, as that is quick."""
@@ -160,9 +159,8 @@ class Close(Check):
         slack = self.of_largest and self.of_largest * max((abs(as_number(it) or 0) for it in wanted), default=0)
         for row in np.flatnonzero(~(np.abs(got - want) <= self._allowed(want))).tolist():
             mine, right = given[row], wanted[row]
-            if (isinstance(right, str | Time) and type(mine) is type(right) and mine == right) or (
-                is_missing(mine) and is_missing(right)
-            ):
+            is_same = isinstance(right, str | Time) and type(mine) is type(right) and mine == right
+            if is_same or (is_missing(mine) and is_missing(right)):
                 continue
             if fault := self._compare(mine, right, place(row), slack):
                 return fault

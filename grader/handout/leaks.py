@@ -99,9 +99,8 @@ def _shown(cell: Cell) -> str:
 
 def _has_unmarked_answer(cell: Cell) -> bool:
     found = _LABELLED.search(text := _shown(cell))
-    is_filled = (
-        found and not _PLACEHOLDER.match(found["rest"].lstrip()) and not cues.requests(found["rest"].strip()[:12])
-    )
+    rest = found["rest"].lstrip() if found else ""
+    is_filled = found and not _PLACEHOLDER.match(rest) and not cues.requests(rest.rstrip()[:12])
     return bool(is_filled or _FOREIGN.search(text))
 
 

@@ -29,11 +29,6 @@ def imports(tree: ast.Module, private: Collection[str] = ()) -> list[str]:
     return [ast.unparse(node) for node in found if analysis.imports(node).isdisjoint(private)]
 
 
-def is_literal(node: ast.AST) -> bool:
-    """Whether code needs nothing but what Python provides."""
-    return analysis.uses(node) <= vars(builtins).keys()
-
-
 def rests_on(statements: Sequence[ast.stmt], names: Collection[str], others: Collection[str] = ()) -> set[str]:
     """These names and all that they depend on, without following the names in `others`."""
     imported = analysis.imported_names(statements)
@@ -103,9 +98,8 @@ def _stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: s
 def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:
     """The `__init__` that a dataclass or a named tuple gets from its fields."""
     kinds = " ".join(map(ast.unparse, [*node.decorator_list, *node.bases]))
-    if not re.search(r"\b(dataclass|NamedTuple)\b", kinds) or "__init__" in set().union(
-        *map(analysis.binds, node.body)
-    ):
+    has_own = any("__init__" in analysis.binds(part) for part in node.body)
+    if has_own or not re.search(r"\b(dataclass|NamedTuple)\b", kinds):
         return []
     fields = [part for part in node.body if isinstance(part, ast.AnnAssign)]
     fields = [it for it in fields if not re.search(r"\b(ClassVar|KW_ONLY|init=False)\b", ast.unparse(it))]
@@ -119,7 +113,7 @@ def _parameters(arguments: ast.arguments) -> str:
     """A default that names something of the solution's becomes `...`, which a starter can run."""
 
     def plain(default: ast.expr) -> ast.expr:
-        return default if is_literal(default) else ast.Constant(...)
+        return default if analysis.uses(default) <= vars(builtins).keys() else ast.Constant(...)
 
     arguments = copy.deepcopy(arguments)
     for argument in ast.walk(arguments):

@@ -9,25 +9,13 @@ from ..checks.chance import DrawnFrom, Share
 from ..checks.data import as_reals
 from .attempt import Attempt, Hint
 
-# Each entry has the kinds of fault that all failing cases must be among, the diagnosis's name, and its hint.
-KINDS = [
-    (
-        {"repeats"},
-        "repeats",
-        "Every call gives the same draws. Is the generator seeded again, or an old result reused?",
-    ),
-    ({"theory"}, "theory", "These are the exact probabilities. The task asks what a simulation gives, chance and all."),
-    (
-        {"order"},
-        "order",
-        "Neighbouring draws depend on each other. Are they sorted, or does one carry over to the next?",
-    ),
-    (
-        {"even", "order", "repeats"},
-        "even",
-        "Your draws hit the expected counts almost exactly, which chance never does. Draw each one independently.",
-    ),
-]
+# The hint if every failing case has this kind of fault, which also names the diagnosis.
+BY_KIND = {
+    "repeats": "Every call gives the same draws. Is the generator seeded again, or an old result reused?",
+    "theory": "These are the exact probabilities. The task asks what a simulation gives, chance and all.",
+    "order": "Neighbouring draws depend on each other. Are they sorted, or does one carry over to the next?",
+    "even": "Your draws hit the expected counts almost exactly, which chance never does. Draw each one independently.",
+}
 # Each entry has a name, a change that would make the student's share of `of` trials right, and the hint.
 SHARES: list[tuple[str, Callable[[Any, Any], Any], str]] = [
     ("counts", lambda share, of: share / of, "You return a count. A share is that count out of how many trials?"),
@@ -41,16 +29,16 @@ SHARES: list[tuple[str, Callable[[Any, Any], Any], str]] = [
 def diagnose(attempt: Attempt) -> Hint | None:
     if not all(check.is_random for check in attempt.failing):
         return None
-    for kinds, name, hint in KINDS:
-        if attempt.kinds <= kinds and name in attempt.kinds:
+    # Draws that are too even in one case may be in order, or repeat, in another.
+    kinds = attempt.kinds - {"order", "repeats"} if "even" in attempt.kinds else attempt.kinds
+    for name, hint in BY_KIND.items():
+        if kinds == {name}:
             return name, hint
-    if attempt.kinds & {"shape", "none"}:
+    if attempt.kinds & {"shape", "none"} or all(check.edge for check in attempt.failing):
         return None
     cases = [(check, as_reals(attempt.got(check))) for check in attempt.cases if not check.edge]
     shares = [(check, got) for check, got in cases if isinstance(check, Share) and got is not None]
     draws = [(check, got) for check, got in cases if isinstance(check, DrawnFrom) and got is not None and got.size]
-    if all(check.edge for check in attempt.failing):
-        return None
     return _shares(shares) if len(shares) == len(cases) else _draws(draws) if len(draws) == len(cases) else None
 
 

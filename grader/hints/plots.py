@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.boxes import Boxes
 from ..checks.curves import Curves
 from ..checks.drawing import all_series, changed, plain_series
 from ..checks.histogram import Histogram
@@ -57,7 +56,7 @@ def _changed(attempt: Attempt) -> Hint | None:
 
 
 def _boxes(attempt: Attempt) -> Hint | None:
-    if not all(isinstance(check, Boxes) for check in attempt.failing) or attempt.kinds != {"whiskers"}:
+    if attempt.kinds != {"whiskers"}:
         return None
     return "whiskers", (
         "Your boxes and medians are right, but the whiskers end in the wrong place. Unless it is told otherwise, "
@@ -117,9 +116,7 @@ def _scaled(cases: list[PlotCase]) -> Hint | None:
         if (found := next((by for mine, by in tried if by and check.fits(mine / [1, by], want)), None)) is None:
             return None
         factors.append(found)
-    if len(factors) > 1 and np.allclose(factors, factors[0], rtol=1e-4):
-        return (
-            "factor",
-            f"All that you draw is {factors[0]:.4g} times the right height. Where does that factor come from?",
-        )
+    factor, *others = factors
+    if others and np.allclose(factors, factor, rtol=1e-4):
+        return "factor", f"All that you draw is {factor:.4g} times the right height. Where does that factor come from?"
     return "scaled", "What you draw has the right shape, but the wrong height. Check how it is normalised."

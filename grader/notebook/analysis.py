@@ -123,7 +123,7 @@ def is_stub(node: ast.stmt) -> bool:
     return is_placeholder(node)
 
 
-def _is_ellipsis(node: ast.expr | None) -> bool:
+def _is_ellipsis(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Constant) and node.value is ...
 
 
@@ -131,9 +131,7 @@ def is_starter_stub(node: ast.stmt) -> bool:
     """Whether this is a stub with `...` or NotImplementedError. `best = None` and an empty function may be meant."""
     if not isinstance(node, (*DEFINITIONS, ast.Assign)) or not is_stub(node):
         return False
-    return any(
-        isinstance(part, ast.Raise) or (isinstance(part, ast.Constant) and part.value is ...) for part in ast.walk(node)
-    )
+    return any(isinstance(part, ast.Raise) or _is_ellipsis(part) for part in ast.walk(node))
 
 
 def _runs(node: ast.AST) -> Iterator[ast.AST]:

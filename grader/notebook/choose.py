@@ -35,7 +35,8 @@ def choose(
         return notebooks[0], found.notes()
 
     done = _work(notebooks, outline)
-    worked = [notebook for notebook in notebooks if _is_worked(notebook, done[notebook.name], outline)]
+    graded = {*outline.names, "*"}
+    worked = [one for one in notebooks if done[one.name].keys() & graded or has_answer(one, outline.written)]
     found.require_work(worked, outline.exercise)
     pool = worked or notebooks
     pool = [notebook for notebook in pool if recognise(notebook, [outline, *others]) == outline] or pool
@@ -153,10 +154,6 @@ def _work(notebooks: list[Notebook], outline: Outline) -> dict[str, dict[str, li
         answers = written_answers(notebook, outline.written, lesson)
         done[notebook.name] |= {f"answer {name}": text.split() for name, text in answers.items() if text}
     return done
-
-
-def _is_worked(notebook: Notebook, done: dict[str, list[str]], outline: Outline) -> bool:
-    return bool(done.keys() & {*outline.names, "*"}) or has_answer(notebook, outline.written)
 
 
 def _is_text(name: str) -> bool:

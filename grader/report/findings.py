@@ -5,7 +5,6 @@ import re
 from ..result import QuestionResult, Result
 from ..text import fenced, printable, shorten
 from . import wording
-from .wording import marks, notes
 
 SUMMARY_CHARACTERS = 100_000  # GitHub takes 1 MiB in a job summary, and 125,000 characters in a release
 
@@ -27,10 +26,10 @@ def summary(result: Result) -> str:
     rows = ["| Question | Points | Result |", "|---|--:|---|"]
     for question in result.questions:
         kind, words = wording.verdict(question)
-        rows.append(f"| {_inline(question.name)} | {marks(question)} | {wording.SIGNS[kind]} {words} |")
+        rows.append(f"| {_inline(question.name)} | {wording.marks(question)} | {wording.SIGNS[kind]} {words} |")
     blocks += [" ".join(wording.standing(result)), "\n".join(rows)]
     details = [(_inline(it.name), finding(it)) for it in result.questions if it.status == "failed"]
-    details += [("Notes", "\n".join(notes(result)))] if notes(result) else []
+    details += [("Notes", "\n".join(notes))] if (notes := wording.notes(result)) else []
     for heading, text in details:
         # Each of the two fences can be as long as the text, so a text gets a third of its share.
         blocks += [f"### {heading}", fenced(printable(shorten(text, SUMMARY_CHARACTERS // (3 * len(details)))), "text")]
