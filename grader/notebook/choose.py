@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..limits import Limits
@@ -10,7 +11,7 @@ from ..text import shorten
 from .candidates import Candidates, different_work, most_complete
 from .model import Notebook, Outline
 from .read import TEXT_SUFFIXES, is_notebook_name
-from .work import assigned, code, defined, imported, work
+from .work import assigned, code, defined, imported, included, work
 from .written import has_answer, written_answers
 
 FEWEST_TASKS = 2  # of its own, that show a notebook to be another assignment's
@@ -22,7 +23,9 @@ def choose(
     """The notebook to grade, and a note on each candidate left aside. Raises Unreadable rather than guess."""
     others = [other for other in others if other.exercise != outline.exercise]
     found, notebooks = Candidates(files, limits), []
-    for notebook in _notebooks(found, outline):
+    readable = _notebooks(found, outline)
+    modules = _modules(readable)
+    for notebook in [one for one in readable if one not in modules] or readable:
         if owner := _owner(notebook, outline, others):
             found.aside.append(f"{notebook.name} is a notebook for the exercise {owner}, not for {outline.exercise}.")
         elif _has_other_tasks(notebook, outline, files):
@@ -34,12 +37,12 @@ def choose(
     if len(notebooks) == 1 and not found.broken:
         return notebooks[0], found.notes()
 
-    done = _work(notebooks, outline)
-    graded = {*outline.names, "*"}
-    worked = [one for one in notebooks if done[one.name].keys() & graded or has_answer(one, outline.written)]
+    whole = {notebook.name: _with_included(notebook, modules) for notebook in notebooks}
+    done = _work(list(whole.values()), outline)
+    worked = [one for one in notebooks if done[one.name].keys() & outline.names or has_answer(one, outline.written)]
     found.require_work(worked, outline.exercise)
     pool = worked or notebooks
-    pool = [notebook for notebook in pool if recognise(notebook, [outline, *others]) == outline] or pool
+    pool = [notebook for notebook in pool if recognise(whole[notebook.name], [outline, *others]) == outline] or pool
     pool.sort(key=lambda notebook: (_is_text(notebook.name), len(notebook.name), notebook.name))
     best = most_complete(pool, [{(name, *texts) for name, texts in done[one.name].items()} for one in pool])
     if best is None and worked:
@@ -81,16 +84,20 @@ def _notebooks(found: Candidates, outline: Outline) -> list[Notebook]:
         notebook = found.read(name, may_hold_work=expected or name.endswith(".py"))
         if notebook and (expected or (defined(notebook) | assigned(notebook)).intersection(outline.names)):
             notebooks.append(notebook)
-    if len(notebooks) > 1:
-        # A module that a notebook imports is a support file, even if it defines graded names.
-        modules = [(notebook, imported(notebook)) for notebook in notebooks]
-        notebooks = [
-            one
-            for one in notebooks
-            if not one.name.endswith(".py")
-            or not any(_stem(one) in words and _stem(one) != _stem(user) for user, words in modules)
-        ] or notebooks
     return notebooks
+
+
+def _modules(notebooks: list[Notebook]) -> list[Notebook]:
+    """Those that another imports. They are support files, even if they define graded names."""
+    scripts = [one for one in notebooks if one.name.endswith(".py")]
+    stems = {stem for user in notebooks for stem in imported(user) - {_stem(user)}} if scripts else set()
+    return [one for one in scripts if _stem(one) in stems]
+
+
+def _with_included(notebook: Notebook, modules: list[Notebook]) -> Notebook:
+    """The notebook below the code of each module of which it takes every name, since that is its work too."""
+    cells = [cell for module in modules if _stem(module) in included(notebook) for cell in module.cells]
+    return replace(notebook, cells=[cell for cell in cells if cell.kind == "code"] + notebook.cells)
 
 
 def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> str | None:

@@ -38,6 +38,13 @@ def imported(notebook: Notebook) -> set[str]:
     return {word for line in lines for word in re.findall(r"[\w-]+", line.partition("#")[0])}
 
 
+def included(notebook: Notebook) -> set[str]:
+    """The words that name modules of which the notebook takes every name, by `from module import *` or %run."""
+    lines = (groups for source in code(notebook) for groups in _IMPORTED.findall(source))
+    paths = (module if names.startswith("*") else run for module, names, run in lines)
+    return {word for path in paths for word in re.findall(r"[\w-]+", path.partition("#")[0])}
+
+
 def parse(source: str) -> ast.Module | None:
     if len(source) > MAX_PARSED:
         return None

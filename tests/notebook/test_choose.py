@@ -93,6 +93,25 @@ def test_an_imported_module_is_a_support_file():
     assert chosen({"hw.ipynb": notebook("from mine import *"), "mine.py": FLIP.encode()}) == ("hw.ipynb", [])
 
 
+@pytest.mark.parametrize("other", [STARTER, WORKED[:50]], ids=["starter", "broken"])
+@pytest.mark.parametrize(
+    "source", ["from mine import *", "try:\n    from mine import *\nfinally:\n    pass", "%run -i ./mine.py"]
+)
+def test_the_work_in_an_included_module_is_the_notebooks(source, other):
+    assert chosen({"coins.ipynb": other, "hw.ipynb": notebook(source), "mine.py": FLIP.encode()})[0] == "hw.ipynb"
+
+
+def test_an_included_module_may_hold_different_work():
+    with pytest.raises(Unreadable, match="different work"):
+        chosen({"a.ipynb": notebook(FLIP), "b.ipynb": notebook("from mine import *"), "mine.py": EVIDENCE.encode()})
+
+
+@pytest.mark.parametrize("source", ["from numpy import *", "from stubs import *"])
+def test_a_starter_that_includes_no_work_does_not_stand_in_for_broken_work(source):
+    with pytest.raises(Unreadable, match="truncated"):
+        chosen({"coins.ipynb": notebook(source, STUB), "stubs.py": STUB.encode(), "mine.ipynb": WORKED[:50]})
+
+
 def test_a_worked_script_beats_the_starter():
     assert chosen({"coins.ipynb": STARTER, "coins.py": FLIP.encode()})[0] == "coins.py"
 
