@@ -2,7 +2,7 @@
 
 import datetime
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,13 @@ def pack(arguments: Any) -> Any:
         if (lost := _lost(value)) is not None:
             raise TypeError(f"an argument cannot be sent to the notebook as it is: {lost}")
     return encode(arguments, exact=True)
+
+
+def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of nested lists, tuples and dicts, with `change` applied to everything else in them."""
+    if isinstance(tree, dict):
+        return {key: map_leaves(item, change) for key, item in tree.items()}
+    return type(tree)(map_leaves(item, change) for item in tree) if type(tree) in (list, tuple) else change(tree)
 
 
 def _leaves(value: Any) -> Iterator[Any]:

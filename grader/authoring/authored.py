@@ -106,7 +106,6 @@ class Authored(ExerciseFolder):
         return f"{self.folder / LESSON}, line {line}"
 
     def refuse_leaks(self) -> None:
-        """Stop if the starter or its data would give an answer away. Grading goes on regardless."""
         solution = None if self.is_notebook else self.trees[0]
         found = leaks.in_lesson(self.lesson, self.written, self.names, solution)
         if messages := [f"{self._place(cell)}: {message}" for cell, message in found]:
@@ -129,8 +128,7 @@ class Authored(ExerciseFolder):
     def _for_students(self) -> tuple["NativeKey", list[str]]:
         from .withhold import withhold
 
-        classes = {node.name for tree in self.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}
-        return withhold(self.complete_key(self.public_seed), self._private_key, classes)
+        return withhold(self.complete_key(self.public_seed), self._private_key, self.classes)
 
     def released_key(self) -> "NativeKey":
         return self._for_students[0]

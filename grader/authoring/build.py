@@ -1,6 +1,5 @@
 """Builds a key by replaying each question on the solution."""
 
-import ast
 import functools
 import sys
 from collections.abc import Collection
@@ -41,7 +40,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
     private = seed != exercise.public_seed
     with silenced():
         others = SolutionRunner(exercise, exercise.public_seed if private else seed + 1).questions
-    marked = mark_secrets(questions, others, _classes(exercise), private)
+    marked = mark_secrets(questions, others, exercise.classes, private)
     _forget_authors_modules(exercise, sys.modules.keys() - imported)
     return NativeKey(
         exercise=exercise.name,
@@ -64,7 +63,3 @@ def _forget_authors_modules(exercise: ExerciseFolder, names: Collection[str]) ->
     for name in names:
         if exercise.is_own(getattr(sys.modules.get(name), "__file__", None) or ""):
             del sys.modules[name]
-
-
-def _classes(exercise: ExerciseFolder) -> set[str]:
-    return {node.name for tree in exercise.trees.values() for node in tree.body if isinstance(node, ast.ClassDef)}

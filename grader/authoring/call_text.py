@@ -7,6 +7,7 @@ from typing import Any
 from ..checks.data import show
 from ..protocol.codec import Opaque, Ref
 from ..protocol.plan import Plan, owner
+from .arguments import map_leaves
 
 MOST_LINES = 12
 NAMES = ["first", "second", "third", "fourth"]
@@ -15,15 +16,8 @@ _SLOT = re.compile("\0(\\d+)\0")  # where an earlier step's result goes; `repr` 
 
 def argument(value: Any) -> str:
     """An argument as code, with a slot for each reference."""
-
-    def slotted(item: Any) -> Any:
-        if isinstance(item, Ref):
-            return Opaque("", f"\0{item.step}\0")
-        if isinstance(item, dict):
-            return {key: slotted(it) for key, it in item.items()}
-        return type(item)(map(slotted, item)) if type(item) in (list, tuple) else item
-
-    return repr(value)[:600] if hasattr(value, "iloc") else show(slotted(value), width=1500, digits=17, most=40)
+    slotted = map_leaves(value, lambda item: Opaque("", f"\0{item.step}\0") if isinstance(item, Ref) else item)
+    return repr(value)[:600] if hasattr(value, "iloc") else show(slotted, width=1500, digits=17, most=40)
 
 
 @dataclass

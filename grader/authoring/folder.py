@@ -63,16 +63,27 @@ class ExerciseFolder(SourceExercise):
             raise UserError(str(error)) from None
 
     @cached_property
+    def code(self) -> list[str]:
+        """Each of the solution's cells as plain Python. A cell of text is empty."""
+        return [stubs.plain_python(cell.source) if cell.kind == "code" else "" for cell in self.source.cells]
+
+    @cached_property
     def trees(self) -> dict[int, ast.Module]:
         """The syntax of each of the solution's code cells, by its index."""
-        path, cells = self.solution_path, enumerate(self.source.cells)
+        path = self.solution_path
         return {
-            index: parse_file(
-                stubs.plain_python(cell.source), f"{path}, cell {index + 1}" if self.is_notebook else path
-            )
-            for index, cell in cells
+            index: parse_file(self.code[index], f"{path}, cell {index + 1}" if self.is_notebook else path)
+            for index, cell in enumerate(self.source.cells)
             if cell.kind == "code"
         }
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return [node for tree in self.trees.values() for node in tree.body]
+
+    @property
+    def classes(self) -> set[str]:
+        return {node.name for node in self.statements if isinstance(node, ast.ClassDef)}
 
     @property
     def is_notebook(self) -> bool:

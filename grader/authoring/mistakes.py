@@ -3,7 +3,7 @@
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -52,9 +52,8 @@ def find_mistakes(
     with silenced():
         copy = runner.solve()  # so that a mistake can call the solution that it replaces
         for question in questions:
-            named = {step.name for step in question.plan}
-            reached = reach(exercise, named)
-            tasks = [functools.partial(_try, runner, copy, question, named, reached, *it) for it in mistakes.items()]
+            reached = reach(exercise, question)
+            tasks = [functools.partial(_try, runner, copy, question, reached, *it) for it in mistakes.items()]
             results = _share(tasks, shared / question.name) if shared else [task() for task in tasks]
             found.append([mistake for result in results for mistake in result])
     return found
@@ -64,13 +63,12 @@ def _try(
     runner: SolutionRunner,
     copy: Solution,
     question: QuestionKey,
-    named: set[str],
     reached: set[str],
     which: tuple[str, int],
     mistake: Mistake,
 ) -> list[KnownMistake]:
     """The mistake with its answers, if it fails the question; otherwise nothing."""
-    direct = mistake.of.rpartition(".")[2] in named
+    direct = mistake.of.rpartition(".")[2] in {step.name for step in question.plan}
     with runner.overlaid(copy, mistake):
         if direct or (mistake.of in reached and inspect.isfunction(getattr(copy, mistake.of))):
             answers = runner.answers(question.plan, question.name, copy)
@@ -110,7 +108,7 @@ def _variants(code: Any) -> Iterator[Any]:
     yield from map(fixed, defaults["variant"]) if "variant" in defaults else [code]
 
 
-def reach(exercise: ExerciseFolder, names: Collection[str]) -> set[str]:
-    """The solution's top-level names that these rest on, themselves included."""
-    tree = ast.Module([node for cell in exercise.trees.values() for node in cell.body], [])
+def reach(exercise: ExerciseFolder, question: QuestionKey) -> set[str]:
+    """The solution's top-level names that the question uses, and those that they rest on."""
+    tree, names = ast.Module(exercise.statements, []), {step.name for step in question.plan}
     return {bound for name in names for node in stubs.definitions(tree, name, ()) for bound in analysis.makes(node)}

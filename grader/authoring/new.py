@@ -11,7 +11,6 @@ from ..exercise import SETTINGS
 from ..exercise.base import Exercise
 from ..exercise.settings import NAME
 from ..notebook.model import Notebook
-from ..package import course
 from .authored import Authored
 
 
@@ -20,7 +19,7 @@ def create(folder: Path, source: Exercise | None = None) -> list[Path]:
     name = folder.resolve().name
     if not NAME.fullmatch(name):
         raise UserError(f"Name the exercise with letters, digits and dashes, not {name!r}.")
-    if name in course():
+    if name in package.course():
         raise UserError(f"{name} is the name of a built-in exercise. Choose another, such as my-{name}.")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} exists already, and was left as it is. Choose another name.")

@@ -18,7 +18,7 @@ SORTS = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort",
 
 def notes(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> Iterator[str]:
     """A sentence for each such table."""
-    statements = [node for tree in exercise.trees.values() for node in tree.body]
+    statements = exercise.statements
     sorting = {name for node in statements if _sorts(node) for name in analysis.makes(node)}
     sorting -= analysis.imported_names(statements)
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..checks import Check
 from ..protocol.codec import Ref
 from ..protocol.plan import Plan, Step, StepKind
-from .arguments import pack
+from .arguments import map_leaves, pack
 from .call_text import CallText, argument
 
 FALSE_ALARM = 1e-6  # per question
@@ -125,6 +125,10 @@ class Recorded:
     __array_ufunc__ = __array_function__ = _unknown
 
 
+def _as_ref(value: Any) -> Any:
+    return Ref(vars(value)["_step"]) if isinstance(value, Recorded) else value
+
+
 class PlanBuilder:
     def __init__(self) -> None:
         self.plan: list[Step] = []
@@ -133,23 +137,13 @@ class PlanBuilder:
     def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
-        listed, named = self.refs(list(args)), self.refs(kwargs)
+        listed, named = map_leaves([list(args), kwargs], _as_ref)
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
         self.call_text.arguments.append(", ".join(words))
         name = name or self.plan[on or 0].name
         self.plan.append(Step(do, name, on, packed))
         return Recorded(self, len(self.plan) - 1)
-
-    def refs(self, tree: Any, found: list[int] | None = None) -> Any:
-        """The tree with a reference in place of everything recorded."""
-        if isinstance(tree, Recorded):
-            tree = Ref(vars(tree)["_step"])
-        if isinstance(tree, Ref) and found is not None:
-            found.append(tree.step)
-        if isinstance(tree, dict):
-            return {key: self.refs(item, found) for key, item in tree.items()}
-        return type(tree)(self.refs(item, found) for item in tree) if type(tree) in (list, tuple) else tree
 
     def observe(self, check: Check) -> None:
         for option in fields(check):
@@ -158,9 +152,8 @@ class PlanBuilder:
                 raise TypeError(f"{option.name} must be of type {option.type.__name__}, not {value!r}")
         if not isinstance(getattr(check, "ordered", None), bool | None):
             raise TypeError("ordered must be True or False")
-        steps: list[int] = []
-        check.subject = self.refs(check.subject, steps)
-        if not steps or None in steps:
+        check.subject = map_leaves(check.subject, _as_ref)
+        if not (steps := check.steps) or None in steps:
             raise TypeError("a check must be given something from `nb`, as in Close(nb.mean(data))")
         for step in steps:
             if self.plan[step].keep not in (None, check.observes):

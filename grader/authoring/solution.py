@@ -17,7 +17,6 @@ import numpy as np
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..exercise.settings import read_text
-from ..handout.stubs import plain_python
 from ..notebook import analysis
 from ..notebook.model import Task
 from ..protocol.codec import decode
@@ -79,7 +78,7 @@ class SolutionRunner:
         module.overwritten = []
         limit = time_limit(self.exercise.limits, "cell_seconds")
         timing = contextlib.nullcontext(lambda: None) if cells else limit  # whoever gives cells keeps the time
-        cells = cells or [cell.source if cell.kind == "code" else "" for cell in self.exercise.source.cells]
+        cells = cells or self.exercise.code
         seeds.rekey(f"{self.seed}")
         with self.blame(), contextlib.redirect_stdout(Sink()), captured(read=False), timing as restart:
             vars(module)["display"] = lambda *args, **kwargs: None
@@ -88,7 +87,7 @@ class SolutionRunner:
                 touched = values.keys() & (analysis.binds(tree) | analysis.may_change(tree)) if number > 1 else ()
                 copies = {it: Copy(values[it]) for it in touched}
                 restart()
-                self.execute(plain_python(source), self.exercise.cell_file(number), module)
+                self.execute(source, self.exercise.cell_file(number), module)
                 changed = [it for it, copy in copies.items() if not copy.matches(values.get(it))]
                 module.overwritten += [(number - 1, it, copies[it]) for it in changed]
         return module

@@ -136,7 +136,7 @@ def _can_fork() -> bool:
 
 def _import_libraries(exercise: ExerciseFolder, files: Sequence[str]) -> None:
     """Import here what each forked process would otherwise import again. They report any fault in these files."""
-    statements = [node for tree in exercise.trees.values() for node in tree.body]
+    statements = exercise.statements
     for name in files:
         with contextlib.suppress(Exception):
             statements += ast.parse((exercise.folder / name).read_bytes()).body

@@ -49,7 +49,8 @@ class QuestionKey:
     def faults(self, answers: list[Any]) -> list[tuple[Check, Fault]]:
         """The cases that these answers fail. A question with no case that counts fails by its conditions."""
         counted = [check for check in self.checks if check.counts(answers, self.answers)]
-        verdicts = [(check, check.verdict(answers, self.answers)) for check in counted or self._conditions()]
+        counted = counted or [check.given for check in self.checks if check.given]
+        verdicts = [(check, check.verdict(answers, self.answers)) for check in counted]
         return [(check, fault) for check, fault in verdicts if fault]
 
     def needless(self, failed: Collection[int]) -> set[int]:
@@ -78,9 +79,6 @@ class QuestionKey:
             joined = {objects[source] for source in sources}
             objects = [number if it in joined else it for it in objects]
         return objects, needs
-
-    def _conditions(self) -> list[Check]:
-        return [check.given for check in self.checks if check.given]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from ..authoring.solution import SolutionRunner
 from ..checks import Fault
 from ..errors import UserError
 from ..exercise.key import Key, QuestionKey
-from ..handout import stubs
 from ..protocol.failure import FailureKind
 from .findings import Mutant, Mutants
 from .mutations import Mutation, mutations
@@ -32,26 +31,25 @@ class Trial:
     probes: list[Probe] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        cells = self.exercise.source.cells
-        self.cells = [stubs.plain_python(cell.source) if cell.kind == "code" else "" for cell in cells]
-        self.reach = {it.name: reach(self.exercise, {step.name for step in it.plan}) for it in self.key.questions}
+        self.reach = {it.name: reach(self.exercise, it) for it in self.key.questions}
+        self.runner = SolutionRunner(self.exercise, self.key.seed)
 
     def seconds(self, _: None) -> float:
         """How long the solution takes on all the questions."""
         start = time.process_time()
-        self._faults(self.cells, self.key.questions)
+        self._faults(self.exercise.code, self.key.questions)
         return time.process_time() - start
 
     def probe(self, job: tuple[QuestionKey, int | None]) -> Probe:
-        start, runner, plan = time.process_time(), self._runner(), watched(job[0].plan, job[1])
-        answers = runner.answers(plan, job[0].name, runner.solve(self.cells), in_step())
+        start, plan = time.process_time(), watched(job[0].plan, job[1])
+        answers = self.runner.answers(plan, job[0].name, self.runner.solve(self.exercise.code), in_step())
         return Probe(job[0], plan, answers, time.process_time() - start)
 
     def verdict(self, mutation: Mutation) -> str:
         """PASSED, or how the mutant fails: by a wrong answer or an error."""
         questions = sorted((it for it in self.key.questions if self._reaches(it, mutation)), key=_draws)
         try:
-            faults = self._faults(mutation.applied(self.cells), questions)
+            faults = self._faults(mutation.applied(self.exercise.code), questions)
         except UserError:  # in running the mutant's cells
             return "error"
         all_raised = all(fault.kind is FailureKind.RAISED for fault in faults)
@@ -61,11 +59,10 @@ class Trial:
         """Why a mutant that passed is a gap in the questions, or SAME."""
         if self.verdict(replace(mutation, after=ALWAYS_RAISES)) == PASSED:
             return "no question runs this code"
-        runner = self._runner()
-        module = runner.solve(mutation.applied(self.cells))
+        module = self.runner.solve(mutation.applied(self.exercise.code))
         for probe in self.probes:
             if self._reaches(probe.question, mutation):
-                answers = runner.answers(probe.plan, probe.question.name, module, in_step(probe.answers))
+                answers = self.runner.answers(probe.plan, probe.question.name, module, in_step(probe.answers))
                 with np.errstate(all="ignore"):
                     if call := probe.difference(answers):
                         return f"differs on {call}"
@@ -76,19 +73,15 @@ class Trial:
 
     def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
         """The faults of the first question that this code fails. The pool enforces the time limit."""
-        runner = self._runner()
-        module = runner.solve(cells)
-        found = (it.faults(runner.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)
+        module = self.runner.solve(cells)
+        found = (it.faults(self.runner.answers(it.plan, it.name, module, before=lambda _: None)) for it in questions)
         return [fault for _, fault in next(filter(None, found), [])]
-
-    def _runner(self) -> SolutionRunner:
-        return SolutionRunner(self.exercise, self.key.seed)
 
 
 def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mutants:
     """`others` are keys of other seeds. Each question's inputs are also varied `variations` times."""
     trial = Trial(pool.exercise, key)
-    every = list(mutations(trial.cells, pool.exercise.trees, set().union(*trial.reach.values())))
+    every = list(mutations(pool.exercise.code, pool.exercise.trees, set().union(*trial.reach.values())))
     [seconds] = pool.map(trial.seconds, [None], SLOWER * pool.exercise.limits.notebook_seconds)
     if seconds is None:
         raise UserError(f"{pool.exercise.solution_path} takes too much time or memory for its mutants to be tried.")
@@ -108,7 +101,7 @@ def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mut
             file=str(pool.exercise.solution_path),
             cell=mutation.cell + 1 if pool.exercise.is_notebook else None,
             line=mutation.line,
-            code=trial.cells[mutation.cell].split("\n")[mutation.line - 1].strip(),
+            code=pool.exercise.code[mutation.cell].split("\n")[mutation.line - 1].strip(),
             change=mutation.change,
             reason="does not finish on other inputs" if reason is None else reason,
         )

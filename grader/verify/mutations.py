@@ -70,10 +70,8 @@ def mutations(cells: list[str], trees: Mapping[int, ast.Module], names: Collecti
                 continue
             for node in _working_parts(statement):
                 for old, new in _changes(node):
-                    start, end = (
-                        starts[old.lineno - 1] + old.col_offset,
-                        starts[old.end_lineno - 1] + old.end_col_offset,
-                    )
+                    start = starts[old.lineno - 1] + old.col_offset
+                    end = starts[old.end_lineno - 1] + old.end_col_offset
                     if (before := ast.unparse(old)) != (after := ast.unparse(new)):
                         yield Mutation(index, old.lineno, start, end, before, after, defined)
 
@@ -97,9 +95,8 @@ def _changes(node: ast.AST) -> Iterator[tuple[Any, ast.AST]]:
             yield from ((node, _with(node, op=other())) for other in OPERATORS.get(type(op), []))
         case ast.Compare(ops=ops):
             for at, operator in enumerate(ops):
-                yield from (
-                    (node, _with(node, ops=[*ops[:at], it(), *ops[at + 1 :]])) for it in OPERATORS[type(operator)]
-                )
+                for other in OPERATORS[type(operator)]:
+                    yield node, _with(node, ops=[*ops[:at], other(), *ops[at + 1 :]])
         case ast.UnaryOp(operand=operand):
             yield node, operand
         case ast.Constant(bool(value)):
