@@ -39,7 +39,7 @@ def configure(
 ) -> None:
     known = {entry.student: entry for entry in book.entries()}
     for one in intake.submissions:
-        if one.student in known and (former := (known[one.student].source or {}).get("former")):
+        if one.student in known and (former := known[one.student].source.get("former")):
             one.source["former"] = former  # the roster may still name the work by such an id
     settings = _settings(book, exercise, options, read)
     _check_exercise(book, exercise, settings, options)

@@ -110,7 +110,7 @@ def _print_json(run: "ClassRun") -> None:
 def _notices(run: "ClassRun", rows: list[dict[str, Any]], pruned: bool) -> Iterator[str]:
     book, settings = run.book, run.book.settings
     flagged = [row["student"] for row in rows if row["flags"]]
-    drafts = [f"{one.student} {one.name}" for one in book.entries() if (one.source or {}).get("draft")]
+    drafts = [f"{one.student} {one.name}" for one in book.entries() if one.source.get("draft")]
     passed_over = [f"{student}: {why}" for student, why in run.passed_over.items()]
     absent = "removed" if pruned else "kept as graded before (--prune drops them)"
     if run.unchanged:

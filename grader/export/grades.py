@@ -16,7 +16,7 @@ class Grade:
     student: str
     name: str
     platform: str
-    source: Any
+    source: dict[str, Any]
     state: str  # graded, unmarked, pending, unreadable or grader-error
     score: float | None  # None unless graded
     flagged: bool
@@ -55,7 +55,7 @@ def read_assignment(book: Gradebook) -> Assignment:
     for entry in book.entries():
         result = book.result(entry.student)
         grade = state(result), result.final_score, bool(result.flags), entry.origin
-        grades.append(Grade(entry.student, entry.name, entry.platform, entry.source or {}, *grade))
+        grades.append(Grade(entry.student, entry.name, entry.platform, entry.source, *grade))
         if result.status != "pending":
             maxima.add(result.max_score)
     if not maxima:

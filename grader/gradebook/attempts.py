@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from ..result import Outcome
 from . import changes
 from .book import Entry, Gradebook
-from .marks import TOTAL, fingerprint
+from .marks import TOTAL
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Attempts:
             self.pending[student] = new
         else:
             self._done(new, alone=not book.has_notebook(student))
-            if replace(new, source=fingerprint(new.source)) != replace(stored, source=fingerprint(stored.source)):
+            if new != stored:
                 changes.record(book, new)
 
     def record(self, student: str, outcome: Outcome, other_code: str, has_notebook: bool) -> None:
@@ -93,7 +93,7 @@ def _is_older(new: Entry, old: Entry) -> bool:
         return False
     if new.submitted_at and old.submitted_at and bool(new.submitted_at.tzinfo) == bool(old.submitted_at.tzinfo):
         return new.submitted_at < old.submitted_at
-    return 0 < (new.source or {}).get("order", 0) < (old.source or {}).get("order", 0)
+    return 0 < new.source.get("order", 0) < old.source.get("order", 0)
 
 
 def _why_superseded(new: Entry, stored: Entry, replaced: list[Entry]) -> str:
@@ -112,4 +112,4 @@ def _why_superseded(new: Entry, stored: Entry, replaced: list[Entry]) -> str:
 def _described(entry: Entry, otherwise: str = "the attempt") -> str:
     if entry.submitted_at:
         return f"the attempt of {entry.submitted_at:%Y-%m-%d %H:%M}"
-    return f"upload {order}" if (order := (entry.source or {}).get("order")) else otherwise
+    return f"upload {order}" if (order := entry.source.get("order")) else otherwise

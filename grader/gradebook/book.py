@@ -70,7 +70,7 @@ class Entry:
     origin: str
     submitted_at: datetime | None
     late: bool | None
-    source: Any
+    source: dict[str, Any]
     digest: str
     grading: str  # Settings.grading when it was graded
     inputs: str  # a digest of everything that the outcome depends on
@@ -93,25 +93,27 @@ class Gradebook:
 
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
-        if not self.db.in_transaction:
-            self.__dict__.pop("settings", None)  # `grade` may change them beside `review`
-        with database.transaction(self.db, self.folder, kind):
+        """Commits the whole block or none of it. Inside another transaction, it is part of that one."""
+        if self.db.in_transaction:
             yield
+            return
+        self.__dict__.pop("settings", None)  # `grade` may change them beside `review`
+        with database.explained(self.folder):
+            self.db.execute(f"BEGIN {kind}")
+            with self.db:
+                yield
 
     def stored(self, name: str) -> Any:
         row = self.db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
         return row and row[0]
-
-    def roster(self) -> tuple[str, bytes] | None:
-        """The name and contents of the file last given to --roster."""
-        return (self.settings.roster_name, self.stored("roster")) if self.settings.roster_name else None
 
     def given(self) -> list[list[Path]]:
         """The submissions that each `grade` was given, the latest first."""
         return [[*map(Path, paths)] for paths in json.loads(self.stored("given") or "[]")]
 
     def read_roster(self) -> Roster | None:
-        return Roster(*stored) if (stored := self.roster()) else None
+        """The sheet last given to --roster."""
+        return Roster(self.settings.roster_name, self.stored("roster")) if self.settings.roster_name else None
 
     def students(self) -> list[str]:
         return self._column("SELECT student FROM submissions UNION SELECT student FROM pending ORDER BY student")
@@ -169,9 +171,10 @@ class Gradebook:
 
     def entry(self, student: str) -> Entry:
         """The entry of the graded work or, if there is none, of the pending work."""
-        query = "SELECT * FROM submissions WHERE student = ?"
-        for entry in [*map(_entry, self.db.execute(query, [student]))] or self.pending_entries(student):
-            return entry
+        if row := self.db.execute("SELECT * FROM submissions WHERE student = ?", [student]).fetchone():
+            return _entry(row)
+        if pending := self.pending_entries(student):
+            return pending[0]
         raise self._unknown(student)
 
     def pending_entries(self, student: str) -> list[Entry]:
@@ -202,7 +205,7 @@ class Gradebook:
     def marked(self, student: str) -> Result:
         """The stored outcome, with marks, overrides and the late penalty applied."""
         entry, checked, given = self.entry(student), self.checked(student), self.marks(student)
-        source, queries = entry.source or {}, []
+        source, queries = entry.source, []
         deadline = self.settings.deadline.allowing(student, source.get("due"))
         lateness = deadline.judge(student, entry.submitted_at, entry.late, checked.max_score)
         if source.get("draft"):

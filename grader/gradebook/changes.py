@@ -129,9 +129,8 @@ def rename(book: Gradebook, old: str, new: str) -> None:
         if old in (extensions := settings.deadline.extensions):
             extensions.setdefault(new, extensions.pop(old))
             configure(book, settings)
-        source = entry.source or {}
-        source["former"] = sorted({old, *source.get("former", [])} - {new})
-        record(book, replace(entry, student=new, source=source))
+        entry.source["former"] = sorted({old, *entry.source.get("former", [])} - {new})
+        record(book, replace(entry, student=new))
 
 
 def stamp(book: Gradebook, students: Iterable[str], question: str) -> str:
@@ -198,8 +197,8 @@ def _described(old: Mark | None, new: Mark) -> str:
     return ". ".join(part for part in parts if part)
 
 
-def _store(book: Gradebook, name: str, value: str | bytes | None) -> None:
-    book.db.execute("REPLACE INTO settings VALUES (?, ?)", [name, value or ""])
+def _store(book: Gradebook, name: str, value: str | bytes) -> None:
+    book.db.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])
 
 
 def log(book: Gradebook, who: str, student: str, question: str, change: str) -> None:

@@ -74,9 +74,7 @@ def create(folder: Path) -> None:
         if not (folder / FILE).exists():
             disk.sweep(folder / FILE)
             with disk.replacing(folder / FILE) as path, closing(sqlite3.connect(path, isolation_level=None)) as db:
-                db.execute("PRAGMA journal_mode = MEMORY")
-                with transaction(db, folder):
-                    run_script(db, SCHEMA)
+                db.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {SCHEMA} COMMIT;")
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -107,11 +105,6 @@ def connect(folder: Path) -> sqlite3.Connection:
 
 def version(db: sqlite3.Connection) -> int:
     return db.execute("PRAGMA user_version").fetchone()[0]
-
-
-def run_script(db: sqlite3.Connection, script: str) -> None:
-    for statement in script.split(";"):  # executescript would end the transaction
-        db.execute(statement)
 
 
 def check(db: sqlite3.Connection, folder: Path) -> None:
@@ -151,18 +144,6 @@ def explained(folder: Path) -> Iterator[None]:
             case _:
                 cause = str(error)
         raise UserError(f"Cannot use {path}: {cause}.") from error
-
-
-@contextmanager
-def transaction(db: sqlite3.Connection, folder: Path, kind: str = "IMMEDIATE") -> Iterator[None]:
-    """Commits the whole block or none of it. Inside another transaction, it is part of that one."""
-    if db.in_transaction:
-        yield
-        return
-    with explained(folder):
-        db.execute(f"BEGIN {kind}")
-        with db:
-            yield
 
 
 @contextmanager

@@ -122,7 +122,7 @@ def finish(result: Result, marks: Marks, now: Mapping[str, Basis], lateness: Lat
         final.comment = total.comment
         if total.score is not None:
             final.final_score, final.override, final.late_penalty = total.score, total.reason, 0
-    if not total:
+    else:
         final.flags += [f"{query} {SETTLE}" for query in (lateness.flag, *queries) if query]
     return final
 

@@ -12,9 +12,10 @@ def migrate(book: Gradebook) -> None:
     """Migrates from format 1, unless another run has done so meanwhile."""
     if database.version(book.db) > 1:
         return
-    database.run_script(book.db, database.FROM_1)
+    for statement in database.FROM_1.split(";"):  # executescript would end the transaction
+        book.db.execute(statement)
     for student in book.graded():
-        source = book.entry(student).source or {}
+        source = book.entry(student).source
         if attachment := re.search(r"_(\d+)_$", source.get("prefix", "")):  # Canvas numbers uploads in order
             source["order"] = int(attachment[1])
             book.db.execute("UPDATE submissions SET source = ? WHERE student = ?", [json.dumps(source), student])

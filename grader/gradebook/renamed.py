@@ -30,7 +30,7 @@ def _same_owner(old: Entry, new: Submission, roster: Roster | None) -> bool:
         return _AFTER_OWNER.sub("", before) == _AFTER_OWNER.sub("", now)
     if new.platform != "canvas":
         return False
-    old_name, name = (old.source or {}).get("name", ""), new.source["name"]
+    old_name, name = old.source.get("name", ""), new.source["name"]
     if old.platform == "canvas" and old_name == name and roster:
         return roster.is_canvas_group(old) or roster.is_canvas_group(new)
     # A shorter name would also fit other groups: team_1_ starts the names of team_1 and of team_1_2.

@@ -32,7 +32,8 @@ def test_a_version_1_gradebook_opens_whole(tmp_path):
         ]
         mean, why = book.result("s002").questions
         assert (mean.override, why.comment) == ("One slip.", "Très bien.")
-        assert book.roster() == ("roster.csv", b"student,name\ns006,Student Six\n")
+        roster = book.read_roster()
+        assert (roster.name, roster.data) == ("roster.csv", b"student,name\ns006,Student Six\n")
         assert book.settings.deadline.extensions == {"s001": "2d"}
         assert book.code("s001") == ["x = 1"]
         assert book.db.execute("SELECT count(*) FROM history WHERE who = 'ta'").fetchone()[0] == 5
