@@ -3,10 +3,10 @@
 import re
 import tomllib
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from .. import package
 from ..errors import UserError
 from ..exercise.base import SourceExercise
 from ..grading.load import load_source
@@ -22,7 +22,7 @@ def write_class(out: Path) -> str:
     """Write the notebooks that `out` still lacks, and return the name of their exercise."""
     if out.exists() and not (out / NOTE).is_file() and (out.is_file() or any(out.iterdir())):
         raise UserError(f"{out} exists and is not from the demo, so it was left as it is. Choose another --out.")
-    described = tomllib.loads(files("bayesgrade.templates").joinpath("demo/class.toml").read_text("utf-8"))
+    described = tomllib.loads((package.folder("templates") / "demo/class.toml").read_text("utf-8"))
     exercise = load_source(described["exercise"])
     texts = {NOTE: ABOUT}
     texts |= {f"{SUBMISSIONS}/{name}.ipynb": _text(exercise, it) for name, it in described["students"].items()}

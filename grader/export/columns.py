@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import UserError
 from ..intake import Roster
-from ..intake.sheet import Sheet, squash
+from ..intake.sheet import squash
 from ..intake.worksheet import Worksheet
 
 _HEADERS = {
@@ -38,16 +38,12 @@ def number(text: str) -> float | None:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def points_possible(sheet: Sheet) -> list[str] | None:
-    """Canvas's row of maxima."""
-    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row)), None)
-
-
 def grade_columns(roster: Roster) -> list[GradeColumn]:
     sheet = roster.sheet
     if roster.worksheet:
         return [_moodle_column(roster.worksheet)]
-    columns, maxima = [], points_possible(sheet)
+    maxima = next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row)), None)  # Canvas's
+    columns = []
     for index, header in enumerate(sheet.header):
         if not (match := re.fullmatch(_HEADERS[sheet.platform], header.replace("\xa0", " "), re.S | re.I)):
             continue

@@ -39,9 +39,8 @@ def export(
         raise UserError("A folder is given twice, and would count twice.")
     with ExitStack() as stack:
         books = [stack.enter_context(open_gradebook(folder)) for folder in folders]
-        for book in sorted(
-            books, key=lambda book: book.folder.resolve()
-        ):  # so that two exports cannot block each other
+        # The locks are taken in a fixed order, so that two exports cannot block each other.
+        for book in sorted(books, key=lambda book: book.folder.resolve()):
             stack.enter_context(publish.held(book))
         return list(_write(books, to, sheet, out, columns, scale))
 

@@ -20,12 +20,8 @@ from . import marking, similar_work, students, web
 from .claims import Claims
 from .publisher import Publisher
 
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-src 'self'; "
-    "form-action 'self'; frame-ancestors 'self'; base-uri 'none'"
-)
 HEADERS = {
-    "Content-Security-Policy": POLICY,
+    "Content-Security-Policy": web.POLICY,
     "Referrer-Policy": "same-origin",  # a link in a student's answer must not carry the token away
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -35,14 +31,8 @@ HEADERS = {
 def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
     """Every address starts with the token. It is not in a cookie, as browsers send those to every port of a host."""
     app = Flask(__name__, static_folder=None)
-    app.config.update(
-        FOLDER=folder,
-        PUBLISHER=publisher,
-        CLAIMS=Claims(),
-        SEARCH=similar_work.Search(),
-        POLICY=POLICY,
-        MAX_CONTENT_LENGTH=2**20,
-    )
+    app.config.update(FOLDER=folder, PUBLISHER=publisher, CLAIMS=Claims(), SEARCH=similar_work.Search())
+    app.config["MAX_CONTENT_LENGTH"] = 2**20
     for module in (students, marking, similar_work):
         app.register_blueprint(module.views)
 

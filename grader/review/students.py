@@ -1,11 +1,11 @@
 """The pages about the class and about one student."""
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from ..errors import UserError
 from ..gradebook import changes
-from ..gradebook.marks import TOTAL, doubt
+from ..gradebook.marks import TOTAL, Mark, doubt
 from ..gradebook.overview import overview
 from ..report.page import feedback_page
 from . import web
@@ -59,7 +59,7 @@ def _save(student: str) -> None:
     if action not in ("keep-group", "leave-group"):
         changes.give(book, [student], question, "own", web.mark_from_form(), seen)
     elif old := book.marks(student).get((question, "group")):
-        mark = old.model_copy(update={"kept": True}) if action == "keep-group" else type(old)()
+        mark = old.model_copy(update={"kept": True}) if action == "keep-group" else Mark()
         changes.give(book, [student], question, "group", mark.model_copy(update={"marker": web.marker()}), seen)
 
 
@@ -71,7 +71,7 @@ def feedback() -> ResponseReturnValue:
     if web.people().hidden:
         result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
     page = feedback_page(result, "" if result.status == "pending" else book.notebook_html(student))
-    return page, {"Content-Security-Policy": current_app.config["POLICY"] + "; sandbox"}
+    return page, {"Content-Security-Policy": web.POLICY + "; sandbox"}
 
 
 @views.get("/history")

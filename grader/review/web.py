@@ -1,7 +1,6 @@
 """What the app's views share: the request's gradebook and marker, rendering, and reading a mark from a form."""
 
 import re
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlencode
 
@@ -16,12 +15,15 @@ from ..report import environment
 from ..text import printable, shorten
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-src 'self'; "
+    "form-action 'self'; frame-ancestors 'self'; base-uri 'none'"
+)
 
 
 def book() -> Gradebook:
     if "book" not in g:
-        folder: Path = current_app.config["FOLDER"]
-        g.book = g.cleanup.enter_context(open_gradebook(folder, check=False))
+        g.book = g.cleanup.enter_context(open_gradebook(current_app.config["FOLDER"], check=False))
     return g.book
 
 
