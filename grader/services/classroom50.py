@@ -71,7 +71,7 @@ def main(key: Path) -> None:
             for path in (RESULT, RELEASE):  # a student may have committed one, or a link of that name
                 path.unlink(missing_ok=True)
             exercise = load(key)
-            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), [key.parent]).result.for_students()
+            result = grade_folder(exercise, exercise.public_seed, Path.cwd(), key.parent).for_students()
         except (UserError, GraderError, OSError) as error:
             click.echo(f"Error: {printable(str(error))}")
             raise SystemExit(2) from None

@@ -109,7 +109,7 @@ def grade(root: Path, reveal: bool) -> None:
     start = time.monotonic()
     try:
         exercise = load(root / "source" / KEY)
-        result = grade_folder(exercise, exercise.private_seed, root / "submission", [root]).result
+        result = grade_folder(exercise, exercise.private_seed, root / "submission", root)
     except (UserError, GraderError, OSError) as error:
         raise click.ClickException(printable(str(error))) from None
     if result.status == "grader-error":

@@ -1,7 +1,7 @@
 """The pytest plugin's hooks: a notebook is a file of tests, and each question is one of them."""
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ..text import printable
 from . import github, job
 
 CHECKER = pytest.StashKey[Checker]()
+EXPLAINED = (UserError, Unreadable, GraderError, OSError)  # shown as a message, with no traceback
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -42,20 +43,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
     return others
 
 
-@contextmanager
-def _errors_raised_as(kind: type[BaseException]) -> Iterator[None]:
-    try:
-        yield
-    except (UserError, Unreadable, GraderError, OSError) as error:
-        raise kind(printable(str(error))) from None
-
-
 class NotebookFile(pytest.File):
     def collect(self) -> Iterator["QuestionItem"]:
         self.checker = self.config.stash[CHECKER]
         self.checker.notebooks += 1
-        with _errors_raised_as(self.CollectError):
+        try:
             names = self.checker.exercise(self.path).question_names()
+        except EXPLAINED as error:
+            raise self.CollectError(printable(str(error))) from None
         for name in names:
             yield QuestionItem.from_parent(self, name=name)
 
@@ -64,10 +59,10 @@ class NotebookFile(pytest.File):
         """The result of one run for all the selected questions, or a message that says why there is none."""
         names = [item.name for item in self.session.items if item.path == self.path]
         try:
-            with _errors_raised_as(UserError), job.refusal_explained():
+            with job.refusal_explained():
                 result = self.checker.prepare(self.path, names)().result
-        except UserError as error:
-            return str(error)
+        except EXPLAINED as error:
+            return printable(str(error))
         result = result.for_students(self.config.getoption("bayesgrade_reveal"))
         return result if result.status == "graded" else not_graded(result)
 

@@ -75,13 +75,8 @@ def autograder(
 
 def write_autograder(data: bytes, out: Path) -> None:
     """Writes the zip. The only file that it overwrites is an earlier autograder of ours."""
-    if out.exists():
-        names = []
-        if zipfile.is_zipfile(out):
-            with zipfile.ZipFile(out) as earlier:
-                names = earlier.namelist()
-        if KEY not in names:
-            raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
+    if out.exists() and not (zipfile.is_zipfile(out) and zipfile.Path(out, KEY).exists()):
+        raise UserError(f"{out} exists already, and was left as it is. Choose another name with --out.")
     disk.write(out, data)
 
 

@@ -3,15 +3,13 @@
 import base64
 import csv
 import hashlib
-import importlib
 import importlib.metadata
 import io
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
 
-# In a checkout these lie side by side; once installed, inside the first.
-PACKAGES = ("bayesgrade", "bayesgrade.exercises", "bayesgrade.reference", "bayesgrade.templates")
+from .. import package
+
 TAGS = b"Wheel-Version: 1.0\nGenerator: bayesgrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -19,13 +17,13 @@ def own_wheel() -> tuple[str, bytes]:
     """The wheel's file name and content."""
     distribution = importlib.metadata.distribution("bayesgrade")
     stem = f"bayesgrade-{distribution.version}"
+    folders = {"bayesgrade": package.CODE} | {f"bayesgrade/{name}": package.folder(name) for name in package.BESIDE}
     files = {}
-    for package in PACKAGES:
-        folder = Path(importlib.import_module(package).__path__[0])
+    for prefix, folder in folders.items():
         for path in sorted(folder.rglob("*")):
             parts = path.relative_to(folder).parts
             if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
-                files["/".join([*package.split("."), *parts])] = path.read_bytes()
+                files["/".join([prefix, *parts])] = path.read_bytes()
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         # In a checkout's .egg-info, METADATA is called PKG-INFO.
         if text := distribution.read_text(name) or (name == "METADATA" and distribution.read_text("PKG-INFO")):
