@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ..errors import GraderError, UserError
+from ..text import printable
 
 
 class Commands(click.Group):
@@ -30,8 +31,6 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (UserError, GraderError, OSError) as error:
-            from ..text import printable
-
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2)
 

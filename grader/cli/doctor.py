@@ -2,8 +2,7 @@ import click
 
 
 @click.command()
-@click.pass_context
-def command(ctx: click.Context) -> None:
+def command() -> None:
     """Try each protection for real, and report what holds on this machine.
 
     Exits with 0 if `grade` can confine notebooks here, and with 1 if it cannot.
@@ -13,7 +12,7 @@ def command(ctx: click.Context) -> None:
     mode = sandbox.best_mode()
     if mode == "none":
         click.echo(str(sandbox.why_unconfined()))
-        ctx.exit(1)
+        raise SystemExit(1)
 
     from ..doctor.probes import ANSWERS
     from ..doctor.survey import survey
@@ -37,5 +36,5 @@ def command(ctx: click.Context) -> None:
     # A separate user promises less: docs/security.md lists what it may leave open.
     if ANSWERS in gaps or (gaps and mode == "landlock"):
         click.echo("\nDo not grade untrusted work on this machine.")
-        ctx.exit(1)
+        raise SystemExit(1)
     click.echo(f"\n`bayesgrade grade` can confine notebooks here{', apart from what is open above' if gaps else ''}.")

@@ -1,3 +1,4 @@
+import json
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -100,8 +101,6 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
 
 
 def _print_json(run: "ClassRun") -> None:
-    import json
-
     for number, result in enumerate(run.book.results()):
         click.echo(("," if number else "[") + json.dumps(result.model_dump(mode="json")))
     click.echo("]")

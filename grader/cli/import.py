@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -13,8 +14,6 @@ def command(source: Path, out: Path, trial: bool) -> None:
     SOURCE is nbgrader's folder source/ASSIGNMENT, or Otter's master notebook or autograder zip. The notebooks that
     students already got from those tools can then be graded as they are.
     """
-    import shlex
-
     from ..grading.trial import try_solution
     from ..imported.convert import convert
     from ..text import count, printable

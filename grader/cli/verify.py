@@ -2,6 +2,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..text import printable
+
 if TYPE_CHECKING:
     from ..verify.findings import Mutant, StepResult
 
@@ -38,25 +40,22 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
     findings = verify(source, QUICK if quick else FULL, min_caught / 100, jobs or cores(), report)
     if as_json:
         click.echo(findings.model_dump_json(ensure_ascii=True))
-    for note in [] if as_json else findings.notes:
-        click.echo(f"Note: {note}")
-    if not as_json and (mutants := findings.mutants):
-        _show_mutants("Survivors, which get full marks", mutants.survivors)
-        _show_mutants("Mutants that changed nothing on any input tried", mutants.unchanged if unchanged else [])
+    else:
+        for note in findings.notes:
+            click.echo(f"Note: {note}")
+        if mutants := findings.mutants:
+            _show_mutants("Survivors, which get full marks", mutants.survivors)
+            _show_mutants("Mutants that changed nothing on any input tried", mutants.unchanged if unchanged else [])
     raise SystemExit(int(findings.status == "failed"))
 
 
 def _show_step(step: "StepResult") -> None:
-    from ..text import printable
-
     click.echo(f"{click.style(step.status.ljust(12), fg=COLOURS[step.status])}  {step.name}: {step.summary}")
     for problem in step.problems:
         click.echo(printable(f"    {problem}"))
 
 
 def _show_mutants(title: str, mutants: list["Mutant"]) -> None:
-    from ..text import printable
-
     if mutants:
         click.echo(printable(f"\n{title}, in {mutants[0].file}:"))
     for mutant in mutants:
