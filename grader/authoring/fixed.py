@@ -11,7 +11,7 @@ from ..checks import Check
 from ..checks.data import as_number
 from ..checks.values import Close, SameSet
 from ..errors import GraderError
-from ..exercise.key import QuestionKey
+from ..exercise.key import QuestionKey, all_steps
 from ..protocol.codec import Table
 from ..protocol.failure import Failure
 
@@ -113,11 +113,7 @@ def _on_variables(question: QuestionKey, classes: Collection[str]) -> list[Check
         is_variable = step.do == "name" and index not in called and step.name not in classes
         if is_variable or not tainted.isdisjoint(step.sources):
             tainted.add(index)
-    return [check for check in question.checks if not check.takes_errors and tainted & steps(check)]
-
-
-def steps(check: Check) -> set[int]:
-    return {step for part in [check, *check.conditions] for step in part.steps}
+    return [check for check in question.checks if not check.takes_errors and tainted & all_steps(check)]
 
 
 def numbers(value: Any) -> Iterator[str]:

@@ -7,10 +7,10 @@ from typing import Any
 from ..checks import Check
 from ..checks.form import ANY, FIGURE, Form, form_of
 from ..checks.rules import Satisfies
-from ..exercise.key import QuestionKey
+from ..exercise.key import QuestionKey, all_steps
 from ..protocol.codec import Ref, decode
 from ..protocol.failure import Failure
-from .fixed import fixed_cases, numbers, steps, telling_numbers
+from .fixed import fixed_cases, numbers, telling_numbers
 from .key import NativeKey
 
 
@@ -38,7 +38,7 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
     """The question without its secret and risky cases. Secret ones become checks of form, worth no points."""
     gone = {id(check) for check in [*secret, *risky]}
     checks = [check for check in question.checks if id(check) not in gone]
-    shown = {step for check in checks for step in steps(check)}
+    shown = {step for check in checks for step in all_steps(check)}
 
     def kept(answers: list[Any]) -> list[Any]:
         return [_unquoted(answer) if step in shown else None for step, answer in enumerate(answers)]

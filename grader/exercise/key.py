@@ -59,15 +59,14 @@ class QuestionKey:
         A part has lost its points with one ordinary case, and half of them with one edge case.
         """
         objects, needs = self._links()
-        steps = {id(check): [step for it in (check, *check.conditions) for step in it.steps] for check in self.checks}
         lost = [it for it in self.checks if not it.conditions and any(needs[step] & {*failed} for step in it.steps)]
         open_checks = [
             check
             for check in self.checks
             if not any(other.part == check.part and (check.edge or not other.edge) for other in lost)
         ]
-        wanted = {objects[step] for check in open_checks for step in steps[id(check)]}
-        unwanted = {objects[step] for check in self.checks for step in steps[id(check)]} - wanted
+        wanted = {objects[step] for check in open_checks for step in all_steps(check)}
+        unwanted = {objects[step] for check in self.checks for step in all_steps(check)} - wanted
         return {step for step in range(min(failed), len(self.plan)) if objects[step] in unwanted}
 
     def _links(self) -> tuple[list[int], list[set[int]]]:
@@ -152,6 +151,11 @@ def _plain_tasks(questions: list[QuestionKey]) -> list[Task]:
         Task(name, tuple(it.name for it in questions if name in roots(it.plan)), place, called=name in called)
         for place, name in enumerate(names)
     ]
+
+
+def all_steps(check: Check) -> set[int]:
+    """The steps that a case or its conditions look at."""
+    return {step for part in [check, *check.conditions] for step in part.steps}
 
 
 def require_known(names: Collection[str], known: list[str], exercise: str) -> None:

@@ -182,10 +182,8 @@ class _Replay:
         for index in self.batch:
             self.cells[index].outputs = []
             outputs.append(self.cells[index].outputs)
-        step_seconds, brief = (
-            limits.cell_seconds / OVERTIME_DIVISORS[overtime],
-            limits.cell_seconds / OVERTIME_DIVISORS[-1],
-        )
+        step_seconds = limits.cell_seconds / OVERTIME_DIVISORS[overtime]
+        brief = limits.cell_seconds / OVERTIME_DIVISORS[-1]
         pause = min(brief, limits.notebook_seconds / OVERTIME_DIVISORS[-1]) / 2
         orders = [self.order(index, overtime) for index in self.batch]
         request = RunCells(orders, pause, is_last=self.batch[-1] == self.code[-1])

@@ -1,7 +1,6 @@
 """One kernel, from its folder being laid out to its being removed."""
 
 import contextlib
-import hashlib
 import os
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Any, Self
 
 from jupyter_client.connect import write_connection_file
 
+from ..digest import digest_of
 from ..disk import write
 from ..errors import GraderError
 from ..limits import Limits
@@ -117,7 +117,7 @@ class Session:
             if path.is_relative_to(folder / WORK):
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
                     write(path, data)
-        seed = hashlib.sha256(f"kernel {setup.seed}".encode()).hexdigest()  # the seed itself may be secret
+        seed = digest_of(f"kernel {setup.seed}".encode(), 64)  # the seed itself may be secret
         names = [task.name for task in setup.tasks]
         job = JobSettings(seed, asdict(setup.limits), self.left_out, self.end_threads, names, list(setup.files))
         (folder / JOB).write_text(dump(job))

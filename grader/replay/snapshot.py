@@ -73,19 +73,19 @@ class Snapshot:
             if name in self.copies:
                 continue
             if name in instead or name in self.namespace or name in vars(builtins):
-                value = instead[name] if name in instead else _look_up(name, self.namespace)
+                value = instead[name] if name in instead else look_up(name, self.namespace)
                 self.copies[name] = Copy(value)
                 names += _globals_read(value, self.namespace)
             else:
                 self.awaited.add(name)
 
     def is_outdated(self) -> bool:
-        return not all(copy.matches(_look_up(name, self.namespace)) for name, copy in self.copies.items())
+        return not all(copy.matches(look_up(name, self.namespace)) for name, copy in self.copies.items())
 
     def restore(self, only_changed: bool = False) -> dict[str, Any]:
         values = {}
         for name, copy in self.copies.items():
-            if not (only_changed and copy.matches(_look_up(name, self.namespace))):
+            if not (only_changed and copy.matches(look_up(name, self.namespace))):
                 with contextlib.suppress(Exception):  # a class can refuse to be unpickled: the name then stays as it is
                     values[name] = copy.restore()
         return values
@@ -108,7 +108,7 @@ def exchange(namespace: dict[str, Any], values: dict[str, Any]) -> None:
             namespace[name] = value
 
 
-def _look_up(name: str, namespace: dict[str, Any]) -> Any:
+def look_up(name: str, namespace: dict[str, Any]) -> Any:
     return namespace.get(name, vars(builtins).get(name, ABSENT))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...notebook import analysis
-from ...replay.snapshot import ABSENT, Snapshot, is_code
+from ...replay.snapshot import ABSENT, Snapshot, is_code, look_up
 
 
 class Answers:
@@ -60,11 +60,8 @@ class Answers:
         So `double = double(4)` or `np = n * p`, just below it, does no harm.
         """
         code = self.code.get(name, {}) if called else {}
-        displaced = {key: value for key, value in code.items() if not is_code(self._present(key))}
+        displaced = {key: value for key, value in code.items() if not is_code(look_up(key, self.namespace))}
         self.snapshots[task] = Snapshot(name, self.namespace, displaced | self.at_end(name))
-
-    def _present(self, name: str) -> Any:
-        return self.namespace.get(name, vars(builtins).get(name))
 
     def at_end(self, name: str) -> dict[str, Any]:
         """What to put in the namespace in order to judge the name as it stands now."""

@@ -83,8 +83,8 @@ class Calls:
     def __init__(self, frames: list[FrameType]) -> None:
         own = [frame for frame in frames if _is_own(frame)]
         below = frames[frames.index(own[-1]) + 1 :] if own else frames
-        self.below = [frame for frame in below if _package(frame) not in KERNEL]
-        self.installed = [frame for frame in self.below if _package(frame) not in sys.stdlib_module_names]
+        self.below = [frame for frame in below if package_of(frame) not in KERNEL]
+        self.installed = [frame for frame in self.below if package_of(frame) not in sys.stdlib_module_names]
         self.own_texts = {text for frame in own for text in _texts_in(frame)}
 
 
@@ -127,7 +127,7 @@ def _refused_to_library(error: BaseException, calls: Calls) -> str | None:
     """What a library was refused for its own needs. A path that the notebook chose is the student's error."""
     if (path := _refused_path(error)) is None or not calls.below:
         return None
-    library = _package((calls.installed or calls.below)[0])
+    library = package_of((calls.installed or calls.below)[0])
     if not path:
         return f"{library} was refused a system call"
     path = os.path.abspath(path)
@@ -143,10 +143,10 @@ def _refused_to_library(error: BaseException, calls: Calls) -> str | None:
 def _is_own(frame: FrameType) -> bool:
     """Whether this is a cell, or a module in the kernel's folder, which holds the home folder too."""
     file = frame.f_globals.get("__file__")
-    return _package(frame) == "__main__" or (isinstance(file, str) and Path(file).is_relative_to(Path.home().parent))
+    return package_of(frame) == "__main__" or (isinstance(file, str) and Path(file).is_relative_to(Path.home().parent))
 
 
-def _package(frame: FrameType) -> str:
+def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 

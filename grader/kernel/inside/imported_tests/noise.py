@@ -8,6 +8,7 @@ from collections.abc import Collection
 from types import FrameType
 
 from ....compat import WARNING_MODULES
+from ..refusals import package_of
 
 TESTS = ("<test", "<doctest")  # how the file names of tests begin
 REPORTERS = (*WARNING_MODULES, "logging", "tqdm")
@@ -27,14 +28,14 @@ class Noise:
         tests = [at for at, frame in enumerate(frames) if frame.f_code.co_filename.startswith(TESTS)]
         if not tests or any(map(self.is_students, frames[: tests[-1]])):  # a thread has no test below it
             return True
-        reporting = [at for at, frame in enumerate(frames[: tests[0]]) if _package(frame) in REPORTERS]
+        reporting = [at for at, frame in enumerate(frames[: tests[0]]) if package_of(frame) in REPORTERS]
         if not reporting:
             return False
         # A test may warn or log of its own accord. What NumPy or a library warns of on the way is noise.
         reporter = frames[reporting[-1]]
         warning = reporter.f_locals.get("msg")
         is_incidental = isinstance(warning, warnings.WarningMessage) and warning.category is not UserWarning
-        return is_incidental or _package(reporter) == "tqdm" or not self.is_instructors(frames[reporting[-1] + 1])
+        return is_incidental or package_of(reporter) == "tqdm" or not self.is_instructors(frames[reporting[-1] + 1])
 
     def is_instructors(self, frame: FrameType) -> bool:
         return frame.f_code.co_filename.startswith(TESTS) or frame.f_code.co_filename in self.given
@@ -42,8 +43,4 @@ class Noise:
     def is_students(self, frame: FrameType) -> bool:
         file = frame.f_code.co_filename
         is_local = file.startswith(self.folder) and "site-packages" not in file
-        return (is_local or _package(frame) == "__main__") and not self.is_instructors(frame)
-
-
-def _package(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
+        return (is_local or package_of(frame) == "__main__") and not self.is_instructors(frame)
