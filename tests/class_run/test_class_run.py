@@ -267,6 +267,7 @@ def test_a_fault_in_one_page_costs_no_grade_and_no_other_page(graded, monkeypatc
     for page in Path("out").glob("*/feedback.html"):
         page.unlink()
     Path("out/grades.csv").unlink()
+    monkeypatch.setattr(environment(), "cache", {})  # macros that are loaded already keep their filters
     markdown = environment().filters["markdown"]
     monkeypatch.setitem(environment().filters, "markdown", lambda text: 1 / 0 if "why" in text else markdown(text))
     assert CliRunner().invoke(main, GRADE).exit_code == 0
