@@ -119,6 +119,7 @@ class ExerciseFolder(SourceExercise):
         """Whether students may get a file in the folder. They get code only if `pattern` names it in full."""
         name = path.relative_to(self.folder)
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
+        hidden |= any((self.folder / parent / "pyvenv.cfg").exists() for parent in name.parents[:-1])  # an environment
         written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
         return path.is_file() and not (hidden or written) and (name == Path(pattern) or not PRIVATE.search(name.name))
 

@@ -106,6 +106,15 @@ def test_no_wildcard_takes_a_copy_of_the_answers(tmp_path):
     assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['solution.html']").data) == ["solution.html"]
 
 
+def test_no_wildcard_takes_the_files_of_a_virtual_environment(tmp_path):
+    for name in ["venv/pyvenv.cfg", "venv/lib/iris.csv", "data/rain.csv"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['**/*.csv']").data) == ["data/rain.csv"]
+    (tmp_path / "pyvenv.cfg").touch()  # the exercise's folder may be an environment itself
+    assert list(make(tmp_path, SOLUTION, SLOPE, "data = ['*/rain.csv']").data) == ["data/rain.csv"]
+
+
 def both_kinds(folder, *texts):
     """The same text as a lesson.md, and as the cells of a notebook."""
     cells = [Cell("markdown", text) for text in texts]
