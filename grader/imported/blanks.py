@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from ..notebook.analysis import DEFINITIONS, IMPORTS, binds, is_blank, is_stub, rests_on, uses
 from .code import tree
@@ -12,21 +13,50 @@ _READS = re.compile(r"(\w+\.)*(read\w*|load\w*|genfromtxt|imread)")
 _TO_DO = re.compile(r"#.*\b(YOUR CODE HERE|TODO|FIXME)\b", re.I)
 
 
-def blank_cell(source: str, tested: Collection[str]) -> str:
-    """A cell with only its imports, data that no test asks for, the heads of its definitions, and the tested names."""
-    kept, named = [], set[str]()
+def blank_cell(source: str, tested: Collection[str], asked: Collection[str], lost: Collection[str]) -> str:
+    """A cell with only its imports, data that no test asks for, the heads of its definitions, and the tested names.
+
+    An import of an `asked` name is itself an answer. The `lost` names are those that the starter's other cells lack.
+    """
+    kept, named, lost = [], set[str](), {*lost, *asked}
     for node in tree(source).body:
         names = binds(node)
-        if isinstance(node, IMPORTS) or (_loads_data(node) and names.isdisjoint(tested)):
+        if isinstance(node, IMPORTS):
+            node.names = [alias for alias in node.names if binds(alias).isdisjoint(asked)]
+            kept += [ast.unparse(node)] if node.names else []
+            kept += [f"{name} = ..." for name in sorted(names.intersection(asked))]
+        elif _loads_data(node) and names.isdisjoint(tested) and lost.isdisjoint(uses(node)):
             kept.append(ast.unparse(node))
+            lost -= names
         elif isinstance(node, DEFINITIONS):
-            if isinstance(node, ast.ClassDef):
-                node.body = [part for part in node.body if isinstance(part, FUNCTIONS)] or [ast.Expr(ast.Constant(...))]
+            _trim_head(node, lost)
             kept.append(_without_bodies(ast.unparse(node), None, "..."))
+            lost -= names if isinstance(node, ast.ClassDef) else set()
         else:
             kept += [f"{name} = ..." for name in sorted(names - named) if name in tested]
             named |= names
+            lost |= names
     return "\n".join(kept if any(text.endswith("...") for text in kept) else [*kept, "..."])
+
+
+def _trim_head(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, lost: set[str]) -> None:
+    """Take out the parts of a definition that would raise an error without the `lost` names."""
+    node.decorator_list = [it for it in node.decorator_list if lost.isdisjoint(uses(it))]
+    if isinstance(node, ast.ClassDef):
+        node.bases = [it for it in node.bases if lost.isdisjoint(uses(it))]
+        methods = [it for it in node.body if isinstance(it, FUNCTIONS)]
+        for method in methods:
+            _trim_head(method, lost.union(*(binds(it) for it in node.body if it not in methods)))
+        node.body = [*methods] or [ast.Expr(ast.Constant(...))]
+        return
+
+    def safe(value: Any) -> Any:
+        return ast.Constant(...) if value and lost & uses(value) else value
+
+    arguments, node.returns = node.args, safe(node.returns)
+    arguments.defaults, arguments.kw_defaults = [*map(safe, arguments.defaults)], [*map(safe, arguments.kw_defaults)]
+    for argument in (it for it in ast.walk(arguments) if isinstance(it, ast.arg)):
+        argument.annotation = safe(argument.annotation)
 
 
 def blank_module(source: str, asked: Collection[str], stub: str) -> str:
@@ -45,6 +75,14 @@ def blank_module(source: str, asked: Collection[str], stub: str) -> str:
         if isinstance(node, ast.Assign | ast.AnnAssign) and (values := sorted(binds(node).intersection(asked))):
             lines[node.lineno - 1 : node.end_lineno] = [f"{name} = ..." for name in values]
     return _without_bodies("\n".join(lines), names or None, stub)
+
+
+def left_solved(worked: str, given: str) -> list[str]:
+    """The functions, methods and values that the students' copy of a module has in full."""
+    whole, body = {ast.dump(node) for node in ast.walk(tree(worked)) if isinstance(node, ast.stmt)}, tree(given).body
+    nodes: list[ast.stmt] = [node for node in _functions(body) if not _is_unwritten(node)]
+    nodes += [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign) and not is_stub(node)]
+    return [name for node in nodes if ast.dump(node) in whole for name in sorted(binds(node))]
 
 
 def _without_bodies(source: str, names: Collection[str] | None, stub: str) -> str:

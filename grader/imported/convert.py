@@ -34,6 +34,7 @@ COMMENTS = {
     "seed": "for code that draws random numbers without a seed",
     "preload": "imported once for the whole class",
     "requires": "grading stops if one is not installed",
+    "undecided": "add `editable = [...]` with the files that students write, or `editable = []`",
     "public": "the files and folders under source/files that a release includes",
 }
 
@@ -53,7 +54,9 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
         settings = {"format": FORMAT, "name": name, "title": title, "seed": 1 + secrets.randbelow(10**9)} | settings
         try:
             _write_settings(draft, settings)
-            _write_settings(draft, settings | _packages(Imported(draft)))
+            exercise = Imported(draft)
+            settings |= {"undecided": names} if (names := exercise.assignment.undecided) else {}
+            _write_settings(draft, settings | _packages(exercise))
         except UserError as error:
             raise UserError(str(error).replace(str(draft / SOURCE), str(source))) from None
         shutil.copytree(draft, out, dirs_exist_ok=True)

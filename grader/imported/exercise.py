@@ -31,6 +31,7 @@ class ImportedSettings(ExerciseSettings):
     requires: Names = Field(default_factory=list)
     public: Names = Field(default_factory=list)
     editable: Names | None = None
+    undecided: Names = Field(default_factory=list)
     nbgrader: Annotated[Config, from_table(Config)] = Config()
 
 
@@ -68,6 +69,7 @@ class Imported(SourceExercise):
         config = self.config if key.imported == "nbgrader" else replace(self.config, code_stub="...")
         editable = (config.editable or None) if settings.editable is None else settings.editable
         sort_files(assignment, config, editable, settings.public)
+        key.awaited = [name for name in assignment.undecided if name in settings.undecided]
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
@@ -123,7 +125,7 @@ class Imported(SourceExercise):
     def refuse_leaks(self) -> None:
         if self.assignment.leaks:
             raise UserError(
-                f"Nothing was handed out, as students would get a solution. {' '.join(self.assignment.leaks)}"
+                f"Nothing was handed out, as students could get a solution. {' '.join(self.assignment.leaks)}"
             )
 
     def released_notebooks(self) -> list[Notebook]:

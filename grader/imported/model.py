@@ -1,6 +1,7 @@
 """An imported assignment as plain data: its notebooks as students get them, and its tests."""
 
 import ast
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
@@ -96,6 +97,8 @@ class ImportedData:
     files: dict[str, bytes] = field(default_factory=dict)
     private: list[str] = field(default_factory=list)  # the files that students do not get
     editable: list[str] = field(default_factory=list)  # the files of which a student's own copy is used
+    undecided: list[str] = field(default_factory=list)  # modules of which it is not known whose copy counts
+    awaited: list[str] = field(default_factory=list)  # those of them without which a submission gets no score
     released: dict[str, bytes] = field(default_factory=dict)  # the students' copies of files that differ for them
     label: str = ""  # Otter's assignment_name
     cell_seed: int | None = None  # Otter sets it before every cell
@@ -146,9 +149,19 @@ class ImportedData:
             files={name: data for name, data in (self.files | self.released).items() if name not in self.private},
             released={},
             private=[],
+            undecided=[],
+            awaited=[],
             names=names,
             requires=[name for name in self.requires if name in given],
             preload=[name for name in self.preload if name.partition(".")[0] in given],
             cell_seed=None,  # visible tests hold for the students' own seed too
             public=True,
         )
+
+
+def ask_for_editable(key: ImportedData, files: list[str]) -> str:
+    theirs, ours = (json.dumps(names, ensure_ascii=False) for names in ([*key.editable, files[0]], key.editable))
+    return (
+        f"It is not clear whether students write {' or '.join(files)}. List the files that they write at the top of "
+        f"exercise.toml, as in `editable = {theirs}`. If you supply the code, set `editable = {ours}`."
+    )

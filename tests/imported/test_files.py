@@ -80,27 +80,97 @@ def test_the_students_module_is_graded_and_their_helper_is_not(tmp_path, mark, s
     assert missing.score == 0 and "shapes.py was not handed in" in missing.notes[0]
 
 
+WORDINGS = [
+    "Add a function `area` to shapes.py.",
+    "Create a module shapes.py with a function `area`.",
+    "In `shapes.py`, write a function that gives the size of a circle.",
+    "Your function `area` belongs in shapes.py.",
+    "Schreibe die Funktion in der Datei shapes.py.",
+    "Fix the bug in the shapes module.",
+    "Implement `area(r)`.",
+    "You don't need to edit shapes.py.",
+    "A test of your installation.",
+]
+CHECKS = {"shapes.py": SHAPES, "checks.py": "import shapes\ndef run():\n    assert shapes.area(2) == 12"}
+IMPORT = nb.cell("locked", "i", "from shapes import area")
+USE = nb.cell("answer", "u", nb.solved("def ring():", "return area(2) - area(1)"))
+
+
+def task(text, test, *answer):
+    return [new_markdown_cell(text), *answer, nb.cell("test", "t", test, 1)]
+
+
 @pytest.mark.parametrize(
-    "cells, editable",
+    "cells, editable, undecided",
     [
-        (module_task("See the handout."), ["shapes.py"]),
-        (module_task("Schreibe die Funktion in der Datei shapes.py.") + DOUBLE, ["shapes.py"]),
-        (module_task("Open `shapes.py` and fill in the gaps. Do not edit tools.py.") + DOUBLE, ["shapes.py"]),
-        (DOUBLE + module_task("Implement `area(r)`.", "assert double(area(2)) == 24"), ["shapes.py"]),
-        (DOUBLE + module_task("Fix the bug in the shapes module.", "assert double(area(2)) == 24"), ["shapes.py"]),
-        (DOUBLE + module_task("Write double using `area` from shapes.py.", "assert double(area(2)) == 24"), []),
-        (DOUBLE + module_task("You don't need to edit shapes.py."), []),
-        (DOUBLE + module_task("Keep the names in shapes.py, and do not change its signatures."), ["shapes.py"]),
-        ([new_markdown_cell("Put tools.py beside this notebook."), *DOUBLE], []),
-        ([new_markdown_cell("Sort it. See tools.py."), new_code_cell("xs = [2, 1]"), *IN_PLACE], []),
-        (DOUBLE + module_task("A test of your installation."), []),
-        ([new_markdown_cell("Write double. The tests use tools.py."), *DOUBLE], []),
-        ([new_markdown_cell("Run checks.py."), nb.cell("test", "t", "import checks\nchecks.run()", 1)], ["shapes.py"]),
+        *(([IMPORT, *DOUBLE, *task(text, "assert area(2) == 12")], [], ["shapes.py"]) for text in WORDINGS),
+        *(([IMPORT, *DOUBLE, *task(text, "assert double(area(2))")], [], ["shapes.py"]) for text in WORDINGS),
+        ([IMPORT, *task("Write `area` in shapes.py, and `double`.", "double(area(2))", DOUBLE[0])], [], ["shapes.py"]),
+        ([IMPORT, *task("Write `area`.", "assert area(2) == 12"), USE], [], ["shapes.py"]),
+        (module_task("See the handout."), [], ["shapes.py", "tools.py"]),
+        (task("Write mine.py. See tools.py.", "import mine, tools\ntools.close(mine.x, 1, 0)"), [], ["tools.py"]),
+        (module_task("Schreibe die Funktion in der Datei shapes.py."), ["shapes.py"], []),
+        (task("Finish shapes.py for checks.py.", "import checks\nchecks.run()"), ["shapes.py"], []),
+        ([IMPORT, *task("We provide shapes.py. Check your setup.", "assert area(2) == 12"), USE], [], []),
+        ([IMPORT, *task("Rewrite `area` as `double`.", "assert double(1) < area(1)", DOUBLE[0])], [], []),
+        ([new_markdown_cell("Put tools.py beside this notebook."), *DOUBLE], [], []),
+        ([new_markdown_cell("Sort it. See tools.py."), new_code_cell("xs = [2, 1]"), *IN_PLACE], [], []),
     ],
 )
-def test_which_modules_students_edit(tmp_path, cells, editable):
-    checks = "import shapes\ndef run():\n    assert shapes.area(2) == 12"
-    assert nbgrader(tmp_path, cells, {"shapes.py": SHAPES, "checks.py": checks}).key(1).editable == editable
+def test_which_modules_students_edit(tmp_path, cells, editable, undecided):
+    exercise = nbgrader(tmp_path, cells, CHECKS)
+    assert (exercise.key(1).editable, exercise.assignment.undecided) == (editable, undecided)
+    if undecided:
+        with pytest.raises(UserError, match=rf'`editable = \["{undecided[0]}"\]`'):
+            exercise.release_files()
+    else:
+        assert ("7919" in released(exercise)[1]) != bool(editable)
+        assert "shapes.py" in " ".join(exercise.release_notes())
+
+
+def test_doubt_about_a_module_never_decides_a_score(tmp_path, mark):
+    exercise = nbgrader(tmp_path, [IMPORT, *task(WORDINGS[0], "assert area(2) == 12"), DOUBLE[0]], CHECKS)
+    worked, right, wrong = dumps(exercise.solution()).encode(), b"area = lambda r: 3 * r**2", b"area = abs"
+
+    def score(exercise, module):
+        result = mark(exercise.key(1), {"hw.ipynb": worked} | ({"shapes.py": module} if module else {})).result
+        assert result.score is not None or 'editable = ["shapes.py"]' in result.message
+        return result.score
+
+    assert [score(exercise, it) for it in (right, wrong, None)] == [1, None, None]
+    settings = exercise.folder / "exercise.toml"
+    text = settings.read_text()
+    settings.write_text(text.replace("undecided", "# undecided"))  # as an earlier version imported it
+    assert [score(load(exercise.folder), it) for it in (wrong, None)] == [None, 1]
+    for editable, expected in [("[]", 1), ('["shapes.py"]', 0)]:
+        settings.write_text(f"editable = {editable}\n{text}")
+        assert [score(load(exercise.folder), it) for it in (wrong, None)] == [expected] * 2
+    assert "7919" not in released(load(exercise.folder))[1]
+
+
+def test_a_supplied_module_that_a_test_compares_with_is_the_instructors(tmp_path, mark):
+    exercise = nbgrader(tmp_path, [IMPORT, *task("Rewrite `area`.", "assert double(2) < area(2)", DOUBLE[0])], CHECKS)
+    files = {"hw.ipynb": dumps(exercise.solution()).encode(), "shapes.py": b"area = abs"}
+    assert mark(exercise.key(1), files).result.score == 1
+
+
+@pytest.mark.parametrize("first", [MARKED, "def area(r):\n    raise NotImplementedError"])
+@pytest.mark.parametrize(
+    "second", ["def rim(r):\n    return 6 * r", "rim = 6", "class C:\n    def rim(self): return 6"]
+)
+def test_a_partly_marked_module_gives_no_other_task_away(tmp_path, first, second):
+    cells = task("Write `area` and `rim`.", "import shapes\nassert shapes.area(1) and shapes.rim")
+    exercise = nbgrader(tmp_path, cells, {"shapes.py": f"{first}\n\n{second}"})
+    with pytest.raises(UserError, match="has `rim` written out"):
+        exercise.release_files()
+    assert second in released(with_setting(exercise, 'public = ["shapes.py"]'))[1]
+
+
+def test_one_common_line_stops_no_release(tmp_path):
+    cells = [new_code_cell("import plots"), nb.cell("answer", "a", nb.solved("def average(x):", "return np.mean(x)"))]
+    plots = "def centre(x):\n    x = x[x > 0]\n    return np.mean(x)\n"
+    exercise = nbgrader(tmp_path, cells + task("", "assert average([1])"), {"plots.py": plots})
+    assert released(exercise)[0]["plots.py"] == plots.encode() and "line 3" in " ".join(exercise.release_notes())
 
 
 def test_settings_overrule_our_reading(tmp_path):
@@ -186,6 +256,15 @@ def test_what_cannot_be_stubbed_stops_a_release_but_not_grading(tmp_path, text, 
             "import math\nt = pd.read_csv('t.csv')\nf = ...",
         ),
         ("f = pd.read_csv('t.csv')", "f = ..."),
+        ("from statistics import mode, median as f", "from statistics import mode\nf = ..."),
+        ("import statistics as f", "f = ..."),
+        ("K = 7919\ndef f(x: K, k=K * 2, *, m=K, n=1): return x", "def f(x: ..., k=..., *, m=..., n=1):\n    ..."),
+        ("cache = make(7919)\n@cache\ndef f(): return 1", "def f():\n    ..."),
+        (
+            "B = make(7919)\nclass f(B):\n    k = 1\n    def g(s, k=k): pass",
+            "class f:\n\n    def g(s, k=...):\n        ...",
+        ),
+        ("rows = 7919\nt = pd.read_csv('t.csv', nrows=rows)\nf = t", "f = ..."),
         ("class f:\n    k = 7919\n    def g(self): return 7919", "class f:\n\n    def g(self):\n        ..."),
         ("f = (7919 +\n     1) # SOLUTION", "f = ..."),
         ("f = g(  # SOLUTION\n    7919)\nf", "f = ...\nf"),
@@ -196,6 +275,11 @@ def test_otters_solution_blocks_are_stubbed(tmp_path, solved, given):
     exercise = otter(tmp_path, ot.question("name: q", "Do it.", solved, ot.case("f", "1")), {})
     assert exercise.starter().cells[2].source == given
     assert "7919" not in released(exercise)[1]
+
+
+def test_an_import_that_serves_the_answer_stays_in_the_starter(tmp_path):
+    question = ot.question("name: q", "Do it.", "from math import isclose\nf = 7919", ot.case("isclose(f, 1)", "False"))
+    assert otter(tmp_path, question, {}).starter().cells[2].source == "from math import isclose\nf = ..."
 
 
 def test_a_notebook_that_the_starter_runs_is_searched_too(tmp_path):

@@ -17,21 +17,37 @@ def lay_files(key: ImportedData, sheet: ExerciseSheet, own: dict[str, bytes]) ->
     own = {name: data for name, data in own.items() if "__pycache__/" not in name}
     own = {name: data for name, data in own.items() if name in fixed or _STANDS_FOR.sub(".py", name) not in fixed}
     notes = []
-    for name in [name for name in key.editable if name not in own]:
-        if len(moved := [other for other in own if _base(other) == _base(name) and other not in given]) == 1:
-            own[name] = own[moved[0]]
+    for name in key.editable:
+        if (copy := _copy(key, name, own)) is not None:
+            own[name] = copy
         elif name in given and name not in key.private:
             notes.append(f"{name} was not handed in, so the copy that was handed out was used.")
     for name in sorted(fixed.keys() & own.keys() - set(key.private)):
-        if name.endswith(".py") and own[name].split() not in (fixed[name].split(), key.released.get(name, b"").split()):
+        if name.endswith(".py") and _differs(key, name, own[name]):
             notes.append(f"{name} differs from the assignment's, which was used in its place.")
     return given | own | fixed, notes
+
+
+def in_doubt(key: ImportedData, own: dict[str, bytes]) -> list[str]:
+    """The undecided modules that the student changed, or that are awaited and were not handed in."""
+    copies = {name: _copy(key, name, own) for name in key.undecided}
+    return [name for name, it in copies.items() if (name in key.awaited if it is None else _differs(key, name, it))]
 
 
 def own_modules(key: ImportedData, own: dict[str, bytes]) -> dict[str, set[str]]:
     """What each of the student's own modules defines, by the name that imports it."""
     files = [name for name in own if name.endswith(".py") and (name in key.editable or name not in key.files)]
     return {name[:-3].replace("/", "."): defined_names([own[name].decode("utf-8-sig", "replace")]) for name in files}
+
+
+def _copy(key: ImportedData, name: str, own: dict[str, bytes]) -> bytes | None:
+    """The student's copy of a file, which may be in another folder or have a number added to its name."""
+    moved = [data for other, data in own.items() if _base(other) == _base(name) and other not in key.files]
+    return own.get(name, moved[0] if len(moved) == 1 else None)
+
+
+def _differs(key: ImportedData, name: str, copy: bytes) -> bool:
+    return copy.split() not in [files[name].split() for files in (key.files, key.released) if name in files]
 
 
 def _base(name: str) -> str:

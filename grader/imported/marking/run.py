@@ -1,6 +1,7 @@
 """Runs the notebooks of an imported assignment with their tests."""
 
 import contextlib
+from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,11 +19,11 @@ from ...protocol.places import StepId
 from ...protocol.requests import CellOrder
 from ...result import QuestionResult
 from ..cells import own_text
-from ..model import ExerciseSheet, ImportedData
+from ..model import ExerciseSheet, ImportedData, ask_for_editable
 from ..packages import missing_packages
 from .align import Alignment
 from .find import find_notebooks
-from .folder import lay_files, own_modules
+from .folder import in_doubt, lay_files, own_modules
 from .leftovers import skip_leftovers
 from .restore import NotebookStep, restore
 from .scoring import manual_result, missing_result, test_result
@@ -37,7 +38,11 @@ def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
     for sheet in key.sheets:
         if notebook := notebooks.get(sheet.name):
             own = work.beside(notebook) | {sheet.name: work.files.get(notebook.name, b"")}  # for tests that read it
+            doubtful = in_doubt(key, own)
+            as_theirs = _scores_as_theirs(key, sheet, launcher, notebook, own, doubtful) if doubtful else []
             questions, run, restored = _mark_sheet(key, sheet, launcher, notebook, own)
+            if doubtful and as_theirs != [question.score for question in questions]:
+                raise GraderError(f"The score depends on whose files are used. {ask_for_editable(key, doubtful)}")
             require_no_fault_of_ours(run, questions)
             typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots if slot.kind != "code"])
             restored += [in_text(name, cell) for name, cell in typed.items()]
@@ -50,6 +55,19 @@ def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
             marked.questions += _missing_sheet(key, sheet)
             marked.notes.append(f"{sheet.name} was not handed in.")
     return marked
+
+
+def _scores_as_theirs(
+    key: ImportedData,
+    sheet: ExerciseSheet,
+    launcher: Launcher,
+    notebook: Notebook,
+    own: dict[str, bytes],
+    files: list[str],
+) -> list[float | None]:
+    """The scores if these files are the student's to write."""
+    key = replace(key, editable=key.editable + files, files={n: it for n, it in key.files.items() if n not in files})
+    return [question.score for question in _mark_sheet(key, sheet, launcher, deepcopy(notebook), own)[0]]
 
 
 def _mark_sheet(

@@ -12,10 +12,11 @@ from ...errors import UserError
 from ...exercise.base import Written
 from ...handout import links
 from ...intake.files import escapes
+from ...notebook.analysis import binds, is_blank, makes
 from ...notebook.model import Cell, Notebook
 from ..blanks import blank_cell
 from ..cells import PLACEHOLDER, as_markdown, has_tag
-from ..code import defined_names, imports, stubs_of, tested_names
+from ..code import defined_names, imports, stubs_of, tested_names, tree
 from ..model import ExerciseSheet, ImportedData, Role, Slot
 from ..source import (
     TELLING_NAME,
@@ -180,9 +181,16 @@ class Master:
         """Take the question's unmarked solutions out, and give it a cell to answer in."""
         question = self.question
         tested = tested_names(draft.code for draft in question.drafts)
+        solved = defined_names(cell.source for cell in self.solution if cell.kind == "code")
+        own = {name for cell in question.model if cell.kind == "code" for name in makes(tree(cell.source))}
+        # A test that uses nothing which the solution sets or changes is a test of what it imports.
+        asked = tested_names(draft.code for draft in question.drafts if own.isdisjoint(tested_names([draft.code])))
         for where, slot, cell in question.unmarked:
-            worked = slot.source
-            slot.source = cell.source = blank_cell(worked, tested)
+            others = [
+                node for it in self.slots if it.kind == "code" and it is not slot for node in tree(it.source).body
+            ]
+            worked, given = slot.source, {name for node in others if not is_blank(node) for name in binds(node)}
+            slot.source = cell.source = blank_cell(worked, tested, asked - given, solved - given)
             slot.stubs = stubs_of(slot.source, worked)
             if slot.stubs:
                 advice = "Mark its solution's lines, or move what students should get out of the block."

@@ -8,6 +8,7 @@ from ...errors import Unreadable
 from ...limits import MB
 from ...notebook.read import read
 from ...notebook.work import code
+from ..code import defined_names
 from ..source import TELLING_NAME, SourceAssignment, mentions
 
 MOST_TEXT = 8 * MB  # a larger file is data
@@ -36,11 +37,16 @@ class Clues:
     def add_answer(self, worked: str, given: str) -> None:
         self._add(_lines(worked) - _lines(given))
 
-    def answer_line(self, text: str) -> int:
-        """The number of the line at which the text repeats a whole answer, or 0."""
+    def answer_line(self, text: str, shortest: int = 1) -> int:
+        """The number of the line at which the text repeats a whole answer of at least `shortest` lines, or 0."""
         lines = _lines(text) if self.answers else set()
-        found = {line for answer in self.answers if answer <= lines for line in answer}
+        found = {line for answer in self.answers if answer <= lines and len(answer) >= shortest for line in answer}
         return next(at for at, line in enumerate(text.split("\n"), 1) if _lines(line) & found) if found else 0
+
+    def may_be_chance(self, name: str, text: str) -> bool:
+        """Whether a module that students need repeats only single lines, and defines nothing that they are to."""
+        is_needed = name in self.modules and self.is_used(name)
+        return is_needed and not self.answer_line(text, shortest=2) and self.tasks.isdisjoint(defined_names([text]))
 
     def is_suspect(self, name: str) -> bool:
         """Whether it is named like a solution, or defines a function that the notebook asks for."""

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable
 from ...handout import links
 from ...notebook.model import Notebook
 from ...notebook.work import parse
-from ..blanks import blank_module
+from ..blanks import blank_module, left_solved
+from ..code import defined_names
+from ..model import ask_for_editable
 from ..nbgrader.config import Config
 from ..source import TELLING_NAME, SourceAssignment, mentions
 from .clues import Clues, as_text
-from .editable import CHECKER, asked_modules
+from .editable import CHECKER, Modules
 from .markers import Markers
 
 _TO_WRITE = re.compile(r"^[ \t]*(#|--|//)+ *YOUR CODE HERE", re.M | re.I)
@@ -25,11 +27,12 @@ def sort_files(
     marked = [name for name in key.files if files.strip(name) and not files.clues.is_for_staff(name)]
     marked = [name for name in marked if not CHECKER.search(name)]  # its markers hide what it expects
     known = [*(marked if editable is None else editable), *assignment.solution_files]
-    asked = asked_modules(key, files.clues.modules, known)
-    for name in asked if editable is None else dict.fromkeys(known):
-        files.let_edit(name, asked[name])
+    for name in dict.fromkeys(files.modules.written(known) if editable is None else known):
+        files.let_edit(name)
     for name in [name for name in key.files if name not in key.editable and not _is_among(name, public)]:
         files.guard(name)
+    if editable is None:
+        files.leave_open()
     for notebook in [notebook for notebook in assignment.starters if notebook.name not in public]:
         files.guard_notebook(notebook)
     released = [*key.files.keys() - key.private, *(notebook.name for notebook in assignment.starters)]
@@ -44,7 +47,7 @@ class _Files:
     def __init__(self, assignment: SourceAssignment, config: Config, public: Collection[str]) -> None:
         self.assignment, self.key, self.config, self.public = assignment, assignment.key, config, public
         self.clues, self.markers = Clues(assignment), Markers(config)
-        self.notes = assignment.starter_notes
+        self.notes, self.modules = assignment.starter_notes, Modules(assignment, self.clues.modules)
 
     def strip(self, name: str) -> bool:
         """Take the marked lines out of the students' copy. Returns whether that leaves them something to write."""
@@ -54,7 +57,7 @@ class _Files:
         self.key.released[name] = _data(self.markers.strip(name, text))
         return self.markers.has_solution(text)
 
-    def let_edit(self, name: str, asked: set[str]) -> None:
+    def let_edit(self, name: str) -> None:
         """Grade the student's copy, or else the one that students get."""
         key = self.key
         key.editable.append(name)
@@ -68,18 +71,36 @@ class _Files:
             return
         if name in key.released:
             key.files[name] = key.released.pop(name)
-        given = as_text(name, key.files[name])
+        given, tested = as_text(name, key.files[name]), self.modules.tested(name)
         if is_marked:
             how = "without its marked solution"
         elif name.endswith(".py") and not _is_among(name, self.public):
             if given and not parse(given):
                 self.refuse(name, f"{name} is not valid Python, so its solution cannot be taken out.")
-            if (blank := blank_module(given, asked, self.config.code_stub)) != given:
+            if (blank := blank_module(given, tested & defined_names([given]), self.config.code_stub)) != given:
                 key.files[name], given = _data(blank), blank
                 how = f"with stubs for what is tested, as it marks no solution. {_advice(name)}"
+        solved = left_solved(worked, given) if name.endswith(".py") and not _is_among(name, self.public) else []
+        if asked := [it for it in solved if it in tested and self.modules.mentions(it)]:
+            self.refuse(name, f"{name} has `{asked[0]}` written out, which the text names and a test uses.")
+        elif solved:
+            how += f". These are left as you wrote them: {', '.join(solved)}"
         self.clues.add_answer(worked, given)
         gets = "" if name in key.private else f" They get it {how}."
         self.notes.append(f"Students write {name}, so their own copy is graded.{gets}")
+
+    def leave_open(self) -> None:
+        """Deal with the modules that nothing declares to be the students' or the instructor's."""
+        key, assignment = self.key, self.assignment
+        others = [name for name in self.clues.modules if name in key.files and name not in key.editable]
+        assignment.undecided = [name for name in self.modules.undecided(key.editable) if name in others]
+        key.undecided = [name for name in others if name in assignment.undecided or self.modules.is_named(name)]
+        if assignment.undecided:
+            assignment.leaks.append(ask_for_editable(key, assignment.undecided))
+        elif given := [name for name in others if name not in key.private]:
+            self.notes.append(
+                f"Students get {', '.join(given)} as supplied code. List in `editable` any that they write."
+            )
 
     def guard(self, name: str) -> None:
         """Keep a file from students if it tells an answer."""
@@ -94,7 +115,12 @@ class _Files:
             )
         elif name in key.private:
             return
-        elif (line := clues.answer_line(self.copy(name))) and mentions(clues.given, name):
+        elif (line := clues.answer_line(self.copy(name))) and clues.may_be_chance(name, self.copy(name)):
+            if self.passes(name):
+                self.notes.append(
+                    f"Students get {name}, whose line {line} is also an answer. Make sure that it may be."
+                )
+        elif line and mentions(clues.given, name):
             self.refuse(name, f"{name}, line {line} holds a solution, yet the starter names that file.")
         elif line or clues.is_for_staff(name):
             why = f"line {line} holds a solution" if line else "they have no use for it, and it may tell an answer"
