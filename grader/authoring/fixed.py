@@ -9,7 +9,7 @@ import numpy as np
 
 from ..checks import Check
 from ..checks.data import as_number
-from ..checks.values import Close, SameSet
+from ..checks.rules import Satisfies
 from ..errors import GraderError
 from ..exercise.key import QuestionKey, all_steps
 from ..protocol.codec import Table
@@ -91,12 +91,17 @@ def _constant(question: QuestionKey, other: QuestionKey) -> list[Check]:
     found = []
     for part in dict.fromkeys(check.part for check in question.checks) if question.answers else []:
         cases = [(it, check) for it in (question, other) if it.answers for check in ordinary_cases(it, part)]
-        if len(cases) < 2 or not all(isinstance(check, Close | SameSet) for _, check in cases):
+        if len(cases) < 2 or not all(_has_one_answer(check) for _, check in cases):
             continue
         answer = cases[0][1].value(question.answers)
         if as_number(answer) not in (0, 1) and all(takes(it, check, answer) for it, check in cases):
             found += ordinary_cases(question, part)
     return found
+
+
+def _has_one_answer(check: Check) -> bool:
+    """Whether the check compares a value with the solution's. A new kind of check does, unless it says otherwise."""
+    return check.observes == "value" and not check.is_random and not isinstance(check, Satisfies)
 
 
 def ordinary_cases(question: QuestionKey, part: str) -> list[Check]:

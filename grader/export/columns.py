@@ -8,6 +8,7 @@ from ..intake import Roster
 from ..intake.sheet import squash
 from ..intake.worksheet import Worksheet
 
+# The heading of a grade column: the assignment's `title`, and where it has them its `id` and its `most` points.
 _HEADERS = {
     "canvas": r"(?P<title>.*) \((?P<id>\d+)\)",
     "blackboard": r"(?P<title>.*?)\s*(?:\[[^\]:]*:\s*(?P<most>up to|[^\s\]]*)[^\]]*\])?\s*\|\s*(?P<id>\d+)",

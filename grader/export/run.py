@@ -18,6 +18,7 @@ from .table import UNMATCHED, write_table
 from .totals import write_totals
 from .upload import fill, write_upload
 
+# Where an instructor gets each platform's sheet, for messages.
 _SHEETS = {
     "canvas": "Canvas's gradebook export (Grades > Export)",
     "moodle": "Moodle's grading worksheet for this assignment (Download grading worksheet)",

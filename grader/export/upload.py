@@ -17,6 +17,7 @@ from .columns import GradeColumn, number
 from .grades import Assignment
 from .table import Row, write_table
 
+# The columns of a sheet that an upload keeps beside the grades.
 _IDENTITY = {
     "canvas": (
         *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),

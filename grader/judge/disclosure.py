@@ -31,6 +31,8 @@ REASONS: dict[FaultKind, str] = {
     "blank": "Nothing was drawn.",
     "series": "The plot does not show what was asked for.",
     "names": "The right values are drawn, but not under the right names.",
+    "style": "The right points are drawn, but not in the way that was asked for.",
+    "groups": "The points are drawn, but each group must be shown apart.",
     "extra": "The expected points are drawn, but their series has others too.",
     FailureKind.MISSING: "Something that the question needs is not defined.",
     FailureKind.STOPPED: "Your code went over a limit on time or memory, and was stopped.",

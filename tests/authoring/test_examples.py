@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 
 import bayesgrade
 from bayesgrade import author
+from bayesgrade.checks import KINDS, Check
 
 TYPE_HINTS = {"Cases", "Recorded", "Rng"}
 SOLUTION = """
@@ -71,7 +72,29 @@ def test_each_example_passes_right_work_and_fails_wrong_work(exercise, launcher)
     assert not failed(grade(launcher, key, SOLUTION))
     wrong = grade(launcher, key, WRONG)
     assert {it.name: it.score for it in wrong.questions} == {it.name: 0 for it in key.questions}
+    assert "missing" not in {it.mistake for it in wrong.questions}, "WRONG needs a wrong answer to each example"
     assert {it.name: it.mistake for it in wrong.questions}["median"] == "forgets_to_sort"
+
+
+def test_a_key_can_hold_every_check():
+    public = [getattr(author, name) for name in author.__all__]
+    assert {it for it in public if isinstance(it, type) and issubclass(it, Check)} == set(KINDS.values())
+
+
+def test_an_answer_that_never_changes_is_withheld_under_any_kind_of_check(tmp_path):
+    questions = """
+    class Same(Check):
+        def judge(self, got, expected):
+            return None if got == expected else Fault("value", "It differs.")
+
+    @question()
+    def fruit(nb, rng):
+        for _ in range(3):
+            yield Same(nb.last(rng.permutation(["apple", "fig", "date", "cherry", "kiwi"]).tolist()))
+    """
+    questions = "from bayesgrade.checks import Check, Fault\n" + textwrap.dedent(questions)
+    released = make(tmp_path, "def last(words): return max(words)", questions).released_key()
+    assert released.form_only() == ["fruit"] and "kiwi" not in released.questions[0].answers
 
 
 def test_the_example_of_a_self_check(exercise):
