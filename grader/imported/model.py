@@ -24,6 +24,7 @@ class Case:
     hidden: list[int] = field(default_factory=list)  # the lines of `code`, from 1, that students never see
     message: str = ""  # the instructor's, for when it fails
     praise: str = ""  # and for when it passes
+    output: str = ""  # how the master gave all that a doctest expects, if known: "execute_result" or "stream"
 
     @property
     def visible(self) -> str:

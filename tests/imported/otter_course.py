@@ -14,7 +14,11 @@ SECRETS = ["104729", "7919", "answers.txt"]
 FILES = {"data/weights.csv": "weight\n10\n20\n30\n", "answers.txt": "60"}
 
 
-def case(source, shown=None):
+def case(source, shown=None, printed=False):
+    if printed:
+        return new_code_cell(
+            source, outputs=[new_output("stream", name="stdout", text=f"{shown}\n")], execution_count=1
+        )
     outputs = [new_output("execute_result", {"text/plain": shown}, execution_count=1)] if shown else []
     return new_code_cell(source, outputs=outputs, execution_count=1)
 

@@ -74,6 +74,7 @@ def test_damaged_attempts_are_graded(two):
         only("code", bare(worked)),
         replace(bare(worked), cells=[Cell("code", "def triple(x):\n    return 0")]),
         replace(bare(worked), cells=[Cell("code", "spread = 2")]),
+        replace(bare(worked), cells=[*(Cell("markdown", f"My note {n}") for n in "abc"), Cell("code", "spread = 2")]),
         replace(worked, metadata=old.metadata),
         replace(old, cells=[*old.cells, *only("code", bare(worked)).cells]),
     ]:

@@ -73,6 +73,8 @@ def test_check_inside_a_notebook(course, monkeypatch, capsys):
     monkeypatch.chdir(course / "release" / "doctests")
     exec("median = lambda xs: 2.0\nbayesgrade.check('q1')", {"bayesgrade": bayesgrade})
     assert "q1: failed, 1 / 2.5" in capsys.readouterr().out
+    exec("median = ...\nbayesgrade.check('q1')", {"bayesgrade": bayesgrade})
+    assert "`median` is the starter's stub" in capsys.readouterr().out
 
 
 def test_starter_and_solution_of_several_notebooks(course, mark):

@@ -24,7 +24,7 @@ def imported(folder, tool, tasks, setup="import numpy as np"):
     for number, (solution, *tests) in enumerate(tasks):
         solution, prompt = solution.replace("@", str(number)), f"Work out thing {number}."
         if tool == "otter":
-            cases = [ot.case(test.replace("@", str(number)), shown) for test, shown in tests]
+            cases = [ot.case(test.replace("@", str(number)), *shown) for test, *shown in tests]
             cells += ot.question(f"name: q{number}", prompt, solution, *cases)
         else:
             cells += [new_markdown_cell(prompt), nb.cell("answer", f"a{number}", solution)]
@@ -170,8 +170,11 @@ def test_noise_fails_no_test(scores, tool, task):
 def test_a_test_may_fail_by_writing_to_standard_error(scores):
     reports = ["import sys; print('wrong', file=sys.stderr)", "import warnings; warnings.warn('wrong @')"]
     reports += ["import logging; logging.error('wrong')", "!echo wrong >&2; false"]
+    reports += ["import warnings\nif f@(1): warnings.warn(\n  'wrong @', RuntimeWarning)"]
+    reports += ["from warnings import warn as say\nsay('wrong @', FutureWarning)"]
     rows = [((FUNCTION[0], report), [RIGHT], 0) for report in reports]
     incidental = ["assert np.log(f@(0)) < 0", "!echo fine >&2", "import tqdm; list(tqdm.trange(f@(1)))"]
+    incidental += ["import warnings\nif np.sqrt(-f@(1)) > 0: warnings.warn('wrong')"]
     scores("nbgrader", rows + [((FUNCTION[0], test), [RIGHT], 1) for test in incidental])
 
 
@@ -182,8 +185,8 @@ def test_a_test_cell_may_run_unittest(scores):
 
 
 def test_prints_count_where_the_task_is_to_print(scores):
-    task = "def f@(x):\n    if x: print('Hello') # SOLUTION", ("f@(1)", "Hello"), ("f@(0)", None)
-    silent = "def f@(xs):\n    xs.sort() # SOLUTION", ("xs = [2, 1]\nf@(xs)\nprint(xs)", "[1, 2]")
+    task = "def f@(x):\n    if x: print('Hello') # SOLUTION", ("f@(1)", "Hello", True), ("f@(0)", None)
+    silent = "def f@(xs):\n    xs.sort() # SOLUTION", ("xs = [2, 1]\nf@(xs)\nprint(xs)", "[1, 2]", True)
     rows = [
         (task, ["def f@(x):\n    if x: print('Hello')"], 1),
         (task, ["def f@(x):\n    print('Hello')"], 0.5),
@@ -191,6 +194,29 @@ def test_prints_count_where_the_task_is_to_print(scores):
         (silent, ["def f@(xs):\n    print('sorting')\n    xs.sort()"], 1),
     ]
     scores("otter", rows)
+
+
+def test_printing_is_not_returning(scores):
+    show = "def f@(x):\n    print(x) # SOLUTION"
+    prints, lists = (show, ("f@(2.5)", "2.5", True)), (show, ("f@([2.5])", "[2.5]", True))
+    rows = [
+        (DOCTEST, ["def f@(x): print(2 * x)"], 0),
+        (prints, ["def f@(x): return x"], 0),
+        (prints, ["def f@(x): print(np.float64(x))"], 1),
+        (prints, ["def f@(x): print(repr(np.float64(x)))"], 0),
+        (lists, ["def f@(x): print(list(np.array(x)))"], 1),
+    ]
+    assert [it.got for it in scores("otter", rows).result.questions[:2]] == ["4 (printed)", "2.5 (returned)"]
+
+
+def test_a_numpy_scalar_that_a_test_hands_over_must_be_converted(scores):
+    task = (
+        "def f@(x):\n    return x.item() # SOLUTION",
+        ("f@(np.float64(2.5))", "2.5"),
+        ("f@(np.True_) is True", "True"),
+    )
+    other = DOCTEST[0], ("f@(np.int64(2))", "4")
+    scores("otter", [(task, ["f@ = lambda x: x"], 0), (task, ["f@ = lambda x: x.item()"], 1), (other, [RIGHT], 1)])
 
 
 def test_what_a_hidden_test_makes_the_notebook_log_is_not_shown(scores):
@@ -228,8 +254,10 @@ def test_numpys_scalars_are_pythons(scores):
 
 
 def test_numpys_truth_is_true(scores):
-    task = "v@ = True", "assert v@ is True"
-    scores("nbgrader", [(task, ["v@ = np.True_"], 1), (task, ["v@ = np.False_"], 0), (task, ["v@ = 1"], 0)])
+    tests = ["assert v@ is True", "assert True is v@", "import unittest\nunittest.TestCase().assertIs(v@, True)"]
+    values = [("np.True_", 1), ("np.False_", 0), ("1", 0)]
+    rows = [(("v@ = True", test), [f"v@ = {value}"], score) for test in tests for value, score in values]
+    scores("nbgrader", [*rows, (("f@ = bool", "assert f@(np.True_) is True"), ["f@ = lambda x: x"], 0)])
 
 
 def test_every_scalar_reads_as_its_value():

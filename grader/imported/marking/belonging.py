@@ -37,10 +37,14 @@ def why_foreign(key: ImportedData, sheet: ExerciseSheet, notebook: Notebook) -> 
     telling = {name for name in shared if len(name) > SHORT or len(shared) > SHORT}
     if same_tasks or has_function or _share(asked, telling) >= 0.5 or label(notebook) == key.exercise:
         return ""
+    if _share(names - imported(notebook), telling) > 0.5:  # little is done, but it is mostly this assignment's
+        return ""
     own = {plain(cell.source) for cell in notebook.cells if cell.kind == "markdown" or (asked and not telling)} - given
+    own = {text for text in own if not GENERIC.fullmatch(text)}
     is_named = notebook.name.rpartition("/")[2].casefold() == sheet.name.casefold()
     has_some = shared or not key.questions or is_named or any(not GENERIC.fullmatch(text) for text in given & texts)
-    return "" if (has_some and len(own) < LESSON) or not (asked or tasks) else "it has none of its tasks"
+    why = "it shares only a few names with it" if shared else "it has none of its tasks"
+    return "" if (has_some and len(own) < LESSON) or not (asked or tasks) else why
 
 
 def _tasks(sheet: ExerciseSheet) -> set[str]:

@@ -1,12 +1,15 @@
 """`bayesgrade.check(...)` in the running notebook of an imported assignment."""
 
+import inspect
 from dataclasses import asdict
 from typing import Any
 
 from ...errors import UserError
 from ...kernel.inside.imported_tests.cases import Code, run_case
+from ...notebook.analysis import is_blank
 from ...protocol.places import case_id
 from ...result import QuestionResult
+from ..code import tested_names, tree
 from ..model import ImportedData
 from .scoring import test_result
 
@@ -19,5 +22,19 @@ def check_visible(key: ImportedData, namespace: dict[str, Any]) -> list[Question
         code, data, module = Code(key.files.keys() - key.editable), asdict(test), dict[str, Any]()
         numbers = range(len(test.cases))
         verdicts = {case_id(test.name, at): run_case(code, data, at, namespace, module) for at in numbers}
-        results.append(test_result(test, verdicts))
+        results.append(result := test_result(test, verdicts))
+        stubs = [name for name in sorted(tested_names(it.code for it in test.cases)) if _is_stub(namespace.get(name))]
+        if stubs and result.status == "failed":
+            result.hint = (
+                f"In this kernel, `{stubs[0]}` is the starter's stub. If your answer is above the stub, grading uses "
+                f"your answer: delete the stub and run your answer again to check it here. {result.hint or ''}"
+            ).strip()
+            results[-1] = result.with_message()
     return results
+
+
+def _is_stub(value: Any) -> bool:
+    try:
+        return value is ... or any(map(is_blank, tree(inspect.getsource(value)).body))
+    except (TypeError, OSError):
+        return False

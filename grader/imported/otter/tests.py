@@ -26,6 +26,7 @@ class Draft:
 
     code: str
     options: dict[str, Any]
+    output: str = ""
 
 
 def read_yaml(text: str, where: str) -> dict[str, Any]:
@@ -59,7 +60,8 @@ def from_cell(source: str, outputs: list[dict[str, Any]], as_doctest: bool, wher
         raise UserError(f"{where} has no saved output to expect. Run the whole notebook, save it, and try again.")
     lines = [">>> " + ast.unparse(node).replace("\n", "\n... ") for node in body]
     lines += [line if line.strip() else "<BLANKLINE>" for line in expected.splitlines()]
-    return Draft("\n".join(lines), options)
+    kinds = {str(output.get("output_type")) for output in outputs}
+    return Draft("\n".join(lines), options, kinds.pop() if len(kinds) == 1 else "")
 
 
 def from_file(path: Path) -> Test:
@@ -109,8 +111,9 @@ def settle(table: dict[str, Any], drafts: list[Draft], as_doctest: bool, where: 
     cases = []
     for draft, points in zip(drafts, own, strict=True):
         hidden = list(range(1, draft.code.count("\n") + 2)) if draft.options.get("hidden") else []
-        messages = [str(draft.options.get(name) or "") for name in ("failure_message", "success_message")]
-        cases.append(Case(draft.code, max(left, 0) / own.count(None) if points is None else points, hidden, *messages))
+        message, praise = (str(draft.options.get(name) or "") for name in ("failure_message", "success_message"))
+        worth = max(left, 0) / own.count(None) if points is None else points
+        cases.append(Case(draft.code, worth, hidden, message, praise, draft.output))
         if as_doctest:
             _check_doctest(draft.code, where)
     name, style = str(table["name"]), "doctest" if as_doctest else "function"

@@ -55,7 +55,7 @@ class Code:
         for node in ast.walk(module):
             if isinstance(node, ast.Assert):
                 self.watch(node.test)
-        accept_numpy_truth(module)
+        accept_numpy_truth(module, source)
         return ast.fix_missing_locations(module)
 
     def watch(self, test: ast.expr) -> None:
@@ -149,13 +149,15 @@ def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data)
 
 
 def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
-    examples = Examples(code.noise)
+    examples = Examples(code.noise, case["output"])
     examples.run_text(case["code"], namespace)
     outcome: Data = {"passed": not examples.wrong, "printed": bool(examples.printed), "unasked": bool(examples.unasked)}
     if not (first := examples.wrong[0] if examples.wrong else examples.unasked):
         return Verdict(**outcome)
     example, got = first
     found = Verdict(got=got, expected=example.want) if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
+    if isinstance(got, str) and got == example.want:
+        found = found._replace(got=f"{got.rstrip()} ({'printed' if examples.wants_value else 'returned'})")
     if case["hidden"]:
         return Verdict(secret=True, kind=found.kind, frames=found.frames, **outcome)
     found = found._replace(call=example.source.replace(PLAIN, ""))

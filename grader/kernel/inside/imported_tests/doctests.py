@@ -5,10 +5,11 @@ import contextlib
 import doctest
 import io
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from .noise import Noise
-from .scalars import accept_numpy_truth, plain_text
+from .scalars import accept_numpy_truth, plain_containers, plain_text, scalars_in
 
 
 class Output(io.StringIO):
@@ -28,36 +29,48 @@ class Output(io.StringIO):
 
 
 class Examples(doctest.DocTestRunner, doctest.OutputChecker):
-    def __init__(self, noise: Noise) -> None:
+    def __init__(self, noise: Noise, output: str) -> None:
+        """`output` is the type of the output that the master saved, if it is known."""
         super().__init__(checker=self, verbose=False)
-        self.noise = noise
+        self.noise, self.wants_value, self.wants_print = noise, output == "execute_result", output == "stream"
         self.wrong: list[tuple[doctest.Example, str | BaseException]] = []
         self.printed = False  # an example expected what the student's code printed
         self.unasked: tuple[doctest.Example, str] | None = None  # one expected nothing, and the student's code printed
 
     def run_text(self, text: str, namespace: dict[str, Any]) -> None:
         examples = doctest.DocTestParser().get_examples(text)
+        self.source = "".join(example.source for example in examples)
         for example in examples:
             with contextlib.suppress(SyntaxError):
-                if accept_numpy_truth(tree := ast.parse(example.source)):
+                if accept_numpy_truth(tree := ast.parse(example.source), self.source):
                     example.source = f"{ast.unparse(tree)}\n"
         self.run(doctest.DocTest(examples, namespace, "test", None, None, None))
 
     def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
-        self.example = example
+        self.example, self.has_value = example, False
+        sys.displayhook = self.display  # doctest puts the earlier one back
         sys.stdout = self.output = Output(getattr(sys.stdout, "whole", sys.stdout), self.noise)
 
+    def display(self, value: Any) -> None:
+        self.has_value |= value is not None
+        sys.__displayhook__(value)
+
     def check_output(self, want: str, got: str, optionflags: int) -> bool:
-        def matches(text: str) -> bool:
+        def matches(text: str, plain: Callable[[str], str] = plain_text) -> bool:
             check, strict = doctest.OutputChecker().check_output, optionflags | doctest.DONT_ACCEPT_TRUE_FOR_1
-            return check(want, text, optionflags) or check(plain_text(want), plain_text(text), strict)
+            is_about_type = scalars_in(self.source) & scalars_in(text)  # the test's own scalar came back unchanged
+            return check(want, text, optionflags) or check(
+                plain_text(want), text if is_about_type else plain(text), strict
+            )
 
         if self.example.exc_msg is not None:
             return matches(got)
+        if self.wants_print and self.has_value:
+            return False
         if matches(self.output.text()):
             self.unasked = self.unasked or ((self.example, got) if got and not want else None)
             return True
-        self.printed |= (passed := matches(got))
+        self.printed |= (passed := not self.wants_value and matches(got, plain_containers))
         return passed
 
     def report_failure(self, out: Any, test: Any, example: doctest.Example, got: str) -> None:

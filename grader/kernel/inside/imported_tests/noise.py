@@ -1,5 +1,6 @@
 """Tells a test's own output, which can decide the test, from noise that the student's code writes meanwhile."""
 
+import dis
 import os
 import sys
 import traceback
@@ -32,10 +33,9 @@ class Noise:
         if not reporting:
             return False
         # A test may warn or log of its own accord. What NumPy or a library warns of on the way is noise.
-        reporter = frames[reporting[-1]]
-        warning = reporter.f_locals.get("msg")
-        is_incidental = isinstance(warning, warnings.WarningMessage) and warning.category is not UserWarning
-        return is_incidental or package_of(reporter) == "tqdm" or not self.is_instructors(frames[reporting[-1] + 1])
+        reporter, caller = package_of(frames[reporting[-1]]), frames[reporting[-1] + 1]
+        is_meant = reporter == "logging" or (reporter in WARNING_MODULES and _is_calling_warn(caller))
+        return not (is_meant and self.is_instructors(caller))
 
     def is_instructors(self, frame: FrameType) -> bool:
         return frame.f_code.co_filename.startswith(TESTS) or frame.f_code.co_filename in self.given
@@ -44,3 +44,12 @@ class Noise:
         file = frame.f_code.co_filename
         is_local = file.startswith(self.folder) and "site-packages" not in file
         return (is_local or package_of(frame) == "__main__") and not self.is_instructors(frame)
+
+
+def _is_calling_warn(frame: FrameType) -> bool:
+    """Compiled code, such as NumPy's, has no frame, so its warnings also seem to come from the frame that called it."""
+    steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
+    starts = [(step.positions.lineno, step.positions.col_offset) if step.positions else None for step in steps]
+    names = [step.argval for step, start in zip(steps, starts, strict=True) if start == starts[-1]]
+    values = [frame.f_globals.get(name) for name in names if isinstance(name, str)]
+    return any(value is warnings or value is warnings.warn for value in values) or "warn" in names

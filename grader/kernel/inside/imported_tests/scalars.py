@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy
 
-PLAIN = "__plain__"  # the builtin through which the left side of `is True` passes
+PLAIN = "__plain__"  # the builtin through which the other side of `is True` passes
+_IS = ("assertIs", "assertIsNot", "assert_is", "assert_is_not")
 _STRING = r"""(?<!\w)b?(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _SCALAR = re.compile(
     rf"""(?<![\w.])(?:np|numpy)\.(?:
@@ -33,15 +34,38 @@ def plain_text(output: str) -> str:
     return re.sub(r",\n +", ", ", text) if text.startswith(("[", "(", "{")) else text
 
 
+def plain_containers(printed: str) -> str:
+    """`print` names NumPy's types only inside a container. Anywhere else, the name is part of the text."""
+    return re.sub(r"(?s)(?<!\w)[\[({].*[\])}]", lambda match: plain_text(match[0]), printed)
+
+
+def scalars_in(text: str) -> set[str]:
+    """The NumPy scalars that code or output spells out."""
+    return {match[0].partition(".")[2] for match in _SCALAR.finditer(text) if match.lastgroup}
+
+
 def plain_truth(value: Any) -> Any:
     return bool(value) if isinstance(value, numpy.bool_) else value
 
 
-def accept_numpy_truth(tree: ast.AST) -> bool:
-    """Rewrite each `x is True` and its like. Returns whether there was one."""
+def accept_numpy_truth(tree: ast.AST, test: str) -> bool:
+    """Rewrite each `x is True` and its like, unless the `test` is about NumPy's truth. Returns whether it did."""
+    if re.search(r"\.(True_|False_|bool_\()", test):
+        return False
     found = False
     for node in ast.walk(tree):
         match node:
-            case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Constant(bool())]):
-                node.left, found = ast.copy_location(ast.Call(ast.Name(PLAIN, ast.Load()), [left], []), left), True
+            case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]) if _has_truth([left, right]):
+                node.left, node.comparators[0], found = _plain(left), _plain(right), True
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args) if name in _IS and _has_truth(args[:2]):
+                args[:2], found = map(_plain, args[:2]), True
     return found
+
+
+def _has_truth(nodes: list[ast.expr]) -> bool:
+    return any(isinstance(node, ast.Constant) and isinstance(node.value, bool) for node in nodes)
+
+
+def _plain(node: ast.expr) -> ast.expr:
+    call = ast.copy_location(ast.Call(ast.Name(PLAIN, ast.Load()), [node], []), node)
+    return node if isinstance(node, ast.Constant) else call
