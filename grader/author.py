@@ -1,9 +1,10 @@
 """What an exercise's questions.py and mistakes.py import."""
 
-from .authoring.recorder import Cases, Recorded, Rng, mistake, question
+from .authoring.recorder import Cases, Recorded, Rng, cell_figure, mistake, question
 from .checks.boxes import Boxes
 from .checks.chance import DrawnFrom, Share
 from .checks.curves import Curves
+from .checks.figure import SameFigure
 from .checks.histogram import Histogram
 from .checks.line import Line
 from .checks.points import Points
@@ -23,9 +24,11 @@ __all__ = [
     "Raises",
     "Recorded",
     "Rng",
+    "SameFigure",
     "SameSet",
     "Satisfies",
     "Share",
+    "cell_figure",
     "mistake",
     "question",
 ]

@@ -9,7 +9,9 @@ from ..errors import UserError
 from ..exercise.key import require_known
 from ..handout import lesson
 from ..notebook.model import Outline
+from ..protocol.plan import Step
 from . import supervisor
+from .cell_figures import marked_cell
 from .folder import QUESTIONS, ExerciseFolder
 from .key import NativeKey
 from .secrecy import mark_secrets
@@ -27,7 +29,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
     questions = runner.questions
     tasks = [task for task, _ in runner.tasks]
     steps = (step for question in questions for step in question.plan)
-    names = tuple(dict.fromkeys(step.name for step in steps if step.do == "name"))
+    names = tuple(dict.fromkeys(step.name for step in steps if step.do == "name" and not _is_label(exercise, step)))
     known = [question.name for question in questions] + list(exercise.written)
     if repeated := [name for name in known if known.count(name) > 1]:
         raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
@@ -55,6 +57,11 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
         files=exercise.data_files(),
         tasks=tasks,
     )
+
+
+def _is_label(exercise: ExerciseFolder, step: Step) -> bool:
+    """Whether the step's name only names a figure's question, and is nothing that students define."""
+    return step.is_cell_figure and marked_cell(exercise, step.name) is not None
 
 
 def _forget_authors_modules(exercise: ExerciseFolder, names: Collection[str]) -> None:

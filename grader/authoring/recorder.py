@@ -125,6 +125,20 @@ class Recorded:
     __array_ufunc__ = __array_function__ = _unknown
 
 
+def cell_figure(nb: Recorded, name: str) -> Recorded:
+    """The figure that a task draws, for any check of plots.
+
+    The task's cell in the solution notebook begins with the comment `# question NAME plot`, or sets NAME.
+
+    Example::
+
+        @question()
+        def growth(nb):
+            yield SameFigure(cell_figure(nb, "growth"))
+    """
+    return getattr(nb, name)
+
+
 def _as_ref(value: Any) -> Any:
     return Ref(vars(value)["_step"]) if isinstance(value, Recorded) else value
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from ..errors import UserError
@@ -22,10 +23,12 @@ from ..notebook.model import Task
 from ..protocol.codec import decode
 from ..protocol.plan import Plan
 from ..replay import seeds
+from ..replay.cell_figures import CellFigures
 from ..replay.figures import captured
 from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
+from .cell_figures import solution_figure
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
 from .tasks import find_tasks
@@ -35,7 +38,8 @@ from .worker import time_limit
 class Solution(types.ModuleType):
     """What a run of the solution has defined."""
 
-    __slots__ = ("overwritten",)
+    __slots__ = ("cell_figures", "overwritten")
+    cell_figures: CellFigures
     overwritten: list[tuple[int, str, Copy]]  # a cell's index, a name that it changed, and the value until then
 
     def after(self, cell: int) -> dict[str, Any]:
@@ -75,7 +79,7 @@ class SolutionRunner:
     def solve(self, cells: list[str] | None = None) -> Solution:
         """A fresh run of the solution, or of these code cells in its place."""
         module = Solution("solution")
-        module.overwritten = []
+        module.overwritten, module.cell_figures = [], CellFigures()
         limit = time_limit(self.exercise.limits, "cell_seconds")
         timing = contextlib.nullcontext(lambda: None) if cells else limit  # whoever gives cells keeps the time
         cells = cells or self.exercise.code
@@ -87,7 +91,10 @@ class SolutionRunner:
                 touched = values.keys() & (analysis.binds(tree) | analysis.may_change(tree)) if number > 1 else ()
                 copies = {it: Copy(values[it]) for it in touched}
                 restart()
-                self.execute(source, self.exercise.cell_file(number), module)
+                module.cell_figures.cell = number
+                with module.cell_figures.watching():
+                    self.execute(source, self.exercise.cell_file(number), module)
+                plt.close("all")  # as Jupyter does
                 changed = [it for it, copy in copies.items() if not copy.matches(values.get(it))]
                 module.overwritten += [(number - 1, it, copies[it]) for it in changed]
         return module
@@ -116,10 +123,21 @@ class SolutionRunner:
         key, limits = f"{self.seed} {question}", self.exercise.limits
         tasks = self.tasks if module.overwritten else []
         states = {task.name: module.after(end) for task, end in tasks if question in task.questions}
+        drawn = {step.name: self._figure(step.name, question, module) for step in plan if step.is_cell_figure}
         if before:  # the caller keeps the time
-            return decode(run_plan(plan, vars(module), key, limits, before, states))
+            return decode(run_plan(plan, vars(module), key, limits, before, states, figures=drawn.__getitem__))
         with self.blame(), time_limit(limits, "call_seconds") as restart:
-            return decode(run_plan(plan, vars(module), key, limits, restart, states))
+            return decode(run_plan(plan, vars(module), key, limits, restart, states, figures=drawn.__getitem__))
+
+    def _figure(self, name: str, question: str, module: Solution) -> list[Any]:
+        for task, end in self.tasks if self.exercise.is_notebook else []:
+            if task.name == name and question in task.questions:
+                is_reused = any(index > end and it == name for index, it, _ in module.overwritten)
+                return solution_figure(module.cell_figures, task, end, None if is_reused else vars(module).get(name))
+        raise UserError(
+            f"{self.exercise.folder}: the question {question} asks for the figure {name}, but no cell of a solution "
+            f"notebook sets `{name}` or begins with the comment `# question {name} plot`."
+        )
 
     @contextlib.contextmanager
     def overlaid(self, module: Solution, mistake: Mistake) -> Iterator[None]:

@@ -12,6 +12,7 @@ from ..notebook import analysis
 from ..notebook.model import Task
 from ..notebook.work import parse_cell
 from ..protocol.plan import called_names, dump_plan, roots
+from .cell_figures import marked_cell
 from .folder import ExerciseFolder
 
 
@@ -43,9 +44,14 @@ def find_tasks(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> li
     names = dict.fromkeys(name for question in questions for name in roots(question.plan))
     own = set().union(*(analysis.binds(tree, imported=False) for tree in exercise.trees.values()))
     called = set().union(*(called_names(question.plan) for question in questions))
+    drawn = {step.name for question in questions for step in question.plan if step.is_cell_figure}
     found = []
     for number, name in enumerate(names):
         readers = [question for question in questions if name in roots(question.plan)]
+        if (cell := marked_cell(exercise, name)) is not None and name in drawn:
+            text = next(section.text for section in sections if section.end >= cell)
+            found.append((Task(name, tuple(question.name for question in readers), cell, text), cell))
+            continue
         runs = _runs(sections, name, names)
         if not runs and name in own:  # the starter asks for it after the lesson
             runs = [[CodeSection(end=len(exercise.lesson), sets={name: len(exercise.lesson) + number})]]

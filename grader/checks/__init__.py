@@ -4,14 +4,13 @@ from .base import Check, Fault
 from .boxes import Boxes
 from .chance import DrawnFrom, Share
 from .curves import Curves
+from .figure import SameFigure
 from .histogram import Histogram
 from .line import Line
 from .points import Points
 from .rules import Satisfies
 from .values import Close, Equal, Raises, SameSet
 
-KINDS = {
-    kind.__name__: kind
-    for kind in (Boxes, Close, Curves, DrawnFrom, Equal, Histogram, Line, Points, Raises, SameSet, Satisfies, Share)
-}
+_OF_PLOTS = (Boxes, Curves, Histogram, Line, Points, SameFigure)
+KINDS = {kind.__name__: kind for kind in (*_OF_PLOTS, Close, DrawnFrom, Equal, Raises, SameSet, Satisfies, Share)}
 __all__ = ["KINDS", "Check", "Fault"]

@@ -16,7 +16,7 @@ from .data import show
 MOST_POINTS = 200  # of a series in a picture
 
 ValueFault = Literal["none", "shape", "form", "keys", "members", "order", "nan", "value", "rule"]
-PlotFault = Literal["blank", "series", "names", "style", "groups", "extra", "boxes", "whiskers"]
+PlotFault = Literal["blank", "series", "names", "style", "groups", "extra", "crowded", "boxes", "whiskers"]
 ChanceFault = Literal["law", "even", "impossible", "repeats", "related", "theory", "fractional"]
 FaultKind = FailureKind | ValueFault | PlotFault | ChanceFault
 

@@ -295,6 +295,12 @@ def _parts(drawing: Any) -> list[Any]:
     return [part for part in parts if _first_row(part)] if rows > 1 else [drawing]
 
 
+def box_panels(drawing: Any) -> set[int]:
+    """The numbers of the panels on which `boxplot` or `bxp` drew."""
+    panels = (panel for lying in (False, True) for panel in _panels(drawing, lying))
+    return {panel[0].panel.number for panel in panels if any(_boxes(panel))}
+
+
 def _first_row(drawing: Any) -> BoxRow | None:
     return next((row for row in _rows(drawing) if len(row.values)), None)
 

@@ -26,10 +26,10 @@ class Curves(Series):
     style: ClassVar[str] = "line"
 
     def factor(self, mine: np.ndarray, want: np.ndarray) -> float:
-        return _factor(*_beside(mine, want))
+        return _factor(*beside(mine, want))
 
     def lies_on(self, mine: np.ndarray, want: np.ndarray) -> bool:
-        drawn, exact, allowed = _beside(mine, want)
+        drawn, exact, allowed = beside(mine, want)
         scale = _factor(drawn, exact, allowed)
         # A curve normalised on its own grid is off by a factor near 1.
         if len(drawn) < 3 or not any(abs(scale / one - 1) <= 0.03 for one in self.scales):
@@ -61,7 +61,7 @@ def _placings(mine: np.ndarray, want: np.ndarray) -> Iterator[np.ndarray]:
         yield np.column_stack([want[:, 0], mine[:, 1]])
 
 
-def _beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def beside(mine: np.ndarray, want: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At the student's x values within the solution's range: their y, the solution's, and the gap allowed."""
     x, y, slack = _curve(want)
     if len(x) < 3:

@@ -23,13 +23,15 @@ def diagnose(attempt: Attempt) -> Hint | None:
     if not all(isinstance(check, Plot) for check in attempt.failing) or attempt.kinds & NO_DRAWING:
         return None
     if attempt.kinds == {"blank"}:
+        if all(check.of_variable for check in attempt.failing):
+            return "blank", "No figure was found for this task. Draw it in a code cell under the task's text."
         return "blank", "The call drew nothing. Draw with matplotlib inside the function, from its arguments."
     if "names" in attempt.kinds:
         return "names", (
             "Your values are right, but their labels are not. Take the names and the values from the same table, "
             "so that they are in the same order."
         )
-    if attempt.kinds & {"style", "groups", "extra"}:  # the reason says it all
+    if attempt.kinds & {"style", "groups", "extra", "crowded"}:  # the reason says it all
         return None
     return _changed(attempt) or _boxes(attempt) or _left_out(attempt) or _series(attempt)
 

@@ -34,6 +34,7 @@ REASONS: dict[FaultKind, str] = {
     "style": "The right points are drawn, but not in the way that was asked for.",
     "groups": "The points are drawn, but each group must be shown apart.",
     "extra": "The expected points are drawn, but their series has others too.",
+    "crowded": "The figure has too many series. Draw only what was asked for.",
     FailureKind.MISSING: "Something that the question needs is not defined.",
     FailureKind.STOPPED: "Your code went over a limit on time or memory, and was stopped.",
     FailureKind.LARGE: "Your answer is too large.",

@@ -12,6 +12,7 @@ from ..notebook.model import Outline
 from ..notebook.work import code, typed_as_text
 from ..notebook.written import written_answers
 from . import Context, caveats, judge, written_result
+from .figures import with_chosen_figures
 from .moments import best_answers
 from .notes import require_no_fault_of_ours, run_notes
 from .working_columns import without_working_columns
@@ -28,7 +29,9 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
         tasks=key.tasks,
         prose=key.prose,
         hidden=[name for name, question in asked.items() if question.hidden],
-        is_right=lambda name, answers: not asked[name].faults(answers),
+        is_right=lambda name, answers: (
+            not asked[name].faults(with_chosen_figures(key, asked[name], answers, notebook.cells))
+        ),
         needless=lambda name, failed: asked[name].needless(failed),
     )
     run = run_notebook(launcher, notebook.cells, setup)
@@ -36,6 +39,7 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
     answers = {}
     for name, question in asked.items():
         moments = [found[name] for found in (run.answers, run.final) if name in found]
+        moments = [with_chosen_figures(key, question, it, notebook.cells) for it in moments]
         answers[name] = best_answers(
             question, *(without_working_columns(question, it, key.files, context) for it in moments)
         )

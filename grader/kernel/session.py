@@ -119,7 +119,8 @@ class Session:
                     write(path, data)
         seed = digest_of(f"kernel {setup.seed}".encode(), 64)  # the seed itself may be secret
         names = [task.name for task in setup.tasks]
-        job = JobSettings(seed, asdict(setup.limits), self.left_out, self.end_threads, names, list(setup.files))
+        draws = any(step.is_cell_figure for plan in setup.plans.values() for step in plan)
+        job = JobSettings(seed, asdict(setup.limits), self.left_out, self.end_threads, names, list(setup.files), draws)
         (folder / JOB).write_text(dump(job))
         transport, ip = ("tcp", "127.0.0.1") if os.name == "nt" else ("ipc", str(folder / "k"))
         key = secrets.token_hex(16).encode()

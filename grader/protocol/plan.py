@@ -36,6 +36,11 @@ class Step:
         return self.on
 
     @property
+    def is_cell_figure(self) -> bool:
+        """Whether it asks for what the notebook's cells drew. Its name then need not be defined."""
+        return self.do == "name" and self.keep == "figure"
+
+    @property
     def sources(self) -> list[int]:
         """The earlier steps that it acts on or takes as arguments."""
         found = [] if self.on is None else [self.on]

@@ -26,6 +26,7 @@ class JobSettings(NamedTuple):
     end_threads: list[StepId]  # the steps whose threads may not outlive them
     names: list[str]  # the graded ones
     files: list[str]
+    keeps_figures: bool  # whether a question asks for what the cells draw
 
 
 class TaskEnd(NamedTuple):

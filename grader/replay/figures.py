@@ -59,24 +59,18 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
             if panel.figure is None:  # it has been removed from its figure
                 continue
             earlier = dict(seen)
-            for index, (kind, points, notes) in enumerate(it for it in _series(panel) if len(it[1])):
-                if not index:
-                    notes["axes"] = axes_notes(panel) | {"summarised": summarised}
-                step = (
-                    1 if kind == "segments" else 1 + len(points) // (MOST_MARKERS if kind == "markers" else MOST_POINTS)
-                )
-                notes["colours"] = notes["colours"][::step]
+            for _, kind, points, notes in read_panel(panel, summarised):
                 if (key := (kind, points.tobytes())) in earlier:
                     earlier[key].update(notes)  # it may have been labelled since
                 else:
                     seen[key] = notes
-                    drawing.append([number, kind, points[::step], notes])
+                    drawing.append([number, kind, points, notes])
 
     def adding(add: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(add)
         def on_add(panel: Any, *args: Any, **kwargs: Any) -> Any:
             artist = add(panel, *args, **kwargs)
-            if isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers"):  # once it is built
+            if holds_data(panel, artist):
                 panels.setdefault(panel, {})
             return artist
 
@@ -126,7 +120,21 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
         raise faults[0]
 
 
-def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
+def holds_data(panel: Any, artist: Any) -> bool:
+    """Whether an artist that was just added may show data. A panel adds some of its own while it is being built."""
+    return isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers")
+
+
+def read_panel(panel: Axes, summarised: bool) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
+    """Each series with its artist. `summarised` says that the panel's boxes were worked out from data."""
+    for index, (artist, kind, points, notes) in enumerate(it for it in _series(panel) if len(it[2])):
+        if not index:
+            notes["axes"] = axes_notes(panel) | {"summarised": summarised}
+        step = 1 if kind == "segments" else 1 + len(points) // (MOST_MARKERS if kind == "markers" else MOST_POINTS)
+        yield artist, kind, points[::step], notes | {"colours": notes["colours"][::step]}
+
+
+def _series(axes: Axes) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
     bars = {bar: group for group in axes.containers if isinstance(group, BarContainer) for bar in group}
     aids = {cap for group in axes.containers if isinstance(group, ErrorbarContainer) for cap in group.lines[1]}
     aids |= {group.baseline for group in axes.containers if isinstance(group, StemContainer)}
@@ -141,11 +149,11 @@ def _series(axes: Axes) -> Iterator[tuple[str, np.ndarray, Notes]]:
             for index, (kind, points) in enumerate(found):
                 shades = notes["colours"]  # of each point of a scatter, or else of each path
                 own = shades if kind == "markers" or len(shades) < 2 else shades[[index % len(shades)]]
-                yield kind, points, notes | {"colours": own, "aid": artist in aids}
+                yield artist, kind, points, notes | {"colours": own, "aid": artist in aids}
         elif artist is (group := bars[artist])[0] and isinstance(artist, Rectangle):  # bars in 3D are not
             for kind, points in _bars(group):
                 notes = series_notes(list(group), group.get_label(), entries)
-                yield kind, points, notes | {"lying": group.orientation == "horizontal"}
+                yield artist, kind, points, notes | {"lying": group.orientation == "horizontal"}
 
 
 def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:

@@ -56,15 +56,17 @@ def run_plan(
     before: Before | None = None,
     states: Mapping[str, dict[str, Any]] | None = None,
     on_error: Callable[[BaseException], None] = lambda error: None,
+    figures: Callable[[str], list[Any]] = lambda name: [],
 ) -> list:
     """The encoded result of each kept step, and None for the others.
 
     `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
+    `figures` gives what cells have drawn, for the name of a task.
     What the calls do to the namespace's data is undone afterwards, so that no question changes another's answer.
     """
     with undoing({root for step, root in zip(plan, roots(plan), strict=True) if step.do == "call"}, namespace):
         seeds.rekey(key)
-        return _run(plan, namespace, limits, before, states or {}, on_error)
+        return _run(plan, namespace, limits, before, states or {}, on_error, figures)
 
 
 def _run(
@@ -74,6 +76,7 @@ def _run(
     before: Before | None,
     states: Mapping[str, dict[str, Any]],
     on_error: Callable[[BaseException], None],
+    figures: Callable[[str], list[Any]],
 ) -> list:
     size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step.keep))
     values: list[Any] = []
@@ -93,11 +96,11 @@ def _run(
             with _quiet(sink, step) as drawing:
                 if step.do == "item" and isinstance(pending := values[step.target], Iterator):  # such as zip(*rows)
                     values[step.target] = list(islice(pending, MOST_ITEMS))
-                value = _perform(step, namespace, earlier)
+                value = namespace.get(step.name) if step.is_cell_figure else _perform(step, namespace, earlier)
                 if step.keep == "value":  # here, since encoding runs a generator
                     answer = _encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
             if step.keep == "figure":
-                answer = _encode(drawing, size)
+                answer = _encode(figures(step.name) if step.is_cell_figure else drawing, size)
         except BaseException as error:
             if isinstance(error, Incompatible) or (isinstance(error, KeyboardInterrupt) and not before):
                 raise

@@ -33,6 +33,7 @@ def plot_wave(speed): plt.plot(x := np.linspace(0, 5, 300), np.sin(speed * x))
 def plot_rolls(n): plt.bar(range(1, 7), np.bincount(np.random.randint(0, 6, n), minlength=6) / n)
 def plot_groups(groups): plt.boxplot(groups)
 """
+GROWTH = "# question growth plot\nplt.plot([1, 2, 4])"
 WRONG = """
 import matplotlib.pyplot as plt
 import numpy as np
@@ -63,13 +64,13 @@ def exercise(tmp_path_factory):
     assert all(f"{name}(" in text for name, text in examples.items())
     mistakes = "from bayesgrade.author import mistake\n" + examples.pop("mistake")
     folder = tmp_path_factory.mktemp("course") / "hw1"
-    return make(folder, SOLUTION, "\n".join(examples.values()), mistakes_py=mistakes)
+    return make(folder, notebook(SOLUTION, GROWTH), "\n".join(examples.values()), mistakes_py=mistakes)
 
 
 def test_each_example_passes_right_work_and_fails_wrong_work(exercise, launcher):
     key = exercise.complete_key(exercise.private_seed)
     assert len(key.questions) == len(set(author.__all__) - TYPE_HINTS - {"mistake"})
-    assert not failed(grade(launcher, key, SOLUTION))
+    assert not failed(grade(launcher, key, SOLUTION, GROWTH))
     wrong = grade(launcher, key, WRONG)
     assert {it.name: it.score for it in wrong.questions} == {it.name: 0 for it in key.questions}
     assert "missing" not in {it.mistake for it in wrong.questions}, "WRONG needs a wrong answer to each example"

@@ -114,7 +114,8 @@ class Kernel(KernelHooks, IPythonKernel):
             if task in answers.snapshots:
                 states[name] = answers.snapshots[task].restore()
         key, report = f"{job.settings.seed} {order.question}", self.shell.report_error
-        results = run_plan(order.plan, self.shell.user_ns, key, job.limits, before, states, report)
+        drawn = self.shell.figures.drawing
+        results = run_plan(order.plan, self.shell.user_ns, key, job.limits, before, states, report, lambda _: drawn())
         self.shell.restore_builtins()
         job.check_memory()
         job.report(Answered(order.ask, results))

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -31,6 +31,7 @@ from ...protocol.events import (
 from ...protocol.places import Stage, StepId
 from ...protocol.requests import CellOrder, TaskEnd
 from ...protocol.stops import Reason
+from ...replay.cell_figures import CellFigures
 from ...replay.runner import describe, error_text
 from . import statements, supplied
 from .answers import Answers
@@ -70,6 +71,9 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         supplied.install(work, job.settings.files, lambda *paths: job.report(PathRedirected(*paths)), job.report_fault)
         BUILTINS["open"] = builtins.open
         self.answers = Answers(self.user_ns, job.settings.names, work.resolve())
+        self.figures, self.watching = CellFigures(), ExitStack()
+        if job.settings.keeps_figures:
+            self.watching.enter_context(self.figures.watching())
         self.leftovers, self.running = Leftovers(), set[StepId]()
         self.ends: list[TaskEnd] = []  # those in this cell that are yet to come
         self.too_early: list[tuple[ast.stmt, StepId, str, list[str]]] = []
@@ -86,6 +90,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
     def prepare(self, order: CellOrder) -> None:
         self.lines, self.as_in_jupyter, self.overtime = order.source.split("\n"), order.as_in_jupyter, order.overtime
         self.compile.cell, self.compile.runs = order.id, 0
+        self.figures.cell = order.id.cell
 
     async def run_source(self, source: str) -> None:
         """Run a cell, which may use `await`."""
@@ -232,6 +237,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
             if not analysis.binds(node) & self.user_ns.keys():
                 self.lines = lines
                 await self.run_statement(node, step, cell_name)
+        self.watching.close()
         for task, snapshot in self.answers.snapshots.items():
             if not self.job.begin(StepId(stage=Stage.COMPARE, number=task)) or snapshot.is_outdated():
                 self.job.report(AnswerChanged(task))

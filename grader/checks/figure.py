@@ -1,0 +1,117 @@
+"""The check of a whole figure, which follows from what the solution draws."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..result import Chart
+from .base import Fault
+from .boxes import Boxes, box_panels
+from .curves import Curves, beside
+from .drawing import Shape, shapes, tidy
+from .line import Line
+from .memo import remembered
+from .places import is_even
+from .points import Points
+from .series import NOTHING, aligned
+from .wanted import wanted_series
+
+FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
+UNREAD = Fault(
+    "blank", "The figure has no lines, markers, bars or boxes. Others, such as pies and heat maps, cannot be compared."
+)
+CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
+
+
+@dataclass
+class SameFigure(Points):
+    """The figure shows the solution's points, bars, lines and boxes, however it was drawn.
+
+    Example::
+
+        @question()
+        def any_plot(nb):
+            yield SameFigure(nb.plot_counts(["ant", "bee", "bee"]))
+    """
+
+    def judge(self, got: Any, expected: Any) -> Fault | None:
+        if not shapes(got):
+            return NOTHING
+        boxes, rest = _split(expected)
+        if not boxes and not wanted_series(rest, self.series):
+            return UNREAD
+        if boxes and (fault := Boxes(None).judge(got, boxes)):
+            return fault
+        if not wanted_series(rest, self.series):
+            return None
+        return super().judge(got, rest) or (CROWDED if _is_crowded(got, rest) else None)
+
+    def shows(self, mine: Shape, want: Shape) -> bool:
+        if super().shows(mine, want):
+            return True
+        if want.kind != "line" or mine.kind != "line" or want.places.names or want.places.sort == "date":
+            return False
+        return any(self._same_function(*both, mine.doubles_back) for both in aligned(mine, want))
+
+    def _same_function(self, mine: np.ndarray, want: np.ndarray, zigzags: bool) -> bool:
+        """Whether both are the same straight line or smooth curve, drawn through other points."""
+        if len(want) < 2 or len(mine) < 2:
+            return False
+        x, y = want.T
+        allowed = max(self.rel * np.abs(y).max(), self.abs)
+        if Line(None).fits(want, want):
+            exact = y[0] + (y[-1] - y[0]) * (mine[:, 0] - x[0]) / (x[-1] - x[0])
+            covers = min(x[-1], mine[-1, 0]) - max(x[0], mine[0, 0]) >= 0.8 * np.ptp(x)
+            return bool(covers and (np.abs(mine[:, 1] - exact) <= allowed).all())
+        is_grid = is_even(x) or (x[0] > 0 and is_even(np.log(x)))
+        # Values at whole numbers are data, such as a count for each day, and not a choice of grid.
+        if zigzags or len(want) < FINE_GRID or not is_grid or (np.diff(x) == 1).all() or _same_grid(mine, want):
+            return False
+        drawn, exact, slack = beside(mine, want)
+        is_smooth = np.median(np.abs(np.diff(y, 2))) <= 0.01 * np.ptp(y)
+        return is_smooth and Curves(None).fits(mine, want) and bool((np.abs(drawn - exact) <= slack + allowed).all())
+
+    def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        if _split(expected)[0]:
+            return Boxes(None).alike(got, other, expected)
+        return super().alike(got, other, expected)
+
+    def missing(self, got: Any, expected: Any) -> list[int]:
+        return super().missing(got, _split(expected)[1])
+
+    def wanted(self, expected: Any) -> list[np.ndarray]:
+        return super().wanted(_split(expected)[1])
+
+    def show_expected(self, expected: Any) -> str:
+        boxes, rest = _split(expected)
+        return "\n".join(filter(None, [Boxes(None).show_expected(boxes), super().show_expected(rest)]))
+
+    def chart(self, got: Any, expected: Any) -> Chart | None:
+        boxes, rest = _split(expected)
+        return Boxes(None).chart(got, boxes) if boxes and Boxes(None).judge(got, boxes) else super().chart(got, rest)
+
+
+@remembered(64)
+def _split(drawing: Any) -> tuple[Any, Any]:
+    """The entries of the panels that have box plots, and the others."""
+    if not (boxed := box_panels(drawing)):
+        return [], drawing
+    return [it for it in drawing if it[0] in boxed], [it for it in drawing if it[0] not in boxed]
+
+
+def _same_grid(mine: np.ndarray, want: np.ndarray) -> bool:
+    return len(mine) == len(want) and np.allclose(mine[:, 0], want[:, 0])
+
+
+def _is_crowded(got: Any, expected: Any) -> bool:
+    """Whether the figure tries many series in the place of each that is wanted."""
+
+    def sizes(drawing: Any) -> Counter[tuple[str, int]]:
+        distinct = {(it.kind, len(it.points), tidy(it.points).tobytes()) for it in wanted_series(drawing, None)}
+        return Counter((kind, size) for kind, size, _ in distinct)
+
+    mine = sizes(got)
+    # One other series does no harm. A line may also have the two edges of a band drawn as lines.
+    return any(mine[key] > number * (3 if key[0] == "line" else 1) + 1 for key, number in sizes(expected).items())

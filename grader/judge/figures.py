@@ -1,0 +1,122 @@
+"""Picks, from all that a notebook's cells drew, the figure that answers a task.
+
+It is looked for under the task's text, and further down as a correction. If the text is gone, or nothing is drawn under
+it, it may be anywhere. Among many figures of the kind that was asked for, only a few count, so guessing does not pay.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from ..checks.drawing import shapes
+from ..exercise.key import Key, QuestionKey
+from ..notebook.model import Cell, Task
+
+# How many different figures of the solution's kind may be tried:
+IN_A_CELL = 2
+IN_A_TASK = 4
+ANYWHERE = 8  # besides one for each task that asks for a figure
+
+Drawing = list[list[Any]]
+
+
+def with_chosen_figures(key: Key, question: QuestionKey, answers: list[Any], cells: Sequence[Cell] | None) -> list[Any]:
+    """The answers, with one figure in each place that holds all of them. `cells` is None in a running notebook."""
+    answers = list(answers)
+    for number, step in enumerate(question.plan):
+        if step.is_cell_figure and isinstance(answers[number], list):
+            entries = [entry for entry in answers[number] if _is_well_formed(entry)]
+            options = _options(key, question, step.name, entries, question.answers[number], cells)
+            checks = [it for case in question.checks for it in (case, *case.conditions) if number in it.steps]
+            best, fewest = [], len(checks) + 1
+            for option in options:
+                answers[number] = option
+                if (faults := sum(bool(it.verdict(answers, question.answers)) for it in checks)) < fewest:
+                    best, fewest = option, faults
+                if not faults:
+                    break
+            answers[number] = best
+    return answers
+
+
+def _is_well_formed(entry: Any) -> bool:
+    match entry:
+        case [int(), _, _, {"cell": int(), "figure": int()}]:
+            return bool(shapes([entry]))
+    return False
+
+
+def _options(
+    key: Key, question: QuestionKey, name: str, entries: Drawing, expected: Any, cells: Sequence[Cell] | None
+) -> Iterator[Drawing]:
+    """The figures that may be the answer. The first is the one that feedback is about if none is right."""
+    wanted = [_kind(panel) for panel in _panels(expected or [])]
+    if cells is None:  # which of its cells have been run again is not known, so each run may count
+        yield from _figures(entries, {entry[3]["cell"] for entry in entries}, wanted, len(entries))
+        return
+    asked = {step.name for other in key.questions for step in other.plan if step.is_cell_figure}
+    places = {task: _cells_of(task, cells, key.prose) for task in key.tasks if task.name in asked}
+    own = next((it for task, it in places.items() if task.name == name and question.name in task.questions), set())
+    drawn = {entry[3]["cell"] for entry in entries}
+    free = drawn.difference(*places.values())
+    if own & drawn:
+        yield from _figures(entries, own, wanted, IN_A_TASK)
+        yield from _figures(entries, {cell for cell in free if cell > max(own)}, wanted, IN_A_TASK)
+        return
+    # A figure under another task's text counts only if it is right, so it is never the first.
+    yield from _figures(entries, free, wanted, ANYWHERE + len(places)) or [[]]
+    yield from _figures(entries, drawn - free, wanted, ANYWHERE + len(places))
+
+
+def _cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[int]:
+    """The numbers of the cells between the task's text and the lesson's next, and of those that carry its comment."""
+    texts, comment = [text.split() for text in prose], re.compile(rf"^#+ *question +{re.escape(task.name)}\b", re.M)
+    found, is_under = set(), False
+    for number, cell in enumerate(cells, 1):
+        if cell.kind == "markdown" and cell.source.split() in texts:
+            is_under = cell.source.split() == task.text.split()
+        elif cell.kind == "code" and (is_under or comment.search(cell.source)):
+            found.add(number)
+    return found
+
+
+def _figures(entries: Drawing, cells: Collection[int], wanted: list[str], most: int) -> list[Drawing]:
+    """The figures that these cells drew on, as the last of the cells left them: the likeliest answer first."""
+    entries = [entry for entry in entries if entry[3]["cell"] <= max(cells, default=0)]
+    by_figure = defaultdict(list)
+    for entry in entries:
+        by_figure[entry[3]["figure"]].append(entry)
+    figures = sorted((it for it in by_figure.values() if any(entry[3]["cell"] in cells for entry in it)), key=_cell)
+    tries = [figure for figure in figures if any(_kind(panel) in wanted for panel in _panels(figure))]
+    others = [figure for figure in figures if not any(figure is other for other in tries)]
+    size, kept = max(1, len(wanted)), list[Drawing]()
+    for _, group in groupby(tries, _cell):
+        together = list(group)
+        kept += together if _distinct(together) <= IN_A_CELL * size else together[-size:]
+    if _distinct(kept) > most * size:
+        kept = [*kept[:size], *kept[-size:]] if most == IN_A_TASK else kept[-most * size :]
+    options = [*kept[::-1], *others[::-1][:most]]
+    if size > 1:  # the solution's panels may be figures of their own here
+        runs = [options[start : start + size] for start in range(len(options) - 1)]
+        options += [[entry for figure in run[::-1] for entry in figure] for run in runs]
+    return options
+
+
+def _cell(figure: Drawing) -> int:
+    return max(entry[3]["cell"] for entry in figure)
+
+
+def _distinct(figures: list[Drawing]) -> int:
+    return len({b"".join(entry[2].tobytes() for entry in figure) for figure in figures})
+
+
+def _panels(drawing: Drawing) -> list[Drawing]:
+    return [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
+
+
+def _kind(panel: Drawing) -> str:
+    """Whether the panel is mainly one of bars, markers or lines."""
+    kinds = {kind for _, kind, points, *_ in panel if len(points) > 1}
+    return next((kind for kind in ("bars", "markers") if kind in kinds), "line")

@@ -1,0 +1,98 @@
+"""Figures that cells draw: which one answers a task, and whether it is the solution's."""
+
+import pytest
+from exercise.folders import make
+from helpers import failed, grade, notebook
+
+from bayesgrade.errors import UserError
+from bayesgrade.notebook.model import Cell
+
+DATA = """
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, seaborn as sns
+rng = np.random.default_rng(3)
+df = pd.DataFrame({"shop": list("abc") * 10, "x": rng.normal(size=30), "y": rng.gamma(2, size=30)})
+by = df.groupby("shop").y
+"""
+TEXTS = {name: Cell("markdown", f"Draw the {name}.") for name in ("means", "medians", "cloud", "spread", "wave")}
+SOLVED = {
+    "means": "by.mean().plot.bar()",
+    "medians": "by.median().plot.bar()",
+    "cloud": "ax = sns.scatterplot(df, x='x', y='y', hue='shop')",
+    "spread": "sns.boxplot(df, x='shop', y='y')",
+    "wave": "t = np.linspace(0, 6, 200); plt.plot(t, np.sin(t))",
+}
+QUESTIONS = """
+@question()
+def cloud(nb): yield SameFigure(nb.ax)
+""" + "".join(
+    f"@question()\ndef {name}(nb): yield SameFigure(cell_figure(nb, '{name}'))\n" for name in SOLVED if name != "cloud"
+)
+
+
+@pytest.fixture(scope="module")
+def exercise(tmp_path_factory):
+    marked = {name: f"# question {name} plot\n" * (name != "cloud") + code for name, code in SOLVED.items()}
+    solution = notebook(DATA, *(cell for name, code in marked.items() for cell in (TEXTS[name], code)))
+    return make(tmp_path_factory.mktemp("course") / "plots", solution, QUESTIONS)
+
+
+@pytest.fixture(scope="module")
+def key(exercise):
+    return exercise.key(exercise.private_seed)
+
+
+def under_texts(**answers):
+    return [DATA, *(cell for name, cells in answers.items() for cell in (TEXTS[name], *cells))]
+
+
+def test_figures_are_found_in_any_style_without_the_starters_cells(launcher, key):
+    cells = [
+        DATA,
+        "df.y.hist(); plt.show(); df.plot.scatter('y', 'x')",
+        "t = np.arange(0, 6, 0.1); plt.plot(t, np.sin(t)); plt.savefig('wave.png'); plt.clf()",
+        "m = by.mean().sort_values(); plt.barh(m.index, m); plt.show()\n"
+        "sns.barplot(df, x='shop', y='y', estimator='median')",
+        "fig, panel = plt.subplots()\npanel.scatter('x', 'y', data=df[df.shop == 'a'], label='a')",
+        "for shop in 'bc': panel.scatter('x', 'y', data=df[df.shop == shop], label=shop)\npanel.legend(); fig",
+        "df.boxplot('y', by='shop'); plt.close()",
+        "df.shop.value_counts().plot.bar()",
+    ]
+    assert not failed(grade(launcher, key, *cells))
+
+
+def test_wrong_figures_fail_although_another_task_has_the_right_one(launcher, key):
+    cells = under_texts(
+        means=[SOLVED["medians"]],
+        medians=[SOLVED["means"]],
+        cloud=["sns.scatterplot(df, x='y', y='x', hue='shop')"],
+        spread=["sns.boxplot(df, x='shop', y='x')"],
+        wave=["t = np.linspace(0, 6, 90); plt.plot(t, 1.02 * np.sin(t))"],
+    )
+    assert failed(grade(launcher, key, *cells)) == set(SOLVED)
+
+
+def test_many_guesses_do_not_pay_but_a_correction_does(launcher, key):
+    cells = under_texts(
+        means=["for how in ['sum', 'mean', 'max']: by.agg(how).plot.bar(); plt.show()"],
+        medians=["by.agg(['sum', 'median', 'max']).plot.bar()"],
+        wave=["t = np.linspace(0, 6, 200)\nfor k in range(1, 7): plt.plot(t, np.sin(k * t))"],
+        spread=["sns.boxplot(df, x='shop', y='x')"],
+    )
+    result = grade(launcher, key, *cells, Cell("markdown", "Sorry:"), SOLVED["spread"])
+    assert failed(result) == {"means", "medians", "wave", "cloud"}
+
+
+def test_a_release_holds_neither_the_figures_nor_their_code(exercise):
+    assert all(it.form_only and it.answers == [None] for it in exercise.released_key().questions)
+    starter = "\n".join(cell.source for cell in exercise.starter().cells)
+    assert not any(code in starter for code in SOLVED.values())
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("# question share plot\nplt.pie([1, 2])", "cannot be compared"), ("plt.plot([1, 2])", "no cell of a solution")],
+)
+def test_a_figure_that_cannot_be_graded_is_refused(tmp_path, cell, message):
+    questions = "@question()\ndef share(nb): yield SameFigure(cell_figure(nb, 'share'))"
+    with pytest.raises(UserError, match=message):
+        make(tmp_path, notebook("import matplotlib.pyplot as plt", cell), questions).key(1)
