@@ -4,6 +4,7 @@ from .authoring.recorder import Cases, Recorded, Rng, cell_figure, mistake, ques
 from .checks.boxes import Boxes
 from .checks.chance import DrawnFrom, Share
 from .checks.curves import Curves
+from .checks.distribution import SameDistribution
 from .checks.figure import SameFigure
 from .checks.histogram import Histogram
 from .checks.line import Line
@@ -24,6 +25,7 @@ __all__ = [
     "Raises",
     "Recorded",
     "Rng",
+    "SameDistribution",
     "SameFigure",
     "SameSet",
     "Satisfies",

@@ -11,6 +11,7 @@ from ..handout import lesson
 from ..notebook.model import Outline
 from ..protocol.plan import Step
 from . import supervisor
+from .calibration import calibrate
 from .cell_figures import marked_cell
 from .folder import QUESTIONS, ExerciseFolder
 from .key import NativeKey
@@ -38,6 +39,9 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
         replace(it, answers=runner.answers(it.plan, it.name, solution)) if it.name in only or not only else it
         for it in questions
     ]
+    for question in questions:
+        if question.answers:
+            calibrate(runner, question)
     vet(runner, [question for question in questions if question.answers])
     private = seed != exercise.public_seed
     with silenced():

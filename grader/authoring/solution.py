@@ -115,7 +115,7 @@ class SolutionRunner:
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        with _registered(module):
+        with registered(module):
             exec(compile(source, name, "exec"), vars(module))
 
     def answers(self, plan: Plan, question: str, module: Solution, before: Before | None = None) -> list[Any]:
@@ -185,7 +185,7 @@ def silenced() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _registered(module: types.ModuleType) -> Iterator[None]:
+def registered(module: types.ModuleType) -> Iterator[None]:
     before = sys.modules.get(module.__name__)
     sys.modules[module.__name__] = module
     try:

@@ -30,7 +30,7 @@ def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
                 answers = other.answers(question.plan, question.name, solution)
             for check in compared:
                 if fault := check.verdict(answers, question.answers):
-                    advice = "Judge random results with DrawnFrom, Share or Satisfies."
+                    advice = "Judge random results with SameDistribution, DrawnFrom, Share or Satisfies."
                     _fail(runner, check, f"a second run of the solution fails {question.name}. {fault.reason} {advice}")
 
 

@@ -4,6 +4,7 @@ from .base import Check, Fault
 from .boxes import Boxes
 from .chance import DrawnFrom, Share
 from .curves import Curves
+from .distribution import SameDistribution
 from .figure import SameFigure
 from .histogram import Histogram
 from .line import Line
@@ -12,5 +13,8 @@ from .rules import Satisfies
 from .values import Close, Equal, Raises, SameSet
 
 _OF_PLOTS = (Boxes, Curves, Histogram, Line, Points, SameFigure)
-KINDS = {kind.__name__: kind for kind in (*_OF_PLOTS, Close, DrawnFrom, Equal, Raises, SameSet, Satisfies, Share)}
+KINDS = {
+    kind.__name__: kind
+    for kind in (*_OF_PLOTS, Close, DrawnFrom, Equal, Raises, SameDistribution, SameSet, Satisfies, Share)
+}
 __all__ = ["KINDS", "Check", "Fault"]

@@ -1,0 +1,87 @@
+"""Calibrates each SameDistribution from repeated runs of the solution, and keeps the result for next time."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..checks.distribution import SameDistribution
+from ..digest import digest_of
+from ..disk import replacing
+from ..errors import UserError
+from ..exercise import libraries
+from ..exercise.key import DAMAGE, QuestionKey
+from ..protocol.codec import decode, encode
+from ..protocol.failure import Failure
+from ..protocol.plan import dump_plan
+from .folder import QUESTIONS
+from .reruns import Reruns
+from .solution import SolutionRunner, silenced
+
+RUNS, FEWEST_RUNS = 200, 30
+SECONDS = 10  # of processor time for a question, after which FEWEST_RUNS will do
+MOST_BYTES = 200e6  # of answers, likewise
+MOST_SECONDS = 600  # that FEWEST_RUNS may take
+FIELDS = ("layout", "parts", "ranges")
+
+
+def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
+    cases = [case for check in question.checks for case in (check, *check.conditions)]
+    checks = [it for it in cases if isinstance(it, SameDistribution)]
+    if not checks or any(isinstance(it.value(question.answers), Failure) for it in checks):
+        return  # `vet` reports the failure
+    with silenced():
+        reruns = Reruns(runner, question)
+        started, runs = time.process_time(), [reruns.answers(0)]
+        seconds, first = time.process_time() - started, json.dumps(encode(runs))
+        # The first run's answers stand for any file that the solution reads from elsewhere.
+        asked = dump_plan(question.plan), [(it.subject, it.alarm) for it in checks]
+        path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), asked, first))
+        with contextlib.suppress(OSError, *DAMAGE):
+            for check, stored in zip(checks, decode(json.loads(path.read_bytes())), strict=True):
+                vars(check).update({name: stored[name] for name in FIELDS})
+            return
+        if seconds * FEWEST_RUNS > MOST_SECONDS:
+            _fail(runner, checks[0], f"one run takes {seconds:.0f} s, and {FEWEST_RUNS} are needed. Use fewer draws.")
+        most = min(RUNS, MOST_BYTES / len(first))
+        while len(runs) < FEWEST_RUNS or (len(runs) < most and time.process_time() - started < SECONDS):
+            runs.append(reruns.answers(len(runs)))
+    _fit(runner, checks, runs)
+    with contextlib.suppress(OSError):  # without a cache, the same work is done again
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(encode([{name: vars(it)[name] for name in FIELDS} for it in checks])))
+
+
+def _fit(runner: SolutionRunner, checks: Sequence[SameDistribution], runs: list[list[Any]]) -> None:
+    for check in checks:
+        values = [check.value(answers) for answers in runs]
+        if failure := next((it for it in values if isinstance(it, Failure)), None):
+            _fail(runner, check, f"the solution fails on some seeds: {failure.message}")
+        try:
+            with np.errstate(all="ignore"):
+                check.calibrate(values)
+        except ValueError as error:
+            _fail(runner, check, str(error))
+    # An entry that never varied may still do so rarely, as a p-value of 0 does. It gets the others' least tolerance.
+    ranges = [allowed for check in checks for allowed in check.entry_ranges(check.value(runs[0]))]
+    reaches = [reach for allowed in ranges for reach in allowed[1:].max(axis=0) if reach]
+    if not reaches and not any(part for check in checks for part in check.parts):
+        advice = "Compare it as a fixed value, with a tolerance if it may vary."
+        _fail(runner, checks[0], f"the solution gave the same answer on {len(runs)} seeds. {advice}")
+    for allowed in ranges:
+        allowed[1:, ~allowed[1:].any(axis=0)] = min(reaches, default=0)
+
+
+def _cache() -> Path:
+    """The sandbox opens no such folder to notebooks."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "bayesgrade"
+
+
+def _fail(runner: SolutionRunner, check: SameDistribution, message: str) -> NoReturn:
+    raise UserError(f"{runner.exercise.folder / QUESTIONS}, line {check.line}: {message}\n    {check.call[:300]}")
