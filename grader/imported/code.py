@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from ..notebook.analysis import DEFINITIONS, binds, changes, rests_on, uses
 from ..notebook.work import parse, parse_cell
 
+TAKES_ALL = re.compile(r"^(?:%run +|from +(?=\S+ +import +\*))([\w.]+?)(?:\.py)?(?!\S)", re.M)  # of a module's names
 _EXAMPLE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.M)
 
 

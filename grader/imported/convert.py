@@ -55,7 +55,7 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
         try:
             _write_settings(draft, settings)
             exercise = Imported(draft)
-            settings |= {"undecided": names} if (names := exercise.assignment.undecided) else {}
+            settings |= {"undecided": names} if (names := exercise.assignment.key.undecided) else {}
             _write_settings(draft, settings | _packages(exercise))
         except UserError as error:
             raise UserError(str(error).replace(str(draft / SOURCE), str(source))) from None

@@ -69,7 +69,7 @@ class Imported(SourceExercise):
         config = self.config if key.imported == "nbgrader" else replace(self.config, code_stub="...")
         editable = (config.editable or None) if settings.editable is None else settings.editable
         sort_files(assignment, config, editable, settings.public)
-        key.awaited = [name for name in assignment.undecided if name in settings.undecided]
+        key.awaited = [name for name in key.undecided if name in settings.undecided]
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits

@@ -98,8 +98,9 @@ class ImportedData:
     files: dict[str, bytes] = field(default_factory=dict)
     private: list[str] = field(default_factory=list)  # the files that students do not get
     editable: list[str] = field(default_factory=list)  # the files of which a student's own copy is used
-    undecided: list[str] = field(default_factory=list)  # modules of which it is not known whose copy counts
+    undecided: list[str] = field(default_factory=list)  # modules that a test may be grading, or only using
     awaited: list[str] = field(default_factory=list)  # those of them without which a submission gets no score
+    assumed: list[str] = field(default_factory=list)  # modules that the text names, and that seem to be supplied
     released: dict[str, bytes] = field(default_factory=dict)  # the students' copies of files that differ for them
     label: str = ""  # Otter's assignment_name
     cell_seed: int | None = None  # Otter sets it before every cell
@@ -152,6 +153,7 @@ class ImportedData:
             private=[],
             undecided=[],
             awaited=[],
+            assumed=[],
             names=names,
             requires=[name for name in self.requires if name in given],
             preload=[name for name in self.preload if name.partition(".")[0] in given],
@@ -161,8 +163,8 @@ class ImportedData:
 
 
 def ask_for_editable(key: ImportedData, files: list[str]) -> str:
-    theirs, ours = (json.dumps(names, ensure_ascii=False) for names in ([*key.editable, files[0]], key.editable))
+    theirs, ours = (json.dumps(names, ensure_ascii=False) for names in (key.editable + files, key.editable))
     return (
-        f"It is not clear whether students write {' or '.join(files)}. List the files that they write at the top of "
-        f"exercise.toml, as in `editable = {theirs}`. If you supply the code, set `editable = {ours}`."
+        f"Do students write {' or '.join(files)}? Put `editable = {theirs}` at the top of exercise.toml, with only the "
+        f"files that they write, or else `editable = {ours}`."
     )

@@ -33,7 +33,6 @@ class SourceAssignment:
     solution_files: dict[str, bytes] = field(default_factory=dict)  # what students hand in besides the notebook
     notes: list[str] = field(default_factory=list)
     starter_notes: list[str] = field(default_factory=list)  # what students get or lack, against what one might expect
-    undecided: list[str] = field(default_factory=list)  # modules that a test may be grading, or only using
     leaks: list[str] = field(default_factory=list)  # why nothing may be handed out; grading goes on
 
 

@@ -92,6 +92,9 @@ WORDINGS = [
     "A test of your installation.",
 ]
 CHECKS = {"shapes.py": SHAPES, "checks.py": "import shapes\ndef run():\n    assert shapes.area(2) == 12"}
+CHECKS["geo/__init__.py"] = "from shapes import *"
+WAYS_IN = [("%run shapes.py", "assert area(2)"), ("from shapes import *", "area(2)"), ("import geo", "geo.area(2)")]
+WAYS_IN += [("", "!python shapes.py"), ("", "!pytest checks.py"), ("import shapes as s", "assert s.area(2)")]
 IMPORT = nb.cell("locked", "i", "from shapes import area")
 USE = nb.cell("answer", "u", nb.solved("def ring():", "return area(2) - area(1)"))
 
@@ -107,6 +110,7 @@ def task(text, test, *answer):
         *(([IMPORT, *DOUBLE, *task(text, "assert double(area(2))")], [], ["shapes.py"]) for text in WORDINGS),
         ([IMPORT, *task("Write `area` in shapes.py, and `double`.", "double(area(2))", DOUBLE[0])], [], ["shapes.py"]),
         ([IMPORT, *task("Write `area`.", "assert area(2) == 12"), USE], [], ["shapes.py"]),
+        *(([*DOUBLE, new_code_cell(setup), *task("Go on.", test)], [], ["shapes.py"]) for setup, test in WAYS_IN),
         (module_task("See the handout."), [], ["shapes.py", "tools.py"]),
         (task("Write mine.py. See tools.py.", "import mine, tools\ntools.close(mine.x, 1, 0)"), [], ["tools.py"]),
         (module_task("Schreibe die Funktion in der Datei shapes.py."), ["shapes.py"], []),
@@ -119,9 +123,9 @@ def task(text, test, *answer):
 )
 def test_which_modules_students_edit(tmp_path, cells, editable, undecided):
     exercise = nbgrader(tmp_path, cells, CHECKS)
-    assert (exercise.key(1).editable, exercise.assignment.undecided) == (editable, undecided)
+    assert (exercise.key(1).editable, exercise.key(1).undecided) == (editable, undecided)
     if undecided:
-        with pytest.raises(UserError, match=rf'`editable = \["{undecided[0]}"\]`'):
+        with pytest.raises(UserError, match=rf'`editable = \["{undecided[0]}"'):
             exercise.release_files()
     else:
         assert ("7919" in released(exercise)[1]) != bool(editable)
@@ -138,6 +142,7 @@ def test_doubt_about_a_module_never_decides_a_score(tmp_path, mark):
         return result.score
 
     assert [score(exercise, it) for it in (right, wrong, None)] == [1, None, None]
+    assert list(try_solution(exercise)) == []
     settings = exercise.folder / "exercise.toml"
     text = settings.read_text()
     settings.write_text(text.replace("undecided", "# undecided"))  # as an earlier version imported it

@@ -22,6 +22,8 @@ def lay_files(key: ImportedData, sheet: ExerciseSheet, own: dict[str, bytes]) ->
             own[name] = copy
         elif name in given and name not in key.private:
             notes.append(f"{name} was not handed in, so the copy that was handed out was used.")
+    for name in [name for name in key.undecided if _copy(key, name, own) is None]:
+        notes.append(f"{name} was not handed in, so the instructor's was used. If students write it, set `editable`.")
     for name in sorted(fixed.keys() & own.keys() - set(key.private)):
         if name.endswith(".py") and _differs(key, name, own[name]):
             notes.append(f"{name} differs from the assignment's, which was used in its place.")
@@ -29,8 +31,8 @@ def lay_files(key: ImportedData, sheet: ExerciseSheet, own: dict[str, bytes]) ->
 
 
 def in_doubt(key: ImportedData, own: dict[str, bytes]) -> list[str]:
-    """The undecided modules that the student changed, or that are awaited and were not handed in."""
-    copies = {name: _copy(key, name, own) for name in key.undecided}
+    """The modules that may be the student's and were changed, or that are awaited and were not handed in."""
+    copies = {name: _copy(key, name, own) for name in key.undecided + key.assumed}
     return [name for name, it in copies.items() if (name in key.awaited if it is None else _differs(key, name, it))]
 
 

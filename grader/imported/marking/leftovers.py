@@ -1,19 +1,17 @@
 """Leaves out the starter's stubs where they would undo an answer that the student wrote above them."""
 
 import ast
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from ...notebook.analysis import binds, changes, is_blank, is_placeholder, is_stub, root
 from ...notebook.work import parse_cell
-from ..code import is_literal, tree
+from ..code import TAKES_ALL, is_literal, tree
 from ..model import Slot
 from .align import Alignment
 from .restore import NotebookStep
 
 GROWS = ("append", "extend", "insert", "add", "update")
-_TAKES_ALL = re.compile(r"^(?:%run +|from +(?=\S+ +import +\*))([\w.]+?)(?:\.py)?(?!\S)", re.M)  # of a module's names
 
 
 def skip_leftovers(alignment: Alignment, steps: Sequence[NotebookStep], modules: Mapping[str, set[str]]) -> None:
@@ -36,7 +34,7 @@ def skip_leftovers(alignment: Alignment, steps: Sequence[NotebookStep], modules:
             continue
         module = parse_cell(step.cell.source) or ast.Module([], [])
         same = [at for at, starter in starters.items() if starter == ast.dump(module) and (module.body or at == number)]
-        for name in _TAKES_ALL.findall(step.cell.source):
+        for name in TAKES_ALL.findall(step.cell.source):
             own |= modules.get(name, set())
         added = takewhile(lambda it: not it.test and it.at not in numbers, steps[index + 1 :])
         below = (node for it in added if it.cell and it.cell.kind == "code" for node in tree(it.cell.source).body)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from ...notebook.analysis import IMPORTS, binds, is_blank, makes, uses
 from ...notebook.work import code
-from ..code import defined_names, imports_anywhere, tree
+from ..code import TAKES_ALL, defined_names, imports_anywhere, tree
 from ..model import Slot, Test
 from ..source import SourceAssignment
 
@@ -31,6 +31,8 @@ class Modules:
         self.answers -= set(map(_stem, modules))
         solution = _nodes(worked - {slot.source for slot in slots if slot.role == "test"})
         self.solution_uses = _words(node for node in solution if not isinstance(node, IMPORTS))
+        whole = TAKES_ALL.findall("\n".join(slot.source for slot in slots))
+        self.taken_whole = [file for file in modules if any(name.rpartition(".")[2] == _stem(file) for name in whole)]
         self.reached = [(test, *self._reach(test)) for test in self.key.questions]
 
     def tested(self, file: str) -> set[str]:
@@ -71,21 +73,24 @@ class Modules:
 
     def _reach(self, test: Test) -> tuple[dict[str, set[str]], set[str]]:
         """The names that a test uses of each module, and all that it uses, also through the cells that it rests on."""
-        nodes = _nodes([test.prelude, *(case.code for case in test.cases)])
+        source = [test.prelude, *(case.code for case in test.cases)]
+        nodes = _nodes(source)
         wanted = {name for node in nodes for name in uses(node) | _arguments(node)}
         while more := [node for node in self.nodes if node not in nodes and binds(node) & wanted]:
             nodes += more
             wanted |= {name for node in more for name in uses(node)}
-        files = self._imported([*nodes, *(it for it in self.nodes if isinstance(it, IMPORTS) and not binds(it))])
-        for file in filter(CHECKER.search, files):  # a checker stands for the modules that it examines
-            nodes += (body := tree(self.modules[file]).body)
-            files += [other for other in self._imported(body) if other not in files]
+        scripts = [file for file in self.modules if PurePosixPath(file).name in re.sub("#.*", "", "\n".join(source))]
+        files = list({*scripts, *self._imported(nodes), *self.taken_whole})
+        for file in files:
+            files += self._imported(body := tree(self.modules[file]).body) - set(files)
+            nodes += body if CHECKER.search(file) else []  # a checker stands for the modules that it examines
         words = _words(nodes) | wanted
-        return {file: names for file in files if (names := defined_names([self.modules[file]]) & words)}, words
+        used = {file: defined_names([self.modules[file]]) & words for file in files}
+        return {file: names or {file} for file, names in used.items() if names or file in scripts}, words
 
-    def _imported(self, nodes: list[ast.stmt]) -> list[str]:
+    def _imported(self, nodes: list[ast.stmt]) -> set[str]:
         words = imports_anywhere(nodes)
-        return [file for file in self.modules if _stem(file) in words]
+        return {file for file in self.modules if _stem(file) in words}
 
 
 def _tests_below_answers(slots: list[Slot]) -> Iterator[str]:

@@ -91,12 +91,13 @@ class _Files:
 
     def leave_open(self) -> None:
         """Deal with the modules that nothing declares to be the students' or the instructor's."""
-        key, assignment = self.key, self.assignment
+        key = self.key
         others = [name for name in self.clues.modules if name in key.files and name not in key.editable]
-        assignment.undecided = [name for name in self.modules.undecided(key.editable) if name in others]
-        key.undecided = [name for name in others if name in assignment.undecided or self.modules.is_named(name)]
-        if assignment.undecided:
-            assignment.leaks.append(ask_for_editable(key, assignment.undecided))
+        key.undecided = [name for name in self.modules.undecided(key.editable) if name in others]
+        key.assumed = [name for name in others if name not in key.undecided and self.modules.is_named(name)]
+        self.assignment.solution_files |= {name: key.files[name] for name in key.undecided}
+        if key.undecided:
+            self.assignment.leaks.append(ask_for_editable(key, key.undecided))
         elif given := [name for name in others if name not in key.private]:
             self.notes.append(
                 f"Students get {', '.join(given)} as supplied code. List in `editable` any that they write."
@@ -118,7 +119,7 @@ class _Files:
         elif (line := clues.answer_line(self.copy(name))) and clues.may_be_chance(name, self.copy(name)):
             if self.passes(name):
                 self.notes.append(
-                    f"Students get {name}, whose line {line} is also an answer. Make sure that it may be."
+                    f"Students get {name}, whose line {line} is also an answer. Check that it is no hint."
                 )
         elif line and mentions(clues.given, name):
             self.refuse(name, f"{name}, line {line} holds a solution, yet the starter names that file.")
