@@ -9,6 +9,7 @@ import numpy as np
 
 from ..protocol.codec import Opaque, Printed, Table
 from ..protocol.failure import Failure
+from ..protocol.symbolic import Symbolic
 from ..protocol.times import Interval, Time
 from ..text import count, shorten
 
@@ -99,6 +100,8 @@ def describe(value: Any) -> str:
         return "a missing value" if is_missing(value) else f"a {value.kind}"
     if isinstance(value, Opaque):
         return f"an object of type {shorten(value.type, 60)}"
+    if isinstance(value, Symbolic):
+        return "a symbolic expression"
     names: dict[type, str] = {dict: "a mapping", set: "a set", str: "text", Interval: "an interval"}
     return names.get(type(value), f"a value of type {type(value).__name__}")
 
@@ -120,7 +123,7 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return "None"
         if isinstance(value, Opaque | Failure):
             return value.text if isinstance(value, Opaque) else value.message
-        if isinstance(value, Time):
+        if isinstance(value, Time | Symbolic):
             return value.text[:width]
         if isinstance(value, Interval):
             start, end = "(["[value.closed in ("left", "both")], ")]"[value.closed in ("right", "both")]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..protocol.codec import Opaque
 from ..protocol.failure import Failure
+from ..protocol.symbolic import Symbolic
 from ..protocol.times import DAY, SECOND, Interval, Time, read_time
 from .data import as_number, as_sequence, is_missing, show
 
@@ -20,6 +21,8 @@ def label(value: Any) -> Any:
     """A hashable form of any value. Missing values are all None, and floats lose their rounding errors."""
     if type(value) in (str, int, bool):
         return value
+    if isinstance(value, Symbolic):
+        return value.symbol or value
     if is_missing(value):
         return None
     if (number := as_number(value)) is not None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..protocol.codec import Opaque, Printed, Table
 from ..protocol.failure import Failure, FailureKind
+from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
 from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
 from .align import Aligned, AlignOptions, align
@@ -19,6 +20,7 @@ from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
+MOST_SOLUTIONS = 50  # that are each compared with each
 CHOICES = set("ABCDEFGH")  # a variable that holds one of these answers a multiple-choice question, in either case
 
 
@@ -82,6 +84,14 @@ class Close(Check):
             return None
         if isinstance(got, Time) or isinstance(want, Time):
             return self._times(got, want, where)
+        if isinstance(got, Symbolic) or isinstance(want, Symbolic):
+            return self._formulas(got, want, where)
+        if isinstance(got, Matrix) or isinstance(want, Matrix):
+            want = _flattened(want)
+            # Keys that were released with a matrix of numbers hold all its entries in one plain list.
+            got = _flattened(got, always=type(want) is list and all(type(it) in (int, float) for it in want))
+        if self._are_solutions(got, want):
+            return self._solutions(list(got), list(want), path, where)
         if found := self._align(got, want, where):
             return found if isinstance(found, Fault) else self._entries(found, path, where, isinstance(want, dict))
         if (wanted := as_array(want)) is not None and (array := as_array(got)) is not None:
@@ -108,6 +118,33 @@ class Close(Check):
         if type(got) is not type(want) or isinstance(want, Opaque):
             return wrong_shape(got, want, where)
         return None if got == want else _differs(got, want, where)
+
+    def _formulas(self, got: Any, want: Any, where: str) -> Fault | None:
+        from .formulas import as_symbolic, compare
+
+        mine, theirs = (it if isinstance(it, Symbolic) else as_number(it) for it in (got, want))
+        if mine is None or theirs is None:
+            return wrong_shape(got, want, where)
+        return compare(as_symbolic(mine), as_symbolic(theirs), self.rel, self.abs, where)
+
+    def _are_solutions(self, got: Any, want: Any) -> bool:
+        """Whether both are collections in no order that came from SymPy, as the solutions of an equation do."""
+        if not all(isinstance(it, list | tuple | set) for it in (got, want)) or len(want) > MOST_SOLUTIONS:
+            return False
+        if isinstance(got, FiniteSet) or isinstance(want, FiniteSet):
+            return True
+        by_symbol = all(isinstance(it, dict) and any(isinstance(key, Symbolic) for key in it) for it in want)
+        return (self.ordered is False or isinstance(want, set) or by_symbol) and _is_symbolic([want, got])
+
+    def _solutions(self, got: list[Any], want: list[Any], path: str, where: str) -> Fault | None:
+        if len(got) != len(want):
+            return wrong_shape(got, want, where)
+        for right in want:
+            same = (at for at, mine in enumerate(got) if not self._inner._compare(mine, right, path, 0.0))
+            if (at := next(same, None)) is None:
+                return Fault("members", f"Your answer{where} lacks {show(right, 120)}.")
+            del got[at]
+        return None
 
     def _huge(self, got: Any, want: Any) -> bool:
         try:
@@ -204,6 +241,21 @@ class Close(Check):
         style = "line" if want.size > 25 else "points"
         traces = [trace(role, style, np.arange(y.size), y) for role, y in [("expected", want), ("yours", mine)]]
         return Chart(caption="Your values over the expected ones", x_label="position", traces=traces)
+
+
+def _flattened(value: Any, always: bool = False) -> Any:
+    """The entries of a matrix with a single row or column, or `always` of any matrix. Other values stay as they are."""
+    rows = [] if isinstance(value, Table) or as_sequence(value) is None else list(map(as_sequence, value))
+    if not rows or any(row is None for row in rows):
+        return value
+    is_vector = len(rows) == 1 or all(len(row) == 1 for row in rows)
+    return Matrix(entry for row in rows for entry in row) if always or is_vector else value
+
+
+def _is_symbolic(value: Any) -> bool:
+    if isinstance(value, list | tuple | set | dict):
+        return any(map(_is_symbolic, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, Symbolic)
 
 
 def _is_plain(value: Any) -> bool:

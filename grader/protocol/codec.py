@@ -20,6 +20,7 @@ import numpy as np
 from .exact import put_together, take_apart
 from .failure import Failure
 from .messages import dump, load
+from .symbolic import FiniteSet, Matrix, Symbolic, from_sympy, read_symbolic
 from .times import Interval, Time, as_time
 
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
@@ -124,6 +125,13 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return {"Failure": [*fields, stop] if stop else fields}  # a released key's format has no stop
         if isinstance(value, Ref | Opaque | Printed):
             return {type(value).__name__: list(vars(value).values())}
+        if not exact and (plain := _without_sympy(value)) is not value:
+            return one(plain, level)
+        if isinstance(value, Symbolic):
+            spend(len(text := json.dumps(list(vars(value).values()))))
+            return {"Symbolic": json.loads(text)}
+        if isinstance(value, Matrix | FiniteSet):
+            return {type(value).__name__: each(value, level)}
         if isinstance(value := _unwrap(value), Table):
             return {"Table": each(vars(value).values(), level)}
         if not exact and (interval := _as_interval(value)):
@@ -192,6 +200,13 @@ def _unwrap(value: Any) -> Any:
     return None if value is pd.NA else value
 
 
+def _without_sympy(value: Any) -> Any:
+    try:
+        return from_sympy(value)
+    except (OverflowError, RecursionError):
+        raise TooLarge("is too large") from None
+
+
 def _as_interval(value: Any) -> Interval | None:
     if (pd := sys.modules.get("pandas")) and isinstance(value, pd.Interval):
         return Interval(value.left, value.right, value.closed, repr(value))
@@ -251,6 +266,10 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
                 match each(parts, level):
                     case [left, right, str(closed), str(text)] if all(map(_is_bound, (left, right))):
                         return Interval(left, right, closed, text)
+            case "Symbolic", parts:
+                return read_symbolic(parts)
+            case "Matrix" | "FiniteSet" as kind, items:
+                return (Matrix if kind == "Matrix" else FiniteSet)(each(items, level))
             case "exact", parts if refs:
                 return put_together(*each(parts, level))
             case "Ref", [int(step)] if refs:

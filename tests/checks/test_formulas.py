@@ -1,0 +1,140 @@
+"""SymPy's values, compared after they have crossed from a kernel as plain data."""
+
+import json
+
+import pytest
+import sympy as sp
+from exercise.folders import make
+from helpers import failed, grade, notebook
+from sympy import Abs, Eq, Function, I, Matrix, Piecewise, Rational, Sum, cos, exp, gamma, log, pi, sin, sqrt
+
+from bayesgrade.checks.values import Close, Equal
+from bayesgrade.protocol.codec import decode, encode
+
+x, y, p, i = sp.symbols("x y p i")
+r, s = sp.symbols("r s", real=True)
+a, lam = sp.symbols("a lambda", positive=True)
+n, k = sp.symbols("n k", integer=True, positive=True)
+f, data = Function("f"), sp.IndexedBase("data")
+
+SAME = [
+    (n * log(lam) - lam * a, log(sp.Symbol("λ") ** n * exp(-sp.Symbol("λ") * sp.Symbol("a")))),
+    ((x + 1) ** 12, sp.expand((x + 1.0) ** 12)),
+    (x / 3, 0.3333333333333333 * x),
+    (1, sin(x) ** 2 + cos(x) ** 2),
+    (0, (x + y) ** 2 - x**2 - 2 * x * y - y**2),
+    (log(r * s), log(r) + log(s)),
+    (1 / sqrt(2 * pi * x**2), 1 / (x * sqrt(2 * pi))),
+    (k * log(p) + (n - k) * log(1 - p), log(p**k * (1 - p) ** (n - k))),
+    (sp.binomial(n + k, k), gamma(n + k + 1) / sp.factorial(n) / sp.factorial(k)),
+    (exp(I * x), cos(x) + I * sin(x)),
+    (sqrt(-a - 1), I * sqrt(a + 1)),
+    (Abs(r), Piecewise((r, r > 0), (-r, True))),
+    (Sum(data[i] - x, (i, 1, n)), Sum(data[k], (k, 1, n)) - n * x),
+    ((f(x) ** 2).diff(x) * (x + 1), sp.expand((f(x) ** 2).diff(x) * (x + 1))),
+    (exp(x).series(x, 0, 3), 1 + x + x**2 / 2),
+    (x**2 - 1, sp.Poly(x**2 - 1)),
+    (Eq(y, 2 * x + 1), Eq(x, (y - 1) / 2)),
+    (x > 2, 4 - 2 * x < 0),
+    (Matrix([[x, 1], [0, x * (x + 1)]]), [[x, 1], [0, x**2 + x]]),
+    (Matrix([x, 2 * (y + 1) * x]), (x, 2 * x * y + 2 * x)),
+    (Matrix([x, y]), [[x], [y]]),
+    ([[1], [2]], Matrix([1, 2])),
+    ([[1, 2], [3, 4.5]], Matrix([[1, 2], [3, Rational(9, 2)]])),
+    (sp.solve(x**2 - a, x), sp.FiniteSet(sqrt(a), -sqrt(a))),
+    (sp.solve(x**2 - a, x, dict=True), sp.solve(x**2 - a, x, dict=True)[::-1]),
+    (sp.solve([x + y - a, x - y], [x, y]), {"y": a / 2, "x": 0.5 * a}),
+    ({a * (a + 1), 1}, [1, a**2 + a]),
+    (sp.solve(x**2 + 1), [-1j, 1j]),
+    (sp.Interval(0, a * (a + 1)), sp.Interval(0, a**2 + a)),
+]
+DIFFERENT = [
+    (n / a, a / n),
+    (x, y),
+    (x, "x"),
+    (x, None),
+    (x, [x]),
+    (x, x + 1e-4),
+    (1, x),
+    (6.6e-34 * x, 6.7e-34 * x),
+    (6.6e-34 * x, 0),
+    (sqrt(r**2), r),
+    (x, Abs(x)),
+    (sp.Max(x, 100), 100),
+    (Piecewise((0, x < 0), (x, x < 50), (50, True)), sp.Max(x, 0)),
+    ((-1) ** n, 1),
+    (a, a + sqrt(-a)),
+    (a, sp.nan),
+    (a, sp.zoo),
+    (a, sp.oo),
+    (2 * x, sp.Derivative(x**2, x)),
+    (n * (n + 1) / 2, Sum(i, (i, 1, n))),
+    (Sum(data[i], (i, 1, n)), Sum(data[i], (i, 0, n))),
+    (f(x).diff(x), f(x).diff(x, 2)),
+    (Eq(y, 2 * x), Eq(y, x)),
+    (Eq(y, 2 * x), y - 2 * x),
+    (x > 2, x < 2),
+    (x > 2, x >= 2),
+    (Matrix([[x, y], [1, x]]), Matrix([[x, 1], [y, x]])),
+    (Matrix([1, 2, 3, 4]), Matrix([[1, 2], [3, 4]])),
+    ([x, y], [y, x]),
+    (sp.FiniteSet(a, -a), [a, a]),
+    (sp.Interval(0, 1), sp.Interval.open(0, 1)),
+    (x, exp(exp(exp(exp(exp(x + 9)))))),
+    (x, gamma(x + 10**9) ** x**x**x),
+    (Sum(x, (i, 1, n)), Sum(x * i, (i, 1, 10**12))),
+]
+
+
+def sent(value):
+    return decode(json.loads(json.dumps(encode(value))))
+
+
+@pytest.mark.parametrize(("want", "got"), SAME, ids=str)
+def test_equivalent_forms_are_the_same(want, got):
+    assert Equal(None).judge(sent(got), sent(sent(want))) is None
+
+
+@pytest.mark.parametrize(("want", "got"), DIFFERENT, ids=str)
+def test_other_functions_are_not(want, got):
+    assert Close(None).judge(sent(want), sent(want)) is None
+    assert Close(None).judge(sent(got), sent(want))
+
+
+def test_unordered_roots_may_be_in_any_form():
+    want, check = sent([a * (a + 1), -a]), Close(None, ordered=False)
+    assert check.judge(sent([-a, a**2 + a]), want) is None
+    assert check.judge(sent([a, a**2 + a]), want)
+
+
+@pytest.mark.parametrize("want", [sp.Integral(f(x), x), sp.zeta(x), sp.Symbol("A", commutative=False)], ids=str)
+def test_a_solution_that_cannot_be_worked_out_fails_itself(want):
+    assert Close(None).judge(sent(want), sent(want)).kind == "unread"
+
+
+@pytest.mark.parametrize("nodes", [[], [["Add", "", [0]]], [["Add", "", [-1]]], [[1, "", []]], "x", [["Symbol", "x"]]])
+def test_a_malformed_tree_is_not_decoded(nodes):
+    with pytest.raises(ValueError):
+        decode({"Symbolic": [nodes, "", []]})
+
+
+@pytest.mark.parametrize("head", ["Number", "Float", "Pow", "Sum", "Piecewise", "Derivative", "Equality", "log", "Max"])
+def test_a_senseless_tree_is_only_wrong(head):
+    for args in ([], [0], [0, 0]):
+        got = decode({"Symbolic": [[["Symbol", "y", []], [head, "print(1)", args]], "", []]})
+        assert Close(None).judge(got, sent(x))
+
+
+def test_a_notebooks_expression_is_graded_and_never_released(tmp_path, launcher):
+    start = "import sympy as sp\nrate, n = sp.symbols('rate n', positive=True)"
+    questions = "@question()\ndef score(nb): yield Equal(nb.score)"
+    exercise = make(tmp_path, notebook(start, "score = sp.diff(n * sp.log(rate) - 77 * rate, rate)"), questions)
+    key = exercise.key(exercise.private_seed)
+    assert not failed(grade(launcher, key, start, "score = (n - 77 * rate) / rate"))
+    [wrong] = grade(launcher, key, start, "score = n / rate").questions
+    assert (
+        wrong.score == 0
+        and "77" in wrong.reason
+        and "77" not in wrong.for_students().model_dump_json(exclude="behaviour")
+    )
+    assert "Symbolic" not in exercise.released_key().dumps()
