@@ -3,6 +3,7 @@
 from .authoring.recorder import Cases, Recorded, Rng, cell_figure, mistake, question
 from .checks.boxes import Boxes
 from .checks.chance import DrawnFrom, Share
+from .checks.choice import Choice
 from .checks.curves import Curves
 from .checks.distribution import SameDistribution
 from .checks.figure import SameFigure
@@ -15,6 +16,7 @@ from .checks.values import Close, Equal, Raises, SameSet
 __all__ = [
     "Boxes",
     "Cases",
+    "Choice",
     "Close",
     "Curves",
     "DrawnFrom",

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.codec import Opaque, decode, encode
+from ..protocol.codec import FunctionSource, Opaque, decode, encode
+from .functions import as_code
 
 
 def pack(arguments: Any) -> Any:
@@ -15,6 +16,19 @@ def pack(arguments: Any) -> Any:
         if (lost := _lost(value)) is not None:
             raise TypeError(f"an argument cannot be sent to the notebook as it is: {lost}")
     return encode(arguments, exact=True)
+
+
+def with_code(tree: Any, within: tuple[Any, ...] = ()) -> Any:
+    """The arguments with each function as its code. `within` has the functions that use them."""
+
+    def convert(value: Any) -> Any:
+        if any(value is outer for outer in within):
+            raise TypeError(
+                "functions that call each other cannot be sent to the notebook. Define one inside the other"
+            )
+        return as_code(value, lambda used: with_code(used, (*within, value))) or value
+
+    return map_leaves(tree, convert)
 
 
 def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
@@ -25,6 +39,8 @@ def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, FunctionSource):
+        value = value.values
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list | tuple | set):
@@ -43,7 +59,9 @@ def _lost(value: Any) -> str | None:
         return "it can be read only once. Make it a list"
     back = decode(encode(value, exact=True), refs=int)
     if any(isinstance(leaf, Opaque) for leaf in _leaves(back)):
-        return f"a {type(value).__name__} is no data. Pass numbers, text, arrays, containers or pandas objects"
+        return (
+            f"a {type(value).__name__} is no data. Pass numbers, text, arrays, containers, pandas objects or functions"
+        )
     if pd and isinstance(value, pd.Series | pd.DataFrame):
         same = pd.testing.assert_series_equal if isinstance(value, pd.Series) else pd.testing.assert_frame_equal
         try:

@@ -12,7 +12,7 @@ from ..checks.data import as_number
 from ..checks.rules import Satisfies
 from ..errors import GraderError
 from ..exercise.key import QuestionKey, all_steps
-from ..protocol.codec import Table
+from ..protocol.codec import FunctionSource, Table
 from ..protocol.failure import Failure
 
 MOST_NUMBERS = 20  # a secret with more is a data set, whose numbers students have anyway
@@ -131,7 +131,7 @@ def numbers(value: Any) -> Iterator[str]:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, Check | Table):
+    if isinstance(value, Check | FunctionSource | Table):
         value = vars(value)
     if isinstance(value, np.ndarray) or hasattr(value, "iloc"):
         yield from np.ravel(value).tolist()

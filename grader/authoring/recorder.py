@@ -3,7 +3,7 @@
 import inspect
 import numbers
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NoReturn
 
@@ -11,9 +11,10 @@ import numpy as np
 
 from ..checks import Check
 from ..protocol.codec import Ref
-from ..protocol.plan import Plan, Step, StepKind
-from .arguments import map_leaves, pack
+from ..protocol.plan import Ban, Plan, Step, StepKind
+from .arguments import map_leaves, pack, with_code
 from .call_text import CallText, argument
+from .code_rules import forbidden_words
 
 FALSE_ALARM = 1e-6  # per question
 OPTIONS: dict[type, Any] = {float: numbers.Real, int: numbers.Integral, str: str}  # what each type of option takes
@@ -27,6 +28,9 @@ class Question:
     cases: Callable[..., Cases]
     points: float
     hidden: bool
+    forbid: tuple[str, ...] = ()
+    keeps_arguments: bool = False
+    open: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,21 @@ class Mistake:
     line: int = 0
 
 
-def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[..., Cases]], Question]:
+def question(
+    *,
+    points: float = 1,
+    hidden: bool = False,
+    forbid: Sequence[str] = (),
+    keeps_arguments: bool = False,
+    open: bool = False,
+) -> Callable[[Callable[..., Cases]], Question]:
     """Mark a generator of checks as a question. Its name names the question, and its docstring is the title.
 
     It takes `nb` and, if its inputs vary, `rng`. A hidden question is left out of releases.
+
+    `forbid` lists functions, methods, modules, "loops" or "comprehensions" that the answer and its helpers may not use.
+    With `keeps_arguments`, no call may change its arguments. An `open` question's self-check tells right from wrong
+    even for a fixed value, which students can then find in the release.
 
     Example::
 
@@ -58,7 +73,9 @@ def question(*, points: float = 1, hidden: bool = False) -> Callable[[Callable[.
             raise TypeError(f"the question {cases.__name__} must yield its checks")
         if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < 1e9:
             raise ValueError(f"the points of {cases.__name__} must be a number, 0 or more")
-        return Question(cases, float(points), hidden)
+        if hidden and open:
+            raise ValueError(f"the question {cases.__name__} cannot be both hidden and open")
+        return Question(cases, float(points), hidden, forbidden_words(forbid), bool(keeps_arguments), bool(open))
 
     return mark
 
@@ -91,6 +108,8 @@ def _require_new(name: str, kind: type) -> None:
 
 class Recorded:
     """The notebook, or something that it will give. Using it only adds a step to the plan."""
+
+    _only_records = True  # so that it is never taken for a function to send
 
     def __init__(self, builder: "PlanBuilder", step: int | None) -> None:
         vars(self).update(_builder=builder, _step=step)
@@ -151,7 +170,7 @@ class PlanBuilder:
     def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
-        listed, named = map_leaves([list(args), kwargs], _as_ref)
+        listed, named = with_code(map_leaves([list(args), kwargs], _as_ref))
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
         self.call_text.arguments.append(", ".join(words))
@@ -195,7 +214,13 @@ def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
         checks.append(check)
     for check in checks:
         check.alarm = FALSE_ALARM / max(1, sum(other.is_random for other in checks))
-    return builder.plan, checks
+    return [_with_rules(step, question) for step in builder.plan], checks
+
+
+def _with_rules(step: Step, question: Question) -> Step:
+    if step.do == "name" and question.forbid:
+        return replace(step, ban=Ban(question.forbid))
+    return replace(step, keeps_arguments=True) if step.do == "call" and question.keeps_arguments else step
 
 
 def paragraph(docstring: str | None) -> str:

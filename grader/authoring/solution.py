@@ -8,6 +8,7 @@ import traceback
 import types
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
 from .cell_figures import solution_figure
+from .code_rules import require_no_answer_sent, require_rules_apply, with_bans
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
 from .tasks import find_tasks
@@ -67,10 +69,13 @@ class SolutionRunner:
                 about = sorted({step.name for step in plan} - used)
                 used.update(about)
                 title = paragraph(question.cases.__doc__)
-                questions.append(QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about))
+                key = QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about)
+                require_rules_apply(key, question.keeps_arguments, path)
+                questions.append(replace(key, open=question.open or None))
         if not questions:
             raise UserError(f"{path} has no function marked @question(points=...).")
-        return questions
+        require_no_answer_sent(self.exercise, questions)
+        return with_bans(self.exercise, questions)
 
     @cached_property
     def tasks(self) -> list[tuple[Task, int]]:

@@ -12,6 +12,7 @@ from ..exercise.key import QuestionKey
 from ..notebook import analysis
 from ..protocol.codec import Printed
 from ..protocol.failure import FailureKind
+from .code_rules import require_obeyed
 from .folder import QUESTIONS
 from .solution import SolutionRunner, silenced
 
@@ -19,6 +20,8 @@ from .solution import SolutionRunner, silenced
 def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
     """The solution must pass its own questions; and again with other random numbers, where answers are compared."""
     for question in questions:
+        ends = {task.name: end for task, end in runner.tasks if question.name in task.questions}
+        require_obeyed(runner.exercise, question, ends)
         for check in question.checks:
             _vet_check(runner, question, check)
     other = SolutionRunner(runner.exercise, -1 - runner.seed)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..checks import Check
+from ..checks import Check, Choice
 from ..checks.form import ANY, FIGURE, Form, form_of
 from ..checks.rules import Satisfies
 from ..exercise.key import QuestionKey, all_steps
@@ -17,6 +17,7 @@ from .key import NativeKey
 def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) -> tuple[NativeKey, list[str]]:
     """The students' key, and a sentence for the instructor on each question that it checks less than grading does."""
     fixed = fixed_cases(public.questions, private.questions, classes)
+    fixed = [replace(it, secret=[], risky=[]) if q.open else it for q, it in zip(public.questions, fixed, strict=True)]
     telling = telling_numbers(public.questions, fixed)
     questions, notes = [], []
     for question, cases in zip(public.questions, fixed, strict=True):
@@ -28,6 +29,9 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
             continue
         if cases.secret:
             notes.append(f"{question.name} has answers that no seed changes, so the self-check tests only their form.")
+        if question.open:  # its self-check says whether an answer is right, and still does not print the value
+            given = replace(given, secrecy=question.secrecy)
+            notes.append(f"{question.name} is open, so students can find its answer in the release.")
         questions.append(given)
     used = {step.name for question in questions for step in question.plan}
     outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
@@ -48,6 +52,8 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
         for step in check.steps:
             form = ANY if isinstance(check, Satisfies) else form_of(question.answers[step])
             forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form)
+            if isinstance(check, Choice):
+                forms[step] = Form(Ref(step), f"a choice from {', '.join(check.choices)}", check.choices)
             forms[step].call = check.call
     given = replace(question, checks=[*checks, *forms.values()], answers=kept(question.answers), secrecy=None)
     if secret:

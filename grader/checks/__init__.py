@@ -3,6 +3,7 @@
 from .base import Check, Fault
 from .boxes import Boxes
 from .chance import DrawnFrom, Share
+from .choice import Choice
 from .curves import Curves
 from .distribution import SameDistribution
 from .figure import SameFigure
@@ -15,6 +16,6 @@ from .values import Close, Equal, Raises, SameSet
 _OF_PLOTS = (Boxes, Curves, Histogram, Line, Points, SameFigure)
 KINDS = {
     kind.__name__: kind
-    for kind in (*_OF_PLOTS, Close, DrawnFrom, Equal, Raises, SameDistribution, SameSet, Satisfies, Share)
+    for kind in (*_OF_PLOTS, Choice, Close, DrawnFrom, Equal, Raises, SameDistribution, SameSet, Satisfies, Share)
 }
-__all__ = ["KINDS", "Check", "Fault"]
+__all__ = ["KINDS", "Check", "Choice", "Fault"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.codec import Opaque, Printed, Table
+from ..protocol.codec import FunctionSource, Opaque, Printed, Table
 from ..protocol.failure import Failure
 from ..protocol.symbolic import Symbolic
 from ..protocol.times import Interval, Time
@@ -121,6 +121,8 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
     def one(value: Any, space: int) -> str:
         if isinstance(value, Printed):
             return "None"
+        if isinstance(value, FunctionSource):
+            return value.text
         if isinstance(value, Opaque | Failure):
             return value.text if isinstance(value, Opaque) else value.message
         if isinstance(value, Time | Symbolic):

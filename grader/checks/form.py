@@ -1,11 +1,13 @@
 """The check that a release holds in place of one whose expected value must stay secret."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..protocol.codec import Opaque, Printed
 from ..protocol.times import Interval, Time
 from . import Check, Fault
+from .choice import not_a_choice
 from .data import as_number, as_sequence, describe, show
 from .drawing import shapes, summary
 
@@ -24,8 +26,11 @@ def form_of(value: Any) -> str:
 @dataclass
 class Form(Check):
     form: str
+    choices: Sequence[str] = ()  # of a multiple-choice question
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        if self.choices:
+            return not_a_choice(got, self.choices)
         if self.form == FIGURE:
             return None if shapes(got) else Fault("blank", "Nothing was drawn.")
         if got is None or isinstance(got, Printed):

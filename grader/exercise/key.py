@@ -40,6 +40,7 @@ class QuestionKey:
     about: list[str]  # the functions, methods and attributes that no earlier question uses
     mistakes: list[KnownMistake] = field(default_factory=list)  # those that fail it; only in a complete key
     secrecy: list[Secrecy] | None = None  # one for each check; without it, only a release may be shown
+    open: bool | None = None  # a release holds its fixed values too; None keeps the field out of a key's file
 
     @property
     def form_only(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..exercise.key import QuestionKey
+from ..protocol.failure import FailureKind
 from ..result import QuestionResult
 from . import draws, failures, known, patterns, plots
 from .attempt import Attempt, Hint
@@ -14,6 +15,8 @@ Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
 def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+    if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
+        return None
     if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
         return hint
     question = attempt.question

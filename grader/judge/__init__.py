@@ -30,7 +30,7 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
         result = _failed(attempt) if attempt.faults else _passed(attempt)
         if attempt.faults and (hint := _hint(done, context, attempt)):
             result.mistake, result.hint = hint
-        if not key.public:
+        if not key.public or question.open:
             view = student_view(attempt, result, partial(_hint, seen, context))
             if any(part != getattr(result, name) for name, part in view):
                 result.student_view = view

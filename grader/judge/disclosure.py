@@ -1,6 +1,7 @@
 """What students see of a question until its answers are revealed. Whatever is not listed as harmless is withheld."""
 
 import builtins
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from ..exercise.key import QuestionKey, Secrecy
 from ..hints.attempt import Attempt, Hint, reading_order
 from ..hints.patterns import RELATIONS
 from ..protocol.failure import Failure, FailureKind
+from ..replay.forbidden import rule_broken
 from ..result import Finding, QuestionResult
 from ..text import shorten
 from .finding import finding
@@ -40,6 +42,8 @@ REASONS: dict[FaultKind, str] = {
     "crowded": "The figure has too many series. Draw only what was asked for.",
     FailureKind.MISSING: "Something that the question needs is not defined.",
     FailureKind.STOPPED: "Your code went over a limit on time or memory, and was stopped.",
+    FailureKind.FORBIDDEN: "Your code uses something that this task forbids.",
+    FailureKind.CHANGED: "Your code changes one of its arguments, which this task does not allow.",
     FailureKind.LARGE: "Your answer is too large.",
 }
 # Hints with fixed wording, from which the right value cannot be worked out.
@@ -107,9 +111,22 @@ def _reason(attempt: Attempt, check: Check, fault: Fault) -> str:
     if isinstance(got, Failure) and got.kind is FailureKind.MISSING:
         for name in {step.name for step in attempt.question.plan}.intersection(got.names[:1]):
             return f"`{name}` is not defined."
+    if isinstance(got, Failure) and got.kind in (FailureKind.FORBIDDEN, FailureKind.CHANGED) and got.frames:
+        return _broken_rule(attempt.question, got)
     if check.is_random and not isinstance(got, Failure) and fault.kind not in ("none", "shape", "blank"):
         return "Your random results are not distributed as they should be."
     return REASONS.get(fault.kind, "Your answer is not the expected one.")
+
+
+def _broken_rule(question: QuestionKey, failure: Failure) -> str:
+    """Names the rule and the line, with no text from the notebook."""
+    frame, words = failure.frames[0], {word for step in question.plan if step.ban for word in step.ban.words}
+    if re.fullmatch(r"cell \d{1,3}", frame.place) and 0 < frame.line < 500:
+        where = f"{frame.place}, line {frame.line}"
+        for word in words.intersection(failure.names[:1]):
+            return f"{rule_broken(word, where)}."
+        return f"{REASONS[failure.kind]} See {where}."
+    return REASONS[failure.kind]
 
 
 def _shortened(whole: Finding) -> Finding:

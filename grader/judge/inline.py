@@ -9,19 +9,28 @@ from IPython import get_ipython
 
 from ..exercise.interface import Marked, Mistakes
 from ..exercise.key import Key
+from ..notebook.history import History, history_of
 from ..protocol.codec import decode
 from ..protocol.failure import Failure
 from ..replay import seeds
+from ..replay.forbidden import breaches
 from ..replay.runner import run_plan
 from . import Context, caveats, judge
 
 
 def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
-    with seeds.seeded():
-        sent = {it.name: run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits) for it in key.questions}
-    answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
     history = namespace.get("_ih")  # the cells that IPython has run
-    context = Context(history if isinstance(history, list) else [])
+    cells, sent = history if isinstance(history, list) else [], {}
+
+    def so_far(name: str) -> History:
+        return history_of((f"cell In[{number}]", code) for number, code in enumerate(cells))
+
+    with seeds.seeded():
+        for it in key.questions:
+            barred = breaches(it.plan, so_far)
+            sent[it.name] = run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits, barred=barred)
+    answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
+    context = Context(cells)
     return Marked(judge(key, answers, context, mistakes), [], caveats(key))
 
 

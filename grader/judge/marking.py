@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..checks import Choice
 from ..exercise.interface import Marked, Mistakes, Work
 from ..exercise.key import Key
 from ..kernel.launcher import Launcher
@@ -11,6 +12,7 @@ from ..notebook.choose import choose
 from ..notebook.model import Outline
 from ..notebook.work import code, typed_as_text
 from ..notebook.written import written_answers
+from ..protocol.plan import roots
 from . import Context, caveats, judge, written_result
 from .figures import with_chosen_figures
 from .moments import best_answers
@@ -29,6 +31,13 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
         tasks=key.tasks,
         prose=key.prose,
         hidden=[name for name, question in asked.items() if question.hidden],
+        last_only=[
+            (name, roots(question.plan)[step])
+            for name, question in asked.items()
+            for check in question.checks
+            if isinstance(check, Choice)
+            for step in check.steps
+        ],
         is_right=lambda name, answers: (
             not asked[name].faults(with_chosen_figures(key, asked[name], answers, notebook.cells))
         ),

@@ -36,7 +36,13 @@ class Asking:
     def _tasks(self, ask: Ask, changed: Collection[int]) -> dict[str, int]:
         """The names to put back as they were at the end of a task, each with that task's index."""
         tasks = [(number, it) for number, it in enumerate(self.setup.tasks) if ask.question in it.questions]
-        return {it.name: number for number, it in tasks if number in changed and (it.asked_again or not ask.is_second)}
+        has_ban = any(step.ban for step in self.setup.plans[ask.question])  # other code may give the same value
+        return {
+            it.name: number
+            for number, it in tasks
+            if number in changed or has_ban
+            if it.asked_again or not (ask.is_second or (ask.question, it.name) in self.setup.last_only)
+        }
 
     def ask(self, session: Session, is_late: bool) -> None:
         """Sends the unanswered questions. If it `is_late`, one that has lost a kernel skips its remaining calls."""

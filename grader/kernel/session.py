@@ -41,6 +41,7 @@ class Setup:
     tasks: Sequence[Task] = ()
     prose: Sequence[str] = ()  # the lesson's Markdown cells
     hidden: Collection[str] = ()  # questions to ask last, so that no answer to another can carry their inputs
+    last_only: Collection[tuple[str, str]] = ()  # a question and a name whose value at its task's end does not count
     is_right: Callable[[str, list[Any]], bool] = lambda question, answers: False
     # The steps of a question's plan that cannot change its score once these have failed.
     needless: Callable[[str, Collection[int]], Collection[int]] = lambda question, failed: ()

@@ -14,7 +14,7 @@ def binds(node: ast.AST, imported: bool = True) -> set[str]:
     The names that `from module import *` binds cannot be known, and are left out.
     """
     found = set()
-    for part in _runs(node):
+    for part in running_parts(node):
         match part:
             case ast.Name(name, ast.Store()) | ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
                 found.add(name)
@@ -27,7 +27,7 @@ def binds(node: ast.AST, imported: bool = True) -> set[str]:
 
 def changes(node: ast.AST) -> set[str]:
     """The names whose objects the code surely changes in place, as `x[0] = 1`, `x.a += 1` and `del x[0]` do."""
-    parts = [part for part in _runs(node) if isinstance(part, ast.Subscript | ast.Attribute)]
+    parts = [part for part in running_parts(node) if isinstance(part, ast.Subscript | ast.Attribute)]
     return {name for part in parts if not isinstance(part.ctx, ast.Load) and (name := root(part))}
 
 
@@ -36,7 +36,7 @@ def may_change(node: ast.AST) -> set[str]:
 
     This gives `x` for `x.sort()` and `np.fill_diagonal(x, 0)`, but also for `print(x)`, and `np` for `np.seterr()`.
     """
-    calls = [it.value for it in _runs(node) if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call)]
+    calls = [it.value for it in running_parts(node) if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call)]
     owners = [call.func for call in calls if isinstance(call.func, ast.Attribute)]
     handed = [*owners, *(it for call in calls for it in [*call.args, *(keyword.value for keyword in call.keywords)])]
     return changes(node) | {name for part in handed if (name := root(part))}
@@ -134,7 +134,7 @@ def is_starter_stub(node: ast.stmt) -> bool:
     return any(isinstance(part, ast.Raise) or _is_ellipsis(part) for part in ast.walk(node))
 
 
-def _runs(node: ast.AST) -> Iterator[ast.AST]:
+def running_parts(node: ast.AST) -> Iterator[ast.AST]:
     """The parts of the code that act on top-level names when it runs: not bodies of definitions, nor bare `x: int`."""
     pending = [node]
     while pending:

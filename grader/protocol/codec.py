@@ -47,6 +47,16 @@ class Opaque:
     text: str
 
 
+@dataclass(frozen=True, eq=False)
+class FunctionSource:
+    """A function as an argument. Running `source`, with `values` as its globals, gives it the name RESULT."""
+
+    text: str  # for people
+    source: str
+    values: dict[str, Any] = field(default_factory=dict)
+    origins: list[str] = field(default_factory=list)  # the solution's names for it and for those values
+
+
 @dataclass(frozen=True)
 class Printed:
     """None, from a call that printed something."""
@@ -123,6 +133,8 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
         if isinstance(value, Failure):
             *fields, stop = json.loads(dump(value))
             return {"Failure": [*fields, stop] if stop else fields}  # a released key's format has no stop
+        if isinstance(value, FunctionSource):
+            return {"FunctionSource": each(vars(value).values(), level)}
         if isinstance(value, Ref | Opaque | Printed):
             return {type(value).__name__: list(vars(value).values())}
         if not exact and (plain := _without_sympy(value)) is not value:
@@ -213,10 +225,16 @@ def _as_interval(value: Any) -> Interval | None:
     return value if isinstance(value, Interval) else None
 
 
-def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None) -> Any:
+def decode(
+    data: Any,
+    depth: int = 64,
+    refs: Callable[[int], Any] | None = None,
+    build: Callable[[FunctionSource], Any] = lambda code: code,
+) -> Any:
     """The value that `data` stands for. Raises ValueError on anything malformed.
 
     `refs` is for arguments: it resolves references, tables become pandas objects again, and times become text.
+    A function among them stays a `FunctionSource`, unless `build` makes it one again.
     """
 
     def each(items: Any, level: int) -> list[Any]:
@@ -272,6 +290,8 @@ def decode(data: Any, depth: int = 64, refs: Callable[[int], Any] | None = None)
                 return (Matrix if kind == "Matrix" else FiniteSet)(each(items, level))
             case "exact", parts if refs:
                 return put_together(*each(parts, level))
+            case "FunctionSource", [str(), str(), dict(), list()] as parts if refs:
+                return build(FunctionSource(*each(parts, level)))
             case "Ref", [int(step)] if refs:
                 return refs(step)
             case "Opaque", [str(name), str(text)]:

@@ -11,6 +11,8 @@ class FailureKind(StrEnum):
     RAISED = "raised"
     MISSING = "missing"  # a name or an attribute
     LARGE = "large"  # the value is past the limit on size or nesting
+    FORBIDDEN = "forbidden"  # the code uses what the question forbids, which is the one entry of `names`
+    CHANGED = "changed"  # the call changed an argument, which the question does not allow
     STOPPED = "stopped"
     SKIPPED = "skipped"  # since another step was stopped
 

@@ -11,12 +11,20 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from .codec import decode
 
 StepKind = Literal["name", "attr", "item", "set", "call"]
 Keep = Literal["value", "figure"]
+
+
+class Ban(NamedTuple):
+    """What the code behind an answer may not use."""
+
+    words: Sequence[str]
+    given: Sequence[str] = ()  # digests of the starter's statements, which break no rule
+    others: Sequence[str] = ()  # answers without this ban, whose data this one may use
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,8 @@ class Step:
     on: int | None = None  # the earlier step that it acts on; None for a name in the notebook
     args: Any = None  # the encoded pair of positional and keyword arguments
     keep: Keep | None = None  # what a check looks at, if any does
+    ban: Ban | None = None  # of a name
+    keeps_arguments: bool = False  # of a call
 
     @property
     def target(self) -> int:
@@ -52,11 +62,13 @@ Plan = Sequence[Step]
 
 
 def dump_plan(plan: Plan) -> str:
-    return json.dumps([vars(step) for step in plan])
+    """A plan without rules has no fields for them, so that earlier versions can read it."""
+    rules = ("ban", "keeps_arguments")
+    return json.dumps([{name: it for name, it in vars(step).items() if it or name not in rules} for step in plan])
 
 
 def load_plan(text: str) -> Plan:
-    return [Step(**fields) for fields in json.loads(text)]
+    return [Step(**it | {"ban": Ban(*it["ban"]) if "ban" in it else None}) for it in json.loads(text)]
 
 
 def roots(plan: Plan) -> list[str]:

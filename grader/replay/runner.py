@@ -1,23 +1,21 @@
 """Runs a question's plan against a namespace: a notebook's, the solution's, or a mistake's."""
 
 import io
-import linecache
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ..compat import Incompatible, using
 from ..limits import MB, Limits
-from ..protocol.codec import Printed, TooLarge, decode, encode, runs_own_code, unencoded
+from ..protocol.codec import FunctionSource, Printed, TooLarge, decode, encode, runs_own_code, unencoded
 from ..protocol.failure import Failure, FailureKind
-from ..protocol.places import Frame
 from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
+from .changes import Arguments, Watch, frame_of
 from .snapshot import exchange, undoing
 
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
@@ -57,16 +55,17 @@ def run_plan(
     states: Mapping[str, dict[str, Any]] | None = None,
     on_error: Callable[[BaseException], None] = lambda error: None,
     figures: Callable[[str], list[Any]] = lambda name: [],
+    barred: Mapping[str, Failure] | None = None,
 ) -> list:
     """The encoded result of each kept step, and None for the others.
 
     `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
-    `figures` gives what cells have drawn, for the name of a task.
+    `figures` gives what cells have drawn, for the name of a task. `barred` has the names that break a ban.
     What the calls do to the namespace's data is undone afterwards, so that no question changes another's answer.
     """
     with undoing({root for step, root in zip(plan, roots(plan), strict=True) if step.do == "call"}, namespace):
         seeds.rekey(key)
-        return _run(plan, namespace, limits, before, states or {}, on_error, figures)
+        return _run(plan, namespace, limits, before, states or {}, on_error, figures, barred or {})
 
 
 def _run(
@@ -77,6 +76,7 @@ def _run(
     states: Mapping[str, dict[str, Any]],
     on_error: Callable[[BaseException], None],
     figures: Callable[[str], list[Any]],
+    barred: Mapping[str, Failure],
 ) -> list:
     size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step.keep))
     values: list[Any] = []
@@ -88,17 +88,19 @@ def _run(
         return values[index]
 
     for step, root in zip(plan, roots(plan), strict=True):
-        sink, answer = Sink(), None
+        sink, answer, watches = Sink(), None, list[Watch]()
         exchange(namespace, state := states.get(root, {}))
         try:
-            if before and (failure := before(step)):
+            if failure := (before and before(step)) or barred.get(root):
                 raise Inherited(failure)
             with _quiet(sink, step) as drawing:
                 if step.do == "item" and isinstance(pending := values[step.target], Iterator):  # such as zip(*rows)
                     values[step.target] = list(islice(pending, MOST_ITEMS))
-                value = namespace.get(step.name) if step.is_cell_figure else _perform(step, namespace, earlier)
+                value = namespace.get(step.name) if step.is_cell_figure else _perform(step, namespace, earlier, watches)
                 if step.keep == "value":  # here, since encoding runs a generator
                     answer = _encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
+                if watches and (failure := watches[0].failure(namespace)):
+                    raise Inherited(failure)
             if step.keep == "figure":
                 answer = _encode(figures(step.name) if step.is_cell_figure else drawing, size)
         except BaseException as error:
@@ -116,7 +118,8 @@ def _run(
     return answers
 
 
-def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]) -> Any:
+def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any], watches: list[Watch]) -> Any:
+    """The step's result. A call that must keep its arguments is added to `watches`."""
     name = step.name
     if step.do == "name":
         if name not in namespace:
@@ -132,8 +135,12 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
                 raise
             known = [other for other in dir(target) if not other.startswith("__")]
             raise Inherited(Failure(FailureKind.MISSING, str(error), names=[name, *known[:500]])) from None
+
+    def arguments() -> Arguments:
+        return decode(step.args, refs=earlier, build=_function)  # afresh, as the callee may change them
+
     try:
-        args, kwargs = decode(step.args, refs=earlier)  # afresh, as the callee may change them
+        args, kwargs = arguments()
     except Exception:
         with using("numpy", "pandas"):
             decode(step.args, refs=lambda index: None)  # if this fails too, no earlier result was the cause
@@ -142,7 +149,15 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
         return target[args[0]]
     if step.do == "set":
         return setattr(target, name, args[0])
+    if step.keeps_arguments:
+        watches.append(Watch(target, (args, kwargs), arguments))
     return target(*(_in_fitted_order(arg, target) for arg in args), **kwargs)
+
+
+def _function(code: FunctionSource) -> Any:
+    """It has globals of its own, so nothing that the notebook defines can alter it."""
+    exec(compile(code.source, "<argument>", "exec"), scope := dict(code.values))
+    return scope["RESULT"]
 
 
 def _in_fitted_order(argument: Any, method: Any) -> Any:
@@ -187,13 +202,8 @@ def _failure(error: BaseException, namespace: dict[str, Any]) -> Failure:
 
 def describe(error: BaseException, namespace: dict[str, Any]) -> Failure:
     """An exception with only the lines of the code that lives in `namespace`."""
-    frames = []
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals is namespace:
-            file, function = frame.f_code.co_filename, frame.f_code.co_name
-            place = file[1:-1] if file.startswith("<") else Path(file).name
-            source = linecache.getline(file, line).strip()[:300]
-            frames.append(Frame(place, line or 0, source, "" if function == "<module>" else function))
+    stack = traceback.walk_tb(error.__traceback__)
+    frames = [frame_of(frame, line) for frame, line in stack if frame.f_globals is namespace]
     types = [kind.__name__ for kind in type(error).__mro__[:-1]]
     message = f"{types[0]}: {detail}" if (detail := error_text(error)) else types[0]
     return Failure(FailureKind.RAISED, message, types, list(dict.fromkeys(frames))[-8:])

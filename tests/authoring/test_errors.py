@@ -71,7 +71,7 @@ FAULTS = {
     "no check": ({"questions": asks("nb.double(1)")}, "line 5: .*must yield checks"),
     "compares": ({"questions": asks("nb.double(1) == 2")}, "line 5: .*only records"),
     "computes": ({"questions": asks("Close(np.mean(nb.double(1)))")}, "line 5: .*only records"),
-    "code as an argument": ({"questions": asks("Close(nb.double([len]))")}, "line 5: .*is no data"),
+    "an object as an argument": ({"questions": asks("Close(nb.double([object()]))")}, "line 5: .*is no data"),
     "rule crashes": (
         {"questions": ruled("return answer[0] > 0")},
         r"line 7: the rule fails on the solution.*TypeError.*answer\[0\] > 0",

@@ -22,6 +22,7 @@ def mean(values):
     if not len(values): raise ValueError
     return sum(values) / len(values)
 def median(values): return sorted(values)[len(values) // 2]
+best_estimator = "B"
 def count_words(text): return len(text.split())
 def divisors(n): return [d for d in range(1, n + 1) if n % d == 0]
 def factor(n): return next(d for d in range(2, n) if n % d == 0)
@@ -40,6 +41,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 def mean(values): return sum(values)
 def median(values): return values[len(values) // 2]
+best_estimator = "C"
 def count_words(text): return len(text)
 def divisors(n): return [d for d in range(1, n) if n % d == 0]
 def factor(n): return n

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...notebook import analysis
+from ...notebook.history import History, Statement
 from ...replay.snapshot import ABSENT, Snapshot, is_code, look_up
 
 
@@ -20,6 +21,12 @@ class Answers:
         self.code: dict[str, dict[str, Any]] = {}  # the functions and modules that existed when it was defined
         self.written: set[str] = set()  # what the notebook has given a value: `x`, or `x["a"]`
         self.snapshots: dict[int, Snapshot] = {}  # by task
+        self.statements: list[Statement] = []  # those that have run
+        self.ends: dict[int, int] = {}  # by task, how many had run when it ended
+
+    def history(self, task: int | None) -> History:
+        """At the end of a task, or else of the notebook."""
+        return History(self.statements, self.ends[task] if task in self.ends else len(self.statements))
 
     def is_leftover(self, node: ast.stmt) -> bool:
         """Whether this is an untouched stub that would replace what the student wrote above it."""
@@ -61,6 +68,7 @@ class Answers:
         """
         code = self.code.get(name, {}) if called else {}
         displaced = {key: value for key, value in code.items() if not is_code(look_up(key, self.namespace))}
+        self.ends[task] = len(self.statements)
         self.snapshots[task] = Snapshot(name, self.namespace, displaced | self.at_end(name))
 
     def at_end(self, name: str) -> dict[str, Any]:

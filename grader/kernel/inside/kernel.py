@@ -22,6 +22,7 @@ from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
 from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells
 from ...protocol.stops import Reason, Stop
+from ...replay.forbidden import breaches
 from ...replay.runner import run_plan
 from .imported_tests.actions import ImportedTests
 from .shell import Compiler, Shell
@@ -115,7 +116,9 @@ class Kernel(KernelHooks, IPythonKernel):
                 states[name] = answers.snapshots[task].restore()
         key, report = f"{job.settings.seed} {order.question}", self.shell.report_error
         drawn = self.shell.figures.drawing
-        results = run_plan(order.plan, self.shell.user_ns, key, job.limits, before, states, report, lambda _: drawn())
+        barred = breaches(order.plan, lambda name: answers.history(order.tasks.get(name)))
+        namespace = self.shell.user_ns
+        results = run_plan(order.plan, namespace, key, job.limits, before, states, report, lambda _: drawn(), barred)
         self.shell.restore_builtins()
         job.check_memory()
         job.report(Answered(order.ask, results))

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import linecache
 import os
 import re
 import signal
@@ -19,6 +20,7 @@ from IPython.core.compilerop import CachingCompiler
 from ...compat import ShellHooks
 from ...limits import OVERTIME_DIVISORS
 from ...notebook import analysis
+from ...notebook.history import statements_of
 from ...protocol.events import (
     AnswerChanged,
     ImportFailed,
@@ -171,6 +173,8 @@ class Shell(ShellHooks, ZMQInteractiveShell):
                 self.too_early.append((node, step, cell_name, self.lines))
         self.error = None
         self.answers.follow(node, failed)
+        if not failed or isinstance(node, ast.For | ast.While):  # a loop may have done its work before it failed
+            self.answers.statements += statements_of(node, step.label, linecache.getlines(cell_name))
         self.watch_threads(step, text)
         return failed
 

@@ -1,0 +1,164 @@
+"""Rules on code, functions as arguments and choices, from an author's files to a student's result."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from exercise.folders import make
+from helpers import failed, grade, notebook
+
+from bayesgrade.authoring.key import NativeKey
+from bayesgrade.checks import Choice
+from bayesgrade.errors import UserError
+from bayesgrade.notebook.model import Cell
+
+GIVEN = "# given\nimport numpy as np\ndata = []\nfor i in range(5):\n    data.append(i * 1.37)"
+TOTAL, LARGEST = "total = sum(data)", "def largest(values, k):\n    return np.sort(values)[::-1][:k]"
+AREA = "def area(f, a, b):\n    return (f(a) + f(b)) * (b - a) / 2"
+BELL = "# given\nwidth = 2.0\ndef bell(x: float):\n    return np.exp(-x * x / width)"
+QUESTIONS = """
+import functools, math, solution
+from scipy import stats
+
+@question(forbid=["loops"], open=True)
+def total(nb):
+    yield Close(nb.total)
+
+@question(forbid=["sorted", "np.linalg.inv"], keeps_arguments=True)
+def largest(nb, rng):
+    yield Close(nb.largest(rng.normal(size=6).tolist(), 2))
+
+def power(x, n=3, *, scale=2):
+    return scale if n == 0 else x * power(x, n - 1)
+
+@question()
+def area(nb, rng):
+    m = rng.uniform(1, 2)
+    pair = lambda x: (x - m) ** 2, lambda x, m=m + 1: math.sin(m * x)
+    library = [np.cos, abs, stats.norm(m, 1).pdf, stats.norm.cdf, np.poly1d([m, 1]), functools.partial(power, n=2)]
+    for f in [*pair, *library, (lambda a: lambda x: a * x)(m), power, solution.bell, lambda x: solution.bell(x - m)]:
+        yield Close(nb.area(f, 0.5, b := rng.uniform(1, 2)))
+        expected.append(solution.area(f, 0.5, b))
+
+expected = []
+
+@question()
+def best(nb):
+    yield Choice(nb.best, choices=["A", "B", "C"])
+"""
+
+
+def cells(total=TOTAL, largest=LARGEST, area=AREA, best="best = 'B'"):
+    tasks = {"total": total, "largest": largest, "area": area, "best": best}
+    return [GIVEN, BELL, *(it for name, code in tasks.items() for it in (Cell("markdown", f"Write `{name}`."), code))]
+
+
+@pytest.fixture(scope="module")
+def exercise(tmp_path_factory):
+    return make(tmp_path_factory.mktemp("course") / "hw", notebook(*cells()), QUESTIONS)
+
+
+@pytest.fixture(scope="module")
+def key(exercise):
+    return exercise.key(exercise.private_seed)
+
+
+@pytest.fixture(scope="module")
+def released(exercise):
+    return NativeKey.from_data(json.loads(exercise.released_key().dumps()))
+
+
+def reasons(result):
+    return {it.name: it.reason for it in result.for_students().questions if it.status == "failed"}
+
+
+def test_scratch_work_and_the_starters_code_break_no_rule(key, released, launcher):
+    scratch = "total = 0\nfor x in data:\n    total += x\nprint(sorted(data))\nbest = ' b'\nwidth = m = math = 0"
+    for it in (key, released):
+        assert not failed(grade(launcher, it, *cells(best="best = 'A'"), scratch))
+
+
+def test_each_rule_is_enforced_in_grading_and_in_a_release(key, released, launcher):
+    wrong = cells(
+        total="so_far = 0\nfor x in data:\n    so_far += x\ntotal = so_far",
+        largest="order = sorted\ndef largest(values, k):\n    return order(values)[::-1][:k]",
+        area="def area(f, a, b):\n    return f(a) * (b - a)",
+    )
+    found = reasons(grade(launcher, key, *wrong, "best = 'C'"))
+    assert set(found) == {"total", "largest", "area", "best"}
+    assert "a loop in cell 4, line 2" in found["total"] and "`sorted` in cell 6, line 1" in found["largest"]
+    assert set(reasons(grade(launcher, released, *wrong, "best = 'E'"))) == set(found)
+
+
+def test_a_correction_further_down_mends_a_broken_rule(key, launcher):
+    assert not failed(grade(launcher, key, *cells(total="total = 0\nfor x in data:\n    total += x"), TOTAL))
+
+
+def test_a_changed_argument_is_named_with_its_line(key, launcher):
+    code = "def largest(items, k):\n    n = k\n    items.sort()\n    return items[::-1][:n]"
+    result = grade(launcher, key, *cells(largest=code))
+    [question] = [it for it in result.questions if it.status == "failed"]
+    assert question.score == 0 and "`items` in cell 6, line 3, in largest: `items.sort()`" in question.reason
+    assert "cell 6, line 3" in reasons(result)["largest"]
+
+
+def test_an_open_question_tells_right_from_wrong_without_printing_its_value(released, launcher):
+    assert released.form_only() == ["best"]
+    [total, *_] = grade(launcher, released, *cells(total="total = 1.0")).for_students().questions
+    assert total.status == "failed" and "13.7" not in total.model_dump_json()
+
+
+def test_the_check_in_a_running_notebook_knows_the_rules(released):
+    code, namespace = [GIVEN, "total = 0\nfor x in data:\n    total += x"], {}
+    exec("\n".join(code), namespace)
+    key = replace(released, questions=released.questions[:1])
+    [total] = key.mark_inline(namespace | {"_ih": ["", *code]}, lambda question: []).questions
+    assert "In[2], line 2" in total.reason
+
+
+def test_a_function_arrives_as_it_was(tmp_path):
+    compared = "@question()\ndef same(nb):\n    yield Close(nb.identity(expected))"
+    solution = notebook(*cells(), "def identity(x): return x")
+    *_, area, _, same = make(tmp_path, solution, QUESTIONS + compared).key(1).questions
+    assert [check.value(area.answers) for check in area.checks] == same.answers[-1]
+    assert area.checks[0].call.startswith("area(lambda x: (x - 1.")
+
+
+@pytest.mark.parametrize(
+    ("options", "argument", "message"),
+    [
+        ("", "solution.largest", "rests on `largest`"),
+        ("", "lambda x: x - solution.total", "the solution of `total`"),
+        ("", "solution.shifted", "the solution of `total`"),
+        ("", "lambda x: nb.total", "cannot use `nb`"),
+        ("forbid=['sum']", "abs", "forbids sum, but the solution's total"),
+        ("forbid=['np.linalg.invert']", "abs", "does not exist"),
+        ("forbid=['loop']", "abs", "cannot take 'loop'"),
+        ("forbid='sorted'", "abs", "must be a list"),
+    ],
+)
+def test_an_exercise_is_refused(tmp_path, options, argument, message):
+    solution = notebook(*cells(), "half = total / 2\ndef shifted(x): return x - half")
+    questions = f"""
+    import solution
+    @question({options})
+    def all(nb):
+        yield Close([nb.total, nb.largest([1, 2], 1), nb.area({argument}, 0, 1)])
+    """
+    with pytest.raises(UserError, match=message):
+        make(tmp_path, solution, questions).key(1)
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected", "right", "wrong"),
+    [
+        ("ABCD", "B", ["b", " B ", ["B"]], ["A", "AB", "", ["A", "B"], None, 1, []]),
+        ("ABCD", ["A", "C"], [{"c", "a"}, ("C", "A"), "a, c", "CA"], ["A", "ABC", ["A", "C", "E"]]),
+        (["left skew", "right skew"], "left skew", ["Left  Skew", "leftskew"], ["left", "right skew"]),
+        (["1", "2", "12"], 12, [12.0, "12"], [1, [1, 2], "21"]),
+        ([True, False], False, [False, "false"], [True, None]),
+    ],
+)
+def test_choices(choices, expected, right, wrong):
+    check = Choice(None, choices=list(choices))
+    assert [it for it in right + wrong if check.judge(it, expected) is None] == right
