@@ -2,6 +2,11 @@
 
 import sys
 
+if "ipykernel" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    from .replay.live_figures import keep_figures
+
+    keep_figures(_shell)  # Jupyter closes them after each cell, before `check` could see them
+
 
 def check(*questions: str, exercise: str | None = None) -> None:
     """In a notebook: check these questions, or all of them, on what it has defined so far, and show the verdicts.

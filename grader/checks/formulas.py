@@ -78,7 +78,8 @@ def _free(expression: Symbolic) -> set[str]:
 
 def _expected(want: Symbolic, got: Symbolic) -> list[tuple[dict[str, Any], Any]]:
     """Points with the solution's value. They are those where it needs no complex numbers, if there are enough."""
-    evaluator, real, others, problem = Evaluator(want), [], [], Undefined()
+    evaluator, problem = Evaluator(want), Undefined()
+    real, others = list[Any](), list[Any]()
     for point in _points(want, got):
         try:
             value = evaluator.at(point)
@@ -97,7 +98,7 @@ def _expected(want: Symbolic, got: Symbolic) -> list[tuple[dict[str, Any], Any]]
 
 def _pairs(got: Symbolic, want: Symbolic, expected: list[Any]) -> tuple[list[tuple[Any, Any]], str]:
     """Both values at each point where the answer has one; and the name of anything in it that was not worked out."""
-    evaluator, pairs, unknown = Evaluator(got, UNFINISHED - {node[0] for node in want.nodes}), [], ""
+    evaluator, pairs, unknown = Evaluator(got, UNFINISHED - {node[0] for node in want.nodes}), list[Any](), ""
     for point, right in expected:
         try:
             value = evaluator.at(point)

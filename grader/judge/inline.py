@@ -12,10 +12,11 @@ from ..exercise.key import Key
 from ..notebook.history import History, history_of
 from ..protocol.codec import decode
 from ..protocol.failure import Failure
-from ..replay import seeds
+from ..replay import live_figures, seeds
 from ..replay.forbidden import breaches
 from ..replay.runner import run_plan
 from . import Context, caveats, judge
+from .figures import with_chosen_figures
 
 
 def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
@@ -25,11 +26,14 @@ def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Mark
     def so_far(name: str) -> History:
         return history_of((f"cell In[{number}]", code) for number, code in enumerate(cells))
 
-    with seeds.seeded():
+    with seeds.seeded(), live_figures.paused():
         for it in key.questions:
             barred = breaches(it.plan, so_far)
-            sent[it.name] = run_plan(it.plan, namespace, f"{key.seed} {it.name}", key.limits, barred=barred)
+            sent[it.name] = run_plan(
+                it.plan, namespace, f"{key.seed} {it.name}", key.limits, barred=barred, figures=live_figures.drawn
+            )
     answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
+    answers = {it.name: with_chosen_figures(key, it, answers[it.name], None) for it in key.questions}
     context = Context(cells)
     return Marked(judge(key, answers, context, mistakes), [], caveats(key))
 

@@ -1,4 +1,4 @@
-"""Dates and pandas objects as arguments. An answer may lose its types and labels on the way; an argument must not."""
+"""Dates, and pandas and SymPy objects, as arguments. An answer may lose its types on the way; an argument must not."""
 
 import datetime
 import sys
@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from .sympy_arguments import sympy_parts, sympy_value
+
 
 def take_apart(value: Any) -> list[Any] | None:
     """A kind and the parts that `put_together` needs, which may be such values again. None for any other value."""
     if (pd := sys.modules.get("pandas")) and (parts := _pandas_parts(pd, value)):
         return parts
+    if (sp := sys.modules.get("sympy")) and (parts := sympy_parts(sp, value)):
+        return ["sympy", *parts]
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "mM":
         return ["numpy", value.dtype.str, np.asarray(value).astype(np.int64)]
     if isinstance(value, datetime.timedelta):
@@ -50,6 +54,8 @@ def put_together(kind: str, *parts: Any) -> Any:
     match kind:
         case "numpy":
             return parts[1].astype(parts[0])[()]
+        case "sympy":
+            return sympy_value(*parts)
         case "timedelta":
             return datetime.timedelta(*parts)
         case "iso":

@@ -68,7 +68,8 @@ class CellFigures:
             with using("matplotlib"):
                 summarise = cbook.boxplot_stats
                 stack.enter_context(patched(cbook, "boxplot_stats", wraps(summarise)(on_summarise)))
-                for name, wrap in [*((name, adding) for name in ADDING), ("clear", clearing), ("cla", clearing)]:
+                for name in (*ADDING, "clear", "cla"):
+                    wrap: Any = adding if name in ADDING else clearing
                     stack.enter_context(patched(Axes, name, wrap(getattr(Axes, name))))
             yield
 

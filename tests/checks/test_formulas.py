@@ -8,6 +8,7 @@ from exercise.folders import make
 from helpers import failed, grade, notebook
 from sympy import Abs, Eq, Function, I, Matrix, Piecewise, Rational, Sum, cos, exp, gamma, log, pi, sin, sqrt
 
+from bayesgrade.authoring.arguments import pack
 from bayesgrade.checks.values import Close, Equal
 from bayesgrade.protocol.codec import decode, encode
 
@@ -138,3 +139,22 @@ def test_a_notebooks_expression_is_graded_and_never_released(tmp_path, launcher)
         and "77" not in wrong.for_students().model_dump_json(exclude="behaviour")
     )
     assert "Symbolic" not in exercise.released_key().dumps()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        Matrix([[x, Rational(1, 3)], [0.5, 2]]),
+        Eq(f(a).diff(a, 2), exp(-pi * I * n) / sqrt(a)),
+        Piecewise((sp.Max(r, 1), r > 0), (sp.oo, True)),
+    ],
+    ids=str,
+)
+def test_an_expression_arrives_unchanged_as_an_argument(value):
+    assert decode(json.loads(json.dumps(pack([value]))), refs=int) == [value]
+
+
+@pytest.mark.parametrize("parts", [["sin", "1 + 1"], ["sympify", 1], ["Matrix", 1, 1, "x"], ["Function", "f", "x"]])
+def test_an_argument_is_never_rebuilt_from_text(parts):
+    with pytest.raises(ValueError):
+        decode({"exact": ["sympy", *parts]}, refs=int)

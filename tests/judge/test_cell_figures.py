@@ -1,8 +1,10 @@
 """Figures that cells draw: which one answers a task, and whether it is the solution's."""
 
+import nbformat
 import pytest
 from exercise.folders import make
 from helpers import failed, grade, notebook
+from nbclient import NotebookClient
 
 from bayesgrade.errors import UserError
 from bayesgrade.notebook.model import Cell
@@ -96,3 +98,11 @@ def test_a_figure_that_cannot_be_graded_is_refused(tmp_path, cell, message):
     questions = "@question()\ndef share(nb): yield SameFigure(cell_figure(nb, 'share'))"
     with pytest.raises(UserError, match=message):
         make(tmp_path, notebook("import matplotlib.pyplot as plt", cell), questions).key(1)
+
+
+def test_a_self_check_sees_the_figures_that_jupyter_has_closed(exercise):
+    check = "bayesgrade.check('means', 'medians', exercise='plots')"
+    book = nbformat.reads(notebook("import bayesgrade", DATA, SOLVED["means"], "df.y.hist()", check).decode(), 4)
+    NotebookClient(book, resources={"metadata": {"path": exercise.folder.parent}}).execute()
+    shown = [output["data"]["text/plain"] for output in book.cells[-1].outputs]
+    assert [text.partition(",")[0] for text in shown] == ["means: passed", "medians: failed"]
