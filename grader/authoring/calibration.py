@@ -27,6 +27,10 @@ RUNS, FEWEST_RUNS = 200, 30
 SECONDS = 10  # of processor time for a question, after which FEWEST_RUNS will do
 MOST_BYTES = 200e6  # of answers, likewise
 MOST_SECONDS = 600  # that FEWEST_RUNS may take
+CONSTANT = (
+    "the solution gave the same answer on every seed, so its distribution is unknown. "
+    "Compare it as a fixed value, with a tolerance if it may vary."
+)
 FIELDS = ("layout", "parts", "ranges")
 
 
@@ -51,6 +55,8 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
         most = min(RUNS, MOST_BYTES / len(first))
         while len(runs) < FEWEST_RUNS or (len(runs) < most and time.process_time() - started < SECONDS):
             runs.append(reruns.answers(len(runs)))
+    if not reruns.has_drawn and encode(runs[0]) == encode(runs[-1]):
+        _fail(runner, checks[0], CONSTANT)
     _fit(runner, checks, runs)
     with contextlib.suppress(OSError):  # without a cache, the same work is done again
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -72,8 +78,7 @@ def _fit(runner: SolutionRunner, checks: Sequence[SameDistribution], runs: list[
     ranges = [allowed for check in checks for allowed in check.entry_ranges(check.value(runs[0]))]
     reaches = [reach for allowed in ranges for reach in allowed[1:].max(axis=0) if reach]
     if not reaches and not any(part for check in checks for part in check.parts):
-        advice = "Compare it as a fixed value, with a tolerance if it may vary."
-        _fail(runner, checks[0], f"the solution gave the same answer on {len(runs)} seeds. {advice}")
+        _fail(runner, checks[0], CONSTANT)
     for allowed in ranges:
         allowed[1:, ~allowed[1:].any(axis=0)] = min(reaches, default=0)
 

@@ -15,6 +15,8 @@ from ..handout.given import Given
 from ..notebook import analysis
 from ..protocol.codec import encode
 from ..protocol.plan import called_names, roots
+from ..replay import seeds
+from ..replay.patch import patched
 from .reseeding import Reseeder
 from .solution import SolutionRunner, registered
 
@@ -24,18 +26,23 @@ class Reruns:
 
     def __init__(self, runner: SolutionRunner, question: QuestionKey) -> None:
         self.runner, self.question = runner, question
+        self.has_drawn = False  # whether a run used random numbers other than the given ones
         self.fixed = _fixed_statements(runner)
         self.cells = _needed_cells(runner, question)
         if len(self.cells) < len(runner.exercise.trees) and not self._is_enough():
             self.cells = set(runner.exercise.trees)
 
     def answers(self, number: int) -> list[Any]:
-        return self._answers(_Rerun(self, 2**70 + number, overrides=True))
+        answers = self._answers(rerun := _Rerun(self, 2**70 + number, overrides=True))
+        self.has_drawn |= rerun.reseeder.has_drawn
+        return answers
 
     def _answers(self, rerun: "_Rerun") -> list[Any]:
         with rerun.reseeder.installed():
             solution = rerun.solve()
-            with rerun.varying("calls"):
+            # Overriding seeds the generators, and a plan's own restart of them would look like a draw.
+            restart = (lambda key: None) if rerun.overrides else seeds.rekey
+            with rerun.varying("calls"), patched(seeds, "rekey", restart):
                 return rerun.answers(self.question.plan, self.question.name, solution)
 
     def _is_enough(self) -> bool:
@@ -60,8 +67,8 @@ class _Rerun(SolutionRunner):
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
         statements = self.trees[name].body if name in self.trees else []
         for place, (is_fixed, group) in enumerate(groupby(statements, self.fixed.__contains__)):
-            seeds = contextlib.nullcontext() if is_fixed else self.varying(f"{Path(name).name} {place}")
-            with seeds, registered(module):
+            varying = contextlib.nullcontext() if is_fixed else self.varying(f"{Path(name).name} {place}")
+            with varying, registered(module):
                 exec(compile(ast.Module(list(group), []), name, "exec"), vars(module))
 
 

@@ -19,6 +19,7 @@ class Reseeder:
 
     def __init__(self) -> None:
         self.salt = ""
+        self.has_drawn = False  # whether overridden code made or used a generator
         self.made: list[Any] = []  # the generators that were made on their own seeds
 
     @contextmanager
@@ -27,7 +28,7 @@ class Reseeder:
 
         def seed_method(generator: random.Random, a: Any = None, version: int = 2) -> None:
             method(generator, self._changed(a), version)
-            if a is not None:
+            if a is not None or self.salt:
                 self._note(generator)
 
         with ExitStack() as stack:
@@ -54,6 +55,8 @@ class Reseeder:
         for generator, old, new in zip(generators, before, fresh, strict=True):
             if _plain(_state(generator)) == new:
                 _set_state(generator, old)
+            else:
+                self.has_drawn = True
 
     def _changed(self, seed: Any) -> Any:
         is_plain = isinstance(seed, int | float | str | bytes | list | tuple | np.integer | np.ndarray)
@@ -61,6 +64,7 @@ class Reseeder:
 
     def _note(self, made: Any) -> None:
         made = getattr(made, "bit_generator", made)
+        self.has_drawn |= bool(self.salt)
         if not (self.salt or hasattr(made, "entropy") or made in self.made):  # a SeedSequence draws nothing
             self.made.append(made)
 

@@ -11,7 +11,7 @@ from . import samples
 from .base import Check, Fault
 from .data import show
 from .layout import Misfit, find_layout, split
-from .ranges import excess, fit_range, is_constant
+from .ranges import excess, fit_range, is_constant, unseen_jump
 
 FEWEST_DRAWS = 8  # a shorter sequence is judged entry by entry
 SHORT = 200  # up to this length, the number of different values tells drawing with replacement from without
@@ -31,6 +31,7 @@ FINDINGS = {
     "entries": ("is too low to be chance", "is too high to be chance"),
     "width": ("has its ends too close together", "has its ends too far apart"),
     "length": ("has too few draws", "has too many draws"),
+    "rejects": ("hardly ever stays where it is, though a rejected proposal repeats the state",) * 2,
     "repeats": ("stays where it is too seldom", "stays where it is too often"),
     "centre": ("is centred too low", "is centred too high"),
     "spread": ("is spread too narrowly", "is spread too widely"),
@@ -74,6 +75,11 @@ class SameDistribution(Check):
             allowed = fit_range(values, alarm, statistic[0].least_spread)
             if statistic[0].name in ("entries", "width"):
                 allowed[1:, is_constant(values)] = 0
+            if statistic[0].name == "entries" and values.shape[1] == 2:  # its width comes next
+                jump = unseen_jump(values)
+                allowed[1:] = np.maximum(allowed[1:], jump)
+            elif statistic[0].name == "width":
+                allowed[1:] = np.maximum(allowed[1:], jump.max())
             self.ranges.append(allowed)
 
     def _describe(self, runs: list[np.ndarray]) -> dict[str, Any]:
@@ -85,18 +91,17 @@ class SameDistribution(Check):
             raise ValueError("SameDistribution cannot judge a sample that sometimes has fewer than two draws.")
         bins = samples.make_bins(runs)
         normal = [samples.scores(run, bins) for run in runs]
-        part = {"bins": bins, "memory": float(np.median([samples.memory(it) for it in normal[:20]]))}
-        part["varies_in_length"] = len(sizes) > 1
+        memory, strays = samples.usual_memory(normal)
+        part = {"bins": bins, "memory": memory, "strays": strays, "varies_in_length": len(sizes) > 1}
         pooled = np.concatenate([np.unique(run) for run in runs[:20]])
-        is_discrete = len(np.unique(pooled)) < 0.75 * len(pooled)
-        part["variety"] = is_discrete and max(sizes) <= SHORT
+        part["variety"] = max(sizes) <= SHORT and len(np.unique(pooled)) < 0.75 * len(pooled)
         likeness = samples.correlation(*(np.concatenate([it[end] for it in normal]) for end in np.s_[1:, :-1]))
         if all(np.array_equal(np.sort(run), np.sort(runs[0])) for run in runs):  # a shuffle, which is only an order
             part["moves"] = samples.make_bins([np.diff(run) for run in runs])
         elif abs(likeness) > 0.05 + 5 / np.sqrt(sum(map(len, runs))):  # a chain
             if not self.of_variable:  # a call's arguments say how the chain moves, while a variable's author chose it
                 part["moves"] = samples.make_bins([np.diff(run) for run in runs])
-            elif not is_discrete and min(map(samples.repeats, runs)) > 0.02:
+            if min(map(samples.repeats, runs)) > 0.02:
                 part["rejects"] = True
         return part
 
@@ -112,19 +117,20 @@ class SameDistribution(Check):
             if part["varies_in_length"]:
                 yield Statistic(where, "length", np.sqrt([len(values)]))
             normal, error = samples.scores(values, part["bins"]), 1 / np.sqrt(len(values))
-            room = samples.allowance(normal, part["memory"]) if allow else 1.0
+            room = samples.allowance(normal, part["memory"], part["strays"]) if allow else 1.0
+            if "rejects" in part:
+                yield Statistic(where, "rejects", np.array([float(samples.repeats(values) > 0.002)]))
             if "moves" in part:
                 yield Statistic(where, "repeats", samples.steadied([samples.repeats(values)]), error, min(room, 2))
-            elif "rejects" in part:
-                yield Statistic(where, "repeats", np.array([float(samples.repeats(values) > 0.002)]))
-            found = samples.summary(values, part["bins"])
+            found = samples.summary(values, part["bins"], part["memory"])
             yield Statistic(where, "centre", found[:1], error / 4, room)
             yield Statistic(where, "spread", found[1:2], error / 4, room)
             yield Statistic(where, "shape", found[2:], error, room)
             if part["variety"]:
                 yield Statistic(where, "variety", np.array([len(np.unique(values))]), 0.5, room)
             if "moves" in part:
-                yield Statistic(where, "moves", samples.summary(np.diff(values), part["moves"])[1:], error, room)
+                moves = samples.summary(np.diff(values), part["moves"], 1)
+                yield Statistic(where, "moves", moves[1:], error, room)
             columns.append((where, normal, room, part["varies_in_length"]))
         for first, second in combinations(columns, 2) if len(columns) <= MOST_PAIRED else pairwise(columns):
             size = min(len(first[1]), len(second[1]))
@@ -151,8 +157,6 @@ class SameDistribution(Check):
             where, finding = statistic.where, FINDINGS[statistic.name][int(distances[worst] > 0)]
             if statistic.name == "entries" and len(distances) > 1:
                 where += f" at {worst}"
-            if statistic.name == "repeats" and not statistic.values.any():
-                finding = "never stays where it is, though a rejected proposal repeats the state"
             return Fault("law", f"Your answer{where} {finding}.")
         return None
 

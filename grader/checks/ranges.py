@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special
 
 MARGIN = 1.1  # for right code whose results vary a little more than the solution's
+FEW_VALUES = 6
+JUMP = 0.3  # of an interval's width
 ROUNDING = 1e-6  # relative; values that differ by less are the same
 
 
@@ -36,3 +38,20 @@ def excess(values: np.ndarray, allowed: np.ndarray) -> np.ndarray:
 
 def is_constant(runs: np.ndarray) -> np.ndarray:
     return np.ptp(runs, axis=0) <= 1e-9 * np.abs(runs).max(axis=0)
+
+
+def unseen_jump(ends: np.ndarray) -> np.ndarray:
+    """For each end of an interval, how far it may move in a way that the runs in `ends` did not show.
+
+    An end that took few values, as a bootstrapped median's does, is one of the data, and its neighbour may be far off.
+    That is not so if all lie on one grid, as a bootstrapped share's do.
+    """
+    width = abs(float(np.median(ends[:, 1] - ends[:, 0])))
+    if not width:
+        return np.zeros(2)
+    places = np.round((ends - ends.min()) / width, 9)
+    seen, times = np.unique(places, return_counts=True)
+    gaps = np.diff(seen[times > len(ends) / 25])  # a rare value may be interpolated between two others
+    on_grid = len(gaps) > 1 and np.allclose(gaps / gaps.min(), np.round(gaps / gaps.min()), rtol=0, atol=1e-4)
+    is_few = np.array([len(np.unique(end)) <= FEW_VALUES for end in places.T])
+    return is_few * width * (min(JUMP, 1.5 * gaps.min()) if on_grid else JUMP)

@@ -35,12 +35,15 @@ def scores(sample: np.ndarray, bins: Bins) -> np.ndarray:
     return bins["score"][bins["cuts"].searchsorted(sample)]
 
 
-def summary(sample: np.ndarray, bins: Bins) -> np.ndarray:
-    """The centre, the spread, and then the share of draws below each tested cut."""
+def summary(sample: np.ndarray, bins: Bins, clump: float) -> np.ndarray:
+    """The centre, the spread, and then the share of draws below each tested cut.
+
+    A `clump` of draws is added on each side of a cut, since an empty tail is likelier than the normal curve says.
+    """
     places = bins["cuts"].searchsorted(sample)
     below = np.bincount(places, minlength=len(bins["score"])).cumsum()[:-1][bins["tested"]]
     normal = bins["score"][places]
-    return np.r_[normal.mean(), normal.std(), steadied(below / len(sample))]
+    return np.r_[normal.mean(), normal.std(), steadied((below + clump) / (len(sample) + 2 * clump))]
 
 
 def steadied(share: Any) -> Any:
@@ -65,10 +68,16 @@ def memory(normal: np.ndarray) -> float:
     return max(_correlation_time(normal), _correlation_time(normal**2))
 
 
-def allowance(normal: np.ndarray, usual: float) -> float:
-    """The factor by which ranges widen for draws that are more correlated than the solution's, with `usual` memory."""
+def usual_memory(runs: list[np.ndarray]) -> tuple[float, bool]:
+    """The solution's memory, and whether its chain sometimes strays for long, as one on heavy tails does."""
+    usual = float(np.median([memory(run) for run in runs[:20]]))
+    return usual, usual > 2 and max(map(memory, runs)) > 3 * usual
+
+
+def allowance(normal: np.ndarray, usual: float, strays: bool) -> float:
+    """The factor by which ranges widen for draws that are more correlated than the solution's."""
     found = memory(normal)
-    if found < 1.5 * usual or found > len(normal) / FEWEST_STRETCHES:
+    if found < 1.5 * usual or (found > len(normal) / FEWEST_STRETCHES and not strays):
         return 1.0
     return 1.2 * float(np.sqrt(min(found / usual, MOST_MEMORY)))  # the tails may mix more slowly than the rest
 

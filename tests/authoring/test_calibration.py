@@ -77,5 +77,5 @@ def test_every_way_of_seeding_is_overridden(tmp_path):
 
 def test_an_answer_that_never_varies_is_refused(tmp_path):
     exercise = make(tmp_path / "hw", notebook(SETUP, GIVEN, "ci = data.min(), data.max()", NOISE), QUESTIONS)
-    with pytest.raises(UserError, match=r"line \d+: the solution gave the same answer on \d+ seeds"):
+    with pytest.raises(UserError, match=r"line \d+: the solution gave the same answer on every seed"):
         exercise.key(1)

@@ -51,6 +51,11 @@ KINDS = {
         [interval, lambda rng: pd.Series(interval(rng), index=[0.025, 0.975])],
         [lambda rng: interval(rng, 0.9), lambda rng: interval(rng)[::-1], lambda rng: interval(rng, size=20)],
     ),
+    "interval whose ends seldom change": (
+        lambda rng: (2.0, 4.0),
+        [lambda rng: (2.0, 4.4)],
+        [lambda rng: (2.0, 5.0), lambda rng: (2.4, 3.6)],
+    ),
     "sample": (
         lambda rng: rng.normal(size=2000),
         [lambda rng: pd.Series(rng.normal(size=2000)), chain, lambda rng: rng.normal(size=(2000, 1))],
