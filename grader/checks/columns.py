@@ -54,8 +54,8 @@ def read(value: Table | dict[Any, Any], other: Any, split: bool = True) -> Colum
     table = _as_table(value, other)
     index = [label(it) for it in table.index]
     lengths = {len(it) if isinstance(it, tuple) else 0 for it in index}
-    fewest = 1 if isinstance(value, Table) or isinstance(other, Table) else 2  # pandas makes an index of 1-tuples
-    is_split = split and len(lengths) == 1 and max(lengths) >= fewest
+    # Between two dicts a tuple is one key, whose parts have their places. An index's levels may be in any order.
+    is_split = split and len(lengths) == 1 and max(lengths) > 0 and Table in (type(value), type(other))
     levels = [list(it) for it in zip(*index, strict=True)] if is_split else [index]
     if not index and table.names:
         levels = [[] for _ in table.names]

@@ -391,3 +391,9 @@ def test_no_answer_makes_the_judge_raise(check):
                     check.picture(got, want, found)
                 show(check.arranged(want, got))
                 SameSet(None).judge(got, want)
+
+
+def test_the_parts_of_a_dicts_keys_have_their_places():
+    joint = {("rain", "wet"): 0.6, ("rain", "dry"): 0.1, ("sun", "wet"): 0.3}
+    assert fault({key[::-1]: value for key, value in joint.items()}, joint).kind == "keys"
+    assert fault(dict(reversed(joint.items())), joint) is None
