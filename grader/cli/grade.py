@@ -96,7 +96,8 @@ def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bo
         show_lines(_notices(run, rows, options["prune"]), stderr=as_json)
         errors = sum(row["status"] == "grader-error" for row in rows)
     if errors:
-        click.echo(f"Error: the grader failed on {count(errors, 'submission')}. Run again to retry.", err=True)
+        advice = "Deal with any cause that is named, and run again."
+        click.echo(f"Error: the grader failed on {count(errors, 'submission')}. {advice}", err=True)
         raise SystemExit(2)
 
 

@@ -117,6 +117,7 @@ def task(text, test, *answer):
         (task("Finish shapes.py for checks.py.", "import checks\nchecks.run()"), ["shapes.py"], []),
         ([IMPORT, *task("We provide shapes.py. Check your setup.", "assert area(2) == 12"), USE], [], []),
         ([IMPORT, *task("Rewrite `area` as `double`.", "assert double(1) < area(1)", DOUBLE[0])], [], []),
+        ([IMPORT, *task("Use `area` from shapes.py.", "assert ring() < area(2)", USE)], [], []),
         ([new_markdown_cell("Put tools.py beside this notebook."), *DOUBLE], [], []),
         ([new_markdown_cell("Sort it. See tools.py."), new_code_cell("xs = [2, 1]"), *IN_PLACE], [], []),
     ],

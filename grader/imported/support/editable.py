@@ -60,7 +60,8 @@ class Modules:
             for file, names in files.items():
                 is_told = any(map(self.mentions, names))
                 if has_task or not test.points or CHECKER.search(file):
-                    found |= {file} if is_told and self.is_named(file) else set()
+                    is_helper = names <= self.solution_uses  # the model answers call it
+                    found |= {file} if is_told and self.is_named(file) and not is_helper else set()
                 elif is_told or not names <= self.solution_uses:
                     found.add(file)
         return sorted(found.difference(written))
