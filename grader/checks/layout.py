@@ -15,6 +15,7 @@ from .values import wrong_shape
 
 MOST_LABELS = 100  # different texts in one part, or named entries in a Series
 MOST_PARTS = 500
+OTHERS = "any other key"
 
 Layout = dict[str, Any]
 
@@ -27,11 +28,13 @@ def find_layout(runs: list[Any]) -> Layout:
     """Raises ValueError if the runs have no layout in common."""
     if all(isinstance(run, str) or as_number(run) is not None for run in runs):
         return {"length": None, "single": True, "labels": _labels([[run] for run in runs])}
-    if all(_is_named(run) for run in runs):
-        mappings = [as_mapping(run) or {} for run in runs]
-        if all(it.keys() == mappings[0].keys() for it in mappings):
-            keys = list(mappings[0])
+    mappings: list[Any] = [as_mapping(run) for run in runs]
+    if None not in mappings and any(map(_is_named, runs)):
+        keys = [key for key in mappings[0] if all(key in it for it in mappings)]
+        if all(len(it) == len(keys) for it in mappings):
             return {"keys": keys, "by": "name", "items": [find_layout([it[key] for it in mappings]) for key in keys]}
+        if keys and all(_tally(it, keys) for it in mappings):
+            return {"keys": [*keys, OTHERS], "by": "tally", "items": [find_layout([0])] * (len(keys) + 1)}
     if any(as_sequence(run) is None for run in runs):
         odd = next(run for run in runs if as_sequence(run) is None)
         what = "a mapping whose keys vary" if isinstance(odd, dict) else describe(odd)
@@ -59,7 +62,7 @@ def split(value: Any, layout: Layout, where: str = "") -> Iterator[tuple[str, np
         return
     keys, items = layout["keys"], _items(value, layout)
     if items is None or items.keys() != set(keys):
-        sort = {"name": "entries named", "column": "columns", "place": "parts"}[layout["by"]]
+        sort = {"column": "columns", "place": "parts"}.get(layout["by"], "entries named")
         wanted = f"the {sort} {show(keys)}" if keys != list(range(len(keys))) else f"{len(keys)} {sort}"
         kind = wrong_shape(value, None, where).kind
         raise Misfit(Fault(kind, f"Your answer{where} is {describe(value)}, which does not have {wanted}."))
@@ -79,12 +82,22 @@ def _items(value: Any, layout: Layout) -> dict[Any, Any] | None:
     if layout["by"] == "place":
         return None if rows is None else dict(enumerate(rows))
     named = as_mapping(value)
+    if layout["by"] == "tally":
+        return None if named is None else _tally(named, keys[:-1])
     if named is not None and (named.keys() == set(keys) or layout["by"] == "name"):
         return named
     columns = None if rows is None else _columns(rows)
     if columns and list(columns) == list(range(len(keys))):  # an array's columns stand for a table's, in order
         return dict(zip(keys, columns.values(), strict=True))
     return columns
+
+
+def _tally(counts: dict[Any, Any], keys: list[Any]) -> dict[Any, Any] | None:
+    """The counts of these keys, which are 0 if left out, and the sum of all others. None unless all are numbers."""
+    numbers: dict[Any, Any] = {key: as_number(count) for key, count in counts.items()}
+    if None in numbers.values():
+        return None
+    return {key: numbers.pop(key, 0) for key in keys} | {OTHERS: sum(numbers.values())}
 
 
 def _columns(rows: Any) -> dict[Any, Any] | None:

@@ -102,6 +102,16 @@ KINDS = {
         [lambda rng: list(rng.beta(2, 5, rng.binomial(3000, 0.4)))],
         [lambda rng: rng.beta(2, 5, 3000), lambda rng: []],
     ),
+    "counts with rare keys": (
+        lambda rng: pd.Series(rng.poisson(3, 2000)).value_counts(),
+        [lambda rng: Counter(rng.poisson(3, 2000).tolist())],
+        [lambda rng: Counter(rng.poisson(4, 2000).tolist()), lambda rng: {0: "none"}],
+    ),
+    "rows of a Series": (
+        lambda rng: pd.Series(DATA).sample(40, replace=True, random_state=rng),
+        [lambda rng: rng.choice(DATA, 40)],
+        [lambda rng: rng.permutation(DATA)],
+    ),
     "shuffle": (
         lambda rng: rng.permutation(52),
         [lambda rng: np.argsort(rng.random(52))],
@@ -143,9 +153,7 @@ def test_a_chain_in_a_variable_may_have_another_step_but_must_keep_its_rejection
     assert all("rejected proposal" in fault.reason for fault in faults(lambda rng: chain(rng, keeps=False)))
 
 
-@pytest.mark.parametrize(
-    "solution", [lambda rng: Counter(rng.poisson(3, 9).tolist()), lambda rng: {1.5}, lambda _: np.nan]
-)
+@pytest.mark.parametrize("solution", [lambda rng: {rng.random(): 1}, lambda rng: {1.5}, lambda _: np.nan])
 def test_what_cannot_be_judged_is_refused(solution):
     with pytest.raises(ValueError, match="SameDistribution"):
         calibrated(solution)
