@@ -23,6 +23,12 @@ Convert = Callable[[Any], Any]
 
 def as_code(value: Any, convert: Convert) -> FunctionSource | None:
     """None if the value is no code. `convert` prepares each value that the code uses for sending."""
+    if code := _source(value, convert):
+        code.origins.extend([] if isinstance(value, np.random.Generator) else _solution_names({"": value}))
+    return code
+
+
+def _source(value: Any, convert: Convert) -> FunctionSource | None:
     if hasattr(type(value), "_only_records"):
         raise TypeError("a function that is passed to the notebook cannot use `nb`, nor any graded answer")
     if isinstance(value, ModuleType):
@@ -54,14 +60,20 @@ def as_code(value: Any, convert: Convert) -> FunctionSource | None:
         return as_code(value.__wrapped__, convert)
     if (owner := getattr(value, "__self__", getattr(value, "__objclass__", None))) is not None:
         values = {"owner": convert(owner)}
-        return FunctionSource(f"{_text(values['owner'])}.{value.__name__}", f"RESULT = owner.{value.__name__}", values)
+        return FunctionSource(
+            f"{_text(values['owner'])}.{value.__name__}",
+            f"RESULT = owner.{value.__name__}",
+            values,
+            _solution_names({"": owner}),
+        )
     raise TypeError(f"{value!r:.60} cannot be sent to the notebook. Pass a plain function or a lambda")
 
 
 def _call(name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], convert: Convert) -> FunctionSource:
     values = convert({"function": function, "args": args, "kwargs": kwargs})
+    origins = [name for it in [*args, *kwargs.values()] for name in _solution_names({"": it})]
     words = [*map(_text, values["args"]), *(f"{key}={_text(it)}" for key, it in values["kwargs"].items())]
-    return FunctionSource(f"{name}({', '.join(words)})", "RESULT = function(*args, **kwargs)", values)
+    return FunctionSource(f"{name}({', '.join(words)})", "RESULT = function(*args, **kwargs)", values, origins)
 
 
 def _text(value: Any) -> str:
@@ -100,7 +112,7 @@ def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     last = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
     node.args.defaults = [default(name, it) for name, it in zip(last, defaults, strict=True)]
     node.args.kw_defaults = [default(it.arg, named[it.arg]) if it.arg in named else None for it in node.args.kwonlyargs]
-    values, origins = {}, _solution_names({code.co_name: function} | used)
+    values, origins = {}, _solution_names(used)
     for name, value in used.items():
         if isinstance(value, ModuleType) and not _is_library(value.__name__):  # only what the function takes from it
             parts = {it: vars(value)[it] for it in _names(code, "LOAD_ATTR", "LOAD_METHOD") if it in vars(value)}

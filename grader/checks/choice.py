@@ -47,12 +47,12 @@ def not_a_choice(got: Any, choices: Sequence[str]) -> Fault | None:
 
 
 def chosen(value: Any, choices: Sequence[str]) -> set[str] | None:
-    """The choices that a value names, as "b", ["A", "C"], "A, C" and "AC" do. None if it holds anything else."""
+    """The choices that a value names, as "(b)", ["A", "C"], "A, C" and "AC" do. None if it holds anything else."""
     known = set(map(_plain, choices))
     items = value if isinstance(value, set) else None if isinstance(value, str) else as_sequence(value)
     readings = [[value] if items is None else items]
     if isinstance(value, str) and value.strip():
-        readings += [value.split(","), value.split(), re.findall(r"[^\s,]", value)]
+        readings += [value.split(","), value.split(), re.findall(r"[^\s,()]", value.rstrip(". ")) or [value]]
     found = ({_plain(item) for item in reading} for reading in readings)
     return next((names for names in found if names <= known), None)
 

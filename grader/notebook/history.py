@@ -1,19 +1,21 @@
 """The top-level statements that a notebook has run, and which of them gave a name its value."""
 
 import ast
+import builtins
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from ..digest import digest_of
 from . import analysis
 
-# Methods that change their object, and functions that change their first argument.
-_CHANGING = {
+_CHANGE_OBJECT = {  # methods
     *("append", "appendleft", "extend", "insert", "add", "update", "setdefault", "remove", "discard", "pop", "clear"),
-    *("sort", "reverse", "fill", "fit", "shuffle", "heapify", "heappush", "insort", "fill_diagonal", "copyto", "at"),
+    *("sort", "reverse", "fill", "fit"),
 }
+_CHANGE_ARGUMENT = {"shuffle", "heapify", "heappush", "insort", "fill_diagonal", "copyto", "at"}  # their first one
 
 
 @dataclass(eq=False)
@@ -32,16 +34,13 @@ class Statement:
     @cached_property
     def changes(self) -> set[str]:
         """The names whose values it changes in place. Printing or testing a value does not."""
-        if isinstance(self.node, analysis.DEFINITIONS):
-            return set()
-        changed: list[ast.expr] = []
-        for call in (it for it in ast.walk(self.node) if isinstance(it, ast.Call)):
-            name, owner = getattr(call.func, "attr", getattr(call.func, "id", "")), getattr(call.func, "value", None)
-            changed += [it.value for it in call.keywords if it.arg == "out"]
-            if name in _CHANGING or any(it.arg == "inplace" for it in call.keywords):
-                takes_it = name.startswith(("heap", "shuffle", "insort", "fill_", "copyto", "at"))
-                changed += call.args[:1] if takes_it else [owner] if owner else []
-        return analysis.changes(self.node) | {name for part in changed if (name := analysis.root(part))}
+        return set() if self.is_code else _changed(self.node)
+
+    @cached_property
+    def calls(self) -> list[ast.Call]:
+        """Its calls of plain names."""
+        parts = analysis.running_parts(self.node)
+        return [it for it in parts if isinstance(it, ast.Call) and isinstance(it.func, ast.Name)]
 
     @cached_property
     def reads(self) -> set[str]:
@@ -72,9 +71,10 @@ class History:
 
     statements: Sequence[Statement]
     end: int
+    effects: dict[int, set[str]] = field(default_factory=dict)  # a cache for `_changes`
 
     def at(self, end: int) -> "History":
-        return History(self.statements, end)
+        return History(self.statements, end, self.effects)
 
     def makers(self, name: str) -> list[int]:
         """The statement that last bound the name, and those that have changed its value since, the latest first."""
@@ -83,11 +83,20 @@ class History:
             statement = self.statements[index]
             if name in statement.binds:
                 return [index] if isinstance(statement.node, analysis.IMPORTS) else [*found, index]
-            if name in statement.changes:
+            if name in self._changes(index):
                 found.append(index)
         later = (index for index in range(self.end, len(self.statements)) if name in self.statements[index].binds)
-        helper = next(later, None)  # which may stand below the function that calls it
-        return [helper] if helper is not None and self.statements[helper].is_code else found
+        return found if hasattr(builtins, name) else found or list(later)[:1]  # a helper may stand below its caller
+
+    def _changes(self, index: int) -> set[str]:
+        """What a statement changes, itself or by calling one of the notebook's own functions."""
+        if index not in self.effects:
+            self.effects[index] = found = set(self.statements[index].changes)
+            for call in self.statements[index].calls:
+                name = analysis.root(call.func)
+                function = next((it.node for it in reversed(self.statements[:index]) if name in it.binds), None)
+                found |= _changed_by(function, call) if isinstance(function, ast.FunctionDef) else set()
+        return self.effects[index]
 
     def seen_by(self, index: int) -> "History":
         """The moment at which this statement's names are looked up."""
@@ -117,13 +126,42 @@ def history_of(cells: Iterable[tuple[str, str]]) -> History:
     return History(statements, len(statements))
 
 
+def history_of_file(file: Path) -> History:
+    return history_of([(file.name, file.read_text("utf-8-sig", "replace"))])
+
+
 def statements_of(node: ast.stmt, place: str, lines: Sequence[str]) -> list[Statement]:
-    """The statement, or those that it runs if it is IPython's form of `%time` or `%%time`."""
+    """The statement, or those that it runs if it is IPython's form of `%time`, `%%time` or `%run`."""
     match node:
         case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [ast.Constant("time"), *rest])):
             above = node.lineno - 1 + len(rest[1:])
             return list(history_of([(place, "\n" * above + str(getattr(rest[-1], "value", "")))]).statements)
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), ast.Constant(str(words))])):
+            files = [Path(it.strip("'\"")) for it in words.split() if it.strip("'\"").endswith(".py")]
+            return [it for file in files[:1] if file.is_file() for it in history_of_file(file).statements]
     return [Statement(node, place, lines)]
+
+
+def _changed(node: ast.AST) -> set[str]:
+    changed: list[ast.expr] = []
+    for call in (it for it in analysis.running_parts(node) if isinstance(it, ast.Call)):
+        name, owner = getattr(call.func, "attr", getattr(call.func, "id", "")), getattr(call.func, "value", None)
+        changed += [it.value for it in call.keywords if it.arg == "out"]
+        if name in _CHANGE_ARGUMENT:
+            changed += call.args[:1]
+        elif owner and (name in _CHANGE_OBJECT or any(it.arg == "inplace" for it in call.keywords)):
+            changed.append(owner)
+    return analysis.changes(node) | {name for part in changed if (name := analysis.root(part))}
+
+
+def _changed_by(function: ast.FunctionDef, call: ast.Call) -> set[str]:
+    """The caller's names whose values this call changes: as arguments, or as the function's globals."""
+    body, parameters = ast.Module(function.body, []), [it.arg for it in function.args.args]
+    passed = dict(zip(parameters, call.args, strict=False)) | {it.arg or "": it.value for it in call.keywords}
+    declared = {name for it in ast.walk(body) if isinstance(it, ast.Global) for name in it.names}
+    changed = _changed(body) - analysis.binds(body)
+    arguments = {analysis.root(passed[name]) or "" for name in changed & passed.keys()}
+    return arguments | (changed - set(parameters)) | (declared & analysis.binds(body))
 
 
 def _in_order(node: ast.AST) -> list[ast.AST]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..notebook import analysis
-from ..notebook.history import History, Statement, history_of
+from ..notebook.history import History, Statement, history_of, history_of_file
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.places import Frame
 from ..protocol.plan import Ban, Plan
@@ -18,7 +18,6 @@ SYNTAX: dict[str, tuple[type[ast.AST], ...]] = {
     "comprehensions": (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 }
 OWN = "<own>"  # in place of a path: one of the notebook's classes, or an instance of one
-MOST_ALIASES = 20  # in a chain, which may be a circle
 
 
 def breaches(plan: Plan, history: Callable[[str], History]) -> dict[str, Failure]:
@@ -78,7 +77,7 @@ def _own_module(name: str) -> History | None:
     file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     if file.suffix != ".py" or file.resolve() != Path(*name.split(".")).with_suffix(".py").resolve():
         return None
-    return history_of([(file.name, file.read_text("utf-8-sig", "replace"))])
+    return history_of_file(file)
 
 
 @dataclass(frozen=True)
@@ -88,35 +87,39 @@ class NameScope:
     history: History
     local: Mapping[str, list[ast.expr | str]] = field(default_factory=dict)  # as `_bindings` gives them
     attributes: set[str] = field(default_factory=set)  # those that the answer's own code defines
+    following: tuple[str, ...] = ()  # the aliases that led here, since `node = node.next` leads in a circle
 
-    def paths(self, node: ast.AST, depth: int = 0) -> set[str]:
+    def paths(self, node: ast.AST) -> set[str]:
         """The dotted names of what an expression may stand for, such as `numpy.linalg.inv` or `builtins.sorted`."""
-        match node if depth < MOST_ALIASES else None:
+        match node:
             case ast.Name(name, ast.Load()):
-                return self._named(name, depth + 1)
+                return self._named(name)
             case ast.Attribute(owner, name, ast.Load()) | ast.Call(
                 ast.Name("getattr"), [owner, ast.Constant(str(name))]
             ):
-                return {f"{path}.{name}" for path in self.paths(owner, depth + 1) - {OWN}}
+                return {f"{path}.{name}" for path in self.paths(owner) - {OWN}}
             case ast.Call(
                 ast.Name("__import__" | "import_module") | ast.Attribute(attr="import_module"),
                 [ast.Constant(str(name))],
             ):
                 return {name}
             case ast.Call(callee):
-                return self.paths(callee, depth + 1) & {OWN}
+                return self.paths(callee) & {OWN}
         return set()
 
-    def _named(self, name: str, depth: int) -> set[str]:
+    def _named(self, name: str) -> set[str]:
         if name in self.local:
-            meanings, scope = self.local[name], self
+            meanings = [] if name in self.following or len(self.following) > 3 else self.local[name]
+            scope = replace(self, following=(*self.following, name))
         elif makers := self.history.makers(name):
             bound = _bindings([self.history.statements[makers[-1]].node])
             meanings = bound.get(name, [f"{module}.{name}" for module in bound.get("*", [])])
-            scope = NameScope(self.history.seen_by(makers[-1]))
+            scope = NameScope(self.history.at(makers[-1]))
+            if makers[-1] >= self.history.end:  # it stands further down, so following its value might never end
+                meanings = [it for it in meanings if isinstance(it, str)]
         else:
             return {f"builtins.{name}"}
-        return {path for it in meanings for path in ([it] if isinstance(it, str) else scope.paths(it, depth))}
+        return {path for it in meanings for path in ([it] if isinstance(it, str) else scope.paths(it))}
 
     def breaks(self, word: str, node: ast.AST, paths: set[str]) -> bool:
         if word in SYNTAX:
@@ -192,6 +195,9 @@ def _bindings(body: list[ast.stmt]) -> dict[str, list[ast.expr | str]]:
                     found[it.asname or it.name].append(f"{module}.{it.name}")
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=ast.expr() as value):
                 found[name].append(value)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                for target, value in zip(targets, values, strict=False):
+                    found.get(getattr(target, "id", ""), []).append(value)
             case ast.ClassDef(name, bases=[]):
                 found[name].append(OWN)
     return found

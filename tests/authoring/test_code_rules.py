@@ -130,6 +130,8 @@ def test_a_function_arrives_as_it_was(tmp_path):
         ("", "solution.largest", "rests on `largest`"),
         ("", "lambda x: x - solution.total", "the solution of `total`"),
         ("", "solution.shifted", "the solution of `total`"),
+        ("", "functools.partial(max, solution.total)", "the solution of `total`"),
+        ("", "stats.norm(solution.total).pdf", "the solution of `total`"),
         ("", "lambda x: nb.total", "cannot use `nb`"),
         ("forbid=['sum']", "abs", "forbids sum, but the solution's total"),
         ("forbid=['np.linalg.invert']", "abs", "does not exist"),
@@ -140,7 +142,8 @@ def test_a_function_arrives_as_it_was(tmp_path):
 def test_an_exercise_is_refused(tmp_path, options, argument, message):
     solution = notebook(*cells(), "half = total / 2\ndef shifted(x): return x - half")
     questions = f"""
-    import solution
+    import functools, solution
+    from scipy import stats
     @question({options})
     def all(nb):
         yield Close([nb.total, nb.largest([1, 2], 1), nb.area({argument}, 0, 1)])
@@ -152,7 +155,7 @@ def test_an_exercise_is_refused(tmp_path, options, argument, message):
 @pytest.mark.parametrize(
     ("choices", "expected", "right", "wrong"),
     [
-        ("ABCD", "B", ["b", " B ", ["B"]], ["A", "AB", "", ["A", "B"], None, 1, []]),
+        ("ABCD", "B", ["b", " B ", "(b)", "B.", ["B"]], ["A", "AB", "", "()", ["A", "B"], None, 1, []]),
         ("ABCD", ["A", "C"], [{"c", "a"}, ("C", "A"), "a, c", "CA"], ["A", "ABC", ["A", "C", "E"]]),
         (["left skew", "right skew"], "left skew", ["Left  Skew", "leftskew"], ["left", "right skew"]),
         (["1", "2", "12"], 12, [12.0, "12"], [1, [1, 2], "21"]),

@@ -47,6 +47,12 @@ CASES = [
     ("loops", "f = [1]\nfor it in f:\n    print(it, f)"),
     ("loops", "f = []\nfor it in [1]: #!\n    f.append(it)"),
     ("loops", "other = []\nfor it in [1]:\n    other.append(it)\nf = sum(other)"),
+    ("loops", "f = sum([1])\ndef sum(x):\n    for it in x: pass"),
+    ("loops", "def fill(x):\n    for it in [1]: x.append(it) #!\nf = []\nfill(f)"),
+    ("loops", "def fill():\n    global f\n    for it in [1]: f += it #!\nf = 0\nfill()"),
+    ("loops", "def show(x):\n    for it in x: print(it)\nf = []\nshow(f)"),
+    ("inv", "def f(x):\n" + "    x = x.next\n" * 50),
+    ("numpy.linalg.inv", "import numpy\nla, n = numpy.linalg, 2\nf = la.inv(n) #!"),
     ("comprehensions", "def f(x): return sum(it for it in x) #!"),
     ("sorted", "get_ipython().run_line_magic('time', 'f = sorted([1])') #!"),
 ]
@@ -66,3 +72,10 @@ def test_a_module_beside_the_notebook_is_a_helper(tmp_path, monkeypatch):
     __import__("my_ordering")
     history = history_of([("cell 1", "import my_ordering as m\ndef f(x): return m.order(x)")])
     assert breach("f", Ban(["sorted"]), history).frames[0].where == "my_ordering.py, line 2"
+    history = history_of([("cell 1", "get_ipython().run_line_magic('run', 'my_ordering.py')\nf = order([1])")])
+    assert breach("f", Ban(["sorted"]), history).frames[0].where == "my_ordering.py, line 2"
+
+
+def test_a_later_definition_counts_unless_python_has_that_name():
+    history = history_of([("cell 1", "def f(x): return sum(g(x))\ndef sum(x): return max(x)\ng = min")]).at(1)
+    assert not breach("f", Ban(["max"]), history) and breach("f", Ban(["min"]), history)
