@@ -2,7 +2,7 @@
 
 import sys
 
-if "ipykernel" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+if "ipykernel.zmqshell" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
     from .replay.live_figures import keep_figures
 
     keep_figures(_shell)  # Jupyter closes them after each cell, before `check` could see them

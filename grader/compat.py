@@ -21,7 +21,7 @@ from .errors import GraderError
 # Each list has, for a module or "module:Class", the names that must be in it.
 SEEDS = {"numpy.random.bit_generator": "randbits", "random": "_urandom"}
 FIGURES = {
-    "matplotlib.axes:Axes": "add_artist add_collection add_line add_patch cla clear",
+    "matplotlib.axes:Axes": "add_artist add_collection add_image add_line add_patch cla clear",
     "matplotlib.axis:Axis": "get_converter",
     "matplotlib.backend_bases:FigureCanvasBase": "print_figure",
     "matplotlib.cbook": "boxplot_stats",

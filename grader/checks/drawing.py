@@ -13,6 +13,7 @@ from .memo import remembered
 from .places import Places, PlotAxis, read_axis, read_places
 
 DIRECT = ("line", "markers", "bars")
+EXTRA = ("guide", "pie", "cells")  # kinds that are no series, and that only `extras.py` reads
 MOST_SHAPES = 3000
 MOST_LAYERS = 30
 MOST_GROUPS = 100
@@ -81,7 +82,8 @@ def shapes(drawing: Any) -> list[Shape]:
                     case {"axes": {"x": x, "y": y, "title": str(title), **more}}:
                         summarised = more.get("summarised") is True
                         panels[number] = Panel(number, read_axis(x), read_axis(y), title, summarised)
-                if points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2):
+                is_whole = points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2)
+                if is_whole and kind not in EXTRA:
                     found.append(_shape(panels.setdefault(number, Panel(number)), kind, points, notes))
     return found
 
@@ -219,9 +221,15 @@ def _band(points: np.ndarray, filled: bool = False) -> Iterator[np.ndarray]:
                 yield np.column_stack([x, top - bottom])
 
 
+def has_cells(drawing: Any) -> bool:
+    """Whether it has a heat map, which may be all that is drawn."""
+    entries = (it for it in drawing if isinstance(it, list) and len(it) > 1) if isinstance(drawing, list) else ()
+    return any(isinstance(entry[1], str) and entry[1] == "cells" for entry in entries)
+
+
 def summary(drawing: Any) -> str:
     found = shapes(drawing)
     if not found:
-        return "nothing was drawn"
+        return "a heat map" if has_cells(drawing) else "nothing was drawn"
     listed = [f"{shape.kind} ({count(len(shape.points), 'point')})" for shape in found[:6]]
     return f"a plot with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

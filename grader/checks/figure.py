@@ -10,7 +10,9 @@ from ..result import Chart
 from .base import Fault
 from .boxes import Boxes, box_panels
 from .curves import Curves, beside
-from .drawing import Shape, shapes, tidy
+from .data import show
+from .drawing import Shape, flats, has_cells, shapes, tidy
+from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
 from .places import is_even
@@ -18,16 +20,15 @@ from .points import Points
 from .series import NOTHING, aligned
 from .wanted import wanted_series
 
+LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
-UNREAD = Fault(
-    "blank", "The figure has no lines, markers, bars or boxes. Others, such as pies and heat maps, cannot be compared."
-)
+UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
 CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
 
 
 @dataclass
 class SameFigure(Points):
-    """The figure shows the solution's points, bars, lines and boxes, however it was drawn.
+    """The figure shows the solution's points, bars, lines, boxes, pies and heat maps, however it was drawn.
 
     Example::
 
@@ -37,16 +38,20 @@ class SameFigure(Points):
     """
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got):
+        if not shapes(got) and not has_cells(got):
             return NOTHING
         boxes, rest = _split(expected)
-        if not boxes and not wanted_series(rest, self.series):
+        if not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
             return UNREAD
         if boxes and (fault := Boxes(None).judge(got, boxes)):
             return fault
-        if not wanted_series(rest, self.series):
-            return None
-        return super().judge(got, rest) or (CROWDED if _is_crowded(got, rest) else None)
+        if wanted_series(rest, self.series) and (fault := super().judge(with_guides(got), rest)):
+            return fault
+        fault = judge_extras(got, expected, self._near) if self.series is None else None
+        return fault or (CROWDED if _is_crowded(got, rest) else None)
+
+    def _near(self, mine: Any, want: Any) -> Any:
+        return np.abs(mine - want) <= np.maximum(self.rel * np.abs(want), self.abs)
 
     def shows(self, mine: Shape, want: Shape) -> bool:
         if super().shows(mine, want):
@@ -61,19 +66,25 @@ class SameFigure(Points):
             return False
         x, y = want.T
         allowed = max(self.rel * np.abs(y).max(), self.abs)
+        covered = (min(x[-1], mine[-1, 0]) - max(x[0], mine[0, 0])) / np.ptp(x)
         if Line(None).fits(want, want):
             exact = y[0] + (y[-1] - y[0]) * (mine[:, 0] - x[0]) / (x[-1] - x[0])
-            covers = min(x[-1], mine[-1, 0]) - max(x[0], mine[0, 0]) >= 0.8 * np.ptp(x)
-            return bool(covers and (np.abs(mine[:, 1] - exact) <= allowed).all())
+            return bool(covered >= LEAST_COVERED and (np.abs(mine[:, 1] - exact) <= allowed).all())
         is_grid = is_even(x) or (x[0] > 0 and is_even(np.log(x)))
         # Values at whole numbers are data, such as a count for each day, and not a choice of grid.
         if zigzags or len(want) < FINE_GRID or not is_grid or (np.diff(x) == 1).all() or _same_grid(mine, want):
+            return False
+        if not is_even(x) and (y > 0).all() and (mine > 0).all():  # as logarithmic axes show it
+            return self._same_function(np.log(mine), np.log(want), zigzags)
+        if covered < LEAST_COVERED:
             return False
         drawn, exact, slack = beside(mine, want)
         is_smooth = np.median(np.abs(np.diff(y, 2))) <= 0.01 * np.ptp(y)
         return is_smooth and Curves(None).fits(mine, want) and bool((np.abs(drawn - exact) <= slack + allowed).all())
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
+        if wanted_extras(expected):
+            return self.judge(got, other) is None
         if _split(expected)[0]:
             return Boxes(None).alike(got, other, expected)
         return super().alike(got, other, expected)
@@ -86,7 +97,8 @@ class SameFigure(Points):
 
     def show_expected(self, expected: Any) -> str:
         boxes, rest = _split(expected)
-        return "\n".join(filter(None, [Boxes(None).show_expected(boxes), super().show_expected(rest)]))
+        others = [f"{it.kind}: {show(it.points.tolist(), digits=4, most=6)}" for it in wanted_extras(expected)]
+        return "\n".join(filter(None, [Boxes(None).show_expected(boxes), super().show_expected(rest), *others]))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         boxes, rest = _split(expected)
@@ -96,9 +108,21 @@ class SameFigure(Points):
 @remembered(64)
 def _split(drawing: Any) -> tuple[Any, Any]:
     """The entries of the panels that have box plots, and the others."""
+    drawing = _steps_as_bars(drawing)
     if not (boxed := box_panels(drawing)):
         return [], drawing
     return [it for it in drawing if it[0] in boxed], [it for it in drawing if it[0] not in boxed]
+
+
+def _steps_as_bars(drawing: Any) -> Any:
+    """The drawing with bars added for each histogram that it shows as an outline."""
+    bars = []
+    for shape in shapes(drawing):
+        steps = np.diff(shape.points, axis=0)
+        if shape.kind == "outline" and len(steps) > 6 and (steps == 0).any(axis=1).all():
+            tops = flats(shape.points[: shape.points[:, 0].argmax() + 1])  # the rest of a filled one is its base
+            bars.append([shape.panel.number, "bars", tops, {}])
+    return [*drawing, *bars] if bars else drawing
 
 
 def _same_grid(mine: np.ndarray, want: np.ndarray) -> bool:

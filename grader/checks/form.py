@@ -9,7 +9,7 @@ from ..protocol.times import Interval, Time
 from . import Check, Fault
 from .choice import not_a_choice
 from .data import as_number, as_sequence, describe, show
-from .drawing import shapes, summary
+from .drawing import has_cells, shapes, summary
 
 ANY, FIGURE = "an answer", "a figure"
 
@@ -32,7 +32,7 @@ class Form(Check):
         if self.choices:
             return not_a_choice(got, self.choices)
         if self.form == FIGURE:
-            return None if shapes(got) else Fault("blank", "Nothing was drawn.")
+            return None if shapes(got) or has_cells(got) else Fault("blank", "Nothing was drawn.")
         if got is None or isinstance(got, Printed):
             return Fault("none", f"The answer is None, where {self.form} was expected.")
         unwritten = isinstance(got, Opaque) and got.type == "ellipsis"

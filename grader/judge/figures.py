@@ -6,11 +6,13 @@ it, it may be anywhere. Among many figures of the kind that was asked for, only 
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from ..checks.drawing import shapes
+from ..checks.extras import extras
 from ..exercise.key import Key, QuestionKey
 from ..notebook.model import Cell, Task
 
@@ -44,7 +46,7 @@ def with_chosen_figures(key: Key, question: QuestionKey, answers: list[Any], cel
 def _is_well_formed(entry: Any) -> bool:
     match entry:
         case [int(), _, _, {"cell": int(), "figure": int()}]:
-            return bool(shapes([entry]))
+            return bool(shapes([entry]) or extras([entry]))
     return False
 
 
@@ -53,21 +55,33 @@ def _options(
 ) -> Iterator[Drawing]:
     """The figures that may be the answer. The first is the one that feedback is about if none is right."""
     wanted = [_kind(panel) for panel in _panels(expected or [])]
+    drawn = {entry[3]["cell"] for entry in entries}
+    figures = partial(_figures, entries, wanted, partial(_answers_another, key, name))
     if cells is None:  # which of its cells have been run again is not known, so each run may count
-        yield from _figures(entries, {entry[3]["cell"] for entry in entries}, wanted, len(entries))
+        yield from figures(drawn, len(entries))
         return
     asked = {step.name for other in key.questions for step in other.plan if step.is_cell_figure}
     places = {task: _cells_of(task, cells, key.prose) for task in key.tasks if task.name in asked}
     own = next((it for task, it in places.items() if task.name == name and question.name in task.questions), set())
-    drawn = {entry[3]["cell"] for entry in entries}
     free = drawn.difference(*places.values())
     if own & drawn:
-        yield from _figures(entries, own, wanted, IN_A_TASK)
-        yield from _figures(entries, {cell for cell in free if cell > max(own)}, wanted, IN_A_TASK)
+        yield from figures(own, IN_A_TASK)
+        yield from figures({cell for cell in free if cell > max(own)}, IN_A_TASK)
         return
     # A figure under another task's text counts only if it is right, so it is never the first.
-    yield from _figures(entries, free, wanted, ANYWHERE + len(places)) or [[]]
-    yield from _figures(entries, drawn - free, wanted, ANYWHERE + len(places))
+    yield from figures(free, ANYWHERE + len(places)) or [[]]
+    yield from figures(drawn - free, ANYWHERE + len(places))
+
+
+def _answers_another(key: Key, name: str, figure: Drawing) -> bool:
+    """Whether the figure is right for a task other than the one with this name."""
+    for question in key.questions:
+        for check in question.checks:
+            step, *more = (question.plan[number] for number in check.steps)
+            is_other = step.is_cell_figure and step.name != name and not more
+            if is_other and not check.verdict([figure] * len(question.plan), question.answers):
+                return True
+    return False
 
 
 def _cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[int]:
@@ -82,7 +96,9 @@ def _cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[in
     return found
 
 
-def _figures(entries: Drawing, cells: Collection[int], wanted: list[str], most: int) -> list[Drawing]:
+def _figures(
+    entries: Drawing, wanted: list[str], answers_another: Callable[[Drawing], bool], cells: Collection[int], most: int
+) -> list[Drawing]:
     """The figures that these cells drew on, as the last of the cells left them: the likeliest answer first."""
     entries = [entry for entry in entries if entry[3]["cell"] <= max(cells, default=0)]
     by_figure = defaultdict(list)
@@ -94,8 +110,10 @@ def _figures(entries: Drawing, cells: Collection[int], wanted: list[str], most: 
     size, kept = max(1, len(wanted)), list[Drawing]()
     for _, group in groupby(tries, _cell):
         together = list(group)
-        kept += together if _distinct(together) <= IN_A_CELL * size else together[-size:]
-    if _distinct(kept) > most * size:
+        # A cell that answers other tasks too may hold the whole of the work.
+        is_few = _distinct(together) <= IN_A_CELL * size or any(map(answers_another, together))
+        kept += together if is_few else together[-size:]
+    if _distinct(kept) > most * size and _distinct([it for it in kept if not answers_another(it)]) > most * size:
         kept = [*kept[:size], *kept[-size:]] if most == IN_A_TASK else kept[-most * size :]
     options = [*kept[::-1], *others[::-1][:most]]
     if size > 1:  # the solution's panels may be figures of their own here
@@ -113,10 +131,12 @@ def _distinct(figures: list[Drawing]) -> int:
 
 
 def _panels(drawing: Drawing) -> list[Drawing]:
-    return [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
+    """The entries of each panel, except of one that has only fills, as a colour bar has."""
+    panels = [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
+    return [panel for panel in panels if any(entry[1] != "outline" for entry in panel)] or panels[:1]
 
 
 def _kind(panel: Drawing) -> str:
-    """Whether the panel is mainly one of bars, markers or lines."""
+    """Whether the panel is mainly one of bars, markers, wedges, cells or lines."""
     kinds = {kind for _, kind, points, *_ in panel if len(points) > 1}
-    return next((kind for kind in ("bars", "markers") if kind in kinds), "line")
+    return next((kind for kind in ("bars", "markers", "pie", "cells") if kind in kinds), "line")

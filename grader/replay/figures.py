@@ -3,6 +3,7 @@
 A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
 (place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
 rows). `notes` holds colours and names, and in a panel's first entry what its axes say. A released key may have none.
+`extras.py` adds the kinds guide, pie and cells.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,17 +19,19 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import Collection, LineCollection
 from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle, StepPatch
 from matplotlib.pyplot import close
 
 from ..compat import Incompatible, using
+from .extras import extras
 from .labels import axes_notes, legend, series_notes
 from .patch import patched
 
 MOST_POINTS = 50_000  # a longer series is thinned
 MOST_MARKERS = 200_000  # more, since a thinned scatter no longer equals its thinned groups
-ADDING = ("add_artist", "add_collection", "add_line", "add_patch")  # by which all data gets onto a panel
+ADDING = ("add_artist", "add_collection", "add_image", "add_line", "add_patch")  # by which all data gets onto a panel
 
 Notes = dict[str, Any]
 
@@ -122,7 +125,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
 
 def holds_data(panel: Any, artist: Any) -> bool:
     """Whether an artist that was just added may show data. A panel adds some of its own while it is being built."""
-    return isinstance(artist, Line2D | Collection | Patch) and hasattr(panel, "containers")
+    return isinstance(artist, Line2D | Collection | Patch | AxesImage) and hasattr(panel, "containers")
 
 
 def read_panel(panel: Axes, summarised: bool) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
@@ -154,6 +157,8 @@ def _series(axes: Axes) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
             for kind, points in _bars(group):
                 notes = series_notes(list(group), group.get_label(), entries)
                 yield artist, kind, points, notes | {"lying": group.orientation == "horizontal"}
+    for artist, kind, points, notes in extras(axes, entries):
+        yield artist, kind, points, notes | {"colours": np.empty(0, dtype=int)}
 
 
 def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:

@@ -62,6 +62,11 @@ def test_figures_are_found_in_any_style_without_the_starters_cells(launcher, key
     assert not failed(grade(launcher, key, *cells))
 
 
+def test_all_the_figures_may_be_drawn_in_one_cell(launcher, key):
+    drawings = [*SOLVED.values(), "by.sum().plot.bar()", "by.max().plot.bar()"]
+    assert not failed(grade(launcher, key, DATA + "\nplt.show()\n".join(drawings)))
+
+
 def test_wrong_figures_fail_although_another_task_has_the_right_one(launcher, key):
     cells = under_texts(
         means=[SOLVED["medians"]],
@@ -92,7 +97,10 @@ def test_a_release_holds_neither_the_figures_nor_their_code(exercise):
 
 @pytest.mark.parametrize(
     ("cell", "message"),
-    [("# question share plot\nplt.pie([1, 2])", "cannot be compared"), ("plt.plot([1, 2])", "no cell of a solution")],
+    [
+        ("# question share plot\nplt.fill([1, 2, 4], [1, 5, 2])", "cannot be compared"),
+        ("plt.plot([1, 2])", "no cell of a solution"),
+    ],
 )
 def test_a_figure_that_cannot_be_graded_is_refused(tmp_path, cell, message):
     questions = "@question()\ndef share(nb): yield SameFigure(cell_figure(nb, 'share'))"

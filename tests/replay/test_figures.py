@@ -31,4 +31,5 @@ def test_both_lines_are_found(launcher, way):
     assert [(kind, points[:, 1].tolist()) for _, kind, points, _ in run.answers["q"][1]] == [
         ("line", [1, 2]),
         ("line", [3, 4]),
+        *[("guide", [7, 7])] * ("axhline" in way),
     ]

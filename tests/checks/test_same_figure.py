@@ -1,0 +1,68 @@
+"""`SameFigure` on each kind of figure: the solution's code, then right code, then wrong code."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+
+from bayesgrade.checks.figure import SameFigure
+from bayesgrade.protocol.codec import decode, encode
+from bayesgrade.replay.figures import captured
+
+rng = np.random.default_rng(5)
+df = pd.DataFrame(rng.gamma(2, size=(60, 3)), columns=list("xyz")).assign(shop=list("abc") * 20)
+sums, fit = df.groupby("shop").y.sum(), np.polyfit(df.x, df.y, 1)
+CASES = {
+    "steps": ("plt.hist(df.x, 9, histtype='stepfilled')", "sns.histplot(df.x, bins=9)", "plt.hist(df.y, 9)"),
+    "marked value": (
+        "plt.hist(df.x); plt.axvline(df.x.mean()); plt.axhline(5)",
+        "df.x.hist(); plt.vlines(df.x.mean(), 0, 9)",
+        "plt.hist(df.x); plt.axvline(df.x.median())",
+    ),
+    "fitted line": (
+        "sns.regplot(df, x='x', y='y', ci=None)",
+        "plt.scatter(df.x, df.y); plt.axline((0, fit[1]), slope=fit[0])",
+        "plt.scatter(df.x, df.y); plt.axline((0, 0), slope=fit[0])",
+    ),
+    "curve": (
+        "t = np.linspace(0, 10, 101); plt.plot(t, np.exp(-t))",
+        "t = np.arange(0, 10, 0.05); plt.plot(t, np.exp(-t))",
+        "t = np.arange(0, 5, 0.05); plt.plot(t, np.exp(-t))",
+    ),
+    "power law": (
+        "t = np.logspace(0, 3, 100); plt.loglog(t, t**-2)",
+        "t = np.logspace(0, 3, 50); plt.loglog(t, t**-2)",
+        "t = np.logspace(0, 3, 50); plt.loglog(t, t**-2 + 1e-4)",
+    ),
+    "pie": (
+        "sums.plot.pie()",
+        "plt.pie(sums[::-1]); plt.legend(sums.index[::-1])",
+        "plt.pie(sums, labels=sums.index[::-1])",
+    ),
+    "heat map": (
+        "sns.heatmap(df[list('xyz')].corr())",
+        "sns.heatmap(df[list('zxy')].corr(), mask=np.triu(np.ones((3, 3), bool)))",
+        "plt.imshow(df[list('xyz')].cov())",
+    ),
+    "boxes beside bars": (
+        "_, (a, b) = plt.subplots(2); a.boxplot(df.x); b.hist(df.y)",
+        "plt.hist(df.y); plt.show(); sns.boxplot(y=df.x)",
+        "plt.boxplot(df.x)",
+    ),
+}
+
+
+def drawn(code):
+    with captured(read=True) as drawing:
+        exec(code, {"plt": plt, "sns": sns, "np": np, "df": df, "sums": sums, "fit": fit})
+    return decode(encode(drawing))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_another_way_to_draw_it_passes_and_other_data_fails(name):
+    (solution, right, wrong), check = map(drawn, CASES[name]), SameFigure(None)
+    assert check.judge(solution, solution) is None
+    assert check.judge(right, solution) is None
+    assert check.judge(wrong, solution)
+    assert check.show_expected(solution)
