@@ -125,10 +125,14 @@ class Authored(ExerciseFolder):
         return self.key(self.private_seed)
 
     @cached_property
+    def _public_key(self) -> "NativeKey":
+        return self.complete_key(self.public_seed)
+
+    @cached_property
     def _for_students(self) -> tuple["NativeKey", list[str]]:
         from .withhold import withhold
 
-        return withhold(self.complete_key(self.public_seed), self._private_key, self.classes)
+        return withhold(self._public_key, self._private_key, self.classes)
 
     def released_key(self) -> "NativeKey":
         return self._for_students[0]
@@ -137,7 +141,7 @@ class Authored(ExerciseFolder):
         from .fixed import variable_numbers
 
         key, given = self._private_key, self._given if self.is_notebook else None
-        stripped = strip.notes(given) if given else []
+        stripped = strip.notes(given, self.solution_path.name) if given else []
         found = list(values.quoted(self.lesson, given, {it.name: variable_numbers(it) for it in key.questions}))
         quoting = [cell for cell, _ in found]
         found += [it for it in leaks.doubts(self.lesson, self.names, self.is_notebook) if it[0] not in quoting]

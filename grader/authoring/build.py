@@ -11,6 +11,7 @@ from ..handout import lesson
 from ..notebook.model import Outline
 from ..protocol.plan import Step
 from . import supervisor
+from .ambiguity import settle
 from .calibration import calibrate
 from .cell_figures import marked_cell
 from .folder import QUESTIONS, ExerciseFolder
@@ -39,6 +40,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
         replace(it, answers=runner.answers(it.plan, it.name, solution)) if it.name in only or not only else it
         for it in questions
     ]
+    settle(exercise, [question for question in questions if question.answers])
     for question in questions:
         if question.answers:
             calibrate(runner, question)

@@ -49,7 +49,7 @@ class CallText:
         if not any(self._owner(it) is not None or self._slots(it) for it in range(end)):
             return set()
         used = {it for step in range(end + 1) for it in self._sources(step)}
-        actions = (step for step in range(end) if self.plan[step].do in ("call", "set") and step not in used)
+        actions = (step for step in range(end) if self.plan[step].do in ("call", "set", "apply") and step not in used)
         return {
             step
             for step in actions
@@ -64,7 +64,7 @@ class CallText:
         return found
 
     def _is_made(self, step: int) -> bool:
-        return self.plan[step].do == "call"
+        return self.plan[step].do in ("call", "apply")
 
     def _owner(self, index: int) -> int | None:
         return owner(self.plan, self.plan[index])
@@ -84,5 +84,9 @@ class CallText:
         step = self.plan[index]
         name, base = step.name, "" if step.on is None else earlier(step.on)
         listed = _SLOT.sub(lambda slot: earlier(int(slot[1])), self.arguments[index]).replace("\0", "")
+        if step.do == "apply":
+            function, _, listed = listed.partition(", ")
+            name = function.strip("'\"").replace(":", ".").removeprefix("builtins.").removeprefix("_")
+            return f"{name}({listed})" if name else listed
         forms = {"name": name, "attr": f"{base}.{name}", "item": f"{base}[{listed}]", "call": f"{base}({listed})"}
         return forms.get(step.do) or f"{base}.{name} = {listed}"

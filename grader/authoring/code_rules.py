@@ -19,7 +19,7 @@ from ..notebook.history import History, Statement, history_of
 from ..protocol.codec import FunctionSource, decode
 from ..protocol.plan import Ban, roots
 from ..replay.forbidden import SYNTAX, breach
-from .folder import QUESTIONS, ExerciseFolder
+from .folder import ExerciseFolder
 
 MISSPELT = ("loop", "comprehension", "recursion", "imports", "lambdas")  # these would silently forbid nothing
 
@@ -113,7 +113,7 @@ def require_no_answer_sent(exercise: ExerciseFolder, questions: Sequence[Questio
         for index in sorted(history.sources(name).keys() & secret.keys(), reverse=True):
             statement = history.statements[index]
             raise UserError(
-                f"{exercise.folder / QUESTIONS}: the question {question} passes a function that rests on `{name}`, "
+                f"{exercise.questions_path}: the question {question} passes a function that rests on `{name}`, "
                 f"and so on the solution of `{secret[index]}` ({statement.place}, line {statement.node.lineno}). "
                 "Students could read it. Pass a function that uses no graded answer."
             )

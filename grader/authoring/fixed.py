@@ -52,8 +52,8 @@ def telling_numbers(questions: Sequence[QuestionKey], fixed: Sequence[Fixed]) ->
 def variable_numbers(question: QuestionKey) -> list[float]:
     """The numbers in the variables that a question checks, except in those that hold a data set."""
     values = [check.value(question.answers) for check in _on_variables(question, classes=())]
-    leaves = [list(_leaves(value.values if isinstance(value, Table) else value)) for value in values]
-    return [leaf for found in leaves if len(found) <= MOST_NUMBERS for leaf in found if type(leaf) in (int, float)]
+    parts = [list(leaves(value.values if isinstance(value, Table) else value)) for value in values]
+    return [leaf for found in parts if len(found) <= MOST_NUMBERS for leaf in found if type(leaf) in (int, float)]
 
 
 def takes(question: QuestionKey, check: Check, copied: Any) -> bool:
@@ -123,20 +123,20 @@ def _on_variables(question: QuestionKey, classes: Collection[str]) -> list[Check
 
 def numbers(value: Any) -> Iterator[str]:
     """The numbers in a value that have too many digits to turn up by chance, each as text with nine digits."""
-    for leaf in _leaves(value):
+    for leaf in leaves(value):
         # Text may be a rule's source, with the constants that it uses.
         for number in map(float, _DECIMAL.findall(leaf)) if isinstance(leaf, str) else [leaf]:
             if isinstance(number, float) and (text := f"{number:.8e}") != f"{float(f'{number:.3e}'):.8e}":
                 yield text
 
 
-def _leaves(value: Any) -> Iterator[Any]:
+def leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, Check | FunctionSource | Table):
         value = vars(value)
     if isinstance(value, np.ndarray) or hasattr(value, "iloc"):
         yield from np.ravel(value).tolist()
     elif isinstance(value, dict | list | tuple | set):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
+            yield from leaves(item)
     else:
         yield value

@@ -4,7 +4,7 @@ import ast
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settin
 from ..handout import lesson, stubs
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
+from .marks import QuestionMark, definition
 
 QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
 SOLUTIONS = ("solution.py", "solution.ipynb")
@@ -22,19 +23,42 @@ OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
 # No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
 PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
 OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
+# Slow to import, and safe to import before a fork.
+LIBRARIES = {"matplotlib", "networkx", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels", "sympy"}
 
 
 class ExerciseFolder(SourceExercise):
+    marks: Sequence[QuestionMark] = ()  # the comments of a solution notebook that stand in for questions.py
+    cases: Mapping[int, str] = {}  # the code of its `# cases` cells, by index
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self.toml = Toml(self.folder / SETTINGS)
+        self.toml = self.read_toml()
         self.settings = settings = read_settings(self.toml, ExerciseSettings)
         self.name, self.title = settings.name, settings.title
         self.limits, self.preload = settings.limits, settings.preload
         self.printed = set[str]()  # the lines of its code's output that the user has seen
         for module in self.preload:
-            if not _origin(module.partition(".")[0]):
+            if not origin(module.partition(".")[0]):
                 self.toml.fail(["preload"], f"no module {module} is installed.")
+
+    def own_file(self, name: str) -> Path:
+        return self.folder / name
+
+    def read_toml(self) -> Toml:
+        return Toml(self.own_file(SETTINGS))
+
+    @property
+    def questions_path(self) -> Path:
+        return self.solution_path if self.marks else self.folder / QUESTIONS
+
+    def question_place(self, line: int) -> str:
+        """Where the check with this `line` is written. A mark's check has the number of its cell there."""
+        return f"{self.questions_path}, {'cell' if self.marks else 'line'} {line}"
+
+    def draws_in_cell(self, mark: QuestionMark) -> bool:
+        """Whether the answer is the figure that the mark's cell draws, and not that of a function."""
+        return "plot" in mark.options and not mark.cases and not definition(self.trees[mark.cell], mark.name)
 
     @property
     def private_seed(self) -> int:
@@ -46,7 +70,7 @@ class ExerciseFolder(SourceExercise):
     def solution_path(self) -> Path:
         found = [self.folder / name for name in SOLUTIONS if (self.folder / name).is_file()]
         if module := self.settings.solution:
-            found.append(Path(_origin(module) or self.toml.fail(["solution"], f"no module {module} is installed.")))
+            found.append(Path(origin(module) or self.toml.fail(["solution"], f"no module {module} is installed.")))
         if len(found) != 1:
             raise UserError(f"{self.folder} needs exactly one of {', '.join(SOLUTIONS)} and the setting `solution`.")
         return found[0]
@@ -100,11 +124,14 @@ class ExerciseFolder(SourceExercise):
 
     @cached_property
     def written(self) -> dict[str, Written]:
-        return read_rubric(self.folder / RUBRIC, lesson.answers(self.lesson))
+        return read_rubric(self.own_file(RUBRIC), lesson.answers(self.lesson))
 
     @cached_property
     def data(self) -> dict[str, Path]:
         """The files that every notebook finds beside it."""
+        return self.listed_data()
+
+    def listed_data(self) -> dict[str, Path]:
         found: dict[str, Path] = {}
         for pattern in self.settings.data:
             inside = Path(pattern).parts and not Path(pattern).anchor and ".." not in Path(pattern).parts
@@ -125,6 +152,10 @@ class ExerciseFolder(SourceExercise):
 
     def data_files(self) -> dict[str, bytes]:
         return {name: path.read_bytes() for name, path in self.data.items()}
+
+    def solution_inputs(self) -> dict[str, bytes]:
+        """The files that the author's code finds in its working directory."""
+        return self.data_files()
 
     @property
     def private_modules(self) -> set[str]:
@@ -158,7 +189,7 @@ class ExerciseFolder(SourceExercise):
         return UserError(f"{file.strip('<>')}, line {line}: {message}\n    {code}")
 
 
-def _origin(module: str) -> str | None:
+def origin(module: str) -> str | None:
     """Where an installed module is, found without importing the packages that it is in."""
     top, *parts = module.split(".")
     try:

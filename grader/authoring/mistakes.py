@@ -29,7 +29,7 @@ class LazyMistakes:
     found: dict[str, list[KnownMistake]] = field(default_factory=dict)
 
     def __call__(self, question: QuestionKey) -> list[KnownMistake]:
-        if question.name not in self.found and (self.exercise.folder / MISTAKES).is_file():
+        if question.name not in self.found and self.exercise.own_file(MISTAKES).is_file():
             work = functools.partial(find_mistakes, self.exercise, self.seed, [question], self.shared)
             [self.found[question.name]] = supervisor.run(self.exercise, work, MISTAKES)
         return self.found.get(question.name, [])
@@ -37,7 +37,7 @@ class LazyMistakes:
 
 def with_mistakes(exercise: ExerciseFolder, key: NativeKey) -> NativeKey:
     """The key with every question's mistakes in it."""
-    if not (exercise.folder / MISTAKES).is_file():
+    if not exercise.own_file(MISTAKES).is_file():
         return key
     found = supervisor.run(exercise, functools.partial(find_mistakes, exercise, key.seed, key.questions), MISTAKES)
     return replace(key, questions=[replace(it, mistakes=own) for it, own in zip(key.questions, found, strict=True)])
@@ -91,7 +91,7 @@ def _share(tasks: Sequence[Callable[[], list[KnownMistake]]], folder: Path) -> l
 
 def load_mistakes(runner: SolutionRunner) -> dict[tuple[str, int], Mistake]:
     """By name and variant. A mistake with a keyword-only `variant=(a, b, ...)` comes once for each value."""
-    defined = runner.load(MISTAKES) if (runner.exercise.folder / MISTAKES).is_file() else {}
+    defined = runner.load(MISTAKES) if runner.exercise.own_file(MISTAKES).is_file() else {}
     found: dict[tuple[str, int], Mistake] = {}
     for name, mistake in defined.items():
         if isinstance(mistake, Mistake):

@@ -158,6 +158,11 @@ def cell_figure(nb: Recorded, name: str) -> Recorded:
     return getattr(nb, name)
 
 
+def applied(root: Recorded, function: str, /, *args: Any, **kwargs: Any) -> Recorded:
+    """The result of a library's function, such as "builtins:len", in the notebook. Without one, the argument itself."""
+    return root._add("apply", "", function, *args, **kwargs)
+
+
 def _as_ref(value: Any) -> Any:
     return Ref(vars(value)["_step"]) if isinstance(value, Recorded) else value
 
@@ -210,7 +215,7 @@ def record(question: Question, rng: Rng) -> tuple[Plan, list[Check]]:
             builder.observe(check)
         except TypeError as error:
             cases.throw(error)  # so that it is reported at the author's line
-        check.line = cases.gi_frame.f_lineno
+        check.line = check.line or cases.gi_frame.f_lineno
         checks.append(check)
     for check in checks:
         check.alarm = FALSE_ALARM / max(1, sum(other.is_random for other in checks))

@@ -31,9 +31,10 @@ from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
 from .cell_figures import solution_figure
 from .code_rules import require_no_answer_sent, require_rules_apply, with_bans
+from .compile import compile_marks
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
-from .tasks import find_tasks
+from .tasks import find_tasks, marked_tasks
 from .worker import time_limit
 
 
@@ -59,8 +60,9 @@ class SolutionRunner:
     @cached_property
     def questions(self) -> list[QuestionKey]:
         """The questions, still without answers. Each draws its inputs from its own stream."""
-        questions, used, path = [], set[str](), self.exercise.folder / QUESTIONS
-        for name, question in self.load(QUESTIONS).items():
+        questions, used, path = [], set[str](), self.exercise.questions_path
+        defined = self._compiled() if self.exercise.marks else self.load(QUESTIONS)
+        for name, question in defined.items():
             if isinstance(question, Question):
                 with self.timed():
                     plan, checks = record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
@@ -77,9 +79,13 @@ class SolutionRunner:
         require_no_answer_sent(self.exercise, questions)
         return with_bans(self.exercise, questions)
 
+    def _compiled(self) -> dict[str, Question]:
+        with silenced():
+            return compile_marks(self.exercise, self.solve() if self.exercise.cases else None)
+
     @cached_property
     def tasks(self) -> list[tuple[Task, int]]:
-        return find_tasks(self.exercise, self.questions)
+        return list(marked_tasks(self.exercise)) or find_tasks(self.exercise, self.questions)
 
     def solve(self, cells: list[str] | None = None) -> Solution:
         """A fresh run of the solution, or of these code cells in its place."""
@@ -106,7 +112,7 @@ class SolutionRunner:
 
     def load(self, name: str) -> dict[str, Any]:
         """What one of the folder's Python files defines."""
-        path, module = self.exercise.folder / name, types.ModuleType(Path(name).stem)
+        path, module = self.exercise.own_file(name), types.ModuleType(Path(name).stem)
         module.__file__ = str(path)
         with self.timed():
             self.execute(read_text(path), str(path), module)
@@ -149,7 +155,7 @@ class SolutionRunner:
         first, _, method = mistake.of.partition(".")
         owner, name = (getattr(module, first, None), method) if method else (module, first)
         if not hasattr(owner, name):
-            place = f"{self.exercise.folder / MISTAKES}, line {mistake.line}"
+            place = f"{self.exercise.own_file(MISTAKES)}, line {mistake.line}"
             raise UserError(f"{place}: {mistake.code.__name__} replaces {mistake.of}, which the solution lacks.")
         original, wrong = getattr(owner, name), mistake.code
         if isinstance(original, property):

@@ -24,14 +24,12 @@ from ..exercise import reads
 from ..limits import MB
 from ..notebook import analysis
 from . import pickling, worker
-from .folder import ExerciseFolder
+from .folder import LIBRARIES, ExerciseFolder
 from .worker import Jobs
 
 T = TypeVar("T")
 TICK = 0.01  # seconds between looks at the workers
 IDLE = 20  # a job that waits, and so uses no processor time, gets this many times as long
-# Slow to import, and safe to import before a fork.
-LIBRARIES = {"matplotlib", "networkx", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels", "sympy"}
 # multiprocessing's "spawn" would run the caller's script a second time.
 START = f"""import pickle, sys
 sys.path[:] = sys.argv[1:]
@@ -139,7 +137,7 @@ def _import_libraries(exercise: ExerciseFolder, files: Sequence[str]) -> None:
     statements = exercise.statements
     for name in files:
         with contextlib.suppress(Exception):
-            statements += ast.parse((exercise.folder / name).read_bytes()).body
+            statements += ast.parse(exercise.own_file(name).read_bytes()).body
     for node in statements:
         if isinstance(node, ast.Import | ast.ImportFrom) and analysis.imports(node) <= LIBRARIES:
             with contextlib.suppress(Exception):

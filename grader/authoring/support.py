@@ -66,10 +66,14 @@ def _is_public(exercise: ExerciseFolder, name: str) -> bool:
     return all(
         it.is_relative_to(exercise.folder)
         and exercise.is_data(it)
-        and not _ANSWERS.search(str(it.relative_to(exercise.folder)))
+        and not looks_like_answers(str(it.relative_to(exercise.folder)))
         and not _MARKER.search(it.read_bytes())
         for it in (path, path.resolve())
     )
+
+
+def looks_like_answers(name: str) -> bool:
+    return bool(_ANSWERS.search(name))
 
 
 def notes(exercise: ExerciseFolder, shown: list[Cell]) -> Iterator[str]:
@@ -81,5 +85,5 @@ def notes(exercise: ExerciseFolder, shown: list[Cell]) -> Iterator[str]:
             yield f"The text links to {name}, which is no file in the exercise's folder, so students will not have it."
     public, every = ({it for cell in cells for it in links.paths(cell.source)} for cells in (shown, exercise.lesson))
     for name in exercise.data:
-        if _ANSWERS.search(name) or name in every - public:
+        if looks_like_answers(name) or name in every - public:
             yield f"Students get {name}, which may hold answers. If it does, take it out of `data`."

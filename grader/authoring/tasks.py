@@ -14,6 +14,7 @@ from ..notebook.work import parse_cell
 from ..protocol.plan import called_names, dump_plan, roots
 from .cell_figures import marked_cell
 from .folder import ExerciseFolder
+from .marks import definition
 
 
 @dataclass
@@ -63,6 +64,18 @@ def find_tasks(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> li
             continues = section is not runs[0][0] and name not in section.fresh
             found.append((Task(name, asking, section.sets[name], section.text, name in called, continues, again), end))
     return sorted(found, key=lambda pair: pair[0].place)
+
+
+def marked_tasks(exercise: ExerciseFolder) -> Iterator[tuple[Task, int]]:
+    """As `find_tasks`, for a notebook with marks: each mark's task is its own cell."""
+    sections = list(_sections(exercise)) if exercise.marks else []
+    for mark in exercise.marks:
+        tree, above = exercise.trees[mark.cell], [it for at, it in exercise.trees.items() if at < mark.cell]
+        text = next(section.text for section in sections if section.end >= mark.cell)
+        continues = mark.name in analysis.inputs(tree) and any(mark.name in analysis.binds(it) for it in above)
+        again = any(other.name == mark.name and other.cell > mark.cell for other in exercise.marks)
+        called = definition(tree, mark.name) is not None
+        yield Task(mark.name, (mark.question,), mark.cell, text, called, continues and not called, again), mark.cell
 
 
 def _sections(exercise: ExerciseFolder) -> Iterator[CodeSection]:

@@ -13,7 +13,6 @@ from ..notebook import analysis
 from ..protocol.codec import Printed
 from ..protocol.failure import FailureKind
 from .code_rules import require_obeyed
-from .folder import QUESTIONS
 from .solution import SolutionRunner, silenced
 
 
@@ -34,6 +33,8 @@ def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
             for check in compared:
                 if fault := check.verdict(answers, question.answers):
                     advice = "Judge random results with SameDistribution, DrawnFrom, Share or Satisfies."
+                    if runner.exercise.marks:
+                        advice = "Add `random` to its mark, or seed the data that it rests on."
                     _fail(runner, check, f"a second run of the solution fails {question.name}. {fault.reason} {advice}")
 
 
@@ -77,4 +78,4 @@ def _explain_rule(runner: SolutionRunner, check: Satisfies, value: Any) -> None:
 
 def _fail(runner: SolutionRunner, check: Check, message: str, *lines: str) -> NoReturn:
     details = "".join(f"\n    {line}" for line in [check.call[:300], *lines])
-    raise UserError(f"{runner.exercise.folder / QUESTIONS}, line {check.line}: {message}{details}")
+    raise UserError(f"{runner.exercise.question_place(check.line)}: {message}{details}")

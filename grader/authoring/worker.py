@@ -139,7 +139,7 @@ def _imitate_kernel(exercise: ExerciseFolder) -> None:
     """The working directory holds a copy of the data, no figure is shown, and `bayesgrade.check` does nothing."""
     matplotlib.use("agg")
     os.chdir(tempfile.mkdtemp())
-    for name, data in exercise.data_files().items():
+    for name, data in exercise.solution_inputs().items():
         write(Path(name), data)
     sys.path.insert(0, str(exercise.folder))
     sys.dont_write_bytecode = True

@@ -16,7 +16,10 @@ def command(exercise: str, out: Path) -> None:
     from ..text import printable
 
     notes: list[str] = []
-    for path in release(load_source(exercise), out, notes.append):
+    loaded = load_source(exercise)
+    for path in release(loaded, out, notes.append):
         click.echo(printable(f"Wrote {path}"))
+    for line in loaded.comparisons():
+        click.echo(printable(f"Question {line}"))
     for note in notes:
         click.echo(printable(f"Note: {note}"))

@@ -43,6 +43,11 @@ class Exercise(ABC):
     public_seed = PUBLIC_SEED
 
     @property
+    def path(self) -> Path:
+        """What `grading.load.load` takes to give this exercise again."""
+        return self.folder
+
+    @property
     @abstractmethod
     def private_seed(self) -> int: ...
 
@@ -125,6 +130,10 @@ class SourceExercise(Exercise):
         """All that students get, by relative path."""
         key = {self.name + KEY_SUFFIX: self.released_key().dumps().encode()}
         return self.data_files() | {it.name: dumps(it).encode() for it in self.released_notebooks()} | key
+
+    def comparisons(self) -> list[str]:
+        """For the instructor: how each question is compared, where that was inferred."""
+        return []
 
     def release_notes(self) -> list[str]:
         """For the instructor: what the release leaves out."""

@@ -81,8 +81,8 @@ def read_text(path: Path) -> str:
 
 
 class Toml:
-    def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path)
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        self.path, self.text = path, read_text(path) if text is None else text
         try:
             self.data = tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:

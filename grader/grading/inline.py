@@ -28,7 +28,7 @@ def check_namespace(namespace: dict[str, Any], questions: Sequence[str], name: s
 
 def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None) -> None:
     exercise = named(name, Path.cwd(), own=True) if name else _find(namespace, questions)
-    key, mistakes = _key(exercise.folder, exercise.digest, tuple(map(str, questions)))
+    key, mistakes = _key(exercise.path, exercise.digest, tuple(map(str, questions)))
     marked = key.mark_inline(namespace, mistakes)
     for result in marked.questions:
         display(_Verdict(result))

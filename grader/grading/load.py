@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 
 from ..authoring.authored import Authored
+from ..authoring.folder import QUESTIONS
+from ..authoring.marked import SOLUTION, MarkedNotebook
 from ..errors import UserError
 from ..exercise import KEY_SUFFIX, SETTINGS
 from ..exercise.base import Exercise, SourceExercise
@@ -18,26 +20,30 @@ def builtins() -> list[SourceExercise]:
 
 
 def load(name: str | os.PathLike[str]) -> Exercise:
-    """A built-in exercise by name; or, by path, an instructor's folder, a release or its key file."""
+    """A built-in exercise by name; or, by path, a solved notebook, a folder, a release or its key file."""
 
     path, known = Path(name), course()
     if isinstance(name, str) and name in known:
         if (path / SETTINGS).is_file() and path.resolve() != known[name].resolve():
             raise UserError(f"{name} is both a built-in exercise and a folder here. For the folder, write ./{name}")
         return Authored(known[name])
-    if (path / SETTINGS).is_file():
-        if "imported" not in Toml(path / SETTINGS).data:
-            return Authored(path)
+    if path.suffix.lower() == ".ipynb" and path.is_file():
+        return load(path.parent) if path.name == SOLUTION else MarkedNotebook(path)
+    if (path / SETTINGS).is_file() and "imported" in Toml(path / SETTINGS).data:
         from ..imported.exercise import Imported
 
         return Imported(path)
+    if (path / SOLUTION).is_file() and not (path / QUESTIONS).exists():
+        return MarkedNotebook(path / SOLUTION)
+    if (path / SETTINGS).is_file():
+        return Authored(path)
     keys = [path] if path.is_file() and path.suffix == KEY_SUFFIX else sorted(path.glob(f"*{KEY_SUFFIX}"))
     if len(keys) == 1:
         return load_released(keys[0])
     if keys:
         raise UserError(f"{path} holds several exercises. Name one: {', '.join(key.name for key in keys)}.")
     what = f"{path} holds no {SETTINGS}" if path.exists() else f"There is no exercise {name}"
-    raise UserError(f"{what}. Give the folder of your own exercise, or one of: {', '.join(known)}.")
+    raise UserError(f"{what}. Give your own exercise's notebook or folder, or one of: {', '.join(known)}.")
 
 
 def load_source(name: str, refusal: str = "") -> SourceExercise:

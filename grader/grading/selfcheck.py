@@ -99,7 +99,7 @@ class Checker(ExitStack):
             hidden.append(_folder(path))
         if hidden != self.hidden:
             self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden)
-        if (asked := (exercise.folder, *questions)) != self.asked:
+        if (asked := (exercise.path, *questions)) != self.asked:
             self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
             self.mistakes, self.asked = exercise.mistakes(self.key.seed), asked
         from ..report import terminal  # noqa: F401  (while the warm parent is still importing)

@@ -1,6 +1,6 @@
 """Makes a starter from a solution notebook: what is given, and a place for each answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ..notebook import analysis
 from ..notebook.model import Cell
@@ -10,8 +10,10 @@ from .sections import Section
 from .setup import Kind
 
 
-def cells(given: Given) -> list[Cell]:
+def cells(given: Given, replaced: Mapping[int, str] = {}) -> list[Cell]:
+    """`replaced` has the code of any cells that are settled already, by index."""
     made = {index: source for section in given.sections for index, source in _code(given, section).items()}
+    made |= replaced
     result = []
     for index, cell in enumerate(given.source):
         if index in made:
@@ -23,7 +25,7 @@ def cells(given: Given) -> list[Cell]:
     return result
 
 
-def notes(given: Given) -> Iterator[str]:
+def notes(given: Given, file: str = "solution.ipynb") -> Iterator[str]:
     """Notes for the author on code that was left out, or kept, on a guess."""
     advice = "If students should get it, begin its cell with the line: # given"
     for index, tree in given.trees.items():
@@ -34,11 +36,11 @@ def notes(given: Given) -> Iterator[str]:
         is_comment = not (tree.body or _keeps_comments(given, index) or index in given.marked_solution)
         if text := given.text(out[0]) if out else given.source[index].source.strip() * is_comment:
             first = text.partition("\n")[0][:60]
-            yield f"Cell {index + 1} of solution.ipynb may solve a task, so the starter lacks `{first}`. {advice}"
+            yield f"Cell {index + 1} of {file} may solve a task, so the starter lacks `{first}`. {advice}"
     doubted = {given.cell[node] for node in given.kept if given.is_guess(node)}
     if doubted := doubted | {section.cells[0] for section in given.sections if section.comment}:
         yield (
-            f"Students get code or comments of solution.ipynb that seem to be given, in cell "
+            f"Students get code or comments of {file} that seem to be given, in cell "
             f"{', '.join(str(index + 1) for index in sorted(doubted))}. "
             "Begin each with the line `# given` if that is right, and with `# solution` if not."
         )
@@ -46,7 +48,7 @@ def notes(given: Given) -> Iterator[str]:
     made = {name for node in given.statements for name in analysis.binds(node)}
     for index in sorted(given.marked_given):
         if lacking := analysis.uses(given.trees[index]) & made - have:
-            yield f"The given cell {index + 1} of solution.ipynb needs {min(lacking)}, which the starter lacks."
+            yield f"The given cell {index + 1} of {file} needs {min(lacking)}, which the starter lacks."
 
 
 def _code(given: Given, section: Section) -> dict[int, str]:

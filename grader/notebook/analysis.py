@@ -70,6 +70,16 @@ def uses(node: ast.AST) -> set[str]:
     return found.difference(*(binds(loop.target) for loop in getattr(node, "generators", [])))
 
 
+def inputs(tree: ast.Module) -> set[str]:
+    """The names that a cell reads before it sets them."""
+    found, bound = set[str](), set[str]()
+    for node in tree.body:
+        own = binds(node.target) if isinstance(node, ast.For) else set()
+        found |= uses(node) - bound - own
+        bound |= binds(node)
+    return found
+
+
 def rests_on(names: Iterable[str], statements: Sequence[tuple[set[str], set[str]]]) -> set[str]:
     """These names and all that they depend on. Each statement is given as the names that it sets and that it reads."""
     found = set(names)

@@ -15,7 +15,9 @@ from typing import Any, Literal, NamedTuple
 
 from .codec import decode
 
-StepKind = Literal["name", "attr", "item", "set", "call"]
+StepKind = Literal[
+    "name", "attr", "item", "set", "call", "apply"
+]  # "apply" calls the library function that args[0] names
 Keep = Literal["value", "figure"]
 
 

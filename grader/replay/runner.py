@@ -1,6 +1,7 @@
 """Runs a question's plan against a namespace: a notebook's, the solution's, or a mistake's."""
 
 import io
+import pkgutil
 import sys
 import traceback
 import warnings
@@ -147,6 +148,8 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
         raise
     if step.do == "item":
         return target[args[0]]
+    if step.do == "apply":
+        return pkgutil.resolve_name(args[0])(*args[1:], **kwargs) if args[0] else args[1]
     if step.do == "set":
         return setattr(target, name, args[0])
     if step.keeps_arguments:

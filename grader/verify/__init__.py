@@ -84,7 +84,7 @@ def _authored(
         yield from (StepResult(name=name, status="not verified", summary=why) for name in ("mistakes", "mutants"))
         return
     seeds = seeds[: effort.hint_seeds]
-    if (exercise.folder / MISTAKES).is_file():
+    if exercise.own_file(MISTAKES).is_file():
         [number] = pool.map(jobs.count, [None], exercise.limits.notebook_seconds)
         summary = f"{number} tried on {count(len(seeds), 'seed')}"
         yield step("mistakes", summary, _on_seeds(pool, jobs.mistakes, seeds))
@@ -109,7 +109,7 @@ def _on_seeds(pool: Pool, job: Callable[[int], list[str]], seeds: Sequence[int])
 def _in_a_kernel(exercise: SourceExercise, seed: int) -> list[StepResult]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, exercise.solution().name).with_suffix(".ipynb")
-        with Checker(str(exercise.folder), seed) as checker:
+        with Checker(str(exercise.path), seed) as checker:
             check = checker.prepare(path)
 
             def graded(notebook: Notebook) -> Result:

@@ -53,7 +53,7 @@ class Probe:
             return f"{self._text(step.target)}.{step.name}"
         args, kwargs = decode(step.args, refs=lambda _: ...)
         words = ", ".join([show(it, 60) for it in args] + [f"{key}={show(it, 60)}" for key, it in kwargs.items()])
-        return self._text(step.target) + (f"({words})" if step.do == "call" else f"[{words}]")
+        return self._text(step.target) + (f"({words})" if step.do != "item" else f"[{words}]")
 
 
 def _comparison(plot: Series | None) -> Check:

@@ -1,12 +1,13 @@
 """What must hold on every seed: the solution passes, and each known mistake is caught and gets its own hint."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..authoring.authored import Authored
-from ..authoring.folder import MISTAKES, QUESTIONS
+from ..authoring.folder import MISTAKES
 from ..authoring.mistakes import load_mistakes
 from ..authoring.solution import SolutionRunner
 from ..checks.rules import Satisfies
@@ -30,7 +31,8 @@ class Seeds:
         module, problems = runner.solve(), []
         for question in key.questions:
             for check, _ in question.faults(runner.answers(question.plan, question.name, module))[:1]:
-                problems.append(f"{QUESTIONS}, line {check.line}: the solution passes {question.name} only sometimes.")
+                place = self.exercise.question_place(check.line).removeprefix(os.path.join(self.exercise.folder, ""))
+                problems.append(f"{place}: the solution passes {question.name} only sometimes.")
         return problems
 
     def mistakes(self, seed: int) -> list[str]:

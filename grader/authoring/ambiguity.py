@@ -1,0 +1,90 @@
+"""Stops at a mark that does not say enough about the solution's answer, with the cell and the fix."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn
+
+from ..checks.values import Close
+from ..errors import UserError
+from ..exercise.key import QuestionKey
+from ..notebook import analysis
+from ..protocol.codec import Opaque
+from . import rankings
+from .fixed import leaves
+from .folder import ExerciseFolder
+from .marks import QuestionMark
+
+_MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
+_NO_DRAW = re.compile(r"\.(seed|default_rng|RandomState|Random|Generator|SeedSequence|PCG64|[gs]et_?state)$")
+
+
+def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
+    """Checks each mark against the solution's answers. Whole numbers lose the default tolerance."""
+    marks = {mark.question: mark for mark in exercise.marks}
+    for question in (it for it in questions if it.name in marks):
+        mark, values = marks[question.name], [check.value(question.answers) for check in question.checks]
+        work = list(_work(exercise, mark))
+        if {"random", "seeded"}.isdisjoint(mark.options) and (draw := _draw(exercise, work)):
+            advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
+            _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
+        for check, value in zip(question.checks, values, strict=True):
+            if check.observes == "figure" or check.takes_errors:
+                continue
+            found = [it for it in leaves(value) if not isinstance(it, str | None)]
+            if opaque := next((it for it in found if isinstance(it, Opaque)), None):
+                advice = f"In a cell `# cases {mark.name}`, call it or show its attributes. For a figure, add `plot`."
+                place = exercise.question_place(check.line)
+                raise UserError(f"{place}: {check.call[:80]} holds a {opaque.type}, which cannot be compared. {advice}")
+            if isinstance(check, Close) and {"rel", "abs"}.isdisjoint(mark.options) and _are_large_counts(found):
+                check.rel, check.abs = 0.0, check.rel
+        is_open = any(isinstance(check, Close) and check.ordered is None for check in question.checks)
+        sorting = [node for node in work if node in exercise.trees[mark.cell].body and rankings.sorts(node)]
+        if (
+            is_open
+            and sorting
+            and rankings.are_rankings(values, any(mark.name in analysis.makes(it) for it in sorting))
+        ):
+            advice = "Add `ordered` if a wrong order must fail, and `unordered` if not."
+            _stop(exercise, mark, f"{mark.name} is a table that the cell sorts. {advice}")
+
+
+def _are_large_counts(found: list[Any]) -> bool:
+    """Whether a relative tolerance would pass a count that is off by one."""
+    return all(type(it) is int for it in found) and any(abs(it) >= 10**5 for it in found)
+
+
+def _work(exercise: ExerciseFolder, mark: QuestionMark) -> Iterator[ast.stmt]:
+    """The statements that an answer rests on: those in its cell, and in `random` cells above it."""
+    body = exercise.trees[mark.cell].body
+    needed = analysis.uses(ast.Module(body, [])) if exercise.draws_in_cell(mark) else {mark.name}
+    random = {it.cell for it in exercise.marks if "random" in it.options}
+    imported = analysis.imported_names(exercise.statements)
+    for index in reversed([it for it in exercise.trees if it <= mark.cell]):
+        for node in reversed(exercise.trees[index].body):
+            is_drawing = index == mark.cell and exercise.draws_in_cell(mark)
+            if is_drawing or analysis.makes(node) & needed - imported:
+                is_definition = isinstance(node, analysis.DEFINITIONS)
+                needed -= analysis.binds(node) if is_definition or isinstance(node, ast.Assign) else set()
+                if index == mark.cell or index in random:
+                    needed |= analysis.uses(node)
+                    yield node
+
+
+def _draw(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
+    """The first call among these statements that draws random numbers."""
+    generators = {"rng", "random"}
+    for node in (it for tree in exercise.trees.values() for it in ast.walk(tree)):
+        match node:
+            case ast.Assign([target], ast.Call(function)) if _MAKES_GENERATOR.search(ast.unparse(function)):
+                generators.add(ast.unparse(target).rpartition(".")[2])
+    for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
+        *owners, last = (text := ast.unparse(call.func)).split(".")
+        is_generator = owners and (owners[-1] in generators or _MAKES_GENERATOR.search(owners[-1].partition("(")[0]))
+        if (is_generator or last == "rvs") and not _NO_DRAW.search(text):
+            return f"{text}()"
+    return None
+
+
+def _stop(exercise: ExerciseFolder, mark: QuestionMark, message: str) -> NoReturn:
+    raise UserError(f"{exercise.question_place(mark.cell + 1)}: {message}")

@@ -1,0 +1,260 @@
+"""Runs a `# cases` cell on the solution, and records what it does with the graded name as steps of a plan."""
+
+import ast
+import builtins
+import contextlib
+import copy
+import operator
+import pkgutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..notebook import analysis
+from ..replay.snapshot import Copy, is_code
+from .arguments import map_leaves
+from .recorder import Recorded, applied
+
+BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
+OTHER_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "invert", "setitem", "delitem")
+MOST_CASES = 2000
+
+
+@dataclass
+class TracedCase:
+    subject: Any  # what is recorded on `nb`, alone or in containers
+    raises: bool = False
+
+
+class Traced:
+    """A value of the solution's, and the step that gives the student's. Loops and conditions follow the solution's."""
+
+    _run: "CasesRun"
+    _recorded: Recorded
+    _solved: Any
+    _made: int  # how many steps there were once it was made
+    __array_ufunc__, __pandas_priority__ = None, 10**6  # so that `array + traced` comes to __radd__
+
+    def __init__(self, run: "CasesRun", step: Recorded, value: Any) -> None:
+        vars(self).update(_run=run, _recorded=step, _solved=value, _made=run.actions)
+
+    def __getattr__(self, name: str) -> "Traced":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._run.act(lambda it: getattr(it, name), lambda it: getattr(it, name), [self], {})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._run.act(setattr, setattr, [self, name, value], {})
+
+    def __getitem__(self, key: Any) -> "Traced":
+        return self._run.act(operator.getitem, operator.getitem, [self, key], {})
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> "Traced":
+        return self._run.act(operator.call, operator.call, [self, *args], kwargs)
+
+    def __iter__(self) -> Iterator["Traced"]:
+        items = self._run.apply(iter, self)
+        with contextlib.suppress(StopIteration):
+            while True:
+                yield self._run.apply(next, items)
+
+    def __bool__(self) -> bool:
+        return bool(self._solved)
+
+    def __index__(self) -> int:
+        return operator.index(self._solved)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._solved, spec)
+
+    def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("this use of a student's result cannot be followed. Put the result on a line of its own")
+
+    __len__ = __array__ = __hash__ = __float__ = __contains__ = _unknown
+
+
+def _add_operators() -> None:
+    def method(function: Callable[..., Any], order: int) -> Callable[..., Traced]:
+        return lambda *args: args[0]._run.apply(function, *args[::order])
+
+    for name in BINARY + OTHER_OPERATORS:
+        setattr(Traced, f"__{name}__", method(getattr(operator, f"__{name}__"), 1))
+    for name in BINARY:
+        setattr(Traced, f"__r{name}__", method(getattr(operator, f"__{name}__"), -1))
+
+
+_add_operators()
+
+
+class CasesRun:
+    """One run of a cell. `namespace` is a copy of the solution's, and `root` is the graded name on `nb`."""
+
+    def __init__(self, namespace: dict[str, Any], name: str, root: Recorded, draws: bool) -> None:
+        self.namespace, self.name, self.root, self.draws = namespace, name, root, draws
+        self.cases: list[TracedCase] = []
+        self.actions = 0  # how many steps have been recorded
+        self.shown: set[str] = set()  # the names that are a case by themselves, as `items` or `items[0]` is
+        namespace[name] = Traced(self, root, namespace[name])
+
+    def run(self, source: str, file: str) -> list[TracedCase]:
+        tree = ast.parse(source)
+        self.shown = {analysis.root(it.value) or "" for it in ast.walk(tree) if isinstance(it, ast.Expr)}
+        self.namespace["__cases__"] = self
+        exec(compile(ast.fix_missing_locations(_Rewriter(self.name).visit(tree)), file, "exec"), self.namespace)
+        return self.cases
+
+    def statement(self, before: int, value: Any) -> None:
+        """Takes the value of an expression statement. `before` is the number of steps when it began."""
+        if not (traced := _traced_in(value)):
+            if self.actions > before and value is not None:
+                Traced._unknown(value)
+            return
+        if isinstance(value, Traced) and not self.draws and (value._solved is None or value._made < 0):
+            return
+        if len(self.cases) >= MOST_CASES:
+            raise ValueError(f"there are more than {MOST_CASES} cases. Use fewer")
+        # A result from an earlier line is looked at again, since it may have changed.
+        steps = {id(it): it._recorded if it._made > before else applied(self.root, "", it._recorded) for it in traced}
+        self.cases.append(TracedCase(map_leaves(value, lambda leaf: steps.get(id(leaf), leaf))))
+
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Any call in the cell. A library's function of a student's result becomes a step too."""
+        owner = getattr(function, "__self__", None)
+        only_holds = function in (print, zip, enumerate, range) if not isinstance(function, Traced) else True
+        only_holds |= type(owner) in (list, dict) and function.__name__ in ("append", "extend", "insert", "update")
+        is_local = getattr(function, "__globals__", None) is self.namespace or function is self.namespace["display"]
+        if only_holds or is_local or not _traced_in([args, kwargs]):
+            return function(*args, **kwargs)
+        if _import_name(function):
+            return self.apply(function, *args, **kwargs)
+        if owner is not None and not is_code(owner):
+            return self.apply(getattr, owner, function.__name__)(*args, **kwargs)
+        raise TypeError(
+            f"the solution's {getattr(function, '__name__', 'function')} cannot be given a student's result, since it "
+            "is not in their notebook. Put the result on a line of its own, which compares it with the solution's"
+        )
+
+    def compare(self, name: str, *args: Any) -> Any:
+        """`in`, `is` and `not`, which no method of Traced can stand in for."""
+        return self.call(getattr(operator, name), *args)
+
+    def apply(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Traced:
+        def record(*args: Any, **kwargs: Any) -> Recorded:
+            return applied(self.root, _import_name(function), *args, **kwargs)
+
+        return self.act(function, record, list(args), kwargs)
+
+    def act(
+        self, do: Callable[..., Any], record: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]
+    ) -> Traced:
+        """Does something with the solution's values, and records it with the arguments as they were before."""
+        given = {id(it): Copy(it) for it in [*args, *kwargs.values()] if _is_mutable(it)}
+        solved, named = _replaced([args, kwargs], lambda it: it._solved)
+        error, value = None, None
+        try:
+            value = do(*solved, **named)
+        except StopIteration:
+            raise
+        except Exception as raised:
+            error = raised
+        sent = {id(it): self._as_given(it, given[id(it)]) for it in [*args, *kwargs.values()] if id(it) in given}
+        args, kwargs = [sent.get(id(it), it) for it in args], {key: sent.get(id(it), it) for key, it in kwargs.items()}
+        args, kwargs = map_leaves([args, kwargs], self._sendable)
+        step = record(*args, **kwargs)
+        self.actions += 1
+        if error:
+            self.cases.append(TracedCase(step, raises=True))
+            raise error
+        result = Traced(self, step, value)
+        if do is operator.call and value is getattr(solved[0], "__self__", result):
+            vars(result)["_made"] = -1  # `model.fit(x)` returns the model, which is no case
+        return result
+
+    def _as_given(self, argument: Any, before: Copy) -> Any:
+        """The argument before the call. If the call changes it or the cell shows it, its name follows the student's."""
+        names = [name for name, value in self.namespace.items() if value is argument]
+        if not names or (before.matches(argument) and self.shown.isdisjoint(names)):
+            return before.restore()
+        traced = Traced(self, applied(self.root, "", before.restore()), argument)
+        self.namespace.update(dict.fromkeys(names, traced))
+        return traced
+
+    def _sendable(self, value: Any) -> Any:
+        if isinstance(value, slice):
+            return applied(self.root, "builtins:slice", *map(self._sendable, (value.start, value.stop, value.step)))
+        if isinstance(value, np.random.Generator):
+            return applied(self.root, "numpy.random:default_rng", int(copy.deepcopy(value).integers(2**32)))
+        return value._recorded if isinstance(value, Traced) else value
+
+
+class _Rewriter(ast.NodeTransformer):
+    """Sends the cell's calls and expression statements through `CasesRun`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def visit(self, node: ast.AST) -> Any:
+        # Such a function may be sent to the kernel as an argument, so it must stay as it is.
+        if isinstance(node, (*analysis.DEFINITIONS, ast.Lambda)) and self.name not in analysis.uses(node):
+            return node
+        match self.generic_visit(node):
+            case ast.Expr(ast.Yield() | ast.YieldFrom()):
+                return node
+            case ast.Expr(value):
+                new: ast.AST = ast.Expr(_hook("statement", [_member("actions"), value]))
+            case ast.Call(function, args, keywords):
+                new = ast.Call(_member("call"), [function, *args], keywords)
+            case ast.UnaryOp(ast.Not(), operand):
+                new = _operator("not_", operand)
+            case ast.Compare(left, [ast.Is() | ast.IsNot() as sign], [right]):
+                new = _operator("is_" if isinstance(sign, ast.Is) else "is_not", left, right)
+            case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [right]):
+                new = _operator("contains", right, left)
+                new = new if isinstance(sign, ast.In) else _operator("not_", new)
+            case _:
+                return node
+        return ast.copy_location(new, node)
+
+
+def _member(name: str) -> ast.expr:
+    return ast.Attribute(ast.Name("__cases__", ast.Load()), name, ast.Load())
+
+
+def _hook(name: str, args: list[ast.expr]) -> ast.expr:
+    return ast.Call(_member(name), args, [])
+
+
+def _operator(name: str, *args: ast.expr) -> ast.expr:
+    return _hook("compare", [ast.Constant(name), *args])
+
+
+def _traced_in(value: Any) -> list[Traced]:
+    found: list[Traced] = []
+    map_leaves(value, lambda leaf: found.append(leaf) if isinstance(leaf, Traced) else None)
+    return found
+
+
+def _replaced(value: Any, change: Callable[[Traced], Any]) -> Any:
+    """The arguments with `change` applied to each Traced. One that holds none stays the same object."""
+
+    def one(item: Any) -> Any:
+        return map_leaves(item, lambda it: change(it) if isinstance(it, Traced) else it) if _traced_in(item) else item
+
+    args, kwargs = value
+    return [one(item) for item in args], {key: one(item) for key, item in kwargs.items()}
+
+
+def _is_mutable(value: Any) -> bool:
+    return not (isinstance(value, int | float | str | slice | None) or _traced_in(value) or is_code(value))
+
+
+def _import_name(function: Any) -> str:
+    """The name by which a kernel can import the function. Empty if it is no library's."""
+    name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "")
+    module = "numpy" if isinstance(function, np.ufunc) else getattr(function, "__module__", None) or builtins.__name__
+    with contextlib.suppress(ImportError, AttributeError, ValueError):
+        if module != "solution" and pkgutil.resolve_name(found := f"{module}:{name}") is function:
+            return found
+    return ""

@@ -1,0 +1,219 @@
+"""A solved notebook with `# question` comments, as a whole exercise."""
+
+import ast
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import UserError
+from ..exercise import SETTINGS
+from ..exercise.base import PUBLIC_SEED
+from ..exercise.settings import Toml, read_text
+from ..handout import lesson, strip, stubs
+from ..notebook import analysis
+from ..notebook.model import Cell, Notebook
+from ..notebook.work import parse_cell
+from . import support
+from .authored import Authored
+from .folder import LIBRARIES, MISTAKES, RUBRIC, origin, parse_file
+from .marks import QuestionMark, definition, read_marks
+from .named_files import files_read
+
+if TYPE_CHECKING:
+    from .key import NativeKey
+
+SOLUTION = "solution.ipynb"
+
+
+class MarkedNotebook(Authored):
+    """The notebook may lie among other things. Of those, only the files that it reads or links to belong to it."""
+
+    def __init__(self, notebook: Path) -> None:
+        self.solution_path = notebook.parent.resolve() / notebook.name
+        super().__init__(notebook.parent)
+        self._written_code = [stubs.plain_python(it.source) if it.kind == "code" else "" for it in self.source.cells]
+        self.written_trees = {
+            index: parse_file(self._written_code[index], self.cell_place(index))
+            for index, cell in enumerate(self.source.cells)
+            if cell.kind == "code"
+        }
+        self.marks = read_marks(self.solution_path, self._written_code, self.written_trees)
+        self.cases = {index: self._written_code[index] for mark in self.marks for index in mark.cases}
+        self.preload = [*self.preload, *(it for it in self._libraries() if it not in self.preload)]
+
+    @property
+    def path(self) -> Path:
+        return self.solution_path
+
+    def own_file(self, name: str) -> Path:
+        """Beside hw3.ipynb, the rubric is hw3.rubric.toml."""
+        return self.folder / (name if self.path.name == SOLUTION else f"{self.path.stem}.{name}")
+
+    def read_toml(self) -> Toml:
+        toml = Toml(path := self.own_file(SETTINGS), None if path.is_file() else "")
+        if self.path.name != SOLUTION:
+            toml.data.setdefault("name", re.sub(r"[^\w .-]|^\W|\W$", "_", self.path.stem))
+        return toml
+
+    def cell_place(self, index: int) -> str:
+        return f"{self.path}, cell {index + 1}"
+
+    @cached_property
+    def private_seed(self) -> int:
+        """The setting, or else a number that is drawn once and kept in a hidden file beside the notebook."""
+        if self.settings.seed != PUBLIC_SEED:
+            return self.settings.seed
+        file = self.folder / f".{self.path.stem}.seed"
+        try:
+            if not file.exists():
+                with suppress(FileExistsError), file.open("x") as new:
+                    print(10**17 + secrets.randbelow(9 * 10**17), file=new)
+        except OSError as error:
+            raise UserError(
+                f"The secret seed cannot be kept in {file}: {error.strerror}. Copy the notebook and its data to a "
+                "folder that you can write to."
+            ) from None
+        if not re.fullmatch(r"[1-9][0-9]{0,99}", text := read_text(file).strip()):
+            raise UserError(f"{file} should hold the secret seed. Restore it, or delete it to grade on new inputs.")
+        return int(text)
+
+    @cached_property
+    def code(self) -> list[str]:
+        """A cell of cases runs with the solution only if a later cell needs what it makes."""
+        code, needed = list(self._written_code), set[str]()
+        for index, tree in reversed(self.written_trees.items()):
+            earlier = [it for at, it in self.written_trees.items() if at < index and at not in self.cases]
+            if index in self.cases and not analysis.binds(tree) & needed.difference(*map(analysis.binds, earlier)):
+                code[index] = ""
+                needed |= analysis.inputs(tree)
+            else:
+                needed = needed - analysis.binds(tree) | analysis.inputs(tree)
+        return code
+
+    @cached_property
+    def lesson(self) -> list[Cell]:
+        """Marked cells count as solutions, and cells of cases are empty."""
+        cells = list(self.source.cells)
+        for index in [*(mark.cell for mark in self.marks), *self.cases]:
+            if lesson.is_marked(self.source.cells[index], "given"):
+                raise UserError(f"{self.cell_place(index)}: a marked cell cannot be given too. Keep one of the two.")
+            source = "" if index in self.cases else cells[index].source
+            cells[index] = replace(cells[index], source=source, metadata={"tags": ["solution"]})
+        return cells
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(mark.name for mark in self.marks if not self.draws_in_cell(mark)))
+
+    def question_names(self) -> list[str]:
+        return [*(mark.question for mark in self.marks), *self.written]
+
+    def _libraries(self) -> Iterator[str]:
+        """The slow imports of the solution. Without a module, it fails with the cell that imports it."""
+        found = []
+        for node in (it for tree in self.trees.values() for it in ast.walk(tree)):
+            if isinstance(node, ast.Import):
+                found += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                found += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        return (name for name in dict.fromkeys(found) if name.partition(".")[0] in LIBRARIES and origin(name))
+
+    @cached_property
+    def _read(self) -> dict[str, set[int]]:
+        """The files and the modules beside the notebook that it reads, each with the cells that do."""
+        found = files_read(self.folder, self.written_trees)
+        for index, tree in self.written_trees.items():
+            for name in self._modules(tree, set()):
+                found.setdefault(name, set()).add(index)
+        for name, cells in found.items():
+            if (Path(name).is_absolute() or name.startswith("../")) and not cells <= self.cases.keys():
+                raise UserError(
+                    f"{self.cell_place(min(cells))}: students will not have {name}. Put it in the notebook's folder, "
+                    "and read it by a relative path."
+                )
+        return {name: cells for name, cells in found.items() if not (Path(name).is_absolute() or name[:3] == "../")}
+
+    def _modules(self, tree: ast.Module, seen: set[str]) -> Iterator[str]:
+        """The files of the modules in the folder that this code imports, and what those import and read."""
+        for module in sorted(analysis.imports(tree) - seen - {""}):
+            seen.add(module)
+            package = self.folder / module
+            files = sorted(package.rglob("*.py")) if (package / "__init__.py").is_file() or not origin(module) else []
+            for file in filter(Path.is_file, [self.folder / f"{module}.py", *files]):
+                inner = parse_cell(file.read_text("utf-8-sig", "replace")) or ast.Module([], [])
+                yield file.relative_to(self.folder).as_posix()
+                yield from (*files_read(self.folder, {0: inner}), *self._modules(inner, seen))
+
+    @cached_property
+    def data(self) -> dict[str, Path]:
+        found = {name: self.folder / name for name, cells in sorted(self._read.items()) if self._is_given(name, cells)}
+        return found | self.listed_data()
+
+    def _is_given(self, name: str, cells: set[int]) -> bool:
+        """Whether students get a file that these cells read. One that only private cells read stays private."""
+        cells = {it for it in cells - self.cases.keys() if not lesson.is_marked(self.source.cells[it], "solution")}
+        is_told = any(Path(name).name in text for text in lesson.prose(self.lesson))
+        if name.endswith(".py"):  # an answer's own import may be the whole solution
+            cells = set() if support.looks_like_answers(name) else cells - {mark.cell for mark in self.marks}
+        return bool(cells or is_told) and self.is_data(self.folder / name, name)
+
+    def is_data(self, path: Path, pattern: str = "") -> bool:
+        return path not in self._own_files() and super().is_data(path, pattern)
+
+    def _own_files(self) -> list[Path]:
+        return [self.path, *map(self.own_file, (SETTINGS, RUBRIC, MISTAKES))]
+
+    def solution_inputs(self) -> dict[str, bytes]:
+        return {name: (self.folder / name).read_bytes() for name in self._read} | self.data_files()
+
+    @property
+    def private_modules(self) -> set[str]:
+        return {Path(Path(name).parts[0]).stem for name in self._read.keys() - self.data if name.endswith(".py")}
+
+    def sources(self) -> Iterable[Path]:
+        files = [*self._own_files(), *(self.folder / name for name in sorted(self._read)), *self.data.values()]
+        return [path for path in dict.fromkeys(files) if path.is_file()]
+
+    def starter(self) -> Notebook:
+        replaced = dict.fromkeys(self.cases, "")
+        for index in {mark.cell for mark in self.marks}:
+            replaced[index] = "\n\n".join(self._stub(mark) for mark in self.marks if mark.cell == index)
+        return self._notebook(self._with_check(strip.cells(self._given, replaced)), {})
+
+    def solution(self) -> Notebook:
+        cells = [replace(it, source=self.code[at]) if at in self.cases else it for at, it in enumerate(self.lesson)]
+        return self._notebook(self._with_check(cells), {name: it.answer for name, it in self.written.items()})
+
+    def _with_check(self, cells: list[Cell]) -> list[Cell]:
+        return lesson.with_checks(cells if any(map(lesson.directive, cells)) else [*cells, Cell("code", "%check")])
+
+    def _stub(self, mark: QuestionMark) -> str:
+        tree = self.trees[mark.cell]
+        is_made_above = any(mark.name in analysis.binds(it) for at, it in self.trees.items() if at < mark.cell)
+        if self.draws_in_cell(mark):
+            stub = f"{stubs.BLANK}: draw the figure ({mark.name})"
+        elif is_made_above and mark.name in analysis.inputs(tree) and not definition(tree, mark.name):
+            stub = f"{stubs.BLANK}: change {mark.name}"
+        else:
+            stub = stubs.stub(tree, mark.name, self.code[mark.cell])
+        return "\n".join([*(f"# {sentence}" for sentence in self._terms[mark.question]), stub])
+
+    @cached_property
+    def _terms(self) -> dict[str, list[str]]:
+        from .wording import terms
+
+        questions = self._public_key.questions
+        return {it.name: list(terms(mark, it)) for mark, it in zip(self.marks, questions, strict=True)}
+
+    def comparisons(self) -> list[str]:
+        from .wording import comparison
+
+        return [comparison(mark, it) for mark, it in zip(self.marks, self._public_key.questions, strict=True)]
+
+    def question_notes(self, key: "NativeKey") -> list[str]:
+        return []  # a mark that leaves something open stops the command

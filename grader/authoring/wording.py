@@ -1,0 +1,73 @@
+"""Says how a marked question is compared: to students in its stub, and to the instructor at a release."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..exercise.key import QuestionKey
+from ..protocol.codec import Table
+from ..text import count
+from .fixed import leaves
+from .marks import QuestionMark
+
+
+def terms(mark: QuestionMark, question: QuestionKey) -> Iterator[str]:
+    """What a student must know to answer."""
+    options = mark.options
+    if tolerance := _tolerance(mark, question):
+        yield f"Numbers in {mark.name} must be right to {tolerance}."
+    if "ordered" in options:
+        yield f"The order of {mark.name} counts."
+    if "choices" in options:
+        yield f"Choose {mark.name} from {', '.join(options['choices'])}."
+    if "forbid" in options:
+        yield f"For {mark.name}, do not use {', '.join(options['forbid'])}."
+    if "keeps_arguments" in options:
+        yield f"{mark.name} must leave its arguments unchanged."
+
+
+def comparison(mark: QuestionMark, question: QuestionKey) -> str:
+    options, values = mark.options, _values(question)
+    if "plot" in options:
+        parts = ["the data in the figure"]
+    elif "random" in options:
+        parts = ["by its distribution"]
+    elif "choices" in options:
+        parts = [f"a choice from {', '.join(options['choices'])}"]
+    else:
+        parts = list(dict.fromkeys(_kind(value, mark) for value in values))
+    if mark.cases:
+        parts.insert(0, count(len(question.checks), "case"))
+    if raising := len(question.checks) - len(values):
+        parts.append(f"{raising} must raise")
+    if tolerance := _tolerance(mark, question):
+        parts.append(f"to {tolerance}")
+    if "forbid" in options:
+        parts.append(f"without {', '.join(options['forbid'])}")
+    parts += [name for name in ("keeps_arguments", "seeded", "hidden", "open") if name in options]
+    return f"{question.name} ({question.points:g} point{'s' * (question.points != 1)}): {'; '.join(parts)}"
+
+
+def _values(question: QuestionKey) -> list[Any]:
+    return [check.value(question.answers) for check in question.checks if not check.takes_errors]
+
+
+def _kind(value: Any, mark: QuestionMark) -> str:
+    if isinstance(value, Table | dict):
+        return f"a table, by its labels, {'in order' if 'ordered' in mark.options else 'in any order'}"
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"a sequence, {'in any order' if 'unordered' in mark.options else 'in order'}"
+    if isinstance(value, set):
+        return "a set"
+    return "the same text" if isinstance(value, str) else "the same value"
+
+
+def _tolerance(mark: QuestionMark, question: QuestionKey) -> str:
+    """Empty where none applies. The default is stated only for numbers that need not be whole."""
+    options = mark.options
+    stated = [f"a relative {options['rel']:g}"] if "rel" in options else []
+    stated += [f"within {options['abs']:g}"] if "abs" in options else []
+    if stated or not {"plot", "random", "choices"}.isdisjoint(options):
+        return " or ".join(stated)
+    return "a relative 1e-6" if any(isinstance(it, float | complex) for it in leaves(_values(question))) else ""

@@ -1,0 +1,218 @@
+"""A solved notebook with `# question` and `# cases` comments is a whole exercise."""
+
+import json
+
+import pytest
+from helpers import cli, failed, grade, notebook
+
+from bayesgrade.errors import UserError
+from bayesgrade.grading.load import load
+from bayesgrade.handout.release import release
+from bayesgrade.notebook.model import Cell
+
+SETUP = 'import numpy as np\nimport pandas as pd\nsales = pd.read_csv("sales.csv")'
+TOTAL = 'total = sales["price"].sum()'
+RANK = 'rank = sales.groupby("shop")["price"].sum().sort_values()'
+STACK = """class Stack:
+    def __init__(self):
+        self.items = []
+    def push(self, item):
+        self.items.append(item)
+        return self
+    def pop(self):
+        return self.items.pop()
+    def __len__(self):
+        return len(self.items)
+    def __getitem__(self, at):
+        return self.items[at]
+    def __contains__(self, item):
+        return item in self.items"""
+STACK_CASES = """# cases Stack
+rng = np.random.default_rng()
+stack = Stack()
+for x in rng.normal(size=3):
+    stack.push(x)
+    len(stack)
+stack[1:]
+7 in stack
+while len(stack) > 0:
+    np.round(stack.pop(), 3) + 1
+try:
+    stack.pop()
+except IndexError:
+    pass"""
+FLIP = "def flip(items):\n    items.reverse()"
+FLIP_CASES = "# cases flip\nfor size in (2, 5):\n    items = list(rng.normal(size=size))\n    flip(items)\n    items"
+
+
+def text(source):
+    return Cell("markdown", source)
+
+
+def solved(folder, *cells, name="hw.ipynb"):
+    (folder / "sales.csv").write_text("shop,price\nb,2.5\na,4.25\nc,1.125\na,3\n")
+    (folder / name).write_bytes(notebook(*cells))
+    return folder / name
+
+
+@pytest.fixture(scope="module")
+def exercise(tmp_path_factory):
+    cells = [
+        *(SETUP, text("Set `total` to the sum of the prices."), f"# question total points=2 abs=0.01\n{TOTAL}"),
+        *(text("Rank the shops in `rank`."), f"# question rank ordered\n{RANK}"),
+        *(text("Now set `total` to 10!."), "# question total\ntotal = 3628800"),
+        *(text("Write `Stack`."), f"# question Stack\n{STACK}", STACK_CASES),
+        *(text("Write `flip`."), f"# question flip\n{FLIP}", FLIP_CASES),
+        *(text("Set `best`."), "# question best hidden choices=A,B,C\nbest = 'B'"),
+    ]
+    return load(solved(tmp_path_factory.mktemp("course"), *cells))
+
+
+@pytest.fixture(scope="module")
+def key(exercise):
+    return exercise.key(exercise.private_seed)
+
+
+RIGHT = {"total": TOTAL, "rank": RANK, "total_2": "total = 3628800.0", "Stack": STACK, "flip": FLIP, "best": "best='b'"}
+
+
+@pytest.mark.parametrize(
+    ("changed", "lost"),
+    [
+        ({"total": "total = 10.88"}, set()),
+        ({"total": "total = 10.9", "flip": "def flip(items):\n    return items[::-1]"}, {"total", "flip"}),
+        ({"rank": RANK.replace("values", "index"), "total_2": "total = 3628801"}, {"rank", "total_2"}),
+        ({"Stack": STACK.replace("items.pop()", "items.pop(0)"), "best": "best = 'A'"}, {"Stack", "best"}),
+        ({"Stack": STACK.replace("items.pop()", "items.pop() if self.items else None")}, {"Stack"}),
+        ({"Stack": STACK.replace("        return self\n", "")}, set()),
+    ],
+)
+def test_each_mark_is_a_question(launcher, key, changed, lost):
+    result = grade(launcher, key, SETUP, *(RIGHT | changed).values())
+    assert failed(result) == lost
+    assert [(it.name, it.max_score) for it in result.questions] == [(it, 1 + (it == "total")) for it in RIGHT]
+
+
+def test_the_release_has_stubs_and_nothing_private(exercise, key, tmp_path):
+    release(exercise, tmp_path)
+    starter = [cell.source for cell in exercise.starter().cells]
+    assert "# Numbers in total must be right to within 0.01.\ntotal = ...  # your answer" in starter
+    assert SETUP in starter
+    for private in ("# question", "# cases", "stack.push", "3628800", "reverse", str(key.seed)):
+        assert private not in (tmp_path / "hw.ipynb").read_text() + (tmp_path / "hw.bayesgrade").read_text()
+    assert "best" not in load(tmp_path).question_names()
+    assert exercise.comparisons()[1] == "rank (1 point): a table, by its labels, in order; to a relative 1e-6"
+    assert exercise.preload == ["numpy", "pandas"]
+
+
+def test_the_released_key_checks_cases(launcher, exercise, tmp_path):
+    release(exercise, tmp_path)
+    public = load(tmp_path).key(0)
+    assert failed(grade(launcher, public, SETUP, *RIGHT.values())) == set()
+    assert failed(grade(launcher, public, SETUP, *(RIGHT | {"flip": "def flip(x): x.sort()"}).values())) == {"flip"}
+
+
+def test_unseeded_inputs_follow_the_seed_of_the_key(exercise, key):
+    def calls(key):
+        return [check.call for question in key.questions[3:5] for check in question.checks]
+
+    assert calls(key) == calls(exercise.key(key.seed)) != calls(exercise.key(0))
+
+
+def test_the_seed_outlives_corrections_and_differs_between_copies(tmp_path):
+    path = solved(tmp_path, "# question x\nx = 1")
+    before, seed = path.read_bytes(), load(path).private_seed
+    assert seed > 10**16
+    assert path.read_bytes() == before
+    assert load(solved(tmp_path, "# question x\nx = 2")).private_seed == seed
+    assert load(solved(tmp_path, "# question x\nx = 2", name="other.ipynb")).private_seed != seed
+
+
+def test_a_folder_needs_no_settings_but_may_have_them(tmp_path):
+    solved(tmp_path, "# question x\nx = 1", name="solution.ipynb")
+    assert load(tmp_path).name == load(tmp_path / "solution.ipynb").name == tmp_path.name
+    (tmp_path / "exercise.toml").write_text('seed = 77\ntitle = "One"')
+    assert (load(tmp_path).private_seed, load(tmp_path).title) == (77, "One")
+
+
+FILES = ["a.csv", "grades.csv", "data/a.csv", "data/2020.csv", "data/notes.txt", "tools.py", "other.py", "out.csv"]
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("pd.read_csv('./a.csv')", ["a.csv"]),
+        ("DATA = Path('data')\npd.read_csv(DATA / 'a.csv')", ["data/a.csv"]),
+        ("with open(os.path.join('data', 'notes.txt')) as file: pass", ["data/notes.txt"]),
+        ("[pd.read_csv(f'data/{year}.csv') for year in range(2020, 2021)]", ["data/2020.csv"]),
+        ("def get(name):\n    return pd.read_csv(name + '.csv')\nget('a')", ["a.csv"]),
+        ("for it in sorted(Path('data').glob('*.csv')): it.read_text()", ["data/2020.csv", "data/a.csv"]),
+        ("[open('data/' + it) for it in os.listdir('data')]", ["data/2020.csv", "data/a.csv", "data/notes.txt"]),
+        ("import tools", ["a.csv", "tools.py"]),
+        ("df.to_csv('out.csv')\npd.read_csv('out.csv')\nprint('grades.csv')\n# grades.csv\nre.split('.*', '*')", []),
+        ("# cases x\nx(pd.read_csv('a.csv'))", []),
+        ("# solution\npd.read_csv('grades.csv')", []),
+    ],
+)
+def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
+    (tmp_path / "data").mkdir()
+    for name in FILES:
+        (tmp_path / name).write_text("open('a.csv')")
+    path = solved(tmp_path, "# question x\nx = 1", code)
+    assert list(load(path).data_files()) == found
+    digest = load(path).digest
+    for name in ("other.py", "exercise.toml", "mistakes.py", "rubric.toml", "out.csv"):
+        (tmp_path / name).write_text("changed")
+    assert load(path).digest == digest
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["total = 1"], "has no question"),
+        (["# question totl\ntotal = 1"], "cell 2: .*Did you mean total?"),
+        (["# question x pionts=2\nx = 1"], "cell 2: there is no option pionts. Did you mean points?"),
+        (["# question x points=two\nx = 1"], "cell 2: points must be a number"),
+        (["# question x ordered unordered\nx = [1]"], "cell 2: ordered and unordered do not go together"),
+        (["# question x, y\nx = y = 1"], "cell 2: write one line"),
+        (["# question f\ndef f(x): return x"], "cell 2: .*`# cases f`"),
+        (["# question f\ndef f(x): return x", "# cases g\nf(1)"], "cell 3: no cell above .*`# question g`"),
+        (["# question f\ndef f(x): return x", "# cases f\nprint(f(1))"], "cell 3: this cell has no case of f"),
+        (["# question f\ndef f(x): return x", "# cases f\nf(1)\nf'{f(2)}'"], "cell 3, line 3: .*cannot be followed"),
+        (["# question f\ndef f(x): return 1 / x", "# cases f\nf(0)"], "cell 2, line 2: ZeroDivisionError"),
+        ([f"# question rank\n{RANK}"], "cell 2: rank is a table that the cell sorts"),
+        (["# question x\nrng = np.random.default_rng(1)\nx = rng.normal()"], "cell 2: x rests on random numbers"),
+        (["# question x\nx = object()"], "cell 2: x holds a object"),
+        (["# question x\nx = len(open('/etc/passwd').read())"], "cell 2: students will not have /etc/passwd"),
+    ],
+)
+def test_a_wrong_mark_stops_with_the_cell_and_the_fix(tmp_path, cells, message):
+    with pytest.raises(UserError, match=message):
+        load(solved(tmp_path, SETUP, *cells)).key(0)
+
+
+def test_marks_as_people_type_them(tmp_path):
+    cells = [
+        "#Question: x points = 2\nx = 1",
+        "# Question 2: the mean\n# question y  # easy\ny = '''\n# question z\n'''",
+    ]
+    marks = load(solved(tmp_path, *cells, "# Cases like these are rare\n# question 3\nz = 1")).marks
+    assert [(it.name, it.options) for it in marks] == [("x", {"points": 2}), ("y", {})]
+
+
+def test_other_names_in_cases_are_the_solutions(launcher, tmp_path):
+    double, halve = "def double(x):\n    return 2 * x", "def halve(x):\n    return x / 2"
+    cells = [f"# question double\n{double}", f"# question halve\n{halve}", "# cases double halve\ndouble(3)\nhalve(3)"]
+    key = load(solved(tmp_path, *cells, "# cases halve\nhalve(double(4))")).key(0)
+    assert failed(grade(launcher, key, "def double(x):\n    return x", halve)) == {"double"}
+
+
+def test_one_command_grades_a_class_and_its_kernels_see_only_the_data(tmp_path):
+    path = solved(tmp_path, SETUP, f"# question total\n{TOTAL}")
+    (tmp_path / "last_year.txt").write_text("10.875")
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class/ann.ipynb").write_bytes(notebook(SETUP, TOTAL))
+    (tmp_path / "class/bob.ipynb").write_bytes(notebook("total = float(open('last_year.txt').read())"))
+    done = cli("grade", path.name, "class", "--out", "hw", "--json", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert [it["score"] for it in json.loads(done.stdout)] == [1, 0]
