@@ -41,8 +41,8 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
         return  # `vet` reports the failure
     with silenced():
         reruns = Reruns(runner, question)
-        started, runs = time.process_time(), [reruns.answers(0)]
-        seconds, first = time.process_time() - started, json.dumps(encode(runs))
+        answers = reruns.first()
+        first = json.dumps(encode(answers))
         # The first run's answers stand for any file that the solution reads from elsewhere.
         asked = dump_plan(question.plan), [(it.subject, it.alarm) for it in checks]
         path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), asked, first))
@@ -50,7 +50,9 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
             for check, stored in zip(checks, decode(json.loads(path.read_bytes())), strict=True):
                 vars(check).update({name: stored[name] for name in FIELDS})
             return
-        if seconds * FEWEST_RUNS > MOST_SECONDS:
+        runs, started = [reruns.confirmed(answers)], time.process_time()
+        runs.append(reruns.answers(1))
+        if (seconds := time.process_time() - started) * FEWEST_RUNS > MOST_SECONDS:
             _fail(runner, checks[0], f"one run takes {seconds:.0f} s, and {FEWEST_RUNS} are needed. Use fewer draws.")
         most = min(RUNS, MOST_BYTES / len(first))
         while len(runs) < FEWEST_RUNS or (len(runs) < most and time.process_time() - started < SECONDS):

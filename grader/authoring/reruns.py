@@ -29,46 +29,45 @@ class Reruns:
         self.has_drawn = False  # whether a run used random numbers other than the given ones
         self.fixed = _fixed_statements(runner)
         self.cells = _needed_cells(runner, question)
-        if len(self.cells) < len(runner.exercise.trees) and not self._is_enough():
-            self.cells = set(runner.exercise.trees)
 
     def answers(self, number: int) -> list[Any]:
-        answers = self._answers(rerun := _Rerun(self, 2**70 + number, overrides=True))
-        self.has_drawn |= rerun.reseeder.has_drawn
-        return answers
-
-    def _answers(self, rerun: "_Rerun") -> list[Any]:
+        rerun = _Rerun(self, 2**70 + number)
         with rerun.reseeder.installed():
             solution = rerun.solve()
             # Overriding seeds the generators, and a plan's own restart of them would look like a draw.
-            restart = (lambda key: None) if rerun.overrides else seeds.rekey
-            with rerun.varying("calls"), patched(seeds, "rekey", restart):
-                return rerun.answers(self.question.plan, self.question.name, solution)
+            with rerun.reseeder.overriding(f"{rerun.seed} calls"), patched(seeds, "rekey", lambda key: None):
+                answers = rerun.answers(self.question.plan, self.question.name, solution)
+        self.has_drawn |= rerun.reseeder.has_drawn
+        return answers
 
-    def _is_enough(self) -> bool:
-        """Whether the needed cells alone give the key's answers. Another cell may draw from the same generator."""
-        try:
-            found = self._answers(_Rerun(self, self.runner.seed, overrides=False))
-        except UserError:
-            return False
-        return encode(found) == encode(self.question.answers)
+    def first(self) -> list[Any]:
+        """Run 0. If the cells that seem to be needed fail by themselves, all are run from now on."""
+        with contextlib.suppress(UserError):
+            return self.answers(0)
+        self.cells = set(self.runner.exercise.trees)
+        return self.answers(0)
+
+    def confirmed(self, first: list[Any]) -> list[Any]:
+        """Run 0 of the whole solution. If that differs, as when cells share a generator, all are run from now on."""
+        needed, self.cells = self.cells, set(self.runner.exercise.trees)
+        whole = first if needed == self.cells else self.answers(0)
+        if encode(whole) == encode(first):
+            self.cells = needed
+        return whole
 
 
 class _Rerun(SolutionRunner):
-    def __init__(self, reruns: Reruns, seed: int, overrides: bool) -> None:
+    def __init__(self, reruns: Reruns, seed: int) -> None:
         super().__init__(reruns.runner.exercise, seed)
         self.tasks = reruns.runner.tasks
-        self.fixed, self.overrides, self.reseeder = reruns.fixed, overrides, Reseeder()
+        self.fixed, self.reseeder = reruns.fixed, Reseeder()
         self.trees = {self.exercise.cell_file(index + 1): self.exercise.trees[index] for index in reruns.cells}
-
-    def varying(self, place: str) -> contextlib.AbstractContextManager[None]:
-        return self.reseeder.overriding(f"{self.seed} {place}") if self.overrides else contextlib.nullcontext()
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
         statements = self.trees[name].body if name in self.trees else []
         for place, (is_fixed, group) in enumerate(groupby(statements, self.fixed.__contains__)):
-            varying = contextlib.nullcontext() if is_fixed else self.varying(f"{Path(name).name} {place}")
-            with varying, registered(module):
+            salt = f"{self.seed} {Path(name).name} {place}"
+            with contextlib.nullcontext() if is_fixed else self.reseeder.overriding(salt), registered(module):
                 exec(compile(ast.Module(list(group), []), name, "exec"), vars(module))
 
 

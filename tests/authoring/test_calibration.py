@@ -75,6 +75,14 @@ def test_every_way_of_seeding_is_overridden(tmp_path):
     assert len({allowed[1, 0] for allowed in check.ranges}) == len(ways)  # a constant would borrow another's range
 
 
+def test_a_cell_that_draws_before_the_given_data_is_not_skipped(tmp_path):
+    early, late = "# given\nnp.random.seed(0)\nfirst = np.random.rand(5)", "# given\ndata = np.random.rand(30)"
+    solution = notebook(SETUP, early, late, BOOTSTRAP.format("np.random", [0.025, 0.975]), NOISE)
+    [question] = make(tmp_path / "hw", solution, QUESTIONS).key(1, ["ci"]).questions
+    centre, below, above = question.checks[0].ranges[0]
+    assert centre == pytest.approx(question.answers[0], abs=0.01) and max(*below, *above) < 0.025
+
+
 def test_an_answer_that_never_varies_is_refused(tmp_path):
     exercise = make(tmp_path / "hw", notebook(SETUP, GIVEN, "ci = data.min(), data.max()", NOISE), QUESTIONS)
     with pytest.raises(UserError, match=r"line \d+: the solution gave the same answer on every seed"):
