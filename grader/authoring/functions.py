@@ -91,8 +91,19 @@ def _is_library(name: str) -> bool:
 def _importable(value: Any) -> tuple[str, str] | None:
     """The module and the name under which a library has this very object."""
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
-    for module in ("numpy", "scipy.special", "scipy.stats", getattr(value, "__module__", None) or "builtins"):
-        if isinstance(name, str) and _is_library(module) and vars(sys.modules[module]).get(name) is value:
+    for module in (
+        "numpy",
+        "numpy.random",
+        "scipy.special",
+        "scipy.stats",
+        getattr(value, "__module__", None) or "builtins",
+    ):
+        if (
+            isinstance(name, str)
+            and module in sys.modules
+            and _is_library(module)
+            and vars(sys.modules[module]).get(name) is value
+        ):
             return module, name
     return None
 
@@ -102,7 +113,10 @@ def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     node = _bare(copy.deepcopy(_definition(code)), code)
     used = {name: function.__globals__[name] for name in _names(code, "LOAD_GLOBAL") if name in function.__globals__}
     used |= {name: cell.cell_contents for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)}
-    used = {name: it for name, it in used.items() if it is not function or name != code.co_name}
+    itself = used.get(code.co_name)  # a recursive function finds itself by its name
+    is_cached = hasattr(itself, "cache_info") and inspect.unwrap(used[code.co_name]) is function
+    if itself is function or is_cached:
+        del used[code.co_name]
     defaults, named = function.__defaults__ or (), function.__kwdefaults__ or {}
 
     def default(name: str, value: Any) -> ast.expr:
@@ -122,7 +136,7 @@ def _function(function: FunctionType, convert: Convert) -> FunctionSource:
             origins += _solution_names(parts)
         else:
             values[name] = convert(value)
-    source = ast.unparse(node)
+    source = ("@__import__('functools').cache\n" if is_cached else "") + ast.unparse(node)
     source = f"RESULT = {source}" if isinstance(node, ast.Lambda) else f"{source}\nRESULT = {node.name}"
     return FunctionSource(_function_text(node, values), source, values, sorted(set(origins)))
 

@@ -124,6 +124,28 @@ def test_a_function_arrives_as_it_was(tmp_path):
     assert area.checks[0].call.startswith("area(lambda x: (x - 1.")
 
 
+def test_a_cached_function_and_a_counter_are_sent_where_scipy_is_not_loaded(tmp_path):
+    questions = """
+    import functools, sys
+    sys.modules.pop("scipy.stats", None)
+
+    @functools.cache
+    def fib(n):
+        return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+    @question()
+    def twice(nb):
+        calls = 0
+        def count(x):
+            nonlocal calls
+            calls += 1
+            return calls
+        yield Equal([nb.twice(fib, 10), nb.twice(count, 0)])
+    """
+    [twice] = make(tmp_path, "def twice(f, x): return f(f(x))", questions).key(1).questions
+    assert twice.checks[0].value(twice.answers) == [139_583_862_445, 2]
+
+
 @pytest.mark.parametrize(
     ("options", "argument", "message"),
     [
