@@ -180,7 +180,7 @@ def _definition(code: CodeType) -> Definition:
     found: list[Definition] = []
     for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            found += [node] * ((node.decorator_list or [node])[0].lineno == code.co_firstlineno)
+            found += [node] * (min([node.lineno, *(it.lineno for it in node.decorator_list)]) == code.co_firstlineno)
         elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno):
             start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
             found += [node] * all(start <= spot < end for spot in spots)

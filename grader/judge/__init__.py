@@ -35,6 +35,8 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
             if any(part != getattr(result, name) for name, part in view):
                 result.student_view = view
         result.public = result.student_view is None
+        if key.public:  # only students run a release, so an open question's value is left out at once
+            result = result.for_students()
         done.append((question, result))
         seen.append((question, result.for_students()))
     return [result for _, result in done]

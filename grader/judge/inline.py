@@ -24,7 +24,7 @@ def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Mark
     cells, sent = history if isinstance(history, list) else [], {}
 
     def so_far(name: str) -> History:
-        return history_of((f"cell In[{number}]", code) for number, code in enumerate(cells))
+        return history_of((f"Cell In[{number}]", code) for number, code in enumerate(cells))
 
     with seeds.seeded(), live_figures.paused():
         for it in key.questions:
@@ -45,4 +45,7 @@ def _with_cells(answer: Any) -> Any:
     labels = {
         Path(file).name: " ".join(it) for file in [*linecache.cache] if (it := shell.compile.format_code_name(file))
     }
-    return replace(answer, frames=[it._replace(place=labels.get(it.place, it.place)) for it in answer.frames])
+    frames, message = [it._replace(place=labels.get(it.place, it.place)) for it in answer.frames], answer.message
+    for old, new in zip(answer.frames, frames, strict=True):  # a broken rule's message names its line
+        message = message.replace(old.where, new.where)
+    return replace(answer, frames=frames, message=message)

@@ -131,9 +131,11 @@ def history_of_file(file: Path) -> History:
 
 
 def statements_of(node: ast.stmt, place: str, lines: Sequence[str]) -> list[Statement]:
-    """The statement, or those that it runs if it is IPython's form of `%time`, `%%time` or `%run`."""
+    """The statement, or those that it runs if it is IPython's form of `%time`, `%%capture` or `%run`."""
     match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [ast.Constant("time"), *rest])):
+        case ast.Expr(
+            ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [ast.Constant("time" | "capture"), *rest])
+        ):
             above = node.lineno - 1 + len(rest[1:])
             return list(history_of([(place, "\n" * above + str(getattr(rest[-1], "value", "")))]).statements)
         case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), ast.Constant(str(words))])):

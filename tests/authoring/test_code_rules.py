@@ -104,7 +104,7 @@ def test_a_changed_argument_is_named_with_its_line(key, launcher):
 
 def test_an_open_question_tells_right_from_wrong_without_printing_its_value(released, launcher):
     assert released.form_only() == ["best"]
-    [total, *_] = grade(launcher, released, *cells(total="total = 1.0")).for_students().questions
+    [total, *_] = grade(launcher, released, *cells(total="total = 1.0")).questions
     assert total.status == "failed" and "13.7" not in total.model_dump_json()
 
 

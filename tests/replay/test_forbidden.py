@@ -53,6 +53,7 @@ CASES = [
     ("loops", "def show(x):\n    for it in x: print(it)\nf = []\nshow(f)"),
     ("inv", "def f(x):\n" + "    x = x.next\n" * 50),
     ("numpy.linalg.inv", "import numpy\nla, n = numpy.linalg, 2\nf = la.inv(n) #!"),
+    ("sorted", "get_ipython().run_cell_magic('capture', '', 'f = sorted([1])')\n#!"),
     ("comprehensions", "def f(x): return sum(it for it in x) #!"),
     ("sorted", "get_ipython().run_line_magic('time', 'f = sorted([1])') #!"),
 ]
