@@ -90,6 +90,8 @@ class Close(Check):
             want = _flattened(want)
             # Keys that were released with a matrix of numbers hold all its entries in one plain list.
             got = _flattened(got, always=type(want) is list and all(type(it) in (int, float) for it in want))
+        if isinstance(got, dict) and isinstance(want, dict) and any(map(_is_formula, want)):  # as eigenvals() gives
+            return self._solutions(list(got.items()), list(want.items()), path, where)
         if self._are_solutions(got, want):
             return self._solutions(list(got), list(want), path, where)
         if found := self._align(got, want, where):
@@ -252,6 +254,11 @@ def _flattened(value: Any, always: bool = False) -> Any:
     return Matrix(entry for row in rows for entry in row) if always or is_vector else value
 
 
+def _is_formula(value: Any) -> bool:
+    """Whether it is an expression that can be written in several ways, unlike a single symbol."""
+    return isinstance(value, Symbolic) and not value.symbol
+
+
 def _is_symbolic(value: Any) -> bool:
     if isinstance(value, list | tuple | set | dict):
         return any(map(_is_symbolic, value.items() if isinstance(value, dict) else value))
@@ -303,6 +310,8 @@ class SameSet(Check):
         mine, theirs = _members(got, expected), _members(expected, expected)
         if mine is None or theirs is None:
             return wrong_shape(got, set())
+        if any(map(_is_formula, theirs)):
+            return Close(None).judge(FiniteSet(dict.fromkeys(mine)), FiniteSet(dict.fromkeys(theirs)))
         given, wanted = map(set, same_times(mine, theirs))
         missing, extra = (sorted(map(_name, group))[:12] for group in (wanted - given, given - wanted))
         if not missing and not extra:

@@ -12,14 +12,14 @@ _GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "α
 ASSUMPTIONS = ("integer", "even", "odd", "real", "nonnegative", "positive", "nonpositive", "negative")
 
 # The name of a SymPy class, a detail such as a symbol's name, and the places of its arguments among the earlier nodes.
-Node = tuple[str, str, tuple[int, ...]]
+TreeNode = tuple[str, str, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
 class Symbolic:
     """An expression, an equation or an inequality. The last node is the whole of it."""
 
-    nodes: tuple[Node, ...]
+    nodes: tuple[TreeNode, ...]
     text: str = field(compare=False)
     assumed: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # a symbol's name, and what is true of it
 
@@ -71,7 +71,7 @@ def from_sympy(value: Any) -> Any:
 
 def _tree(sp: Any, expression: Any) -> Symbolic:
     places: dict[Any, int] = {}
-    nodes, assumed = list[Node](), set[tuple[str, str]]()
+    nodes, assumed = list[TreeNode](), set[tuple[str, str]]()
 
     def add(part: Any) -> int:
         if part in places:

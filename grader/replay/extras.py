@@ -37,7 +37,7 @@ def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, n
 def _guide(line: Any, axes: Axes) -> np.ndarray | None:
     """The ends of a line that `axhline`, `axvline` or `axline` drew across the panel."""
     if isinstance(line, AxLine):
-        (x, y), other, slope = line.get_xy1(), line.get_xy2(), line.get_slope()
+        (x, y), other, slope = np.asarray(line.get_xy1()), line.get_xy2(), line.get_slope()
         if other is not None and other[0] != x:
             slope = (other[1] - y) / (other[0] - x)
         return None if slope is None else np.array([(at, y + slope * (at - x)) for at in axes.get_xlim()], dtype=float)

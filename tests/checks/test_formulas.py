@@ -9,7 +9,7 @@ from helpers import failed, grade, notebook
 from sympy import Abs, Eq, Function, I, Matrix, Piecewise, Rational, Sum, cos, exp, gamma, log, pi, sin, sqrt
 
 from bayesgrade.authoring.arguments import pack
-from bayesgrade.checks.values import Close, Equal
+from bayesgrade.checks.values import Close, Equal, SameSet
 from bayesgrade.protocol.codec import decode, encode
 
 x, y, p, i = sp.symbols("x y p i")
@@ -45,6 +45,7 @@ SAME = [
     (sp.solve(x**2 - a, x), sp.FiniteSet(sqrt(a), -sqrt(a))),
     (sp.solve(x**2 - a, x, dict=True), sp.solve(x**2 - a, x, dict=True)[::-1]),
     (sp.solve([x + y - a, x - y], [x, y]), {"y": a / 2, "x": 0.5 * a}),
+    (Matrix([[a, 1], [1, a]]).eigenvals(), {(a * a - a) / a: 1, 1.0 * a + 1: 1}),
     ({a * (a + 1), 1}, [1, a**2 + a]),
     (sp.solve(x**2 + 1), [-1j, 1j]),
     (sp.Interval(0, a * (a + 1)), sp.Interval(0, a**2 + a)),
@@ -78,6 +79,7 @@ DIFFERENT = [
     (x > 2, x >= 2),
     (Matrix([[x, y], [1, x]]), Matrix([[x, 1], [y, x]])),
     (Matrix([1, 2, 3, 4]), Matrix([[1, 2], [3, 4]])),
+    ({a + 1: 2, a - 1: 1}, {a + 1: 1, a - 1: 2}),
     ([x, y], [y, x]),
     (sp.FiniteSet(a, -a), [a, a]),
     (sp.Interval(0, 1), sp.Interval.open(0, 1)),
@@ -102,8 +104,9 @@ def test_other_functions_are_not(want, got):
     assert Close(None).judge(sent(got), sent(want))
 
 
-def test_unordered_roots_may_be_in_any_form():
-    want, check = sent([a * (a + 1), -a]), Close(None, ordered=False)
+@pytest.mark.parametrize("check", [Close(None, ordered=False), SameSet(None)])
+def test_unordered_roots_may_be_in_any_form(check):
+    want = sent([a * (a + 1), -a])
     assert check.judge(sent([-a, a**2 + a]), want) is None
     assert check.judge(sent([a, a**2 + a]), want)
 
