@@ -110,13 +110,41 @@ def require_no_answer_sent(exercise: ExerciseFolder, questions: Sequence[Questio
         if _is_work(history.statements[index], answer, given)
     }
     for question, name in sorted(sent):
-        for index in sorted(history.sources(name).keys() & secret.keys(), reverse=True):
+        moments = _moments(exercise, question, name)
+        sources = {index for it in moments for index in it.sources(name) if it.statements[index].place}
+        for index in sorted(sources & secret.keys(), reverse=True):
             statement = history.statements[index]
             raise UserError(
                 f"{exercise.questions_path}: the question {question} passes a function that rests on `{name}`, "
                 f"and so on the solution of `{secret[index]}` ({statement.place}, line {statement.node.lineno}). "
                 "Students could read it. Pass a function that uses no graded answer."
             )
+
+
+def _moments(exercise: ExerciseFolder, question: str, name: str) -> Iterator[History]:
+    """The moments at which a question may have taken the name's value. A cell of cases can give it several.
+
+    That cell's statements have no place, which tells them from the solution's.
+    """
+    cells = [index for mark in exercise.marks if mark.question == question for index in mark.cases]
+    if not cells:
+        yield _history(exercise)
+    for index in cells:
+        above, own = _history(exercise, index), _simple_statements(ast.parse(exercise.cases[index]))
+        statements = [*above.statements, *(Statement(node, "", []) for node in own)]
+        ends = [end for end, it in enumerate(statements, 1) if end > above.end and name in it.binds | it.changes]
+        yield from (History(statements, end) for end in [*ends, len(statements)])
+
+
+def _simple_statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements inside loops and conditions, so that a loop's variable does not rest on the loop's body."""
+    if isinstance(node, ast.For):
+        yield ast.copy_location(ast.Assign([node.target], node.iter), node)
+    if isinstance(node, ast.stmt) and (isinstance(node, analysis.DEFINITIONS) or not hasattr(node, "body")):
+        yield node
+    elif not isinstance(node, ast.expr):
+        for child in ast.iter_child_nodes(node):
+            yield from _simple_statements(child)
 
 
 def _is_work(statement: Statement, answer: str, given: Collection[str]) -> bool:

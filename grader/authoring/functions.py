@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..checks.data import show
+from ..notebook import analysis
 from ..protocol.codec import FunctionSource
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -29,7 +30,7 @@ def as_code(value: Any, convert: Convert) -> FunctionSource | None:
 
 
 def _source(value: Any, convert: Convert) -> FunctionSource | None:
-    if hasattr(type(value), "_only_records"):
+    if hasattr(type(value), "_only_records") or "_recorded" in getattr(value, "__dict__", {}):  # or a cell's `Traced`
         raise TypeError("a function that is passed to the notebook cannot use `nb`, nor any graded answer")
     if isinstance(value, ModuleType):
         if not _is_library(value.__name__):
@@ -111,6 +112,7 @@ def _importable(value: Any) -> tuple[str, str] | None:
 def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     code = function.__code__
     node = _bare(copy.deepcopy(_definition(code)), code)
+    named_in_defaults = analysis.uses(node.args)
     used = {name: function.__globals__[name] for name in _names(code, "LOAD_GLOBAL") if name in function.__globals__}
     used |= {name: cell.cell_contents for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)}
     itself = used.get(code.co_name)  # a recursive function finds itself by its name
@@ -127,6 +129,8 @@ def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     node.args.defaults = [default(name, it) for name, it in zip(last, defaults, strict=True)]
     node.args.kw_defaults = [default(it.arg, named[it.arg]) if it.arg in named else None for it in node.args.kwonlyargs]
     values, origins = {}, _solution_names(used)
+    if function.__globals__.get("__name__") == "solution":  # which a cell of cases may have added to
+        origins += [*named_in_defaults, *(used.keys() & function.__globals__.keys() - set(code.co_freevars))]
     for name, value in used.items():
         if isinstance(value, ModuleType) and not _is_library(value.__name__):  # only what the function takes from it
             parts = {it: vars(value)[it] for it in _names(code, "LOAD_ATTR", "LOAD_METHOD") if it in vars(value)}

@@ -64,7 +64,9 @@ class SolutionRunner:
         defined = self._compiled() if self.exercise.marks else self.load(QUESTIONS)
         for name, question in defined.items():
             if isinstance(question, Question):
-                with self.timed():
+                # A function among the arguments is traced to the run of the solution that it came from.
+                known = registered(self._for_cases) if self._for_cases else contextlib.nullcontext()
+                with self.timed(), known:
                     plan, checks = record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
                 if not checks:
                     raise UserError(f"{path}: the question {name} yields no check.")
@@ -79,9 +81,14 @@ class SolutionRunner:
         require_no_answer_sent(self.exercise, questions)
         return with_bans(self.exercise, questions)
 
-    def _compiled(self) -> dict[str, Question]:
+    @cached_property
+    def _for_cases(self) -> Solution | None:
+        """A run of the solution that the cells of cases may change."""
         with silenced():
-            return compile_marks(self.exercise, self.solve() if self.exercise.cases else None)
+            return self.solve() if self.exercise.cases else None
+
+    def _compiled(self) -> dict[str, Question]:
+        return compile_marks(self.exercise, self._for_cases)
 
     @cached_property
     def tasks(self) -> list[tuple[Task, int]]:

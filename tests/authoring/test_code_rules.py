@@ -10,6 +10,7 @@ from helpers import failed, grade, notebook
 from bayesgrade.authoring.key import NativeKey
 from bayesgrade.checks import Choice
 from bayesgrade.errors import UserError
+from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 GIVEN = "# given\nimport numpy as np\ndata = []\nfor i in range(5):\n    data.append(i * 1.37)"
@@ -172,6 +173,37 @@ def test_an_exercise_is_refused(tmp_path, options, argument, message):
     """
     with pytest.raises(UserError, match=message):
         make(tmp_path, solution, questions).key(1)
+
+
+def marked(folder, cases):
+    tasks = {"total": f"part = data[0]\n{TOTAL} + part", "largest": "def largest(x): return x", "area": AREA}
+    code = [f"# question {name}\n{text}" for name, text in tasks.items()]
+    tries = ["# cases largest\nlargest(1)", f"# cases area\nimport functools\n{cases}"]
+    (folder / "hw.ipynb").write_bytes(notebook(GIVEN, BELL, *code, *tries))
+    return load(folder / "hw.ipynb").key(1)
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        "area(largest, 0, 1)",
+        "area(lambda x: total * x, 0, 1)",
+        "area(lambda x: part * x, 0, 1)",
+        "k = 2 * total\narea(lambda x, k=k: k * x, 0, 1)",
+        "for k in (1, total + 1):\n    area(lambda x: k * x, 0, 1)",
+        "area(functools.partial(max, total), 0, 1)",
+        "area(lambda x: area(abs, 0, x), 0, 1)",
+    ],
+)
+def test_a_cell_of_cases_cannot_send_an_answer(tmp_path, cases):
+    with pytest.raises(UserError, match="graded answer"):
+        marked(tmp_path, cases)
+
+
+def test_a_cell_of_cases_may_send_given_code_and_its_own(tmp_path):
+    *_, area = marked(tmp_path, "for part in (1, 2):\n    area(lambda x: part * bell(x) * data[1], 0, 0.5)").questions
+    first, second = (check.value(area.answers) for check in area.checks)
+    assert second == 2 * first > 0
 
 
 @pytest.mark.parametrize(
