@@ -3,6 +3,7 @@
 import ast
 import builtins
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,8 +57,10 @@ class Statement:
 
     @cached_property
     def digest(self) -> str:
-        """The same for the same code, whatever its layout and comments."""
-        return digest_of(ast.unparse(self.node), 8)
+        """The same for the same code, in any layout and, unlike `ast.dump`, any version of Python."""
+        parts = [it for it in ast.walk(self.node) if getattr(it, "value", None) != ""]
+        fields = [[it for _, it in ast.iter_fields(part) if isinstance(it, str | int | float)] for part in parts]
+        return digest_of([(type(part).__name__, *its) for part, its in zip(parts, fields, strict=True)], 8)
 
     @property
     def is_code(self) -> bool:
@@ -119,8 +122,9 @@ def history_of(cells: Iterable[tuple[str, str]]) -> History:
     statements = []
     for place, code in cells:
         try:
-            nodes = ast.parse(code).body
-        except (SyntaxError, ValueError):
+            with warnings.catch_warnings(action="ignore"):  # they were shown when it ran
+                nodes = ast.parse(code).body
+        except (SyntaxError, ValueError, RecursionError):
             continue
         statements += [it for node in nodes for it in statements_of(node, place, code.split("\n"))]
     return History(statements, len(statements))

@@ -80,3 +80,10 @@ def test_a_module_beside_the_notebook_is_a_helper(tmp_path, monkeypatch):
 def test_a_later_definition_counts_unless_python_has_that_name():
     history = history_of([("cell 1", "def f(x): return sum(g(x))\ndef sum(x): return max(x)\ng = min")]).at(1)
     assert not breach("f", Ban(["max"]), history) and breach("f", Ban(["min"]), history)
+
+
+def test_given_code_is_known_in_another_layout_but_not_once_it_is_changed():
+    given = "def g(x):\n    for it in x: print(f'{it:.2f}')"
+    ban = Ban(["loops"], [history_of([("", given)]).statements[0].digest])
+    for helper, is_broken in [(given.replace("'", '"') + "  # mine", False), (given.replace("print", "sum"), True)]:
+        assert bool(breach("f", ban, history_of([("cell 1", helper + "\nf = g([])")]))) == is_broken
