@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from ..protocol.symbolic import Symbolic
+from ..protocol.symbolic import Symbolic, symbol_name
 from .base import Fault
 from .evaluate import RELATIONS, Evaluator, TooLong, Undefined, Unknown, mp
 
@@ -30,6 +30,25 @@ def as_symbolic(value: Symbolic | float | complex) -> Symbolic:
 def compare(got: Symbolic, want: Symbolic, rel: float, slack: float, where: str) -> Fault | None:
     """Why `got` is not `want`, or None. Hints ask again and again, so the verdict is cached."""
     return _compare(got, want, rel, slack, where, (got.text, want.text, want.assumed))
+
+
+def compare_antiderivatives(got: Symbolic, want: Symbolic, variable: str, rel: float, where: str) -> Fault | None:
+    """As `compare`, but of how much each changes between two values of the variable."""
+    if (name := symbol_name(variable)) not in _free(want) or _sort(want):
+        return Fault("unread", f"{want.text[:120]} is no expression in the symbol {variable}.")
+    return compare(got if _sort(got) else _change(got, name), _change(want, name), rel, 0.0, where)
+
+
+def _change(expression: Symbolic, name: str) -> Symbolic:
+    """The tree of F(x) - F(x'), where x is the symbol with this name and x' is a new one like it."""
+    size, other = len(expression.nodes), f"{name}\\"  # no symbol's name keeps a backslash
+    again = [
+        (head, other if (head, detail) == ("Symbol", name) else detail, tuple(arg + size for arg in args))
+        for head, detail, args in expression.nodes
+    ]
+    ends = [("Number", "-1/1", ()), ("Mul", "", (2 * size - 1, 2 * size)), ("Add", "", (size - 1, 2 * size + 1))]
+    assumed = tuple((other, fact) for symbol, fact in expression.assumed if symbol == name)
+    return Symbolic((*expression.nodes, *again, *ends), expression.text, expression.assumed + assumed)
 
 
 @lru_cache(1024)

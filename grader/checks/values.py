@@ -45,6 +45,7 @@ class Close(Check):
     of_largest: float = 0.0  # entries also pass within this share of the largest one
     sparse: bool = False  # a mapping may leave out its zeros
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
+    antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
@@ -122,11 +123,13 @@ class Close(Check):
         return None if got == want else _differs(got, want, where)
 
     def _formulas(self, got: Any, want: Any, where: str) -> Fault | None:
-        from .formulas import as_symbolic, compare
+        from .formulas import as_symbolic, compare, compare_antiderivatives
 
         mine, theirs = (it if isinstance(it, Symbolic) else as_number(it) for it in (got, want))
         if mine is None or theirs is None:
             return wrong_shape(got, want, where)
+        if self.antiderivative:
+            return compare_antiderivatives(as_symbolic(mine), as_symbolic(theirs), self.antiderivative, self.rel, where)
         return compare(as_symbolic(mine), as_symbolic(theirs), self.rel, self.abs, where)
 
     def _are_solutions(self, got: Any, want: Any) -> bool:

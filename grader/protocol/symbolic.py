@@ -84,14 +84,14 @@ def _tree(sp: Any, expression: Any) -> Symbolic:
         elif part.is_Float:
             head, detail = "Float", str(part.evalf(30))
         elif isinstance(part, sp.Symbol):
-            head, detail = "Symbol" if part.is_commutative else "a symbol that does not commute", _name(part.name)
+            head, detail = "Symbol" if part.is_commutative else "a symbol that does not commute", symbol_name(part.name)
             assumed.update((detail, fact) for fact in ASSUMPTIONS if part.assumptions0.get(fact))
         elif isinstance(part, sp.core.function.AppliedUndef):
-            head, detail = "Function", _name(head)
+            head, detail = "Function", symbol_name(head)
         elif isinstance(part, sp.Indexed):
-            head, detail, args = "Function", _name(str(part.base)), part.indices
+            head, detail, args = "Function", symbol_name(str(part.base)), part.indices
         elif isinstance(part, sp.matrices.expressions.matexpr.MatrixElement) and part.parent.is_symbol:
-            head, detail, args = "Function", _name(str(part.parent)), args[1:]
+            head, detail, args = "Function", symbol_name(str(part.parent)), args[1:]
         elif isinstance(part, sp.Idx):
             return add(part.label)
         nodes.append((head, detail, tuple(add(arg) for arg in args if isinstance(arg, sp.Basic))))
@@ -103,7 +103,7 @@ def _tree(sp: Any, expression: Any) -> Symbolic:
     return Symbolic(tuple(nodes), text[:LONGEST_TEXT], tuple(sorted(assumed)))
 
 
-def _name(name: str) -> str:
+def symbol_name(name: str) -> str:
     """One spelling for names that are shown alike, such as `\\lambda`, `lamda` and `λ`, or `x_1` and `x1`."""
     letters = (_GREEK.get(letter, letter) for letter in name if letter not in "\\{}")
     return re.sub(r"_(?=\d)", "", "".join(letters).replace("lamda", "lambda"))

@@ -111,6 +111,22 @@ def test_unordered_roots_may_be_in_any_form(check):
     assert check.judge(sent([a, a**2 + a]), want)
 
 
+@pytest.mark.parametrize(
+    ("want", "right", "wrong"),
+    [
+        (sin(a * x) ** 2 / a, y - cos(2 * a * x) / (2 * a), sin(a * x) ** 2),
+        (log(x - 1), log(Abs(2 * x - 2)), log(x)),
+        (x**2 / 2, (x + 1) * (x - 1) / 2, 7),
+    ],
+    ids=str,
+)
+def test_an_antiderivative_may_differ_by_a_constant(want, right, wrong):
+    check = Close(None, antiderivative="x")
+    assert check.judge(sent(right), sent(want)) is None
+    assert Close(None).judge(sent(right), sent(want)) and check.judge(sent(wrong), sent(want))
+    assert Close(None, antiderivative="t").judge(sent(want), sent(want)).kind == "unread"
+
+
 @pytest.mark.parametrize("want", [sp.Integral(f(x), x), sp.zeta(x), sp.Symbol("A", commutative=False)], ids=str)
 def test_a_solution_that_cannot_be_worked_out_fails_itself(want):
     assert Close(None).judge(sent(want), sent(want)).kind == "unread"
