@@ -1,9 +1,12 @@
 """Stops at a mark that does not say enough about the solution's answer, with the cell and the fix."""
 
 import ast
+import random
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
+
+import numpy as np
 
 from ..checks.values import Close
 from ..errors import UserError
@@ -16,7 +19,9 @@ from .folder import ExerciseFolder
 from .marks import QuestionMark
 
 _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
-_NO_DRAW = re.compile(r"\.(seed|default_rng|RandomState|Random|Generator|SeedSequence|PCG64|[gs]et_?state)$")
+_DRAWS = {*dir(np.random.Generator), *dir(np.random.RandomState), *dir(random.Random)}
+_DRAWS -= {"seed", "spawn", "getstate", "setstate", "get_state", "set_state"}
+_SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
@@ -38,6 +43,8 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
                 raise UserError(f"{place}: {check.call[:80]} holds a {opaque.type}, which cannot be compared. {advice}")
             if isinstance(check, Close) and {"rel", "abs"}.isdisjoint(mark.options) and _are_large_counts(found):
                 check.rel, check.abs = 0.0, check.rel
+            if isinstance(check, Close) and check.ordered is None and isinstance(value, list):
+                check.ordered = False if _is_solved_by_sympy(exercise, work[:1]) and not mark.cases else None
         is_open = any(isinstance(check, Close) and check.ordered is None for check in question.checks)
         sorting = [node for node in work if node in exercise.trees[mark.cell].body and rankings.sorts(node)]
         if (
@@ -49,6 +56,14 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
             _stop(exercise, mark, f"{mark.name} is a table that the cell sorts. {advice}")
 
 
+def _is_solved_by_sympy(exercise: ExerciseFolder, last: list[ast.stmt]) -> bool:
+    match last:
+        case [ast.Assign(value=ast.Call(ast.Name(name) | ast.Attribute(attr=name)))] if name in _SOLVERS:
+            tree = ast.Module(exercise.statements, [])
+            return "sympy" in analysis.imports(tree) and name not in analysis.binds(tree, imported=False)
+    return False
+
+
 def _are_large_counts(found: list[Any]) -> bool:
     """Whether a relative tolerance would pass a count that is off by one."""
     return all(type(it) is int for it in found) and any(abs(it) >= 10**5 for it in found)
@@ -58,7 +73,7 @@ def _work(exercise: ExerciseFolder, mark: QuestionMark) -> Iterator[ast.stmt]:
     """The statements that an answer rests on: those in its cell, and in `random` cells above it."""
     body = exercise.trees[mark.cell].body
     needed = analysis.uses(ast.Module(body, [])) if exercise.draws_in_cell(mark) else {mark.name}
-    random = {it.cell for it in exercise.marks if "random" in it.options}
+    drawn = {it.cell for it in exercise.marks if "random" in it.options}
     imported = analysis.imported_names(exercise.statements)
     for index in reversed([it for it in exercise.trees if it <= mark.cell]):
         for node in reversed(exercise.trees[index].body):
@@ -66,7 +81,7 @@ def _work(exercise: ExerciseFolder, mark: QuestionMark) -> Iterator[ast.stmt]:
             if is_drawing or analysis.makes(node) & needed - imported:
                 is_definition = isinstance(node, analysis.DEFINITIONS)
                 needed -= analysis.binds(node) if is_definition or isinstance(node, ast.Assign) else set()
-                if index == mark.cell or index in random:
+                if index == mark.cell or index in drawn:
                     needed |= analysis.uses(node)
                     yield node
 
@@ -81,7 +96,7 @@ def _draw(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
     for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
         *owners, last = (text := ast.unparse(call.func)).split(".")
         is_generator = owners and (owners[-1] in generators or _MAKES_GENERATOR.search(owners[-1].partition("(")[0]))
-        if (is_generator or last == "rvs") and not _NO_DRAW.search(text):
+        if (is_generator and last in _DRAWS) or last == "rvs":
             return f"{text}()"
     return None
 

@@ -19,7 +19,6 @@ from ..exercise.key import DAMAGE, QuestionKey
 from ..protocol.codec import decode, encode
 from ..protocol.failure import Failure
 from ..protocol.plan import dump_plan
-from .folder import QUESTIONS
 from .reruns import Reruns
 from .solution import SolutionRunner, silenced
 
@@ -91,4 +90,4 @@ def _cache() -> Path:
 
 
 def _fail(runner: SolutionRunner, check: SameDistribution, message: str) -> NoReturn:
-    raise UserError(f"{runner.exercise.folder / QUESTIONS}, line {check.line}: {message}\n    {check.call[:300]}")
+    raise UserError(f"{runner.exercise.question_place(check.line)}: {message}\n    {check.call[:300]}")

@@ -3,10 +3,9 @@
 import ast
 import builtins
 import contextlib
-import copy
 import operator
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -15,6 +14,7 @@ import numpy as np
 from ..notebook import analysis
 from ..replay.snapshot import Copy, is_code
 from .arguments import map_leaves
+from .objects import as_source, holds_object
 from .recorder import Recorded, applied
 
 BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
@@ -35,6 +35,7 @@ class Traced:
     _recorded: Recorded
     _solved: Any
     _made: int  # how many steps there were once it was made
+    _is_owner = False  # of the method that returned it, as from `model.fit(x)`; it is then no case
     __array_ufunc__, __pandas_priority__ = None, 10**6  # so that `array + traced` comes to __radd__
 
     def __init__(self, run: "CasesRun", step: Recorded, value: Any) -> None:
@@ -55,7 +56,9 @@ class Traced:
         return self._run.act(operator.call, operator.call, [self, *args], kwargs)
 
     def __iter__(self) -> Iterator["Traced"]:
-        items = self._run.apply(iter, self)
+        """The end of the items is a case too. Those of a set or a dict are sorted, as a student's order may differ."""
+        is_unordered = isinstance(self._solved, Set | Mapping)
+        items = self._run.apply(iter, self._run.apply(sorted, self) if is_unordered else self)
         with contextlib.suppress(StopIteration):
             while True:
                 yield self._run.apply(next, items)
@@ -89,20 +92,27 @@ _add_operators()
 
 
 class CasesRun:
-    """One run of a cell. `namespace` is a copy of the solution's, and `root` is the graded name on `nb`."""
+    """Runs the cells of one question's cases. `root` is the graded name on `nb`, and the starter defines `given`."""
 
-    def __init__(self, namespace: dict[str, Any], name: str, root: Recorded, draws: bool) -> None:
-        self.namespace, self.name, self.root, self.draws = namespace, name, root, draws
+    def __init__(self, name: str, root: Recorded, draws: bool, given: Callable[[], set[str]]) -> None:
+        self.name, self.root, self.draws, self.given = name, root, draws, given
+        self.namespace: dict[str, Any] = {"__cases__": self}
+        self.own: set[str] = set()  # the names that these cells have set; all others are the solution's
         self.cases: list[TracedCase] = []
         self.actions = 0  # how many steps have been recorded
         self.shown: set[str] = set()  # the names that are a case by themselves, as `items` or `items[0]` is
-        namespace[name] = Traced(self, root, namespace[name])
 
-    def run(self, source: str, file: str) -> list[TracedCase]:
-        tree = ast.parse(source)
-        self.shown = {analysis.root(it.value) or "" for it in ast.walk(tree) if isinstance(it, ast.Expr)}
-        self.namespace["__cases__"] = self
-        exec(compile(ast.fix_missing_locations(_Rewriter(self.name).visit(tree)), file, "exec"), self.namespace)
+    def run(self, source: str, file: str, solution: dict[str, Any], traced: bool) -> list[TracedCase]:
+        """The cell's cases. One that is not `traced` belongs to another question, and only builds inputs."""
+        tree, self.cases = ast.parse(source), []
+        self.namespace |= {name: value for name, value in solution.items() if name not in self.own}
+        self.own |= analysis.binds(tree) - {self.name}
+        if traced:
+            values = [it.value for it in ast.walk(tree) if isinstance(it, ast.Expr)]
+            self.shown = {analysis.root(it) or "" for value in values for it in getattr(value, "elts", [value])}
+            self.namespace[self.name] = Traced(self, self.root, solution[self.name])
+            tree = ast.fix_missing_locations(_Rewriter(self.name).visit(tree))
+        exec(compile(tree, file, "exec"), self.namespace)
         return self.cases
 
     def statement(self, before: int, value: Any) -> None:
@@ -111,7 +121,7 @@ class CasesRun:
             if self.actions > before and value is not None:
                 Traced._unknown(value)
             return
-        if isinstance(value, Traced) and not self.draws and (value._solved is None or value._made < 0):
+        if isinstance(value, Traced) and not self.draws and (value._solved is None or value._is_owner):
             return
         if len(self.cases) >= MOST_CASES:
             raise ValueError(f"there are more than {MOST_CASES} cases. Use fewer")
@@ -150,16 +160,14 @@ class CasesRun:
         self, do: Callable[..., Any], record: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]
     ) -> Traced:
         """Does something with the solution's values, and records it with the arguments as they were before."""
-        given = {id(it): Copy(it) for it in [*args, *kwargs.values()] if _is_mutable(it)}
+        given = {id(it): (it, Copy(it)) for it in [*args, *kwargs.values()] if _is_mutable(it)}
         solved, named = _replaced([args, kwargs], lambda it: it._solved)
         error, value = None, None
         try:
             value = do(*solved, **named)
-        except StopIteration:
-            raise
         except Exception as raised:
             error = raised
-        sent = {id(it): self._as_given(it, given[id(it)]) for it in [*args, *kwargs.values()] if id(it) in given}
+        sent = {key: self._as_given(it, before, value) for key, (it, before) in given.items()}
         args, kwargs = [sent.get(id(it), it) for it in args], {key: sent.get(id(it), it) for key, it in kwargs.items()}
         args, kwargs = map_leaves([args, kwargs], self._sendable)
         step = record(*args, **kwargs)
@@ -169,23 +177,27 @@ class CasesRun:
             raise error
         result = Traced(self, step, value)
         if do is operator.call and value is getattr(solved[0], "__self__", result):
-            vars(result)["_made"] = -1  # `model.fit(x)` returns the model, which is no case
+            vars(result)["_is_owner"] = True
         return result
 
-    def _as_given(self, argument: Any, before: Copy) -> Any:
-        """The argument before the call. If the call changes it or the cell shows it, its name follows the student's."""
+    def _as_given(self, argument: Any, before: Copy, result: Any) -> Any:
+        """The argument before the call. If the call changes it or the cell shows it, its name follows the student's.
+
+        A solution that changes an argument and returns it asks only for the result.
+        """
         names = [name for name, value in self.namespace.items() if value is argument]
-        if not names or (before.matches(argument) and self.shown.isdisjoint(names)):
-            return before.restore()
-        traced = Traced(self, applied(self.root, "", before.restore()), argument)
+        sent = before.restore()
+        if holds_object(sent):
+            sent = as_source(sent, self.given(), [name for name in names if name not in self.own])
+        if not names or ((result is argument or before.matches(argument)) and self.shown.isdisjoint(names)):
+            return sent
+        traced = Traced(self, applied(self.root, "", sent), argument)
         self.namespace.update(dict.fromkeys(names, traced))
         return traced
 
     def _sendable(self, value: Any) -> Any:
         if isinstance(value, slice):
             return applied(self.root, "builtins:slice", *map(self._sendable, (value.start, value.stop, value.step)))
-        if isinstance(value, np.random.Generator):
-            return applied(self.root, "numpy.random:default_rng", int(copy.deepcopy(value).integers(2**32)))
         return value._recorded if isinstance(value, Traced) else value
 
 
@@ -247,7 +259,9 @@ def _replaced(value: Any, change: Callable[[Traced], Any]) -> Any:
 
 
 def _is_mutable(value: Any) -> bool:
-    return not (isinstance(value, int | float | str | slice | None) or _traced_in(value) or is_code(value))
+    return not (
+        isinstance(value, int | float | str | slice | np.random.Generator | None) or _traced_in(value) or is_code(value)
+    )
 
 
 def _import_name(function: Any) -> str:

@@ -1,13 +1,17 @@
 """Turns a notebook's marks into the questions that questions.py would define."""
 
+import ast
 import contextlib
 import linecache
-from functools import partial
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ..checks import Check, Choice, SameDistribution, SameFigure
 from ..checks.values import Close, Raises
 from ..errors import UserError
+from ..handout.given import Given
+from ..notebook import analysis
 from ..replay import seeds
 from ..replay.figures import captured
 from ..replay.runner import Sink
@@ -28,7 +32,7 @@ def compile_marks(exercise: ExerciseFolder, solution: Any) -> dict[str, Question
 def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Question:
     def cases(nb: Recorded, rng: Rng) -> Cases:
         root = getattr(nb, mark.name)
-        found = {index: _run(exercise, mark, index, root, solution, rng) for index in mark.cases}
+        found = dict(_run(exercise, mark, root, solution, rng))
         for index, its in (found or {mark.cell: [_only_case(exercise, mark, root)]}).items():
             for case in its:
                 check = Raises(case.subject) if case.raises else _check(mark.options, case.subject)
@@ -67,22 +71,42 @@ def _only_case(exercise: ExerciseFolder, mark: QuestionMark, root: Recorded) -> 
 
 
 def _run(
-    exercise: ExerciseFolder, mark: QuestionMark, index: int, root: Recorded, solution: Any, rng: Rng
-) -> list[TracedCase]:
-    """The cases of one cell, which sees the solution's names as they stand above it."""
-    source, file = exercise.cases[index], exercise.cell_file(index + 1)
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    exercise: ExerciseFolder, mark: QuestionMark, root: Recorded, solution: Any, rng: Rng
+) -> Iterator[tuple[int, list[TracedCase]]]:
+    """Each cell's index and cases. It sees the names as they stand above it, those from other cells of cases too."""
+
+    def given() -> set[str]:
+        names = [it.name for it in exercise.marks]
+        kept = Given(exercise.lesson, exercise.trees, names, exercise.private_modules).kept
+        return {name for node in kept for name in analysis.binds(node)}.difference(names)
+
+    run, previous = CasesRun(mark.name, root, "plot" in mark.options, cache(given)), 0
     seeds.rekey(str(rng.integers(2**63)))
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(contextlib.redirect_stdout(Sink()))
-        stack.enter_context(captured(read=False))
-        swap = partial(exchange, vars(solution), solution.after(index - 1))
-        swap()
-        stack.callback(swap)
-        cases = CasesRun(dict(vars(solution)), mark.name, root, "plot" in mark.options).run(source, file)
-    if not cases:
-        raise UserError(
-            f"{exercise.question_place(index + 1)}: this cell has no case of {mark.name}. Put each call on a line of "
-            "its own, without print or assert. If it returns None, show what it changes on the next line."
-        )
-    return cases
+    for index in _needed_cells(exercise, mark):
+        source, file = exercise.cases[index], exercise.cell_file(index + 1)
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        between = [tree for at, tree in exercise.trees.items() if previous < at < index and at not in exercise.cases]
+        run.own, previous = run.own.difference(*map(analysis.binds, between)), index
+        exchange(vars(solution), state := solution.after(index - 1))
+        with contextlib.redirect_stdout(Sink()), captured(read=False):
+            cases = run.run(source, file, vars(solution), traced=index in mark.cases)
+        exchange(vars(solution), state)
+        if index in mark.cases and not cases:
+            raise UserError(
+                f"{exercise.question_place(index + 1)}: this cell has no case of {mark.name}. Put each call on a line "
+                "of its own, without print or assert. If it returns None, show what it changes on the next line."
+            )
+        yield index, cases
+
+
+def _needed_cells(exercise: ExerciseFolder, mark: QuestionMark) -> list[int]:
+    """The mark's cells of cases, and those of other marks that set a name which they read."""
+    found, needed = [], set[str]()
+    for index in reversed(exercise.trees):
+        tree = ast.parse(exercise.cases[index]) if index in exercise.cases else exercise.trees[index]
+        is_needed = index in mark.cases or (index in exercise.cases and analysis.binds(tree) & needed)
+        needed -= analysis.binds(tree)
+        if is_needed:
+            found.append(index)
+            needed |= analysis.inputs(tree)
+    return found[::-1]

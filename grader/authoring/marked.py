@@ -23,6 +23,7 @@ from .authored import Authored
 from .folder import LIBRARIES, MISTAKES, RUBRIC, origin, parse_file
 from .marks import QuestionMark, definition, read_marks
 from .named_files import files_read
+from .propose import with_marks
 
 if TYPE_CHECKING:
     from .key import NativeKey
@@ -33,9 +34,12 @@ SOLUTION = "solution.ipynb"
 class MarkedNotebook(Authored):
     """The notebook may lie among other things. Of those, only the files that it reads or links to belong to it."""
 
-    def __init__(self, notebook: Path) -> None:
+    def __init__(self, notebook: Path, propose: bool = False) -> None:
+        """With `propose`, it is read as if it had the marks that `new` proposes."""
         self.solution_path = notebook.parent.resolve() / notebook.name
         super().__init__(notebook.parent)
+        if propose:
+            self.source = replace(self.source, cells=with_marks(self.source.cells))
         self._written_code = [stubs.plain_python(it.source) if it.kind == "code" else "" for it in self.source.cells]
         self.written_trees = {
             index: parse_file(self._written_code[index], self.cell_place(index))
@@ -84,13 +88,12 @@ class MarkedNotebook(Authored):
 
     @cached_property
     def code(self) -> list[str]:
-        """A cell of cases runs with the solution only if a later cell needs what it makes."""
+        """A cell of cases runs with the solution only if the solution needs a name that nothing else sets."""
         code, needed = list(self._written_code), set[str]()
         for index, tree in reversed(self.written_trees.items()):
             earlier = [it for at, it in self.written_trees.items() if at < index and at not in self.cases]
             if index in self.cases and not analysis.binds(tree) & needed.difference(*map(analysis.binds, earlier)):
                 code[index] = ""
-                needed |= analysis.inputs(tree)
             else:
                 needed = needed - analysis.binds(tree) | analysis.inputs(tree)
         return code

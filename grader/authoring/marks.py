@@ -4,6 +4,7 @@ import ast
 import contextlib
 import difflib
 import io
+import itertools
 import math
 import re
 import tokenize
@@ -21,11 +22,22 @@ FLAGS = ("ordered", "unordered", "plot", "random", "seeded", "keeps_arguments", 
 # Options, and those that mean nothing beside them.
 CONFLICTS = {
     "ordered": ("unordered",),
-    "random": ("seeded", "rel", "abs", "ordered", "unordered", "open"),
-    "plot": ("random", "ordered", "unordered"),
+    "random": ("seeded", "rel", "abs", "unordered"),
+    "plot": ("random", "ordered"),
     "choices": ("rel", "abs", "plot", "random", "ordered"),
     "hidden": ("open",),
 }
+
+
+class Unmarked(UserError):
+    """A notebook without a single mark."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} has no question. In your solved notebook, begin each answer's cell with `# question NAME`, or "
+            f"let `bayesgrade new NAME --from {path.name}` propose the marks."
+        )
+        self.path = path
 
 
 @dataclass
@@ -56,9 +68,7 @@ def read_marks(path: Path, code: Sequence[str], trees: Mapping[int, ast.Module])
         except ValueError as error:
             raise UserError(f"{path}, cell {index + 1}: {error}") from None
     if not marks:
-        raise UserError(
-            f"{path} has no question. In your solved notebook, begin each answer's cell with: # question NAME"
-        )
+        raise Unmarked(path)
     return marks
 
 
@@ -108,7 +118,7 @@ def _calls_method(tree: ast.Module, name: str) -> bool:
 
 def _options(words: list[str]) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    for word in words:
+    for word in _with_whole_choices(words):
         name, equals, text = word.partition("=")
         if name in options:
             raise ValueError(f"{name} is given twice. Keep one.")
@@ -131,6 +141,16 @@ def _options(words: list[str]) -> dict[str, Any]:
         if name in options and (other := next((it for it in others if it in options), None)):
             raise ValueError(f"{name} and {other} do not go together. Keep one.")
     return options
+
+
+def _with_whole_choices(words: list[str]) -> list[str]:
+    """The words, with `choices=left skew,right skew` as one."""
+    for start, word in enumerate(words):
+        if word.startswith("choices="):
+            rest = list(itertools.takewhile(lambda it: not _is_option(it), words[start + 1 :]))
+            if any("," in it or it[-1] in "\"'" for it in rest):
+                return [*words[:start], " ".join([word, *rest]), *words[start + 1 + len(rest) :]]
+    return words
 
 
 def _number(name: str, text: str) -> float:

@@ -11,7 +11,10 @@ from ..exercise import SETTINGS
 from ..exercise.base import Exercise
 from ..exercise.settings import NAME
 from ..notebook.model import Notebook
+from ..notebook.write import dumps
 from .authored import Authored
+from .folder import MISTAKES, RUBRIC
+from .marked import SOLUTION, MarkedNotebook
 
 
 def create(folder: Path, source: Exercise | None = None) -> list[Path]:
@@ -30,10 +33,19 @@ def create(folder: Path, source: Exercise | None = None) -> list[Path]:
     files = {path.relative_to(source.folder): path.read_bytes() for path in own}
     files |= {Path(name): data for name, data in source.linked_files(Notebook("", source.lesson)).items()}
     files[Path(f"solution{source.solution_path.suffix}")] = source.solution_path.read_bytes()
+    if isinstance(source, MarkedNotebook):
+        files = _of_notebook(source, files)
     files[Path(SETTINGS)] = _settings(source.toml.text).encode()
     for path, data in files.items():
         disk.write(folder / path, data)
     return sorted(folder / path for path in files)
+
+
+def _of_notebook(source: MarkedNotebook, files: dict[Path, bytes]) -> dict[Path, bytes]:
+    """The files under their names in a folder, with the marks that were proposed."""
+    names = {Path(source.own_file(name).name): Path(name) for name in (SETTINGS, RUBRIC, MISTAKES)}
+    files = {names.get(path, path): data for path, data in files.items() if path != Path(source.path.name)}
+    return files | {Path(SOLUTION): dumps(source.source).encode()}
 
 
 def _settings(text: str) -> str:

@@ -28,7 +28,7 @@ def terms(mark: QuestionMark, question: QuestionKey) -> Iterator[str]:
 
 
 def comparison(mark: QuestionMark, question: QuestionKey) -> str:
-    options, values = mark.options, _values(question)
+    options, compared = mark.options, [check for check in question.checks if not check.takes_errors]
     if "plot" in options:
         parts = ["the data in the figure"]
     elif "random" in options:
@@ -36,10 +36,10 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
     elif "choices" in options:
         parts = [f"a choice from {', '.join(options['choices'])}"]
     else:
-        parts = list(dict.fromkeys(_kind(value, mark) for value in values))
+        parts = list(dict.fromkeys(_kind(it.value(question.answers), getattr(it, "ordered", None)) for it in compared))
     if mark.cases:
         parts.insert(0, count(len(question.checks), "case"))
-    if raising := len(question.checks) - len(values):
+    if raising := len(question.checks) - len(compared):
         parts.append(f"{raising} must raise")
     if tolerance := _tolerance(mark, question):
         parts.append(f"to {tolerance}")
@@ -53,11 +53,11 @@ def _values(question: QuestionKey) -> list[Any]:
     return [check.value(question.answers) for check in question.checks if not check.takes_errors]
 
 
-def _kind(value: Any, mark: QuestionMark) -> str:
+def _kind(value: Any, ordered: bool | None) -> str:
     if isinstance(value, Table | dict):
-        return f"a table, by its labels, {'in order' if 'ordered' in mark.options else 'in any order'}"
+        return f"a table, by its labels, {'in order' if ordered else 'in any order'}"
     if isinstance(value, list | tuple | np.ndarray):
-        return f"a sequence, {'in any order' if 'unordered' in mark.options else 'in order'}"
+        return f"a sequence, {'in any order' if ordered is False else 'in order'}"
     if isinstance(value, set):
         return "a set"
     return "the same text" if isinstance(value, str) else "the same value"

@@ -138,7 +138,8 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
             raise Inherited(Failure(FailureKind.MISSING, str(error), names=[name, *known[:500]])) from None
 
     def arguments() -> Arguments:
-        return decode(step.args, refs=earlier, build=_function)  # afresh, as the callee may change them
+        """Afresh, as the callee may change them."""
+        return decode(step.args, refs=earlier, build=lambda code: _function(code, namespace))
 
     try:
         args, kwargs = arguments()
@@ -157,9 +158,9 @@ def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any
     return target(*(_in_fitted_order(arg, target) for arg in args), **kwargs)
 
 
-def _function(code: FunctionSource) -> Any:
-    """It has globals of its own, so nothing that the notebook defines can alter it."""
-    exec(compile(code.source, "<argument>", "exec"), scope := dict(code.values))
+def _function(code: FunctionSource, namespace: dict[str, Any]) -> Any:
+    """It has globals of its own, so the notebook cannot alter it. NOTEBOOK gives an object the starter's classes."""
+    exec(compile(code.source, "<argument>", "exec"), scope := {"NOTEBOOK": namespace, **code.values})
     return scope["RESULT"]
 
 

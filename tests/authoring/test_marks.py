@@ -182,6 +182,10 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
         (["# question f\ndef f(x): return 1 / x", "# cases f\nf(0)"], "cell 2, line 2: ZeroDivisionError"),
         ([f"# question rank\n{RANK}"], "cell 2: rank is a table that the cell sorts"),
         (["# question x\nrng = np.random.default_rng(1)\nx = rng.normal()"], "cell 2: x rests on random numbers"),
+        (
+            ["# question f\ndef f(x): return 1", "# cases f\nclass A: pass\nf(A())"],
+            "line 3: .*A, which students do not",
+        ),
         (["# question x\nx = object()"], "cell 2: x holds a object"),
         (["# question x\nx = len(open('/etc/passwd').read())"], "cell 2: students will not have /etc/passwd"),
     ],
@@ -205,6 +209,69 @@ def test_other_names_in_cases_are_the_solutions(launcher, tmp_path):
     cells = [f"# question double\n{double}", f"# question halve\n{halve}", "# cases double halve\ndouble(3)\nhalve(3)"]
     key = load(solved(tmp_path, *cells, "# cases halve\nhalve(double(4))")).key(0)
     assert failed(grade(launcher, key, "def double(x):\n    return x", halve)) == {"double"}
+
+
+NODE = "# given\nclass Node:\n    def __init__(self, rest=None):\n        self.rest = rest"
+LENGTH = "def length(node):\n    return 1 + length(node.rest) if isinstance(node, Node) else 0"
+EVENS = "def evens(n):\n    return list(range(0, n, 2))"
+DOUBLE = "def double(items):\n    items[:] = [2 * it for it in items]\n    return items"
+COUNTS = "def counts(text):\n    return {it: text.count(it) for it in text}"
+
+
+def test_cases_with_objects_loops_and_shared_inputs(launcher, tmp_path):
+    cells = [
+        *(NODE, "n = 100", f"# question length\n{LENGTH}", "# cases length\nn = 5\nlength(Node(Node()))"),
+        *(f"# question evens\n{EVENS}", "# cases evens\nfor it in evens(n):\n    it"),
+        *(f"# question double\n{DOUBLE}", "# cases double\nitems = [1, 2]\ndouble(items)\ndouble(items)"),
+        *(
+            f"# question counts\n{COUNTS}",
+            "# cases counts\nfound = counts('baa')\nlen(found)",
+            "# cases counts\nfor it in found: it",
+        ),
+    ]
+    key = load(solved(tmp_path, *cells)).key(0)
+    assert key.questions[1].checks[0].call == "next(iter(evens(5)))"
+    other_style = [
+        "def double(items):\n    return [2 * it for it in items]",
+        COUNTS.replace("in text", "in sorted(text)"),
+    ]
+    assert failed(grade(launcher, key, NODE, LENGTH, EVENS, *other_style)) == set()
+    wrong = [LENGTH.replace("1 +", "2 +"), EVENS.replace("0, n,", "0, n + 2,")]
+    assert failed(grade(launcher, key, NODE, *wrong, DOUBLE, COUNTS)) == {"length", "evens"}
+
+
+def test_options_reach_their_checks(launcher, tmp_path):
+    setup = "import numpy as np\nimport matplotlib.pyplot as plt\nx = np.arange(5)"
+    right = [
+        "plt.plot(x, x**2)",
+        "def top(a):\n    return max(a)",
+        "skew = 'left skew'",
+        "mean = np.random.rand(900).mean()",
+    ]
+    marks = [
+        "curve plot",
+        "top forbid=sorted keeps_arguments",
+        "skew choices=left skew, right skew open",
+        "mean random",
+    ]
+    cells = [
+        it for mark, code in zip(marks, right, strict=True) for it in (text("Do it."), f"# question {mark}\n{code}")
+    ]
+    key = load(solved(tmp_path, setup, *cells, "# cases top\ntop([1, 3, 2])")).key(1)
+    assert failed(grade(launcher, key, setup, *right[:2], "skew = 'Left Skew'", "mean = 0.51")) == set()
+    wrong = ["plt.plot(x, x)", "def top(a):\n    return sorted(a)[-1]", "skew = 'right skew'", "mean = 0.7"]
+    assert failed(grade(launcher, key, setup, *wrong)) == {"curve", "top", "skew", "mean"}
+
+
+def test_new_proposes_marks_for_a_plain_notebook(tmp_path):
+    cells = [SETUP, text("Set `total` to the sum of `sales`."), f"step = 1\n{TOTAL}", text("Write `flip`."), FLIP]
+    path = solved(tmp_path, *cells, "flip([1])", text("Plot the prices."), "sales.plot.bar()")
+    before = path.read_bytes()
+    assert cli("new", "week", "--from", path, cwd=tmp_path).returncode == 0
+    marks = [(it.name, it.options, it.cases) for it in load(tmp_path / "week").marks]
+    assert marks == [("total", {}, []), ("flip", {}, [5]), ("figure_8", {"plot": True}, [])]
+    assert sorted(it.name for it in (tmp_path / "week").iterdir()) == ["exercise.toml", "sales.csv", "solution.ipynb"]
+    assert path.read_bytes() == before
 
 
 def test_one_command_grades_a_class_and_its_kernels_see_only_the_data(tmp_path):
