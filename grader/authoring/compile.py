@@ -54,7 +54,7 @@ def _check(options: dict[str, Any], subject: Any) -> Check:
     if "choices" in options:
         return Choice(subject, choices=options["choices"])
     ordered = True if "ordered" in options else False if "unordered" in options else None
-    return Close(subject, ordered=ordered, **tolerances)
+    return Close(subject, ordered=ordered, antiderivative=options.get("antiderivative", ""), **tolerances)
 
 
 def _only_case(exercise: ExerciseFolder, mark: QuestionMark, root: Recorded) -> TracedCase:

@@ -25,6 +25,7 @@ CONFLICTS = {
     "random": ("seeded", "rel", "abs", "unordered"),
     "plot": ("random", "ordered"),
     "choices": ("rel", "abs", "plot", "random", "ordered"),
+    "antiderivative": ("abs", "plot", "random", "choices"),
     "hidden": ("open",),
 }
 
@@ -87,7 +88,7 @@ def _comments(source: str, tree: ast.Module, names: set[str]) -> Iterator[tuple[
 
 
 def _is_option(word: str) -> bool:
-    return word in FLAGS or word.startswith(tuple(f"{name}=" for name in NUMBERS + LISTS))
+    return word in FLAGS or word.startswith(tuple(f"{name}=" for name in (*NUMBERS, *LISTS, "antiderivative")))
 
 
 def _is_numbered(words: list[str]) -> bool:
@@ -129,8 +130,12 @@ def _options(words: list[str]) -> dict[str, Any]:
             if not all(options[name]):
                 example = "choices=A,B,C" if name == "choices" else "forbid=sorted,loops"
                 raise ValueError(f"{name} takes a list with commas, as in {example}.")
+        elif name == "antiderivative":
+            if not text:
+                raise ValueError("antiderivative takes the name of its symbol, as in antiderivative=x.")
+            options[name] = text
         elif name not in FLAGS:
-            known = [*NUMBERS, *LISTS, *FLAGS]
+            known = [*NUMBERS, *LISTS, *FLAGS, "antiderivative"]
             advice = _nearest(name, known) or f"Each answer has its own line, and the options are {', '.join(known)}."
             raise ValueError(f"there is no option {name}. {advice}")
         elif equals:

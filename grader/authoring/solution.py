@@ -151,7 +151,8 @@ class SolutionRunner:
         for task, end in self.tasks if self.exercise.is_notebook else []:
             if task.name == name and question in task.questions:
                 is_reused = any(index > end and it == name for index, it, _ in module.overwritten)
-                return solution_figure(module.cell_figures, task, end, None if is_reused else vars(module).get(name))
+                value = None if is_reused else vars(module).get(name)
+                return solution_figure(self.exercise, module.cell_figures, task, end, value)
         raise UserError(
             f"{self.exercise.folder}: the question {question} asks for the figure {name}, but no cell of a solution "
             f"notebook sets `{name}` or begins with the comment `# question {name} plot`."

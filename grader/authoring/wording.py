@@ -7,6 +7,7 @@ import numpy as np
 
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
+from ..protocol.symbolic import FiniteSet, Symbolic
 from ..text import count
 from .fixed import leaves
 from .marks import QuestionMark
@@ -37,6 +38,8 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts = [f"a choice from {', '.join(options['choices'])}"]
     else:
         parts = list(dict.fromkeys(_kind(it.value(question.answers), getattr(it, "ordered", None)) for it in compared))
+    if "antiderivative" in options:
+        parts.append("up to a constant")
     if mark.cases:
         parts.insert(0, count(len(question.checks), "case"))
     if raising := len(question.checks) - len(compared):
@@ -54,12 +57,14 @@ def _values(question: QuestionKey) -> list[Any]:
 
 
 def _kind(value: Any, ordered: bool | None) -> str:
+    if isinstance(value, set | FiniteSet):
+        return "a set"
     if isinstance(value, Table | dict):
         return f"a table, by its labels, {'in order' if ordered else 'in any order'}"
     if isinstance(value, list | tuple | np.ndarray):
         return f"a sequence, {'in any order' if ordered is False else 'in order'}"
-    if isinstance(value, set):
-        return "a set"
+    if isinstance(value, Symbolic):
+        return "an expression, in any equivalent form"
     return "the same text" if isinstance(value, str) else "the same value"
 
 

@@ -29,6 +29,9 @@ class Drawn:
     cells: dict[Any, int] = field(default_factory=dict)  # the cell that added each artist
     cleared: list[list[Any]] | None = None  # what it showed before that
 
+    def is_in(self, holder: Any) -> bool:
+        return self.cleared is None and (self.axes is holder or self.figure is holder)
+
 
 class CellFigures:
     def __init__(self) -> None:
@@ -81,13 +84,16 @@ class CellFigures:
             self.panels[axes] = Drawn(axes, axes.figure.figure, self.cell)
         return self.panels[axes]
 
+    def has_drawn_on(self, holder: Any) -> bool:
+        return any(panel.is_in(holder) for panel in self.panels.values())
+
     def drawing(self, within: Any = None) -> list[list[Any]]:
         """All that was drawn. The notes of each entry have its `cell`, and a number for its `figure`.
 
         If `within` is a panel or a figure that was drawn on, only that is read.
         """
         panels = list(self.panels.values())
-        chosen = [it for it in panels if it.cleared is None and (it.axes is within or it.figure is within)] or panels
+        chosen = [it for it in panels if it.is_in(within)] or panels
         figures = list(dict.fromkeys(panel.figure for panel in chosen))
         return [
             [number, kind, points, notes | {"figure": figures.index(panel.figure)}]

@@ -10,6 +10,7 @@ from sympy import Abs, Eq, Function, I, Matrix, Piecewise, Rational, Sum, cos, e
 
 from bayesgrade.authoring.arguments import pack
 from bayesgrade.checks.values import Close, Equal, SameSet
+from bayesgrade.grading.load import load
 from bayesgrade.protocol.codec import decode, encode
 
 x, y, p, i = sp.symbols("x y p i")
@@ -177,3 +178,9 @@ def test_an_expression_arrives_unchanged_as_an_argument(value):
 def test_an_argument_is_never_rebuilt_from_text(parts):
     with pytest.raises(ValueError):
         decode({"exact": ["sympy", *parts]}, refs=int)
+
+
+def test_the_mark_of_an_antiderivative(tmp_path, launcher):
+    start = "import sympy as sp\nx, C = sp.symbols('x C')"
+    (tmp_path / "hw.ipynb").write_bytes(notebook(start, "# question F antiderivative=x\nF = sp.integrate(2 * x, x)"))
+    assert not failed(grade(launcher, load(tmp_path / "hw.ipynb").key(1), start, "F = x**2 + C"))

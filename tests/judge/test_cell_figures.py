@@ -7,6 +7,7 @@ from helpers import failed, grade, notebook
 from nbclient import NotebookClient
 
 from bayesgrade.errors import UserError
+from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 DATA = """
@@ -114,3 +115,12 @@ def test_a_self_check_sees_the_figures_that_jupyter_has_closed(exercise):
     NotebookClient(book, resources={"metadata": {"path": exercise.folder.parent}}).execute()
     shown = [output["data"]["text/plain"] for output in book.cells[-1].outputs]
     assert [text.partition(",")[0] for text in shown] == ["means: passed", "medians: failed"]
+
+
+def test_the_marks_of_one_cell_take_its_figures_in_order(tmp_path, launcher):
+    marks, first, second = "# question a plot\n# question b plot\n", "plt.hist(df.x); plt.show()\n", "plt.hist(df.y)"
+    (tmp_path / "hw.ipynb").write_bytes(notebook(DATA, marks + first + second))
+    assert failed(grade(launcher, load(tmp_path / "hw.ipynb").key(1), DATA, second)) == {"a"}
+    (tmp_path / "one.ipynb").write_bytes(notebook(DATA, marks + second))
+    with pytest.raises(UserError, match="not clear which figure"):
+        load(tmp_path / "one.ipynb").key(1)
