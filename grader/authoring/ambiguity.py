@@ -21,6 +21,7 @@ from .marks import QuestionMark
 _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
 _DRAWS = {*dir(np.random.Generator), *dir(np.random.RandomState), *dir(random.Random)}
 _DRAWS -= {"seed", "spawn", "getstate", "setstate", "get_state", "set_state"}
+_REGROUPS = {"groupby", "resample", "pivot", "pivot_table", "crosstab", "describe", "corr"}
 _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
@@ -46,14 +47,37 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
             if isinstance(check, Close) and check.ordered is None and isinstance(value, list):
                 check.ordered = False if _is_solved_by_sympy(exercise, work[:1]) and not mark.cases else None
         is_open = any(isinstance(check, Close) and check.ordered is None for check in question.checks)
-        sorting = [node for node in work if node in exercise.trees[mark.cell].body and rankings.sorts(node)]
-        if (
-            is_open
-            and sorting
-            and rankings.are_rankings(values, any(mark.name in analysis.makes(it) for it in sorting))
-        ):
+        if is_open and _is_sorted(exercise.trees[mark.cell], mark.name) and rankings.are_rankings(values, True):
             advice = "Add `ordered` if a wrong order must fail, and `unordered` if not."
             _stop(exercise, mark, f"{mark.name} is a table that the cell sorts. {advice}")
+
+
+def _is_sorted(tree: ast.Module, name: str) -> bool:
+    """Whether the order of a variable, or of what a function returns, comes from a sort in the cell."""
+    nodes, seen = list(ast.walk(tree)), set[str]()
+
+    def follows(node: ast.AST | None) -> bool:
+        match node:
+            case ast.Call(ast.Name(called) | ast.Attribute(attr=called)) if called in rankings.SORTS | _REGROUPS:
+                return called in rankings.SORTS
+            case ast.Name(other) if other not in seen:
+                seen.add(other)
+                return any(follows(it) for it in nodes if _gives_order(it, other))
+            case ast.FunctionDef() | ast.ClassDef():
+                return any(follows(it.value) for it in ast.walk(node) if isinstance(it, ast.Return))
+            case ast.For(iter=source) | ast.Assign(value=source) | ast.DictComp(generators=[source, *_]):
+                return follows(source)
+            case None | ast.Dict():
+                return False
+        return any(map(follows, ast.iter_child_nodes(node)))
+
+    return follows(ast.Name(name))
+
+
+def _gives_order(node: ast.AST, name: str) -> bool:
+    if isinstance(node, ast.Expr | ast.For):  # a sort in place, or a loop that fills the table
+        return name in analysis.may_change(node)
+    return isinstance(node, ast.Assign | ast.FunctionDef | ast.ClassDef) and name in analysis.binds(node)
 
 
 def _is_solved_by_sympy(exercise: ExerciseFolder, last: list[ast.stmt]) -> bool:

@@ -6,7 +6,7 @@ import contextlib
 import operator
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from ..notebook import analysis
 from ..replay.snapshot import Copy, is_code
 from .arguments import map_leaves
-from .objects import as_source, holds_object
+from .objects import as_source, empty_axes, holds_object
 from .recorder import Recorded, applied
 
 BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
@@ -117,6 +117,12 @@ class CasesRun:
 
     def statement(self, before: int, value: Any) -> None:
         """Takes the value of an expression statement. `before` is the number of steps when it began."""
+        if (
+            isinstance(value, Traced)
+            and is_dataclass(value._solved)
+            and not (value._is_owner or is_code(value._solved))
+        ):
+            value = {it.name: getattr(value, it.name) for it in fields(value._solved) if not it.name.startswith("_")}
         if not (traced := _traced_in(value)):
             if self.actions > before and value is not None:
                 Traced._unknown(value)
@@ -198,7 +204,7 @@ class CasesRun:
     def _sendable(self, value: Any) -> Any:
         if isinstance(value, slice):
             return applied(self.root, "builtins:slice", *map(self._sendable, (value.start, value.stop, value.step)))
-        return value._recorded if isinstance(value, Traced) else value
+        return value._recorded if isinstance(value, Traced) else empty_axes(value) or value
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -259,6 +265,8 @@ def _replaced(value: Any, change: Callable[[Traced], Any]) -> Any:
 
 
 def _is_mutable(value: Any) -> bool:
+    if empty_axes(value):
+        return False
     return not (
         isinstance(value, int | float | str | slice | np.random.Generator | None) or _traced_in(value) or is_code(value)
     )

@@ -163,7 +163,12 @@ class MarkedNotebook(Authored):
         is_told = any(Path(name).name in text for text in lesson.prose(self.lesson))
         if name.endswith(".py"):  # an answer's own import may be the whole solution
             cells = set() if support.looks_like_answers(name) else cells - {mark.cell for mark in self.marks}
-        return bool(cells or is_told) and self.is_data(self.folder / name, name)
+        if not (is_allowed := self.is_data(self.folder / name, name)) and cells:
+            raise UserError(
+                f"{self.cell_place(min(cells))}: students cannot get {name}, since it is hidden, is one of the "
+                "exercise's own files, or lies beside a release or a gradebook. Move or rename it."
+            )
+        return bool(cells or is_told) and is_allowed
 
     def is_data(self, path: Path, pattern: str = "") -> bool:
         return path not in self._own_files() and super().is_data(path, pattern)

@@ -14,7 +14,7 @@ from ..notebook import analysis
 
 UNKNOWN = "\0"  # a part of a path that only running the code would tell
 MOST_PATHS = 500  # for one expression
-_WRITES = re.compile(r"to_\w+|tofile|save\w*|\w*write\w*|dump\w*|export\w*|\w*Writer|touch|unlink|remove|urlretrieve")
+_WRITES = re.compile(r"to_\w+|tofile|save\w*|\w*write\w*|dump\w*|export\w*|\w*Writer|touch|unlink|remove")
 _SHOWS = re.compile(r"print|display|\w*title|\w*label|\w*Error|exists|is_?file|append")
 _JOINS = {"Path", "PurePath", "join", "joinpath", "glob", "iglob", "rglob"}
 _LISTS = {"listdir", "scandir", "iterdir"}
@@ -53,29 +53,47 @@ class _Paths:
         nodes = [node for tree in trees.values() for node in ast.walk(tree)]
         words = {it.value for it in nodes if isinstance(it, ast.Constant) and isinstance(it.value, str)}
         self.unknown = "|".join([r"\d+", *(re.escape(word) for word in words if 0 < len(word) < 100)])
+        statements = [node for tree in trees.values() for node in tree.body]
+        self.statement = {node: number for number, it in enumerate(statements) for node in ast.walk(it)}
+        self.in_function = {node for it in statements if isinstance(it, analysis.DEFINITIONS) for node in ast.walk(it)}
+        self.replacing = {it.value for it in statements if isinstance(it, ast.Assign)}
         self.values: dict[str, list[ast.expr]] = defaultdict(list)  # all that each name is ever given
-        self.known: dict[str, set[str]] = {}
+        self.known: dict[ast.AST, set[str]] = {}
         for node in nodes:
             match node:
                 case ast.Assign(targets, value):
                     for name in set().union(*map(analysis.binds, targets)):
                         self.values[name].append(value)
-                case ast.For(target, value) | ast.comprehension(target, value) | ast.AnnAssign(target, _, value):
-                    for name in analysis.binds(target) if value else ():
-                        self.values[name] += [value] if value else []
+                case ast.For(target, value) | ast.comprehension(target, value) | ast.AnnAssign(target, _, value) if (
+                    value
+                ):
+                    for name in analysis.binds(target):
+                        self.values[name].append(value)
                 case ast.arguments(args=args, defaults=defaults):
                     for argument, default in zip(reversed(args), reversed(defaults), strict=False):
-                        self.values[argument.arg] += [default, ast.Constant(None)]
+                        self.values[argument.arg].append(default)
+
+    def _current(self, name: ast.Name) -> set[str]:
+        """What a name may hold where it stands. In a function, that is any of its values, or an argument."""
+        values, here = self.values[name.id], self.statement[name]
+        if name in self.in_function:
+            return self._any(values) | {UNKNOWN}
+        values = [it for it in values if self.statement[it] <= here - (it in self.replacing)]
+        start = max(
+            (self.statement[it] for it in values if it in self.replacing or self.statement[it] == here), default=0
+        )
+        return self._any([it for it in values if self.statement[it] >= start]) or {UNKNOWN}
 
     def of(self, node: ast.AST) -> set[str]:
         match node:
             case ast.Constant(str(text)) if len(text) < 300 and "\n" not in text:
+                text = text.removeprefix("sqlite:///")
                 return {re.sub(r"\{[^{}]*\}|%\d*[sd]", UNKNOWN, text.replace("\\", "/").replace("[", "[[]"))}
             case ast.Name(name) if name in self.values:
-                if name not in self.known:
-                    self.known[name] = {UNKNOWN}  # for a value that rests on itself
-                    self.known[name] = self._any(self.values[name])
-                return self.known[name]
+                if node not in self.known:
+                    self.known[node] = {UNKNOWN}  # for a value that rests on itself
+                    self.known[node] = self._current(node)
+                return self.known[node]
             case ast.JoinedStr(parts):
                 return self._joined("", parts)
             case ast.BinOp(left, ast.Add() | ast.Div() as sign, right):

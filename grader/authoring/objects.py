@@ -18,6 +18,14 @@ class Reader(pickle.Unpickler):
 RESULT = Reader(io.BytesIO(data)).load()"""
 
 
+def empty_axes(value: Any) -> FunctionSource | None:
+    """New axes in place of the cell's, so that each case draws a figure of its own. None for any other value."""
+    if not (type(value).__module__.startswith(("matplotlib", "mpl_toolkits")) and hasattr(value, "has_data")):
+        return None
+    source = f"import matplotlib.pyplot as plt\nRESULT = plt.figure().add_subplot(projection={value.name!r})"
+    return FunctionSource("plt.subplots()[1]", source)
+
+
 def holds_object(value: Any) -> bool:
     if type(value) in (list, tuple, set, dict):
         return any(map(holds_object, [*value, *value.values()] if isinstance(value, dict) else value))

@@ -19,7 +19,7 @@ SORTS = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort",
 def notes(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> Iterator[str]:
     """A sentence for each such table."""
     statements = exercise.statements
-    sorting = {name for node in statements if sorts(node) for name in analysis.makes(node)}
+    sorting = {name for node in statements if _sorts(node) for name in analysis.makes(node)}
     sorting -= analysis.imported_names(statements)
 
     for question in questions if sorting else []:
@@ -48,6 +48,6 @@ def are_rankings(values: list[Any], is_sorted_itself: bool) -> bool:
     return bool(tables) and all(map(is_in_order, tables))
 
 
-def sorts(node: ast.stmt) -> bool:
+def _sorts(node: ast.stmt) -> bool:
     calls = (ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call))
     return any(call.rpartition(".")[2] in SORTS for call in calls)

@@ -1,6 +1,7 @@
 """A solved notebook with `# question` and `# cases` comments is a whole exercise."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 from helpers import cli, failed, grade, notebook
@@ -148,6 +149,7 @@ FILES = ["a.csv", "grades.csv", "data/a.csv", "data/2020.csv", "data/notes.txt",
         ("def get(name):\n    return pd.read_csv(name + '.csv')\nget('a')", ["a.csv"]),
         ("for it in sorted(Path('data').glob('*.csv')): it.read_text()", ["data/2020.csv", "data/a.csv"]),
         ("[open('data/' + it) for it in os.listdir('data')]", ["data/2020.csv", "data/a.csv", "data/notes.txt"]),
+        ("path = 'a.csv'\nopen(path)\npath = 'out.csv'\ndf.to_csv(path)", ["a.csv"]),
         ("import tools", ["a.csv", "tools.py"]),
         ("df.to_csv('out.csv')\npd.read_csv('out.csv')\nprint('grades.csv')\n# grades.csv\nre.split('.*', '*')", []),
         ("# cases x\nx(pd.read_csv('a.csv'))", []),
@@ -193,6 +195,40 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
 def test_a_wrong_mark_stops_with_the_cell_and_the_fix(tmp_path, cells, message):
     with pytest.raises(UserError, match=message):
         load(solved(tmp_path, SETUP, *cells)).key(0)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_ambiguous"),
+    [
+        ("x = sales.copy()\nx.sort_values('price', inplace=True)", True),
+        ("top = sales.nlargest(3, 'price')\nx = top[['shop']].reset_index(drop=True)", True),
+        ("x = {}\nfor it in sorted(sales.shop): x[it] = 1", True),
+        ("def x():\n    return dict(sorted({'b': 1, 'a': 2}.items()))", True),
+        ("x = sales.sort_values('price').groupby('shop').first()", False),
+        ("low, *_, high = sorted(sales.price)\nx = {'low': low, 'high': high}", False),
+        ("x = sorted(sales.price)", False),
+    ],
+)
+def test_only_a_sort_that_orders_a_table_is_ambiguous(tmp_path, code, is_ambiguous):
+    with pytest.raises(UserError, match="the cell sorts") if is_ambiguous else nullcontext():
+        assert load(solved(tmp_path, SETUP, f"# question x\n{code}")).key(0).questions
+
+
+def test_data_that_students_cannot_get_stops_the_command(tmp_path):
+    path = solved(tmp_path, SETUP, f"# question total\n{TOTAL}")
+    (tmp_path / "gradebook.db").touch()
+    with pytest.raises(UserError, match=r"cell 1: students cannot get sales\.csv"):
+        load(path).key(0)
+
+
+def test_cases_may_pass_axes_and_give_dataclasses(launcher, tmp_path):
+    setup = "import matplotlib.pyplot as plt\nfrom dataclasses import dataclass"
+    draw = "def draw(ax, x):\n    ax.plot(x, [it**2 for it in x])"
+    point = "@dataclass\nclass Point:\n    x: int\n    def moved(self):\n        return Point(self.x + 1)"
+    cases = ["# cases draw\n_, ax = plt.subplots()\ndraw(ax, [1, 2, 4])", "# cases Point\nPoint(1).moved()"]
+    key = load(solved(tmp_path, setup, f"# question draw plot\n{draw}", f"# question Point\n{point}", *cases)).key(0)
+    assert failed(grade(launcher, key, setup, draw, point)) == set()
+    assert failed(grade(launcher, key, setup, draw.replace("**", "*"), point.replace("+", "-"))) == {"draw", "Point"}
 
 
 def test_marks_as_people_type_them(tmp_path):
