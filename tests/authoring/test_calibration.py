@@ -8,6 +8,7 @@ from helpers import failed, grade, notebook
 
 from bayesgrade.authoring.key import NativeKey
 from bayesgrade.errors import UserError
+from bayesgrade.verify import Effort, verify
 
 SETUP = "import random\nimport numpy as np\nimport pandas as pd\nfrom numpy.random import default_rng"
 GIVEN = "# given\nrng = default_rng(7)\ndata = rng.normal(50, 10, 30)"
@@ -81,6 +82,13 @@ def test_a_cell_that_draws_before_the_given_data_is_not_skipped(tmp_path):
     [question] = make(tmp_path / "hw", solution, QUESTIONS).key(1, ["ci"]).questions
     centre, below, above = question.checks[0].ranges[0]
     assert centre == pytest.approx(question.answers[0], abs=0.01) and max(*below, *above) < 0.025
+
+
+def test_verify_takes_another_seed_for_no_gap(tmp_path):
+    questions = QUESTIONS.partition("@")[0] + "@question()\ndef noise(nb): yield SameDistribution(nb.noise(3, 500))"
+    exercise = make(tmp_path / "hw", f"from numpy.random import default_rng\n{NOISE}", questions)
+    mutants = verify(exercise, Effort(1, 1, 1), 0.95, 1).mutants
+    assert mutants.caught and mutants.unchanged and not mutants.survivors
 
 
 def test_an_answer_that_never_varies_is_refused(tmp_path):
