@@ -39,8 +39,11 @@ def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Qu
                 check.line = index + 1
                 yield check
 
+    options = {name: mark.options[name] for name in OF_QUESTION if name in mark.options}
+    if "open" not in options and answers_used(exercise, mark):
+        options["hidden"] = True
     try:
-        return question(**{name: mark.options[name] for name in OF_QUESTION if name in mark.options})(cases)
+        return question(**options)(cases)
     except (TypeError, ValueError) as error:
         raise UserError(f"{exercise.question_place(mark.cell + 1)}: {error}") from None
 
@@ -97,6 +100,13 @@ def _run(
                 "of its own, without print or assert. If it returns None, show what it changes on the next line."
             )
         yield index, cases
+
+
+def answers_used(exercise: ExerciseFolder, mark: QuestionMark) -> list[str]:
+    """The other graded variables that the cases take as inputs. A self-check would hold their values."""
+    used = {name for at in _needed_cells(exercise, mark) for name in analysis.inputs(ast.parse(exercise.cases[at]))}
+    others = [it for it in exercise.marks if it.name in used - {mark.name} and "open" not in it.options]
+    return sorted({it.name for it in others if not definition(exercise.trees[it.cell], it.name)})
 
 
 def _needed_cells(exercise: ExerciseFolder, mark: QuestionMark) -> list[int]:

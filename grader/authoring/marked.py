@@ -224,4 +224,17 @@ class MarkedNotebook(Authored):
         return [comparison(mark, it) for mark, it in zip(self.marks, self._public_key.questions, strict=True)]
 
     def question_notes(self, key: "NativeKey") -> list[str]:
-        return []  # a mark that leaves something open stops the command
+        from .compile import answers_used
+
+        notes, marked = [], {(mark.cell, mark.name) for mark in self.marks}
+        for mark in self.marks:
+            if (used := answers_used(self, mark)) and {"hidden", "open"}.isdisjoint(mark.options):
+                notes.append(f"{mark.question} is hidden, since its cases would show students the answer {used[0]}.")
+            below = (at for at, it in self.trees.items() if mark.name in analysis.binds(it) | analysis.changes(it))
+            again = next((at for at in below if at > mark.cell), None)
+            if again and (again, mark.name) not in marked and not self.draws_in_cell(mark):
+                notes.append(
+                    f"{mark.question} judges `{mark.name}` as cell {mark.cell + 1} leaves it, although cell "
+                    f"{again + 1} sets it too. If that cell finishes the answer, move the mark there."
+                )
+        return notes

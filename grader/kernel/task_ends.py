@@ -92,6 +92,7 @@ class _Reading:
             return (
                 self._is_under_its_text(it, task),
                 not (is_loaded and it is setting[0]),  # which only loads what the task is to change
+                not taken or it.start > taken[-1],
                 previous is None or it.start > previous.start,
                 not taken or heading != _last_above(self.texts, taken[-1][0]),
                 heading is not None and mentions(self.texts[heading], task.name),

@@ -231,6 +231,22 @@ def test_cases_may_pass_axes_and_give_dataclasses(launcher, tmp_path):
     assert failed(grade(launcher, key, setup, draw.replace("**", "*"), point.replace("+", "-"))) == {"draw", "Point"}
 
 
+def test_cases_that_use_another_answer_stay_out_of_the_release(tmp_path):
+    cells = ["# question odd\nodd = list(range(1, 99, 2))", "odd = odd[::-1]", "# question f\ndef f(x): return x[0]"]
+    exercise = load(solved(tmp_path, *cells, "# cases f\nf(odd)"))
+    assert [it.name for it in exercise.released_key().questions] == ["odd"]
+    notes = " ".join(exercise.release_notes())
+    assert "f is hidden" in notes
+    assert "odd judges `odd` as cell 1 leaves it, although cell 2 sets it too" in notes
+
+
+def test_a_skipped_task_does_not_move_the_two_that_share_a_name(launcher, tmp_path):
+    work = ["rows = [3, 1, 3]", "rows = rows + [2]", "n = rows[0]", "rows.remove(1)", "n = len(rows) + 1"]
+    marked = [f"# question {code.split()[0].partition('.')[0]}\n{code}" for code in work[1:]]
+    key = load(solved(tmp_path, work[0], *marked)).key(0)
+    assert failed(grade(launcher, key, *work[:2], *work[3:])) == {"n"}
+
+
 def test_marks_as_people_type_them(tmp_path):
     cells = [
         "#Question: x points = 2\nx = 1",
