@@ -15,6 +15,7 @@ from ..exercise import SETTINGS
 from ..exercise.base import PUBLIC_SEED
 from ..exercise.settings import Toml, read_text
 from ..handout import lesson, strip, stubs
+from ..handout.setup import Kind
 from ..notebook import analysis
 from ..notebook.model import Cell, Notebook
 from ..notebook.work import parse_cell
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .key import NativeKey
 
 SOLUTION = "solution.ipynb"
+_MARKED_TEXT = re.compile(r"\s*# (?:question|cases) ([^\W\d]\w*).*\n[\s\S]*\b\1( =|\()")
 
 
 class MarkedNotebook(Authored):
@@ -46,6 +48,9 @@ class MarkedNotebook(Authored):
             for index, cell in enumerate(self.source.cells)
             if cell.kind == "code"
         }
+        for index, cell in enumerate(self.source.cells):
+            if cell.kind != "code" and _MARKED_TEXT.match(cell.source):
+                raise UserError(f"{self.cell_place(index)}: students would read this marked code. Make it a code cell.")
         self.marks = read_marks(self.solution_path, self._written_code, self.written_trees)
         self.cases = {index: self._written_code[index] for mark in self.marks for index in mark.cases}
         self.preload = [*self.preload, *(it for it in self._libraries() if it not in self.preload)]
@@ -237,4 +242,14 @@ class MarkedNotebook(Authored):
                     f"{mark.question} judges `{mark.name}` as cell {mark.cell + 1} leaves it, although cell "
                     f"{again + 1} sets it too. If that cell finishes the answer, move the mark there."
                 )
+        for index in sorted({mark.cell for mark in self.marks}):
+            data = [
+                it for it in self.trees[index].body if self._given.kind[it] is Kind.CONSTANT and stubs.is_collection(it)
+            ]
+            data = [it for it in data if any(isinstance(part, ast.Constant) for part in ast.walk(it))]
+            notes += [
+                f"Students do not get `{name}`, since cell {index + 1} is marked. If it is data for the task, move it "
+                "to a cell above that begins with the line: # given"
+                for name in sorted(set().union(*map(analysis.binds, data)).difference(self.names))
+            ]
         return notes

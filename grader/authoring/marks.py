@@ -74,7 +74,7 @@ def read_marks(path: Path, code: Sequence[str], trees: Mapping[int, ast.Module])
 
 
 def _comments(source: str, tree: ast.Module, names: set[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each mark's kind and words. A comment that only resembles one counts if it goes on with one of these names."""
+    """Each mark's kind and words. A comment that only resembles one counts if it goes on with a name like these."""
     first_code = tree.body[0].lineno if tree.body else math.inf
     with contextlib.suppress(tokenize.TokenError):
         for token in tokenize.generate_tokens(io.StringIO(source).readline):
@@ -82,7 +82,8 @@ def _comments(source: str, tree: ast.Module, names: set[str]) -> Iterator[tuple[
                 continue
             words = re.sub(r"\s*([=,])\s*", r"\1", found[2]).split()
             is_plain = found[1] in ("question", "cases") and token.start[0] < first_code
-            has_name = bool(words) and words[0].split(",")[0] in names and (len(words) == 1 or "=" in found[2])
+            is_short = len(words) == 1 or (bool(words) and "=" in found[2])
+            has_name = is_short and bool(difflib.get_close_matches(words[0].split(",")[0], names, cutoff=0.8))
             if has_name or (words[1:] and all(map(_is_option, words[1:]))) or (is_plain and not _is_numbered(words)):
                 yield "question" if found[1][0] in "qQ" else "cases", words
 

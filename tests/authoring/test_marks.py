@@ -173,6 +173,8 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
     [
         (["total = 1"], "has no question"),
         (["# question totl\ntotal = 1"], "cell 2: .*Did you mean total?"),
+        (["import math\n# Question totl\ntotal = 1"], "cell 2: .*Did you mean total?"),
+        ([text("# question x\nx = 1")], "cell 2: .*Make it a code cell"),
         (["# question x pionts=2\nx = 1"], "cell 2: there is no option pionts. Did you mean points?"),
         (["# question x points=two\nx = 1"], "cell 2: points must be a number"),
         (["# question x ordered unordered\nx = [1]"], "cell 2: ordered and unordered do not go together"),
@@ -232,11 +234,16 @@ def test_cases_may_pass_axes_and_give_dataclasses(launcher, tmp_path):
 
 
 def test_cases_that_use_another_answer_stay_out_of_the_release(tmp_path):
-    cells = ["# question odd\nodd = list(range(1, 99, 2))", "odd = odd[::-1]", "# question f\ndef f(x): return x[0]"]
+    cells = [
+        "# question odd\nodd = list(range(1, 99, 2))",
+        "odd = odd[::-1]",
+        "# question f\nw = [2]\ndef f(x): return x[0]",
+    ]
     exercise = load(solved(tmp_path, *cells, "# cases f\nf(odd)"))
     assert [it.name for it in exercise.released_key().questions] == ["odd"]
     notes = " ".join(exercise.release_notes())
     assert "f is hidden" in notes
+    assert "Students do not get `w`" in notes
     assert "odd judges `odd` as cell 1 leaves it, although cell 2 sets it too" in notes
 
 
