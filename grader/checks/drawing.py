@@ -38,6 +38,7 @@ class Shape:
     lying: bool = False  # `points` holds (y, x)
     aid: bool = False  # a helper line and not data: the caps of error bars, or the base of stems
     scatter: bool = False  # the solution's markers, where a line or bars would not do instead
+    merged: bool = False  # one of several series in an artist that does not show them apart
 
     @property
     def doubles_back(self) -> bool:
@@ -147,12 +148,20 @@ def all_series(drawing: Any) -> Iterator[np.ndarray]:
 def readings(drawing: Any) -> Iterator[Shape]:
     """Every way to read series out of the drawing. The simplest come first, and are usually all that is needed."""
     found = []
-    for shape in map(finite, _readings(shapes(drawing))):
-        if len(shape.points):
-            found.append(shape)
+    for drawn in _readings(shapes(drawing)):
+        if len((shape := finite(drawn)).points):
+            found.append((shape, drawn))
             yield shape
-    for shape in found:
-        yield from _layers(shape)
+    for shape, drawn in found:
+        yield from (replace(layer, merged=_looks_like_one(drawn)) for layer in _layers(shape))
+
+
+def _looks_like_one(shape: Shape) -> bool:
+    """Whether it is markers of one colour, or a line without gaps that is no outline, going out along x and back."""
+    if shape.kind == "markers":
+        return not np.ptp(shape.colours)
+    x = shape.points[:, 0]
+    return shape.kind == "line" and bool(np.isfinite(shape.points).all()) and not np.array_equal(x, x[::-1])
 
 
 def _readings(drawn: list[Shape]) -> Iterator[Shape]:

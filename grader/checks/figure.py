@@ -11,7 +11,7 @@ from .base import Fault
 from .boxes import Boxes, box_panels
 from .curves import Curves, beside
 from .data import show
-from .drawing import Shape, flats, has_cells, shapes, tidy
+from .drawing import Shape, flats, has_cells, readings, shapes, tidy
 from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
@@ -23,6 +23,7 @@ from .wanted import wanted_series
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
 UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
+MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
 CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
 
 
@@ -54,11 +55,17 @@ class SameFigure(Points):
         return np.abs(mine - want) <= np.maximum(self.rel * np.abs(want), self.abs)
 
     def shows(self, mine: Shape, want: Shape) -> bool:
+        if mine.merged and want.kind == "line":
+            return False
         if super().shows(mine, want):
             return True
         if want.kind != "line" or mine.kind != "line" or want.places.names or want.places.sort == "date":
             return False
         return any(self._same_function(*both, mine.doubles_back) for both in aligned(mine, want))
+
+    def cause(self, got: Any, wanted: list[Shape], missing: list[Shape]) -> Fault | None:
+        is_merged = any(it.merged and Points.shows(self, it, missing[0]) for it in readings(got))
+        return MERGED if is_merged else super().cause(got, wanted, missing)
 
     def _same_function(self, mine: np.ndarray, want: np.ndarray, zigzags: bool) -> bool:
         """Whether both are the same straight line or smooth curve, drawn through other points."""

@@ -35,6 +35,21 @@ CASES = {
         "t = np.logspace(0, 3, 50); plt.loglog(t, t**-2)",
         "t = np.logspace(0, 3, 50); plt.loglog(t, t**-2 + 1e-4)",
     ),
+    "a line for each group": (
+        "sns.lineplot(df, x=df.index // 3, y='y', hue='shop')",
+        "plt.plot(np.arange(63) % 21, np.concatenate([[*it, np.nan] for _, it in df.groupby('shop').y]))",
+        "rows = df.sort_values('shop', kind='stable'); plt.plot(rows.index // 3, rows.y)",
+    ),
+    "markers for the lines of groups": (
+        "sns.lineplot(df, x=df.index // 3, y='y', hue='shop')",
+        "sns.scatterplot(df, x=df.index // 3, y='y', hue='shop')",
+        "plt.scatter(df.index // 3, df.y)",
+    ),
+    "two lines or their outline": (
+        "plt.plot(df.x); plt.plot(df.x + df.y)",
+        "plt.plot([*df.index, *df.index[::-1]], [*df.x, *(df.x + df.y)[::-1]])",
+        "plt.plot(df.index.repeat(2), np.column_stack([df.x, df.x + df.y]).ravel())",
+    ),
     "pie": (
         "sums.plot.pie()",
         "plt.pie(sums[::-1]); plt.legend(sums.index[::-1])",
