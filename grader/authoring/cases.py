@@ -111,7 +111,7 @@ class CasesRun:
             values = [it.value for it in ast.walk(tree) if isinstance(it, ast.Expr)]
             self.shown = {analysis.root(it) or "" for value in values for it in getattr(value, "elts", [value])}
             self.namespace[self.name] = Traced(self, self.root, solution[self.name])
-            tree = ast.fix_missing_locations(_Rewriter(self.name).visit(tree))
+            tree = ast.fix_missing_locations(_Rewriter(self.name, _helpers(tree)).visit(tree))
         exec(compile(tree, file, "exec"), self.namespace)
         return self.cases
 
@@ -136,7 +136,7 @@ class CasesRun:
         self.cases.append(TracedCase(map_leaves(value, lambda leaf: steps.get(id(leaf), leaf))))
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        """Any call in the cell. A library's function of a student's result becomes a step too."""
+        """Any call in the cell. Any function of a student's result becomes a step too."""
         owner = getattr(function, "__self__", None)
         only_holds = function in (print, zip, enumerate, range) if not isinstance(function, Traced) else True
         only_holds |= type(owner) in (list, dict) and function.__name__ in ("append", "extend", "insert", "update")
@@ -147,10 +147,7 @@ class CasesRun:
             return self.apply(function, *args, **kwargs)
         if owner is not None and not is_code(owner):
             return self.apply(getattr, owner, function.__name__)(*args, **kwargs)
-        raise TypeError(
-            f"the solution's {getattr(function, '__name__', 'function')} cannot be given a student's result, since it "
-            "is not in their notebook. Put the result on a line of its own, which compares it with the solution's"
-        )
+        return self.apply(operator.call, function, *args, **kwargs)  # it travels as an argument does
 
     def compare(self, name: str, *args: Any) -> Any:
         """`in`, `is` and `not`, which no method of Traced can stand in for."""
@@ -210,12 +207,13 @@ class CasesRun:
 class _Rewriter(ast.NodeTransformer):
     """Sends the cell's calls and expression statements through `CasesRun`."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, helpers: set[str]) -> None:
+        self.name, self.helpers = name, helpers
 
     def visit(self, node: ast.AST) -> Any:
         # Such a function may be sent to the kernel as an argument, so it must stay as it is.
-        if isinstance(node, (*analysis.DEFINITIONS, ast.Lambda)) and self.name not in analysis.uses(node):
+        may_be_sent = isinstance(node, (*analysis.DEFINITIONS, ast.Lambda)) and self.name not in analysis.uses(node)
+        if may_be_sent and getattr(node, "name", "") not in self.helpers:
             return node
         match self.generic_visit(node):
             case ast.Expr(ast.Yield() | ast.YieldFrom()):
@@ -234,6 +232,18 @@ class _Rewriter(ast.NodeTransformer):
             case _:
                 return node
         return ast.copy_location(new, node)
+
+
+def _helpers(tree: ast.Module) -> set[str]:
+    """The cell's functions that only the cell itself calls, and so are never an argument nor a part of one."""
+    nodes = list(ast.walk(tree))
+    called = {it.func for it in nodes if isinstance(it, ast.Call)}
+    passed = {it.id for it in nodes if isinstance(it, ast.Name) and it not in called}
+    inner = [analysis.uses(it) for it in nodes if isinstance(it, (*analysis.DEFINITIONS, ast.Lambda))]
+    names = {it.id for it in called if isinstance(it, ast.Name)} & {
+        it.name for it in nodes if type(it) is ast.FunctionDef
+    }
+    return names.difference(passed, *inner)
 
 
 def _member(name: str) -> ast.expr:

@@ -88,8 +88,12 @@ def require_obeyed(exercise: ExerciseFolder, question: QuestionKey, ends: dict[s
             )
 
 
-def require_no_answer_sent(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
-    """Students can read a function that is passed to their code, so it must hold no part of an answer."""
+def with_no_answer_shown(exercise: ExerciseFolder, questions: list[QuestionKey]) -> list[QuestionKey]:
+    """Students can read a function that is passed to their code, so it must hold no part of an answer.
+
+    A mark's cases may pass an answer that is not hidden. Their question is then hidden, so that it stays out of the
+    release and reaches a kernel only after that answer has been taken.
+    """
     sent = {
         (question.name, name)
         for question in questions
@@ -98,27 +102,34 @@ def require_no_answer_sent(exercise: ExerciseFolder, questions: Sequence[Questio
         for name in code.origins
     }
     if not sent:
-        return
+        return questions
     history, graded = _history(exercise), _graded(questions)
     given = _given(exercise, graded)
     secret = {
-        index: answer
+        (index, answer)
         for answer in graded
         for end, statement in enumerate(history.statements, 1)
         if answer in statement.binds | statement.changes
         for index in history.at(end).sources(answer)
         if _is_work(history.statements[index], answer, given)
     }
+    shown = []
     for question, name in sorted(sent):
         moments = _moments(exercise, question, name)
         sources = {index for it in moments for index in it.sources(name) if it.statements[index].place}
-        for index in sorted(sources & secret.keys(), reverse=True):
+        shown += [(question, name, *found) for found in sorted(secret, reverse=True) if found[0] in sources]
+    hiding = {question for question, *_ in shown} & {it.question for it in exercise.marks if "open" not in it.options}
+    questions = [replace(it, hidden=True) if it.name in hiding else it for it in questions]
+    asked_late = _graded([it for it in questions if it.hidden])
+    for question, name, index, answer in shown:
+        if question not in hiding or answer in asked_late:
             statement = history.statements[index]
             raise UserError(
                 f"{exercise.questions_path}: the question {question} passes a function that rests on `{name}`, "
-                f"and so on the solution of `{secret[index]}` ({statement.place}, line {statement.node.lineno}). "
+                f"and so on the solution of `{answer}` ({statement.place}, line {statement.node.lineno}). "
                 "Students could read it. Pass a function that uses no graded answer."
             )
+    return questions
 
 
 def _moments(exercise: ExerciseFolder, question: str, name: str) -> Iterator[History]:

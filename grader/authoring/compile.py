@@ -40,7 +40,7 @@ def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Qu
                 yield check
 
     options = {name: mark.options[name] for name in OF_QUESTION if name in mark.options}
-    if "open" not in options and answers_used(exercise, mark):
+    if "open" not in options and _answers_used(exercise, mark):
         options["hidden"] = True
     try:
         return question(**options)(cases)
@@ -102,7 +102,7 @@ def _run(
         yield index, cases
 
 
-def answers_used(exercise: ExerciseFolder, mark: QuestionMark) -> list[str]:
+def _answers_used(exercise: ExerciseFolder, mark: QuestionMark) -> list[str]:
     """The other graded variables that the cases take as inputs. A self-check would hold their values."""
     used = {name for at in _needed_cells(exercise, mark) for name in analysis.inputs(ast.parse(exercise.cases[at]))}
     others = [it for it in exercise.marks if it.name in used - {mark.name} and "open" not in it.options]

@@ -229,12 +229,10 @@ class MarkedNotebook(Authored):
         return [comparison(mark, it) for mark, it in zip(self.marks, self._public_key.questions, strict=True)]
 
     def question_notes(self, key: "NativeKey") -> list[str]:
-        from .compile import answers_used
-
         notes, marked = [], {(mark.cell, mark.name) for mark in self.marks}
         for mark in self.marks:
-            if (used := answers_used(self, mark)) and {"hidden", "open"}.isdisjoint(mark.options):
-                notes.append(f"{mark.question} is hidden, since its cases would show students the answer {used[0]}.")
+            if "hidden" not in mark.options and any(it.hidden and it.name == mark.question for it in key.questions):
+                notes.append(f"{mark.question} is hidden, since its cases would show students another answer.")
             below = (at for at, it in self.trees.items() if mark.name in analysis.binds(it) | analysis.changes(it))
             again = next((at for at in below if at > mark.cell), None)
             if again and (again, mark.name) not in marked and not self.draws_in_cell(mark):

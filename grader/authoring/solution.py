@@ -30,7 +30,7 @@ from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
 from .cell_figures import solution_figure
-from .code_rules import require_no_answer_sent, require_rules_apply, with_bans
+from .code_rules import require_rules_apply, with_bans, with_no_answer_shown
 from .compile import compile_marks
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
 from .recorder import Mistake, Question, paragraph, record
@@ -78,7 +78,7 @@ class SolutionRunner:
                 questions.append(replace(key, open=question.open or None))
         if not questions:
             raise UserError(f"{path} has no function marked @question(points=...).")
-        require_no_answer_sent(self.exercise, questions)
+        questions = with_no_answer_shown(self.exercise, questions)
         return with_bans(self.exercise, questions)
 
     @cached_property

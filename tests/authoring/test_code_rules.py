@@ -175,9 +175,9 @@ def test_an_exercise_is_refused(tmp_path, options, argument, message):
         make(tmp_path, solution, questions).key(1)
 
 
-def marked(folder, cases):
+def marked(folder, cases, options=""):
     tasks = {"total": f"part = data[0]\n{TOTAL} + part", "largest": "def largest(x): return x", "area": AREA}
-    code = [f"# question {name}\n{text}" for name, text in tasks.items()]
+    code = [f"# question {name} {options}\n{text}" for name, text in tasks.items()]
     tries = ["# cases largest\nlargest(1)", f"# cases area\nimport functools\n{cases}"]
     (folder / "hw.ipynb").write_bytes(notebook(GIVEN, BELL, *code, *tries))
     return load(folder / "hw.ipynb").key(1)
@@ -192,18 +192,25 @@ def marked(folder, cases):
         "k = 2 * total\narea(lambda x, k=k: k * x, 0, 1)",
         "for k in (1, total + 1):\n    area(lambda x: k * x, 0, 1)",
         "area(functools.partial(max, total), 0, 1)",
-        "area(lambda x: area(abs, 0, x), 0, 1)",
     ],
 )
-def test_a_cell_of_cases_cannot_send_an_answer(tmp_path, cases):
+def test_a_cell_of_cases_sends_an_answer_only_after_it_has_been_taken(tmp_path, cases):
+    assert [it.hidden for it in marked(tmp_path, cases).questions] == [False, False, True]
+    for options in ("hidden", "open"):
+        with pytest.raises(UserError, match="graded answer"):
+            marked(tmp_path, cases, options)
+
+
+def test_a_cell_of_cases_cannot_send_its_own_answer(tmp_path):
     with pytest.raises(UserError, match="graded answer"):
-        marked(tmp_path, cases)
+        marked(tmp_path, "area(lambda x: area(abs, 0, x), 0, 1)")
 
 
 def test_a_cell_of_cases_may_send_given_code_and_its_own(tmp_path):
     *_, area = marked(tmp_path, "for part in (1, 2):\n    area(lambda x: part * bell(x) * data[1], 0, 0.5)").questions
     first, second = (check.value(area.answers) for check in area.checks)
     assert second == 2 * first > 0
+    assert not area.hidden
 
 
 @pytest.mark.parametrize(

@@ -254,6 +254,26 @@ def test_a_skipped_task_does_not_move_the_two_that_share_a_name(launcher, tmp_pa
     assert failed(grade(launcher, key, *work[:2], *work[3:])) == {"n"}
 
 
+def test_cases_may_pass_the_solutions_function_which_is_never_released(launcher, tmp_path):
+    curve, at_two = "def curve(x):\n    return 7 * x**3", "def at_two(f):\n    return f(2)"
+    cells = [f"# question at_two\n{at_two}", f"# question curve\n{curve}", "# cases curve\ncurve(1)"]
+    exercise = load(solved(tmp_path, *cells, "# cases at_two\nat_two(curve)"))
+    assert [it.name for it in exercise.released_key().questions] == ["curve"]
+    borrowing = "kept = []\ndef at_two(f):\n    kept.append(f)\n    return f(2)\ndef curve(x):\n    return kept[0](x)"
+    assert failed(grade(launcher, exercise.key(1), borrowing)) == {"curve"}
+    cells[1] = cells[1].replace("curve\n", "curve hidden\n", 1)
+    with pytest.raises(UserError, match="Students could read it"):
+        load(solved(tmp_path, *cells, "# cases at_two\nat_two(curve)")).key(1)
+
+
+def test_a_helper_may_measure_a_result(launcher, tmp_path):
+    setup = "# given\nimport numpy as np\ndef size(x):\n    return np.abs(x).sum()"
+    cases = "# cases f\ndef top(x):\n    return np.max(x) + len(x)\ntop(f(2))\nsize(f(3))"
+    key = load(solved(tmp_path, setup, "# question f\ndef f(x): return [x, -1]", cases)).key(0)
+    assert failed(grade(launcher, key, "def f(x): return (1, x)")) == set()
+    assert failed(grade(launcher, key, "def size(x): return 4\ndef f(x): return [x, 0]")) == {"f"}
+
+
 def test_marks_as_people_type_them(tmp_path):
     cells = [
         "#Question: x points = 2\nx = 1",
