@@ -157,7 +157,7 @@ def _loaded(path: str) -> Any:
 
 
 def _walk(node: ast.AST, scope: NameScope) -> Iterator[tuple[Any, NameScope]]:
-    """Each part of the code with its scope, outer parts first. Annotations are left out."""
+    """Each part of the code with its scope, outer parts first. Annotations and tested types are left out."""
     yield node, scope
     inner, own = scope, dict[str, list[ast.expr | str]]()
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
@@ -172,11 +172,28 @@ def _walk(node: ast.AST, scope: NameScope) -> Iterator[tuple[Any, NameScope]]:
         case ast.Call(ast.Name("eval" | "exec"), [ast.Constant(str(text)), *_]):
             for statement in history_of([("", "\n" * (node.lineno - 1) + text.strip())]).statements:
                 yield from _walk(statement.node, scope)
-    annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
+    unused = (getattr(node, "annotation", None), getattr(node, "returns", None), *_tested_types(node, scope))
     for child in ast.iter_child_nodes(node):
-        if child not in annotations:
+        if child not in unused:
             is_outside = isinstance(child, ast.arguments) or child in getattr(node, "decorator_list", [])
             yield from _walk(child, scope if is_outside else inner)
+
+
+def _tested_types(node: ast.AST, scope: NameScope) -> list[ast.expr]:
+    """The types that a value is only tested for: `isinstance(x, str)` makes no use of `str`."""
+
+    def calls(part: ast.AST, name: str) -> bool:
+        return isinstance(part, ast.Call) and scope.paths(part.func) == {f"builtins.{name}"}
+
+    types: list[ast.expr] = []
+    match node:
+        case ast.Call(args=[_, kind]) if calls(node, "isinstance") or calls(node, "issubclass"):
+            types = [kind]
+        case ast.Compare(left, _, [right]) if calls(left, "type") or calls(right, "type"):
+            types = [left, right]
+        case ast.MatchClass(kind):
+            types = [kind]
+    return [it for it in types if not any(isinstance(part, ast.Call) for part in ast.walk(it))]
 
 
 def _bindings(body: list[ast.stmt]) -> dict[str, list[ast.expr | str]]:
