@@ -94,12 +94,12 @@ def sent(value):
     return decode(json.loads(json.dumps(encode(value))))
 
 
-@pytest.mark.parametrize(("want", "got"), SAME, ids=str)
+@pytest.mark.parametrize(("want", "got"), SAME)
 def test_equivalent_forms_are_the_same(want, got):
     assert Equal(None).judge(sent(got), sent(sent(want))) is None
 
 
-@pytest.mark.parametrize(("want", "got"), DIFFERENT, ids=str)
+@pytest.mark.parametrize(("want", "got"), DIFFERENT)
 def test_other_functions_are_not(want, got):
     assert Close(None).judge(sent(want), sent(want)) is None
     assert Close(None).judge(sent(got), sent(want))
@@ -119,7 +119,6 @@ def test_unordered_roots_may_be_in_any_form(check):
         (log(x - 1), log(Abs(2 * x - 2)), log(x)),
         (x**2 / 2, (x + 1) * (x - 1) / 2, 7),
     ],
-    ids=str,
 )
 def test_an_antiderivative_may_differ_by_a_constant(want, right, wrong):
     check = Close(None, antiderivative="x")
@@ -128,7 +127,7 @@ def test_an_antiderivative_may_differ_by_a_constant(want, right, wrong):
     assert Close(None, antiderivative="t").judge(sent(want), sent(want)).kind == "unread"
 
 
-@pytest.mark.parametrize("want", [sp.Integral(f(x), x), sp.zeta(x), sp.Symbol("A", commutative=False)], ids=str)
+@pytest.mark.parametrize("want", [sp.Integral(f(x), x), sp.zeta(x), sp.Symbol("A", commutative=False)])
 def test_a_solution_that_cannot_be_worked_out_fails_itself(want):
     assert Close(None).judge(sent(want), sent(want)).kind == "unread"
 
@@ -168,7 +167,6 @@ def test_a_notebooks_expression_is_graded_and_never_released(tmp_path, launcher)
         Eq(f(a).diff(a, 2), exp(-pi * I * n) / sqrt(a)),
         Piecewise((sp.Max(r, 1), r > 0), (sp.oo, True)),
     ],
-    ids=str,
 )
 def test_an_expression_arrives_unchanged_as_an_argument(value):
     assert decode(json.loads(json.dumps(pack([value]))), refs=int) == [value]
