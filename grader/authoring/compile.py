@@ -40,7 +40,12 @@ def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Qu
                 yield check
 
     options = {name: mark.options[name] for name in OF_QUESTION if name in mark.options}
-    if "open" not in options and _answers_used(exercise, mark):
+    if used := _answers_used(exercise, mark):
+        if "open" in options:
+            raise UserError(
+                f"{exercise.question_place(mark.cell + 1)}: {mark.name} is open, but its cases use {used[0]}, so the "
+                f"release would hold that answer too. Give the cases other inputs, or mark {used[0]} open as well."
+            )
         options["hidden"] = True
     try:
         return question(**options)(cases)

@@ -190,6 +190,10 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
             ["# question f\ndef f(x): return 1", "# cases f\nclass A: pass\nf(A())"],
             "line 3: .*A, which students do not",
         ),
+        (
+            ["# question x\nx = 7", "# question f open\ndef f(a):\n    return a + 1", "# cases f\nf(x)"],
+            "cell 3: f is open, but its cases use x",
+        ),
         (["# question x\nx = object()"], "cell 2: x holds a object"),
         (["# question x\nx = len(open('/etc/passwd').read())"], "cell 2: students will not have /etc/passwd"),
     ],
