@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
+from exercise.folders import make
 from helpers import failed, grade
 from kernel.clock import FOREVER
 from kernel.test_accidents import DOUBLE, NEGATE, SQUARE
 
-from bayesgrade.grading.load import load
 from bayesgrade.kernel.session import Session
 from bayesgrade.notebook.model import Cell
 
@@ -32,11 +32,7 @@ HALVINGS = "def halvings(n):\n    {}\n    return max(n, 0).bit_length()"
 
 @pytest.fixture(scope="module")
 def halvings(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("halvings")
-    (folder / "exercise.toml").write_text("seed = 7\n")
-    (folder / "questions.py").write_text(QUESTIONS)
-    (folder / "solution.py").write_text(f"{HALVINGS.format('pass')}\n{OTHER}")
-    return load(folder).key(7)
+    return make(tmp_path_factory.mktemp("halvings"), f"{HALVINGS.format('pass')}\n{OTHER}", QUESTIONS).key(7)
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 """A fitted model is right whatever order and names its library gave the terms."""
 
 import pytest
+from exercise.folders import make
 from helpers import failed, grade
-
-from bayesgrade.grading.load import load
 
 # It checks its input as scikit-learn's models do.
 MODEL = """
@@ -38,7 +37,5 @@ def predict(nb, rng):
     ],
 )
 def test_terms_go_by_name(launcher, tmp_path, model, lost):
-    (tmp_path / "exercise.toml").write_text("seed = 7\n")
-    (tmp_path / "questions.py").write_text(QUESTIONS)
-    (tmp_path / "solution.py").write_text(MODEL + "model = Model({'Intercept': 1}, a=2, b=3)")
-    assert failed(grade(launcher, load(tmp_path).key(7), MODEL, f"model = {model}")) == lost
+    key = make(tmp_path, MODEL + "model = Model({'Intercept': 1}, a=2, b=3)", QUESTIONS).key(7)
+    assert failed(grade(launcher, key, MODEL, f"model = {model}")) == lost

@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from exercise.folders import make
 from helpers import failed, grade, notebook
 
 from bayesgrade.authoring.key import NativeKey
-from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 QUESTIONS = """
@@ -51,10 +51,7 @@ def markdown(text):
 
 
 def exercise_of(folder, cells, questions):
-    (folder / "exercise.toml").write_text('name = "tasks"\nseed = 7\n')
-    (folder / "questions.py").write_text(questions)
-    (folder / "solution.ipynb").write_bytes(notebook(*cells))
-    return load(folder)
+    return make(folder, notebook(*cells), questions, 'name = "tasks"')
 
 
 @pytest.fixture(scope="module")
