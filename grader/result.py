@@ -32,6 +32,20 @@ class Graph(BaseModel):
     marks: dict[str, str] = {}
 
 
+class CodeLine(BaseModel, frozen=True):
+    """A line of the student's code. Both count from 1, and `cell` counts Markdown cells too."""
+
+    cell: int
+    line: int
+
+
+class ShownLine(CodeLine, frozen=True):
+    """One line of the code that is shown with a hint."""
+
+    text: str
+    marked: bool = False
+
+
 class Finding(BaseModel):
     """The parts of a question's result that may give its answer away."""
 
@@ -43,6 +57,8 @@ class Finding(BaseModel):
     picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
     hint: str | None = None
     mistake: str | None = None
+    lines: list[CodeLine] = []
+    excerpt: list[ShownLine] = []
 
 
 class QuestionResult(BaseModel):
@@ -61,6 +77,10 @@ class QuestionResult(BaseModel):
     error: str = ""  # an exception, with the student's own cells and lines
     picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
     mistake: str | None = None  # the name of the known mistake or diagnosis behind the hint
+    lines: list[CodeLine] = []  # where to look in the student's code
+    excerpt: list[ShownLine] = []  # those lines with their neighbours
+    cause: str = ""  # for staff: a sentence that is the same for all answers that are wrong for the same reason
+    inherited_from: str = ""  # the earlier question whose failure is the cause of this one
     behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
     answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank
     hidden: bool = False  # left out of self-checks
@@ -86,7 +106,7 @@ class QuestionResult(BaseModel):
         if revealed or self.public or self.status == "manual":
             return shown
         view = self.student_view or Finding(reason="The details are withheld." * (self.status == "failed"))
-        shown = shown.model_copy(update=dict(view) | {"behaviour": ""})
+        shown = shown.model_copy(update=dict(view) | {"behaviour": "", "cause": ""})
         return shown.with_message() if self.status == "failed" else shown.model_copy(update={"message": view.reason})
 
 

@@ -1,5 +1,6 @@
 """One set of answers to one question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,8 +11,32 @@ from ..exercise.interface import Mistakes, stored_mistakes
 from ..exercise.key import QuestionKey
 from ..protocol.codec import decode
 from ..protocol.failure import FailureKind
+from ..result import CodeLine
 
 Hint = tuple[str, str]  # the name of a mistake or diagnosis, and what to tell the student
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A hint with what else is known of the cause. A rule that knows nothing else returns a plain `Hint`."""
+
+    name: str
+    advice: str
+    lines: Sequence[CodeLine] = ()
+    cause: str = ""  # the advice without this student's names and numbers, if it has any
+    inherited_from: str = ""
+
+    @property
+    def text(self) -> str:
+        """The advice, which goes on from "Line 4: " if there are lines."""
+        if not self.lines:
+            return self.advice
+        *others, last = (str(it.line) for it in self.lines)
+        place = f"Lines {', '.join(others)} and {last}" if others else f"Line {last}"
+        if len({it.cell for it in self.lines}) > 1:
+            place = " and ".join(f"cell {it.cell}, line {it.line}" for it in self.lines).capitalize()
+        starts_with_word = self.advice[1:2].islower() or self.advice.startswith("A ")
+        return f"{place}: {self.advice[:1].lower() + self.advice[1:] if starts_with_word else self.advice}"
 
 
 @dataclass

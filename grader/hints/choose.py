@@ -8,13 +8,18 @@ from ..exercise.key import QuestionKey
 from ..protocol.failure import FailureKind
 from ..result import QuestionResult
 from . import draws, failures, known, patterns, plots
-from .attempt import Attempt, Hint
+from .attempt import Attempt, Diagnosis, Hint
 from .context import Context
 
 Earlier = list[tuple[QuestionKey, QuestionResult]]
 
 
-def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | None:
+def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | None:
+    found = _first(attempt, earlier, context)
+    return Diagnosis(*found) if isinstance(found, tuple) else found
+
+
+def _first(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | Hint | None:
     if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
         return None
     if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
@@ -37,10 +42,12 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Hint | No
         )
 
 
-def _inherited(failed: Earlier, used: Collection[str], start: str) -> Hint | None:
+def _inherited(failed: Earlier, used: Collection[str], start: str) -> Diagnosis | None:
     """Blames an earlier failed question, if this one uses its function."""
     for other, result in failed:
         if names := [name for name in other.about if name in used]:
             advice = f" {result.hint}" if result.hint and result.mistake != "inherited" else ""
-            return "inherited", f"{start} `{names[-1]}`, which fails its own question, so mend that first.{advice}"
+            blame = f"{start} `{names[-1]}`, which fails its own question, so mend that first."
+            source = result.inherited_from or other.name
+            return Diagnosis("inherited", blame + advice, cause=blame, inherited_from=source)
     return None

@@ -9,12 +9,30 @@ from ..kernel.journal import Incident
 from ..kernel.run import Run
 from ..notebook import analysis
 from ..notebook.work import MAX_PARSED, parse_cell
+from ..result import CodeLine, ShownLine
+from ..text import printable, shorten
+
+AROUND, WIDEST = 2, 200  # the lines shown on each side of a marked one, and their characters
 
 
 class Context:
     def __init__(self, code: Sequence[str], run: Run | None = None, in_text: Mapping[str, int] | None = None) -> None:
-        """`in_text` maps each graded name that was typed in a Markdown cell to that cell's number."""
+        """`code` has every cell's source, in which a Markdown cell is empty.
+
+        `in_text` maps each graded name that was typed in a Markdown cell to that cell's number.
+        """
         self.code, self.run, self.in_text = code, run or Run(), in_text or {}
+
+    def excerpt(self, lines: Sequence[CodeLine]) -> list[ShownLine]:
+        """These lines of the notebook, with their neighbours."""
+        shown = []
+        for cell in sorted({it.cell for it in lines if 0 < it.cell <= len(self.code)}):
+            marked = {it.line for it in lines if it.cell == cell}
+            for number, text in enumerate(self.code[cell - 1].rstrip().split("\n"), 1):
+                if any(abs(number - it) <= AROUND for it in marked):
+                    text = printable(shorten(text.rstrip().expandtabs(4), WIDEST))
+                    shown.append(ShownLine(cell=cell, line=number, text=text, marked=number in marked))
+        return shown
 
     @cached_property
     def nodes(self) -> list[ast.stmt]:

@@ -8,7 +8,7 @@ from ..checks.data import show
 from ..digest import digest_of
 from ..exercise.interface import Mistakes
 from ..exercise.key import Key, QuestionKey
-from ..hints.attempt import Attempt, Hint, reading_order
+from ..hints.attempt import Attempt, reading_order
 from ..hints.choose import Earlier, find_hint
 from ..hints.context import Context
 from ..result import QuestionResult
@@ -28,10 +28,13 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
     for question in key.questions:
         attempt = Attempt(question, answers[question.name], mistakes)
         result = _failed(attempt) if attempt.faults else _passed(attempt)
-        if attempt.faults and (hint := _hint(done, context, attempt)):
-            result.mistake, result.hint = hint
+        if attempt.faults and (found := find_hint(attempt, done, context)):
+            result.mistake, result.hint, result.lines = found.name, printable(found.text), list(found.lines)
+            result.cause, result.inherited_from = printable(found.cause or found.advice), found.inherited_from
+            result.excerpt = context.excerpt(result.lines)
         if not key.public or question.open:
-            view = student_view(attempt, result, partial(_hint, seen, context))
+            view = student_view(attempt, result, partial(find_hint, earlier=seen, context=context))
+            view.excerpt = context.excerpt(view.lines)
             if any(part != getattr(result, name) for name, part in view):
                 result.student_view = view
         result.public = result.student_view is None
@@ -63,11 +66,6 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
         answer=answer,
         behaviour=digest_of((answer or "").split(), 16),
     )
-
-
-def _hint(earlier: Earlier, context: Context, attempt: Attempt) -> Hint | None:
-    hint = find_hint(attempt, earlier, context)
-    return hint and (hint[0], printable(hint[1]))
 
 
 def _passed(attempt: Attempt) -> QuestionResult:

@@ -9,12 +9,12 @@ from ..checks import Check, Fault
 from ..checks.base import FaultKind
 from ..checks.rules import Satisfies
 from ..exercise.key import QuestionKey, Secrecy
-from ..hints.attempt import Attempt, Hint, reading_order
+from ..hints.attempt import Attempt, Diagnosis, reading_order
 from ..hints.patterns import RELATIONS
 from ..protocol.failure import Failure, FailureKind
 from ..replay.forbidden import rule_broken
-from ..result import Finding, QuestionResult
-from ..text import shorten
+from ..result import CodeLine, Finding, QuestionResult
+from ..text import printable, shorten
 from .finding import finding
 
 # Lengths to cut a notebook's output to, since it could put the arguments of hidden cases into what it returns.
@@ -59,7 +59,10 @@ QUOTING = {"unwritten", "not_run", "misnamed", "missing", "undefined", "keys", "
 CONVERTING = {"factor", "offset", "swapped", "not_normalised", *(name for name, _, _ in RELATIONS)}
 
 
-def student_view(attempt: Attempt, result: QuestionResult, diagnose: Callable[[Attempt], Hint | None]) -> Finding:
+Diagnose = Callable[[Attempt], Diagnosis | None]
+
+
+def student_view(attempt: Attempt, result: QuestionResult, diagnose: Diagnose) -> Finding:
     """The finding that students see, with one example at most. `diagnose` finds a hint from what they may see."""
     if not attempt.faults:
         shown = [check for check in attempt.counted if _secrecy(attempt.question, check) == "none"]
@@ -69,7 +72,7 @@ def student_view(attempt: Attempt, result: QuestionResult, diagnose: Callable[[A
     secrecy = _secrecy(attempt.question, check)
     view = _failing(attempt, check, fault, secrecy)
     if hint := _hint(attempt, result, secrecy, diagnose):
-        view.mistake, view.hint = hint
+        view.mistake, view.hint, view.lines = hint
     return view
 
 
@@ -140,25 +143,27 @@ def _shortened(whole: Finding) -> Finding:
 
 
 def _hint(
-    attempt: Attempt, result: QuestionResult, secrecy: Secrecy, diagnose: Callable[[Attempt], Hint | None]
-) -> Hint | None:
-    """The hint that staff see, or as much of it as may be shown beside a case of this secrecy."""
+    attempt: Attempt, result: QuestionResult, secrecy: Secrecy, diagnose: Diagnose
+) -> tuple[str, str, list[CodeLine]] | None:
+    """The name, text and lines of the hint, as far as they may be shown beside a case of this secrecy."""
     question, name, text = attempt.question, result.mistake, result.hint
     if not name or not text:
         return None
     if name in HARMLESS or (name, text) == attempt.known:
-        return name, text
+        return name, text, result.lines
     failing = {_secrecy(question, check) for check in attempt.failing}
     if name == "inherited":  # it repeats another question's hint
-        return diagnose(attempt)
+        return (found := diagnose(attempt)) and (found.name, printable(found.text), list(found.lines))
     if failing == {"none"} or (name in QUOTING and failing <= {"none", "value"}):
-        return name, shorten(text, SENTENCES)
+        return name, shorten(text, SENTENCES), result.lines
     if secrecy == "none" and name in CONVERTING and "value" not in failing:
-        return name, text
+        return name, text, result.lines
     # Any other hint is given only if the cases that may be shown lead to it as well.
     allowed = ("none", "value") if name in QUOTING else ("none",)
     if secrecy not in allowed:
         return None
     checks = [check for check in question.checks if _secrecy(question, check) in allowed]
     found = diagnose(Attempt(replace(question, checks=checks, mistakes=[]), attempt.answers))
-    return (name, shorten(found[1], SENTENCES)) if found and found[0] == name else None
+    if not found or found.name != name:
+        return None
+    return name, shorten(printable(found.text), SENTENCES), list(found.lines)

@@ -34,7 +34,7 @@ def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes) -> Mark
             )
     answers = {question: [_with_cells(answer) for answer in decode(data)] for question, data in sent.items()}
     answers = {it.name: with_chosen_figures(key, it, answers[it.name], None) for it in key.questions}
-    context = Context(cells)
+    context = Context(cells[1:])
     return Marked(judge(key, answers, context, mistakes), [], caveats(key))
 
 

@@ -10,7 +10,7 @@ from ..kernel.run import run_notebook
 from ..kernel.session import Setup
 from ..notebook.choose import choose
 from ..notebook.model import Outline
-from ..notebook.work import code, typed_as_text
+from ..notebook.work import typed_as_text
 from ..notebook.written import written_answers
 from ..protocol.plan import roots
 from . import Context, caveats, judge, written_result
@@ -44,7 +44,8 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
         needless=lambda name, failed: asked[name].needless(failed),
     )
     run = run_notebook(launcher, notebook.cells, setup)
-    context = Context(code(notebook), run, typed_as_text(notebook, key.outline.names, key.prose))
+    code = [cell.source if cell.kind == "code" else "" for cell in notebook.cells]
+    context = Context(code, run, typed_as_text(notebook, key.outline.names, key.prose))
     answers = {}
     for name, question in asked.items():
         moments = [found[name] for found in (run.answers, run.final) if name in found]

@@ -1,5 +1,6 @@
 """Places in a notebook. Code decides on their fields, and their text is only for people."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
@@ -52,6 +53,11 @@ class Frame(NamedTuple):
     line: int
     source: str
     function: str = ""
+
+    @property
+    def cell(self) -> int | None:
+        """The number in a cell's label, which is all that Python keeps of where code came from."""
+        return int(found[1]) if (found := re.fullmatch(r"(?:cell |Cell In\[)(\d{1,6})\]?", self.place)) else None
 
     @property
     def where(self) -> str:
