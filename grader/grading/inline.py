@@ -12,6 +12,7 @@ from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
 from ..exercise.interface import GradingKey, Mistakes
 from ..handout.lesson import NAME_VARIABLE
+from ..report.findings import finding
 from ..report.page import question_html
 from ..report.wording import marks
 from ..result import QuestionResult
@@ -47,8 +48,7 @@ class _Verdict:
 
     def __repr__(self) -> str:
         it = self.result
-        lines = [f"{it.name}: {it.status}, {marks(it)}", it.message, it.hint and f"Hint: {it.hint}"]
-        return "\n".join(filter(None, lines))
+        return f"{it.name}: {it.status}, {marks(it)}\n{finding(it)}".rstrip()
 
 
 def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:

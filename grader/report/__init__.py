@@ -15,7 +15,7 @@ def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader
 
     from .. import package
-    from . import markup, pictures, wording
+    from . import excerpt, markup, pictures, wording
 
     env = Environment(
         loader=FileSystemLoader(package.folder("templates")),
@@ -31,6 +31,7 @@ def environment() -> "Environment":
         backticks=markup.backticks,
         svg=pictures.svg,
         points=points,
+        excerpt=excerpt.excerpt_html,
     )
     env.globals["wording"] = wording
     return env

@@ -5,12 +5,14 @@ import re
 from ..result import QuestionResult, Result
 from ..text import fenced, printable, shorten
 from . import wording
+from .excerpt import excerpt_text
 
 SUMMARY_CHARACTERS = 100_000  # GitHub takes 1 MiB in a job summary, and 125,000 characters in a release
 
 
 def finding(question: QuestionResult) -> str:
-    return printable(question.message + (f"\nHint: {question.hint}" if question.hint else ""))
+    parts = [question.message, question.hint and f"Hint: {question.hint}", excerpt_text(question.excerpt)]
+    return printable("\n".join(filter(None, parts)))
 
 
 def not_graded(result: Result) -> str:

@@ -13,18 +13,18 @@ from . import environment
 def feedback_page(result: Result, notebook_html: str) -> str:
     """One file that needs no other. `notebook_html` is trusted: it must come from `notebook.notebook_html`."""
     several = notebook_html.count('<div class="notebook">') > 1  # each numbers its cells from 1
+    anchors = set() if several else set(map(int, re.findall(r' id="cell-(\d{1,6})"', notebook_html)))
 
     def link(match: re.Match[str]) -> str:
-        known = not several and f'id="cell-{match[1]}"' in notebook_html
-        return f'<a href="#cell-{match[1]}">{match[0]}</a>' if known else match[0]
+        return f'<a href="#cell-{match[1]}">{match[0]}</a>' if int(match[1]) in anchors else match[0]
 
     def linked(text: str) -> Markup:
         """Gradebooks store notes and errors as text, in which "cell 3" is markup, as backticks are."""
-        return Markup(re.sub(r"\b[Cc]ell (\d+)", link, printable(str(escape(text)))))
+        return Markup(re.sub(r"\b[Cc]ell (\d{1,6})\b", link, printable(str(escape(text)))))
 
     template = environment().get_template("feedback.html")
     try:
-        return template.render(result=result, notebook=Markup(notebook_html), linked=linked)
+        return template.render(result=result, notebook=Markup(notebook_html), linked=linked, anchors=anchors)
     except Exception as error:  # one student's picture or Markdown must not stop a class
         message = "The feedback for %s is in plain text, because of a fault in bayesgrade: %r"
         logging.getLogger(__name__).warning(message, printable(result.student), error)

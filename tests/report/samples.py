@@ -2,7 +2,7 @@
 
 import math
 
-from bayesgrade.result import Chart, Graph, QuestionResult, Result, Trace
+from bayesgrade.result import Chart, CodeLine, Graph, QuestionResult, Result, ShownLine, Trace
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
@@ -56,6 +56,11 @@ def full_result():
             credit="Partial credit: right for the parents.",
             error="cell 2, line 2, in markov_blanket\n    return net[node]\nKeyError: 'Sprinkler'",
             picture=graph,
+            lines=[CodeLine(cell=2, line=2)],
+            excerpt=[
+                ShownLine(cell=2, line=1, text="def markov_blanket(net, node):"),
+                ShownLine(cell=2, line=2, text="    return net[node]  # <b>", marked=True),
+            ],
         ),
         question("large_numbers", "manual", None, 4, answer=r"It **settles**: $f_k^I \to p(k \mid \theta)$."),
         question("meaning", "manual", 1, 2, answer="Where it lies.", comment="Given what?"),

@@ -187,3 +187,12 @@ def test_a_verdict_suits_either_theme_of_jupyter(show, page, theme):
 
 def test_partial_credit_is_named_once():
     assert feedback_page(full_result(), "").count("Partial credit") == 1
+
+
+def test_the_line_of_a_hint_is_marked_on_its_card_and_in_the_notebook(page, show):
+    cells = [Cell("markdown", "Task"), Cell("code", "def markov_blanket(net, node):\n    return net[node]\nx = 1")]
+    show(feedback_page(full_result(), notebook_html([Notebook("a.ipynb", cells)])))
+    assert page.inner_text(".bg-code mark").strip() == "return net[node]  # <b>"
+    assert page.get_attribute(".bg-code a", "href") == "#cell-2"
+    marked = "lines => lines.map(it => getComputedStyle(it).boxShadow != 'none')"
+    assert page.eval_on_selector_all("#cell-2 .line", marked) == [False, True, False]

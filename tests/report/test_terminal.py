@@ -77,3 +77,10 @@ def test_the_bar_shows_only_on_a_terminal(capsys, monkeypatch):
     out, err = run()
     assert out == "data\n"
     assert "1/3" in err
+
+
+def test_the_line_of_a_hint_is_marked_in_its_code(capsys):
+    show_result(full_result())
+    lines = [line[13:] for line in capsys.readouterr().out.splitlines()]
+    at = lines.index("cell 2")
+    assert lines[at + 1 : at + 3] == ["  1 | def markov_blanket(net, node):", "> 2 |     return net[node]  # <b>"]
