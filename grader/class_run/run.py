@@ -15,7 +15,7 @@ from ..export import publish
 from ..gradebook import Entry, Gradebook, changes, database, open_gradebook
 from ..gradebook.attempts import Attempts
 from ..gradebook.book import Settings
-from ..gradebook.code import other_code
+from ..gradebook.code import contents
 from ..gradebook.marks import fingerprint
 from ..gradebook.renamed import renamed
 from ..grading.load import load
@@ -214,6 +214,6 @@ def _grade_pending(
             has_notebook = result.status != "unreadable" and (
                 bool(result.score) or submission.has_notebook(names, exercise.limits)
             )
-            attempts.record(submission.student, outcome, other_code(submission, result), has_notebook)
+            attempts.record(submission.student, outcome, contents(submission, outcome), has_notebook)
             publish.pages(book, [submission.student])
             advance()

@@ -70,6 +70,7 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[s
     edition = fingerprint(old.edition, now) if moved or not old.reads.items() <= now.items() else old.edition
     named = {name: reads.digest(folder / name) for name in reads.named(exercise, solution)}
     inputs = exercise.digest, edition, named, libraries.digest(), exercise.private_seed if seed is None else seed
+    given, worked = exercise.modules()
     return Settings(
         exercise=exercise.name,
         title=exercise.title,
@@ -81,8 +82,8 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[s
         deadline=old.deadline,
         revealed=old.revealed if options.reveal is None else options.reveal,
         written={name: Guide.model_validate(one, from_attributes=True) for name, one in exercise.written.items()},
-        starter=exercise.starter_code(),
-        solution=solution,
+        starter=exercise.starter_code() + given,
+        solution=solution + worked,
     )
 
 

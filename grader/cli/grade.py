@@ -117,7 +117,7 @@ def _notices(run: "ClassRun", rows: list[dict[str, Any]], pruned: bool) -> Itera
         yield f"Graded {run.graded:,} now; {run.unchanged:,} unchanged."
     if str(settings.deadline):
         late = sum(row["late"] for row in rows)
-        yield f"Deadline: {settings.deadline}. {late:,} late."
+        yield f"Deadline: {settings.deadline}. {late:,} late. {book.untimed_notice()}".strip()
     yield from _listed("Scores that moved", [f"{move.student}: {move}" for move in run.moves], most=len(run.moves))
     yield from _listed("Not taken, so the stored attempt counts (--replace takes them)", passed_over, len(passed_over))
     yield from _listed(

@@ -88,6 +88,10 @@ class Exercise(ABC):
     def solution_code(self) -> list[str]:
         return []
 
+    def modules(self) -> tuple[list[str], list[str]]:
+        """The code of the modules beside the starter, and of those beside the solution."""
+        return [], []
+
     @property
     def digest(self) -> str:
         """Changes when the exercise or the code that grades it does."""
@@ -149,3 +153,10 @@ class SourceExercise(Exercise):
 
     def solution_code(self) -> list[str]:
         return [cell.source for cell in self.solution().cells if cell.kind == "code"]
+
+    def modules(self) -> tuple[list[str], list[str]]:
+        given, worked = (
+            [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+            for files in (self.data_files(), self.solution_files())
+        )
+        return given, worked

@@ -63,7 +63,9 @@ def _write(
         yield from _table(path, books, assignments, roster)
     else:
         yield from _platform(path, assignments, _sheet_for(to, roster, assignments), columns, scale)
-    for assignment in assignments:
+    for book, assignment in zip(books, assignments, strict=True):
+        if notice := book.untimed_notice():
+            yield f"In {book.folder}, {notice}"
         if drafts := [str(grade) for grade in assignment.grades if grade.source.get("draft")]:
             yield f"Graded as drafts, never submitted: {_some(drafts)}"
         if flagged := [str(grade) for grade in assignment.grades if grade.flagged]:

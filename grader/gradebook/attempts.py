@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from ..result import Outcome
 from . import changes
 from .book import Entry, Gradebook
+from .code import Contents
 from .marks import TOTAL
 
 
@@ -54,7 +55,7 @@ class Attempts:
             if new != stored:
                 changes.record(book, new)
 
-    def record(self, student: str, outcome: Outcome, other_code: str, has_notebook: bool) -> None:
+    def record(self, student: str, outcome: Outcome, held: Contents, has_notebook: bool) -> None:
         """Stores the outcome of pending work, unless that would put work without a notebook in a notebook's place."""
         book, new = self.book, self.pending[student]
         with book.writing():
@@ -71,7 +72,7 @@ class Attempts:
                 line = f"Replaced {_described(old, 'the stored work')} with {_described(new, 'other work')}"
                 changes.log(book, changes.login(), student, TOTAL, line)
                 book.db.execute("DELETE FROM unread WHERE student = ?", [student])
-            changes.record(book, new, outcome, other_code, has_notebook)
+            changes.record(book, new, outcome, held, has_notebook)
 
     def _done(self, entry: Entry, *, alone: bool) -> None:
         """Takes the entry off the pending list and, unless `alone`, the student's earlier work, which it replaces."""

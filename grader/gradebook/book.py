@@ -16,9 +16,9 @@ from pydantic import BaseModel
 from ..errors import UserError
 from ..intake import Roster, folder_name
 from ..result import QuestionResult, Result
-from ..text import points
+from ..text import count, points
 from . import database, marks
-from .code import statements
+from .code import Contents, statements
 from .deadlines import Deadline
 from .marks import Basis, Mark, Marks
 
@@ -132,6 +132,12 @@ class Gradebook:
         if student is None:
             return self._column(f"{query} ORDER BY student", self.settings.grading)
         return self._column(f"{query} AND student = ?", self.settings.grading, student)
+
+    def untimed_notice(self) -> str:
+        """Says how much work escapes the late penalty because nothing tells when it came. Empty if none does."""
+        untimed = len(self._column("SELECT 1 FROM submissions WHERE submitted_at IS NULL AND late IS NULL"))
+        said = f"{count(untimed, 'submission')} came with no time and no late mark, so no late penalty was applied."
+        return said if untimed and self.settings.deadline.policy else ""
 
     def ever_known(self) -> set[str]:
         """Every student, including those who were removed."""
@@ -247,6 +253,10 @@ class Gradebook:
     def code(self, student: str) -> list[str]:
         return json.loads(self._row("code FROM outcomes", student)[0])
 
+    def contents(self, student: str) -> Contents:
+        checksum, other_code, modules = self._row("checksum, other_code, modules FROM outcomes", student)
+        return Contents(checksum, other_code, json.loads(modules))
+
     def marks(self, student: str) -> Marks:
         rows = self.db.execute("SELECT question, scope, mark FROM marks WHERE student = ?", [student])
         return {(question, scope): Mark.model_validate_json(mark) for question, scope, mark in rows}
@@ -263,8 +273,7 @@ class Gradebook:
         moved = {name for (name, _), mark in given.items() if mark.basis and mark.basis.submission != entry.digest}
         automatic = {question.name for question in checked.questions if question.status != "manual"}
         if automatic & {*moved, *with_code}:
-            others = self._row("other_code FROM outcomes", entry.student)[0]
-            code = marks.fingerprint(statements(self.code(entry.student)), others)
+            code = marks.fingerprint(statements(self.code(entry.student)), self.contents(entry.student).other_code)
             for name in automatic:
                 found[name].code, found[name].grading = code, entry.grading
         return found

@@ -17,6 +17,8 @@ from ..errors import UserError
 from ..result import Outcome
 from . import database
 from .book import Entry, Gradebook, Settings
+from .code import Contents
+from .deadlines import Deadline
 from .marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
@@ -61,8 +63,7 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
         _store(book, "settings", settings.model_dump_json())
         book.settings = settings
         if settings.deadline != old.deadline:
-            extensions = "".join(f"; {student}: {until}" for student, until in settings.deadline.extensions.items())
-            log(book, login(), "", TOTAL, f"Deadline: {str(settings.deadline) or 'none'}{extensions}")
+            log(book, login(), "", TOTAL, _deadline_change(old.deadline, settings.deadline))
         if settings.revealed != old.revealed:
             log(book, login(), "", TOTAL, "Answers revealed" if settings.revealed else "Answers withheld")
         if any(getattr(settings, name) != getattr(old, name) for name in ("deadline", "grading", "revealed")):
@@ -72,18 +73,21 @@ def configure(book: Gradebook, settings: Settings, roster: bytes | None = None) 
 
 
 def record(
-    book: Gradebook, entry: Entry, outcome: Outcome | None = None, other_code: str = "", has_notebook: bool = True
+    book: Gradebook,
+    entry: Entry,
+    outcome: Outcome | None = None,
+    held: Contents | None = None,
+    has_notebook: bool = True,
 ) -> None:
-    """Without an outcome, only the name, time and origin of the stored one change.
-
-    `other_code` is a digest of the code that was handed in beside the notebook.
-    """
+    """Without an outcome, only the name, time and origin of the stored one change."""
     with book.writing(), _watching(book, entry.student):
         insert_entry(book, "submissions", entry)
         if outcome:
             notebook = zlib.compress(outcome.notebook_html.encode(), 1)
             values = [entry.student, outcome.result.model_dump_json(), json.dumps(outcome.code), notebook]
-            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?)", [*values, other_code, has_notebook])
+            checksum, other_code, modules = held or Contents()
+            more = [other_code, has_notebook, checksum, json.dumps(modules)]
+            book.db.execute("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*values, *more])
             renew_bases(book, entry.student)
         settle(book, entry.student)
 
@@ -154,6 +158,7 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
             raise Conflict
         for student in students:
             key, old = [student, question, scope], book.marks(student).get((question, scope))
+            before = _scores(book, student).get(question)
             if mark.is_empty():
                 book.db.execute("DELETE FROM marks WHERE student = ? AND question = ? AND scope = ?", key)
             else:
@@ -167,8 +172,9 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
                 given = mark.model_copy(update={"basis": basis})
                 book.db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?)", [*key, given.model_dump_json()])
             if old or not mark.is_empty():
-                log(book, mark.marker, student, question, _described(old, mark))
                 settle(book, student)
+                change = _mark_change(old or Mark(), mark, before, _scores(book, student).get(question))
+                log(book, mark.marker, student, question, change)
 
 
 def moves(book: Gradebook) -> list[Move]:
@@ -185,16 +191,26 @@ def reported(book: Gradebook) -> None:
         _store(book, "reported", "yes")
 
 
-def _described(old: Mark | None, new: Mark) -> str:
-    if new.is_empty():
-        return "Mark removed"
-    was = f" (was {points(old.score)})" if old and old.score not in (None, new.score) else ""
-    parts = [
-        f"Score {points(new.score)}{was}" if new.score is not None else was and f"Score removed{was}",
-        new.reason and f"Reason: {new.reason}",
-        new.comment and f"Comment: {new.comment}",
-    ]
-    return ". ".join(part for part in parts if part)
+def _mark_change(old: Mark, new: Mark, before: float | None, after: float | None) -> str:
+    """`before` and `after` are the scores that counted, which an override may keep from following the mark."""
+    parts = ["Mark removed"] if new.is_empty() else []
+    if before != after:
+        parts.append(f"Score {points(before)} → {points(after)}")
+    elif old.score != new.score:
+        parts.append(f"Mark {points(old.score)} → {points(new.score)}, and the score stays {points(after)}")
+    for label, was, now in [("Reason", old.reason, new.reason), ("Comment", old.comment, new.comment)]:
+        if was != now:
+            parts.append(f"{label}: " + (f"“{was}” → " if was else "") + (f"“{now}”" if now else "none"))
+    return ". ".join(parts) or "Mark confirmed"
+
+
+def _deadline_change(old: Deadline, new: Deadline) -> str:
+    was, now = (str(one.model_copy(update={"extensions": {}})) or "none" for one in (old, new))
+    parts = [f"Deadline: {was} → {now}"] if was != now else []
+    for student in sorted(old.extensions | new.extensions):
+        was, now = (one.extensions.get(student, "none") for one in (old, new))
+        parts += [f"Extension for {student}: {was} → {now}"] if was != now else []
+    return ". ".join(parts)
 
 
 def _store(book: Gradebook, name: str, value: str | bytes) -> None:

@@ -1,14 +1,27 @@
-"""A student's code without its layout, so that a mark can tell when the code has changed."""
+"""What a gradebook keeps of a student's code, to tell when it has changed and whose it is like."""
 
 import ast
+import re
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
+from ..digest import digest_of
 from ..errors import GraderError, Unreadable
 from ..intake import Submission
 from ..notebook.read import is_notebook_name, read
-from ..notebook.work import code, parse
-from ..result import Result
+from ..notebook.work import MAX_PARSED, code, parse
+from ..result import Outcome
 from .marks import fingerprint
+
+
+class Contents(NamedTuple):
+    """What a submission holds besides its notebook's code."""
+
+    checksum: str = ""  # of the graded notebooks' bytes, whatever the files are called
+    other_code: str = ""  # a digest of the modules and notebooks beside the graded ones; empty if there are none
+    modules: Mapping[str, str] = {}  # the text of each module that the notebook uses, by its path from the notebook
 
 
 def statements(cells: list[str]) -> list[str]:
@@ -23,13 +36,28 @@ def statements(cells: list[str]) -> list[str]:
     return found
 
 
-def other_code(submission: Submission, result: Result) -> str:
-    """A digest of the modules and notebooks beside the graded ones; empty if there are none."""
-    found: list[str] = []
-    if result.files and (len(submission.files) > 1 or submission.files[0].is_zip):
-        with suppress(Unreadable, GraderError):
-            found = [_words(name, data) for name, data in submission.read().items() if name not in result.files]
-    return fingerprint(sorted(filter(None, found))) if any(found) else ""
+def contents(submission: Submission, outcome: Outcome) -> Contents:
+    graded, files = outcome.result.files, {}
+    with suppress(Unreadable, GraderError):
+        files = submission.read() if graded else {}
+    notebooks = [digest_of(files[name]) for name in graded if name in files]
+    others = {name: data for name, data in files.items() if name not in graded}
+    words = sorted(filter(None, (_words(name, data) for name, data in others.items())))
+    modules = _modules(others, PurePosixPath(graded[0]).parent, outcome.code) if words else {}
+    return Contents(fingerprint(notebooks) if notebooks else "", fingerprint(words) if words else "", modules)
+
+
+def _modules(files: Mapping[str, bytes], folder: PurePosixPath, cells: list[str]) -> dict[str, str]:
+    """The modules and packages in the folder that the cells name, or that those name in turn."""
+    paths = {PurePosixPath(name): data for name, data in files.items() if name.endswith(".py")}
+    left = {path.relative_to(folder): data for path, data in paths.items() if path.is_relative_to(folder)}
+    found: dict[str, str] = {}
+    while cells and sum(map(len, found.values())) < MAX_PARSED:
+        words = set(re.findall(r"\w+", " ".join(cells)))
+        named = [path for path in left if path.parts[0].removesuffix(".py") in words]
+        cells = [left.pop(path).decode(errors="replace") for path in named]
+        found |= {str(path): text for path, text in zip(named, cells, strict=True) if len(text) < MAX_PARSED}
+    return found
 
 
 def _words(name: str, data: bytes) -> str:

@@ -26,6 +26,7 @@ CREATE TABLE totals (
     late INTEGER NOT NULL, late_penalty REAL NOT NULL, final_score REAL, unmarked INTEGER NOT NULL,
     flags TEXT NOT NULL, revision TEXT NOT NULL
 );
+CREATE TABLE settled (pair TEXT PRIMARY KEY, marker TEXT NOT NULL, note TEXT NOT NULL);
 PRAGMA user_version = 2;
 """
 SCHEMA = f"""
@@ -34,7 +35,7 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE submissions ({_ENTRY}, PRIMARY KEY (student));
 CREATE TABLE outcomes (
     student TEXT PRIMARY KEY, result TEXT NOT NULL, code TEXT NOT NULL, notebook BLOB NOT NULL,
-    other_code TEXT NOT NULL, has_notebook INTEGER NOT NULL
+    other_code TEXT NOT NULL, has_notebook INTEGER NOT NULL, checksum TEXT NOT NULL, modules TEXT NOT NULL
 );
 CREATE TABLE marks (
     student TEXT NOT NULL, question TEXT NOT NULL, scope TEXT NOT NULL, mark TEXT NOT NULL,
@@ -56,12 +57,15 @@ CREATE INDEX answers_by_likeness ON answers (question, likeness);
 # `submissions` and `outcomes` hold the work that was graded, `pending` the work that is yet to be, `replaced` the work
 # that counted before, and `unread` a later attempt that could not be read. `totals` and `answers` follow from the
 # graded work and its marks, and change in the same transaction. They keep class-wide pages quick. `moves` holds scores
-# as they were before a regrade, until the change has been listed.
+# as they were before a regrade, until the change has been listed. `settled` holds the similar pairs that a marker has
+# dealt with.
 WORK_TABLES = ("submissions", "outcomes", "pending", "replaced", "unread", "totals", "answers", "moves")
 
 FROM_1 = f"""
 ALTER TABLE outcomes ADD other_code TEXT NOT NULL DEFAULT '';
 ALTER TABLE outcomes ADD has_notebook INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE outcomes ADD checksum TEXT NOT NULL DEFAULT '';
+ALTER TABLE outcomes ADD modules TEXT NOT NULL DEFAULT '{{}}';
 UPDATE outcomes SET has_notebook = 0 WHERE student IN (SELECT student FROM totals WHERE status = 'unreadable');
 DELETE FROM settings WHERE name = 'class_pages';
 DROP TABLE totals;

@@ -185,8 +185,7 @@ class Deadline(BaseModel):
 
     def _by_mark(self, student: str, said: str, marked_late: bool | None, max_score: float) -> Lateness:
         if marked_late is None and self.policy:
-            flag = "Came with no time and no late mark, so no penalty was applied."
-            return Lateness(text=said + "No late penalty was applied.", flag=flag)
+            return Lateness(text=said + "No late penalty was applied.")
         if not marked_late:
             return Lateness(text=said + "It is not marked late." if said and marked_late is False else said.strip())
         said += "The platform marked this submission late"

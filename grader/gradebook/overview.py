@@ -37,15 +37,23 @@ def overview(book: Gradebook) -> dict[str, Any]:
     bins = [0] * BINS
     for score in scores if most else []:
         bins[min(int(score / most * BINS + 1e-9), BINS - 1)] += 1
+    questions = book.db.execute(_QUESTIONS).fetchall()
+    missing = [
+        {"student": student, "status": "missing", "state": "missing", "points": None, "late": False}
+        for student in book.settings.missing
+    ]
     return {
-        "students": students,
+        "students": sorted(students + missing, key=lambda row: row["student"]),
+        "missing": len(missing),
+        "untimed": book.untimed_notice(),
         "attention": [row for row in students if row["flags"] or (row["status"] != "graded" and row["points"] is None)],
         "max_score": most,
         "bins": bins,
         "mean": mean(scores) if scores else None,
         "median": median(scores) if scores else None,
         "unmarked": sum(row["unmarked"] for row in students if row["final_score"] is None),
-        "questions": book.db.execute(_QUESTIONS).fetchall(),
+        "to_mark": sum(row["asked"] - row["marked"] for row in questions if row["written"]),
+        "questions": questions,
         "mistakes": _commonest(book, "mistake IS NOT NULL", "mistake"),
         "unexplained": _commonest(book, "mistake IS NULL", "likeness"),
     }

@@ -8,6 +8,7 @@ from .book import page_of
 class People:
     def __init__(self, book: Gradebook, hidden: bool = False) -> None:
         self.names = book.names()
+        self._missing = book.settings.missing
         self.exercise, self.hidden = book.settings.exercise, hidden
 
     def key(self, student: str) -> str:
@@ -20,7 +21,7 @@ class People:
     def label(self, student: str) -> str:
         if self.hidden:
             return f"Student {self.key(student)[:6]}"
-        return f"{name} ({student})" if (name := self.names.get(student)) else student
+        return f"{name} ({student})" if (name := self.names.get(student) or self._missing.get(student)) else student
 
     def order(self, student: str) -> str:
         return self.key(student) if self.hidden else student

@@ -5,7 +5,7 @@ import keyword
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -21,6 +21,7 @@ class SimilarPair:
     score: float  # 0 to 1: the share of the shorter side's own code that the other side has too
     first_lines: tuple[CellLine, ...]
     second_lines: tuple[CellLine, ...]
+    same_file: bool = False  # the two notebooks are equal, byte for byte
 
 
 PASSAGE = 12  # tokens: a shorter statement counts only together with those after it
@@ -28,6 +29,7 @@ SHORT_ANSWER = 40  # tokens: a function or a run of statements below this has fe
 LEAST_SHARED = 60  # tokens that a pair must share, after weighing them by rarity
 LEAST_SHARE = 0.6  # of the shorter side
 PLENTY_SHARED = 200  # shared tokens that are suspicious whatever their share: one long function, copied
+RING = 4  # students who may all have copied from one of them
 MOST_CHARACTERS = 100_000  # of one student's code
 
 _TOKEN = re.compile(
@@ -54,8 +56,13 @@ class _Passage(NamedTuple):
 _Passages = dict[int, _Passage]  # by the hash that `_shapes` gives
 
 
-def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: list[str]) -> list[SimilarPair]:
-    """Students whose code cells are like each other's or like the solution's, most alike first."""
+def similar_pairs(
+    work: Mapping[str, list[str]], starter: list[str], solution: list[str], checksums: Mapping[str, str] | None = None
+) -> list[SimilarPair]:
+    """Students whose code cells are like each other's or like the solution's, most alike first.
+
+    `checksums` are those of the notebooks that have work in them, by student.
+    """
     given = {tuple(s.tokens) for cell in starter for s in _statements(cell)}
     given_shapes = {shape for cell in starter for block in _blocks(cell) for shape, _ in _shapes(block)}
     read = cache(lambda cell, index: list(_own_passages(cell, index, given, given_shapes)))
@@ -65,8 +72,35 @@ def similar_pairs(work: Mapping[str, list[str]], starter: list[str], solution: l
 
     copiers = _copiers(students, reference, common_above)
     pairs = [_pair(student, None, students[student], reference) for student in copiers]
-    pairs += [_pair(a, b, students[a], students[b]) for a, b in _classmates(students, common_above)]
-    return sorted(pairs, key=lambda pair: (-pair.score, pair.second is not None, pair.first, pair.second))
+    same_files = {*_alike(checksums or {}, most=len(students))}
+    for a, b in {*same_files, *_same_code(students), *_classmates(students, common_above)}:
+        pairs.append(_pair(a, b, students[a], students[b], (a, b) in same_files))
+    return sorted(pairs, key=lambda it: (not it.same_file, -it.score, it.second is not None, it.first, it.second))
+
+
+def _few(students: int) -> int:
+    """How many students of a class may have the same short code, for it to be still rare."""
+    return 1 if students < 5 else min(max(RING, students // 200), students // 2)
+
+
+def _alike(marks: Mapping[str, Hashable], most: int) -> Iterator[tuple[str, str]]:
+    """The pairs with an equal mark that at most `most` have. In a large group, each is paired only with the first."""
+    groups = defaultdict(list)
+    for student in sorted(marks):
+        groups[marks[student]].append(student)
+    for group in groups.values():
+        if len(group) <= most:
+            yield from combinations(group, 2) if len(group) <= RING else ((group[0], other) for other in group[1:])
+
+
+def _same_code(students: dict[str, _Passages]) -> Iterator[tuple[str, str]]:
+    """The pairs who wrote all their code alike, where few others did. That is rare even if no passage is."""
+    enough = {who: frozenset(own) for who, own in students.items() if _size(own) >= SHORT_ANSWER}
+    return _alike(enough, _few(len(students)))
+
+
+def _size(passages: _Passages) -> int:
+    return sum(passage.size for passage in passages.values())
 
 
 def _copiers(students: dict[str, _Passages], reference: _Passages, common_above: int) -> list[str]:
@@ -93,7 +127,7 @@ def _classmates(students: dict[str, _Passages], common_above: int) -> Iterator[t
             holders[shape].append(student)
 
     size = max(len(students), 50)  # a small class says little of what is rare
-    few = max(2, len(students) // 200) if len(students) >= 5 else 1
+    few = _few(len(students))
     totals: dict[str, float] = defaultdict(float)
     groups: dict[tuple[str, ...], float] = defaultdict(float)
     for shape, group in holders.items():
@@ -117,11 +151,11 @@ def _is_suspicious(shared: float, shorter: float) -> bool:
     return shared >= PLENTY_SHARED or shared >= max(LEAST_SHARED, LEAST_SHARE * shorter)
 
 
-def _pair(first: str, second: str | None, a: _Passages, b: _Passages) -> SimilarPair:
+def _pair(first: str, second: str | None, a: _Passages, b: _Passages, same_file: bool = False) -> SimilarPair:
     both = a.keys() & b.keys()
-    score = max(sum(side[shape].size for shape in both) / sum(p.size for p in side.values()) for side in (a, b))
+    score = 1 if same_file else max(sum(side[shape].size for shape in both) / _size(side) for side in (a, b))
     first_lines, second_lines = (tuple(sorted({n for shape in both for n in side[shape].lines})) for side in (a, b))
-    return SimilarPair(first, second, round(score, 3), first_lines, second_lines)
+    return SimilarPair(first, second, round(score, 3), first_lines, second_lines, same_file)
 
 
 def _passages(cells: list[str], read: Callable[[str, int], list[tuple[int, _Passage]]]) -> _Passages:
@@ -181,24 +215,32 @@ def _statements(cell: str) -> Iterator[_Statement]:
     """Logical lines without comments, docstrings and magics. Unlike Python's tokenizer, this accepts broken code."""
     tokens: list[str] = []
     line = first = 1
+    indented = False
     depth = 0
+    receiver = ["self"]  # the first parameter of the last indented function, which is a method's object
     for match in _TOKEN.finditer(cell + "\n"):
         token = match[0]
         if token == "\n" or (token == ";" and not depth):
             if not depth:
                 if any(t != '"' for t in tokens):
                     yield _Statement(tokens, range(first, line + 1))
+                if tokens[:1] == ["def"]:
+                    receiver = tokens[3:4] if indented else ["self"]
                 tokens = []
         elif match.lastgroup:
             if token == "def" and depth:  # a bracket above was never closed
                 tokens, depth = [], 0
             if not tokens:
-                first = line
+                first, indented = line, cell[match.start() - 1 : match.start()] in (" ", "\t")
             if token in "([{":
                 depth += 1
             elif token in ")]}":
                 depth = max(0, depth - 1)
                 if tokens[-1:] == [","]:  # a formatter's trailing comma
                     tokens.pop()
+            if (
+                token[0] == "." and tokens and tokens[-1:] == receiver
+            ):  # an object's own attribute is renamed like a variable
+                token = token.replace(".", "_")
             tokens.append(token if match.lastgroup == "code" else '"')
         line += token.count("\n")

@@ -143,9 +143,19 @@ def test_moved_scores_wait_until_they_are_listed(book):
 def test_history_says_who_changed_what(book):
     give(book, ["s001"], "why", score=1)
     give(book, ["s001"], "why", score=2, comment="Better than I thought.")
+    give(book, ["s001"], "why", score=2, comment="Good.")
+    give(book, ["s001"], "why", "own", score=3, reason="Appeal")
+    give(book, ["s001"], "why", score=0)
+    give(book, ["s001"], "why", "own")
+    give(book, ["s001"], "mean", score=1, reason="Near")
     assert list(map(tuple, book.db.execute("SELECT who, student, question, change FROM history"))) == [
-        ("ta", "s001", "why", "Score 1"),
-        ("ta", "s001", "why", "Score 2 (was 1). Comment: Better than I thought."),
+        ("ta", "s001", "why", "Score – → 1"),
+        ("ta", "s001", "why", "Score 1 → 2. Comment: “Better than I thought.”"),
+        ("ta", "s001", "why", "Comment: “Better than I thought.” → “Good.”"),
+        ("ta", "s001", "why", "Score 2 → 3. Reason: “Appeal”"),
+        ("ta", "s001", "why", "Mark 2 → 0, and the score stays 3. Comment: “Good.” → none"),
+        ("ta", "s001", "why", "Mark removed. Score 3 → 0. Reason: “Appeal” → none"),
+        ("ta", "s001", "mean", "Score 0 → 1. Reason: “Near”"),
     ]
 
 

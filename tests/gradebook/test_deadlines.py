@@ -104,9 +104,10 @@ def test_the_platforms_mark_stands_in_for_a_time():
     assert cost(deadline(), "2026-03-01T12:00", True) == 0
 
 
-def test_what_cannot_be_known_costs_nothing_and_is_flagged():
-    for lateness in deadline(s001="2d").judge("s001", None, True, 20), deadline().judge("s001", None, None, 20):
-        assert lateness.cost == 0 and lateness.flag
+def test_what_cannot_be_known_costs_nothing():
+    extended, plain = deadline(s001="2d").judge("s001", None, True, 20), deadline().judge("s001", None, None, 20)
+    assert extended.cost == plain.cost == 0
+    assert extended.flag and not plain.flag  # plain files get one notice for the class
 
 
 def test_settings_stay_until_they_are_removed():

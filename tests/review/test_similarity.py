@@ -135,3 +135,29 @@ def test_a_syntax_error_hides_nothing(broken):
 def test_any_text_in_another_cell_changes_nothing(text):
     (pair,) = similar_pairs({"a": [LONG], "b": [text, LONG]}, [], [])
     assert pair.score == 1
+
+
+RUNNING = """class Running:
+    def add(self, x):
+        self.count += 1; step = x - self.mean; self.mean += step / self.count
+        self.squares += step * (x - self.mean)
+    def var(self):
+        if self.count < 2: raise ValueError("too few")
+        return self.squares / (self.count - 1)
+"""
+
+
+@pytest.mark.parametrize("size", [6, 12, 300])
+@pytest.mark.parametrize("ring", [2, 3])
+def test_short_copies_with_attributes_renamed_are_found(size, ring):
+    work = {f"s{i:03}": [SHORT[0], original(i)] for i in range(size)}
+    for i in range(ring):
+        work[f"s{i:03}"] = [SHORT[0], RUNNING.replace("count", f"n{i}").replace("squares", f"m{i}")]
+    assert names(similar_pairs(work, [], [])) == {(f"s00{a}", f"s00{b}") for b in range(ring) for a in range(b)}
+
+
+def test_equal_files_are_found_however_short_and_however_many():
+    work = {f"s{i:02}": ["answer = 42"] for i in range(30)}
+    pairs = similar_pairs(work, [], [], {student: student if student >= "s20" else "same" for student in work})
+    assert names(pairs) == {("s00", f"s{i:02}") for i in range(1, 20)}
+    assert all(pair.same_file for pair in pairs)
