@@ -257,6 +257,5 @@ def settle(book: Gradebook, student: str) -> None:
         mark, basis = given.get((raw.name, "group")), now[raw.name]
         flagged = bool(mark and doubt(mark, basis))
         values = [raw.title, raw.status, question.score, raw.max_score, raw.mistake, basis.work, flagged]
-        book.db.execute(
-            "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [student, raw.name, position, *values]
-        )
+        values += [raw.cause or raw.hint, raw.inherited_from or None]
+        book.db.execute(f"INSERT INTO answers VALUES ({', '.join('?' * 12)})", [student, raw.name, position, *values])

@@ -50,7 +50,7 @@ CREATE TABLE moves (student TEXT PRIMARY KEY, before TEXT NOT NULL);
 CREATE TABLE answers (
     student TEXT NOT NULL, question TEXT NOT NULL, position INTEGER NOT NULL, title TEXT NOT NULL,
     verdict TEXT NOT NULL, score REAL, max_score REAL NOT NULL, mistake TEXT, likeness TEXT NOT NULL,
-    flagged INTEGER NOT NULL, PRIMARY KEY (student, question)
+    flagged INTEGER NOT NULL, cause TEXT, inherited_from TEXT, PRIMARY KEY (student, question)
 ) WITHOUT ROWID;
 CREATE INDEX answers_by_likeness ON answers (question, likeness);
 {_SINCE_2}"""
@@ -66,6 +66,8 @@ ALTER TABLE outcomes ADD other_code TEXT NOT NULL DEFAULT '';
 ALTER TABLE outcomes ADD has_notebook INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE outcomes ADD checksum TEXT NOT NULL DEFAULT '';
 ALTER TABLE outcomes ADD modules TEXT NOT NULL DEFAULT '{{}}';
+ALTER TABLE answers ADD cause TEXT;
+ALTER TABLE answers ADD inherited_from TEXT;
 UPDATE outcomes SET has_notebook = 0 WHERE student IN (SELECT student FROM totals WHERE status = 'unreadable');
 DELETE FROM settings WHERE name = 'class_pages';
 DROP TABLE totals;

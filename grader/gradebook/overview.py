@@ -54,8 +54,8 @@ def overview(book: Gradebook) -> dict[str, Any]:
         "unmarked": sum(row["unmarked"] for row in students if row["final_score"] is None),
         "to_mark": sum(row["asked"] - row["marked"] for row in questions if row["written"]),
         "questions": questions,
-        "mistakes": _commonest(book, "mistake IS NOT NULL", "mistake"),
-        "unexplained": _commonest(book, "mistake IS NULL", "likeness"),
+        "mistakes": _commonest(book),
+        "unexplained": _unexplained(book),
     }
 
 
@@ -66,11 +66,31 @@ def _state(row: dict[str, Any]) -> str:
     return ", ".join(filter(None, words))
 
 
-def _commonest(book: Gradebook, which: str, by: str) -> list[dict[str, Any]]:
-    """Groups of wrong answers, largest first, each with one student's as an example."""
+def _commonest(book: Gradebook) -> list[dict[str, Any]]:
+    """The causes that most students met, each once. A question that only inherits a failure adds no cause."""
+    own = "verdict = 'failed' AND mistake != 'inherited'"
+    causes = f"""SELECT cause, count(DISTINCT student) AS size FROM answers WHERE {own}
+        GROUP BY cause ORDER BY size DESC, min(position), cause LIMIT ?"""
+    places = f"""SELECT question, likeness, count(*) AS size, min(student) AS student FROM answers
+        WHERE {own} AND cause = ? GROUP BY question ORDER BY position"""
+    later = """SELECT later.question FROM answers AS first JOIN answers AS later
+        ON later.student = first.student AND later.inherited_from = first.question
+        WHERE first.cause = ? GROUP BY later.question ORDER BY later.position"""
+    found = []
+    for cause, size in book.db.execute(causes, [MOST_GROUPS]).fetchall():
+        where = book.db.execute(places, [cause]).fetchall()
+        example = book.question(where[0]["student"], where[0]["question"])
+        spoils = [row[0] for row in book.db.execute(later, [cause])]
+        found.append({"cause": cause, "size": size, "places": where, "example": example, "spoils": spoils})
+    return found
+
+
+def _unexplained(book: Gradebook) -> list[dict[str, Any]]:
+    """Groups of equal wrong answers that got no hint, largest first, each with one student's as an example."""
     rows = book.db.execute(
-        f"""SELECT question, likeness, count(*) AS size, min(student) AS student FROM answers
-        WHERE verdict = 'failed' AND {which} GROUP BY question, {by} ORDER BY size DESC, position, {by} LIMIT ?""",
+        """SELECT question, likeness, count(*) AS size, min(student) AS student FROM answers
+        WHERE verdict = 'failed' AND mistake IS NULL GROUP BY question, likeness
+        ORDER BY size DESC, position, likeness LIMIT ?""",
         [MOST_GROUPS],
     )
     return [{**row, "example": book.question(row["student"], row["question"])} for row in rows.fetchall()]

@@ -7,6 +7,7 @@ from helpers import cli, failed
 from bayesgrade.class_run import demo
 from bayesgrade.cli import main
 from bayesgrade.gradebook import open_gradebook
+from bayesgrade.gradebook.overview import overview
 
 LOSES = {
     "s001-all-right": set(),
@@ -40,6 +41,12 @@ def test_the_class_is_graded_and_a_second_run_keeps_the_users_changes(tmp_path):
     assert all((folder / "grades" / result.report).is_file() for result in found.values())
     with open(folder / "grades/grades.csv", encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == 12
+
+    with open_gradebook(folder / "grades") as book:
+        causes = overview(book)["mistakes"]
+    (coefficient,) = [row for row in causes if "In how many orders" in row["cause"]]
+    assert (coefficient["size"], coefficient["spoils"]) == (1, ["indicator_variance", "compare", "plot_comparison"])
+    assert {row["size"] for row in causes} == {1}  # no two of the demo's students make the same mistake
 
     right = (folder / "submissions/s001-all-right.ipynb").read_bytes()
     (folder / "submissions/s006-square-root.ipynb").write_bytes(right)

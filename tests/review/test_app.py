@@ -61,7 +61,13 @@ def crawl(client):
 
 def test_the_overview_counts_passes_mistakes_and_groups(site):
     text = " ".join(get(site.client, "").main.text.split())
-    for expected in ["25% passed", "0 of 4 marked", f"1mean {HINT}", "2mean The value is wrong. Got 0.7", "unreadable"]:
+    for expected in [
+        "25% passed",
+        "0 of 4 marked",
+        f"1 mean {HINT}",
+        "2mean The value is wrong. Got 0.7",
+        "unreadable",
+    ]:
         assert expected in text
 
 
