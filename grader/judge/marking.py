@@ -6,7 +6,7 @@ from ..checks import Choice
 from ..exercise.interface import Marked, Mistakes, Work
 from ..exercise.key import Key
 from ..kernel.launcher import Launcher
-from ..kernel.run import run_notebook
+from ..kernel.run import finished_notebook
 from ..kernel.session import Setup
 from ..notebook.choose import choose
 from ..notebook.model import Outline
@@ -43,17 +43,17 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
         ),
         needless=lambda name, failed: asked[name].needless(failed),
     )
-    run = run_notebook(launcher, notebook.cells, setup)
     code = [cell.source if cell.kind == "code" else "" for cell in notebook.cells]
-    context = Context(code, run, typed_as_text(notebook, key.outline.names, key.prose))
-    answers = {}
-    for name, question in asked.items():
-        moments = [found[name] for found in (run.answers, run.final) if name in found]
-        moments = [with_chosen_figures(key, question, it, notebook.cells) for it in moments]
-        answers[name] = best_answers(
-            question, *(without_working_columns(question, it, key.files, context) for it in moments)
-        )
-    questions = judge(key, answers, context, mistakes)
+    with finished_notebook(launcher, notebook.cells, setup) as run:
+        context = Context(code, run, typed_as_text(notebook, key.outline.names, key.prose))
+        answers = {}
+        for name, question in asked.items():
+            moments = [found[name] for found in (run.answers, run.final) if name in found]
+            moments = [with_chosen_figures(key, question, it, notebook.cells) for it in moments]
+            answers[name] = best_answers(
+                question, *(without_working_columns(question, it, key.files, context) for it in moments)
+            )
+        questions = judge(key, answers, context, mistakes)
     require_no_fault_of_ours(run, questions)
     texts = written_answers(notebook, key.outline.written, key.prose)
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]

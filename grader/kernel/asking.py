@@ -44,6 +44,9 @@ class Asking:
             if it.asked_again or not (ask.is_second or (ask.question, it.name) in self.setup.last_only)
         }
 
+    def tasks(self, question: str, changed: Collection[int]) -> dict[str, int]:
+        return self._tasks(Ask(question), changed) if question in self.setup.plans else {}
+
     def ask(self, session: Session, is_late: bool) -> None:
         """Sends the unanswered questions. If it `is_late`, one that has lost a kernel skips its remaining calls."""
         self.sent, changed = [], session.journal.changed

@@ -77,6 +77,10 @@ class ForkedKernel:
         with contextlib.suppress(OSError):
             os.killpg(self.pid, signal.SIGKILL)
 
+    def set_paused(self, paused: bool) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self.pid, signal.SIGSTOP if paused else signal.SIGCONT)
+
     def close(self) -> int | None:
         """End the kernel and remove its folder. Returns its exit code, or None if the warm parent has died."""
         with self.line, contextlib.suppress(OSError, ValueError):
@@ -119,6 +123,11 @@ class ColdKernel:
         for process in self.processes() if self.process.returncode is None else []:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+    def set_paused(self, paused: bool) -> None:
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                (process.suspend if paused else process.resume)()
 
     def close(self) -> int | None:
         code = self.process.wait()

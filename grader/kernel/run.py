@@ -18,7 +18,8 @@ whose first cell is quick, and whose other cells are each `x = forever()`:
 3. If the kernels lost in cells pass five times the notebook's time and the questions' budget, the replays end.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
@@ -30,11 +31,13 @@ from ..protocol.events import Verdict
 from ..protocol.places import StepId
 from ..protocol.requests import CellOrder, LeftOut, RunCells, TaskEnd
 from ..protocol.stops import Reason, Stop
+from ..replay.forks import Trials, no_trials
 from .asking import Asking
 from .journal import Incident, Journal, Refusal
 from .launcher import Launcher
 from .session import Lost, Session, Setup
 from .task_ends import task_ends
+from .trials import KernelTrials
 
 RETRIES = 2  # after a fault that is not the notebook's
 RESTART_SECONDS = 2  # what a lost kernel counts for, at least
@@ -54,11 +57,24 @@ class Run:
     cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
     missing: set[str] = field(default_factory=set)  # packages that could not be imported
     verdicts: dict[StepId, Verdict] = field(default_factory=dict)  # of imported tests, in the last kernel
+    trials: Trials = no_trials  # within `finished_notebook`, if a kernel reached the end
 
 
 def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool = False) -> Run:
     """Fills in the cells' outputs. `as_in_jupyter` ends a cell at its first error; otherwise it goes on."""
-    return _Replay(launcher, cells, setup, as_in_jupyter).run()
+    with finished_notebook(launcher, cells, setup, as_in_jupyter) as run:
+        return run
+
+
+@contextmanager
+def finished_notebook(
+    launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool = False
+) -> Iterator[Run]:
+    """Like `run_notebook`, but keeps the last kernel for `Run.trials`."""
+    replay = _Replay(launcher, cells, setup, as_in_jupyter)
+    with replay.kept:
+        yield replay.run()
+    replay.result.trials = no_trials
 
 
 class _Replay:
@@ -78,6 +94,7 @@ class _Replay:
         self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
         self.batch: list[int] = []  # the cells of the request that is under way
         self.faults = 0
+        self.kept = ExitStack()  # ends the kernel that reached the end
         self.suspect: object = None  # where a kernel was lost for a reason that may lie elsewhere
         self.ended: dict[StepId, Incident] = {}  # the steps whose threads are ended with them
         self.suspect_threads: list[StepId] = []  # those of them that are ended only to see whether they were the cause
@@ -107,11 +124,15 @@ class _Replay:
         """Use one kernel. Returns whether it reached the end."""
         lost, self.batch, result = None, [], self.result
         left_out = [LeftOut(step, it.stop) for step, it in self.stopped.items() if it.stop]
-        with Session(self.launcher, self.setup, left_out, list(self.ended)) as session:
+        with ExitStack() as stack:
+            session = stack.enter_context(Session(self.launcher, self.setup, left_out, list(self.ended)))
             try:
                 self.send(session)
             except Lost as error:
                 lost = error
+            else:
+                session.finish()
+                self.kept.push(stack.pop_all())
         journal = session.journal
         if journal.fault:
             raise journal.fault
@@ -121,6 +142,7 @@ class _Replay:
         result.missing |= journal.missing  # answers are kept from earlier kernels too
         result.redirected = journal.redirected
         if not lost:
+            result.trials = KernelTrials(session, lambda question: self.asking.tasks(question, journal.changed))
             return True
         why = session.cause(lost)
         if session.exit_code is None:

@@ -57,6 +57,7 @@ class Lost(Exception):
 class Session:
     exit_code: int | None  # None if the warm parent died
     stopped_at: int | None = None  # the journal's size when the watchdog found a limit passed
+    is_finished = False
 
     def __init__(self, launcher: Launcher, setup: Setup, left_out: list[LeftOut], end_threads: list[StepId]) -> None:
         self.launcher, self.setup, self.left_out, self.end_threads = launcher, setup, left_out, end_threads
@@ -67,7 +68,7 @@ class Session:
             folder = self.launcher.new_folder()
             connection = self._lay_out(folder)
             self.file = stack.enter_context(open(folder / JOURNAL, "w+b"))
-            kernel = self.launcher.start(folder)
+            kernel = self.kernel = self.launcher.start(folder)
             stack.callback(lambda: setattr(self, "exit_code", kernel.close()))
             stack.callback(self._read_rest)
             stack.callback(kernel.kill)
@@ -95,6 +96,21 @@ class Session:
         self.journal.read(self.file)
         return reply
 
+    def finish(self) -> None:
+        """Takes in the last of the journal, and pauses the kernel. Nothing that it does later can reach a result."""
+        self.kernel.set_paused(True)
+        self.journal.read(self.file)
+        self.is_finished = True
+
+    def run_afterwards(self, request: Request, seconds: float) -> Any:
+        """Like `run`, for a finished kernel. Its outputs and its journal are not read."""
+        self.watchdog.allow(seconds, seconds)
+        self.kernel.set_paused(False)
+        try:
+            return self._await(self.client.run(request, ()))
+        finally:
+            self.kernel.set_paused(True)
+
     def _await(self, future: Future[Any]) -> Any:
         while not wait([future], TICK).done:
             if (why := self.watchdog.look()) and not future.done():
@@ -105,6 +121,8 @@ class Session:
         return future.result()
 
     def _read_rest(self) -> None:
+        if self.is_finished:
+            return
         if self.stopped_at is not None:  # steps begun between then and the kill are not to blame
             self.file.truncate(self.stopped_at)
         self.journal.read(self.file)

@@ -66,4 +66,13 @@ class RunPlans(NamedTuple):
     plans: list[PlanOrder]
 
 
-Request = RunCells | RunPlans
+class RunTrials(NamedTuple):
+    """Sent only once every answer has been collected."""
+
+    trials: str  # a pickled list, in base 64; no pickle ever comes back
+    tasks: dict[str, int]  # as in a PlanOrder
+    seconds: float
+    mb: int
+
+
+Request = RunCells | RunPlans | RunTrials

@@ -1,12 +1,14 @@
-"""The ipykernel that grades. In place of code it is sent a `Request`: cells to run, or questions to answer.
+"""The ipykernel that grades. In place of code it is sent a `Request`: cells to run, questions to answer, or trials.
 
 Questions arrive only after the last cell, so no cell can read their inputs.
 """
 
 import asyncio
+import base64
 import contextlib
 import itertools
 import math
+import pickle
 import sys
 import time
 from typing import Any
@@ -20,9 +22,10 @@ from ...protocol.failure import Failure, FailureKind
 from ...protocol.messages import load_message
 from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
-from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells
+from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells, RunTrials
 from ...protocol.stops import Reason, Stop
 from ...replay.forbidden import breaches
+from ...replay.forks import run_forked
 from ...replay.runner import run_plan
 from .imported_tests.actions import ImportedTests
 from .shell import Compiler, Shell
@@ -43,6 +46,8 @@ class Kernel(KernelHooks, IPythonKernel):
             request = load_message(Request, code)
             if isinstance(request, RunCells):
                 return {"status": "ok", "cells": await self.run_batch(*request)}
+            if isinstance(request, RunTrials):
+                return {"status": "ok", "results": self.run_trials(*request)}
             for order in request.plans:
                 self.answer(order)
         except Incompatible as fault:
@@ -92,6 +97,15 @@ class Kernel(KernelHooks, IPythonKernel):
             step = self.cell._replace(stage=Stage.FIGURES)
             if self.shell.overtime or not self.shell.job.begin(step):
                 plt.close("all")
+
+    def run_trials(self, trials: str, tasks: dict[str, int], seconds: float, mb: int) -> list[str]:
+        def state() -> dict[str, Any]:
+            kept, values = self.shell.answers.snapshots, {}
+            for task in tasks.values():
+                values |= kept[task].restore() if task in kept else {}
+            return values
+
+        return run_forked(pickle.loads(base64.b64decode(trials)), self.shell.user_ns, state, seconds, mb)
 
     def answer(self, order: PlanOrder) -> None:
         job, answers = self.shell.job, self.shell.answers
