@@ -7,15 +7,15 @@ from .book import Gradebook
 from .marks import TOTAL, fingerprint
 
 
-class Verdict(NamedTuple):
+class Settlement(NamedTuple):
     marker: str
     note: str
 
 
-def verdict(book: Gradebook, first: str, second: str | None) -> Verdict | None:
+def settlement(book: Gradebook, first: str, second: str | None) -> Settlement | None:
     """`second` is None for the reference solution."""
     row = book.db.execute("SELECT marker, note FROM settled WHERE pair = ?", [_key(book, first, second)]).fetchone()
-    return row and Verdict(*row)
+    return row and Settlement(*row)
 
 
 def settle(book: Gradebook, first: str, second: str | None, marker: str, note: str | None) -> None:

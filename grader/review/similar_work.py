@@ -60,7 +60,7 @@ def _code(book: Gradebook, student: str | None) -> list[tuple[str, str]]:
 def similar() -> str:
     start = max(0, request.args.get("start", 0, type=int))
     rows = sorted(_pairs(), key=lambda row: row[1] is not None)
-    settled = sum(verdict is not None for _, verdict in rows)
+    settled = sum(settlement is not None for _, settlement in rows)
     return web.render(
         "similar", rows=rows[start : start + PAGE], total=len(rows), settled=settled, start=start, step=PAGE
     )
@@ -81,15 +81,15 @@ def pair() -> ResponseReturnValue:
         (who, _shown(_code(book, who), lines))
         for who, lines in [(first, found.first_lines), (second, found.second_lines)]
     ]
-    return web.render("pair", pair=found, sides=sides, verdict=pairs.verdict(book, first, second))
+    return web.render("pair", pair=found, sides=sides, settlement=pairs.settlement(book, first, second))
 
 
 def _found() -> list[SimilarPair]:
     return current_app.config["SEARCH"].pairs(web.book())
 
 
-def _pairs() -> list[tuple[SimilarPair, pairs.Verdict | None]]:
-    return [(pair, pairs.verdict(web.book(), pair.first, pair.second)) for pair in _found()]
+def _pairs() -> list[tuple[SimilarPair, pairs.Settlement | None]]:
+    return [(pair, pairs.settlement(web.book(), pair.first, pair.second)) for pair in _found()]
 
 
 def _shown(code: list[tuple[str, str]], shared: Collection[CellLine]) -> list[tuple[str, str, list[int]]]:

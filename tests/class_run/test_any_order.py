@@ -255,7 +255,8 @@ class InstructorSteps(RuleBasedStateMachine):
         shown = [[cell.text for cell in row.select("td")] for row in BeautifulSoup(index, "html.parser").select("tr")]
         known = {student: one for student, one in self.model.items() if one.status != "missing"}
         assert [(points, "flagged" in state) for _, points, state in shown[1:]] == [
-            ("–" if one.pending else f"{one.so_far:g}", one.flagged) for one in known.values()
+            ("–" if one.pending or student not in known else f"{one.so_far:g}", one.flagged)
+            for student, one in self.model.items()
         ]
         pages = {page.parent.name: page.read_text("utf-8") for page in self.out.glob("*/feedback.html")}
         assert pages.keys() == {student for student, one in known.items() if not one.pending}
