@@ -6,16 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from IPython.display import display
-
 from ..errors import GraderError, UserError
 from ..exercise.base import Exercise
 from ..exercise.interface import GradingKey, Mistakes
 from ..handout.lesson import NAME_VARIABLE
-from ..report.findings import finding
-from ..report.page import question_html
-from ..report.wording import marks
-from ..result import QuestionResult
+from ..report.inline import show_verdict
 from .load import builtins, load
 from .selfcheck import named, nearby
 
@@ -32,23 +27,11 @@ def _check(namespace: dict[str, Any], questions: Sequence[str], name: str | None
     key, mistakes = _key(exercise.path, exercise.digest, tuple(map(str, questions)))
     marked = key.mark_inline(namespace, mistakes)
     for result in marked.questions:
-        display(_Verdict(result))
+        show_verdict(result)
     for note in marked.notes:
         print(note)
     for written in (name for name in key.written if name in questions):
         print(f"{written} is a written question, which a person marks.")
-
-
-class _Verdict:
-    def __init__(self, result: QuestionResult) -> None:
-        self.result = result
-
-    def _repr_html_(self) -> str:
-        return question_html(self.result)
-
-    def __repr__(self) -> str:
-        it = self.result
-        return f"{it.name}: {it.status}, {marks(it)}\n{finding(it)}".rstrip()
 
 
 def _find(namespace: dict[str, Any], questions: Sequence[str]) -> Exercise:

@@ -15,7 +15,7 @@ def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader
 
     from .. import package
-    from . import excerpt, markup, pictures, wording
+    from . import card, markup, wording
 
     env = Environment(
         loader=FileSystemLoader(package.folder("templates")),
@@ -29,11 +29,9 @@ def environment() -> "Environment":
         markdown=markup.markdown,
         highlight=markup.highlight,
         backticks=markup.backticks,
-        svg=pictures.svg,
         points=points,
-        excerpt=excerpt.excerpt_html,
     )
-    env.globals["wording"] = wording
+    env.globals.update(wording=wording, card=card.card)
     return env
 
 

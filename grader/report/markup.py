@@ -10,6 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from ..text import printable, shorten
+from .card import with_code
 from .sanitise import IMAGE_DATA, image_data, is_tag, sanitise
 
 if TYPE_CHECKING:
@@ -137,8 +138,7 @@ def plain(text: str) -> Markup:
 
 
 def backticks(text: str) -> Markup:
-    """Plain text in which `backticks` mark code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html.escape(printable(text))))
+    return Markup(with_code(text))
 
 
 def highlight(code: str) -> Markup:

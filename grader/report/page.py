@@ -1,11 +1,11 @@
-"""The feedback page, and one question of it for a notebook's output."""
+"""The feedback page."""
 
 import logging
 import re
 
 from markupsafe import Markup, escape
 
-from ..result import QuestionResult, Result
+from ..result import Result
 from ..text import printable
 from . import environment
 
@@ -29,8 +29,3 @@ def feedback_page(result: Result, notebook_html: str) -> str:
         message = "The feedback for %s is in plain text, because of a fault in bayesgrade: %r"
         logging.getLogger(__name__).warning(message, printable(result.student), error)
         return environment().get_template("feedback-plain.html").render(result=result)
-
-
-def question_html(question: QuestionResult) -> str:
-    """A fragment with its own styles, which takes its text colour from the page around it."""
-    return environment().get_template("inline.html").render(question=question)

@@ -50,7 +50,7 @@ def test_a_release_gives_hints_and_pictures_without_its_exercise(tmp_path):
     known = "def sample_variance(x): return x.var()"
     outputs = run(tmp_path / "out", *starter, wrong, known, "bayesgrade.check()")[-1]
     assert "Hint: You divide by the number of values" in text(outputs)
-    assert "<svg" in outputs[1]["data"]["text/html"]
+    assert "data:image/svg+xml" in outputs[1]["data"]["text/html"]
 
 
 def test_a_starter_runs_without_bayesgrade(tmp_path):

@@ -6,8 +6,9 @@ import pytest
 from report.samples import full_result, question, result
 
 from bayesgrade.notebook.model import Cell, Notebook
+from bayesgrade.report.inline import question_html
 from bayesgrade.report.notebook import notebook_html
-from bayesgrade.report.page import feedback_page, question_html
+from bayesgrade.report.page import feedback_page
 from bayesgrade.result import Chart, Graph
 
 ATTACKS = [
