@@ -40,7 +40,7 @@ def overview(book: Gradebook) -> dict[str, Any]:
     questions = book.db.execute(_QUESTIONS).fetchall()
     missing = [
         {"student": student, "status": "missing", "state": "missing", "points": None, "late": False}
-        for student in book.settings.missing
+        for student in book.settings.missing.keys() - {row["student"] for row in students}
     ]
     return {
         "students": sorted(students + missing, key=lambda row: row["student"]),
