@@ -10,7 +10,7 @@ from typing import Any
 
 import mpmath
 
-from ..protocol.symbolic import Symbolic
+from ..protocol.symbolic import UNFINISHED, Symbolic
 
 mp = mpmath.mp.clone()
 mp.dps = 50
@@ -114,6 +114,8 @@ class Evaluator:
         match head:
             case _ if head in self.refused:
                 raise Unknown(head)
+            case _ if head in UNFINISHED and len(args) == 1:
+                return value(args[0])
             case "Symbol":
                 return point[detail]
             case "Number":

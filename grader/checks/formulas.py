@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from ..protocol.symbolic import Symbolic, symbol_name
+from ..protocol.symbolic import UNFINISHED, Symbolic, symbol_name
 from .base import Fault
 from .evaluate import RELATIONS, Evaluator, TooLong, Undefined, Unknown, mp
 
 POINTS, MOST_TRIED, FEWEST = 30, 300, 4
 LEAST_REL = 1e-9  # floats in an expression are rounded, even where the answer must be exact
 CASES = {"Abs", "sign", "Piecewise", "Max", "Min", "Heaviside"}
-UNFINISHED = {"Derivative", "Integral", "Limit", "Subs", "Sum", "Product"}  # what `.doit()` works out
 TURNED = {"GreaterThan": "LessThan", "StrictGreaterThan": "StrictLessThan"}
 
 
@@ -117,7 +116,7 @@ def _expected(want: Symbolic, got: Symbolic) -> list[tuple[dict[str, Any], Any]]
 
 def _pairs(got: Symbolic, want: Symbolic, expected: list[Any]) -> tuple[list[tuple[Any, Any]], str]:
     """Both values at each point where the answer has one; and the name of anything in it that was not worked out."""
-    evaluator, pairs, unknown = Evaluator(got, UNFINISHED - {node[0] for node in want.nodes}), list[Any](), ""
+    evaluator, pairs, unknown = Evaluator(got, set(UNFINISHED) - {node[0] for node in want.nodes}), list[Any](), ""
     for point, right in expected:
         try:
             value = evaluator.at(point)

@@ -3,9 +3,11 @@
 import re
 import sys
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+UNFINISHED = ("Derivative", "Integral", "Limit", "Subs", "Sum", "Product")  # what `.doit()` works out
 MOST_NODES = 5000
 LONGEST_TEXT = 600
 _GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικλμνξπρστυφχψω"}
@@ -60,13 +62,17 @@ def from_sympy(value: Any) -> Any:
             return from_sympy(value.doit().as_explicit())
     elif isinstance(value, sp.Poly):
         return from_sympy(value.as_expr())
-    elif isinstance(value, sp.Expr) and not value.free_symbols:
+    elif isinstance(value, sp.Expr) and not value.free_symbols and not value.has(*_unfinished(sp)):
         for kind in (float, complex):
             try:
                 return kind(value)
             except (TypeError, ValueError):
                 continue
     return _tree(sp, value)
+
+
+def _unfinished(sp: Any) -> tuple[type, ...]:
+    return tuple(getattr(sp, name) for name in UNFINISHED)
 
 
 def _tree(sp: Any, expression: Any) -> Symbolic:
@@ -94,6 +100,9 @@ def _tree(sp: Any, expression: Any) -> Symbolic:
             head, detail, args = "Function", symbol_name(str(part.parent)), args[1:]
         elif isinstance(part, sp.Idx):
             return add(part.label)
+        elif isinstance(part, _unfinished(sp)) and not part.free_symbols:  # its one argument is then its value
+            with suppress(TypeError, ValueError):
+                args = [sp.Float(float(part))]
         nodes.append((head, detail, tuple(add(arg) for arg in args if isinstance(arg, sp.Basic))))
         places[part] = len(nodes) - 1
         return places[part]
