@@ -15,7 +15,7 @@ from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
 from .align import Aligned, AlignOptions, align
 from .base import Check, Fault, FaultKind, failed, trace
-from .data import HUGE, as_array, as_number, as_reals, as_sequence, describe, is_missing, show
+from .data import HUGE, as_array, as_mapping, as_number, as_reals, as_sequence, describe, is_missing, show
 from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
 
@@ -54,7 +54,7 @@ class Close(Check):
 
     def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
         """Both values as lists in the order in which `judge` compares them. None if their labels or order are wrong."""
-        found = self._align(got, want)
+        found = self._align(got := _pairs_as(got, want), want)
         if isinstance(found, Fault) or (found and not found.in_order):
             return None
         if found:
@@ -93,6 +93,7 @@ class Close(Check):
             got = _flattened(got, always=type(want) is list and all(type(it) in (int, float) for it in want))
         if isinstance(got, dict) and isinstance(want, dict) and any(map(_is_formula, want)):  # as eigenvals() gives
             return self._solutions(list(got.items()), list(want.items()), path, where)
+        got = _pairs_as(got, want)
         if self._are_solutions(got, want):
             return self._solutions(list(got), list(want), path, where)
         if found := self._align(got, want, where):
@@ -246,6 +247,24 @@ class Close(Check):
         style = "line" if want.size > 25 else "points"
         traces = [trace(role, style, np.arange(y.size), y) for role, y in [("expected", want), ("yours", mine)]]
         return Chart(caption="Your values over the expected ones", x_label="position", traces=traces)
+
+
+def _pairs_as(got: Any, want: Any) -> Any:
+    """The answer in the solution's form, if one holds numbers by label and the other as pairs, like `most_common()`."""
+
+    def by_label(value: Any) -> dict[Any, Any] | None:
+        mapping = as_mapping(value)
+        return mapping if mapping and all(as_number(it) is not None for it in mapping.values()) else None
+
+    def from_pairs(value: Any) -> dict[Any, Any] | None:
+        if type(value) not in (list, tuple) or not all(type(it) in (list, tuple) and len(it) == 2 for it in value):
+            return None
+        mapping = {key: item for key, item in value if isinstance(key, str | int | Time)}
+        return by_label(mapping) if len(mapping) == len(value) else None
+
+    if isinstance(got, Table | dict) and from_pairs(want) and (mapping := by_label(got)):
+        return list(mapping.items())
+    return (isinstance(want, Table | dict) and by_label(want) and from_pairs(got)) or got
 
 
 def _flattened(value: Any, always: bool = False) -> Any:

@@ -397,3 +397,16 @@ def test_the_parts_of_a_dicts_keys_have_their_places():
     joint = {("rain", "wet"): 0.6, ("rain", "dry"): 0.1, ("sun", "wet"): 0.3}
     assert fault({key[::-1]: value for key, value in joint.items()}, joint).kind == "keys"
     assert fault(dict(reversed(joint.items())), joint) is None
+
+
+def test_pairs_stand_for_numbers_by_label():
+    pairs = [("the", 3), ("cat", 2), ("sat", 1)]
+    series = decode(encode(pd.Series(dict(pairs))))
+    for table in (dict(pairs), series):
+        assert Close(None).judge(table, pairs) is None
+        assert Close(None).judge(pairs[::-1], table) is None
+        assert Close(None, ordered=True).judge(pairs[::-1], table)
+        assert Close(None).judge([*pairs, pairs[0]], table)
+        assert Close(None).judge([("the", 1), ("cat", 2), ("sat", 3)], table)
+    assert Close(None).judge(dict(pairs[::-1]), pairs)
+    assert Close(None, ordered=False).judge(dict(pairs[::-1]), pairs) is None
