@@ -15,6 +15,7 @@ from .ambiguity import settle
 from .calibration import calibrate
 from .cell_figures import marked_cell
 from .folder import QUESTIONS, ExerciseFolder
+from .histograms import Histograms
 from .key import NativeKey
 from .secrecy import mark_secrets
 from .solution import SolutionRunner, silenced, start_solution
@@ -27,7 +28,9 @@ def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -
 
 def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> NativeKey:
     imported = set(sys.modules)
-    runner, solution = start_solution(exercise, seed)
+    histograms = Histograms(exercise)
+    with histograms.watching():
+        runner, solution = start_solution(exercise, seed)
     questions = runner.questions
     tasks = [task for task, _ in runner.tasks]
     steps = (step for question in questions for step in question.plan)
@@ -36,13 +39,15 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
     if repeated := [name for name in known if known.count(name) > 1]:
         raise UserError(f"{exercise.folder}: {repeated[0]} names both an automatic and a written question.")
     require_known(only, known, exercise.name)
-    questions = [
-        replace(it, answers=runner.answers(it.plan, it.name, solution)) if it.name in only or not only else it
-        for it in questions
-    ]
+    with histograms.watching():
+        questions = [
+            replace(it, answers=runner.answers(it.plan, it.name, solution)) if it.name in only or not only else it
+            for it in questions
+        ]
     settle(exercise, [question for question in questions if question.answers])
     for question in questions:
         if question.answers:
+            histograms.attach(question)
             calibrate(runner, question)
     vet(runner, [question for question in questions if question.answers])
     private = seed != exercise.public_seed

@@ -18,8 +18,9 @@ MOST_POINTS = 200  # of a series in a picture
 ValueFault = Literal["none", "shape", "form", "keys", "members", "order", "nan", "value", "rule"]
 FormulaFault = Literal["symbols", "unfinished", "long", "unread"]
 PlotFault = Literal["blank", "series", "names", "style", "groups", "extra", "crowded", "boxes", "whiskers"]
+LayoutFault = Literal["stacking", "unlabelled"]
 ChanceFault = Literal["law", "even", "impossible", "repeats", "related", "theory", "fractional"]
-FaultKind = FailureKind | ValueFault | FormulaFault | PlotFault | ChanceFault
+FaultKind = FailureKind | ValueFault | FormulaFault | PlotFault | LayoutFault | ChanceFault
 
 
 @dataclass(frozen=True)

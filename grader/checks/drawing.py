@@ -26,6 +26,15 @@ class Panel:
     y: PlotAxis | None = None
     title: str = ""
     summarised: bool = False  # its boxes were worked out from data, and not given as five numbers
+    notes: dict[str, Any] = field(default_factory=dict, compare=False)  # what the kernel said of its axes
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """What the x axis and the y axis are called."""
+        match self.notes:
+            case {"labels": [str(x), str(y)]}:
+                return x, y
+        return "", ""
 
 
 @dataclass(eq=False)
@@ -39,6 +48,7 @@ class Shape:
     aid: bool = False  # a helper line and not data: the caps of error bars, or the base of stems
     scatter: bool = False  # the solution's markers, where a line or bars would not do instead
     merged: bool = False  # one of several series in an artist that does not show them apart
+    spans: np.ndarray | None = None  # of bars: a row for each, with where it begins and how wide it is
 
     @property
     def doubles_back(self) -> bool:
@@ -61,10 +71,11 @@ class Shape:
         return read_places(self.points[:, 0], self.axis, self.kind != "line", legend)
 
     def part(self, which: Any) -> "Shape":
-        return replace(self, points=self.points[which], colours=self.colours[which])
+        spans = None if self.spans is None else self.spans[which]
+        return replace(self, points=self.points[which], colours=self.colours[which], spans=spans)
 
     def redrawn(self, points: np.ndarray, kind: str) -> "Shape":
-        return replace(self, kind=kind, points=points, colours=np.full(len(points), self.colours[0]))
+        return replace(self, kind=kind, points=points, colours=np.full(len(points), self.colours[0]), spans=None)
 
     def by_colour(self) -> list["Shape"]:
         colours = dict.fromkeys(self.colours.tolist())
@@ -74,18 +85,25 @@ class Shape:
 @remembered(64)
 def shapes(drawing: Any) -> list[Shape]:
     """The well-formed entries of what a kernel sent."""
-    found, panels = [], dict[int, Panel]()
+    found, known = [], dict(panels(drawing))
     for entry in drawing[:MOST_SHAPES] if isinstance(drawing, list) else []:
         match entry:
             case [int(number), str(kind), np.ndarray() as points, *rest] if points.ndim == 2 and points.dtype == float:
                 notes = rest[0] if rest and isinstance(rest[0], dict) else {}
-                match notes:
-                    case {"axes": {"x": x, "y": y, "title": str(title), **more}}:
-                        summarised = more.get("summarised") is True
-                        panels[number] = Panel(number, read_axis(x), read_axis(y), title, summarised)
                 is_whole = points.shape[1] == 2 and len(points) and not (kind == "segments" and len(points) % 2)
                 if is_whole and kind not in EXTRA:
-                    found.append(_shape(panels.setdefault(number, Panel(number)), kind, points, notes))
+                    found.append(_shape(known.setdefault(number, Panel(number)), kind, points, notes))
+    return found
+
+
+@remembered(64)
+def panels(drawing: Any) -> dict[int, Panel]:
+    """Each panel whose axes the kernel described, by its number."""
+    found = {}
+    for entry in drawing[:MOST_SHAPES] if isinstance(drawing, list) else []:
+        match entry:
+            case [int(number), _, _, {"axes": {"x": x, "y": y, "title": str(title), **more} as notes}]:
+                found[number] = Panel(number, read_axis(x), read_axis(y), title, more.get("summarised") is True, notes)
     return found
 
 
@@ -95,7 +113,10 @@ def _shape(panel: Panel, kind: str, points: np.ndarray, notes: dict[Any, Any]) -
         colours = np.array([-1])
     names = {colour: name for colour, name in names.items() if isinstance(name, str)} if isinstance(names, dict) else {}
     lying = kind == "bars" and notes.get("lying") is True
-    return Shape(panel, kind, points, np.resize(colours, len(points)), names, lying, notes.get("aid") is True)
+    shape = Shape(panel, kind, points, np.resize(colours, len(points)), names, lying, notes.get("aid") is True)
+    if isinstance(spans := notes.get("spans"), np.ndarray) and spans.shape == points.shape and spans.dtype == float:
+        shape.spans = spans
+    return shape
 
 
 def changed(drawing: Any, change: Callable[[np.ndarray], np.ndarray]) -> list[Any]:
@@ -120,7 +141,7 @@ def finite(shape: Shape) -> Shape:
 def joined(parts: list[Shape]) -> Shape:
     points, colours = (np.concatenate([getattr(part, name) for part in parts]) for name in ("points", "colours"))
     names = {colour: name for part in parts for colour, name in part.names.items()}
-    return replace(parts[0], points=points, colours=colours, names=names)
+    return replace(parts[0], points=points, colours=colours, names=names, spans=None)
 
 
 def by_panel(drawn: Iterable[Shape]) -> list[list[Shape]]:

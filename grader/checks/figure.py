@@ -8,16 +8,19 @@ import numpy as np
 
 from ..result import Chart
 from .base import Fault
+from .bins import rebinned
 from .boxes import Boxes, box_panels
 from .curves import Curves, beside
 from .data import show
-from .drawing import Shape, flats, has_cells, readings, shapes, tidy
+from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
 from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
 from .places import is_even
 from .points import Points
 from .series import NOTHING, aligned
+from .stacking import judge_stacking
+from .violins import judge_violins, violins
 from .wanted import wanted_series
 
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
@@ -29,7 +32,7 @@ CROWDED = Fault("crowded", "The figure shows the expected values among several o
 
 @dataclass
 class SameFigure(Points):
-    """The figure shows the solution's points, bars, lines, boxes, pies and heat maps, however it was drawn.
+    """The figure shows the solution's points, bars, lines, boxes, violins, pies and heat maps, however it was drawn.
 
     Example::
 
@@ -38,18 +41,34 @@ class SameFigure(Points):
             yield SameFigure(nb.plot_counts(["ant", "bee", "bee"]))
     """
 
+    axis_labels: bool = False  # both axes must have a label, in any words
+
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        if (fault := self._judge_data(got, expected)) or not self.axis_labels:
+            return fault
+        bare = {it.number: it.labels for it in panels(got).values() if not all(it.labels)}
+        labelled = [it for it in got if isinstance(it, list) and it and isinstance(it[0], int) and it[0] not in bare]
+        if not bare or not self._judge_data(labelled, expected):  # the other panels are extra
+            return None
+        x, y = next(iter(bare.values()))
+        lacking = "its y axis has no label" if x else "its x axis has no label" if y else "its axes have no labels"
+        return Fault("unlabelled", f"The figure shows the right data, but {lacking}.")
+
+    def _judge_data(self, got: Any, expected: Any) -> Fault | None:
         if not shapes(got) and not has_cells(got):
             return NOTHING
-        boxes, rest = _split(expected)
-        if not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
+        if self.series is None and (fault := judge_violins(got, expected)):
+            return fault
+        boxes, rest = _split(rebinned(expected, got))
+        if not violins(expected) and not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
             return UNREAD
         if boxes and (fault := Boxes(None).judge(got, boxes)):
             return fault
         if wanted_series(rest, self.series) and (fault := super().judge(with_guides(got), rest)):
             return fault
-        fault = judge_extras(got, expected, self._near) if self.series is None else None
-        return fault or (CROWDED if _is_crowded(got, rest) else None)
+        if self.series is None and (fault := judge_extras(got, expected, self._near) or judge_stacking(got, expected)):
+            return fault
+        return CROWDED if _is_crowded(got, rest) else None
 
     def _near(self, mine: Any, want: Any) -> Any:
         return np.abs(mine - want) <= np.maximum(self.rel * np.abs(want), self.abs)
@@ -90,14 +109,14 @@ class SameFigure(Points):
         return is_smooth and Curves(None).fits(mine, want) and bool((np.abs(drawn - exact) <= slack + allowed).all())
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        if wanted_extras(expected):
+        if wanted_extras(expected) or violins(expected):
             return self.judge(got, other) is None
         if _split(expected)[0]:
             return Boxes(None).alike(got, other, expected)
         return super().alike(got, other, expected)
 
     def missing(self, got: Any, expected: Any) -> list[int]:
-        return super().missing(got, _split(expected)[1])
+        return super().missing(got, _split(rebinned(expected, got))[1])
 
     def wanted(self, expected: Any) -> list[np.ndarray]:
         return super().wanted(_split(expected)[1])
@@ -105,6 +124,7 @@ class SameFigure(Points):
     def show_expected(self, expected: Any) -> str:
         boxes, rest = _split(expected)
         others = [f"{it.kind}: {show(it.points.tolist(), digits=4, most=6)}" for it in wanted_extras(expected)]
+        others += [f"a violin from {it.values[0]:.4g} to {it.values[-1]:.4g}" for it in violins(expected)[:6]]
         return "\n".join(filter(None, [Boxes(None).show_expected(boxes), super().show_expected(rest), *others]))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
@@ -114,7 +134,9 @@ class SameFigure(Points):
 
 @remembered(64)
 def _split(drawing: Any) -> tuple[Any, Any]:
-    """The entries of the panels that have box plots, and the others."""
+    """The entries of the panels that have box plots, and the others. The marks inside violins are left out."""
+    if inside := {it.shape.panel.number for it in violins(drawing)}:
+        drawing = [it for it in drawing if it[0] not in inside or it[1] == "outline" or len(it[2]) > 2]
     drawing = _steps_as_bars(drawing)
     if not (boxed := box_panels(drawing)):
         return [], drawing

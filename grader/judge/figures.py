@@ -1,7 +1,8 @@
 """Picks, from all that a notebook's cells drew, the figure that answers a task.
 
 It is looked for under the task's text, and further down as a correction. If the text is gone, or nothing is drawn under
-it, it may be anywhere. Among many figures of the kind that was asked for, only a few count, so guessing does not pay.
+it, it may be anywhere. Of several versions of one figure only the last counts, and of many figures of the kind that
+was asked for only a few, so guessing does not pay.
 """
 
 import re
@@ -11,7 +12,9 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from ..checks.drawing import shapes
+import numpy as np
+
+from ..checks.drawing import DIRECT, panels, shapes
 from ..checks.extras import extras
 from ..exercise.key import Key, QuestionKey
 from ..notebook.model import Cell, Task
@@ -58,19 +61,20 @@ def _options(
     drawn = {entry[3]["cell"] for entry in entries}
     figures = partial(_figures, entries, wanted, partial(_answers_another, key, name))
     if cells is None:  # which of its cells have been run again is not known, so each run may count
-        yield from figures(drawn, len(entries))
+        yield from figures(drawn, len(entries), len(entries))
         return
     asked = {step.name for other in key.questions for step in other.plan if step.is_cell_figure}
     places = {task: _cells_of(task, cells, key.prose) for task in key.tasks if task.name in asked}
     own = next((it for task, it in places.items() if task.name == name and question.name in task.questions), set())
     free = drawn.difference(*places.values())
     if own & drawn:
-        yield from figures(own, IN_A_TASK)
-        yield from figures({cell for cell in free if cell > max(own)}, IN_A_TASK)
+        versions = 1 + sum(not it for it in places.values())  # a task whose text is gone may be answered here
+        yield from figures(own, IN_A_TASK, versions)
+        yield from figures({cell for cell in free if cell > max(own)}, IN_A_TASK, versions)
         return
     # A figure under another task's text counts only if it is right, so it is never the first.
-    yield from figures(free, ANYWHERE + len(places)) or [[]]
-    yield from figures(drawn - free, ANYWHERE + len(places))
+    yield from figures(free, ANYWHERE + len(places), 1 + len(places)) or [[]]
+    yield from figures(drawn - free, ANYWHERE + len(places), 1 + len(places))
 
 
 def _answers_another(key: Key, name: str, figure: Drawing) -> bool:
@@ -97,7 +101,12 @@ def _cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[in
 
 
 def _figures(
-    entries: Drawing, wanted: list[str], answers_another: Callable[[Drawing], bool], cells: Collection[int], most: int
+    entries: Drawing,
+    wanted: list[str],
+    answers_another: Callable[[Drawing], bool],
+    cells: Collection[int],
+    most: int,
+    versions: int,
 ) -> list[Drawing]:
     """The figures that these cells drew on, as the last of the cells left them: the likeliest answer first."""
     entries = [entry for entry in entries if entry[3]["cell"] <= max(cells, default=0)]
@@ -115,11 +124,37 @@ def _figures(
         kept += together if is_few else together[-size:]
     if _distinct(kept) > most * size and _distinct([it for it in kept if not answers_another(it)]) > most * size:
         kept = [*kept[:size], *kept[-size:]] if most == IN_A_TASK else kept[-most * size :]
+    replaced = _replaced(tries, versions * size, answers_another)
+    kept = [figure for figure in kept if id(figure) not in replaced]
     options = [*kept[::-1], *others[::-1][:most]]
     if size > 1:  # the solution's panels may be figures of their own here
         runs = [options[start : start + size] for start in range(len(options) - 1)]
         options += [[entry for figure in run[::-1] for entry in figure] for run in runs]
     return options
+
+
+def _replaced(figures: list[Drawing], most: int, answers_another: Callable[[Drawing], bool]) -> set[int]:
+    """The ids of those that `most` later versions replace. A version shows other values for the same categories or x.
+
+    One that is alone in having another title or other labels is taken to be about something else.
+    """
+    described = [(figure, *_described(figure)) for figure in figures] if len(figures) > most else []
+    described = [it for it in described if not answers_another(it[0])]
+    replaced = set()
+    for at, (figure, places, values, words) in enumerate(described):
+        rivals = [(number, it) for number, it in enumerate(described) if places and it[1] == places and it[2] != values]
+        is_many = len({it[2] for _, it in rivals}) > most
+        if len({it[2] for number, it in rivals if number > at and (is_many or it[3] == words)}) >= most:
+            replaced.add(id(figure))
+    return replaced
+
+
+def _described(figure: Drawing) -> tuple[frozenset[Any], bytes, set[str]]:
+    """The categories or x values of the figure's main series, their values, and its titles and labels."""
+    main = [it for it in shapes(figure) if it.kind in DIRECT and it.kind == _kind(figure) and len(it.points) > 1]
+    places = frozenset(place for it in main for place in it.places.names or it.points[:, 0].tolist() if place == place)
+    values = np.unique(np.concatenate([[], *(it.points[:, 1] for it in main)]).round(9))
+    return places, values.tobytes(), {text for it in panels(figure).values() for text in (it.title, *it.labels) if text}
 
 
 def _cell(figure: Drawing) -> int:
@@ -132,8 +167,8 @@ def _distinct(figures: list[Drawing]) -> int:
 
 def _panels(drawing: Drawing) -> list[Drawing]:
     """The entries of each panel, except of one that has only fills, as a colour bar has."""
-    panels = [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
-    return [panel for panel in panels if any(entry[1] != "outline" for entry in panel)] or panels[:1]
+    found = [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
+    return [panel for panel in found if any(entry[1] != "outline" for entry in panel)] or found[:1]
 
 
 def _kind(panel: Drawing) -> str:

@@ -2,8 +2,8 @@
 
 A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
 (place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
-rows). `notes` holds colours and names, and in a panel's first entry what its axes say. A released key may have none.
-`extras.py` adds the kinds guide, pie and cells.
+rows). `notes` holds colours, names, each bar's base and width, and in a panel's first entry what its axes say. A
+released key may have none. `extras.py` adds the kinds guide, pie and cells.
 """
 
 from collections.abc import Callable, Iterator
@@ -154,8 +154,8 @@ def _series(axes: Axes) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
                 own = shades if kind == "markers" or len(shades) < 2 else shades[[index % len(shades)]]
                 yield artist, kind, points, notes | {"colours": own, "aid": artist in aids}
         elif artist is (group := bars[artist])[0] and isinstance(artist, Rectangle):  # bars in 3D are not
-            for kind, points in _bars(group):
-                notes = series_notes(list(group), group.get_label(), entries)
+            for kind, points, more in _bars(group):
+                notes = series_notes(list(group), group.get_label(), entries) | more
                 yield artist, kind, points, notes | {"lying": group.orientation == "horizontal"}
     for artist, kind, points, notes in extras(axes, entries):
         yield artist, kind, points, notes | {"colours": np.empty(0, dtype=int)}
@@ -174,13 +174,14 @@ def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
         yield "outline", _rows(artist.get_patch_transform().transform(artist.get_path().vertices))
 
 
-def _bars(group: BarContainer) -> Iterator[tuple[str, np.ndarray]]:
+def _bars(group: BarContainer) -> Iterator[tuple[str, np.ndarray, Notes]]:
     x, y, width, height = _rows([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in group], 4).T
     across = group.orientation == "horizontal"
-    yield "bars", np.column_stack([y + height / 2, width] if across else [x + width / 2, height])
+    spans = np.column_stack([x, height] if across else [y, width])
+    yield "bars", np.column_stack([y + height / 2, width] if across else [x + width / 2, height]), {"spans": spans}
     if (x if across else y).any():  # bars that float may be boxes
-        yield "segments", np.column_stack([x, y, x + width, y, x, y + height, x + width, y + height]).reshape(-1, 2)
-        yield "segments", np.column_stack([x, y, x, y + height, x + width, y, x + width, y + height]).reshape(-1, 2)
+        yield "segments", np.column_stack([x, y, x + width, y, x, y + height, x + width, y + height]).reshape(-1, 2), {}
+        yield "segments", np.column_stack([x, y, x, y + height, x + width, y, x + width, y + height]).reshape(-1, 2), {}
 
 
 def _collection(artist: Collection, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:

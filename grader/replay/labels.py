@@ -24,8 +24,15 @@ class LegendEntry(NamedTuple):
 
 
 def axes_notes(axes: Axes) -> dict[str, Any]:
-    """The panel's title, and for each of x and y its named ticks and whether it shows dates."""
-    return {"title": axes.get_title()[:LONGEST], "x": _axis_notes(axes.xaxis), "y": _axis_notes(axes.yaxis)}
+    """The panel's title, and for each of x and y its label, its named ticks and whether it shows dates."""
+    figure, x, y = axes.figure, axes.get_shared_x_axes().get_siblings(axes), axes.get_shared_y_axes().get_siblings(axes)
+    # One label may serve all the panels that share an axis, or the whole figure.
+    labels = [
+        axes.get_xlabel() or max(it.get_xlabel() for it in x) or figure.get_supxlabel(),
+        axes.get_ylabel() or max(it.get_ylabel() for it in y) or figure.get_supylabel(),
+    ]
+    notes = {"title": axes.get_title()[:LONGEST], "labels": [it.strip()[:LONGEST] for it in labels]}
+    return notes | {"x": _axis_notes(axes.xaxis), "y": _axis_notes(axes.yaxis)}
 
 
 def _axis_notes(axis: Axis) -> dict[str, Any]:

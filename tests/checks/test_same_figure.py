@@ -13,6 +13,7 @@ from bayesgrade.replay.figures import captured
 rng = np.random.default_rng(5)
 df = pd.DataFrame(rng.gamma(2, size=(60, 3)), columns=list("xyz")).assign(shop=list("abc") * 20)
 sums, fit = df.groupby("shop").y.sum(), np.polyfit(df.x, df.y, 1)
+two, groups = df.groupby("shop")[["x", "y"]].sum(), [it for _, it in df.groupby("shop").y]
 CASES = {
     "steps": ("plt.hist(df.x, 9, histtype='stepfilled')", "sns.histplot(df.x, bins=9)", "plt.hist(df.y, 9)"),
     "marked value": (
@@ -60,6 +61,38 @@ CASES = {
         "sns.heatmap(df[list('zxy')].corr(), mask=np.triu(np.ones((3, 3), bool)))",
         "plt.imshow(df[list('xyz')].cov())",
     ),
+    "grouped bars": ("two.plot.bar()", "two.T.plot.barh()", "two.plot.bar(stacked=True)"),
+    "grouped bars by hand": (
+        "sns.barplot(two.stack().reset_index(), x='shop', y=0, hue='level_1')",
+        "two.plot.bar(subplots=True)",
+        "plt.bar(two.index, two.x); plt.bar(two.index, two.y)",
+    ),
+    "stacked bars": (
+        "two.plot.bar(stacked=True)",
+        "plt.barh(two.index, two.y); plt.barh(two.index, two.x, left=two.y)",
+        "two.plot.bar()",
+    ),
+    "overlaid histograms": (
+        "plt.hist(df.x, range(12)); plt.hist(df.y, range(12))",
+        "plt.hist([df.x, df.y], range(12))",
+        "plt.hist([df.x, df.y], range(12), stacked=True)",
+    ),
+    "violins": (
+        "sns.violinplot(df, x='shop', y='y')",
+        "plt.violinplot(groups[::-1]); plt.xticks([1, 2, 3], list('cba'))",
+        "plt.violinplot(groups[::-1]); plt.xticks([1, 2, 3], list('abc'))",
+    ),
+    "violins smoothed less": (
+        "plt.violinplot(groups); plt.xticks([1, 2, 3], list('abc'))",
+        "sns.violinplot(df, y='shop', x='y', hue='shop', inner='quart', bw_adjust=0.6, order=list('bac'))",
+        "sns.violinplot(df, x='shop', y='x')",
+    ),
+    "one violin": (
+        "sns.violinplot(y=df.y)",
+        "plt.violinplot(df.y, showmedians=True)",
+        "plt.violinplot(df.y[~df.y.between(1, 1.5)])",
+    ),
+    "unnamed violins": ("sns.violinplot(df, x='shop', y='y')", "plt.violinplot(groups)", "df.boxplot('y', by='shop')"),
     "boxes beside bars": (
         "_, (a, b) = plt.subplots(2); a.boxplot(df.x); b.hist(df.y)",
         "plt.hist(df.y); plt.show(); sns.boxplot(y=df.x)",
@@ -70,7 +103,7 @@ CASES = {
 
 def drawn(code):
     with captured(read=True) as drawing:
-        exec(code, {"plt": plt, "sns": sns, "np": np, "df": df, "sums": sums, "fit": fit})
+        exec(code, {"plt": plt, "sns": sns, **globals()})
     return decode(encode(drawing))
 
 
@@ -81,3 +114,19 @@ def test_another_way_to_draw_it_passes_and_other_data_fails(name):
     assert check.judge(right, solution) is None
     assert check.judge(wrong, solution)
     assert check.show_expected(solution)
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("sns.scatterplot(df, x='x', y='y')", None),
+        ("plt.scatter(df.x, df.y, c=df.z); plt.colorbar(); plt.xlabel('a'); plt.gcf().supylabel('b')", None),
+        ("_, (a, b) = plt.subplots(2, sharex=True); a.scatter(df.x, df.y); a.set_ylabel('y'); b.set_xlabel('x')", None),
+        ("plt.scatter(df.x, df.y); plt.xlabel('x'); plt.ylabel(' ')", "its y axis has no label"),
+        ("plt.scatter(df.x, df.y); plt.show(); sns.histplot(df, x='x')", "its axes have no labels"),
+        ("sns.scatterplot(df, x='x', y='z')", "does not show"),
+    ],
+)
+def test_axis_labels_can_be_required(code, reason):
+    fault = SameFigure(None, axis_labels=True).judge(drawn(code), drawn("df.plot.scatter('x', 'y')"))
+    assert reason in fault.reason if reason else fault is None

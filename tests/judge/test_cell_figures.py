@@ -124,3 +124,47 @@ def test_the_marks_of_one_cell_take_its_figures_in_order(tmp_path, launcher):
     (tmp_path / "one.ipynb").write_bytes(notebook(DATA, marks + second))
     with pytest.raises(UserError, match="not clear which figure"):
         load(tmp_path / "one.ipynb").key(1)
+
+
+def test_only_the_last_version_of_a_figure_counts(launcher, key):
+    cells = under_texts(
+        means=[SOLVED["means"], "by.sum().plot.barh()"],
+        medians=["by.max().plot.bar()", SOLVED["medians"], "by.min().plot.bar(title='Also: the least')"],
+        cloud=[SOLVED["cloud"], "plt.scatter(df.x, df.y - df.y.mean()); plt.ylabel('residual')"],
+        spread=["sns.boxplot(df, x='shop', y='x')", SOLVED["spread"]],
+        wave=[SOLVED["wave"], "plt.plot(t, np.sin(t), 'k'); plt.grid()", "df.y.plot()"],
+    )
+    assert failed(grade(launcher, key, *cells)) == {"means", "medians"}
+
+
+HISTOGRAMS = {  # the task's text, the solution, a right answer and a wrong one
+    "counts": ("Draw x.", "df.x.plot.hist()", "sns.histplot(df.x, bins=7)", "plt.hist(df.x[1:], 7)"),
+    "uneven": ("Draw y.", "plt.hist(df.y)", "plt.hist(df.y, [0, 1, 2, 4, 20])", "plt.hist(df.y, 7, density=True)"),
+    "steps": ("Draw -x.", "sns.histplot(-df.x)", "plt.hist(-df.x, 12, histtype='step')", "plt.hist(-df.x, 1)"),
+    "density": (
+        "Draw 2x.",
+        "plt.hist(2 * df.x, density=True)",
+        "sns.histplot(2 * df.x, stat='density')",
+        "plt.hist(2 * df.x)",
+    ),
+    "curve": (
+        "Draw 3x.",
+        "sns.histplot(3 * df.x, kde=True)",
+        "sns.histplot(3 * df.x, kde=True, bins=9)",
+        "plt.hist(3 * df.x)",
+    ),
+    "groups": ("Draw both.", "df[['x', 'y']].plot.hist()", "plt.hist([df.x, df.y], 6)", "plt.hist([df.x, df.x], 6)"),
+    "chosen": ("Draw 2y.", "plt.hist(2 * df.y, 8)", "sns.histplot(2 * df.y, bins=8)", "plt.hist(2 * df.y, 9)"),
+    "asked": ("Use 10 bins.", "plt.hist(3 * df.y)", "sns.histplot(3 * df.y, bins=10)", "plt.hist(3 * df.y, 9)"),
+}
+
+
+def test_a_histogram_may_have_any_bins_unless_the_task_chooses_them(tmp_path, launcher):
+    def cells(which):
+        tasks = [(text, f"# question {name} plot\n{codes[which]}") for name, (text, *codes) in HISTOGRAMS.items()]
+        return [DATA, *(cell for text, code in tasks for cell in (Cell("markdown", text), code))]
+
+    (tmp_path / "hw.ipynb").write_bytes(notebook(*cells(0)))
+    key = load(tmp_path / "hw.ipynb").key(1)
+    assert not failed(grade(launcher, key, *cells(1)))
+    assert failed(grade(launcher, key, *cells(2))) == set(HISTOGRAMS)

@@ -1,0 +1,50 @@
+"""Whether several sets of bars in one panel are stacked, overlaid or side by side."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+
+from .base import Fault
+from .drawing import Shape, by_panel, finite, shapes
+
+Stacking = Literal["stacked", "overlaid", "side by side"]
+MOST_SETS = 30
+
+
+def judge_stacking(got: Any, expected: Any) -> Fault | None:
+    """Overlaid bars may be set side by side, which shows the same. No other way stands for another."""
+    mine = set(_stackings(got))
+    for want in dict.fromkeys(_stackings(expected)):
+        if want == "stacked" and want not in mine:
+            return Fault("stacking", "The bars are not stacked. Each set should begin where the one before it ends.")
+        if mine and not mine & {want, "side by side"}:
+            return Fault("stacking", f"The bars are {min(mine)}, but should be {want}.")
+    return None
+
+
+def _stackings(drawing: Any) -> Iterator[Stacking]:
+    """One for each panel with several sets of bars, unless they only point in opposite directions."""
+    bars = [finite(it) for it in shapes(drawing) if it.kind == "bars" and it.spans is not None]
+    for sets in by_panel(it for it in bars if len(it.points) > 1):
+        found = {_stacking(*pair) for pair in combinations(sets[:MOST_SETS], 2)}
+        ways: tuple[Stacking, ...] = ("stacked", "side by side", "overlaid")
+        yield from [way for way in ways if way in found][:1]
+
+
+def _stacking(first: Shape, second: Shape) -> Stacking | None:
+    assert first.spans is not None and second.spans is not None
+    (x, length), (base, width) = first.points.T, first.spans.T
+    order = second.points[:, 0].argsort()
+    places = second.points[order, 0]
+    nearest = order[np.searchsorted((places[1:] + places[:-1]) / 2, x)]
+    (other_x, other_length), (other_base, other_width) = second.points[nearest].T, second.spans[nearest].T
+    both, gaps = length * other_length > 0, np.abs(x - other_x)
+    overlap = both & (gaps < 0.25 * (np.abs(width) + np.abs(other_width)))
+    if not overlap.any():
+        return "side by side" if (both & (gaps <= 1.5 * np.abs(width))).any() else None
+    meet = np.isclose(base + length, other_base, atol=0) | np.isclose(other_base + other_length, base, atol=0)
+    if meet[overlap].all():
+        return "stacked"
+    return None if np.allclose(length[overlap], other_length[overlap]) else "overlaid"  # the same bars, highlighted
