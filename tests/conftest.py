@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -5,14 +6,20 @@ import pytest
 
 @pytest.fixture(scope="session")
 def browser():
-    """Playwright's handle on the Chromium that is on PATH, or else on its own. `tests/run` installs one."""
+    """Playwright's handle on the Chromium that is on PATH, or else on its own. `tests/run` installs one.
+
+    With TEST_FIREFOX set to the path of a Firefox, it is that browser instead.
+    """
     from playwright.sync_api import sync_playwright
 
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
-        yield chromium
-        chromium.close()
+        if firefox := os.environ.get("TEST_FIREFOX"):
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="session")

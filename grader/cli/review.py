@@ -5,8 +5,10 @@ import click
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
-def command(folder: Path, port: int) -> None:
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: the same one at each start]"
+)
+def command(folder: Path, port: int | None) -> None:
     """Mark written answers and review the class in a browser.
 
     FOLDER is the one that `grade --out` wrote. The app listens on this machine only, at a secret address.

@@ -46,6 +46,10 @@ class Conflict(Exception):
     """The marks or the work changed after the marker's page was loaded."""
 
 
+class ReasonNeeded(UserError):
+    """A score that departs from the checks' or the group's came without a reason."""
+
+
 def login() -> str:
     try:
         return getpass.getuser()
@@ -168,7 +172,7 @@ def give(book: Gradebook, students: Sequence[str], question: str, scope: Scope, 
                 if mark.score is not None and not 0 <= mark.score <= basis.max_score + ROUNDING:
                     raise UserError(f"The score must be between 0 and {points(basis.max_score)}.")
                 if mark.score is not None and (scope == "own" or basis.score is not None) and not mark.reason:
-                    raise UserError("Give a reason for changing the score.")
+                    raise ReasonNeeded("Give a reason for changing the score.")
                 given = mark.model_copy(update={"basis": basis})
                 book.db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?)", [*key, given.model_dump_json()])
             if old or not mark.is_empty():

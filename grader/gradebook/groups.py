@@ -1,13 +1,10 @@
 """Groups a question's answers, so that one mark can be given to all that are the same."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 from . import Gradebook
 from .marks import Mark, fingerprint
-
-MOST_COMMENTS = 30
 
 
 @dataclass(frozen=True)
@@ -85,18 +82,10 @@ def with_own_score(book: Gradebook, question: str, key: str) -> list[str]:
     return [row[0] for row in book.db.execute(query, [question, key]).fetchall()]
 
 
-def used_comments(book: Gradebook, question: str) -> list[str]:
-    """The comments' most used paragraphs, oldest first so that each keeps its keyboard shortcut."""
-    rows = book.db.execute(
-        """SELECT json_extract(mark, '$.comment') AS comment, count(*) FROM marks
-        WHERE question = ? AND scope = 'group' GROUP BY comment ORDER BY min(rowid)""",
-        [question],
-    )
-    uses: Counter[str] = Counter()
-    for comment, number in rows.fetchall():
-        uses.update({part.strip(): number for part in re.split(r"\n\s*\n", comment) if part.strip()})
-    kept = dict(uses.most_common(MOST_COMMENTS))
-    return [comment for comment in uses if comment in kept]
+def with_final_score(book: Gradebook) -> set[str]:
+    """The students whose final score a person set, so that no mark on a question changes their grade."""
+    query = "SELECT student FROM marks WHERE question = '' AND json_extract(mark, '$.score') IS NOT NULL"
+    return {row[0] for row in book.db.execute(query)}
 
 
 def code_behind(book: Gradebook, student: str, call: str) -> list[str]:

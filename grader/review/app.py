@@ -19,6 +19,7 @@ from ..errors import UserError
 from . import marking, similar_work, students, web
 from .claims import Claims
 from .publisher import Publisher
+from .saves import Saves
 
 HEADERS = {
     "Content-Security-Policy": web.POLICY,
@@ -26,12 +27,13 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+DRAFT_KEPT = "What you typed is not saved, but your browser keeps it. It is there when you open that page again."
 
 
 def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
     """Every address starts with the token. It is not in a cookie, as browsers send those to every port of a host."""
     app = Flask(__name__, static_folder=None)
-    app.config.update(FOLDER=folder, PUBLISHER=publisher, CLAIMS=Claims(), SEARCH=similar_work.Search())
+    app.config.update(FOLDER=folder, PUBLISHER=publisher, CLAIMS=Claims(), SAVES=Saves(), SEARCH=similar_work.Search())
     app.config["MAX_CONTENT_LENGTH"] = 2**20
     for module in (students, marking, similar_work):
         app.register_blueprint(module.views)
@@ -61,11 +63,11 @@ def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
 
     @app.errorhandler(UserError)
     def broken(error: UserError) -> Response:
-        return Response(str(error), 503, mimetype="text/plain")
+        return Response(f"{error}\n\n{DRAFT_KEPT}" if request.form else str(error), 503, mimetype="text/plain")
 
-    @app.get("/keys.js")
-    def script() -> Response:
-        return send_file(package.folder("templates") / "review" / "keys.js", mimetype="text/javascript")
+    @app.get("/<any(keys, drafts):name>.js")
+    def script(name: str) -> Response:
+        return send_file(package.folder("templates") / "review" / f"{name}.js", mimetype="text/javascript")
 
     @app.post("/marker")
     def marker() -> Response:
@@ -91,6 +93,7 @@ class _TokenGuard:
         token, slash, rest = environ.get("PATH_INFO", "").lstrip("/").partition("/")
         if not (_is_local(Request(environ)) and hmac.compare_digest(token.encode(), self.token.encode())):
             message = "Open the whole address that `bayesgrade review` printed. It changes at each start."
+            message += f"\n\n{DRAFT_KEPT}" * (environ["REQUEST_METHOD"] == "POST")
             return Response(message, 403, HEADERS, mimetype="text/plain")(environ, start_response)
         if not slash:
             return redirect(f"/{token}/")(environ, start_response)

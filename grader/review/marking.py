@@ -4,7 +4,7 @@ from flask import Blueprint, abort, current_app, g, request
 from flask.typing import ResponseReturnValue
 
 from ..errors import UserError
-from ..gradebook import changes, groups
+from ..gradebook import changes, comments, groups
 from ..gradebook.marks import Mark, doubt
 from . import web
 from .claims import Claims
@@ -25,8 +25,15 @@ def answers() -> str:
         (group, book.question(group.student, question), groups.subgroups(book, question, group.key))
         for group in queue[start : start + PAGE]
     ]
-    others = _claims().others(g.browser, question)
-    return web.render("answers", question=question, queue=queue, rows=rows, start=start, step=PAGE, others=others)
+    final = groups.with_final_score(book)
+    overridden = {
+        group.key: final.intersection(groups.members(book, question, group.key)).union(
+            groups.with_own_score(book, question, group.key)
+        )
+        for group, *_ in rows
+    }
+    values = {"others": _claims().others(g.browser, question), "overridden": overridden}
+    return web.render("answers", question=question, queue=queue, rows=rows, start=start, step=PAGE, **values)
 
 
 @views.get("/next")
@@ -40,14 +47,9 @@ def next_group() -> ResponseReturnValue:
 @views.route("/mark", methods=["GET", "POST"])
 def mark() -> ResponseReturnValue:
     book, question, key = web.book(), request.args.get("question", ""), request.args.get("group", "")
-    problem, status = "", 200
-    if request.method == "POST":
-        try:
-            with book.writing():
-                _save(question, key)
-            return next_group()
-        except (UserError, changes.Conflict) as error:
-            problem, status = web.refusal(error)
+    refusal = None
+    if request.method == "POST" and not (refusal := web.save(question, lambda: _save(question, key))):
+        return next_group()
     with book.reading():
         queue = groups.groups(book, question)
         place = next((place for place, group in enumerate(queue) if group.key == key), None)
@@ -70,13 +72,14 @@ def mark() -> ResponseReturnValue:
             shown=_shown(parts),
             stale=[(part, _doubt(part.students[0], question)) for part in stale],
             own=groups.with_own_score(book, question, key),
-            comments=groups.used_comments(book, question),
+            final=sorted(groups.with_final_score(book).intersection(students)),
+            comments=comments.in_use(book, question),
             other=_claims().others(g.browser, question).get(key),
             seen=changes.stamp(book, students, question),
             draft=request.form,
-            problem=problem,
+            refusal=refusal,
         )
-    return page, status
+    return page, refusal.status if refusal else 200
 
 
 def _save(question: str, key: str) -> None:

@@ -3,7 +3,6 @@
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from ..errors import UserError
 from ..gradebook import changes
 from ..gradebook.marks import TOTAL, Mark, doubt
 from ..gradebook.overview import overview
@@ -26,13 +25,9 @@ def index() -> str:
 @views.route("/student", methods=["GET", "POST"])
 def student() -> ResponseReturnValue:
     book, student = web.book(), web.student()
-    problem, status = "", 200
-    if request.method == "POST":
-        try:
-            _save(student)
-            return web.go("student", id=web.people().key(student))
-        except (UserError, changes.Conflict) as error:
-            problem, status = web.refusal(error)
+    refusal, question = None, request.form.get("question", TOTAL)
+    if request.method == "POST" and not (refusal := web.save(question, lambda: _save(student, question))):
+        return web.go("student", id=web.people().key(student))
     with book.reading():
         result, pending = book.result(student), book.pending_entries(student)
         marks, now = ({}, {}) if pending else (book.marks(student), book.bases(student))
@@ -48,17 +43,21 @@ def student() -> ResponseReturnValue:
             stamps={name: changes.stamp(book, [student], name) for name in names if now},
             history=book.history(student),
             draft=request.form,
-            problem=problem,
+            refusal=refusal,
         )
-    return page, status
+    return page, refusal.status if refusal else 200
 
 
-def _save(student: str) -> None:
-    book, question, seen = web.book(), request.form.get("question", TOTAL), request.form.get("seen", "")
-    action = request.form.get("action")
+def _save(student: str, question: str) -> None:
+    book, seen, action = web.book(), request.form.get("seen", ""), request.form.get("action")
+    old = book.marks(student).get((question, "group"))
     if action not in ("keep-group", "leave-group"):
-        changes.give(book, [student], question, "own", web.mark_from_form(), seen)
-    elif old := book.marks(student).get((question, "group")):
+        own = web.mark_from_form()
+        if old and own.score is not None and doubt(old, book.bases(student).get(question)):
+            changes.give(book, [student], question, "group", Mark(marker=own.marker), seen)  # and with it, its flag
+            seen = changes.stamp(book, [student], question)
+        changes.give(book, [student], question, "own", own, seen)
+    elif old:
         mark = old.model_copy(update={"kept": True}) if action == "keep-group" else Mark()
         changes.give(book, [student], question, "group", mark.model_copy(update={"marker": web.marker()}), seen)
 

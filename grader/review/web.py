@@ -1,24 +1,35 @@
 """What the app's views share: the request's gradebook and marker, rendering, and reading a mark from a form."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode
 
 from flask import abort, current_app, g, redirect, request
 from werkzeug.wrappers import Response
 
+from ..digest import digest_of
 from ..errors import UserError
-from ..gradebook import Gradebook, changes, open_gradebook
+from ..gradebook import Gradebook, changes, comments, open_gradebook
 from ..gradebook.marks import Mark
 from ..gradebook.people import People
 from ..report import environment
 from ..text import printable, shorten
+from .saves import SentForm
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-src 'self'; "
     "form-action 'self'; frame-ancestors 'self'; base-uri 'none'"
 )
+
+
+class Refusal(NamedTuple):
+    """Why a form was not saved."""
+
+    message: str
+    field: str  # the one to correct
+    status: int
 
 
 def book() -> Gradebook:
@@ -45,6 +56,8 @@ def render(name: str, **values: Any) -> str:
     here = f"./{request.path.lstrip('/')}?{urlencode(request.args)}"
     trouble = current_app.config["PUBLISHER"].trouble
     shared = {"settings": book().settings, "people": people(), "marker": marker(), "here": here, "trouble": trouble}
+    shared["gradebook"] = digest_of(bytes(book().folder.resolve()), 12)
+    shared["saved"] = current_app.config["SAVES"].version(g.browser)
     return environment().get_template(f"review/{name}.html").render(values, live=True, **shared)
 
 
@@ -56,7 +69,8 @@ def go(page: str, **arguments: str) -> Response:
 def mark_from_form() -> Mark:
     if request.form.get("action") == "remove":
         return Mark(marker=marker())
-    score, reason, comment = (printable(request.form.get(name, "")).strip() for name in ("score", "reason", "comment"))
+    score, reason = (printable(request.form.get(name, "")).strip() for name in ("score", "reason"))
+    comment = re.sub(r"\A\s*\n", "", printable(request.form.get("comment", "")).rstrip())  # an indent means code
     if score and not re.fullmatch(r"[0-9]{1,6}(\.[0-9]{0,6}|,[0-9]{1,2})?|\.[0-9]{1,6}", score):
         raise UserError(f'"{shorten(score, 20)}" is not a score. Write it like 2 or 1.5.')
     if max(len(reason), len(comment)) > MOST_CHARACTERS:
@@ -67,8 +81,19 @@ def mark_from_form() -> Mark:
     return Mark(score=number, reason=reason, comment=comment, rubric=request.form.getlist("rubric"), marker=marker())
 
 
-def refusal(error: Exception) -> tuple[str, int]:
-    """The message and the status for a form that was not saved."""
-    if isinstance(error, UserError):
-        return f"Not saved. {error}", 400
-    return "Not saved: the mark or the work changed while you had this open. Save again to replace the mark shown.", 409
+def save(question: str, change: Callable[[], None]) -> Refusal | None:
+    """Makes the change that the request's form asks for, in one transaction."""
+
+    def write() -> None:
+        with book().writing():
+            comments.fix_numbers(book(), question)
+            change()
+
+    try:
+        current_app.config["SAVES"].once(g.browser, SentForm(request.url, request.form.to_dict(flat=False)), write)
+    except UserError as error:
+        return Refusal(f"Not saved. {error}", "reason" if isinstance(error, changes.ReasonNeeded) else "score", 400)
+    except changes.Conflict:
+        message = "the mark or the work changed while you had this open. Save again to replace the mark shown."
+        return Refusal(f"Not saved: {message}", "score", 409)
+    return None

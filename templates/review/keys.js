@@ -4,73 +4,84 @@
 const settings = document.getElementById("marker");
 settings.elements.hide.addEventListener("change", () => settings.requestSubmit());
 
+document.querySelector("input[autofocus]")?.select(); // a refused score is typed over
+document.querySelector("[autofocus]")?.focus(); // the browser would wait for its next frame, and miss a quick key
+
+// The second click of a double click may land on the next page's button.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+  const form = event.target.form ?? document.getElementById("mark");
+  event.preventDefault();
+  if (!event.repeat) form?.requestSubmit();
+});
+
 const form = document.getElementById("mark");
 if (form) {
   const { score, comment } = form.elements;
   const items = [...form.querySelectorAll("[data-points]")];
-  const comments = [...form.querySelectorAll("[data-comment]")];
   const most = Number(form.dataset.most);
   const sum = (list) => list.reduce((total, item) => total + Number(item.dataset.points), 0);
+
+  function write(field, value) {
+    field.value = value;
+    field.dispatchEvent(new Event("input", { bubbles: true })); // so that the draft follows
+  }
 
   for (const item of items) {
     item.addEventListener("change", () => {
       const start = sum(items) < 0 ? most : 0; // a rubric of deductions counts down
       const total = start + sum(items.filter((one) => one.checked));
-      score.value = Number(Math.min(most, Math.max(0, total)).toFixed(6));
+      write(score, Number(Math.min(most, Math.max(0, total)).toFixed(6)));
     });
   }
   for (const button of form.querySelectorAll("[data-score]")) {
     button.addEventListener("click", () => {
-      score.value = button.dataset.score;
-      for (const item of items) item.checked = Number(score.value) > 0 === Number(item.dataset.points) > 0;
+      for (const item of items) item.checked = Number(button.dataset.score) > 0 === Number(item.dataset.points) > 0;
+      write(score, button.dataset.score);
       button.blur();
     });
   }
-  for (const button of comments) {
+  for (const button of form.querySelectorAll("[data-comment]")) {
     button.addEventListener("click", () => {
-      const parts = comment.value.split(/\n\s*\n/).map((part) => part.trim()).filter(Boolean);
-      const text = button.dataset.comment;
-      comment.value = (parts.includes(text) ? parts.filter((part) => part !== text) : [...parts, text]).join("\n\n");
+      const text = `\n\n${button.dataset.comment}\n\n`;
+      const whole = `\n\n${comment.value.trimEnd()}\n\n`;
+      const changed = whole.includes(text) ? whole.replace(text, "\n\n") : whole.trimEnd() + text;
+      write(comment, changed.replace(/^\n+/, "").trimEnd());
     });
     button.addEventListener("mousedown", (event) => event.preventDefault()); // so that Enter still saves
   }
 
-  // A second Enter while the first is on its way would look like another marker's change.
-  let sent = false;
-  form.addEventListener("submit", (event) => {
-    if (sent) event.preventDefault();
-    sent = true;
-    setTimeout(() => (sent = false), 3000);
-  });
-
   document.addEventListener("keydown", (event) => {
-    const inScore = event.target === score && /^[a-z]$/i.test(event.key); // a score has no letters
-    const typing = event.target.matches("textarea, input:not([type=checkbox])") && !inScore;
-    const command = event.ctrlKey || event.metaKey;
-    if (event.isComposing || settings.contains(event.target)) return;
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape") return event.target.blur();
+    if (settings.contains(event.target)) return;
     if (event.key === "Enter") {
-      if (!command && event.target.matches("textarea, a, button, summary")) return;
+      if (event.target.matches("textarea, a, button, summary")) return;
       event.preventDefault();
       if (!event.repeat) form.requestSubmit();
       return;
     }
-    if (typing || command || event.altKey || event.repeat) return;
-    // Digits go by the key's place, since some layouts need Shift for them.
-    const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-    const key = digit ?? event.key.toLowerCase();
-    const target =
-      digit > 0
-        ? (event.shiftKey ? comments : items)[digit - 1]
-        : [...document.querySelectorAll("#mark [data-key], .row > [data-key]")].find((one) => one.dataset.key === key);
-    if (/^[\d.]$/.test(event.key) && !items.length) {
+    if (event.repeat || event.target.matches("textarea, input:not([type=checkbox])")) return;
+
+    // Digits go by the key's place, so that they mean the same in layouts that need Shift for them.
+    const digit = /^Digit(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];
+    const key = digit ? (event.shiftKey ? "⇧" : "") + digit : event.key.toLowerCase();
+    const target = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+    if (!items.length && /^[\d.]$/.test(key)) {
       score.focus(); // with no rubric, a digit starts the score
-      score.select();
+      write(score, key);
+    } else if (target === score || target === comment) {
+      target.focus();
+      target.setSelectionRange(target === score ? 0 : target.value.length, target.value.length);
     } else if (target) {
-      event.preventDefault();
-      if (target === score) score.select();
-      if (target === comment) comment.setSelectionRange(comment.value.length, comment.value.length);
-      target === score || target === comment ? target.focus() : target.click();
+      target.click();
+    } else {
+      return;
     }
+    event.preventDefault();
   });
 }

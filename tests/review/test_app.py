@@ -94,6 +94,12 @@ def test_two_markers_do_not_overwrite_each_other(site):
     assert site.book.result("s002").score == 3
 
 
+def test_a_form_that_is_sent_twice_is_saved_once(site):
+    page = get(site.client, "next?question=why")
+    assert [save(site.client, page, score="1").status_code for _ in range(2)] == [303, 303]
+    assert len(site.book.history("s001")) == 1
+
+
 @pytest.mark.parametrize("score", ["", "nan", "1e0", "-1", "4", "1,000", "two", "1_0"])
 def test_a_bad_score_is_refused_and_the_comment_kept(site, score):
     refused = save(site.client, get(site.client, "next?question=why"), score=score, comment="Keep me.")
