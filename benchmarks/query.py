@@ -1,14 +1,16 @@
 """Time exact network queries: bayesgrade beside pgmpy, and pyAgrum where it is installed.
 
-Run `python benchmarks/query.py`. It exits with 1 if bayesgrade is under three times as fast as pgmpy on a network.
+Run `python benchmarks/query.py [NETWORK...]`, with any of pgmpy's example networks.
+It exits with 1 if bayesgrade is under three times as fast as pgmpy on a network.
 """
 
 import importlib.util
 import math
 import random
+import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.metadata import distribution
 from itertools import product
@@ -16,7 +18,7 @@ from typing import Any
 
 from bayesgrade.reference import query, read_bif, topological_order
 
-NETWORKS = ("alarm", "insurance", "hailfinder")
+NETWORKS = ("alarm", "insurance", "hailfinder", "pigs", "pathfinder", "water", "mildew")
 TARGET = 3
 
 # Takes a node and evidence; returns the probability of each of the node's states.
@@ -90,18 +92,18 @@ def with_pyagrum(net: dict) -> Callable[[], Solver]:
     return lambda: partial(solve, pyagrum.VariableElimination(model))
 
 
-def rows(queries: int = 50, repeats: int = 5) -> list[dict[str, Any]]:
+def rows(queries: int = 50, repeats: int = 5, networks: Sequence[str] = NETWORKS) -> list[dict[str, Any]]:
     """One row per network: `network`, `nodes`, `ms` and `first_ms` (per query, by library), and `speedup`.
 
     `first_ms` is the first query on a network, with the library's set-up and checks. `ms` is a later one, in which
-    bayesgrade still confirms that the network has not changed. `speedup` is pgmpy's `ms` over ours.
+    bayesgrade still confirms that the tables it needs have not changed. `speedup` is pgmpy's `ms` over ours.
     The peers' models are built beforehand. Each query counts its fastest repeat, and all answers must agree.
     """
     libraries = {"bayesgrade": with_bayesgrade, "pgmpy": with_pgmpy}
     if importlib.util.find_spec("pyagrum"):
         libraries["pyAgrum"] = with_pyagrum
     table = []
-    for name in NETWORKS:
+    for name in networks:
         net = read_bif(distribution("pgmpy").locate_file(f"pgmpy/utils/example_models/{name}.bif.gz"))
         ms, first_ms = dict.fromkeys(libraries, 0.0), dict.fromkeys(libraries, 0.0)
         for library, build in libraries.items():
@@ -126,7 +128,7 @@ def rows(queries: int = 50, repeats: int = 5) -> list[dict[str, Any]]:
 
 
 def main() -> int:
-    table = rows()
+    table = rows(networks=sys.argv[1:] or NETWORKS)
     for title, field in [("ms per query", "ms"), ("ms, first query", "first_ms")]:
         print(f"{title:<16}nodes", *(f"{library:>11}" for library in table[0][field]), " pgmpy / ours")
         for row in table:

@@ -8,7 +8,7 @@ import functools
 import graphlib
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -41,7 +41,7 @@ def _sorted_nodes(net: Network) -> list[str]:
 
 
 def _checked(net: Network, node: str) -> dict[str, Any]:
-    """Check a node's table, and return a copy of the node in whose rows the last parent varies fastest."""
+    """Check a node's table, and return a copy of the node."""
     cpt, width = net[node].get("cpt", {}), len(net[node]["states"])
     keys = list(itertools.product(*[net[parent]["states"] for parent in net[node]["parents"]]))
     try:
@@ -59,31 +59,35 @@ def _checked(net: Network, node: str) -> dict[str, Any]:
             sound = False
         if not sound:
             raise ValueError(f"Row {key!r} of {node!r} is not a distribution over {width} states: {row}.")
-    cpt = dict(zip(keys, map(list, rows), strict=True))
+    cpt = {key: list(row) for key, row in cpt.items()}
     return {"states": list(net[node]["states"]), "parents": list(net[node]["parents"]), "cpt": cpt}
 
 
 def _factor(net: Network, node: str) -> Factor:
     """A checked node's table, as a factor over its parents and itself."""
-    family, table = [*net[node]["parents"], node], np.array(list(net[node]["cpt"].values()), dtype=float)
+    family, cpt = [*net[node]["parents"], node], net[node]["cpt"]
+    keys = itertools.product(*[net[parent]["states"] for parent in family[:-1]])  # the last parent varies fastest
+    table = np.array([cpt[key] for key in keys], dtype=float)
     table /= table.sum(axis=1, keepdims=True)
     return family, table.reshape([len(net[name]["states"]) for name in family])
 
 
-# A copy of the latest network, and its factors: checking a network takes longer than a query.
-_latest: list[tuple[Network, Callable[[str], Factor]]] = []
+# The latest network, a copy of it and its factors: checking a network takes longer than a query.
+_latest: list[tuple[Network, Network, Callable[[str], Factor]]] = []
 
 
-def _factors(net: Network) -> Callable[[str], Factor]:
-    """Check the whole network, unless it equals the latest one. Return a function from a node to its factor."""
-    for copy, factor_of in _latest:
-        with contextlib.suppress(ValueError):  # rows that are arrays cannot be compared
-            if net == copy:
-                return factor_of
+def _factors(net: Network, nodes: Collection[str]) -> dict[str, Factor]:
+    """The factors of the nodes and their ancestors. The whole network is checked when it is new, or these changed."""
+    for latest, copy, factor_of in _latest:
+        with contextlib.suppress(KeyError, ValueError):  # a node is new, or has rows that cannot be compared
+            needed = sorted(_ancestral(copy, nodes))
+            if all(net[node] == copy[node] for node in needed) if net is latest else net == copy:
+                return {node: factor_of(node) for node in needed}
     copy = {node: _checked(net, node) for node in _sorted_nodes(net)}
+    _check_nodes(net, nodes)
     factor_of = functools.cache(functools.partial(_factor, copy))
-    _latest[:] = [(copy, factor_of)]
-    return factor_of
+    _latest[:] = [(net, copy, factor_of)]
+    return {node: factor_of(node) for node in sorted(_ancestral(net, nodes))}
 
 
 def _state_index(net: Network, node: str, state: str) -> int:
@@ -141,7 +145,7 @@ def joint(net: Network, assignment: Mapping[str, str]) -> float:
 
     The probability may be tiny, or 0.
     """
-    factors = map(_factors(net), net)
+    factors = _factors(net, net).values()
     _check_nodes(net, assignment)
     if missing := [node for node in net if node not in assignment]:
         raise ValueError(f"The assignment gives no state for {missing}.")
@@ -227,15 +231,15 @@ def _infer(net: Network, variables: Sequence[str], evidence: Mapping[str, str]) 
     """P(variables | evidence), by variable elimination."""
     if isinstance(variables, str):
         raise ValueError(f"The variables must be a list: write [{variables!r}].")
-    factor_of, named = _factors(net), [*variables, *evidence]
-    _check_nodes(net, named)
+    named = [*variables, *evidence]
+    # The tables of all other nodes sum to 1, from the leaves up, so only the ancestors matter.
+    tables = _factors(net, named).values()
     if len(set(named)) != len(named):
         raise ValueError("A variable cannot be asked for twice, or be both asked for and observed.")
     if not named:
         return {(): 1.0}
     observed = {node: _state_index(net, node, state) for node, state in evidence.items()}
-    # The tables of all other nodes sum to 1, from the leaves up, so only the ancestors matter.
-    factors = [_observe(factor_of(node), observed) for node in sorted(_ancestral(net, named))]
+    factors = [_observe(factor, observed) for factor in tables]
     weights = _eliminate(net, factors, list(variables)).ravel()
     if weights.sum() < 1e-200:
         # The evidence is impossible, or so unlikely that floats underflow. Decimals are slow, but can tell which.

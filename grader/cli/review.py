@@ -5,9 +5,7 @@ import click
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: the same one at each start]"
-)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: the same one at each start]")
 def command(folder: Path, port: int | None) -> None:
     """Mark written answers and review the class in a browser.
 
