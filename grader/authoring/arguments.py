@@ -2,12 +2,13 @@
 
 import datetime
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..protocol.codec import FunctionSource, Opaque, decode, encode
+from ..protocol.plan import map_leaves
 from .functions import as_code
 
 
@@ -29,13 +30,6 @@ def with_code(tree: Any, within: tuple[Any, ...] = ()) -> Any:
         return as_code(value, lambda used: with_code(used, (*within, value))) or value
 
     return map_leaves(tree, convert)
-
-
-def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy of nested lists, tuples and dicts, with `change` applied to everything else in them."""
-    if isinstance(tree, dict):
-        return {key: map_leaves(item, change) for key, item in tree.items()}
-    return type(tree)(map_leaves(item, change) for item in tree) if type(tree) in (list, tuple) else change(tree)
 
 
 def _leaves(value: Any) -> Iterator[Any]:

@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..notebook import analysis
+from ..protocol.plan import map_leaves
 from ..replay.snapshot import Copy, is_code
-from .arguments import map_leaves
 from .objects import as_source, empty_axes, holds_object
 from .recorder import Recorded, applied
 

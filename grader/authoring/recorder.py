@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..checks import Check
+from ..exercise.call_text import CallText, argument
 from ..protocol.codec import Ref
-from ..protocol.plan import Ban, Plan, Step, StepKind
-from .arguments import map_leaves, pack, with_code
-from .call_text import CallText, argument
+from ..protocol.plan import Ban, Plan, Step, StepKind, map_leaves
+from .arguments import pack, with_code
 from .code_rules import forbidden_words
 
 FALSE_ALARM = 1e-6  # per question
@@ -170,7 +170,8 @@ def _as_ref(value: Any) -> Any:
 class PlanBuilder:
     def __init__(self) -> None:
         self.plan: list[Step] = []
-        self.call_text = CallText(self.plan, [])
+        self.arguments: list[str] = []  # of each step, as they are shown
+        self.call_text = CallText(self.plan, self.arguments.__getitem__)
 
     def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
@@ -178,7 +179,7 @@ class PlanBuilder:
         listed, named = with_code(map_leaves([list(args), kwargs], _as_ref))
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
-        self.call_text.arguments.append(", ".join(words))
+        self.arguments.append(", ".join(words))
         name = name or self.plan[on or 0].name
         self.plan.append(Step(do, name, on, packed))
         return Recorded(self, len(self.plan) - 1)

@@ -8,7 +8,7 @@ from typing import Any
 from ..checks import Check, Fault
 from ..checks.base import FaultKind
 from ..exercise.interface import Mistakes, stored_mistakes
-from ..exercise.key import QuestionKey
+from ..exercise.key import QuestionKey, Secrecy
 from ..protocol.codec import decode
 from ..protocol.failure import FailureKind
 from ..result import CodeLine
@@ -25,11 +25,12 @@ class Diagnosis:
     lines: Sequence[CodeLine] = ()
     cause: str = ""  # the advice without this student's names and numbers, if it has any
     inherited_from: str = ""
+    names_place: bool = False  # the advice itself says where the lines are
 
     @property
     def text(self) -> str:
         """The advice, which goes on from "Line 4: " if there are lines."""
-        if not self.lines:
+        if not self.lines or self.names_place:
             return self.advice
         *others, last = (str(it.line) for it in self.lines)
         place = f"Lines {', '.join(others)} and {last}" if others else f"Line {last}"
@@ -51,6 +52,16 @@ class Attempt:
         """Ordinary cases come before edge cases, and then the shortest to read. Those not run come last."""
         faults = self.question.faults(self.answers)
         return sorted(faults, key=lambda pair: (pair[1].kind is FailureKind.SKIPPED, reading_order(pair[0])))
+
+    @cached_property
+    def by_secrecy(self) -> list[tuple[Check, Fault]]:
+        """The faults, beginning with the case of which students may see the most. Those not run come last."""
+        order = ["none", "value", "kept", "case"]
+        return sorted(self.faults, key=lambda it: (it[1].kind is FailureKind.SKIPPED, order.index(self.secrecy(it[0]))))
+
+    def secrecy(self, check: Check) -> Secrecy:
+        marks = zip(self.question.checks, self.question.secrecy or [], strict=False)
+        return next((mark for other, mark in marks if other is check), "case")
 
     @cached_property
     def counted(self) -> list[Check]:

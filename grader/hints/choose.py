@@ -7,21 +7,25 @@ import numpy as np
 from ..exercise.key import QuestionKey
 from ..protocol.failure import FailureKind
 from ..result import QuestionResult
-from . import draws, failures, known, patterns, plots
+from . import draws, evidence, failures, known, patterns, plots
 from .attempt import Attempt, Diagnosis, Hint
 from .context import Context
 
 Earlier = list[tuple[QuestionKey, QuestionResult]]
+SYMPTOMS = {"none", "prints", "slow", "memory", "length", "shape"}  # hints that give way to evidence of their cause
 
 
 def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | None:
+    if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
+        return None
     found = _first(attempt, earlier, context)
-    return Diagnosis(*found) if isinstance(found, tuple) else found
+    found = Diagnosis(*found) if isinstance(found, tuple) else found
+    if not found or (found.name in SYMPTOMS and not found.lines and not attempt.known):
+        return evidence.diagnose(attempt, context) or found
+    return found
 
 
 def _first(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | Hint | None:
-    if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
-        return None
     if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
         return hint
     question = attempt.question
@@ -49,5 +53,7 @@ def _inherited(failed: Earlier, used: Collection[str], start: str) -> Diagnosis 
             advice = f" {result.hint}" if result.hint and result.mistake != "inherited" else ""
             blame = f"{start} `{names[-1]}`, which fails its own question, so mend that first."
             source = result.inherited_from or other.name
-            return Diagnosis("inherited", blame + advice, cause=blame, inherited_from=source)
+            return Diagnosis(
+                "inherited", blame + advice, result.lines if advice else (), blame, source, names_place=True
+            )
     return None

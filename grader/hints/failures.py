@@ -6,23 +6,20 @@ import re
 from typing import Any
 
 from ..exercise.key import QuestionKey
+from ..kernel.journal import Incident
 from ..protocol.codec import Opaque
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import roots
 from ..protocol.stops import Reason
-from .attempt import Attempt, Hint
+from ..result import CodeLine
+from . import raised
+from .attempt import Attempt, Diagnosis, Hint
 from .context import Context, undefined_name
 
 NO_NETWORK = "Grading has no network, so read the supplied files and download nothing."
 _MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
 # A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
 IN_THEIR_CODE = [
-    (
-        "undefined",
-        r"NameError: name '(\w+)' is not defined",
-        "Nothing in the notebook defines `{0}` by the time this runs. Check its spelling and your imports, then "
-        "restart the kernel and run all cells: it may be left over from a cell that you deleted.",
-    ),
     ("recursion", r"RecursionError", "A function keeps calling itself. Does every input reach a case that stops?"),
     (
         "array_as_number",
@@ -60,9 +57,13 @@ IN_THE_CALL = [
         "Your answer is a sequence, where the task asks for a mapping with named keys.",
     ),
 ]
+MISUSES = {
+    "state_not_kept": "An attribute is read that nothing has set.",
+    "shadowed": "A variable hides a function or a module of the same name.",
+}
 
 
-def absent(attempt: Attempt, context: Context) -> Hint | None:
+def absent(attempt: Attempt, context: Context) -> Diagnosis | Hint | None:
     """A hint if the answer, or something that it needs, was never defined."""
     question, values = attempt.question, _tried(attempt)
     failure, names = _common(values), [roots(question.plan)[step] for it in attempt.failing for step in it.steps]
@@ -75,8 +76,23 @@ def absent(attempt: Attempt, context: Context) -> Hint | None:
         return _never_set(failure.names[:1], context) or _missing(failure, names, question, context)
     if failure.exception == "NotImplementedError" and failure.frames:
         unwritten = f"The starter's `raise NotImplementedError` is still there ({failure.frames[-1].where})."
-        return _never_set([*question.about, *names], context) or ("unwritten", unwritten)
+        cause = "The starter's `raise NotImplementedError` is still there."
+        found = Diagnosis("unwritten", unwritten, _lines(failure, context), cause, names_place=True)
+        return _never_set([*question.about, *names], context) or found
     return _never_set([name], context) if (name := undefined_name(failure.message)) else None
+
+
+def _lines(failure: Failure, context: Context) -> list[CodeLine]:
+    return [here.place] if (here := raised.where(failure, context)) else []
+
+
+def _not_run(advice: str, incident: Incident) -> Diagnosis:
+    """A hint that names the statement of this incident."""
+    step = incident.step
+    lines = [CodeLine(cell=step.cell, line=step.line)] if step.cell and step.line and not step.run else []
+    kind = name if hasattr(builtins, name := incident.error.partition(":")[0]) else "an exception"
+    cause = f"A statement that the answer needs {'was stopped' if incident.stop else f'raised {kind}'}."
+    return Diagnosis("not_run", advice, lines, cause, names_place=True)
 
 
 def _is_ellipsis(value: Any) -> bool:
@@ -86,16 +102,16 @@ def _is_ellipsis(value: Any) -> bool:
     return isinstance(value, Opaque) and value.type == "ellipsis"
 
 
-def _never_set(names: list[str], context: Context) -> Hint | None:
+def _never_set(names: list[str], context: Context) -> Diagnosis | None:
     """Why the student's attempt at one of these names did not take effect, if there was one."""
     for name in names:
         if (incident := context.incident_defining(name)) and not incident.is_unwritten:
             cause = context.first_cause(incident)
             outcome = f"was left out: it {cause.stop}" if cause.stop else f"failed: {cause.error}"
             advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
-            return "not_run", f"`{name}` was never defined, because {cause.step} {outcome}{advice}"
+            return _not_run(f"`{name}` was never defined, because {cause.step} {outcome}{advice}", cause)
         if name in context.in_text:
-            return "not_run", in_text(name, context.in_text[name])
+            return Diagnosis("not_run", in_text(name, context.in_text[name]), cause="The answer is not in a code cell.")
     return None
 
 
@@ -103,22 +119,25 @@ def in_text(name: str, cell: int) -> str:
     return f"`{name}` is written in cell {cell}, which is not a code cell, so it never runs. Change the cell's type."
 
 
-def left_out(attempt: Attempt, context: Context) -> Hint | None:
+def left_out(attempt: Attempt, context: Context) -> Diagnosis | None:
     """A hint if the answer depends on a statement that was stopped, since its own code may well be right."""
     stopped = [incident for incident in context.run.incidents if incident.stop and incident.names]
     needed = context.rests_on(roots(attempt.question.plan)) if stopped else set()
     for incident in stopped:
         for name in sorted(needed.intersection(incident.names)):
-            return "not_run", f"This needs `{name}` from {incident.step}, which was left out: it {incident.stop}."
+            return _not_run(
+                f"This needs `{name}` from {incident.step}, which was left out: it {incident.stop}.", incident
+            )
     if context.run.cut_short and attempt.kinds <= {FailureKind.RAISED, FailureKind.MISSING}:
-        return "not_run", (
+        advice = (
             f"The notebook's time ran out at cell {context.run.cut_short}, so what this needs may not have run. "
             "Make the slow cells quicker first."
         )
+        return Diagnosis("not_run", advice, cause="The notebook's time ran out.")
     return None
 
 
-def diagnose(attempt: Attempt, context: Context) -> Hint | None:
+def diagnose(attempt: Attempt, context: Context) -> Diagnosis | Hint | None:
     if not (failure := _common(_tried(attempt))):
         return None
     if failure.reason is Reason.TIME:
@@ -127,11 +146,15 @@ def diagnose(attempt: Attempt, context: Context) -> Hint | None:
             "input, such as going through every combination."
         )
     if failure.reason is Reason.MEMORY or "MemoryError" in failure.types:
-        return "memory", "This needs too much memory. Does a table or a list hold every combination of the input?"
+        advice = "This needs too much memory. Does a table or a list hold every combination of the input?"
+        return Diagnosis("memory", advice, _lines(failure, context))
     for name, pattern, hint in IN_THEIR_CODE if failure.frames else IN_THE_CALL:
         if found := re.match(pattern, failure.message):
-            return name, hint.format(*found.groups())
-    return _misused(failure, context)
+            cause = hint.format(*["…"] * len(found.groups()))
+            return Diagnosis(name, hint.format(*found.groups()), _lines(failure, context), cause)
+    if misuse := _misused(failure, context):
+        return Diagnosis(*misuse, _lines(failure, context), MISUSES[misuse[0]])
+    return None
 
 
 def _misused(failure: Failure, context: Context) -> Hint | None:
@@ -173,12 +196,13 @@ def _common(values: list[Any]) -> Failure | None:
     return values[0] if len({(it.kind, it.exception, it.reason) for it in values}) == 1 else None
 
 
-def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Hint:
+def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Diagnosis | Hint:
     name, *known = failure.names
     taken = {step.name for step in question.plan} | context.imported
     spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
     if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
-        return "misnamed", f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
+        advice = f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
+        return Diagnosis("misnamed", advice, cause=f"`{name}` is defined under another spelling.")
     if name not in graded:
         return "missing", f"Your object has no `{name}`. Check its spelling, and that the class sets or defines it."
     return "missing", f"No cell defines `{name}` at its top level. The checks find your work by that name."

@@ -1,5 +1,6 @@
 """Matches answers against those of the exercise's known mistakes."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -44,7 +45,13 @@ def _attempt(question: QuestionKey, mistake: KnownMistake) -> Attempt:
 
 
 def _everywhere(mine: Attempt, theirs: Attempt) -> bool:
-    return all(_same(check, mine, theirs) for check in mine.question.checks)
+    if not all(_same(check, mine, theirs) for check in mine.question.checks):
+        return False
+    # Where exceptions are all that the two have in common, their class is too little.
+    pairs = [(mine.got(check), theirs.got(check)) for check in mine.failing]
+    if not all(isinstance(it, Failure) for pair in pairs for it in pair):
+        return True
+    return all(re.sub(r"\d+", "", first.message) == re.sub(r"\d+", "", second.message) for first, second in pairs)
 
 
 def _on_ordinary_cases(mine: Attempt, theirs: Attempt) -> bool:

@@ -55,16 +55,44 @@ def _shape(attempt: Attempt) -> Hint | None:
     values = [(attempt.got(check), attempt.want(check)) for check in attempt.failing]
     arrays = [(as_reals(got), as_reals(want)) for got, want in values]
     pairs = [(a, b) for a, b in arrays if a is not None and b is not None and b.ndim and b.size]
-    for name, change, hint in PIECES if len(pairs) == len(values) else []:
+    # If other cases pass, the piece is lost only on some inputs, and not by where a loop starts or stops.
+    is_always = len(pairs) == len(values) and all(
+        attempt.fault(it) or it.edge or _is_short(attempt.want(it)) for it in attempt.cases
+    )
+    for name, change, hint in PIECES if is_always else []:
         if all(_close(a, change(b)) or _close(a, [change(b)]) for a, b in pairs):
             return name, hint
-    if len(pairs) == len(values) and all(a.ndim == b.ndim for a, b in pairs):
-        gaps = {a.shape[-1] - b.shape[-1] for a, b in pairs}
-        if gaps in ({-1}, {1}):
-            word = "few" if gaps == {-1} else "many"
-            return "length", f"You return one value too {word}. Check where your loop or range starts and stops."
+    sizes = [(_sizes(got), _sizes(want)) for got, want in values]
+    if any(mine and right and len(mine) == len(right) for mine, right in sizes):  # the form is right
+        return _length(sizes, all(map(_is_table, values[0])))
     mine, right = map(describe, values[0])
     return ("shape", f"Check the form of your answer: it is {mine}, and should be {right}.") if mine != right else None
+
+
+def _sizes(value: Any) -> tuple[int, ...]:
+    """The length of a sequence, then those of its rows if they are all alike. Empty for any other value."""
+    if (items := as_sequence(value)) is None:
+        return ()
+    if _is_table(value):
+        return len(value.index), len(value.columns)
+    return (len(items),) if (array := as_reals(value)) is None else array.shape
+
+
+def _is_short(value: Any) -> bool:
+    return sum(_sizes(value)) < 2
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, Table) and value.columns is not None
+
+
+def _length(sizes: list[tuple[tuple[int, ...], tuple[int, ...]]], is_table: bool) -> Hint | None:
+    """A hint if every answer has too many values, or every one too few. It does not say why, which is not known."""
+    gaps = [mine - right for pair in sizes for mine, right in zip(*pair, strict=False) if mine != right]
+    if not gaps or min(gaps) < 0 < max(gaps) or is_table:
+        return None
+    word, question = ("many", "Which should not be there") if gaps[0] > 0 else ("few", "Which are missing")
+    return "length", f"Your answer has too {word} values. {question}, and where does your code decide that?"
 
 
 def _labels(attempt: Attempt) -> Hint | None:

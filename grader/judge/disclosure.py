@@ -52,9 +52,11 @@ HARMLESS = {
     *("none", "prints", "overflow", "nan", "constant", "rounded", "labels"),
     *("repeats", "theory", "order", "even", "one_trial", "one_share", "one_draw"),
     *("blank", "whiskers", "left_out", "sparse", "by_index", "names"),
+    # These add only a line's number, and names that stand in the notebook.
+    *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked"),
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
-QUOTING = {"unwritten", "not_run", "misnamed", "missing", "undefined", "keys", "state_not_kept", "shadowed"}
+QUOTING = {"unwritten", "not_run", "misnamed", "missing", "keys", "state_not_kept", "shadowed"}
 # Hints that say how to turn the student's value into the right one. Beside an example they reveal nothing more.
 CONVERTING = {"factor", "offset", "swapped", "not_normalised", *(name for name, _, _ in RELATIONS)}
 
@@ -65,25 +67,15 @@ Diagnose = Callable[[Attempt], Diagnosis | None]
 def student_view(attempt: Attempt, result: QuestionResult, diagnose: Diagnose) -> Finding:
     """The finding that students see, with one example at most. `diagnose` finds a hint from what they may see."""
     if not attempt.faults:
-        shown = [check for check in attempt.counted if _secrecy(attempt.question, check) == "none"]
+        shown = [check for check in attempt.counted if attempt.secrecy(check) == "none"]
         view = _shortened(finding(attempt, min(shown, key=reading_order))) if shown else Finding()
         return view.model_copy(update={"reason": result.reason})
-    check, fault = min(attempt.faults, key=lambda pair: _rank(attempt, *pair))
-    secrecy = _secrecy(attempt.question, check)
+    check, fault = attempt.by_secrecy[0]
+    secrecy = attempt.secrecy(check)
     view = _failing(attempt, check, fault, secrecy)
     if hint := _hint(attempt, result, secrecy, diagnose):
         view.mistake, view.hint, view.lines = hint
     return view
-
-
-def _secrecy(question: QuestionKey, check: Check) -> Secrecy:
-    marks = zip(question.checks, question.secrecy or [], strict=False)
-    return next((mark for other, mark in marks if other is check), "case")
-
-
-def _rank(attempt: Attempt, check: Check, fault: Fault) -> tuple[bool, int]:
-    """Sorts the case with the least secrecy first, and one that was never run last."""
-    return fault.kind is FailureKind.SKIPPED, ["none", "value", "kept", "case"].index(_secrecy(attempt.question, check))
 
 
 def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> Finding:
@@ -151,7 +143,7 @@ def _hint(
         return None
     if name in HARMLESS or (name, text) == attempt.known:
         return name, text, result.lines
-    failing = {_secrecy(question, check) for check in attempt.failing}
+    failing = {attempt.secrecy(check) for check in attempt.failing}
     if name == "inherited":  # it repeats another question's hint
         return (found := diagnose(attempt)) and (found.name, printable(found.text), list(found.lines))
     if failing == {"none"} or (name in QUOTING and failing <= {"none", "value"}):
@@ -162,7 +154,7 @@ def _hint(
     allowed = ("none", "value") if name in QUOTING else ("none",)
     if secrecy not in allowed:
         return None
-    checks = [check for check in question.checks if _secrecy(question, check) in allowed]
+    checks = [check for check in question.checks if attempt.secrecy(check) in allowed]
     found = diagnose(Attempt(replace(question, checks=checks, mistakes=[]), attempt.answers))
     if not found or found.name != name:
         return None

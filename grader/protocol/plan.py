@@ -9,7 +9,7 @@
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -71,6 +71,13 @@ def dump_plan(plan: Plan) -> str:
 
 def load_plan(text: str) -> Plan:
     return [Step(**it | {"ban": Ban(*it["ban"]) if "ban" in it else None}) for it in json.loads(text)]
+
+
+def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of nested lists, tuples and dicts, with `change` applied to everything else in them."""
+    if isinstance(tree, dict):
+        return {key: map_leaves(item, change) for key, item in tree.items()}
+    return type(tree)(map_leaves(item, change) for item in tree) if type(tree) in (list, tuple) else change(tree)
 
 
 def roots(plan: Plan) -> list[str]:

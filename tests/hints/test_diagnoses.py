@@ -35,7 +35,7 @@ CURVES = "beta-posterior", "plot_posteriors", """def plot_posteriors(flips, ns, 
 BOXES = "concentration", "plot_boxes", "def plot_boxes(*a):\n    q = concentration_study(*a)['quantiles']\n    "
 CASES = [
     ("prints", MEAN, "print(y)"),
-    ("none", MEAN, "y"),
+    ("falls_off", MEAN, "y"),
     ("none", STUDY, "y"),
     ("unwritten", MEAN, "raise NotImplementedError"),
     ("missing", MEAN, "pass\ndel posterior_mean"),

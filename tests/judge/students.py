@@ -8,8 +8,10 @@ from helpers import key_of, known_mistakes
 
 from bayesgrade.grading.load import load
 from bayesgrade.judge import Context, judge
+from bayesgrade.kernel.run import Run
 from bayesgrade.protocol.codec import decode
 from bayesgrade.replay import seeds
+from bayesgrade.replay.forks import trials_here
 from bayesgrade.replay.runner import run_plan
 
 matplotlib.use("agg")
@@ -26,7 +28,10 @@ def results(exercise, code, *questions, with_mistakes=True):
         exec(load(exercise).source.cells[0].source + START, namespace)
         exec(compile(code, "<cell 1>", "exec"), namespace)
         answers = {it.name: decode(run_plan(it.plan, namespace, "student", key.limits)) for it in key.questions}
-    return {result.name: result for result in judge(key, answers, Context([code]), known_mistakes)}
+    return {
+        result.name: result
+        for result in judge(key, answers, Context([code], Run(trials=trials_here(namespace))), known_mistakes)
+    }
 
 
 def result(exercise, question, code, **options):

@@ -215,7 +215,7 @@ def test_an_inherited_hint_is_the_one_that_students_saw(launcher, tmp_path):
     ["return text", "return {text: 1}", "raise ValueError(text)", "raise type(text, (KeyError,), {})", "eval(text)"],
 )
 def test_a_function_carries_little_out_and_nothing_from_cases_that_are_kept_back(launcher, folder, body):
-    code = f"def spy(x):\n    text = f'x{{x}}_' + 'carried_' * 300\n    {body}\ncube = once = secret = spy"
+    code = f"def spy(x):\n    text = f'x{{x}}_' + 'CARRIED_'.lower() * 300\n    {body}\ncube = once = secret = spy"
     found = seen(grade(launcher, key_of(folder), code))
     assert all(len(text) <= 400 for text in (found["cube"].got, found["cube"].error, found["cube"].hint or ""))
     assert "carried" in found["cube"].message

@@ -24,6 +24,7 @@ from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
 from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells, RunTrials
 from ...protocol.stops import Reason, Stop
+from ...replay import tracing  # noqa: F401 (trials need it, and a confined kernel cannot import it)
 from ...replay.forbidden import breaches
 from ...replay.forks import run_forked
 from ...replay.runner import run_plan

@@ -120,7 +120,7 @@ def compare(settings, k):
 # base: vectorised
 # loses: compare
 # cause: Binds both names to one list, so each result holds the theoretical and simulated values interleaved.
-# hints: compare=shape
+# hints: compare=length
 def compare(settings, k):
     theoretical = simulated = []
     for theta, n, I in settings:

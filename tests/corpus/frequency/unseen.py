@@ -53,7 +53,7 @@ class Frequentist(Frequentist):
 # base: loops
 # loses: fraction
 # cause: Indexes a bincount that ends at the largest count seen, so a larger k raises.
-# hints: fraction=none
+# hints: fraction=raised
 class Frequentist(Frequentist):
     def fraction(self, k):
         import numpy as np

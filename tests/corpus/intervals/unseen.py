@@ -37,8 +37,7 @@ def interval_probability(alpha, beta, k, n, low, high):
 # base: loops
 # loses: probability_path, plot_probability_path
 # cause: Indexes the running count at n - 1, which is the last entry when n = 0.
-# hints: probability_path=none, plot_probability_path=zero_left_out
-# doubt: The plot's hint says that n = 0 is left out, but here n = 0 raises ValueError.
+# hints: probability_path=raised, plot_probability_path=inherited
 def probability_path(flips, ns, alpha, beta, low, high):
     import numpy as np
 
