@@ -28,12 +28,12 @@ class Reruns:
         self.runner, self.question = runner, question
         self.has_drawn = False  # whether a run used random numbers other than the given ones
         self.fixed = _fixed_statements(runner)
-        self.cells = _needed_cells(runner, question)
+        self.cells = needed_cells(runner, question)
 
     def answers(self, number: int) -> list[Any]:
         rerun = _Rerun(self, 2**70 + number)
         with rerun.reseeder.installed():
-            solution = rerun.solve()
+            solution = rerun.solve(only=self.cells)
             # Overriding seeds the generators, and a plan's own restart of them would look like a draw.
             with rerun.reseeder.overriding(f"{rerun.seed} calls"), patched(seeds, "rekey", lambda key: None):
                 answers = rerun.answers(self.question.plan, self.question.name, solution)
@@ -64,7 +64,7 @@ class _Rerun(SolutionRunner):
         self.trees = {self.exercise.cell_file(index + 1): self.exercise.trees[index] for index in reruns.cells}
 
     def execute(self, source: str, name: str, module: types.ModuleType) -> None:
-        statements = self.trees[name].body if name in self.trees else []
+        statements = self.trees[name].body
         for place, (is_fixed, group) in enumerate(groupby(statements, self.fixed.__contains__)):
             salt = f"{self.seed} {Path(name).name} {place}"
             with contextlib.nullcontext() if is_fixed else self.reseeder.overriding(salt), registered(module):
@@ -98,10 +98,14 @@ def _parse(source: str) -> Collection[ast.stmt]:
         return []
 
 
-def _needed_cells(runner: SolutionRunner, question: QuestionKey) -> set[int]:
+def needed_cells(runner: SolutionRunner, question: QuestionKey) -> set[int]:
     """The cells that the question's names rest on. Drawing a figure does not count as changing a library."""
     trees = runner.exercise.trees
     modules = analysis.imported_names(runner.exercise.statements)
     sets = {index: analysis.binds(tree) | (analysis.may_change(tree) - modules) for index, tree in trees.items()}
+    drawn = {step.name for step in question.plan if step.is_cell_figure}
+    for task, end in runner.tasks if drawn else []:
+        for index in trees.keys() & range(task.place, end + 1):
+            sets[index] |= drawn & {task.name}
     needed = analysis.rests_on(roots(question.plan), [(sets[index], analysis.uses(trees[index])) for index in trees])
     return {index for index in trees if sets[index] & needed}

@@ -7,9 +7,9 @@ import sys
 import traceback
 import types
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +94,8 @@ class SolutionRunner:
     def tasks(self) -> list[tuple[Task, int]]:
         return list(marked_tasks(self.exercise)) or find_tasks(self.exercise, self.questions)
 
-    def solve(self, cells: list[str] | None = None) -> Solution:
-        """A fresh run of the solution, or of these code cells in its place."""
+    def solve(self, cells: list[str] | None = None, only: Collection[int] | None = None) -> Solution:
+        """A fresh run of the solution, or of these code cells in its place. `only` has the indexes of those to run."""
         module = Solution("solution")
         module.overwritten, module.cell_figures = [], CellFigures()
         limit = time_limit(self.exercise.limits, "cell_seconds")
@@ -105,8 +105,10 @@ class SolutionRunner:
         with self.blame(), contextlib.redirect_stdout(Sink()), captured(read=False), timing as restart:
             vars(module)["display"] = lambda *args, **kwargs: None
             for number, source in enumerate(cells, 1):
-                tree, values = self.exercise.trees.get(number - 1, ast.Pass()), vars(module)
-                touched = values.keys() & (analysis.binds(tree) | analysis.may_change(tree)) if number > 1 else ()
+                if not source or (only is not None and number - 1 not in only):
+                    continue
+                values = vars(module)
+                touched = values.keys() & _may_set(self.exercise.trees[number - 1]) if number > 1 else ()
                 copies = {it: Copy(values[it]) for it in touched}
                 restart()
                 module.cell_figures.cell = number
@@ -187,6 +189,11 @@ class SolutionRunner:
             if isinstance(error, UserError) or not any(self.exercise.is_own(file) for file, _ in frames):
                 raise
             raise self.exercise.error(frames, f"{type(error).__name__}: {error}") from error
+
+
+@cache  # calibration and mutants run each cell hundreds of times
+def _may_set(cell: ast.Module) -> set[str]:
+    return analysis.binds(cell) | analysis.may_change(cell)
 
 
 def start_solution(exercise: ExerciseFolder, seed: int) -> tuple[SolutionRunner, Solution]:
