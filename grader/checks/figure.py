@@ -24,6 +24,7 @@ from .violins import judge_violins, violins
 from .wanted import wanted_series
 
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
+CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
 UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
 MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
@@ -78,7 +79,7 @@ class SameFigure(Points):
             return False
         if super().shows(mine, want):
             return True
-        if want.kind != "line" or mine.kind != "line" or want.places.names or want.places.sort == "date":
+        if want.kind != "line" or mine.kind not in CURVES or want.places.names or want.places.sort == "date":
             return False
         return any(self._same_function(*both, mine.doubles_back) for both in aligned(mine, want))
 

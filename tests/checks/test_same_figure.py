@@ -31,6 +31,11 @@ CASES = {
         "t = np.arange(0, 10, 0.05); plt.plot(t, np.exp(-t))",
         "t = np.arange(0, 5, 0.05); plt.plot(t, np.exp(-t))",
     ),
+    "filled curve": (
+        "t = np.linspace(0, 10, 101); plt.plot(t, np.exp(-t))",
+        "t = np.arange(0, 10, 0.05); plt.fill_between(t, np.exp(-t))",
+        "t = np.arange(0, 10, 0.05); plt.fill_between(t, np.exp(-1.1 * t))",
+    ),
     "power law": (
         "t = np.logspace(0, 3, 100); plt.loglog(t, t**-2)",
         "t = np.logspace(0, 3, 50); plt.loglog(t, t**-2)",
