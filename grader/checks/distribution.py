@@ -161,13 +161,17 @@ class SameDistribution(Check):
         return None
 
     def alike(self, got: Any, other: Any, expected: Any) -> bool:
-        if self.judge(got, expected) != self.judge(other, expected):
+        faults = self.judge(got, expected), self.judge(other, expected)
+        if all(faults) and faults[0] != faults[1]:  # near the end of a range, one mistake may also pass by chance
             return False
         try:
             pairs = zip(self._excesses(got), self._excesses(other), strict=True)
         except Misfit:
-            return True
-        return all((np.abs(mine - theirs) <= 1).all() for (_, mine), (_, theirs) in pairs)
+            return all(faults)
+        # An answer that is far out of range may also vary more than the solution's does.
+        return all(
+            (np.abs(mine - theirs) <= np.maximum(1, np.abs(theirs) / 5)).all() for (_, mine), (_, theirs) in pairs
+        )
 
     def show_expected(self, expected: Any) -> str:
         return f"a random result, such as {show(expected)}"
