@@ -67,7 +67,9 @@ def doubts(cells: Sequence[Cell], names: Collection[str], is_notebook: bool) -> 
         shown = _shown(cell)
         if re.search(r"<!--(?! ?(end|given) ?-->)", shown):
             yield cell, "students can read the <!-- comment --> in this text."
-        elif _is_reply(cells, at) or (is_after_answer and shown and _sets_no_task(cells[at:])):
+        elif _is_reply(cells, at) or (
+            is_after_answer and shown and _sets_no_task(cells[at:]) and not _opens_topic(cells, at)
+        ):
             yield cell, f"students get this text, which sets no task and may be an answer. {_GIVEN}"
         if any(name and following and "?" in text for (name, text), (following, _) in pairwise(lesson.parts(cell))):
             yield cell, f"all between these markers is withheld. Put a line {lesson.END} above the next question."
@@ -79,6 +81,12 @@ def doubts(cells: Sequence[Cell], names: Collection[str], is_notebook: bool) -> 
     for at, tree in {} if is_notebook else _unmarked_code(cells).items():
         if given := analysis.binds(tree).intersection(names).difference(lesson.tasks(cells)):
             yield cells[at], f"students get this code, which sets the graded name {min(given)}."
+
+
+def _opens_topic(cells: Sequence[Cell], at: int) -> bool:
+    """Whether a self-check has closed the task above, and this text has a heading that promises no explanation."""
+    heading = _HEADING.match(_shown(cells[at]).lstrip())
+    return lesson.directive(cells[at - 1])[:1] == ["%check"] and bool(heading and not _EXPLAINS.search(heading[2]))
 
 
 def _unmarked_code(cells: Sequence[Cell]) -> dict[int, ast.Module]:
