@@ -4,6 +4,18 @@ import shutil
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lesson_seeds(tmp_path_factory):
+    """The built-in notebooks get fixed seeds, and the user's own are left alone."""
+    folder = tmp_path_factory.mktemp("state") / "bayesgrade"
+    folder.mkdir()
+    for name in ("ab-test", "sampling"):
+        (folder / f"{name}.seed").write_text("314159265358979323")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(folder.parent))
+        yield
+
+
 @pytest.fixture(scope="session")
 def browser():
     """Playwright's handle on the Chromium that is on PATH, or else on its own. `tests/run` installs one.

@@ -1,6 +1,7 @@
 """A solved notebook with `# question` comments, as a whole exercise."""
 
 import ast
+import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .. import package
 from ..errors import UserError
 from ..exercise import SETTINGS
 from ..exercise.base import PUBLIC_SEED
@@ -74,22 +76,30 @@ class MarkedNotebook(Authored):
 
     @cached_property
     def private_seed(self) -> int:
-        """The setting, or else a number that is drawn once and kept in a hidden file beside the notebook."""
+        """The setting, or else a number that is drawn once and kept in a file."""
         if self.settings.seed != PUBLIC_SEED:
             return self.settings.seed
-        file = self.folder / f".{self.path.stem}.seed"
+        file = self._seed_file()
         try:
             if not file.exists():
+                file.parent.mkdir(0o700, parents=True, exist_ok=True)
                 with suppress(FileExistsError), file.open("x") as new:
                     print(10**17 + secrets.randbelow(9 * 10**17), file=new)
         except OSError as error:
             raise UserError(
-                f"The secret seed cannot be kept in {file}: {error.strerror}. Copy the notebook and its data to a "
-                "folder that you can write to."
+                f"The secret seed cannot be kept in {file}: {error.strerror}. Make a copy in a folder that you can "
+                "write to, with: bayesgrade new NAME --from EXERCISE"
             ) from None
         if not re.fullmatch(r"[1-9][0-9]{0,99}", text := read_text(file).strip()):
             raise UserError(f"{file} should hold the secret seed. Restore it, or delete it to grade on new inputs.")
         return int(text)
+
+    def _seed_file(self) -> Path:
+        """It lies beside the notebook. A built-in lesson's is the user's own, since a package is shared."""
+        if self.folder not in {folder.resolve() for folder in package.course().values()}:
+            return self.folder / f".{self.path.stem}.seed"
+        state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+        return Path(state, "bayesgrade", f"{self.name}.seed")
 
     @cached_property
     def code(self) -> list[str]:
@@ -106,13 +116,19 @@ class MarkedNotebook(Authored):
     @cached_property
     def lesson(self) -> list[Cell]:
         """Marked cells count as solutions, and cells of cases are empty."""
-        cells = list(self.source.cells)
+        cells = list(map(self._as_check, self.source.cells))
         for index in [*(mark.cell for mark in self.marks), *self.cases]:
             if lesson.is_marked(self.source.cells[index], "given"):
                 raise UserError(f"{self.cell_place(index)}: a marked cell cannot be given too. Keep one of the two.")
             source = "" if index in self.cases else cells[index].source
             cells[index] = replace(cells[index], source=source, metadata={"tags": ["solution"]})
         return cells
+
+    def _as_check(self, cell: Cell) -> Cell:
+        """`%check` for a cell that is only the comment `# check` with names of questions. Any other stays as it is."""
+        found = re.fullmatch(r"\s*# ?check ([\w ]+)\s*", cell.source) if cell.kind == "code" else None
+        is_check = found and {*found[1].split()} <= {mark.question for mark in self.marks}
+        return Cell("code", f"%check {found[1]}") if found and is_check else cell
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -150,8 +166,8 @@ class MarkedNotebook(Authored):
         """The files of the modules in the folder that this code imports, and what those import and read."""
         for module in sorted(analysis.imports(tree) - seen - {""}):
             seen.add(module)
-            package = self.folder / module
-            files = sorted(package.rglob("*.py")) if (package / "__init__.py").is_file() or not origin(module) else []
+            folder = self.folder / module
+            files = sorted(folder.rglob("*.py")) if (folder / "__init__.py").is_file() or not origin(module) else []
             for file in filter(Path.is_file, [self.folder / f"{module}.py", *files]):
                 inner = parse_cell(file.read_text("utf-8-sig", "replace")) or ast.Module([], [])
                 yield file.relative_to(self.folder).as_posix()

@@ -16,7 +16,19 @@ from ..package import course
 
 
 def builtins() -> list[SourceExercise]:
-    return [Authored(folder) for folder in course().values()]
+    return [_authored(folder) for folder in course().values()]
+
+
+def _is_authored(folder: Path) -> bool:
+    return (folder / SETTINGS).is_file() or _is_marked(folder)
+
+
+def _is_marked(folder: Path) -> bool:
+    return (folder / SOLUTION).is_file() and not (folder / QUESTIONS).exists()
+
+
+def _authored(folder: Path) -> Authored:
+    return MarkedNotebook(folder / SOLUTION) if _is_marked(folder) else Authored(folder)
 
 
 def load(name: str | os.PathLike[str]) -> Exercise:
@@ -24,19 +36,17 @@ def load(name: str | os.PathLike[str]) -> Exercise:
 
     path, known = Path(name), course()
     if isinstance(name, str) and name in known:
-        if (path / SETTINGS).is_file() and path.resolve() != known[name].resolve():
+        if _is_authored(path) and path.resolve() != known[name].resolve():
             raise UserError(f"{name} is both a built-in exercise and a folder here. For the folder, write ./{name}")
-        return Authored(known[name])
+        return _authored(known[name])
     if path.suffix.lower() == ".ipynb" and path.is_file():
         return load(path.parent) if path.name == SOLUTION else MarkedNotebook(path)
     if (path / SETTINGS).is_file() and "imported" in Toml(path / SETTINGS).data:
         from ..imported.exercise import Imported
 
         return Imported(path)
-    if (path / SOLUTION).is_file() and not (path / QUESTIONS).exists():
-        return MarkedNotebook(path / SOLUTION)
-    if (path / SETTINGS).is_file():
-        return Authored(path)
+    if _is_authored(path):
+        return _authored(path)
     keys = [path] if path.is_file() and path.suffix == KEY_SUFFIX else sorted(path.glob(f"*{KEY_SUFFIX}"))
     if len(keys) == 1:
         return load_released(keys[0])

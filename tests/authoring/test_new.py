@@ -22,7 +22,8 @@ def test_a_copy_has_its_own_solution_and_seed(tmp_path, name):
     for folder in ("a", "b"):
         create(tmp_path / folder, name and load(name))
     copy, original = load(tmp_path / "a"), load(name)
-    assert copy.solution_path == tmp_path / "a/solution.py" and (copy.folder / "mistakes.py").is_file()
+    assert copy.solution_path == tmp_path / ("a/solution.ipynb" if original.marks else "a/solution.py")
+    assert (copy.folder / "mistakes.py").is_file() and copy.data_files() == original.data_files()
     assert len({copy.private_seed, load(tmp_path / "b").private_seed, original.private_seed}) == 3
     assert (copy.name, copy.outline.names, copy.written) == ("a", original.outline.names, original.written)
     assert not any("bayesgrade.reference" in path.read_text("utf-8") for path in copy.folder.glob("*.py"))

@@ -19,7 +19,8 @@ def test_the_worked_notebook_gets_every_automatic_point(launcher, name):
 def test_the_starter_gets_nothing(launcher, name):
     result = grade(launcher, key_of(name), *load(name).starter().cells)
     assert (result.status, result.score) == ("graded", 0)
-    assert {question.mistake for question in result.questions if question.status != "manual"} == {"unwritten"}
+    hints = {question.name: question.mistake for question in result.questions if question.status != "manual"}
+    assert hints == {name: "blank" if name == "densities" else "unwritten" for name in hints}  # a cell's figure
     assert not any(question.answer for question in result.questions)
 
 

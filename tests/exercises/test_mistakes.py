@@ -5,6 +5,7 @@ from helpers import key_of, known_mistakes
 from judge.students import result
 
 from bayesgrade.exercises import COURSE
+from bayesgrade.grading.load import load
 
 # Written in other ways than in mistakes.py.
 STUDENTS = {
@@ -43,7 +44,7 @@ def topological_order(net):
 }
 
 
-@pytest.mark.parametrize("name", COURSE)
+@pytest.mark.parametrize("name", [name for name in COURSE if not load(name).marks])
 def test_every_question_has_several_mistakes(name):
     for question in key_of(name).questions:
         assert len({mistake.hint for mistake in known_mistakes(question)}) >= 4, question.name

@@ -94,8 +94,9 @@ def test_graded_names_are_found_however_they_are_asked_for(tmp_path, questions, 
 @pytest.mark.parametrize("name", course())
 def test_built_in_notebooks_are_valid(name):
     exercise = load(name)
-    assert graded_names(ast.parse((exercise.folder / "questions.py").read_text("utf-8")))
-    assert set(lesson.tasks(exercise.lesson)) == set(exercise.names)
+    if not exercise.marks:
+        assert graded_names(ast.parse((exercise.folder / "questions.py").read_text("utf-8")))
+        assert set(lesson.tasks(exercise.lesson)) == set(exercise.names)
     for made in (exercise.starter(), exercise.solution()):
         nbformat.validate(nbformat.reads(dumps(made), 4))
 

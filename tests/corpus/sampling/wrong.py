@@ -1,0 +1,65 @@
+# %% only_moves
+# base: loops
+# loses: metropolis
+# cause: Records a state only when a proposal is accepted.
+# hints: metropolis=rejections_dropped
+def metropolis(f, x, sd, length):
+    out = []
+    while len(out) < length:
+        y = random.gauss(x, sd)
+        if math.log(random.random()) < f(y) - f(x):
+            out.append(x := y)
+    return out
+
+
+# %% uniform_proposal
+# base: loops
+# loses: metropolis
+# cause: Proposes uniformly within a step, and not from the normal distribution.
+# hints: metropolis=none
+def metropolis(f, x, sd, length):
+    out = []
+    for _ in range(length):
+        y = x + random.uniform(-sd, sd)
+        out.append(x := y if math.log(random.random()) < f(y) - f(x) else x)
+    return out
+
+
+# %% counts_drawn
+# base: scipy_stats
+# loses: plot_draws
+# cause: Draws counts, which are on another scale than the density.
+# hints: plot_draws=factor
+def plot_draws(draws, a, b):
+    plt.hist(draws, 20, (0, 1))
+    plt.plot(x := np.linspace(0, 1, 100), stats.beta.pdf(x, a, b))
+
+
+# %% unweighted
+# base: loops
+# loses: likelihood_weighting
+# cause: Sets the observed nodes, but counts every sample once.
+# hints: likelihood_weighting=weights_ignored
+def likelihood_weighting(net, variable, evidence, n):
+    seen = []
+    for _ in range(n):
+        sample = {}
+        for node in net:
+            sample[node] = evidence.get(node) or random.choices(net[node]["states"], row_of(net, node, sample))[0]
+        seen.append(sample[variable])
+    return {state: seen.count(state) / n for state in net[variable]["states"]}
+
+
+# %% rejection
+# base: loops
+# loses: likelihood_weighting
+# cause: Throws away the samples that disagree with the evidence, and so has none if that is rare.
+# hints: likelihood_weighting=none
+def likelihood_weighting(net, variable, evidence, n):
+    kept = []
+    for _ in range(n):
+        sample = {}
+        for node in net:
+            [sample[node]] = random.choices(net[node]["states"], row_of(net, node, sample))
+        kept += [sample[variable]] * (evidence.items() <= sample.items())
+    return {state: kept.count(state) / max(1, len(kept)) for state in net[variable]["states"]}
