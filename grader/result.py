@@ -83,6 +83,7 @@ class QuestionResult(BaseModel):
     inherited_from: str = ""  # the earlier question whose failure is the cause of this one
     behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
     answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank
+    appearance: str = ""  # a digest of that answer with its pictures and outputs, if it has any
     hidden: bool = False  # left out of self-checks
     comment: str = ""  # a marker's, as Markdown
     override: str = ""  # why a person changed the score, for the student to read; empty if nobody did

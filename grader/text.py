@@ -1,6 +1,7 @@
 """Text and numbers, made safe and short enough to show."""
 
 import re
+import unicodedata
 
 # Control characters but tab and newline, lone surrogates, and marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -10,6 +11,13 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 def printable(text: str) -> str:
     """Text that any terminal, page or XML file shows as it is."""
     return _UNPRINTABLE.sub("\ufffd", _COLOUR.sub("", text).replace("\r\n", "\n"))
+
+
+def direction(text: str) -> str:
+    """The text's `dir` in HTML. It is right to left if a third of its words are, since terms are often in English."""
+    words = [] if text.isascii() else re.findall(r"[^\W\d_]+", text)
+    backwards = sum(unicodedata.bidirectional(word[0]) in ("R", "AL") for word in words)
+    return "rtl" if backwards and 3 * backwards >= len(words) else "ltr"
 
 
 def shorten(text: str, width: int) -> str:

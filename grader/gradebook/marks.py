@@ -56,9 +56,9 @@ def likeness(question: QuestionResult, digest: str, written: bool) -> str:
         return fingerprint(question.behaviour or [question.status, question.message], question.score)
     if question.answer is None:
         return fingerprint(None, question.message if written else digest)
-    # Pasted pictures differ under the same text. Line breaks and indentation mean something in code.
+    # Pictures and outputs differ under the same text. Line breaks and indentation mean something in code.
     lines = [line.rstrip() for line in question.answer.strip().splitlines()]
-    return fingerprint(lines, digest if "attachment:" in question.answer else None)
+    return fingerprint(lines, question.appearance or (digest if "attachment:" in question.answer else None))
 
 
 def bases(result: Result, digest: str, written: Mapping[str, object]) -> dict[str, Basis]:

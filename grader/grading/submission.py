@@ -4,10 +4,11 @@ import traceback
 from functools import cache
 
 from ..errors import GraderError, Unreadable
-from ..exercise.interface import GradingKey, Mistakes, Work, stored_mistakes
+from ..exercise.interface import GradingKey, Marked, Mistakes, Work, stored_mistakes
 from ..kernel.launcher import Launcher
 from ..notebook.model import Outline
 from ..notebook.work import code
+from ..report import answers
 from ..report.notebook import notebook_html
 from ..result import Outcome, Result
 from ..text import printable
@@ -33,7 +34,7 @@ def grade_work(
         result.auto_max_score = round(sum(it.max_score for it in marked.questions if it.status != "manual"), 6)
         result.notes += map(printable, marked.notes)
         result.files = list(dict.fromkeys(printable(notebook.name) for notebook in marked.notebooks))
-        html = notebook_html(marked.notebooks) if with_page else ""
+        html = _page(marked, work) if with_page else ""
         cells = [cell for notebook in marked.notebooks for cell in code(notebook)]
         return Outcome(result=result, notebook_html=html, code=cells, missing=marked.missing)
     except Unreadable as error:
@@ -44,6 +45,18 @@ def grade_work(
         frame = traceback.extract_tb(error.__traceback__)[-1]
         message = f"A fault in bayesgrade, in {frame.name}, line {frame.lineno}: {error!r}"
         return Outcome(result=blank_result(key, work, "grader-error", message))
+
+
+def _page(marked: Marked, work: Work) -> str:
+    """The HTML of the notebooks and of their written answers, whose `appearance` it fills in."""
+    whole = {
+        name: answers.answer_html(cells, work.beside(notebook))
+        for notebook in marked.notebooks
+        for name, cells in notebook.answers.items()
+    }
+    for question in marked.questions:
+        question.appearance = answers.appearance(whole.get(question.name, ""))
+    return notebook_html(marked.notebooks) + answers.stored(whole)
 
 
 def blank_result(key: GradingKey, work: Work, status: str, message: str = "") -> Result:

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
 
 from ..notebook import analysis
-from ..notebook.model import Cell
+from ..notebook.model import AnswerPlace, Cell
 from ..notebook.work import parse_cell
-from ..notebook.written import PLACEHOLDER
+from ..notebook.written import PLACEHOLDER, is_check
 from . import links, setup, stubs
 
 ANSWER = re.compile(r"^[ \t]*\*\*[Aa]nswer ?\(([^()\n]+)\)(?::\*\*|\*\*:?)", re.M)
@@ -79,6 +80,17 @@ def prose(cells: Sequence[Cell]) -> list[str]:
     """The Markdown that students get, without the cells for written answers."""
     given = with_answers([cell for cell in cells if cell.kind == "markdown" and not is_marked(cell, "solution")], {})
     return [cell.source for cell in given if not ANSWER.match(cell.source)]
+
+
+def answer_places(cells: Sequence[Cell]) -> tuple[AnswerPlace, ...]:
+    given = with_answers([cell for cell in cells if cell.kind == "code" or prose([cell]) or answers([cell])], {})
+    places, above = [], ""
+    for index, cell in enumerate(given):
+        for name in answers([cell]):
+            code = takewhile(lambda it: it.kind == "code", given[index + 1 :])
+            places.append(AnswerPlace(name, above, sum(not is_check(it) for it in code)))
+        above = "" if answers([cell]) else "".join(prose([cell])) or above
+    return tuple(places)
 
 
 def is_marked(cell: Cell, word: str) -> bool:

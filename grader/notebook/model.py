@@ -18,6 +18,16 @@ class Notebook:
     name: str
     cells: list[Cell]
     metadata: dict[str, Any] = field(default_factory=dict)
+    answers: dict[str, list[Cell]] = field(default_factory=dict)  # by written question, once it has been marked
+
+
+@dataclass(frozen=True)
+class AnswerPlace:
+    """Where a written answer stands in the starter."""
+
+    name: str
+    text_above: str  # the nearest Markdown cell
+    code_below: int  # how many code cells, other than checks, come before the next Markdown cell
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class Outline:
     exercise: str  # starters carry it as metadata["bayesgrade"]["exercise"]
     names: tuple[str, ...]  # graded functions, classes and variables
     written: tuple[str, ...] = ()  # written questions
+    places: tuple[AnswerPlace, ...] = ()
 
 
 @dataclass(frozen=True)

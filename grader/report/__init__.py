@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ..text import points, printable
+from ..text import direction, points, printable
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -30,6 +30,7 @@ def environment() -> "Environment":
         highlight=markup.highlight,
         backticks=markup.backticks,
         points=points,
+        direction=direction,
     )
     env.globals.update(wording=wording, card=card.card)
     return env

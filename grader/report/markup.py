@@ -5,12 +5,13 @@ import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
-from ..text import printable, shorten
+from ..text import direction, printable, shorten
 from .card import with_code
+from .fitting import fitted
 from .sanitise import IMAGE_DATA, image_data, is_tag, sanitise
 
 if TYPE_CHECKING:
@@ -26,14 +27,16 @@ _CODE_OR_MATHS = re.compile(
     r"""^[ ]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ ]*(?P=fence)|\Z)
     | (?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
     | \$\$(?P<display>[\s\S]{1,4000}?)\$\$
-    | \$\d[^$`\\\n]*\s(?=\$[\w\\$])  # a price
-    | \$(?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$(?!\d)
+    | \$\d[^$`\\\n^_{]*\s(?=\$[\w\\$])  # a price
+    | \$(?=[^$\n]*?[\\^_{]|[^\d$][^$\n]*?=|[^$]*+\$(?!\d)|[^$]*?\\\$)  # before a digit, only what is plainly maths
+        (?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$
     | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}[\s\S]{0,4000}?\\end\{(?P=name)\})
     | \\\((?P<round>[^\n]{1,400}?)\\\)
     | \\\[(?P<square>(?=[^\]]{0,400}?[=^{])[\s\S]{1,2000}?)\\\]
     | \\[\\$`]""",
     re.VERBOSE | re.MULTILINE,
 )
+_ATTACHMENT = r"""(?m)attachment:((?:[^\n"'()<>]|\([^\n()]{0,40}\)){1,255}?)(?= ?["')>]|$)"""
 _SLOT = "\ue000(\\d+)\ue001"
 
 
@@ -51,8 +54,8 @@ def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = No
     for name, bundle in (attachments or {}).items():
         address = next(filter(None, (image_data(kind, data) for kind, data in bundle.items())), None)
         if address:
-            attached[name] = attached[quote(printable(name))] = lift(address)
-    text = re.sub(r"""attachment:([^\n"'()<>]{1,255}?)(?= ?["')>])""", lambda m: attached.get(m[1], m[0]), text)
+            attached[name] = lift(address)
+    text = re.sub(_ATTACHMENT, lambda m: attached.get(m[1]) or attached.get(unquote(m[1]), m[0]), text)
     text = re.sub(IMAGE_DATA, lambda m: lift(m[0]), text)
     budget = min(GROWTH * sum(map(len, set(images))), sum(map(len, set(images))) + 1_000_000)
 
@@ -101,7 +104,7 @@ def fragment(source: str) -> Markup:
             return f"<em>[Image not included{': ' + html.escape(html.unescape(alt[1])) if alt else ''}]</em>"
         return match[0] if ' alt="' in match[0] else "<img alt=Image" + match[0][4:]
 
-    return Markup(re.sub(r"<img\b[^<>]*>", image, sanitise(source)))
+    return Markup(fitted(re.sub(r"<img\b[^<>]*>", image, sanitise(source))))
 
 
 def _formula(latex: str, display: bool, source: str) -> str:
@@ -126,7 +129,23 @@ def _parser() -> "MarkdownIt":
         source = tokens[index].content
         return source if is_tag(source) or source.startswith("<!--") else html.escape(source)
 
+    def set_directions(state: Any) -> None:
+        """A block runs right to left if its words do. Browsers would go by its first letter, which may be Latin."""
+        opened: list[tuple[Any, list[str]]] = []
+        for token in state.tokens:
+            if token.nesting > 0:
+                opened.append((token, []))
+            elif token.nesting < 0:
+                start, words = opened.pop()
+                start.attrs["dir"] = direction(" ".join(words))
+            for _, words in opened:
+                words += (child.content for child in token.children or () if child.type == "text")
+        if all(token.attrs.get("dir") != "rtl" for token in state.tokens):
+            for token in state.tokens:
+                token.attrs.pop("dir", None)
+
     parser = MarkdownIt("commonmark", {"highlight": code}).enable(["table", "strikethrough"])
+    parser.core.ruler.push("directions", set_directions)
     parser.add_render_rule("html_inline", inline_html)
     parser.add_render_rule("th_open", cell)
     parser.add_render_rule("td_open", cell)

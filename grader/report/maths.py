@@ -23,6 +23,8 @@ _REWRITES = [
         r"\\\1{align*}",
     ),
     (r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}", r"\\\1{matrix}"),
+    (r"\\tag\*\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\\qquad\\text{\1}"),
+    (r"\\tag\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\d))", r"\\qquad\\text{(\1\2)}"),
     (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
     (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
 ]
@@ -50,6 +52,9 @@ def mathml(latex: str, display: bool) -> str | None:
     bare = re.sub(r"\\.", "", latex)
     if bare.count("{") != bare.count("}"):
         return None
+    latex = re.sub(
+        r"(?s)\A(\s*\\tag\*?\{[^{}]*\})(.*)", r"\2\1", latex
+    )  # a number goes at the end, wherever it is typed
     for pattern, replacement in _REWRITES:
         latex = re.sub(pattern, replacement, latex)
     try:

@@ -1,6 +1,7 @@
 """A student's notebook as it ran. Outputs come from an untrusted kernel: any field may hold anything."""
 
 import base64
+import itertools
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,8 @@ from markupsafe import Markup, escape
 
 from ..notebook.model import Cell, Notebook
 from ..text import count, printable, shorten
+from .fitting import width_class
+from .interactive import note_on_rest, stills
 from .markup import MOST_CHARACTERS, fragment, highlight, markdown, plain
 from .sanitise import IMAGE_TYPES, image_data
 
@@ -33,15 +36,25 @@ def notebook_html(notebooks: Sequence[Notebook]) -> str:
             rich = time.thread_time() < deadline
             if cell.kind == "code":
                 label = f'<a class="cell-number" href="#{anchor}">Cell {number}</a>'
-                parts.append(f'<div class="cell" id="{anchor}">{label}{_source(cell, rich)}')
-                parts += (f'<div class="output prose">{html}</div>' for html in _outputs(cell.outputs, deadline))
-                parts.append("</div>")
+                parts.append(f'<div class="cell" id="{anchor}">{label}{code_cell(cell, deadline)}\n</div>')
             elif cell.source.strip():
                 parts.append(f'<div class="cell prose" id="{anchor}">{_source(cell, rich)}</div>')
         if len(notebook.cells) > MOST_CELLS:
             parts.append(_left_out(count(len(notebook.cells) - MOST_CELLS, "more cell")))
         parts.append("</div>")
     return "\n".join(parts)
+
+
+def code_cell(cell: Cell, deadline: float) -> str:
+    """The code and its outputs. They are plain text once this thread's CPU time has passed `deadline`."""
+    source = _source(cell, time.thread_time() < deadline)
+    return "\n".join([source, *(f'<div class="output prose">{it}</div>' for it in _outputs(cell.outputs, deadline))])
+
+
+def without_file_names(html: str) -> str:
+    """The result of `notebook_html`, with a number in place of each notebook's name."""
+    numbers = itertools.count(1)
+    return re.sub(r'(?<=<h3 class="file">)[^<]*', lambda _: f"Notebook {next(numbers)}", html)
 
 
 def _source(cell: Cell, rich: bool) -> Markup:
@@ -93,17 +106,21 @@ def _bundle(data: dict, rich: bool) -> str:
         if address := image_data(kind, content):
             alt = escape(printable(shorten(text.strip("<> \n"), 200)) or "Figure")
             return f'<img src="{address}" alt="{alt}">'
-    if rich and 0 < len(source := _text(data.get("text/html"))) <= MOST_HTML:
+    source = _text(data.get("text/html"))
+    if still := stills(data, source, rich):
+        return still
+    if rich and 0 < len(source) <= MOST_HTML:
         try:
             html = fragment(source)
         except ValueError:
             html = Markup()
         if re.search(r"<img|(?:^|>)\s*[^<\s]", html):  # a widget or a script leaves nothing to see
-            return html
+            return html + note_on_rest(data, source, is_shown=True)
+    note = note_on_rest(data, source, is_shown=False)
     for kind in ("text/markdown", "text/latex"):
         if rich and 0 < len(source := _text(data.get(kind))) <= MOST_CHARACTERS:
             return markdown(source)
-    return _excerpt(text)
+    return _excerpt(text) + note
 
 
 def _text(value: object, separator: str = "") -> str:
@@ -123,6 +140,9 @@ def _excerpt(text: str, style: str = "") -> Markup:
     if not any(lines):
         return Markup()
     block = plain("\n".join(lines))
+    if style != "error" and sum(bool(re.search(r"\S(?:  +|\t| ?[|│] ?|  ?-?\d*\.\d+ +-?)\S", it)) for it in lines) > 1:
+        width = max(len(line.expandtabs(4)) for line in lines)  # columns, which would make no sense if they wrapped
+        block = Markup('<div class="columns-of-text {}">{}</div>').format(width_class(width), block)
     return Markup('<div class="{}">{}</div>').format(style, block) if style else block
 
 

@@ -25,7 +25,7 @@ _MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspa
     mtd mtext mtr munder munderover"""
 _KNOWN = {*_RENAMED, *_HTML.split(), *_MATHML.split(), "abbr", "center", "cite", "ins", "samp", "var"}
 _ATTRIBUTES = {
-    "*": "",
+    "*": "dir",
     "x-a": "href",
     "img": "src alt width",
     "ol": "start",
@@ -47,6 +47,7 @@ _LENGTH = r"0|-?\d?(\.\d+)?(em|ex|pt|px)"
 _VALUES = {
     "href": r"(?is)(https?://|mailto:).*",
     "src": rf"{IMAGE_DATA}|attachment:\d+",
+    "dir": "ltr|rtl|auto",
     "colspan": r"\d\d?",
     "rowspan": r"\d{1,3}",
     "scriptlevel": "[012]",

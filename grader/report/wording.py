@@ -19,6 +19,8 @@ def verdict(question: QuestionResult) -> tuple[str, str]:
     """A key of SIGNS, and its words."""
     if question.override:
         return "marked", "Set by a marker"
+    if question.status == "manual" and question.score is None and question.answer is None:
+        return "failed", "No answer found"
     if question.status == "manual":
         return ("waiting", "Awaiting a mark") if question.score is None else ("marked", "Marked")
     if question.status == "form-only":

@@ -63,6 +63,7 @@ def mark() -> ResponseReturnValue:
         page = web.render(
             "mark",
             question=example,
+            whole=web.whole_answers(parts[0].students[0]).get(question) if example.appearance else None,
             queue=queue,
             place=place,
             students=students,

@@ -6,8 +6,10 @@ from flask.typing import ResponseReturnValue
 from ..gradebook import changes
 from ..gradebook.marks import TOTAL, Mark, doubt
 from ..gradebook.overview import overview
+from ..report.notebook import without_file_names
 from ..report.page import feedback_page
 from . import web
+from .concealing import concealed
 
 PAGE = 200  # lines of history
 
@@ -38,6 +40,7 @@ def student() -> ResponseReturnValue:
             result=result,
             entry=pending[0] if pending else book.entry(student),
             asked=asked,
+            whole=web.whole_answers(student) if any(it.appearance for it in result.questions) else {},
             marks=marks,
             doubts={key: doubt(mark, now.get(key[0])) for key, mark in marks.items()},
             stamps={name: changes.stamp(book, [student], name) for name in names if now},
@@ -67,9 +70,13 @@ def feedback() -> ResponseReturnValue:
     """The page as the student will see it. It runs no script, and is sandboxed from the app."""
     book, student = web.book(), web.student()
     result = book.for_student(student)
+    notebook = "" if result.status == "pending" else book.notebook_html(student)
     if web.people().hidden:
         result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
-    page = feedback_page(result, "" if result.status == "pending" else book.notebook_html(student))
+        result.message = "The cause is not shown while names are hidden, since it may name a file."
+        page = str(concealed(feedback_page(result, without_file_names(notebook)), book, student))
+    else:
+        page = feedback_page(result, notebook)
     return page, {"Content-Security-Policy": web.POLICY + "; sandbox"}
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode
 
 from flask import abort, current_app, g, redirect, request
+from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from ..digest import digest_of
@@ -14,7 +15,9 @@ from ..gradebook import Gradebook, changes, comments, open_gradebook
 from ..gradebook.marks import Mark
 from ..gradebook.people import People
 from ..report import environment
+from ..report.answers import separated
 from ..text import printable, shorten
+from .concealing import concealed
 from .saves import SentForm
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason
@@ -52,13 +55,23 @@ def marker() -> str:
     return shorten(printable(unquote(request.cookies.get("bayesgrade-marker", ""))).strip(), 60) or changes.login()
 
 
+def whole_answers(student: str) -> dict[str, Markup]:
+    """The student's written answers that hold more than text."""
+    return separated(book().notebook_html(student))[1]
+
+
+def concealing(student: str | None, caller: Callable[[], str]) -> Markup:
+    """Goes round a student's work in a template, as `{% call concealing(student) %}`."""
+    return concealed(caller(), book(), student) if student and people().hidden else Markup(caller())
+
+
 def render(name: str, **values: Any) -> str:
     here = f"./{request.path.lstrip('/')}?{urlencode(request.args)}"
     trouble = current_app.config["PUBLISHER"].trouble
     shared = {"settings": book().settings, "people": people(), "marker": marker(), "here": here, "trouble": trouble}
     shared["gradebook"] = digest_of(bytes(book().folder.resolve()), 12)
     shared["saved"] = current_app.config["SAVES"].version(g.browser)
-    return environment().get_template(f"review/{name}.html").render(values, live=True, **shared)
+    return environment().get_template(f"review/{name}.html").render(values, live=True, concealing=concealing, **shared)
 
 
 def go(page: str, **arguments: str) -> Response:

@@ -65,6 +65,7 @@ class Shell(ShellHooks, ZMQInteractiveShell):
     compile: Compiler
     as_in_jupyter = False  # run each cell unchanged, and stop it at its first error
     overtime = 0
+    keeps_figures_open = False
 
     def begin(self, job: Job, work: Path, home: Path) -> None:
         os.chdir(work)
@@ -219,7 +220,18 @@ class Shell(ShellHooks, ZMQInteractiveShell):
             self.job.give_up(Reason.MEMORY)
         self.error = error
         failure = describe(error, self.user_ns)
-        self.show_error(type(error), error_text(error), [*map(str, failure.frames), failure.message])
+        frames = list(failure.frames)
+        if frames and isinstance(error, SyntaxError) and error.text and not error.filename:  # from `statements.salvage`
+            frames[-1] = frames[-1]._replace(line=error.lineno or 0, source=error.text)
+        self.show_error(type(error), error_text(error), [*map(str, frames), failure.message])
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        """Figures for a window or a live page are drawn inline. Under `notebook`, they still outlast their cell."""
+        wanted = (gui or "inline").lower()
+        if (keeps := wanted in ("notebook", "nbagg")) != self.keeps_figures_open:
+            self.keeps_figures_open = keeps
+            self.run_line_magic("config", f"InlineBackend.close_figures = {not keeps}")
+        return super().enable_matplotlib(wanted if wanted in ("agg", "pdf", "ps", "svg") else "inline")
 
     def report_error(self, error: BaseException) -> None:
         """Tell the grader if the sandbox, or a package that is not installed, caused this error."""

@@ -21,7 +21,10 @@ def syntax_error(source: str) -> SyntaxError | None:
 
 
 def salvage(source: str) -> str:
-    """The source with each statement that does not parse replaced by one that raises its error, on the same line."""
+    """The source with each statement that does not parse replaced by one that raises its error, on the same line.
+
+    That error has no file name, and holds the number and the text of the line that is at fault.
+    """
     if not syntax_error(source):
         return source
     lines = source.split("\n")
@@ -36,9 +39,10 @@ def salvage(source: str) -> str:
             end = at + 1
             error = syntax_error("\n" * start + "\n".join(lines[start : edges[end]]) + "\n")
             assert error
-            message = f"{error.msg} (line {error.lineno or start + 1})"
+            number = min(error.lineno or start + 1, edges[end])
+            where = (None, number, None, lines[number - 1].strip()[:300])
             lines[start : edges[end]] = [""] * (edges[end] - start)
-            lines[start] = f"raise {type(error).__name__}({message!r})"
+            lines[start] = f"raise {type(error).__name__}({error.msg!r}, {where!r})"
         at = end
     return "\n".join(lines)
 
