@@ -21,6 +21,11 @@ from .names import graded_names, marked_questions
 if TYPE_CHECKING:
     from .key import NativeKey
 
+COMPUTE = (
+    "**Compute every answer from the data.** Your notebook is also graded on another version of {}, with the same "
+    "columns and other values, so a result that you type in earns nothing."
+)
+
 
 class Authored(ExerciseFolder):
     @cached_property
@@ -72,6 +77,9 @@ class Authored(ExerciseFolder):
     def _notebook(self, cells: list[Cell], answers: dict[str, str]) -> Notebook:
         self._check_lesson()
         cells = lesson.with_answers(lesson.named(cells, self.name), answers)
+        if self.secret:
+            has_title = cells[0].kind == "markdown" and not lesson.ANSWER.match(cells[0].source)
+            cells.insert(has_title, Cell("markdown", COMPUTE.format(", ".join(f"`{it}`" for it in self.secret))))
         return Notebook(f"{self.name}.ipynb", cells, {"bayesgrade": {"exercise": self.name}})
 
     @cached_property

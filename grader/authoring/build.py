@@ -14,19 +14,31 @@ from . import supervisor
 from .ambiguity import settle
 from .calibration import calibrate
 from .cell_figures import marked_cell
-from .folder import QUESTIONS, ExerciseFolder
+from .folder import QUESTIONS, SECRET, ExerciseFolder
 from .histograms import Histograms
 from .key import NativeKey
 from .secrecy import mark_secrets
+from .secret_data import BrokenOnSecretData, kept_apart, with_secret
 from .solution import SolutionRunner, silenced, start_solution
 from .vet import vet
 
 
 def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> NativeKey:
-    return supervisor.run(exercise, functools.partial(_build, exercise, seed, only), QUESTIONS)
+    def built(version: ExerciseFolder, secret: NativeKey | None = None) -> NativeKey:
+        return supervisor.run(version, functools.partial(_build, version, seed, only, secret), QUESTIONS)
+
+    if not exercise.secret:
+        return built(exercise)
+    with kept_apart(exercise):
+        try:
+            secret = built(exercise.on_data(exercise.secret_files()))
+        except UserError as error:
+            built(exercise)  # a fault that shows on both is reported plainly
+            raise BrokenOnSecretData(f"On the data in {exercise.folder / SECRET}: {error}") from None
+        return built(exercise, secret)
 
 
-def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> NativeKey:
+def _build(exercise: ExerciseFolder, seed: int, only: Collection[str], secret: NativeKey | None) -> NativeKey:
     imported = set(sys.modules)
     histograms = Histograms(exercise)
     with histograms.watching():
@@ -50,6 +62,8 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
             histograms.attach(question)
             calibrate(runner, question)
     vet(runner, [question for question in questions if question.answers])
+    on_secret = {question.name: question for question in secret.questions} if secret else {}
+    questions = [with_secret(it, on_secret[it.name]) if it.name in on_secret else it for it in questions]
     private = seed != exercise.public_seed
     with silenced():
         others = SolutionRunner(exercise, exercise.public_seed if private else seed + 1).questions
@@ -67,6 +81,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str]) -> Native
         prose=lesson.prose(exercise.lesson),
         files=exercise.data_files(),
         tasks=tasks,
+        secret_files=exercise.secret_files(),
     )
 
 

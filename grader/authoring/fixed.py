@@ -32,14 +32,21 @@ def fixed_cases(
     questions: Sequence[QuestionKey], others: Sequence[QuestionKey], classes: Collection[str]
 ) -> list[Fixed]:
     """The fixed cases of each question. `others` are the same questions on another seed, perhaps without answers."""
-    variables = [_on_variables(question, classes) for question in questions]
+    variables = [_on_any_data(question, _on_variables(question, classes)) for question in questions]
     found = []
     for question, other, own in zip(questions, others, variables, strict=True):
         repeated = [check for check in question.checks if _repeats(check, question, other)]
         values = [check for check in repeated if not check.takes_errors]  # an exception is no secret
         risky = [check for check in values if not check.edge and any(variables)]
-        found.append(Fixed(repeated, own + _memorisable(other, values) + _constant(question, other), risky))
+        secret = own + _memorisable(other, values) + _constant(question, other)
+        found.append(Fixed(repeated, _on_any_data(question, secret), _on_any_data(question, risky)))
     return found
+
+
+def _on_any_data(question: QuestionKey, checks: list[Check]) -> list[Check]:
+    """Those of the cases whose answers no secret data changes."""
+    varying = {id(check) for check in question.varying_checks}
+    return [check for check in checks if id(check) not in varying]
 
 
 def telling_numbers(questions: Sequence[QuestionKey], fixed: Sequence[Fixed]) -> set[str]:

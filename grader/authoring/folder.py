@@ -1,13 +1,16 @@
 """Reads the files of an exercise as its author keeps them. None of their code runs here."""
 
 import ast
+import copy
 import importlib.util
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
+from ..digest import digest_of
 from ..errors import Unreadable, UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import PUBLIC_SEED, SourceExercise, Written
@@ -18,10 +21,12 @@ from ..notebook.read import read
 from .marks import QuestionMark, definition
 
 QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
+SECRET = "secret"  # the folder with other versions of the data files
 SOLUTIONS = ("solution.py", "solution.ipynb")
 OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
 # No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
 PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
+_LITTER = re.compile(r"(^|/)(\.|~\$|thumbs\.db$|desktop\.ini$|readme\b)", re.I)  # in a folder, but no data
 OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
 # Slow to import, and safe to import before a fork.
 LIBRARIES = {"matplotlib", "networkx", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels", "sympy"}
@@ -30,6 +35,7 @@ LIBRARIES = {"matplotlib", "networkx", "numpy", "pandas", "scipy", "seaborn", "s
 class ExerciseFolder(SourceExercise):
     marks: Sequence[QuestionMark] = ()  # the comments of a solution notebook that stand in for questions.py
     cases: Mapping[int, str] = {}  # the code of its `# cases` cells, by index
+    other_data: Mapping[str, bytes] = {}  # what `on_data` has put in the place of data files
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -146,12 +152,39 @@ class ExerciseFolder(SourceExercise):
         """Whether students may get a file in the folder. They get code only if `pattern` names it in full."""
         name = path.relative_to(self.folder)
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
+        hidden |= self.is_secret(path)
         hidden |= any((self.folder / parent / "pyvenv.cfg").exists() for parent in name.parents[:-1])  # an environment
         written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
         return path.is_file() and not (hidden or written) and (name == Path(pattern) or not PRIVATE.search(name.name))
 
     def data_files(self) -> dict[str, bytes]:
-        return {name: path.read_bytes() for name, path in self.data.items()}
+        return {name: path.read_bytes() for name, path in self.data.items()} | dict(self.other_data)
+
+    def is_secret(self, path: Path) -> bool:
+        """Whether a file, or the one that it links to, is in a folder of secret data."""
+        inside = [it.relative_to(self.folder) for it in (path, path.resolve()) if it.is_relative_to(self.folder)]
+        return any(part.lower() == SECRET for it in inside for part in it.parts[:-1])
+
+    @cached_property
+    def secret(self) -> dict[str, Path]:
+        """The secret versions of data files, by the names of those."""
+        folders = sorted(it for it in self.folder.iterdir() if it.name.lower() == SECRET and it.is_dir())
+        found = {path.relative_to(it).as_posix(): path for it in folders for path in sorted(it.rglob("*"))}
+        found = {name: path for name, path in found.items() if path.is_file() and not _LITTER.search(name)}
+        for name in sorted(found.keys() - self.data.keys()):
+            if not (self.folder / name).is_file():  # otherwise it may serve another notebook in the folder
+                known = f"Its data files are {', '.join(self.data)}." if self.data else "It has no data files."
+                raise UserError(f"{found[name]} must have the name of one of the exercise's data files. {known}")
+        return {name: path for name, path in found.items() if name in self.data}
+
+    def secret_files(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.secret.items()}
+
+    def on_data(self, files: Mapping[str, bytes]) -> Self:
+        """The exercise with these in the place of the data files of the same names, and no secret ones."""
+        other = copy.copy(self)
+        other.other_data, other.secret = files, {}
+        return other
 
     def solution_inputs(self) -> dict[str, bytes]:
         """The files that the author's code finds in its working directory."""
@@ -167,6 +200,11 @@ class ExerciseFolder(SourceExercise):
         own = [self.folder / name for name in (SETTINGS, LESSON, RUBRIC)] + sorted(self.folder.glob("*.py"))
         packages = sorted(path for name in self.private_modules for path in (self.folder / name).glob("*.py"))
         return [path for path in [*own, *packages, self.solution_path, *self.data.values()] if path.is_file()]
+
+    @property
+    def digest(self) -> str:
+        versions = {name: digest_of(data) for name, data in (self.secret_files() | dict(self.other_data)).items()}
+        return digest_of((super().digest, versions))
 
     def is_own(self, file: str) -> bool:
         """Whether code with this file name is the author's. A virtual environment may lie in the folder too."""

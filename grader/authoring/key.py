@@ -47,7 +47,7 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
         return [check.rule for it in self.questions for check in _checks(it) if isinstance(check, Satisfies)]
 
     def distrust(self) -> None:
-        pending = [check for question in self.questions for check in question.checks]
+        pending = [check for question in self.questions for check in _checks(question)]
         for check in pending:
             vars(check)["foreign"] = True
             pending += check.conditions
@@ -68,5 +68,6 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
 
 
 def _checks(question: QuestionKey) -> list[Check]:
-    """Its checks, each followed by its conditions."""
-    return [part for check in question.checks for part in (check, *check.conditions)]
+    """Its checks, each followed by its conditions, and then those on the secret data."""
+    checks = [part for check in question.checks for part in (check, *check.conditions)]
+    return checks + (_checks(question.secret) if question.secret else [])

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ..notebook import analysis
+from .folder import SECRET
 
 UNKNOWN = "\0"  # a part of a path that only running the code would tell
 MOST_PATHS = 500  # for one expression
@@ -144,5 +145,7 @@ class _Paths:
         with contextlib.suppress(OSError, ValueError):
             for match in glob.glob(os.path.expanduser(wild), root_dir=folder, recursive=True):
                 name = Path(os.path.normpath(match)).as_posix()
+                if SECRET in name.lower().split("/")[:-1]:
+                    continue
                 if (folder / name).is_file() and (UNKNOWN not in path or re.fullmatch(pattern, name)):
                     yield name

@@ -13,7 +13,7 @@ from ..exercise.settings import NAME
 from ..notebook.model import Notebook
 from ..notebook.write import dumps
 from .authored import Authored
-from .folder import MISTAKES, RUBRIC
+from .folder import MISTAKES, RUBRIC, SECRET
 from .marked import SOLUTION, MarkedNotebook
 
 
@@ -32,6 +32,7 @@ def create(folder: Path, source: Exercise | None = None) -> list[Path]:
     own = [path for path in source.sources() if path.is_relative_to(source.folder)]
     files = {path.relative_to(source.folder): path.read_bytes() for path in own}
     files |= {Path(name): data for name, data in source.linked_files(Notebook("", source.lesson)).items()}
+    files |= {Path(SECRET, name): data for name, data in source.secret_files().items()}
     files[Path(f"solution{source.solution_path.suffix}")] = source.solution_path.read_bytes()
     if isinstance(source, MarkedNotebook):
         files = _of_notebook(source, files)

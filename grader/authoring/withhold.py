@@ -28,14 +28,15 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
             notes.append(f"{question.name} is left out of the self-check: its cases hold another question's answer.")
             continue
         if cases.secret:
-            notes.append(f"{question.name} has answers that no seed changes, so the self-check tests only their form.")
+            why = "are the same on the secret data" if public.secret_files else "no seed changes"
+            notes.append(f"{question.name} has answers that {why}, so the self-check tests only their form.")
         if question.open:  # its self-check says whether an answer is right, and still does not print the value
             given = replace(given, secrecy=question.secrecy)
             notes.append(f"{question.name} is open, so students can find its answer in the release.")
         questions.append(given)
     used = {step.name for question in questions for step in question.plan}
     outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
-    return replace(public, questions=questions, outline=outline, public=True), notes
+    return replace(public, questions=questions, outline=outline, public=True, secret_files={}), notes
 
 
 def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> QuestionKey:
@@ -56,6 +57,8 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
                 forms[step] = Form(Ref(step), f"a choice from {', '.join(check.choices)}", check.choices)
             forms[step].call = check.call
     given = replace(question, checks=[*checks, *forms.values()], answers=kept(question.answers), secrecy=None)
+    varying = [number for number, check in enumerate(checks) if any(check is it for it in question.varying_checks)]
+    given = replace(given, varying=varying or None, secret=None)
     if secret:
         return replace(given, points=0, mistakes=[])
     mistakes = [replace(mistake, answers=kept(mistake.answers)) for mistake in question.mistakes]

@@ -142,5 +142,7 @@ def _imitate_kernel(exercise: ExerciseFolder) -> None:
     for name, data in exercise.solution_inputs().items():
         write(Path(name), data)
     sys.path.insert(0, str(exercise.folder))
+    if exercise.secret or exercise.other_data:  # a given module may look for the data beside itself
+        sys.path.insert(0, os.getcwd())
     sys.dont_write_bytecode = True
     vars(sys.modules["bayesgrade"])["check"] = lambda *questions, **options: None

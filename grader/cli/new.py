@@ -9,8 +9,14 @@ import click
 @click.option(
     "--from", "original", metavar="EXERCISE", help="Copy this exercise, or propose marks for a solved notebook."
 )
-def command(name: Path, original: str | None) -> None:
-    """Make the folder of a small working exercise, with a secret seed of its own."""
+@click.option("--secret", is_flag=True, help="Fill secret/ with resampled tables, on which work is graded too.")
+def command(name: Path, original: str | None, secret: bool) -> None:
+    """Make the folder of a small working exercise, with a secret seed of its own.
+
+    With --secret alone, NAME is an exercise that you have already, and gets only its secret data.
+    """
+    if secret and not original:
+        return _add_secret(name)
     from ..authoring.marked import SOLUTION, MarkedNotebook
     from ..authoring.marks import Unmarked
     from ..authoring.new import create
@@ -29,6 +35,8 @@ def command(name: Path, original: str | None) -> None:
             ) from None
     for path in create(name, source):
         click.echo(f"Wrote {path}")
+    if secret:
+        _add_secret(name)
     changed = "the solution, the questions and the lesson"
     if isinstance(source, MarkedNotebook):
         changed = f"the marks in {name / SOLUTION} as you need, and give each function a `# cases` cell"
@@ -37,3 +45,18 @@ def command(name: Path, original: str | None) -> None:
     folder = shlex.quote(str(name))
     click.echo(f"\nChange {changed}. Then:\n  bayesgrade verify {folder}")
     click.echo(f"  bayesgrade release {folder} --out {shlex.quote(f'{name}-release')}")
+
+
+def _add_secret(name: Path) -> None:
+    from ..authoring.authored import Authored
+    from ..authoring.new_secret import fill_secret, secret_notes
+    from ..errors import UserError
+    from ..grading.load import load
+
+    if not isinstance(exercise := load(name), Authored):
+        raise UserError(f"{name} has no solution and questions of its own, which secret data needs.")
+    for path in fill_secret(exercise):
+        click.echo(f"Wrote {path}")
+    if isinstance(filled := load(name), Authored):
+        for note in secret_notes(filled, filled.key(filled.public_seed).questions):
+            click.echo(f"Note: {note}")

@@ -41,6 +41,13 @@ class QuestionKey:
     mistakes: list[KnownMistake] = field(default_factory=list)  # those that fail it; only in a complete key
     secrecy: list[Secrecy] | None = None  # one for each check; without it, only a release may be shown
     open: bool | None = None  # a release holds its fixed values too; None keeps the field out of a key's file
+    # With secret data. A release has only the first.
+    varying: list[int] | None = None  # the numbers of the checks whose answers differ there
+    secret: "QuestionKey | None" = field(default=None, repr=False)  # the question on that data, with only such checks
+
+    @property
+    def varying_checks(self) -> list[Check]:
+        return [self.checks[number] for number in self.varying or []]
 
     @property
     def form_only(self) -> bool:
@@ -95,6 +102,7 @@ class Key:
     files: dict[str, bytes]
     tasks: list[Task] = field(default_factory=list)
     public: bool = False  # made by `withhold`, for students
+    secret_files: dict[str, bytes] = field(default_factory=dict, repr=False)  # versions of `files`; in no release
 
     @property
     def auto_max_score(self) -> float:
@@ -113,13 +121,10 @@ class Key:
 
     def dumps(self) -> str:
         """JSON: a header that any later release can read, and the questions in the kernels' tagged format."""
-        questions = [
-            {name: value for name, value in vars(question).items() if value is not None}
-            | {"plan": dump_plan(question.plan), "checks": [_check_data(check) for check in question.checks]}
-            | {"mistakes": [vars(mistake) for mistake in question.mistakes]}
-            for question in self.questions
-        ]
+        questions = [_question_data(question) for question in self.questions]
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
+        if header.pop("secret_files"):
+            header["secret_files"] = encode(self.secret_files)
         asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
         tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
         header["tasks"] = [asdict(task) for task in tasks if task.questions]
@@ -127,17 +132,10 @@ class Key:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
-        questions = [
-            QuestionKey(
-                **question
-                | {"plan": load_plan(question["plan"]), "checks": [_check(check) for check in question["checks"]]}
-                | {"mistakes": [KnownMistake(**mistake) for mistake in question["mistakes"]]}
-            )
-            for question in decode(data["questions"])
-        ]
+        questions = [_question(question) for question in decode(data["questions"])]
         outline = Outline(data["exercise"], tuple(data["outline"]["names"]), tuple(data["outline"]["written"]))
         parts: dict[str, Any] = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
-        parts["questions"] = questions
+        parts |= {"questions": questions, "secret_files": decode(data.get("secret_files")) or {}}
         tasks = [Task(**task | {"questions": tuple(task["questions"])}) for task in data.get("tasks", [])]
         parts["tasks"] = tasks if "tasks" in data else _plain_tasks(questions)
         header = {name: value for name, value in data.items() if name != "format"}
@@ -162,6 +160,26 @@ def all_steps(check: Check) -> set[int]:
 def require_known(names: Collection[str], known: list[str], exercise: str) -> None:
     if unknown := [name for name in names if name not in known]:
         raise UserError(f"{exercise} has no question {unknown[0]}. Its questions are {', '.join(known)}.")
+
+
+def _question_data(question: QuestionKey) -> dict[str, Any]:
+    data = vars(question) | {
+        "plan": dump_plan(question.plan),
+        "checks": [_check_data(check) for check in question.checks],
+        "mistakes": [vars(mistake) for mistake in question.mistakes],
+        "secret": question.secret and _question_data(question.secret),
+    }
+    return {name: value for name, value in data.items() if value is not None}
+
+
+def _question(data: dict[str, Any]) -> QuestionKey:
+    parts: dict[str, Any] = {
+        "plan": load_plan(data["plan"]),
+        "checks": [_check(check) for check in data["checks"]],
+        "mistakes": [KnownMistake(**mistake) for mistake in data["mistakes"]],
+        "secret": _question(data["secret"]) if "secret" in data else None,
+    }
+    return QuestionKey(**data | parts)
 
 
 def _check_data(check: Check) -> dict[str, Any]:

@@ -13,12 +13,14 @@ from ..hints.choose import Earlier, find_hint
 from ..hints.context import Context
 from ..result import QuestionResult
 from ..text import count, printable
+from .credit import part_shares, partial_credit
 from .disclosure import student_view
 from .finding import finding
+from .typed_in import without_typed_parts
 
 __all__ = ["Context", "caveats", "judge", "written_result"]
-EDGE_SHARE = 0.5
 FORM_ONLY = "It has the right form. Whether it is right is checked only in grading."
+PARTLY_CHECKED = "What depends on the data is right. The rest has the right form, and is checked only in grading."
 
 
 def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes: Mistakes) -> list[QuestionResult]:
@@ -42,7 +44,7 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
             result = result.for_students()
         done.append((question, result))
         seen.append((question, result.for_students()))
-    return [result for _, result in done]
+    return [without_typed_parts(Attempt(it, answers[it.name]), result, context) for it, result in done]
 
 
 def caveats(key: Key) -> list[str]:
@@ -71,13 +73,14 @@ def written_result(name: str, title: str, points: float, answer: str | None) -> 
 def _passed(attempt: Attempt) -> QuestionResult:
     question, message = attempt.question, f"Right on {count(len(attempt.counted), 'case')}."
     if question.form_only:
-        return _result(question, status="form-only", score=0, message=FORM_ONLY, reason=FORM_ONLY)
+        message = PARTLY_CHECKED if question.varying else FORM_ONLY
+        return _result(question, status="form-only", score=0, message=message, reason=message)
     shown = dict(finding(attempt, min(attempt.counted or question.checks, key=reading_order))) | {"reason": message}
     return _result(question, status="passed", score=question.points, message=message, **shown)
 
 
 def _failed(attempt: Attempt) -> QuestionResult:
-    share, credit = partial_credit(attempt)
+    share, credit = partial_credit(part_shares(attempt))
     # Random answers differ between students who made the same mistake.
     seen = [
         (it.call, str(why.kind) if it.is_random else show(attempt.got(it), 2000, 6, 40)) for it, why in attempt.faults
@@ -90,23 +93,6 @@ def _failed(attempt: Attempt) -> QuestionResult:
         behaviour=digest_of(seen, 16),
         **dict(finding(attempt, attempt.failing[0])),
     ).with_message()
-
-
-def partial_credit(attempt: Attempt) -> tuple[float, str]:
-    """The share of the points that a failed question keeps, and why."""
-    parts = list(dict.fromkeys(check.part for check in attempt.question.checks))
-    share, reasons = 0.0, []
-    for part in parts:
-        failing = [check for check in attempt.failing if check.part == part]
-        counted = [check for check in attempt.counted if check.part == part]
-        subject = f"the {part}" if part else "the answer"
-        if counted and not failing:
-            share += 1 / len(parts)
-            reasons.append(f"right for {subject}")
-        elif all(check.edge for check in failing) and not all(check.edge for check in counted):
-            share += EDGE_SHARE / len(parts)
-            reasons.append(f"half marks for {subject}, which fails only edge cases")
-    return share, f"Partial credit: {'; '.join(reasons)}." if reasons else ""
 
 
 def _result(question: QuestionKey, **fields: Any) -> QuestionResult:

@@ -6,7 +6,7 @@ from typing import Any
 from ..exercise.key import QuestionKey
 from ..hints.attempt import Attempt
 from ..protocol.plan import roots
-from . import partial_credit
+from .credit import part_shares
 
 MOST_MIXTURES = 64
 
@@ -28,6 +28,6 @@ def best_answers(question: QuestionKey, earlier: list[Any], final: list[Any] | N
         attempt = Attempt(question, answers)
         # A wrong value is nearer to an answer than any other fault.
         near = sum(fault.kind == "value" for _, fault in attempt.faults)
-        return partial_credit(attempt)[0], -len(attempt.faults), near
+        return sum(part_shares(attempt).values()), -len(attempt.faults), near
 
     return max(mixtures, key=merit)

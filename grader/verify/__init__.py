@@ -10,6 +10,8 @@ from pathlib import Path
 from .. import disk
 from ..authoring.authored import Authored
 from ..authoring.folder import MISTAKES
+from ..authoring.new_secret import secret_notes
+from ..authoring.secret_data import BrokenOnSecretData
 from ..errors import GraderError, UserError
 from ..exercise.base import SourceExercise
 from ..grading.selfcheck import Checker
@@ -72,8 +74,17 @@ def _authored(
     exercise: Authored, effort: Effort, least: float, processes: int, findings: Findings
 ) -> Iterator[StepResult]:
     pool, jobs = Pool(exercise, processes), Seeds(exercise)
-    key = exercise.key(exercise.private_seed)
+    try:
+        key = exercise.key(exercise.private_seed)
+    except BrokenOnSecretData as error:
+        yield step("secret data", "the solution fails on it, so nothing else was tried", [str(error)])
+        return
     findings.notes = exercise.question_notes(key)
+    if exercise.secret:
+        findings.notes += secret_notes(exercise, key.questions)
+        changed = sum(bool(question.secret) for question in key.questions)
+        problems = ["No answer changes, so a notebook is never run on it."] * (not changed)
+        yield step("secret data", f"changes {changed} of {count(len(key.questions), 'question')}", problems)
     others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
     seeds = [key.seed, exercise.public_seed, *others][: effort.seeds]
     problems = _on_seeds(pool, jobs.solution, seeds)

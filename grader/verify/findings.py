@@ -6,7 +6,7 @@ from pydantic import BaseModel, computed_field
 
 
 class StepResult(BaseModel):
-    name: Literal["solution", "worked notebook", "starter", "mistakes", "mutants"]
+    name: Literal["secret data", "solution", "worked notebook", "starter", "mistakes", "mutants"]
     status: Literal["passed", "failed", "not verified"]
     summary: str
     problems: list[str] = []

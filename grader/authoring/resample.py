@@ -1,0 +1,213 @@
+"""Makes another version of a table of text, on which any code that suits the first should work as well.
+
+Some rows give way to copies of others. Every field keeps its spelling, and the table keeps its size, its keys, its
+categories and its order. No extreme row is copied, since that would make a tie for the largest or the smallest.
+"""
+
+import math
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Self
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab")
+REPLACED = 0.4  # the share of rows that give way
+CATEGORIES = 60  # the most values of a column that holds categories
+TOP, TOP_OF_GROUP = 20, 3  # how many rows at each end of a column count as extreme
+FEWEST_ROWS = 5
+_ID = re.compile(r"(^|[\W_])(id|key|no|nr|code|index|year)\W*$|(?-i:[a-z]I[dD])\W*$|^\W*$", re.I)
+
+Fields = list[str]
+
+
+@dataclass
+class TextTable:
+    """The text is read as Latin-1, which gives back the bytes of any encoding that extends ASCII."""
+
+    records: list[Fields]  # each line's fields, with the separator or the line's end after each
+    places: list[int]  # of the records that are rows of data
+
+    @classmethod
+    def read(cls, data: bytes) -> Self | None:
+        """None if this is no table. Titles, comments and empty lines may stand around one."""
+        if b"\0" in data:
+            return None
+        tables = [cls._split(data.decode("latin-1"), separator) for separator in ("\t", ";", "|", ",", " ")]
+        tables = [it for it in tables if len(it.places) >= max(FEWEST_ROWS, len(it.records) / 3)]
+        if wide := [it for it in tables if len(it.header) > 1]:
+            return max(wide, key=lambda it: round(len(it.places) / len(it.records), 1))
+        return next((it for it in tables if None not in it.numbers(0)), None)
+
+    @classmethod
+    def _split(cls, text: str, separator: str) -> Self:
+        records, record, between = [], [], " +" if separator == " " else re.escape(separator)
+        field = rf' *(?:"(?:[^"]|"")*+")?[^{re.escape(separator)}\r\n]*({between}|\r\n|\r|\n|\Z)'
+        for found in re.finditer(field, text):
+            record += [found[0][: len(found[0]) - len(found[1])], found[1]]
+            if not found[1].startswith(separator):
+                records.append(record)
+                record = []
+        filled = [at for at, it in enumerate(records) if "".join(it[::2]).strip() and not it[0].startswith("#")]
+        [(width, _)] = Counter(len(records[at]) for at in filled).most_common(1) or [(0, 0)]
+        places = [at for at in filled if len(records[at]) == width]
+        # A spreadsheet pads a title to the table's width.
+        while width > 2 and places and not "".join(records[places[0]][2::2]).strip():
+            del places[0]
+        return cls(records, places)
+
+    @property
+    def header(self) -> Fields:
+        return self.records[self.places[0]][::2]
+
+    @cached_property
+    def rows(self) -> list[Fields]:
+        return [self.records[at][::2] for at in self.places[1:]]
+
+    @cached_property
+    def columns(self) -> list[Fields]:
+        return [list(column) for column in zip(*self.rows, strict=True)]
+
+    def numbers(self, column: int) -> list[float | None]:
+        return [_number(field) for field in self.columns[column]]
+
+    def is_numeric(self, column: int) -> bool:
+        words = {field for field in self.columns[column] if _number(field) is None}
+        return len(words) <= 3 and len(words) < len(set(self.columns[column])) / 2
+
+    @cached_property
+    def labels(self) -> list[int]:
+        """The columns that can tell rows apart, and measure nothing: text, and whole numbers that count or name."""
+
+        def counts(column: int) -> bool:
+            if not all(re.fullmatch(r'\W*\d+"?', field) for field in self.columns[column]):
+                return False
+            values = sorted({it for it in self.numbers(column) if it is not None})
+            steps = {after - before for before, after in pairwise(values)}
+            return len(steps) <= 1 or bool(_ID.search(self.header[column]))
+
+        return [at for at in range(len(self.header)) if not self.is_numeric(at) or counts(at)]
+
+    @cached_property
+    def keys(self) -> list[int]:
+        """The columns that identify a row, alone or as country and year do, and those that such a column decides."""
+        size, values = len(self.rows), [len(set(column)) for column in self.columns]
+        found = {at for at in self.labels if values[at] == size}
+        shared = [at for at in self.labels if 1 < values[at] < size][:12]
+        for group in (*combinations(shared, 2), *combinations(shared, 3)):
+            if size <= math.prod(values[at] for at in group) <= 4 * size and self._distinct(group) == size:
+                found |= {other for other in shared for at in group if self._distinct((at, other)) == values[at]}
+                break
+        return sorted(found)
+
+    def _distinct(self, columns: Sequence[int]) -> int:
+        return len(set(zip(*(self.columns[at] for at in columns), strict=True)))
+
+    def is_looked_up_by(self, other: "TextTable") -> bool:
+        """Whether this lists things to which many rows of the other table refer, as clinics are to visits."""
+        own = [set(self.columns[at]) for at in self.keys if len(set(self.columns[at])) == len(self.rows)]
+        theirs = [set(other.columns[at]) for at in other.labels]
+        is_short = len(self.rows) <= CATEGORIES and 2 * len(self.rows) <= len(other.rows)
+        return is_short and any(len(it & keys) > 0.8 * len(it) > 1 for it in theirs for keys in own)
+
+    def resampled(self, rng: random.Random) -> bytes:
+        rows, size = list(self.rows), len(self.rows)
+        free = sorted(set(range(size)) - self._needed(rng))
+        leaving = set(rng.sample(free, min(len(free), math.ceil(REPLACED * size))))
+        staying = sorted(set(range(size)) - leaving)
+        ordinary = sorted(set(staying) - self._extremes(staying, min(TOP, size // 12 + 1))) or staying
+        for at in sorted(leaving):
+            rows[at] = self.rows[rng.choice(ordinary)]
+        if order := [at for at in range(len(self.header)) if at not in self.keys and self._is_sorted(at)]:
+            places = [{field: n for n, field in enumerate(dict.fromkeys(self.columns[at]))} for at in order]
+            rows.sort(key=lambda row: [place[row[at]] for at, place in zip(order, places, strict=True)])
+        rows = [
+            [old[at] if at in self.keys else it for at, it in enumerate(new)]
+            for old, new in zip(self.rows, rows, strict=True)
+        ]
+        if len(set(map(tuple, self.rows))) == size:
+            self._make_distinct(rows, ordinary, rng)
+        records = [list(record) for record in self.records]
+        for at, row in zip(self.places[1:], rows, strict=True):
+            records[at][::2] = row
+        return "".join(part for record in records for part in record).encode("latin-1")
+
+    @cached_property
+    def _categories(self) -> list[int]:
+        most = min(CATEGORIES, len(self.rows) / 2)
+        return [at for at, it in enumerate(self.columns) if at in self.labels and len(set(it)) <= most]
+
+    def _needed(self, rng: random.Random) -> set[int]:
+        """The first and last row, and two for each category, each kind of missing value and each crossing."""
+        kinds = [self.columns[at] for at in self._categories]
+        kinds += [list(map(str, zip(*pair, strict=True))) for pair in combinations(kinds[:8], 2)]
+        kinds = [it for n, it in enumerate(kinds) if n < len(self._categories) or len(set(it)) <= len(self.rows) / 6]
+        for at, column in enumerate(self.columns):
+            # Text with many values may be dates, whose months and years must stay.
+            kinds.append([it * (_number(it) is None) if self.is_numeric(at) else _month(it) for it in column])
+        found = {0, len(self.rows) - 1}
+        for kind in kinds:
+            for members in _groups(kind, range(len(kind))):
+                found.update(rng.sample(members, min(len(members), max(0, 2 - len(found.intersection(members))))))
+        return found
+
+    def _extremes(self, rows: Sequence[int], top: int) -> set[int]:
+        groups = [(rows, top)]
+        groups += [
+            (it, min(TOP_OF_GROUP, len(it) // 15)) for at in self._categories for it in _groups(self.columns[at], rows)
+        ]
+        found = {0, len(self.rows) - 1}  # these may hold units or totals
+        measures = [
+            at for at in range(len(self.header)) if self.is_numeric(at) and at not in {*self.keys, *self._categories}
+        ]
+        for numbers in map(self.numbers, measures):
+            for members, most in groups:
+                ranked = sorted((number, at) for at in members if (number := numbers[at]) is not None)
+                most = math.ceil(most * min(1, 4 / len(measures)))
+                found.update(at for _, at in ranked[:most] + ranked[len(ranked) - most :])
+        return found
+
+    def _is_sorted(self, column: int) -> bool:
+        """Whether its values rise or fall, or stand together as those of a category may."""
+        fields = self.columns[column]
+        if self.is_numeric(column):
+            numbers = [it for it in self.numbers(column) if it is not None]
+            return numbers in (sorted(numbers), sorted(numbers, reverse=True))
+        return sum(a != b for a, b in pairwise(fields)) == len(set(fields)) - 1
+
+    def _make_distinct(self, rows: list[Fields], ordinary: Sequence[int], rng: random.Random) -> None:
+        """Gives a repeated row one measurement of another, so that dropping duplicates still does no harm."""
+        free = [at for at in range(len(self.header)) if at not in self.keys]
+        loose = [at for at in free if not self._is_sorted(at)] or free[-1:]
+        column = max(reversed(loose), key=lambda at: (self.is_numeric(at), len(set(self.columns[at]))), default=0)
+        seen = set()
+        for row in rows:
+            for _ in range(20):
+                if tuple(row) in seen:
+                    row[column] = self.rows[rng.choice(ordinary)][column]
+            seen.add(tuple(row))
+
+
+def _groups(fields: Fields, rows: Sequence[int]) -> list[list[int]]:
+    found = defaultdict(list)
+    for at in rows:
+        found[fields[at]].append(at)
+    return list(found.values())
+
+
+def _month(field: str) -> str:
+    found = re.search(r"\d{4}[-/]\d\d|\d\d[-/.]\d{4}", field)
+    return found[0] if found else "" if field.strip('" ') else "missing"
+
+
+def _number(field: str) -> float | None:
+    """Also with a decimal comma, or a sign of money or per cent."""
+    text = field.strip("\"' $%\xc2\xa3\xe2\x82\xac")
+    try:
+        number = float(text.replace(",", "") if "." in text else text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

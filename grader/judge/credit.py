@@ -1,0 +1,60 @@
+"""How the shares that a question's parts earn become its score."""
+
+from collections.abc import Mapping
+
+from ..digest import digest_of
+from ..hints.attempt import Attempt
+from ..result import QuestionResult
+
+EDGE_SHARE = 0.5
+Shares = Mapping[str, float]  # by part: 0, EDGE_SHARE or 1
+
+
+def part_shares(attempt: Attempt) -> dict[str, float]:
+    shares = {}
+    for part in dict.fromkeys(check.part for check in attempt.question.checks):
+        failing = [check for check in attempt.failing if check.part == part]
+        counted = [check for check in attempt.counted if check.part == part]
+        only_edges = all(check.edge for check in failing) and not all(check.edge for check in counted)
+        shares[part] = 1.0 if counted and not failing else EDGE_SHARE if only_edges else 0.0
+    return shares
+
+
+def partial_credit(shares: Shares) -> tuple[float, str]:
+    """The share of the points that a failed question keeps, and why."""
+    reasons = []
+    for part, share in shares.items():
+        subject = f"the {part}" if part else "the answer"
+        if share:
+            reasons.append(
+                f"right for {subject}" if share == 1 else f"half marks for {subject}, which fails only edge cases"
+            )
+    return sum(shares.values()) / len(shares), f"Partial credit: {'; '.join(reasons)}." if reasons else ""
+
+
+def most_after(attempt: Attempt, part: str) -> float:
+    """What a part can still earn, going by an attempt at only some of its cases."""
+    failing = [check for check in attempt.failing if check.part == part]
+    return 1.0 if not failing else EDGE_SHARE if all(check.edge for check in failing) else 0.0
+
+
+def lowered(result: QuestionResult, shares: Shares, why: str) -> QuestionResult:
+    """The result with these lower shares. `why` is a sentence of our own, which students see too."""
+    share, credit = partial_credit(shares)
+    score = round(share * result.max_score, 2)
+    credit *= bool(score)  # a self-check has questions without points
+    if result.status == "failed":
+        return result.model_copy(update={"score": score, "credit": f"{credit} {why}".strip()}).with_message()
+    return QuestionResult(
+        name=result.name,
+        title=result.title,
+        status="failed",
+        score=score,
+        max_score=result.max_score,
+        hidden=result.hidden,
+        reason=why,
+        cause=why,
+        credit=credit,
+        behaviour=digest_of(why.encode(), 16),
+        public=True,
+    ).with_message()

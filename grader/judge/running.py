@@ -1,0 +1,55 @@
+"""Runs a notebook with a key's questions, and picks the answers to judge."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ..checks import Choice
+from ..exercise.key import Key
+from ..hints.context import Context
+from ..kernel.launcher import Launcher
+from ..kernel.run import finished_notebook
+from ..kernel.session import Setup
+from ..notebook.model import Cell
+from ..protocol.plan import roots
+from .figures import with_chosen_figures
+from .moments import best_answers
+from .working_columns import without_working_columns
+
+AnswersByQuestion = dict[str, list[Any]]
+
+
+@contextmanager
+def answered(
+    key: Key, launcher: Launcher, cells: Sequence[Cell], files: Mapping[str, bytes], in_text: Mapping[str, int] = {}
+) -> Iterator[tuple[AnswersByQuestion, Context]]:
+    """Fills in the cells' outputs. The last kernel is kept until the block ends."""
+    asked = {question.name: question for question in key.questions}
+    setup = Setup(
+        key.limits,
+        key.seed,
+        plans={name: question.plan for name, question in asked.items()},
+        files=files,
+        tasks=key.tasks,
+        prose=key.prose,
+        hidden=[name for name, question in asked.items() if question.hidden],
+        last_only=[
+            (name, roots(question.plan)[step])
+            for name, question in asked.items()
+            for check in question.checks
+            if isinstance(check, Choice)
+            for step in check.steps
+        ],
+        is_right=lambda name, answers: not asked[name].faults(with_chosen_figures(key, asked[name], answers, cells)),
+        needless=lambda name, failed: asked[name].needless(failed),
+    )
+    with finished_notebook(launcher, cells, setup) as run:
+        context = Context([cell.source if cell.kind == "code" else "" for cell in cells], run, in_text)
+        answers = {}
+        for name, question in asked.items():
+            moments = [found[name] for found in (run.answers, run.final) if name in found]
+            moments = [with_chosen_figures(key, question, it, cells) for it in moments]
+            answers[name] = best_answers(
+                question, *(without_working_columns(question, it, key.files, context) for it in moments)
+            )
+        yield answers, context

@@ -1,0 +1,74 @@
+import io
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bayesgrade.authoring.resample import TextTable
+
+
+def visits(size=200):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "visit_id": rng.permutation(size) * 7 + 100,
+            "date": np.sort(np.datetime64("2026-01-01") + rng.integers(0, 150, size)).astype(str),
+            "clinic": [*rng.choice(["Nörth", "South, old", 'The "East"'], size - 2), "Rare", "Nörth"],
+            "wait": np.where(rng.random(size) < 0.02, np.nan, rng.gamma(3, 9, size).round(3)),
+            "cost": rng.normal(120, 30, size).round(4),
+        }
+    )
+
+
+def resampled(text, seed=0, encoding="utf-8"):
+    return TextTable.read(text.encode(encoding)).resampled(random.Random(seed)).decode(encoding)
+
+
+def again(table, seed=0, **options):
+    return pd.read_csv(io.StringIO(resampled(table.to_csv(index=False, **options), seed)), **options)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": "\t"}])
+def test_a_table_keeps_its_shape_and_changes_its_values(seed, options):
+    old = visits()
+    new = again(old, seed, **options)
+    assert new.visit_id.tolist() == old.visit_id.tolist() and new.dtypes.equals(old.dtypes)
+    assert set(new.clinic) == set(old.clinic) and new.wait.isna().any() and new.date.is_monotonic_increasing
+    assert new.cost.nlargest(8).is_unique and new.cost.nsmallest(8).is_unique
+    assert set(zip(new.clinic, new.cost, strict=True)) < set(zip(old.clinic, old.cost, strict=True))
+
+
+def test_no_row_is_repeated_if_none_was():
+    assert not again(visits().drop(columns="visit_id")).duplicated().any()
+
+
+def test_a_panel_keeps_its_keys_and_what_they_decide():
+    rows = [(f"land {n}", f"part {n % 3}", year) for n in range(12) for year in range(1990, 2020, 5)]
+    old = pd.DataFrame(rows, columns=["land", "part", "year"]).assign(gdp=np.random.default_rng(0).random(72).round(5))
+    new = again(old)
+    assert new.iloc[:, :3].equals(old.iloc[:, :3]) and new.gdp.sum() != pytest.approx(old.gdp.sum())
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "encoding"),
+    [("Visits in 2026\r\n\r\n", "", "cp1252"), ("# a, b\r\n", "\r\nSource: us", "utf-8-sig")],
+)
+def test_what_surrounds_a_table_stays(start, end, encoding):
+    table = visits().to_csv(index=False, lineterminator="\r\n")
+    new = resampled(start + table + end, encoding=encoding)
+    assert new == start + resampled(table) + end != start + table + end
+
+
+def test_a_table_that_another_refers_to_is_told_apart():
+    clinics = pd.DataFrame({"clinic": [*visits().clinic.unique(), "West"], "beds": [3, 9, 4, 20, 11]})
+    small, large = (TextTable.read(it.to_csv(index=False).encode()) for it in (clinics, visits()))
+    assert small.is_looked_up_by(large) and not large.is_looked_up_by(small)
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b"a,b\n1,2\n", b"One line\nand then\na few more words\nof\nplain text here\n", b"\0\1"]
+)
+def test_other_files_are_no_tables(data):
+    assert TextTable.read(data) is None
