@@ -18,7 +18,7 @@ from ..notebook import analysis
 from ..notebook.history import History, Statement, history_of
 from ..protocol.codec import FunctionSource, decode
 from ..protocol.plan import Ban, roots
-from ..replay.forbidden import SYNTAX, breach
+from ..replay.forbidden import NO_RECURSION, SYNTAX, breach, recurses
 from .folder import ExerciseFolder
 
 MISSPELT = ("loop", "comprehension", "recursion", "imports", "lambdas")  # these would silently forbid nothing
@@ -55,7 +55,7 @@ def require_rules_apply(question: QuestionKey, keeps_arguments: bool, path: Path
     if keeps_arguments and not any(step.do == "call" for step in question.plan):
         raise UserError(f"{path}: the question {question.name} has keeps_arguments, but calls no function.")
     if any(step.ban and step.is_cell_figure for step in question.plan):
-        raise UserError(f"{path}: the question {question.name} judges a cell's figure, to which forbid cannot apply.")
+        raise UserError(f"{path}: the question {question.name} judges a cell's figure, which has no rules on code.")
 
 
 def with_bans(exercise: ExerciseFolder, questions: list[QuestionKey]) -> list[QuestionKey]:
@@ -68,9 +68,18 @@ def with_bans(exercise: ExerciseFolder, questions: list[QuestionKey]) -> list[Qu
             free = [it for it in questions if it.name not in bans or not set(ban.words) <= set(bans[it.name].words)]
             others = _graded([it for it in free if question.hidden or not it.hidden])
             ban = Ban(ban.words, given, tuple(name for name in others if name not in roots(question.plan)))
-            question = replace(question, plan=[replace(it, ban=ban) if it.ban else it for it in question.plan])
+            own = _by_name(exercise, question, ban)
+            question = replace(question, plan=[replace(it, ban=own[it.name]) if it.ban else it for it in question.plan])
         done.append(question)
     return done
+
+
+def _by_name(exercise: ExerciseFolder, question: QuestionKey, ban: Ban) -> dict[str, Ban]:
+    """Of several names, only those that are recursive in the solution must be so."""
+    names = set(roots(question.plan))
+    recursive = {it for it in names if NO_RECURSION in ban.words and recurses(it, _history(exercise))} or names
+    others = ban._replace(words=tuple(word for word in ban.words if word != NO_RECURSION))
+    return {name: ban if name in recursive else others for name in names}
 
 
 def require_obeyed(exercise: ExerciseFolder, question: QuestionKey, ends: dict[str, int]) -> None:
@@ -81,6 +90,11 @@ def require_obeyed(exercise: ExerciseFolder, question: QuestionKey, ends: dict[s
             history = history.at(_history(exercise, ends[name] + 1).end)
         if failure := breach(name, ban, history):
             [frame], [word] = failure.frames, failure.names
+            if word == NO_RECURSION:
+                raise UserError(
+                    f"{frame.where}: the question {question.name} is marked recursive, but no function in the "
+                    f"solution's {name} calls itself. Rewrite it, or drop the rule.\n    {frame.source}"
+                )
             raise UserError(
                 f"{frame.where}: the question {question.name} forbids {word.lstrip('.')}, but the solution's {name} "
                 f"rests on this line. Rewrite it, give it to students with `# given`, or change the rule.\n"

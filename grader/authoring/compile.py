@@ -21,7 +21,7 @@ from .folder import ExerciseFolder
 from .marks import QuestionMark, definition
 from .recorder import Cases, Question, Recorded, Rng, question
 
-OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "open")
+OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "recursive", "open")
 
 
 def compile_marks(exercise: ExerciseFolder, solution: Any) -> dict[str, Question]:
@@ -56,7 +56,7 @@ def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Qu
 def _check(options: dict[str, Any], subject: Any) -> Check:
     tolerances = {name: options[name] for name in ("rel", "abs") if name in options}
     if "plot" in options:
-        return SameFigure(subject, **tolerances)
+        return SameFigure(subject, axis_labels="axis_labels" in options, **tolerances)
     if "random" in options:
         return SameDistribution(subject)
     if "choices" in options:

@@ -18,7 +18,18 @@ from ..notebook import analysis
 
 _MARK = re.compile(r"#+\s*(questions?|cases?)\b[\s:]*([^#]*)", re.I)
 NUMBERS, LISTS = ("points", "rel", "abs"), ("choices", "forbid")
-FLAGS = ("ordered", "unordered", "plot", "random", "seeded", "keeps_arguments", "hidden", "open")
+FLAGS = (
+    "ordered",
+    "unordered",
+    "plot",
+    "random",
+    "seeded",
+    "keeps_arguments",
+    "recursive",
+    "axis_labels",
+    "hidden",
+    "open",
+)
 # Options, and those that mean nothing beside them.
 CONFLICTS = {
     "ordered": ("unordered",),
@@ -143,6 +154,8 @@ def _options(words: list[str]) -> dict[str, Any]:
             raise ValueError(f"{name} takes no value. Write it alone, or leave it out.")
         else:
             options[name] = True
+    if "axis_labels" in options and "plot" not in options:
+        raise ValueError("axis_labels is a rule for a figure. Add `plot`, or leave it out.")
     for name, others in CONFLICTS.items():
         if name in options and (other := next((it for it in others if it in options), None)):
             raise ValueError(f"{name} and {other} do not go together. Keep one.")

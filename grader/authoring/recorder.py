@@ -13,6 +13,7 @@ from ..checks import Check
 from ..exercise.call_text import CallText, argument
 from ..protocol.codec import Ref
 from ..protocol.plan import Ban, Plan, Step, StepKind, map_leaves
+from ..replay.forbidden import NO_RECURSION
 from .arguments import pack, with_code
 from .code_rules import forbidden_words
 
@@ -46,6 +47,7 @@ def question(
     hidden: bool = False,
     forbid: Sequence[str] = (),
     keeps_arguments: bool = False,
+    recursive: bool = False,
     open: bool = False,
 ) -> Callable[[Callable[..., Cases]], Question]:
     """Mark a generator of checks as a question. Its name names the question, and its docstring is the title.
@@ -53,8 +55,9 @@ def question(
     It takes `nb` and, if its inputs vary, `rng`. A hidden question is left out of releases.
 
     `forbid` lists functions, methods, modules, "loops" or "comprehensions" that the answer and its helpers may not use.
-    With `keeps_arguments`, no call may change its arguments. An `open` question's self-check tells right from wrong
-    even for a fixed value, which students can then find in the release.
+    With `keeps_arguments`, no call may change its arguments. With `recursive`, the answer or a helper must call itself.
+    An `open` question's self-check tells right from wrong even for a fixed value, which students can then find in the
+    release.
 
     Example::
 
@@ -75,7 +78,8 @@ def question(
             raise ValueError(f"the points of {cases.__name__} must be a number, 0 or more")
         if hidden and open:
             raise ValueError(f"the question {cases.__name__} cannot be both hidden and open")
-        return Question(cases, float(points), hidden, forbidden_words(forbid), bool(keeps_arguments), bool(open))
+        words = forbidden_words(forbid) + (NO_RECURSION,) * bool(recursive)
+        return Question(cases, float(points), hidden, words, bool(keeps_arguments), bool(open))
 
     return mark
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..checks.choice import chosen
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
 from ..protocol.symbolic import FiniteSet, Symbolic
@@ -21,11 +22,23 @@ def terms(mark: QuestionMark, question: QuestionKey) -> Iterator[str]:
     if "ordered" in options:
         yield f"The order of {mark.name} counts."
     if "choices" in options:
-        yield f"Choose {mark.name} from {', '.join(options['choices'])}."
+        yield _choosing(mark, question)
     if "forbid" in options:
         yield f"For {mark.name}, do not use {', '.join(options['forbid'])}."
     if "keeps_arguments" in options:
         yield f"{mark.name} must leave its arguments unchanged."
+    if "recursive" in options:
+        yield f"{mark.name} must be recursive: it, or a helper that it uses, must call itself."
+    if "axis_labels" in options:
+        yield "Label both axes."
+
+
+def _choosing(mark: QuestionMark, question: QuestionKey) -> str:
+    """A collection of one choice is asked for as any other is, so that the starter does not tell how many are right."""
+    choices = mark.options["choices"]
+    if any(isinstance(it, list | tuple | set) or len(chosen(it, choices) or ()) > 1 for it in _values(question)):
+        return f"For {mark.name}, list all that apply of {', '.join(choices)}."
+    return f"For {mark.name}, choose one of {', '.join(choices)}."
 
 
 def comparison(mark: QuestionMark, question: QuestionKey) -> str:
@@ -48,7 +61,9 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts.append(f"to {tolerance}")
     if "forbid" in options:
         parts.append(f"without {', '.join(options['forbid'])}")
-    parts += [name for name in ("keeps_arguments", "seeded", "hidden", "open") if name in options]
+    parts += [
+        name for name in ("keeps_arguments", "recursive", "axis_labels", "seeded", "hidden", "open") if name in options
+    ]
     return f"{question.name} ({question.points:g} point{'s' * (question.points != 1)}): {'; '.join(parts)}"
 
 

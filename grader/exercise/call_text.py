@@ -11,6 +11,7 @@ import numpy as np
 from ..checks.data import show
 from ..protocol.codec import FunctionSource, Opaque, Ref
 from ..protocol.plan import Plan, map_leaves, owner
+from .operator_text import with_operators
 
 MOST_LINES = 12
 NAMES = ["first", "second", "third", "fourth"]
@@ -107,6 +108,7 @@ class CallText:
             f"{names[step]} = {self._text(step, names)}" if step in names else self._text(step, names)
             for step in sorted(shown | set(names))
         ]
+        lines = list(map(with_operators, lines))
         if len(lines) > 3 and len(set(lines)) == 1:
             return f"{lines[0]}  # {len(lines)} times"
         return "\n".join(lines if len(lines) <= most else [*lines[:8], "…", *lines[-3:]])

@@ -39,6 +39,8 @@ REASONS: dict[FaultKind, str] = {
     "style": "The right points are drawn, but not in the way that was asked for.",
     "groups": "The points are drawn, but each group must be shown apart.",
     "extra": "The expected points are drawn, but their series has others too.",
+    "stacking": "The right bars are drawn, but not stacked or set side by side as was asked for.",
+    "unlabelled": "The figure shows the right data, but an axis has no label.",
     "crowded": "The figure has too many series. Draw only what was asked for.",
     FailureKind.MISSING: "Something that the question needs is not defined.",
     FailureKind.STOPPED: "Your code went over a limit on time or memory, and was stopped.",

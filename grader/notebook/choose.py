@@ -90,13 +90,14 @@ def _notebooks(found: Candidates, outline: Outline) -> list[Notebook]:
 def _modules(notebooks: list[Notebook]) -> list[Notebook]:
     """Those that another imports. They are support files, even if they define graded names."""
     scripts = [one for one in notebooks if one.name.endswith(".py")]
-    stems = {stem for user in notebooks for stem in imported(user) - {_stem(user)}} if scripts else set()
-    return [one for one in scripts if _stem(one) in stems]
+    words = [(user, imported(user)) for user in notebooks] if scripts else []
+    # A package may pass on the names of any file in it.
+    return [one for one in scripts if any(user is not one and its & _import_names(one.name) for user, its in words)]
 
 
 def _with_included(notebook: Notebook, modules: list[Notebook]) -> Notebook:
     """The notebook below the code of each module of which it takes every name, since that is its work too."""
-    cells = [cell for module in modules if _stem(module) in included(notebook) for cell in module.cells]
+    cells = [cell for module in modules if _import_names(module.name) & included(notebook) for cell in module.cells]
     return replace(notebook, cells=[cell for cell in cells if cell.kind == "code"] + notebook.cells)
 
 
@@ -125,7 +126,7 @@ def _has_other_tasks(notebook: Notebook, outline: Outline, files: Iterable[str])
         return False
     words = _words(re.sub(r"\.[^\W\d]\w*", "", source))  # without attributes
     graded = _words(" ".join(outline.names))
-    modules = {PurePosixPath(name).stem for name in files if name != notebook.name}  # which may hold the answers
+    modules = {it for name in files if name != notebook.name for it in _import_names(name)}  # may hold the answers
     if words & graded or imported(notebook) & modules:
         return False
     texts = [cell.source for cell in notebook.cells if cell.kind == "markdown"]
@@ -167,5 +168,7 @@ def _is_text(name: str) -> bool:
     return name.lower().endswith(TEXT_SUFFIXES)
 
 
-def _stem(notebook: Notebook) -> str:
-    return PurePosixPath(notebook.name).stem
+def _import_names(name: str) -> set[str]:
+    """What an import may call the file, or a package that it is in."""
+    path = PurePosixPath(name)
+    return {path.stem, *(path.parent.parts if path.suffix == ".py" else ())}

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from ..notebook.history import History, Statement, history_of, history_of_file
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.places import Frame
 from ..protocol.plan import Ban, Plan
+from .recursion import is_recursive
 
 SYNTAX: dict[str, tuple[type[ast.AST], ...]] = {
     "loops": (ast.For, ast.AsyncFor, ast.While),
     "comprehensions": (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 }
+NO_RECURSION = "no recursion"  # the word of a ban that requires recursion
 OWN = "<own>"  # in place of a path: one of the notebook's classes, or an instance of one
 
 
@@ -28,7 +31,7 @@ def breaches(plan: Plan, history: Callable[[str], History]) -> dict[str, Failure
 
 def breach(name: str, ban: Ban, history: History) -> Failure | None:
     """The first forbidden thing in the code behind this name."""
-    for word, statement, line in _uses(name, ban, history, set()):
+    for word, statement, line in chain(_uses(name, ban, history, set()), _lacks_recursion(name, ban, history)):
         frame = Frame(statement.place, line, "".join(statement.lines[line - 1 : line]).strip()[:300])
         return Failure(
             FailureKind.FORBIDDEN, f"{rule_broken(word, frame.where)}: `{frame.source}`", [], [frame], [word]
@@ -36,7 +39,24 @@ def breach(name: str, ban: Ban, history: History) -> Failure | None:
     return None
 
 
+def _lacks_recursion(name: str, ban: Ban, history: History) -> Iterator[tuple[str, Statement, int]]:
+    """The line that defines the name, if that should be recursive and is not."""
+    if NO_RECURSION in ban.words and (makers := history.makers(name)) and not recurses(name, history):
+        statement = history.statements[makers[-1]]
+        yield NO_RECURSION, statement, statement.node.lineno
+
+
+def recurses(name: str, history: History) -> bool:
+    def imported(name: str, history: History) -> list[tuple[str, History]]:
+        paths = [path.rpartition(".") for path in NameScope(history).paths(ast.Name(name, ast.Load()))]
+        return [(inner, code) for module, _, inner in paths if (code := _own_module(module))]
+
+    return is_recursive(name, history, imported)
+
+
 def rule_broken(word: str, where: str) -> str:
+    if word == NO_RECURSION:
+        return f"This task requires recursion, but no function calls itself in your answer, which begins in {where}"
     what = f"a {word.removesuffix('s')}" if word in SYNTAX else f"`{word.lstrip('.')}`"
     return f"This task forbids {word if word in SYNTAX else what}, and your answer uses {what} in {where}"
 
@@ -75,9 +95,9 @@ def _inputs(name: str, ban: Ban, history: History) -> set[int]:
 def _own_module(name: str) -> History | None:
     """The code of a module that was handed in beside the notebook."""
     file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-    if file.suffix != ".py" or file.resolve() != Path(*name.split(".")).with_suffix(".py").resolve():
-        return None
-    return history_of_file(file)
+    stem = Path(*name.split(".")).resolve()
+    is_own = file.suffix == ".py" and file.resolve() in (stem.with_suffix(".py"), stem / "__init__.py")
+    return history_of_file(file) if is_own else None
 
 
 @dataclass(frozen=True)
