@@ -1,6 +1,7 @@
 """Calibrates each SameDistribution from repeated runs of the solution, and keeps the result for next time."""
 
 import contextlib
+import cProfile
 import json
 import os
 import time
@@ -23,9 +24,9 @@ from .reruns import Reruns
 from .solution import SolutionRunner, silenced
 
 RUNS, FEWEST_RUNS = 200, 30
-SECONDS = 10  # of processor time for a question, after which FEWEST_RUNS will do
-MOST_BYTES = 200e6  # of answers, likewise
-MOST_SECONDS = 600  # that FEWEST_RUNS may take
+MOST_CALLS = 20e6  # of functions, in all the runs of a question: about ten seconds' worth
+MOST_BYTES = 200e6  # of their answers
+MOST_SECONDS = 600  # beyond which the question is refused
 CONSTANT = (
     "the solution gave the same answer on every seed, so its distribution is unknown. "
     "Compare it as a fixed value, with a tolerance if it may vary."
@@ -51,11 +52,13 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
             return
         runs, started = [reruns.confirmed(answers)], time.process_time()
         runs.append(reruns.answers(1))
-        if (seconds := time.process_time() - started) * FEWEST_RUNS > MOST_SECONDS:
-            _fail(runner, checks[0], f"one run takes {seconds:.0f} s, and {FEWEST_RUNS} are needed. Use fewer draws.")
-        most = min(RUNS, MOST_BYTES / len(first))
-        while len(runs) < FEWEST_RUNS or (len(runs) < most and time.process_time() - started < SECONDS):
-            runs.append(reruns.answers(len(runs)))
+        seconds = time.process_time() - started
+        with cProfile.Profile() as profile:
+            runs.append(reruns.answers(2))
+        number = _number_of_runs(sum(it.callcount for it in profile.getstats()), len(first))
+        if seconds * number > MOST_SECONDS:
+            _fail(runner, checks[0], f"one run takes {seconds:.0f} s, and {number} are needed. Use fewer draws.")
+        runs += map(reruns.answers, range(len(runs), number))
     if not reruns.has_drawn and encode(runs[0]) == encode(runs[-1]):
         _fail(runner, checks[0], CONSTANT)
     _fit(runner, checks, runs)
@@ -63,6 +66,15 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_text(json.dumps(encode([{name: vars(it)[name] for name in FIELDS} for it in checks])))
+
+
+def _number_of_runs(calls: int, size: int) -> int:
+    """From the work and the bytes of one run, and not from a clock, so that every machine makes the same runs.
+
+    It takes one of few values, since a library's caches can change the count of calls a little.
+    """
+    affordable = min(MOST_CALLS / calls, MOST_BYTES / size)
+    return next((number for number in (RUNS, RUNS // 2) if number <= affordable), FEWEST_RUNS)
 
 
 def _fit(runner: SolutionRunner, checks: Sequence[SameDistribution], runs: list[list[Any]]) -> None:

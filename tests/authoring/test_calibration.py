@@ -1,6 +1,9 @@
 """SameDistribution in real exercises: whose seeds are overridden, the cache, and releases."""
 
 import json
+import shutil
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from exercise.folders import make
@@ -95,3 +98,14 @@ def test_an_answer_that_never_varies_is_refused(tmp_path):
     exercise = make(tmp_path / "hw", notebook(SETUP, GIVEN, "ci = data.min(), data.max()", NOISE), QUESTIONS)
     with pytest.raises(UserError, match=r"line \d+: the solution gave the same answer on every seed"):
         exercise.key(1)
+
+
+def test_a_slow_machine_gets_the_same_ranges(tmp_path, cache, monkeypatch):
+    question = "@question()\ndef mean(nb):\n    yield SameDistribution(nb.mean)"
+    exercise = make(
+        tmp_path / "hw", "import numpy as np\nmean = np.random.default_rng().normal(size=9).mean()", question
+    )
+    quick = exercise.key(1).dumps()
+    shutil.rmtree(cache)
+    monkeypatch.setattr("bayesgrade.authoring.calibration.time", SimpleNamespace(process_time=count(0, 5).__next__))
+    assert exercise.key(1).dumps() == quick
