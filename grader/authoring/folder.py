@@ -27,7 +27,9 @@ OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
 # No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
 PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
 _LITTER = re.compile(r"(^|/)(\.|~\$|thumbs\.db$|desktop\.ini$|readme\b)", re.I)  # in a folder, but no data
-OUTPUTS = (RECORD, "gradebook.db")  # a folder with one of these is a release, or holds grades
+GRADEBOOK = "gradebook.db"
+OUTPUTS = (RECORD, GRADEBOOK)  # a folder with one of these is a release, or holds grades
+OF_GRADES = re.compile(r"gradebook\.db.*|index\.html|(\w+-)?grades\.csv|totals\.csv|[^/]+-feedback\.zip")
 # Slow to import, and safe to import before a fork.
 LIBRARIES = {"matplotlib", "networkx", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels", "sympy"}
 
@@ -154,8 +156,14 @@ class ExerciseFolder(SourceExercise):
         hidden = str(name).lower() in OWN_FILES or any(part.startswith(".") for part in name.parts)
         hidden |= self.is_secret(path)
         hidden |= any((self.folder / parent / "pyvenv.cfg").exists() for parent in name.parents[:-1])  # an environment
-        written = any((self.folder / parent / it).exists() for parent in name.parents for it in OUTPUTS)
+        written = any((self.folder / parent / it).exists() for parent in name.parents[:-1] for it in OUTPUTS)
+        written |= (self.folder / RECORD).exists() or self._is_of_grades(name)
         return path.is_file() and not (hidden or written) and (name == Path(pattern) or not PRIVATE.search(name.name))
+
+    def _is_of_grades(self, name: Path) -> bool:
+        """Whether `grade` or `export` wrote the file, if the grades are kept in the exercise's own folder."""
+        is_page = (self.folder / name.parts[0] / "feedback.html").exists()
+        return (self.folder / GRADEBOOK).exists() and (is_page or bool(OF_GRADES.fullmatch(name.as_posix())))
 
     def data_files(self) -> dict[str, bytes]:
         return {name: path.read_bytes() for name, path in self.data.items()} | dict(self.other_data)

@@ -7,6 +7,7 @@ import pytest
 from helpers import cli, failed, grade, notebook
 
 from bayesgrade.errors import UserError
+from bayesgrade.exercise import RECORD
 from bayesgrade.grading.load import load
 from bayesgrade.handout.release import release
 from bayesgrade.notebook.model import Cell
@@ -222,9 +223,21 @@ def test_only_a_sort_that_orders_a_table_is_ambiguous(tmp_path, code, is_ambiguo
 
 def test_data_that_students_cannot_get_stops_the_command(tmp_path):
     path = solved(tmp_path, SETUP, f"# question total\n{TOTAL}")
-    (tmp_path / "gradebook.db").touch()
+    (tmp_path / RECORD).touch()
     with pytest.raises(UserError, match=r"cell 1: students cannot get sales\.csv"):
         load(path).key(0)
+
+
+def test_grades_may_be_kept_in_the_exercises_own_folder(tmp_path):
+    path = solved(tmp_path, SETUP, f"# question total\n{TOTAL}")
+    path.with_suffix(".exercise.toml").write_text('data = ["*"]')
+    (work := tmp_path.parent / f"{tmp_path.name}-work").mkdir()
+    (work / "ann.ipynb").write_bytes(notebook(SETUP, TOTAL))
+    before = load(path).data.keys()
+    for _ in range(2):
+        done = cli("grade", path, work, "--out", tmp_path, "--jobs", 1)
+        assert done.returncode == 0, done.stderr
+    assert (tmp_path / "grades.csv").exists() and load(path).data.keys() == before
 
 
 def test_cases_may_pass_axes_and_give_dataclasses(launcher, tmp_path):
