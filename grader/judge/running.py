@@ -25,6 +25,13 @@ def answered(
 ) -> Iterator[tuple[AnswersByQuestion, Context]]:
     """Fills in the cells' outputs. The last kernel is kept until the block ends."""
     asked = {question.name: question for question in key.questions}
+    code = [cell.source if cell.kind == "code" else "" for cell in cells]
+    written = Context(code)
+
+    def as_judged(name: str, answers: list[Any]) -> list[Any]:
+        chosen = with_chosen_figures(key, asked[name], answers, cells)
+        return without_working_columns(asked[name], chosen, key.files, written)
+
     setup = Setup(
         key.limits,
         key.seed,
@@ -40,16 +47,12 @@ def answered(
             if isinstance(check, Choice)
             for step in check.steps
         ],
-        is_right=lambda name, answers: not asked[name].faults(with_chosen_figures(key, asked[name], answers, cells)),
+        is_right=lambda name, answers: not asked[name].faults(as_judged(name, answers)),
         needless=lambda name, failed: asked[name].needless(failed),
     )
     with finished_notebook(launcher, cells, setup) as run:
-        context = Context([cell.source if cell.kind == "code" else "" for cell in cells], run, in_text)
         answers = {}
         for name, question in asked.items():
-            moments = [found[name] for found in (run.answers, run.final) if name in found]
-            moments = [with_chosen_figures(key, question, it, cells) for it in moments]
-            answers[name] = best_answers(
-                question, *(without_working_columns(question, it, key.files, context) for it in moments)
-            )
-        yield answers, context
+            moments = [as_judged(name, found[name]) for found in (run.answers, run.final) if name in found]
+            answers[name] = best_answers(question, *moments)
+        yield answers, Context(code, run, in_text)

@@ -10,16 +10,16 @@ from ..notebook.history import History
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SPECIAL = ("len", "str", "repr", "iter")  # built-in functions that call a method
-Imported = Callable[[str, History], list[tuple[str, History]]]  # where a name comes from, if from a student's module
+OwnImports = Callable[[str, History], list[tuple[str, History]]]  # where a name comes from, if from a student's module
 
 
-class Function(NamedTuple):
+class ScopedFunction(NamedTuple):
     node: Any
     around: tuple[Any, ...]  # the functions that it is defined in, innermost first
     history: History
 
 
-def is_recursive(name: str, history: History, imported: Imported) -> bool:
+def is_recursive(name: str, history: History, imported: OwnImports) -> bool:
     """Whether the functions that the name leads to use each other in a circle. Passing one to `map` is a use too."""
     graph: dict[ast.AST, list[ast.AST]] = {}
     pending = list(_global(name, history, imported))
@@ -35,7 +35,7 @@ def is_recursive(name: str, history: History, imported: Imported) -> bool:
     return False
 
 
-def _global(name: str, history: History, imported: Imported, of_calls: bool = True) -> Iterator[Function]:
+def _global(name: str, history: History, imported: OwnImports, of_calls: bool = True) -> Iterator[ScopedFunction]:
     """The functions and methods that a top-level name holds. With `of_calls`, also those that computed its value."""
     pending, seen = [(name, history)], set[int]()
     for wanted, moment in pending:
@@ -45,30 +45,32 @@ def _global(name: str, history: History, imported: Imported, of_calls: bool = Tr
             seen.add(index)
             statement = moment.statements[index]
             if of_calls or not isinstance(statement.node, ast.ClassDef):
-                yield from (Function(it, (), history) for it in _parts(statement.node) if isinstance(it, FUNCTIONS))
+                yield from (
+                    ScopedFunction(it, (), history) for it in _parts(statement.node) if isinstance(it, FUNCTIONS)
+                )
             called = {ast.unparse(it.func) for it in statement.calls if not of_calls}
             pending += [(it, moment.at(index)) for it in statement.reads - called if not statement.is_code]
 
 
-def _used(function: Function, imported: Imported) -> Iterator[Function]:
+def _used(function: ScopedFunction, imported: OwnImports) -> Iterator[ScopedFunction]:
     node, history = function.node, function.history
     scopes = (node, *function.around)
     names = [_locals(scope) for scope in scopes]
     for part in (it for statement in _body(node) for it in _parts(statement)):
         match part:
             case ast.Lambda() if not any(part in named for named in names[0].values()):
-                yield Function(part, scopes, history)
+                yield ScopedFunction(part, scopes, history)
             case ast.Name(name, ast.Load()) if name in SPECIAL and getattr(node, "name", "") == f"__{name}__":
                 yield function
             case ast.Name(name, ast.Load()):
                 if (depth := next((at for at, it in enumerate(names) if name in it), None)) is None:
                     yield from _global(name, history, imported, of_calls=False)
                 else:
-                    yield from (Function(it, scopes[depth:], history) for it in names[depth][name])
+                    yield from (ScopedFunction(it, scopes[depth:], history) for it in names[depth][name])
             case ast.Call(ast.Attribute(owner, name)) if not ast.unparse(owner).startswith("super("):
                 classes = [it.node for it in history.statements[: history.end] if isinstance(it.node, ast.ClassDef)]
                 methods = (it for one in {it.name: it for it in classes}.values() for it in one.body)
-                yield from (Function(it, (), history) for it in methods if getattr(it, "name", "") == name)
+                yield from (ScopedFunction(it, (), history) for it in methods if getattr(it, "name", "") == name)
 
 
 def _body(function: Any) -> list[ast.AST]:
