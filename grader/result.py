@@ -32,6 +32,21 @@ class Graph(BaseModel):
     marks: dict[str, str] = {}
 
 
+class RowView(BaseModel):
+    role: Literal["yours", "expected"]
+    note: str = ""  # such as "extra", "missing" or "row 3"
+    cells: list[str]
+    marked: list[int] = []  # the positions of the cells that differ
+
+
+class TableView(BaseModel):
+    """A few rows of a wrong table, as text: those that differ, or the student's first if the answer is withheld."""
+
+    caption: str
+    headings: list[str]
+    rows: list[RowView]
+
+
 class CodeLine(BaseModel, frozen=True):
     """A line of the student's code. Both count from 1, and `cell` counts Markdown cells too."""
 
@@ -55,6 +70,7 @@ class Finding(BaseModel):
     expected: str = ""
     error: str = ""
     picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
+    table: TableView | None = None
     hint: str | None = None
     mistake: str | None = None
     lines: list[CodeLine] = []
@@ -76,6 +92,7 @@ class QuestionResult(BaseModel):
     expected: str = ""
     error: str = ""  # an exception, with the student's own cells and lines
     picture: Annotated[Chart | Graph, Field(discriminator="kind")] | None = None
+    table: TableView | None = None  # shown in place of `got` and `expected`
     mistake: str | None = None  # the name of the known mistake or diagnosis behind the hint
     lines: list[CodeLine] = []  # where to look in the student's code
     excerpt: list[ShownLine] = []  # those lines with their neighbours
@@ -96,6 +113,11 @@ class QuestionResult(BaseModel):
         """The parts of the case that there are, each with its label."""
         parts = [("Called", self.call), ("Got", self.got), ("Expected", self.expected), ("Error", self.error)]
         return [(label, text) for label, text in parts if text]
+
+    @property
+    def shown_details(self) -> list[tuple[str, str]]:
+        """The parts that a display shows beside the table."""
+        return [it for it in self.details if not self.table or it[0] not in ("Got", "Expected")]
 
     def with_message(self) -> Self:
         """With `message` put together from its parts."""

@@ -1,6 +1,6 @@
 """Matches each entry of an answer to one of the solution's. Checks, hints and charts all use this one matching."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..protocol.codec import Table
@@ -30,6 +30,25 @@ class Aligned:
     want: list[list[Any]]
     places: list[int]  # where each row is in the student's answer
     in_order: bool = True  # also true if the order does not count
+
+
+@dataclass
+class Matched:
+    """Two tables with their columns and rows paired as far as they can be. Rows are paired only if all columns are."""
+
+    got: Columns
+    want: Columns
+    keys: list[Pair]
+    data: list[Pair]
+    mine: list[Any]  # each row's label
+    theirs: list[Any]
+    given: list[list[Any]] = field(default_factory=list)  # the values of each column in `data`
+    wanted: list[list[Any]] = field(default_factory=list)
+    found: dict[int, int] = field(default_factory=dict)  # the student's row for each of the solution's that has one
+    spare: list[int] = field(default_factory=list)  # the student's other rows
+    lacking: list[int] = field(default_factory=list)  # the solution's other rows
+    extra: list[Column] = field(default_factory=list)
+    missing: list[Column] = field(default_factory=list)
 
 
 def align(got: Any, want: Any, options: AlignOptions, where: str = "") -> Aligned | Fault | None:
@@ -74,21 +93,42 @@ def _sequences(got: Any, want: Any, options: AlignOptions, where: str) -> Aligne
 
 
 def _tables(got: Any, want: Any, options: AlignOptions, where: str) -> Aligned | Fault:
+    it = match(got, want, options)
+    if not it.mine and not it.theirs and (it.got.is_series or it.want.is_series):
+        return Aligned([], None, [[]], [[]], [])
+    if it.extra or it.missing:
+        return _wrong_columns(it.extra, it.missing, where)
+    mine, theirs = it.mine, it.theirs
+    if it.spare or it.lacking:
+        if it.data and not it.keys:
+            mine, theirs = (list(zip(*x, strict=True)) if len(x) != 1 else x[0] for x in (it.given, it.wanted))
+        noun = "row" if not it.want.is_series else "key" if it.keys else "value"
+        return _wrong_rows(
+            [mine[at] for at in it.spare[:1]], [theirs[at] for at in it.lacking[:1]], theirs, noun, where
+        )
+    places = [it.found[row] for row in range(len(theirs))]
+    in_order = not options.ordered or is_in_order(mine == theirs, it.given, it.wanted, options.agree)
+    rows = theirs if it.keys else [it.got.numbers.values[at] if it.got.numbers else at for at in places]
+    headings = None if it.want.is_series else [column.name for _, column in it.data]
+    return Aligned(rows, headings, [[column[at] for at in places] for column in it.given], it.wanted, places, in_order)
+
+
+def match(got: Table | dict[Any, Any], want: Table | dict[Any, Any], options: AlignOptions) -> Matched:
     mine, theirs = read(got, want), read(want, got)
     if mine.is_series and theirs.is_series and len(mine.keys) != len(theirs.keys):
         mine, theirs = read(got, want, split=False), read(want, got, split=False)
-    if not mine.size and not theirs.size and (mine.is_series or theirs.is_series):
-        return Aligned([], None, [[]], [[]], [])
     pairs, extra, missing = pair_columns(mine, theirs)
     if (extra or missing) and mine.is_series and theirs.is_series:  # their labels are of different sorts
         pairs = [(mine.numbers or mine.keys[0], theirs.numbers or theirs.keys[0]), (mine.data[0], theirs.data[0])]
     elif extra or missing:
-        return _wrong_columns(extra, missing, where)
+        keys = [pair for pair in pairs if pair[0].is_key or pair[1].is_key]
+        data, labels = [pair for pair in pairs if pair not in keys], _labels([], mine.size, theirs.size)
+        return Matched(mine, theirs, keys, data, *labels, extra=extra, missing=missing)
     elif theirs.is_series and theirs.numbers and len(pairs) == 1:
         numbers = mine.numbers or Column(None, list(range(mine.size)), is_key=True)
         if _by_number((numbers, theirs.numbers), pairs[0], options):
             pairs.insert(0, (numbers, theirs.numbers))
-    return _rows(mine, theirs, pairs, options, where)
+    return _rows(mine, theirs, pairs, options)
 
 
 def _wrong_columns(extra: list[Column], missing: list[Column], where: str) -> Fault:
@@ -114,7 +154,7 @@ def _by_number(numbers: Pair, values: Pair, options: AlignOptions) -> bool:
     return not (resets == 1 and (was_sorted or options.ordered) and options.agree(given.values, wanted.values))
 
 
-def _rows(got: Columns, want: Columns, pairs: list[Pair], options: AlignOptions, where: str) -> Aligned | Fault:
+def _rows(got: Columns, want: Columns, pairs: list[Pair], options: AlignOptions) -> Matched:
     keys = [pair for pair in pairs if pair[0].is_key or pair[1].is_key]
     data = [pair for pair in pairs if pair not in keys]
     if not keys and not want.is_series:
@@ -130,17 +170,7 @@ def _rows(got: Columns, want: Columns, pairs: list[Pair], options: AlignOptions,
         spare, lacking = _unpaired(found, len(mine), len(theirs))
         more = pair_equal([mine[it] for it in spare], [theirs[it] for it in lacking])
         found |= {lacking[row]: spare[place] for row, place in more.items()}
-    spare, lacking = _unpaired(found, len(mine), len(theirs))
-    if spare or lacking:
-        if data and not keys:
-            mine, theirs = (list(zip(*it, strict=True)) if len(it) != 1 else it[0] for it in (given, wanted))
-        noun = "row" if not want.is_series else "key" if keys else "value"
-        return _wrong_rows([mine[it] for it in spare[:1]], [theirs[it] for it in lacking[:1]], theirs, noun, where)
-    places = [found[row] for row in range(len(theirs))]
-    in_order = not options.ordered or is_in_order(mine == theirs, given, wanted, options.agree)
-    rows = theirs if keys else [got.numbers.values[it] if got.numbers else it for it in places]
-    headings = None if want.is_series else [column.name for _, column in data]
-    return Aligned(rows, headings, [[column[it] for it in places] for column in given], wanted, places, in_order)
+    return Matched(got, want, keys, data, mine, theirs, given, wanted, found, *_unpaired(found, len(mine), len(theirs)))
 
 
 def _labels(keys: list[Pair], given_size: int, wanted_size: int) -> tuple[list[Any], list[Any]]:

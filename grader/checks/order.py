@@ -26,7 +26,13 @@ def is_in_order(same_labels: bool, given: list[Any], wanted: list[Any], agree: A
 
 def is_sorted(column: list[Any]) -> bool:
     """Whether the values only rise or only fall."""
-    return set(_steps(column).tolist()) - {0} in ({1}, {-1})
+    return bool(direction(column))
+
+
+def direction(column: list[Any]) -> int:
+    """1 if the values only rise, -1 if they only fall, and otherwise 0."""
+    steps = set(_steps(column).tolist()) - {0}
+    return int(steps.pop()) if len(steps) == 1 else 0
 
 
 def _steps(column: list[Any]) -> np.ndarray:

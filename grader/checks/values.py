@@ -1,6 +1,6 @@
 """Checks of values and exceptions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -13,7 +13,7 @@ from ..protocol.failure import Failure, FailureKind
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
 from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
-from .align import Aligned, AlignOptions, align
+from .align import Aligned, AlignOptions, Matched, align, match
 from .base import Check, Fault, FaultKind, failed, trace
 from .data import HUGE, as_array, as_mapping, as_number, as_reals, as_sequence, describe, is_missing, show
 from .labels import label, names_period, respelt, same_times
@@ -72,12 +72,21 @@ class Close(Check):
         """The check for the members of a collection. `ordered=False` applies only to the outermost level."""
         return replace(self, ordered=None) if self.ordered is False else self
 
-    def _align(self, got: Any, want: Any, where: str = "") -> Aligned | Fault | None:
+    @property
+    def _options(self) -> AlignOptions:
         def agree(given: list[Any], wanted: list[Any]) -> bool:
-            return len(given) == len(wanted) and not self._inner._column(given, wanted, str)
+            return len(given) == len(wanted) and not any(self._inner.wrong_cells(given, wanted, str))
 
+        return AlignOptions(self.ordered, self.sparse, self._allowed, agree)
+
+    def _align(self, got: Any, want: Any, where: str = "") -> Aligned | Fault | None:
         with np.errstate(all="ignore"):
-            return align(got, want, AlignOptions(self.ordered, self.sparse, self._allowed, agree), where)
+            return align(got, want, self._options, where)
+
+    def matched(self, got: Table | dict[Any, Any], want: Table | dict[Any, Any]) -> Matched:
+        """The rows and columns of two tables, paired as `judge` pairs them."""
+        with np.errstate(all="ignore"):
+            return match(got, want, self._options)
 
     def _compare(self, got: Any, want: Any, path: str, slack: float) -> Fault | None:
         where = f" at {path}" if path else ""
@@ -190,14 +199,16 @@ class Close(Check):
             for row in range(len(wanted)):  # text that stands for a time has been read by now
                 if isinstance(wanted[row], Time) and isinstance(given[row], str):
                     return wrong_shape(given[row], wanted[row], f" at {places(row)}")
-            if fault := check._column(given, wanted, places):
+            for _, fault in check.wrong_cells(given, wanted, places):
                 return fault
         if found.in_order:
             return None
         return Fault("order", f"Your answer{where} has the right entries in the wrong order.")
 
-    def _column(self, given: list[Any], wanted: list[Any], place: Callable[[int], str]) -> Fault | None:
-        """The fault of the first wrong entry. Plain numbers and text are compared first, as that is quick."""
+    def wrong_cells(
+        self, given: list[Any], wanted: list[Any], place: Callable[[int], str]
+    ) -> Iterator[tuple[int, Fault]]:
+        """The row and the fault of each wrong entry. Plain numbers and text are compared first, as that is quick."""
         got, want = (np.array([it if _is_plain(it) else np.nan for it in side], float) for side in (given, wanted))
         slack = self.of_largest and self.of_largest * max((abs(as_number(it) or 0) for it in wanted), default=0)
         for row in np.flatnonzero(~(np.abs(got - want) <= self._allowed(want))).tolist():
@@ -206,8 +217,7 @@ class Close(Check):
             if is_same or (is_missing(mine) and is_missing(right)):
                 continue
             if fault := self._compare(mine, right, place(row), slack):
-                return fault
-        return None
+                yield row, fault
 
     def _allowed(self, want: np.ndarray, slack: float = 0.0) -> np.ndarray:
         size = np.where(np.isfinite(want), np.abs(want), 0)

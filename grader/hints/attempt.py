@@ -1,7 +1,7 @@
 """One set of answers to one question."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -45,6 +45,7 @@ class Attempt:
     question: QuestionKey
     answers: list[Any]
     source: Mistakes = stored_mistakes
+    files: Mapping[str, bytes] = field(default_factory=dict)  # the data that the exercise supplies
     known: Hint | None = None  # the known mistake that these answers show, once it has been looked for
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from ..exercise.key import QuestionKey
 from ..protocol.failure import FailureKind
 from ..result import QuestionResult
-from . import draws, evidence, failures, known, patterns, plots
+from . import draws, evidence, failures, known, patterns, plots, tables
 from .attempt import Attempt, Diagnosis, Hint
 from .context import Context
 
@@ -41,6 +41,7 @@ def _first(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | 
             or failures.diagnose(attempt, context)
             or draws.diagnose(attempt)
             or plots.diagnose(attempt)
+            or tables.diagnose(attempt, context)
             or patterns.diagnose(attempt)
             or _inherited(failed, shared, "This checks")
         )

@@ -28,7 +28,7 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
     done: Earlier = []
     seen: Earlier = []  # the same, as students see them
     for question in key.questions:
-        attempt = Attempt(question, answers[question.name], mistakes)
+        attempt = Attempt(question, answers[question.name], mistakes, key.files)
         result = _failed(attempt) if attempt.faults else _passed(attempt)
         if attempt.faults and (found := find_hint(attempt, done, context)):
             result.mistake, result.hint, result.lines = found.name, printable(found.text), list(found.lines)

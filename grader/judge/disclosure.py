@@ -4,16 +4,19 @@ import builtins
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import accumulate
 
 from ..checks import Check, Fault
 from ..checks.base import FaultKind
+from ..checks.difference import is_shown_as_table, own_view
 from ..checks.rules import Satisfies
 from ..exercise.key import QuestionKey, Secrecy
+from ..hints import tables
 from ..hints.attempt import Attempt, Diagnosis, reading_order
 from ..hints.patterns import RELATIONS
 from ..protocol.failure import Failure, FailureKind
 from ..replay.forbidden import rule_broken
-from ..result import CodeLine, Finding, QuestionResult
+from ..result import CodeLine, Finding, QuestionResult, TableView
 from ..text import printable, shorten
 from .finding import finding
 
@@ -54,13 +57,14 @@ HARMLESS = {
     *("none", "prints", "overflow", "nan", "constant", "rounded", "labels"),
     *("repeats", "theory", "order", "even", "one_trial", "one_share", "one_draw"),
     *("blank", "whiskers", "left_out", "sparse", "by_index", "names"),
+    *tables.HARMLESS,
     # These add only a line's number, and names that stand in the notebook.
     *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked"),
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "keys", "state_not_kept", "shadowed"}
 # Hints that say how to turn the student's value into the right one. Beside an example they reveal nothing more.
-CONVERTING = {"factor", "offset", "swapped", "not_normalised", *(name for name, _, _ in RELATIONS)}
+CONVERTING = {"factor", "offset", "swapped", "not_normalised", *tables.CONVERTING, *(name for name, _, _ in RELATIONS)}
 
 
 Diagnose = Callable[[Attempt], Diagnosis | None]
@@ -89,7 +93,9 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
         return view
     if secrecy == "value":
         reason = whole.reason if isinstance(got, Failure) else _reason(attempt, check, fault)
-        view = _shortened(Finding(reason=reason, call=whole.call, got=whole.got, error=whole.error))
+        # Even which rows are wrong is withheld, since the others would then be known to be right.
+        table = own_view(got) if is_shown_as_table(got) else None
+        view = _shortened(Finding(reason=reason, call=whole.call, got=whole.got, error=whole.error, table=table))
         return view if isinstance(got, Failure) else view.model_copy(update={"reason": f"{reason} {WITHHELD}"})
     if secrecy == "kept" and fault.kind is FailureKind.STOPPED:
         return _shortened(Finding(reason=whole.reason, call=whole.call))
@@ -132,8 +138,16 @@ def _shortened(whole: Finding) -> Finding:
         "reason": shorten(whole.reason, LINE if whole.error else SENTENCES),
         "got": shorten(whole.got, max(LINE, 3 * len(whole.expected) // 2)),
         "error": "\n".join(shorten(line, LINE) for line in lines[-FRAMES - 1 :]),
+        "table": whole.table and _fewer_rows(whole.table, max(SENTENCES, len(whole.expected))),
     }
     return whole.model_copy(update=parts)
+
+
+def _fewer_rows(table: TableView, characters: int) -> TableView:
+    """The table, up to the row that would bring the student's own text above this length."""
+    sizes = accumulate(sum(map(len, row.cells)) * (row.role == "yours") for row in table.rows)
+    rows = [row for row, size in zip(table.rows, sizes, strict=True) if size <= characters]
+    return table.model_copy(update={"rows": rows})
 
 
 def _hint(

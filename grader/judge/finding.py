@@ -1,9 +1,14 @@
 """One case of a question, put into words."""
 
+from typing import Any
+
+import numpy as np
+
 from ..checks import Check
+from ..checks.difference import difference, difference_view, is_shown_as_table
 from ..hints.attempt import Attempt
 from ..protocol.failure import Failure, FailureKind
-from ..result import Finding
+from ..result import Finding, TableView
 from ..text import printable
 
 
@@ -17,6 +22,13 @@ def finding(attempt: Attempt, check: Check) -> Finding:
     )
     if fault := attempt.fault(check):
         found.reason, found.picture = printable(fault.reason), check.picture(got, want, fault)
+        found.table = _table(check, got, want)
         if isinstance(got, Failure) and got.kind is FailureKind.RAISED:
             found.error = printable("\n".join([*map(str, got.frames), got.message]))
     return found
+
+
+def _table(check: Check, got: Any, want: Any) -> TableView | None:
+    with np.errstate(all="ignore"):
+        found = difference(check, got, want) if is_shown_as_table(got) or is_shown_as_table(want) else None
+        return found and difference_view(found)

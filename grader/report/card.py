@@ -13,6 +13,7 @@ from ..text import points, printable
 from . import wording
 from .excerpt import excerpt_html
 from .pictures import svg
+from .table import table_html
 
 
 def text(plain: str) -> str:
@@ -41,9 +42,10 @@ def card(
             _paragraph(question.hint, "bg-voice", "Hint"),
             excerpt_html(question.excerpt, anchors),
             _case(question, linked),
+            table_html(question.table),
             _paragraph(question.credit),
         ]
-        if picture := question.picture:
+        if (picture := question.picture) and not question.table:
             caption = f"<figcaption>{with_code(picture.caption)}</figcaption>"
             parts.append(f'<figure>\n<div class="bg-picture">{draw(picture)}</div>\n{caption}\n</figure>')
     elif question.status == "passed" and question.call:
@@ -68,6 +70,6 @@ def _paragraph(plain: str | None, style: str = "", label: str = "") -> str:
 def _case(question: QuestionResult, linked: Callable[[str], str] | None) -> str:
     rows = [
         f"<dt>{label}</dt><dd><pre>{linked(value) if linked and label == 'Error' else text(value)}</pre></dd>"
-        for label, value in question.details
+        for label, value in question.shown_details
     ]
     return "\n".join(["<dl>", *rows, "</dl>"]) if rows else ""

@@ -6,12 +6,18 @@ from ..result import QuestionResult, Result
 from ..text import fenced, printable, shorten
 from . import wording
 from .excerpt import excerpt_text
+from .table import table_text
 
 SUMMARY_CHARACTERS = 100_000  # GitHub takes 1 MiB in a job summary, and 125,000 characters in a release
 
 
 def finding(question: QuestionResult) -> str:
-    parts = [question.message, question.hint and f"Hint: {question.hint}", excerpt_text(question.excerpt)]
+    parts = [
+        question.message,
+        table_text(question.table),
+        question.hint and f"Hint: {question.hint}",
+        excerpt_text(question.excerpt),
+    ]
     return printable("\n".join(filter(None, parts)))
 
 

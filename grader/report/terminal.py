@@ -14,6 +14,7 @@ from ..result import QuestionResult, Result
 from ..text import count, points, printable, shorten
 from . import wording
 from .excerpt import excerpt_text
+from .table import table_text
 
 MOST_ROWS = 40  # a larger class is summed up by question
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "waiting": "dim", "marked": "blue", "form-only": ""}
@@ -49,7 +50,8 @@ def _question(question: QuestionResult) -> list[Text]:
     head.append(words, COLOURS[kind])
     fields = []
     if question.status == "failed":
-        fields = [("Task", question.title), ("Problem", wording.reason(question)), *question.details]
+        fields = [("Task", question.title), ("Problem", wording.reason(question)), *question.shown_details]
+        fields += [("Rows", table_text(question.table, max(30, Console().width - 13)))]
         fields += [
             ("Credit", question.credit),
             ("Hint", question.hint or ""),
@@ -66,7 +68,11 @@ def _field(name: str, text: str) -> Text:
     """A labelled text. Every line is indented, so that a user's text cannot pass for a line of ours."""
     console = Console()
     body = _text(text.rstrip(), "cyan" if name == "Hint" else "")
-    lines = body.wrap(console, max(30, console.width - 13)) if console.is_terminal and name != "Where" else body.split()
+    lines = (
+        body.wrap(console, max(30, console.width - 13))
+        if console.is_terminal and name not in ("Where", "Rows")
+        else body.split()
+    )
     return Text.assemble(
         (f"    {name:<9}", "bold cyan" if name == "Hint" else "dim"), Text("\n" + " " * 13).join(lines)
     )

@@ -27,7 +27,7 @@ def test_wrong_labels_and_a_wrong_order_are_named_as_that(key, launcher):
     code = SOLUTION.replace("abcd", "zbcd").replace("costs.sort_values()", 'costs.rename({"z": "a"})')
     costs, ranking = grade(launcher, key, code).questions
     assert (costs.score, costs.mistake, costs.picture) == (0, "labels", None)
-    assert (ranking.score, ranking.hint) == (0, None) and "wrong order" in ranking.reason
+    assert (ranking.score, ranking.mistake) == (0, "unsorted") and "wrong order" in ranking.reason
 
 
 def test_the_letter_of_a_choice_may_be_in_either_case(tmp_path, launcher):
