@@ -104,4 +104,4 @@ def _width(element: Element) -> float:
     if element.tag in ("msub", "msup", "msubsup") and widths:
         return widths[0] + 0.8 * max(widths[1:], default=0)
     text = element.text or ""
-    return sum(widths) + len(text) + 1.5 * (text in _BREAKS) + 2 * (element.tag == "mspace")
+    return sum(widths) + len(text) + 1.5 * (text in _BREAKS or text == "∣") + 2 * (element.tag == "mspace")

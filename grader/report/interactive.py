@@ -35,7 +35,8 @@ def stills(data: Mapping[str, Any], html: str, may_draw: bool) -> Markup | None:
 
 def note_on_rest(data: Mapping[str, Any], html: str, is_shown: bool) -> Markup:
     """Says so if the output holds something else that cannot be shown. `is_shown` if its HTML has text or pictures."""
-    is_app = any(str(kind).startswith("application/vnd.") for kind in data) or ("<script" in html and "<div" in html)
+    html, scripts = re.subn(r"(?is)<script\b.*?(?:</script>|\Z)", "", html)  # a script alone only loads a library
+    is_app = any(str(kind).startswith("application/vnd.") for kind in data) or (scripts and "<div" in html)
     if re.search(r"<(?:video|audio)\b", html, re.I):
         return _cannot_show("a video or a sound")
     if not is_shown and (is_app or _ACTIVE.search(html)):

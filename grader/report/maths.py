@@ -23,6 +23,7 @@ _REWRITES = [
         r"\\\1{align*}",
     ),
     (r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}", r"\\\1{matrix}"),
+    (r"(?s)\A(\s*\\tag\*?\{[^{}]*\})(.*)", r"\2\1"),  # a formula's number goes last
     (r"\\tag\*\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\\qquad\\text{\1}"),
     (r"\\tag\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\d))", r"\\qquad\\text{(\1\2)}"),
     (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
@@ -52,9 +53,6 @@ def mathml(latex: str, display: bool) -> str | None:
     bare = re.sub(r"\\.", "", latex)
     if bare.count("{") != bare.count("}"):
         return None
-    latex = re.sub(
-        r"(?s)\A(\s*\\tag\*?\{[^{}]*\})(.*)", r"\2\1", latex
-    )  # a number goes at the end, wherever it is typed
     for pattern, replacement in _REWRITES:
         latex = re.sub(pattern, replacement, latex)
     try:

@@ -32,7 +32,10 @@ def picture(library: str, described: Any) -> Redrawn | None:
     """None if the chart is of a kind, or a size, that is not drawn."""
     try:
         spec = from_plotly(described) if library == "Plotly" else from_altair(described)
-        with warnings.catch_warnings(action="ignore"), matplotlib.rc_context({"text.parse_math": False}):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            matplotlib.rc_context({"text.parse_math": False, "date.converter": "concise"}),
+        ):
             return Redrawn(_png(spec), spec.left_out)
     except Exception:  # any field may hold anything
         return None
