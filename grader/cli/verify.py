@@ -26,8 +26,8 @@ COLOURS = {"passed": "green", "failed": "red", "not verified": "yellow"}
 def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs: int | None, as_json: bool) -> None:
     """Test an exercise's questions before you release it.
 
-    The solution must pass on many seeds, the starter must earn nothing, each known mistake must be caught and told
-    from the others, and small automatic changes to the solution (mutants) must be caught.
+    The solution must pass on many seeds, and with its answers in other forms. The starter must earn nothing, each
+    known mistake must be caught and told from the others, and small changes to the solution (mutants) must fail.
 
     Exits with 0 if no step failed, 1 if one did, and 2 if the exercise could not be verified.
     """
@@ -42,7 +42,7 @@ def command(exercise: str, quick: bool, min_caught: float, unchanged: bool, jobs
         click.echo(findings.model_dump_json(ensure_ascii=True))
     else:
         for note in findings.notes:
-            click.echo(f"Note: {note}")
+            click.echo(printable(f"Note: {note}"))
         if mutants := findings.mutants:
             _show_mutants("Survivors, which get full marks", mutants.survivors)
             _show_mutants("Mutants that changed nothing on any input tried", mutants.unchanged if unchanged else [])

@@ -19,20 +19,23 @@ from ..notebook.model import Notebook
 from ..notebook.write import dumps
 from ..result import Result
 from ..text import count
-from .findings import Findings, Mutants, StepResult, step
+from .few_cases import too_few
+from .findings import Findings, Mutants, StepName, StepResult, step
 from .mutants import try_mutants
 from .pool import Pool
-from .seeds import Seeds
+from .rejections import try_forms
+from .seeds import Seeds, is_calibrated
 
 
 @dataclass(frozen=True)
 class Effort:
     seeds: int  # on which the solution must pass
-    hint_seeds: int  # on which the mistakes must be told apart, and survivors are compared with the solution
+    hint_seeds: int  # on which random answers are calibrated, mistakes are told apart, and survivors are compared
     variations: int  # of each question's inputs, for that comparison
 
 
 NO_SOLUTION = "Nothing can be verified without the solution."
+LATER_STEPS: tuple[StepName, ...] = ("other forms", "mistakes", "mutants")
 QUICK, FULL = Effort(4, 2, 10), Effort(50, 6, 40)
 
 
@@ -87,21 +90,26 @@ def _authored(
         yield step("secret data", f"changes {changed} of {count(len(key.questions), 'question')}", problems)
     others = (seed for seed in range(effort.seeds + 1) if seed not in (key.seed, exercise.public_seed))
     seeds = [key.seed, exercise.public_seed, *others][: effort.seeds]
-    problems = _on_seeds(pool, jobs.solution, seeds)
-    yield step("solution", f"tried on {count(len(seeds), 'seed')}", problems)
+    quick = [question.name for question in key.questions if not is_calibrated(question)]
+    seeds, few = seeds if quick else seeds[: effort.hint_seeds], seeds[: effort.hint_seeds]
+    problems = _on_seeds(pool, lambda seed: jobs.solution(seed, () if seed in few else quick), seeds)
+    fewer = f", and its random answers on {len(few)}" * (0 < len(quick) < len(key.questions))
+    yield step("solution", f"tried on {count(len(seeds), 'seed')}{fewer}", problems)
     yield from _in_a_kernel(exercise, key.seed)
     if problems:
         why = "the solution must pass first"
-        yield from (StepResult(name=name, status="not verified", summary=why) for name in ("mistakes", "mutants"))
+        yield from (StepResult(name=name, status="not verified", summary=why) for name in LATER_STEPS)
         return
-    seeds = seeds[: effort.hint_seeds]
+    rejections = try_forms(pool, key)
+    findings.notes += [*rejections.notes, *(note for question in key.questions for note in too_few(question))]
+    yield step("other forms", f"{count(rejections.tried, 'right answer')} tried", rejections.problems)
     if exercise.own_file(MISTAKES).is_file():
         [number] = pool.map(jobs.count, [None], exercise.limits.notebook_seconds)
-        summary = f"{number} tried on {count(len(seeds), 'seed')}"
-        yield step("mistakes", summary, _on_seeds(pool, jobs.mistakes, seeds))
+        summary = f"{number} tried on {count(len(few), 'seed')}"
+        yield step("mistakes", summary, _on_seeds(pool, jobs.mistakes, few))
     else:
         yield StepResult(name="mistakes", status="not verified", summary=f"there is no {MISTAKES}")
-    findings.mutants = try_mutants(pool, key, [exercise.key(seed) for seed in seeds[1:]], effort.variations)
+    findings.mutants = try_mutants(pool, key, [exercise.key(seed) for seed in few[1:]], effort.variations)
     yield _mutants(findings.mutants, least)
 
 

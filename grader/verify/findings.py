@@ -4,9 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+StepName = Literal["secret data", "solution", "worked notebook", "starter", "other forms", "mistakes", "mutants"]
+
 
 class StepResult(BaseModel):
-    name: Literal["secret data", "solution", "worked notebook", "starter", "mistakes", "mutants"]
+    name: StepName
     status: Literal["passed", "failed", "not verified"]
     summary: str
     problems: list[str] = []

@@ -14,7 +14,7 @@ from ..authoring.arguments import pack
 from ..checks import Check
 from ..checks.curves import Curves
 from ..checks.data import as_array, show
-from ..checks.distribution import SameDistribution
+from ..checks.figure import SameFigure
 from ..checks.points import Points
 from ..checks.series import Series
 from ..checks.values import Close
@@ -37,8 +37,6 @@ class Probe:
 
     def difference(self, answers: list[Any]) -> str | None:
         """The first step on which these answers differ, among those where the solution gives data."""
-        if all(isinstance(check, SameDistribution) for check in self.question.checks):
-            return None  # other draws are no difference, and only the question's own cases are calibrated
         plots = {step: it for it in self.question.checks if isinstance(it, Series) for step in it.steps}
         for step, (got, want) in enumerate(zip(answers, self.answers, strict=True)):
             check = _comparison(plots.get(step))
@@ -61,6 +59,8 @@ class Probe:
 
 def _comparison(plot: Series | None) -> Check:
     """The check to compare a step with: default tolerances and every series, but the question's other options."""
+    if isinstance(plot, SameFigure):
+        return SameFigure(None)
     if isinstance(plot, Points):
         return Points(None, by_position=plot.by_position)
     return Curves(None, scales=plot.scales) if isinstance(plot, Curves) else SAME

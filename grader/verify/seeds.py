@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,17 @@ from ..authoring.authored import Authored
 from ..authoring.folder import MISTAKES
 from ..authoring.mistakes import load_mistakes
 from ..authoring.solution import SolutionRunner
+from ..checks.distribution import SameDistribution
 from ..checks.rules import Satisfies
 from ..errors import UserError
+from ..exercise.key import QuestionKey
 from ..hints import known
 from ..hints.attempt import Attempt
+
+
+def is_calibrated(question: QuestionKey) -> bool:
+    """Whether it is judged only against runs of the solution, which take long for each new input."""
+    return {type(check) for check in question.checks if not check.takes_errors} == {SameDistribution}
 
 
 @dataclass
@@ -22,9 +30,9 @@ class Seeds:
 
     exercise: Authored
 
-    def solution(self, seed: int) -> list[str]:
+    def solution(self, seed: int, only: Collection[str] = ()) -> list[str]:
         try:
-            key = self.exercise.key(seed)
+            key = self.exercise.key(seed, only)
         except UserError as error:
             return [str(error)]
         runner = self._student(seed)
