@@ -75,7 +75,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str], secret: N
         seed=seed,
         limits=exercise.limits,
         preload=exercise.preload,
-        outline=Outline(exercise.name, names, tuple(exercise.written)),
+        outline=Outline(exercise.name, names, tuple(exercise.written), lesson.answer_places(exercise.lesson)),
         questions=marked,
         written={name: (it.title, it.points) for name, it in exercise.written.items() if name in only or not only},
         prose=lesson.prose(exercise.lesson),

@@ -9,7 +9,7 @@ from ..kernel.launcher import Launcher
 from ..notebook.choose import choose
 from ..notebook.model import Outline
 from ..notebook.work import typed_as_text
-from ..notebook.written import written_answers
+from ..notebook.written import answer_cells, as_text
 from . import caveats, judge, written_result
 from .credit import lowered, part_shares
 from .notes import require_no_fault_of_ours, run_notes
@@ -29,6 +29,7 @@ def mark(key: Key, launcher: Launcher, work: Work, others: Sequence[Outline], mi
         earned = {it.name: part_shares(Attempt(it, answers[it.name])) for it in key.questions if it.secret}
         lost = losses(key, launcher, notebook.cells, own, earned)
         questions = [lowered(it, *lost[it.name]) if it.name in lost else it for it in questions]
-    texts = written_answers(notebook, key.outline.written, key.prose)
+    notebook.answers = answer_cells(notebook, key.outline, key.prose)
+    texts = {name: as_text(cells) for name, cells in notebook.answers.items()}
     questions += [written_result(name, title, points, texts[name]) for name, (title, points) in key.written.items()]
     return Marked(questions, [notebook], notes + run_notes(run) + caveats(key), run.missing)

@@ -58,7 +58,7 @@ def _question(question: QuestionResult) -> list[Text]:
             ("Where", excerpt_text(question.excerpt)),
         ]
     elif question.status == "manual" and question.answer is None:
-        fields = [("Problem", "No answer was found.")]
+        fields = [("Problem", question.message or "No answer was found.")]
     fields += [("Changed", wording.changed(question)), ("Comment", question.comment)]
     body = [_field(name, text) for name, text in fields if text]
     return [head, *body, Text()] if body else [head]
