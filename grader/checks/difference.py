@@ -7,12 +7,14 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from ..protocol.codec import Table
+from ..protocol.times import Time
 from ..result import RowView, TableView
 from ..text import count, printable, shorten
 from .align import Matched
 from .base import Check
 from .columns import Column, Pair, read
 from .data import SHOWN, is_missing, show
+from .labels import label
 from .values import Close
 
 MOST_ROWS, MOST_COLUMNS, WIDEST = 6, 6, 32  # shown
@@ -30,7 +32,8 @@ class Difference:
         it, rows, found = self.matched, sorted(self.matched.found), {}
         for pair, given, wanted in zip(it.data, it.given, it.wanted, strict=True):
             cells = self.check.wrong_cells([given[it.found[row]] for row in rows], [wanted[row] for row in rows], str)
-            if wrong := [rows[at] for at, _ in islice(cells, MOST_WRONG)]:
+            unparsed = [row for row in rows if isinstance(wanted[row], Time) and isinstance(given[it.found[row]], str)]
+            if wrong := unparsed[:MOST_WRONG] or [rows[at] for at, _ in islice(cells, MOST_WRONG)]:
                 found[pair] = wrong
         return found
 
@@ -67,15 +70,18 @@ def difference_view(found: Difference) -> TableView | None:
     it = found.matched
     if found.has_other_columns:
         return _columns_view(it)
-    pairs = _shown([*it.keys, *it.data], it.keys or it.data[:1], list(found.wrong))
+    telling = _telling(it)
+    pairs = _shown([*it.keys, *it.data], it.keys or it.data[:1], [*found.wrong, *(it[0] for it in telling)])
     mine, theirs = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     changed = sorted({row for rows in found.wrong.values() for row in rows})
     kinds: list[list[list[RowView]]] = [[], [], []]
     for row in changed[:MOST_ROWS]:
         marked = [at for at, pair in enumerate(pairs) if row in found.wrong.get(pair, ())]
         kinds[0].append([_row("yours", "", mine, it.found[row], marked), _row("expected", "", theirs, row, marked)])
-    kinds[1] = [[_row("yours", "extra", mine, row)] for row in it.spare[:MOST_ROWS]]
-    kinds[2] = [[_row("expected", "missing", theirs, row)] for row in it.lacking[:MOST_ROWS]]
+    for side, role, note, odd in ((0, "yours", "extra", it.spare), (1, "expected", "missing", it.lacking)):
+        for row in odd[:MOST_ROWS]:
+            marked = [at for at, pair in enumerate(pairs) if (pair, side, row) in telling]
+            kinds[1 + side].append([_row(role, note, [pair[side] for pair in pairs], row, marked)])
     most = "at least " * any(len(rows) == MOST_WRONG for rows in found.wrong.values())
     numbers = [
         (len(changed), f"{most}{{}} with wrong values"),
@@ -97,6 +103,24 @@ def difference_view(found: Difference) -> TableView | None:
     caption += " Only some are shown." * (len(chosen) < sum(number for number, _ in numbers))
     caption += _left_out(len(it.keys) + len(it.data) - len(pairs))
     return TableView(caption=caption, headings=[_heading(it) for it in theirs], rows=rows) if rows and pairs else None
+
+
+def _telling(it: Matched) -> list[tuple[Pair, int, int]]:
+    """The column, side and row of cells that set an extra or a missing row apart from every row that both have.
+
+    They hold a missing value, or one value that all such rows share.
+    """
+    cells = []
+    for side, odd, both in ((0, it.spare, it.found.values()), (1, it.lacking, it.found)):
+        for pair in it.data if odd and both else []:
+            values = pair[side].values
+            known, is_shared = (
+                {label(values[row]) for row in both},
+                len({label(values[row]) for row in odd}) == 1 < len(odd),
+            )
+            rows = [row for row in odd[:MOST_ROWS] if is_shared or is_missing(values[row])]
+            cells += [(pair, side, row) for row in rows if label(values[row]) not in known]
+    return cells
 
 
 def _columns_view(it: Matched) -> TableView | None:
@@ -146,4 +170,4 @@ def _cell(value: Any) -> str:
     if isinstance(value, str) and value.isprintable() and value == " ".join(value.split()) != "NaN":
         is_number = value.lstrip("+-").replace(".", "", 1).isdigit()
         return shorten(printable(value if value and not is_number else repr(value)), WIDEST)
-    return "NaN" if is_missing(value) else shorten(printable(show(value, WIDEST)), WIDEST)
+    return "NaN" if is_missing(value) else shorten(printable(show(value, WIDEST).removesuffix(" 00:00:00")), WIDEST)

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from ..checks.columns import Column, read
@@ -104,6 +104,19 @@ def _joined(left: SuppliedTable, right: SuppliedTable) -> SuppliedTable | None:
     first = [row + other for row in left.rows for other in matches[row[here]][:1]]
     repeated = [row + other for row in left.rows for other in matches[row[here]][1:]]
     return SuppliedTable([*left.headings, *(it for it in right.headings if it != shared[0])], first, repeated)
+
+
+def beside(columns: list[Column], tables: list[SuppliedTable]) -> list[Column]:
+    """The other columns of the supplied rows that these are, if one of them tells those rows apart."""
+    for data, column in product(tables, columns):
+        if column.name in data.headings:
+            rows = {row[data.headings.index(column.name)]: row for row in data.rows}
+            if len(rows) == len(data.rows) and all(label(it) in rows for it in column.values):
+                others = [
+                    (at, name) for at, name in enumerate(data.headings) if name not in [it.name for it in columns]
+                ]
+                return [Column(name, [rows[label(it)][at] for it in column.values]) for at, name in others]
+    return []
 
 
 def _selections(data: SuppliedTable) -> dict[str, list[tuple[Any, ...]]]:

@@ -10,9 +10,10 @@ from ..checks import Check
 from ..checks.align import Matched
 from ..checks.columns import Column
 from ..checks.data import as_number, is_missing
-from ..checks.difference import difference
+from ..checks.difference import Difference, difference
 from ..checks.labels import label
 from ..checks.order import direction
+from ..checks.values import Close, SameSet
 from ..protocol.codec import Table, decode, encode
 from ..protocol.plan import roots
 from ..protocol.times import Time, read_time
@@ -21,7 +22,7 @@ from .aggregates import DROPPED, JOINED, JOINS
 from .attempt import Attempt, Diagnosis
 from .behind import CodeBehind
 from .context import Context
-from .groups import SuppliedTable, supplied
+from .groups import SuppliedTable, beside, supplied
 
 FEWEST_ROWS = 3  # that are right, to show what the wrong ones do not share with them
 MOST_CASES = 5
@@ -31,6 +32,7 @@ HARMLESS = {
     *("rows_dropped", "group_dropped", "missing_kept", "join_drops", "join_repeats", "rows_repeated", "repeats_kept"),
     *("boundary", "aggregate", "wrong_column", "wrong_groups", "count_skips", "zero_for_missing", "share_of_what"),
     *("unsorted", "sorted_backwards", "sorted_by_other", "wrong_end", "ranking_length", "table_transposed"),
+    "unparsed",
 }
 CONVERTING = {"percent_for_share", "share_for_percent", "count_for_share", "share_for_count", "missing_for_zero"}
 
@@ -47,22 +49,69 @@ def diagnose(attempt: Attempt, context: Context) -> Diagnosis | None:
 
 def _of_case(attempt: Attempt, check: Check, code: CodeBehind) -> Diagnosis | None:
     got, want = attempt.got(check), attempt.want(check)
-    if not (isinstance(got, Table) or isinstance(want, Table)) or not (found := difference(check, got, want)):
+    if not isinstance(got, Table) and not isinstance(want, Table):
+        return _order_of_labels(attempt, got, want, code)
+    if not (found := difference(Close(None, ordered=False) if isinstance(check, SameSet) else check, got, want)):
         return None
     it = found.matched
     if found.has_other_columns:
         return _transposed(check, got, want)
-    if not found.wrong and (cause := _order(it, code) if not it.spare and not it.lacking else _rows(it, code)):
-        return cause
-    if not found.wrong and found.check.ordered and (cause := _ranking(it, code)):
-        return cause
-    if cause := aggregates.by_values(found, code):
-        return cause
-    if not it.keys or not (found.wrong or it.spare or it.lacking):
-        return None
+    if not found.wrong and not it.spare and not it.lacking:
+        return _order(it, code)
     given = [value for step in check.steps for value in attempt.arguments(step) if hasattr(value, "columns")]
     data = supplied(attempt.files, [decode(encode(value)) for value in given])
-    return aggregates.by_recipes(found, data, code) or _group_dropped(it, code) or _other_groups(it, data, code)
+    if not found.wrong and (cause := _rows(it, data, code) or (_ranking(it, code) if found.check.ordered else None)):
+        return cause
+    return (
+        _unparsed(it)
+        or aggregates.by_values(found, code)
+        or aggregates.by_recipes(found, data, code)
+        or _group_dropped(it, code)
+        or _other_groups(it, data, code)
+        or _bin_edges(found, data, code)
+    )
+
+
+def _order_of_labels(attempt: Attempt, got: Any, want: Any, code: CodeBehind) -> Diagnosis | None:
+    """For a case that lists the labels of a table, which another case has found to be right."""
+    for check in attempt.counted if isinstance(got, list) and isinstance(want, list) else []:
+        tables = attempt.got(check), attempt.want(check)
+        if all(isinstance(it, Table) for it in tables) and label([it.index for it in tables]) == label([got, want]):
+            found = None if attempt.fault(check) else difference(check, *tables)
+            return _order(found.matched, code) if found else None
+    return None
+
+
+def _unparsed(it: Matched) -> Diagnosis | None:
+    for given, wanted in it.data:
+        mine, theirs = ([value for value in column.values if not is_missing(value)] for column in (given, wanted))
+        if mine and theirs and all(isinstance(value, str) for value in mine) and None not in map(_rank, theirs):
+            is_time = isinstance(theirs[0], Time)
+            if (
+                all(read_time(text) if is_time else re.search(r"\d", text) for text in mine[:100])
+                and not it.want.is_series
+            ):
+                return Diagnosis(
+                    "unparsed", f"Your column `{wanted.name}` holds text, and not {'dates' if is_time else 'numbers'}."
+                )
+    return None
+
+
+def _bin_edges(found: Difference, data: list[SuppliedTable], code: CodeBehind) -> Diagnosis | None:
+    """The table has a row for each supplied one, and just those are wrong whose value is an edge given to `cut`."""
+    it, lines = found.matched, code.using("cut")
+    if not lines or it.spare or it.lacking or len(found.wrong) != 1:
+        return None
+    [wrong] = map(set, found.wrong.values())
+    lists = [part.elts for _, part in code.parts if isinstance(part, ast.List | ast.Tuple)]
+    edges = {_rank(item.value) for items in lists for item in items if isinstance(item, ast.Constant)} - {None}
+    for column in (column for one in data if len(one.rows) == len(it.theirs) for column in zip(*one.rows, strict=True)):
+        values = {column[row] for row in wrong}
+        if values <= edges and wrong == {row for row, value in enumerate(column) if value in values}:
+            return Diagnosis(
+                "boundary", "Only values on the edge of a bin are wrong. Which side should they go to?", lines
+            )
+    return None
 
 
 def _transposed(check: Check, got: Any, want: Any) -> Diagnosis | None:
@@ -109,7 +158,7 @@ def _ranking(it: Matched, code: CodeBehind) -> Diagnosis | None:
     return None
 
 
-def _rows(it: Matched, code: CodeBehind) -> Diagnosis | None:
+def _rows(it: Matched, data: list[SuppliedTable], code: CodeBehind) -> Diagnosis | None:
     """Some rows are extra or missing, and all the others are right."""
     pairs = [*it.keys, *it.data]
     mine, theirs = ([pair[side] for pair in pairs] for side in (0, 1))
@@ -120,13 +169,14 @@ def _rows(it: Matched, code: CodeBehind) -> Diagnosis | None:
     columns, odd, right = (
         (mine, it.spare, list(it.found.values())) if it.spare else (theirs, it.lacking, list(it.found))
     )
+    columns = [*columns, *beside(columns, data)]
     if cause := _boundary(columns, odd, right, code):
         return cause
     whole = [column for column in columns if not any(is_missing(column.values[row]) for row in right)]
     if not all(any(is_missing(column.values[row]) for column in whole) for row in odd):
         return None
     if it.spare:
-        return Diagnosis("missing_kept", "Every row that you have too many has a missing value. Should it be kept?")
+        return Diagnosis("missing_kept", "Each of your extra rows has a missing value in the data. Should it be kept?")
     if lines := code.using("dropna"):
         return Diagnosis("rows_dropped", DROPPED, lines)
     if cause := _group_dropped(it, code):
@@ -167,7 +217,7 @@ def _repeats(it: Matched, mine: list[Column], theirs: list[Column], code: CodeBe
         rows = list(zip(*(map(label, column.values) for column in columns), strict=True))
         return {rows[row] for row in it.spare} <= {rows[row] for row in it.found.values()}
 
-    if not it.spare:
+    if not it.spare or not mine:
         return None
     is_whole, joins = repeat(mine), code.using(*JOINS)
     if is_whole and (not joins or code.using("concat")):

@@ -31,4 +31,4 @@ def finding(attempt: Attempt, check: Check) -> Finding:
 def _table(check: Check, got: Any, want: Any) -> TableView | None:
     with np.errstate(all="ignore"):
         found = difference(check, got, want) if is_shown_as_table(got) or is_shown_as_table(want) else None
-        return found and difference_view(found)
+        return difference_view(found) if found else None

@@ -100,7 +100,7 @@ def _tree(sp: Any, expression: Any) -> Symbolic:
             head, detail, args = "Function", symbol_name(str(part.parent)), args[1:]
         elif isinstance(part, sp.Idx):
             return add(part.label)
-        elif isinstance(part, _unfinished(sp)) and not part.free_symbols:  # its one argument is then its value
+        elif head in UNFINISHED and not part.free_symbols:  # its one argument is then its value
             with suppress(TypeError, ValueError):
                 args = [sp.Float(float(part))]
         nodes.append((head, detail, tuple(add(arg) for arg in args if isinstance(arg, sp.Basic))))

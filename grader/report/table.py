@@ -1,5 +1,6 @@
 """The rows that differ, as HTML and as plain text. Both mark a wrong cell without the help of colour."""
 
+import textwrap
 import unicodedata
 from html import escape
 
@@ -51,7 +52,8 @@ def table_text(table: TableView | None, width: int = 100) -> str:
         "  ".join(cell + " " * (size - _width(cell)) for cell, size in zip(line, sizes, strict=True)).rstrip()
         for line in zip(*columns.values(), strict=True)
     ]
-    return printable("\n".join([*lines, table.caption + f" Columns that did not fit: {dropped}." * bool(dropped)]))
+    caption = table.caption + f" Columns that did not fit: {dropped}." * bool(dropped)
+    return printable("\n".join([*lines, *textwrap.wrap(caption, width)]))
 
 
 def _has_sides(table: TableView) -> bool:
@@ -59,7 +61,7 @@ def _has_sides(table: TableView) -> bool:
 
 
 def _side(row: RowView) -> str:
-    return f"{row.role} ({row.note})" if row.note else row.role
+    return row.note if row.note in ("extra", "missing") else f"{row.role}, {row.note}" if row.note else row.role
 
 
 def _width(text: str) -> int:

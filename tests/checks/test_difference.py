@@ -34,7 +34,7 @@ def test_the_wrong_column_of_a_wide_table_is_shown_with_its_labels():
     found = view(WIDE.assign(**{"column 27": -1})[::-1], WIDE)
     assert (found.headings[0], found.headings[-1], len(found.rows)) == ("name", "column 27", 12)
     assert found.rows[0].cells[0] == "row 0" and found.rows[0].marked == [5] and "at least 1,000" in found.caption
-    *lines, _ = table_text(found, 40).split("\n")
+    lines = table_text(found, 40).split("\n")
     assert max(map(len, lines)) <= 40 and ">-1<" in lines[1] and "row 0" in lines[1]
 
 
@@ -59,4 +59,4 @@ def test_a_wrong_order_shows_where_it_begins():
 def test_any_two_tables_can_be_shown(at):
     for found in filter(None, [own_view(decode(encode(ODD[at]))), *(view(ODD[at], want) for want in ODD)]):
         assert table_html(found).count("</table>") == 1
-        assert "\x1b" not in table_text(found, 30) and table_text(found).count("\n") <= len(found.rows) + 1
+        assert "\x1b" not in table_text(found, 30) and table_text(found, 999).count("\n") <= len(found.rows) + 1

@@ -55,6 +55,10 @@ CASES = [  # the solution, a wrong answer, and its diagnosis
     (RANKED, f"{PRICES}.sum().iloc[[1, 0, 2]]", "unsorted"),
     ("sales.nlargest(3, 'price')", "sales.nsmallest(3, 'price')", "wrong_end"),
     ("sales.nlargest(3, 'price')", "sales.nlargest(4, 'price')", "ranking_length"),
+    (f"{DEAR}[['sale', 'shop']]", "sales[~(sales.price <= 5)][['sale', 'shop']]", "missing_kept"),
+    ("pd.cut(sales.stars, [0, 3, 9], labels=[*'ab'])", "pd.cut(sales.stars, [0, 3, 9], False, [*'ab'])", "boundary"),
+    ("pd.cut(sales.stars, [0, 3, 9], labels=[*'ab'])", "pd.cut(sales.stars, [0, 1, 9], labels=[*'ab'])", None),
+    ("sales.assign(day=pd.Timestamp('2024-05-06'))", "sales.assign(day='2024-05-06')", "unparsed"),
 ]
 MEANS = "def means(table):\n    return table.groupby('shop').price.mean()"
 MEANS_CASES = "# cases means\nfor _ in range(3):\n    means(sales.assign(price=np.random.default_rng().random(12)))"
@@ -90,6 +94,7 @@ def test_staff_see_the_rows_and_cells_that_differ(result):
     assert (extra.role, extra.note, extra.cells) == ("yours", "extra", ["4", "east", "5.0", "5.0", "a"])
     [missing] = result.questions[2].table.rows
     assert (missing.role, missing.note, missing.cells) == ("expected", "missing", ["2", "<b>", "9.7", "NaN", "b"])
+    assert missing.marked == [3]
     assert table_text(result.questions[13].table).split("\n") == [
         "          shop  price",
         "yours     east  >7.675<",

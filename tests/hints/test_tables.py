@@ -45,3 +45,9 @@ def test_a_factor_is_found_in_rows_of_any_order(key, launcher):
     costs, ranking = grade(launcher, key, code).questions
     assert "always 2 times" in costs.hint and ranking.status == "passed"
     assert [trace.y for trace in costs.picture.traces] == [[2.5, 1.5, 7, 4], [5, 3, 14, 8]]
+
+
+def test_a_case_that_lists_a_rankings_labels_gets_its_diagnosis(tmp_path, launcher):
+    question = "@question()\ndef top(nb):\n    yield Close(nb.ranking)\n    yield Equal(nb.ranking.index.tolist())"
+    code = SOLUTION.replace("sort_values()", "sort_values(ascending=False)")
+    assert grade(launcher, make(tmp_path, SOLUTION, question).key(1), code).questions[0].mistake == "sorted_backwards"
