@@ -28,8 +28,7 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
             notes.append(f"{question.name} is left out of the self-check: its cases hold another question's answer.")
             continue
         if cases.secret:
-            why = "are the same on the secret data" if public.secret_files else "no seed changes"
-            notes.append(f"{question.name} has answers that {why}, so the self-check tests only their form.")
+            notes.append(_form_only(question, cases.secret, bool(public.secret_files)))
         if question.open:  # its self-check says whether an answer is right, and still does not print the value
             given = replace(given, secrecy=question.secrecy)
             notes.append(f"{question.name} is open, so students can find its answer in the release.")
@@ -37,6 +36,16 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
     used = {step.name for question in questions for step in question.plan}
     outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
     return replace(public, questions=questions, outline=outline, public=True, secret_files={}), notes
+
+
+def _form_only(question: QuestionKey, secret: list[Check], has_secret_data: bool) -> str:
+    """Why the self-check cannot tell right from wrong, and what would change that."""
+    what = "has answers that are the same on the secret data" if has_secret_data else "has answers that no seed changes"
+    if all(check.is_random for check in secret):
+        what = "has random answers whose distribution is the same in grading"
+    calls = [step for step in question.plan if step.do == "call" and question.plan[step.target].do == "name"]
+    advice = " Draw its inputs at random to check it in full." * any(any(decode(it.args, refs=int)) for it in calls)
+    return f"{question.name} {what}, so the self-check tests only their form.{advice}"
 
 
 def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> QuestionKey:

@@ -1,6 +1,7 @@
 """Says how a marked question is compared: to students in its stub, and to the instructor at a release."""
 
 from collections.abc import Iterator
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,25 @@ import numpy as np
 from ..checks.choice import chosen
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
-from ..protocol.symbolic import FiniteSet, Symbolic
+from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
+from ..protocol.times import Time
 from ..text import count
 from .fixed import leaves
 from .marks import QuestionMark
+
+NOUNS: list[tuple[Any, str]] = [
+    (set | FiniteSet, "a set"),
+    (Table, "a table"),
+    (dict, "a mapping"),
+    (list | tuple | np.ndarray, "a sequence"),
+    (Symbolic, "an expression"),
+    (str, "text"),
+    (bool, "true or false"),
+    (Number, "a number"),
+]
+# The members that are worth naming, since they have rules of their own.
+PLURALS = {f"a {noun}": f"{noun}s" for noun in ("set", "table", "mapping", "sequence", "date", "duration")}
+PLURALS |= {"an expression": "expressions", "a matrix": "matrices"}
 
 
 def terms(mark: QuestionMark, question: QuestionKey) -> Iterator[str]:
@@ -59,6 +75,8 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts.append(f"{raising} must raise")
     if tolerance := _tolerance(mark, question):
         parts.append(f"to {tolerance}")
+    elif "a number" in parts:
+        parts.append("exactly")
     if "forbid" in options:
         parts.append(f"without {', '.join(options['forbid'])}")
     parts += [
@@ -72,15 +90,37 @@ def _values(question: QuestionKey) -> list[Any]:
 
 
 def _kind(value: Any, ordered: bool | None) -> str:
-    if isinstance(value, set | FiniteSet):
-        return "a set"
-    if isinstance(value, Table | dict):
-        return f"a table, by its labels, {'in order' if ordered else 'in any order'}"
-    if isinstance(value, list | tuple | np.ndarray):
-        return f"a sequence, {'in any order' if ordered is False else 'in order'}"
-    if isinstance(value, Symbolic):
-        return "an expression, in any equivalent form"
-    return "the same text" if isinstance(value, str) else "the same value"
+    """What the value is taken for, and which differences do not count."""
+    noun, members = _noun(value), _members(value)
+    inner = set(map(_noun, members))
+    of = f" of {PLURALS[min(inner)]}" if len(inner) == 1 and inner <= PLURALS.keys() else ""
+    if noun in ("a table", "a mapping"):
+        labels = "labels" if noun == "a table" else "keys"
+        text = f"{noun}{of}, by its {labels}, in {'order' if ordered else 'any order'}"
+    elif noun == "a sequence":
+        are_solutions = inner == {"a mapping"} and _has_formula([list(it) for it in members])
+        text = f"{noun}{of}, in {'any order' if ordered is False or are_solutions else 'order'}"
+    else:
+        text = {"a matrix": "a matrix, entry by entry", "text": "the same text"}.get(noun, noun + of)
+    return f"{text}, in any equivalent form" if _has_formula(value) else text
+
+
+def _noun(value: Any) -> str:
+    if isinstance(value, Matrix) or (isinstance(value, np.ndarray) and value.ndim == 2):
+        return "a matrix"
+    if isinstance(value, Time):
+        return "a duration" if value.kind == "duration" else "a date"
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value.item()
+    return next((noun for kind, noun in NOUNS if isinstance(value, kind)), "the same value")
+
+
+def _members(value: Any) -> list[Any]:
+    return list(value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple | set) else [])
+
+
+def _has_formula(value: Any) -> bool:
+    return any(isinstance(it, Symbolic) for it in leaves(value))
 
 
 def _tolerance(mark: QuestionMark, question: QuestionKey) -> str:

@@ -195,7 +195,10 @@ class Given:
         if kind is Kind.CONSTANT:
             is_early = self.cell[node] < self._first_task and self.solving.isdisjoint(section.cells)
             return not (is_early or self._is_path(node) or stubs.is_empty_mapping(node))
-        return kind in (Kind.WORK, Kind.GENERATED)
+        # An author who has marked every answer means the notebook's opening code as set-up.
+        is_opening = section is self.section[min(self.trees)] and self.cell[node] < self._first_task
+        are_marked = bool(self.solving) and self.solving == self.marked_solution
+        return kind in (Kind.WORK, Kind.GENERATED) and not (is_opening and are_marked)
 
     def section_of(self, node: ast.stmt) -> Section:
         return self.section[self.cell[node]]
