@@ -3,8 +3,10 @@
 import sys
 
 if "ipykernel.zmqshell" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    from .replay.live_cells import follow_cells
     from .replay.live_figures import keep_figures
 
+    follow_cells(_shell)
     keep_figures(_shell)  # Jupyter closes them after each cell, before `check` could see them
 
 

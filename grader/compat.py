@@ -73,6 +73,13 @@ class Incompatible(GraderError):
         )
 
 
+class NeedsNumpy(Incompatible):
+    """A handout's stand-in for NumPy was asked for more than it has. The argument is the name that it lacks."""
+
+    def __str__(self) -> str:
+        return f"This check needs NumPy, for `{self.args[0]}`. Run `%pip install numpy` in a cell, and check again."
+
+
 def _version(package: str) -> str:
     from importlib.metadata import distributions
 
@@ -109,13 +116,32 @@ def require_kernel() -> None:
 
 def entropy_sources(bits: Callable[[int], int], data: Callable[[int], bytes]) -> list[tuple[Any, str, Any]]:
     """Where NumPy's generators, SystemRandom and `secrets` get their entropy, each with its replacement."""
-    require(SEEDS)
-    return [(sys.modules["numpy.random.bit_generator"], "randbits", bits), (sys.modules["random"], "_urandom", data)]
+    present = {module: name for module, name in SEEDS.items() if module in sys.modules}  # a handout may lack NumPy
+    require(present)
+    return [(sys.modules[module], name, data if module == "random" else bits) for module, name in present.items()]
 
 
 def is_in_try(frame: FrameType) -> bool:
     handlers = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
     return any(handler.start <= frame.f_lasti < handler.end for handler in handlers)
+
+
+@contextmanager
+def figures_set_aside() -> Iterator[None]:
+    """Within, pyplot knows none of the figures that are open. Those opened within are closed at the end."""
+
+    def open_figures() -> Any:
+        with using("matplotlib"):
+            return helpers.Gcf.figs if (helpers := sys.modules.get("matplotlib._pylab_helpers")) else {}
+
+    earlier = dict(open_figures())
+    open_figures().clear()
+    try:
+        yield
+    finally:
+        if open_figures():
+            sys.modules["matplotlib.pyplot"].close("all")
+        open_figures().update(earlier)
 
 
 def close_font_files() -> None:

@@ -66,6 +66,10 @@ class Authored(ExerciseFolder):
 
         return with_mistakes(self, self.key(seed))
 
+    @property
+    def has_self_check(self) -> bool:
+        return True
+
     def starter(self) -> Notebook:
         cells = lesson.with_checks(strip.cells(self._given)) if self.is_notebook else self._expanded(worked=False)
         return self._notebook(cells, {})

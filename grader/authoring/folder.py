@@ -18,6 +18,7 @@ from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settin
 from ..handout import lesson, stubs
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
+from ..notebook.set_up import SUFFIX
 from .marks import QuestionMark, definition
 
 QUESTIONS, MISTAKES, LESSON, RUBRIC = "questions.py", "mistakes.py", "lesson.md", "rubric.toml"
@@ -25,7 +26,9 @@ SECRET = "secret"  # the folder with other versions of the data files
 SOLUTIONS = ("solution.py", "solution.ipynb")
 OWN_FILES = (SETTINGS, QUESTIONS, MISTAKES, LESSON, RUBRIC, *SOLUTIONS)
 # No wildcard takes these for data: code, an editor's or a browser's copy of an own file, and Gradescope's key.
-PRIVATE = re.compile(rf"\.(pyc?|ipynb)\b|\{KEY_SUFFIX}$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I)
+PRIVATE = re.compile(
+    rf"\.(pyc?|ipynb)\b|(\{KEY_SUFFIX}|\{SUFFIX})$|^solution\.|\.toml\W|lesson\.md|-gradescope\.zip$", re.I
+)
 _LITTER = re.compile(r"(^|/)(\.|~\$|thumbs\.db$|desktop\.ini$|readme\b)", re.I)  # in a folder, but no data
 GRADEBOOK = "gradebook.db"
 OUTPUTS = (RECORD, GRADEBOOK)  # a folder with one of these is a release, or holds grades

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..checks import Check, Satisfies
 from ..errors import UserError
@@ -28,11 +28,6 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
         from ..judge.marking import mark
 
         return mark(self, launcher, work, others, mistakes)
-
-    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
-        from ..judge.inline import mark_inline
-
-        return mark_inline(self, namespace, mistakes)
 
     def try_mistakes(self, mistakes: Mistakes) -> None:
         for question in self.questions[:1]:

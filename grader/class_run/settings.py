@@ -12,6 +12,7 @@ from ..gradebook import Entry, Gradebook, changes, identity
 from ..gradebook.book import Guide, Settings
 from ..gradebook.marks import fingerprint
 from ..intake import Intake, Roster
+from ..notebook.set_up import set_up_code
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _settings(book: Gradebook, exercise: Exercise, options: Options, read: set[s
         deadline=old.deadline,
         revealed=old.revealed if options.reveal is None else options.reveal,
         written={name: Guide.model_validate(one, from_attributes=True) for name, one in exercise.written.items()},
-        starter=exercise.starter_code() + given,
+        starter=[*exercise.starter_code(), set_up_code(exercise.name), *given],
         solution=solution + worked,
     )
 

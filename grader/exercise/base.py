@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .. import package
 from ..digest import digest_of, digest_of_file
 from ..limits import Limits
 from ..notebook.model import Notebook, Outline
+from ..notebook.set_up import SUFFIX, with_set_up
 from ..notebook.write import dumps
 from . import KEY_SUFFIX
 from .interface import GradingKey, Mistakes, stored_mistakes
@@ -133,7 +134,26 @@ class SourceExercise(Exercise):
     def release_files(self) -> dict[str, bytes]:
         """All that students get, by relative path."""
         key = {self.name + KEY_SUFFIX: self.released_key().dumps().encode()}
-        return self.data_files() | {it.name: dumps(it).encode() for it in self.released_notebooks()} | key
+        notebooks = {it.name: dumps(self.set_up(it)).encode() for it in self.released_notebooks()}
+        return self.data_files() | notebooks | key | self.self_check()
+
+    @property
+    def has_self_check(self) -> bool:
+        """Whether a handout has a file for self-checks, and a cell that reads it."""
+        return False
+
+    def set_up(self, starter: Notebook) -> Notebook:
+        """The starter as it is handed out, with the cell that reads the self-check's file."""
+        return replace(starter, cells=with_set_up(starter.cells, self.name)) if self.has_self_check else starter
+
+    def self_check(self) -> dict[str, bytes]:
+        """The file that the starters' first cell reads, by its name: the released key, with the code that uses it."""
+        from ..carried.pack import pack
+
+        if not self.has_self_check:
+            return {}
+        (key := self.released_key()).require_readable(self.folder)
+        return {self.name + SUFFIX: pack(key.carried())}
 
     def comparisons(self) -> list[str]:
         """For the instructor: how each question is compared, where that was inferred."""

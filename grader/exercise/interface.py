@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 from ..errors import GraderError, Unreadable
 from ..limits import Limits
@@ -84,16 +84,16 @@ class GradingKey(ABC):
         """Find the notebooks, run them and score them. A notebook of one of the `others` is left aside."""
 
     @abstractmethod
-    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
-        """Score what a running notebook has defined so far, in its own process."""
-
-    @abstractmethod
     def only(self, names: Collection[str]) -> Self:
         """The key that reports only these questions, or all if none is named."""
 
     @abstractmethod
     def dumps(self) -> str:
         """The content of a key file, which `grading.load.load_released` reads."""
+
+    def carried(self) -> bytes:
+        """The key as a handout holds it, which `grading.carried_key` reads with no library."""
+        return self.dumps().encode()
 
     @abstractmethod
     def partly_checked(self) -> list[str]:

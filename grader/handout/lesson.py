@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from ..notebook import analysis
 from ..notebook.model import AnswerPlace, Cell
+from ..notebook.set_up import with_set_up
 from ..notebook.work import parse_cell
 from ..notebook.written import PLACEHOLDER, is_check
 from . import links, setup, stubs
@@ -23,15 +24,6 @@ _MARKS = {
     "given": r"\A\s*#+\s*(begin )?given[ \t#]*$",
     "solution": r"\A\s*#+\s*solution\b|#+ *(begin (solution|hidden tests?)\b|solution( no prompt)?[ \t#:]*$)",
 }
-NAME_VARIABLE = "__exercise__"  # tells the inline check which exercise a notebook is for
-SELF_CHECK = """\
-try:
-    import bayesgrade
-except ImportError:
-
-    class bayesgrade:
-        def check(*questions):
-            print("Install bayesgrade to check your work here.")"""
 
 
 def split(text: str) -> list[Cell]:
@@ -153,22 +145,19 @@ def _is_loaded(cells: Sequence[Cell], name: str) -> bool:
 
 
 def with_checks(cells: Sequence[Cell]) -> list[Cell]:
-    """Replace each `%check QUESTION...` by a self-check, and put what those need before the first code cell."""
+    """Replace each `%check QUESTION...` by a self-check."""
     result = list(cells)
     for index, cell in enumerate(cells):
         match directive(cell):
             case ["%check", *questions]:
                 listed = ", ".join(f'"{question}"' for question in questions)
                 result[index] = Cell("code", f"bayesgrade.check({listed})")
-    if result != list(cells):
-        result.insert(next(index for index, cell in enumerate(cells) if cell.kind == "code"), Cell("code", SELF_CHECK))
     return result
 
 
 def named(cells: Sequence[Cell], exercise: str) -> list[Cell]:
-    """The cells, with the exercise's name in the one that sets up the self-check."""
-    first = Cell("code", f'{NAME_VARIABLE} = "{exercise}"\n{SELF_CHECK}')
-    return [first if cell.source == SELF_CHECK else cell for cell in cells]
+    """The cells, with the one that names the exercise and sets up its self-checks, if there are any."""
+    return with_set_up(cells, exercise) if any(it.source.startswith("bayesgrade.check(") for it in cells) else [*cells]
 
 
 def bare(title: str, module: str, names: Sequence[str], private: Collection[str]) -> list[Cell]:

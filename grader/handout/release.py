@@ -10,6 +10,7 @@ from ..errors import UserError
 from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import SourceExercise
 from ..notebook.model import Notebook
+from ..notebook.set_up import SUFFIX
 from ..notebook.write import write_new
 
 
@@ -30,7 +31,7 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
     written = []
     for name, data in files.items():
         path = out / name
-        if path.exists() and not (name.endswith(KEY_SUFFIX) or is_ours(name) or path.read_bytes() == data):
+        if path.exists() and not (name.endswith((KEY_SUFFIX, SUFFIX)) or is_ours(name) or path.read_bytes() == data):
             tell(f"{path} has been changed, so it was left as it is. To replace it, move it away and release again.")
             continue
         disk.write(path, data)

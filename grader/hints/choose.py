@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..compat import NeedsNumpy
 from ..exercise.key import QuestionKey
 from ..protocol.failure import FailureKind
 from ..result import QuestionResult
@@ -18,7 +19,10 @@ SYMPTOMS = {"none", "prints", "slow", "memory", "length", "shape"}  # hints that
 def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | None:
     if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
         return None
-    found = _first(attempt, earlier, context)
+    try:
+        found = _first(attempt, earlier, context)
+    except NeedsNumpy:  # a handout with no NumPy still gives its verdict
+        found = None
     found = Diagnosis(*found) if isinstance(found, tuple) else found
     if not found or (found.name in SYMPTOMS and not found.lines and not attempt.known):
         return evidence.diagnose(attempt, context) or found

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ..kernel.journal import Incident
-from ..kernel.run import Run
+from ..kernel.journal import Incident, Run
 from ..notebook import analysis
 from ..notebook.work import MAX_PARSED, parse_cell
 from ..result import CodeLine, ShownLine

@@ -1,6 +1,7 @@
 """The key of an imported exercise, as grading uses it."""
 
 import json
+import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -29,10 +30,8 @@ class ImportedKey(ImportedData, GradingKey):  # type: ignore[misc, override]  # 
 
         return mark(self, launcher, work)
 
-    def mark_inline(self, namespace: dict[str, Any], mistakes: Mistakes) -> Marked:
-        from .marking.inline import check_visible
-
-        return Marked(check_visible(self, namespace), [], [])
+    def carried(self) -> bytes:
+        return pickle.dumps(ImportedData(**vars(self)), 5)
 
     def partly_checked(self) -> list[str]:
         return [test.name for test in self.questions if test.abridged]

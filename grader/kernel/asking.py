@@ -9,12 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..limits import CALLS_PER_QUESTION
-from ..protocol.failure import Failure, FailureKind
+from ..protocol.failure import SKIPPED, Failure, FailureKind, stopped_call
 from ..protocol.requests import PlanOrder, RunPlans
 from ..protocol.stops import Stop
 from .session import Session, Setup
-
-SKIPPED = Failure(FailureKind.SKIPPED, "this case was not tried, since an earlier call had to be stopped")
 
 
 @dataclass(eq=False)
@@ -76,7 +74,7 @@ class Asking:
             skipped = {*skipped, *range(max(ask.stopped), len(plan))}
         failures = [SKIPPED if step in skipped else None for step in range(len(plan))]
         for step, stop in ask.stopped.items():
-            failures[step] = Failure(FailureKind.STOPPED, f"`{plan[step].name}` {stop}", stop=stop)
+            failures[step] = stopped_call(plan[step].name, stop)
         return PlanOrder(number, ask.question, plan, self._tasks(ask, changed), failures)
 
     def collect(self, session: Session) -> None:

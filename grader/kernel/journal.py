@@ -28,6 +28,7 @@ from ..protocol.events import (
 from ..protocol.messages import load_message
 from ..protocol.places import StepId
 from ..protocol.stops import Reason, Stop
+from ..replay.forks import Trials, no_trials
 
 MOST_LINES = 500_000
 MOST_ERRORS = 200
@@ -52,6 +53,22 @@ class Refusal:
     is_network: bool
     what: str  # a host, or a clause that names a library and what it wanted
     step: StepId | None  # None in a graded call
+
+
+@dataclass
+class Run:
+    """What came of a notebook, over all its kernels."""
+
+    answers: dict[str, list[Any]] = field(default_factory=dict)  # per question, a value for each step of its plan
+    final: dict[str, list[Any]] = field(default_factory=dict)  # for some that fail, the same at the notebook's end
+    incidents: list[Incident] = field(default_factory=list)
+    threads: list[Incident] = field(default_factory=list)  # statements whose threads lost a kernel, and were ended
+    refusals: list[Refusal] = field(default_factory=list)
+    redirected: dict[str, str] = field(default_factory=dict)  # a path that was asked for, and the file given for it
+    cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
+    missing: set[str] = field(default_factory=set)  # packages that could not be imported
+    verdicts: dict[StepId, Verdict] = field(default_factory=dict)  # of imported tests, in the last kernel
+    trials: Trials = no_trials  # within `finished_notebook`, if a kernel reached the end
 
 
 @dataclass

@@ -20,20 +20,17 @@ whose first cell is quick, and whose other cells are each `x = forever()`:
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any
 
 from ..errors import GraderError
 from ..limits import OVERTIME_DIVISORS
 from ..notebook.model import Cell
-from ..protocol.events import Verdict
 from ..protocol.places import StepId
 from ..protocol.requests import CellOrder, LeftOut, RunCells, TaskEnd
 from ..protocol.stops import Reason, Stop
-from ..replay.forks import Trials, no_trials
+from ..replay.forks import no_trials
 from .asking import Asking
-from .journal import Incident, Journal, Refusal
+from .journal import Incident, Journal, Run
 from .launcher import Launcher
 from .session import Lost, Session, Setup
 from .task_ends import task_ends
@@ -44,20 +41,6 @@ RESTART_SECONDS = 2  # what a lost kernel counts for, at least
 KILLED = Stop(Reason.DIED, -9)
 BATCH = 200  # the most cells in one request
 LAST_LINE = 10**9
-
-
-@dataclass
-class Run:
-    answers: dict[str, list[Any]] = field(default_factory=dict)  # per question, a value for each step of its plan
-    final: dict[str, list[Any]] = field(default_factory=dict)  # for some that fail, the same at the notebook's end
-    incidents: list[Incident] = field(default_factory=list)
-    threads: list[Incident] = field(default_factory=list)  # statements whose threads lost a kernel, and were ended
-    refusals: list[Refusal] = field(default_factory=list)
-    redirected: dict[str, str] = field(default_factory=dict)  # a path that was asked for, and the file given for it
-    cut_short: int | None = None  # the cell, from 1, at which the notebook's time ran out
-    missing: set[str] = field(default_factory=set)  # packages that could not be imported
-    verdicts: dict[StepId, Verdict] = field(default_factory=dict)  # of imported tests, in the last kernel
-    trials: Trials = no_trials  # within `finished_notebook`, if a kernel reached the end
 
 
 def run_notebook(launcher: Launcher, cells: Sequence[Cell], setup: Setup, as_in_jupyter: bool = False) -> Run:

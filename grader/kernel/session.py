@@ -16,6 +16,7 @@ from ..disk import write
 from ..errors import GraderError
 from ..limits import Limits
 from ..notebook.model import Task
+from ..notebook.set_up import SUFFIX
 from ..protocol.messages import dump
 from ..protocol.places import StepId
 from ..protocol.plan import Plan
@@ -133,7 +134,7 @@ class Session:
         (folder / WORK).mkdir()
         for name, data in setup.files.items():
             path = Path(os.path.normpath(folder / WORK / name))
-            if path.is_relative_to(folder / WORK):
+            if path.is_relative_to(folder / WORK) and path.suffix.lower() != SUFFIX:  # a handout's code never runs here
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
                     write(path, data)
         seed = digest_of(f"kernel {setup.seed}".encode(), 64)  # the seed itself may be secret

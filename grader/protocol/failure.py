@@ -33,3 +33,15 @@ class Failure:
     @property
     def reason(self) -> Reason | None:
         return self.stop.reason if self.stop else None
+
+
+SKIPPED = Failure(FailureKind.SKIPPED, "this case was not tried, since an earlier call had to be stopped")
+
+
+def stopped_call(name: str, stop: Stop) -> Failure:
+    return Failure(FailureKind.STOPPED, f"`{name}` {stop}", stop=stop)
+
+
+def out_of_time(seconds: float) -> Failure:
+    stop = Stop(Reason.TIME, seconds)
+    return Failure(FailureKind.STOPPED, f"the calls of this question {stop} in all", stop=stop)

@@ -39,9 +39,14 @@ class Time:
         if _WEEK.fullmatch(name):
             return self.ns + 6 * DAY
         months = 3 if _QUARTER.fullmatch(name) else {4: 12, 7: 1}.get(len(_first_day(name)))
-        if not months or self.kind != "date" or self.offset is not None or abs(self.ns) > 10**22:
+        if not months or self.kind != "date" or self.offset is not None:
             return None
-        return _nanoseconds(np.datetime64(self.ns // DAY, "D").astype("M8[M]") + np.timedelta64(months, "M")) - DAY
+        try:
+            first = datetime.date(1970, 1, 1) + datetime.timedelta(self.ns // DAY)
+            year, month = divmod(12 * first.year + first.month - 1 + months, 12)
+            return _nanoseconds(datetime.date(year, month + 1, 1)) - DAY
+        except (ValueError, OverflowError):  # outside the years 1 to 9999
+            return None
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def as_time(value: Any) -> Time | None:
     if isinstance(value, datetime.datetime):
         return Time("date", _nanoseconds(value), str(value), _nanoseconds(value.utcoffset() or datetime.timedelta()))
     is_day = isinstance(value, datetime.date) or np.datetime_data(value.dtype)[0] in ("Y", "M", "W", "D")
-    return Time("date", _nanoseconds(np.datetime64(value)), str(value), None if is_day else 0)
+    return Time("date", _nanoseconds(value), str(value), None if is_day else 0)
 
 
 def read_time(text: str) -> Time | None:
@@ -76,7 +81,11 @@ def read_time(text: str) -> Time | None:
         if found := _DATE.fullmatch(_first_day(text)):
             day, clock, hours, minutes = found.groups()
             offset = (int(hours) * 60 + int(hours[0] + minutes)) * 60 * SECOND if hours else 0
-            ns = _nanoseconds(np.datetime64(day)) + _since_midnight(clock or "00:00") - offset
+            ns = (
+                _nanoseconds(datetime.date.fromisoformat(f"{day}-01-01"[:10]))
+                + _since_midnight(clock or "00:00")
+                - offset
+            )
             return Time("date", ns, text, offset if clock else None)
         if found := _DURATION.fullmatch(text):
             return Time("duration", int(found[1]) * DAY + _since_midnight(found[2]), text)
@@ -95,7 +104,8 @@ def _first_day(text: str) -> str:
 
 
 def _since_midnight(clock: str) -> int:
-    return _nanoseconds(np.datetime64(f"1970-01-01T{clock}"))
+    whole, _, fraction = clock.partition(".")
+    return _nanoseconds(datetime.datetime.fromisoformat(f"1970-01-01T{whole}")) + int(fraction.ljust(9, "0"))
 
 
 def _nanoseconds(value: Any) -> int:
@@ -104,6 +114,8 @@ def _nanoseconds(value: Any) -> int:
         value = value.to_numpy()
     if isinstance(value, datetime.datetime):
         value = value - datetime.datetime(1970, 1, 1, tzinfo=None if value.utcoffset() is None else datetime.UTC)
+    elif isinstance(value, datetime.date):
+        value = value - datetime.date(1970, 1, 1)
     if isinstance(value, datetime.timedelta):
         return value // datetime.timedelta(microseconds=1) * 1000
     unit, size = np.datetime_data(value.dtype)

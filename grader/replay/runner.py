@@ -6,7 +6,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from itertools import islice
 from typing import Any
 
@@ -22,6 +22,7 @@ from .snapshot import exchange, undoing
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
 
 Before = Callable[[Step], Failure | None]
+Around = Callable[[int], AbstractContextManager[Any]]
 
 
 class Sink(io.TextIOBase):
@@ -57,16 +58,18 @@ def run_plan(
     on_error: Callable[[BaseException], None] = lambda error: None,
     figures: Callable[[str], list[Any]] = lambda name: [],
     barred: Mapping[str, Failure] | None = None,
+    around: Around = lambda number: nullcontext(),
 ) -> list:
     """The encoded result of each kept step, and None for the others.
 
     `before` may fail a step unrun. `states` has, for a name, the values that the namespace holds during its steps.
     `figures` gives what cells have drawn, for the name of a task. `barred` has the names that break a ban.
+    `around` encloses each step, given its number, and may fail it by raising Inherited.
     What the calls do to the namespace's data is undone afterwards, so that no question changes another's answer.
     """
     with undoing({root for step, root in zip(plan, roots(plan), strict=True) if step.do == "call"}, namespace):
         seeds.rekey(key)
-        return _run(plan, namespace, limits, before, states or {}, on_error, figures, barred or {})
+        return _run(plan, namespace, limits, before, states or {}, on_error, figures, barred or {}, around)
 
 
 def _run(
@@ -78,6 +81,7 @@ def _run(
     on_error: Callable[[BaseException], None],
     figures: Callable[[str], list[Any]],
     barred: Mapping[str, Failure],
+    around: Around,
 ) -> list:
     size = limits.answer_mb * MB / max(1, sum(1 for step in plan if step.keep))
     values: list[Any] = []
@@ -88,13 +92,13 @@ def _run(
             raise Inherited(values[index])
         return values[index]
 
-    for step, root in zip(plan, roots(plan), strict=True):
+    for number, (step, root) in enumerate(zip(plan, roots(plan), strict=True)):
         sink, answer, watches = Sink(), None, list[Watch]()
         exchange(namespace, state := states.get(root, {}))
         try:
             if failure := (before and before(step)) or barred.get(root):
                 raise Inherited(failure)
-            with _quiet(sink, step) as drawing:
+            with _quiet(sink, step) as drawing, around(number):
                 if step.do == "item" and isinstance(pending := values[step.target], Iterator):  # such as zip(*rows)
                     values[step.target] = list(islice(pending, MOST_ITEMS))
                 value = namespace.get(step.name) if step.is_cell_figure else _perform(step, namespace, earlier, watches)

@@ -95,9 +95,11 @@ class Snapshot:
 def undoing(names: Collection[str], namespace: dict[str, Any]) -> Iterator[None]:
     """Afterwards, put back what the functions under these names have done to the globals that they use."""
     snapshots = [Snapshot(name, namespace, {}) for name in names]
-    yield
-    for snapshot in snapshots:
-        namespace.update(snapshot.restore(only_changed=True))
+    try:
+        yield
+    finally:
+        for snapshot in snapshots:
+            namespace.update(snapshot.restore(only_changed=True))
 
 
 def exchange(namespace: dict[str, Any], values: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from bayesgrade.authoring.key import NativeKey
 from bayesgrade.checks import Choice
 from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
+from bayesgrade.judge.inline import mark_inline
 from bayesgrade.notebook.model import Cell
 
 GIVEN = "# given\nimport numpy as np\ndata = []\nfor i in range(5):\n    data.append(i * 1.37)"
@@ -113,7 +114,7 @@ def test_the_check_in_a_running_notebook_knows_the_rules(released):
     code, namespace = [GIVEN, "total = 0\nfor x in data:\n    total += x"], {}
     exec("\n".join(code), namespace)
     key = replace(released, questions=released.questions[:1])
-    [total] = key.mark_inline(namespace | {"_ih": ["", *code]}, lambda question: []).questions
+    [total] = mark_inline(key, namespace | {"_ih": ["", *code]}, lambda question: []).questions
     assert "In[2], line 2" in total.reason
 
 

@@ -4,6 +4,7 @@ import stat
 
 import pytest
 
+from bayesgrade.carried.pack import pack
 from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
 from bayesgrade.handout.release import release
@@ -30,7 +31,9 @@ def test_a_folder_of_the_same_name_is_not_taken_for_the_lesson(tmp_path, monkeyp
 @pytest.mark.parametrize(("name", "noted"), [("ab-test", ["visitors", "densities", "reading"]), ("sampling", [])])
 def test_a_release_has_every_self_check_no_solution_and_no_doubt(tmp_path, name, noted):
     exercise, notes = load(name), []
-    released = "".join(path.read_text("utf-8") for path in release(exercise, tmp_path, notes.append))
+    *texts, carried = release(exercise, tmp_path, notes.append)
+    released = "".join(path.read_text("utf-8") for path in texts)
+    assert carried.read_bytes() == pack(texts[-1].read_bytes())  # the key, and what every handout holds
     assert [note.split()[0] for note in notes] == noted
     for mark in exercise.marks:
         assert f'bayesgrade.check("{mark.question}")' in exercise.starter_code()

@@ -56,7 +56,7 @@ def test_a_release_gives_hints_and_pictures_without_its_exercise(tmp_path):
 def test_a_starter_runs_without_bayesgrade(tmp_path):
     create(tmp_path / "stats")
     outputs = run(tmp_path, "import sys\nsys.modules['bayesgrade'] = None", *load(tmp_path / "stats").starter_code())
-    assert "Install bayesgrade" in text(outputs[-1])
+    assert "Put stats.selfcheck beside this notebook" in text(outputs[-1])
 
 
 def check(namespace, call):

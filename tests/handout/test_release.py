@@ -7,6 +7,7 @@ import pytest
 from exercise.folders import SEED, make
 from helpers import altered, cli_json, failed, grade, notebook
 
+from bayesgrade.carried.pack import pack
 from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
 from bayesgrade.handout.release import release
@@ -112,6 +113,9 @@ def released(request, tmp_path_factory):
 
 def readable(path):
     """A file's text and, of a key, all that its encoded parts hold."""
+    if path.suffix == ".selfcheck":  # it holds the key's file, and otherwise what every handout holds
+        assert path.read_bytes() == pack(path.with_suffix(".bayesgrade").read_bytes())
+        return ""
     text = path.read_text("utf-8")
     if path.suffix == ".bayesgrade":
         key = load(path).key(0)
@@ -123,7 +127,13 @@ def readable(path):
 
 def test_a_release_holds_no_secret(released):
     _, out, _ = released
-    assert {path.name for path in out.iterdir()} == {".released.json", "sizes.bayesgrade", "sizes.csv", "sizes.ipynb"}
+    assert {path.name for path in out.iterdir()} == {
+        ".released.json",
+        "sizes.bayesgrade",
+        "sizes.csv",
+        "sizes.ipynb",
+        "sizes.selfcheck",
+    }
     for path in out.iterdir():
         text = readable(path).lower()
         for secret in ("secret", str(SEED), "987654321", str(MEAN)[:6], str(8.93 - MEAN)[:6]):
@@ -220,12 +230,12 @@ def test_releasing_again_keeps_what_a_student_changed(tmp_path):
 
     starter = tmp_path / "out/own.ipynb"
     again("First.", "1")
-    assert again("Second.", "2") == ({"own.ipynb", "own.bayesgrade", "d.csv"}, [])
+    assert again("Second.", "2") == ({"own.ipynb", "own.bayesgrade", "own.selfcheck", "d.csv"}, [])
     assert "Second." in starter.read_text()
     starter.write_text(work := starter.read_text().replace("raise NotImplementedError", "return x"))
     for _ in range(2):
         written, [note] = again("Third.", "3")
-        assert written == {"own.bayesgrade", "d.csv"} and "left as it is" in note
+        assert written == {"own.bayesgrade", "own.selfcheck", "d.csv"} and "left as it is" in note
         assert starter.read_text() == work
 
 

@@ -58,7 +58,7 @@ def test_linked_files_come_along_but_never_a_private_one(tmp_path):
         "\n\n[1]: sheet.pdf#page=2\n\n**Answer (a):** ![](model.png)"
     )
     exercise = make(tmp_path / "own", SOLUTION, QUESTIONS, lesson_md=text, rubric_toml="")
-    assert set(exercise.release_files()) == {*public, "own.ipynb", "own.bayesgrade"}
+    assert set(exercise.release_files()) == {*public, "own.ipynb", "own.bayesgrade", "own.selfcheck"}
     notes = [note.split()[4].rstrip(",") for note in exercise.release_notes() if note.startswith("The text links")]
     assert notes == ["gone.pdf", *private]
     write_notebook(exercise.starter(), exercise, tmp_path / "started")

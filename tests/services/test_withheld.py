@@ -81,7 +81,7 @@ def test_a_check_of_the_form_is_neither_a_pass_nor_a_failure(release, work, tmp_
 
 def test_a_check_of_the_form_is_neutral_under_the_cell(release, work, monkeypatch):
     monkeypatch.chdir(work.parent)
-    monkeypatch.setattr(inline, "display", (shown := []).append)
+    monkeypatch.setattr("bayesgrade.report.inline.display", (shown := []).append)
     inline.check_namespace({"slope": 1.0}, ["slope"], "hw")
     [verdict] = shown
     assert repr(verdict).startswith("slope: form-only, not scored")

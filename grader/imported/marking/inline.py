@@ -5,23 +5,33 @@ from dataclasses import asdict
 from typing import Any
 
 from ...errors import UserError
+from ...exercise.interface import Marked
 from ...kernel.inside.imported_tests.cases import Code, run_case
 from ...notebook.analysis import is_blank
+from ...protocol.events import Verdict
 from ...protocol.places import case_id
-from ...result import QuestionResult
+from ...replay.live_effects import without_effects
+from ...replay.live_limits import Stopped, watching
 from ..code import tested_names, tree
 from ..model import ImportedData
 from .scoring import test_result
 
 
-def check_visible(key: ImportedData, namespace: dict[str, Any]) -> list[QuestionResult]:
+def check_visible(key: ImportedData, namespace: dict[str, Any]) -> Marked:
     if key.imported == "nbgrader":
         raise UserError(f"The tests of {key.exercise} are cells of its notebook. Run: bayesgrade check NOTEBOOK")
     results = []
     for test in (test for test in key.for_students().questions if key.reports(test.name)):
         code, data, module = Code(key.files.keys() - key.editable), asdict(test), dict[str, Any]()
         numbers = range(len(test.cases))
-        verdicts = {case_id(test.name, at): run_case(code, data, at, namespace, module) for at in numbers}
+        verdicts = {}
+        with without_effects(), watching(key.limits.memory_mb) as watch:
+            for at in numbers:
+                try:
+                    with watch.allowing(key.limits.cell_seconds):
+                        verdicts[case_id(test.name, at)] = run_case(code, data, at, namespace, module)
+                except Stopped as why:
+                    verdicts[case_id(test.name, at)] = Verdict(stop=why.stop)
         results.append(result := test_result(test, verdicts))
         stubs = [name for name in sorted(tested_names(it.code for it in test.cases)) if _is_stub(namespace.get(name))]
         if stubs and result.status == "failed":
@@ -30,7 +40,7 @@ def check_visible(key: ImportedData, namespace: dict[str, Any]) -> list[Question
                 f"your answer: delete the stub and run your answer again to check it here. {result.hint or ''}"
             ).strip()
             results[-1] = result.with_message()
-    return results
+    return Marked(results, [], [])
 
 
 def _is_stub(value: Any) -> bool:

@@ -18,12 +18,12 @@ from ipykernel.ipkernel import IPythonKernel
 from ...compat import Incompatible, KernelHooks
 from ...limits import CALLS_PER_QUESTION
 from ...protocol.events import Answered, CallBegun, CellBegun
-from ...protocol.failure import Failure, FailureKind
+from ...protocol.failure import Failure, out_of_time
 from ...protocol.messages import load_message
 from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
 from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells, RunTrials
-from ...protocol.stops import Reason, Stop
+from ...protocol.stops import Reason
 from ...replay import tracing  # noqa: F401 (trials need it, and a confined kernel cannot import it)
 from ...replay.forbidden import breaches
 from ...replay.forks import run_forked
@@ -119,8 +119,7 @@ class Kernel(KernelHooks, IPythonKernel):
             if failure := order.failures[number := next(numbers)]:
                 return failure
             if time.process_time() > deadline:
-                stop = Stop(Reason.TIME, allowed)
-                return Failure(FailureKind.STOPPED, f"the calls of this question {stop} in all", stop=stop)
+                return out_of_time(allowed)
             job.report(CallBegun(order.ask, number))
             return None
 
