@@ -162,8 +162,9 @@ class Result(BaseModel):
 
     def for_students(self, revealed: bool = False) -> Self:
         """The result without what only staff may see. Until they are `revealed`, that includes the answers."""
-        whole = revealed or not self.outside_judge  # imported tests report nothing of their hidden cases
-        shown = self.model_copy(update={"flags": [], "questions": [it.for_students(whole) for it in self.questions]})
+        # An imported test has a student's view only where it is hidden, and that stays so.
+        questions = [it.for_students(revealed if self.outside_judge else not it.student_view) for it in self.questions]
+        shown = self.model_copy(update={"flags": [], "questions": questions})
         if self.seed and not revealed:  # only the seed 0 is public
             shown.seed = None
         return shown

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..notebook.model import Cell
 from ..text import fenced
+from .calls import HAND_IN, rewritten_calls
 from .model import ExerciseSheet
 
 PLACEHOLDER = "_Type your answer here, replacing this text._"
@@ -15,7 +16,8 @@ GENERIC = re.compile(  # text that any assignment may have
 )
 _FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
 _OTTERS = re.compile(
-    r"(# Initialize Otter|## Submission Make sure|--- To double-check your work).*|(#[^=]*)?grader\.\w+\([^()]*\)"
+    r"(# Initialize O(tter|K)|## Submission Make sure|--- To double-check your work).*"
+    rf"|(#[^=]*)?((bayes)?grader?\.\w+\([^()]*\)|{re.escape(HAND_IN)})"
 )
 
 
@@ -29,8 +31,8 @@ def has_tag(cell: Cell, tag: str) -> bool:
 
 
 def plain(source: str) -> str:
-    """Text without its layout."""
-    return " ".join(_FURNITURE.sub("", source).split())
+    """Text without its layout, and the same whichever tool it was handed out for."""
+    return " ".join(_FURNITURE.sub("", rewritten_calls(source)).split())
 
 
 def divider(name: str) -> str:

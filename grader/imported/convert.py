@@ -18,14 +18,17 @@ from ..exercise import SETTINGS
 from ..intake.files import ZIP_ERRORS, escapes, read_entry
 from ..notebook.work import code
 from ..notebook.write import dumps
+from .cells import tagged
 from .code import imports
 from .exercise import FORMAT, SOURCE, Imported
 from .nbgrader.config import Config, course_options
 from .nbgrader.read import read_nbgrader
 from .otter import config as otter_config
-from .otter.read import CONFIG, Master
-from .packages import is_installed
+from .otter.read import CONFIG, is_master, read_notebook
+from .otter.released import released_tests
+from .packages import is_installed, local_modules
 from .source import check_size, read_source
+from .titles import plain_names
 
 # Slow to import, and safe to fork afterwards: they start no thread and open no device.
 PRELOADED = {"numpy", "scipy", "pandas", "matplotlib", "sklearn", "statsmodels", "seaborn", "sympy", "networkx", "PIL"}
@@ -35,6 +38,7 @@ COMMENTS = {
     "preload": "imported once for the whole class",
     "requires": "grading stops if one is not installed",
     "undecided": "add `editable = [...]` with the files that students write, or `editable = []`",
+    "names": "the questions' names, by nbgrader's IDs; change them only before you grade",
     "public": "the files and folders under source/files that a release includes",
 }
 
@@ -47,7 +51,7 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
         raise UserError(f"{out} is inside the assignment, whose files all go to students. Choose another --out.")
     with tempfile.TemporaryDirectory() as temporary:
         draft = Path(temporary)
-        reader = _from_folder if source.is_dir() else _from_zip if source.suffix.lower() == ".zip" else _from_master
+        reader = _from_folder if source.is_dir() else _from_zip if source.suffix.lower() == ".zip" else _from_notebook
         settings, notes = reader(source, draft / SOURCE)
         title = settings.pop("name")
         name = re.sub(r"[^\w .-]+", "-", title).strip(" .-") or "assignment"
@@ -56,17 +60,26 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
             _write_settings(draft, settings)
             exercise = Imported(draft)
             settings |= {"undecided": names} if (names := exercise.assignment.key.undecided) else {}
-            _write_settings(draft, settings | _packages(exercise))
+            _write_settings(draft, settings | _packages(exercise) | {"names": plain_names(exercise.assignment)})
         except UserError as error:
             raise UserError(str(error).replace(str(draft / SOURCE), str(source))) from None
         shutil.copytree(draft, out, dirs_exist_ok=True)
     exercise = Imported(out)
-    return exercise, notes + exercise.assignment.notes + exercise.assignment.starter_notes
+    return exercise, list(dict.fromkeys(notes + exercise.assignment.notes + exercise.assignment.starter_notes))
 
 
 def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
-    if (folder / CONFIG).is_file() and any(folder.glob("tests/*.py")):
-        raise UserError(f"{folder} looks like Otter's. Give the master notebook or the autograder zip.")
+    notebooks = {path: read_source(path) for path in sorted(folder.glob("*.ipynb"))}
+    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
+    if not any(tagged(cell, "nbgrader", role) for cell in cells for role in ("grade", "solution", "task")):
+        found = [path for path, notebook in notebooks.items() if is_master(notebook)]
+        found = found or [path for path, notebook in notebooks.items() if released_tests(path, notebook)[0]]
+        if len(found) > 1:
+            raise UserError(f"{folder} holds {', '.join(path.name for path in found)}. Give one of these notebooks.")
+        if found:
+            return _from_notebook(found[0], target, whole_folder=True)
+        if any(folder.glob("tests/*.py")) and not notebooks:
+            raise UserError(f"{folder} looks like Otter's. Give the master notebook or the autograder zip.")
     options, notes = course_options(folder.resolve())
     timeout, ends = options.pop("timeout", 30), [options.pop(name, None) for name in ("header", "footer")]
     assignment = read_nbgrader(folder, Config(**options))
@@ -80,15 +93,15 @@ def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]
     return {"name": folder.resolve().name, "imported": "nbgrader", "limits": limits, "nbgrader": options}, notes
 
 
-def _from_master(path: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
+def _from_notebook(path: Path, target: Path, whole_folder: bool = False) -> tuple[dict[str, Any], list[str]]:
     if path.suffix.lower() in (".rmd", ".qmd", ".r"):
         raise UserError(f"{path} is an assignment in R. Only Python assignments can be imported.")
     if path.suffix.lower() != ".ipynb":
         raise UserError(f"{path} is not a folder, a notebook or a zip. See: bayesgrade import --help")
-    assignment = Master(path).read()
+    assignment = read_notebook(path, whole_folder, [])
     _copy(assignment.paths, target)
     name = assignment.key.label or path.stem
-    return {"name": name, "imported": "otter", "master": path.name, "limits": _limits(60)}, []
+    return {"name": name, "imported": "otter", "master": path.name, "limits": _limits(60)}, assignment.notes
 
 
 def _from_zip(path: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
@@ -128,10 +141,10 @@ def _copy(paths: dict[str, Path], target: Path) -> None:
 def _packages(exercise: Imported) -> dict[str, list[str]]:
     """What the solution, the tests and the support modules import."""
     assignment, key = exercise.assignment, exercise.assignment.key
-    sources = [cell for notebook in assignment.solutions for cell in code(notebook)]
+    sources = [cell for notebook in assignment.solutions or assignment.starters for cell in code(notebook)]
     sources += [text for test in key.questions for text in (test.prelude, *(case.code for case in test.cases))]
     own = dict.fromkeys(key.editable, b"") | key.files | assignment.solution_files
-    local = {"otter", "bayesgrade", *(Path(part).stem for name in own for part in name.split("/"))}
+    local = local_modules(assignment)
     modules = imports(sources)
     packages = {module.partition(".")[0] for module in modules} - local - sys.stdlib_module_names
     modules |= imports(data.decode(errors="replace") for name, data in own.items() if name.endswith(".py"))

@@ -32,6 +32,7 @@ class ImportedSettings(ExerciseSettings):
     public: Names = Field(default_factory=list)
     editable: Names | None = None
     undecided: Names = Field(default_factory=list)
+    names: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     nbgrader: Annotated[Config, from_table(Config)] = Config()
 
 
@@ -49,17 +50,20 @@ class Imported(SourceExercise):
         from ..notebook.work import code
         from .code import defined_names, tested_names
         from .nbgrader.read import read_nbgrader
-        from .otter.read import Master, read_autograder
+        from .otter.read import read_autograder, read_notebook
+        from .packages import local_modules
         from .support.sort import sort_files
+        from .titles import give_titles, rename
 
         source, settings = self.folder / SOURCE, self.settings
         if settings.imported == "nbgrader":
             assignment = read_nbgrader(source, self.config)
         elif settings.master:
-            assignment = Master(source / settings.master).read()
+            assignment = read_notebook(source / settings.master, True, settings.public)
         else:
             assignment = read_autograder(source, self.name, settings.public)
         key = assignment.key
+        rename(assignment, settings.names)
         names = [test.name for test in key.questions] + list(assignment.written)
         if not names or len(set(names)) < len(names):
             raise UserError(f"{self.name} has {'two questions of one name' if names else 'no tests or questions'}.")
@@ -67,15 +71,17 @@ class Imported(SourceExercise):
         solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
         key.names = sorted(used & solved if assignment.solutions else used)
         config = self.config if key.imported == "nbgrader" else replace(self.config, code_stub="...")
-        editable = (config.editable or None) if settings.editable is None else settings.editable
+        editable = (config.editable or assignment.editable) if settings.editable is None else settings.editable
         sort_files(assignment, config, editable, settings.public)
         key.awaited = [name for name in key.undecided if name in settings.undecided]
         key.sheets = [sheet.knowing(key.names) for sheet in key.sheets]
+        give_titles(assignment)
         key.written = {name: (written.title, written.points) for name, written in assignment.written.items()}
         key.exercise, key.title, key.limits = self.name, self.title, self.limits
         # A module that the text names as a file is one that students write, and no package.
         text = "\n".join(slot.source for sheet in key.sheets for slot in sheet.slots)
         key.requires = [name for name in settings.requires if not re.search(rf"\b{re.escape(name)}\.py\b", text)]
+        key.requires = [name for name in key.requires if name not in local_modules(assignment)]
         key.preload = self.preload
         for notebook in assignment.starters + assignment.solutions:
             notebook.metadata = {"bayesgrade": {"exercise": self.name}}
@@ -143,6 +149,8 @@ class Imported(SourceExercise):
     def _one(self, notebooks: list[Notebook]) -> Notebook:
         from .marking.find import joined
 
+        if not notebooks and self.assignment.starters:
+            raise UserError(f"{self.name} came from the students' copy, which holds no solution. Import the master.")
         if not notebooks:
             raise UserError(f"{self.name} came from an autograder zip, which holds no notebook. Import the master.")
         return replace(joined(notebooks, f"{self.name}.ipynb"))

@@ -25,6 +25,7 @@ class Case:
     message: str = ""  # the instructor's, for when it fails
     praise: str = ""  # and for when it passes
     output: str = ""  # how the master gave all that a doctest expects, if known: "execute_result" or "stream"
+    suite: int = 0  # from 1 in OK's tests, where a case earns its points only if its whole suite passes
 
     @property
     def visible(self) -> str:
@@ -48,6 +49,7 @@ class Test:
     prelude: str = ""  # what a file of test functions defines besides them
     all_or_nothing: bool = False
     abridged: bool = False  # hidden tests were taken out
+    title: str = ""
 
     @property
     def points(self) -> float:
@@ -103,6 +105,7 @@ class ImportedData:
     assumed: list[str] = field(default_factory=list)  # modules that the text names, and that seem to be supplied
     released: dict[str, bytes] = field(default_factory=dict)  # the students' copies of files that differ for them
     label: str = ""  # Otter's assignment_name
+    uses_ok: bool = False  # its notebooks import OK's or Gofer's package
     cell_seed: int | None = None  # Otter sets it before every cell
     seed_variable: str = ""
     names: list[str] = field(default_factory=list)  # what the tests use of a notebook

@@ -31,6 +31,7 @@ class SourceAssignment:
     written: dict[str, Written] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)  # all that it was read from, by path inside its folder
     solution_files: dict[str, bytes] = field(default_factory=dict)  # what students hand in besides the notebook
+    editable: list[str] | None = None  # the files that students write, if the assignment says
     notes: list[str] = field(default_factory=list)
     starter_notes: list[str] = field(default_factory=list)  # what students get or lack, against what one might expect
     leaks: list[str] = field(default_factory=list)  # why nothing may be handed out; grading goes on
@@ -75,7 +76,7 @@ def as_points(value: Any, where: str) -> float:
 
 def title_of(text: str) -> str:
     """The first line of a prompt."""
-    lines = [line for line in (line.strip("#*_ \t") for line in re.sub("<!--.*?-->", "", text).split("\n")) if line]
+    lines = [line for line in (line.strip("#*_ \t") for line in re.sub("(?s)<!--.*?-->", "", text).split("\n")) if line]
     return shorten(lines[0].replace("**", ""), 200) if lines else ""
 
 

@@ -141,7 +141,8 @@ def _in_a_kernel(exercise: SourceExercise, seed: int) -> list[StepResult]:
             for name, data in exercise.solution_files().items():
                 disk.write(Path(folder, name), data)
             worked = graded(exercise.solution())
-    lost = [f"{it.name} fails: {it.reason or it.message}" for it in worked.questions if it.status == "failed"]
+    failed = [it for it in worked.questions if it.status == "failed"]
+    lost = [f"{it.name} fails: {(worked.outside_judge and it.reason) or it.message}" for it in failed]
     free = [f"{it.name} earns {it.score:g} of {it.max_score:g} untouched." for it in starter.questions if it.score]
     return [
         step("worked notebook", _points(worked), lost + worked.notes),

@@ -123,6 +123,8 @@ def as_otter_hands_out(starter):
     """Our starter with the cells and marks that Otter's has, for tests that run without Otter."""
     notebook = nbformat.read(starter, 4)
     notebook.metadata = nbformat.from_dict(KERNEL | {"otter": {"assignment_name": starter.stem}})
+    ours = ("---\n\nTo double-check", "bayesgrade.check()", "## Submission")
+    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith(ours)]
     notebook.cells[0].source = f'# Initialize Otter\nimport otter\ngrader = otter.Notebook("{starter.name}")'
     for cell in notebook.cells:
         cell.source = cell.source.replace("bayesgrade.check", "grader.check")

@@ -37,6 +37,8 @@ def scores(outcome):
 
 
 def everything(outcome):
+    """All that its student gets, even once the answers are revealed."""
+    outcome = outcome.model_copy(update={"result": outcome.result.for_students(revealed=True)})
     return outcome.model_dump_json() + feedback_page(outcome.result, outcome.notebook_html)
 
 
@@ -54,7 +56,8 @@ def test_feedback_shows_the_assertion_and_the_value(key, mark, work):
         "assert median([3, 1, 2]) == 2",
         "median([3, 1, 2]) is 0",
     )
-    assert found["total_test"].message == "A hidden test failed."
+    assert found["total_test"].for_students().message == "A hidden test failed."
+    assert (found["total_test"].call, found["total_test"].got) == ("assert total == 60", "total is 1")
 
 
 @pytest.mark.parametrize("forget", [False, True])

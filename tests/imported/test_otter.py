@@ -18,6 +18,7 @@ def student(course, mark):
         handed_out = ot.as_otter_hands_out(course / "release" / name / f"{name}.ipynb")
         outcome = mark(load(course / name).key(1), {"s001.ipynb": ot.hand_in(handed_out, name, kind)}, with_page=True)
         assert outcome.result.status == "graded", outcome.result.message
+        outcome.result = outcome.result.for_students(revealed=True)
         return outcome, {question.name: question for question in outcome.result.questions}
 
     return student

@@ -18,6 +18,7 @@ from ...protocol.actions import Action
 from ...protocol.places import StepId
 from ...protocol.requests import CellOrder
 from ...result import QuestionResult
+from ..calls import without_ok_loop
 from ..cells import own_text
 from ..model import ExerciseSheet, ImportedData, ask_for_editable
 from ..packages import missing_packages
@@ -26,13 +27,14 @@ from .find import find_notebooks
 from .folder import in_doubt, lay_files, own_modules
 from .leftovers import skip_leftovers
 from .restore import NotebookStep, restore
-from .scoring import manual_result, missing_result, test_result
+from .scoring import manual_result, missing_result, staff_result, test_result
 from .secrecy import withhold_hidden_tests
 
 READY, END = StepId(name="ready"), StepId(name="the end")  # verdicts that show how far the kernel got
 
 
-def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
+def mark(key: ImportedData, launcher: Launcher, work: Work, runs: list[Run] | None = None) -> Marked:
+    """Each notebook's run is added to `runs`."""
     notebooks, notes = find_notebooks(key, work.files)
     marked = Marked([], list(notebooks.values()), notes)
     for sheet in key.sheets:
@@ -43,6 +45,8 @@ def mark(key: ImportedData, launcher: Launcher, work: Work) -> Marked:
             questions, run, restored = _mark_sheet(key, sheet, launcher, notebook, own)
             if doubtful and as_theirs != [question.score for question in questions]:
                 raise GraderError(f"The score depends on whose files are used. {ask_for_editable(key, doubtful)}")
+            if runs is not None:
+                runs.append(run)
             require_no_fault_of_ours(run, questions)
             typed = typed_as_text(notebook, key.names, [slot.source for slot in sheet.slots if slot.kind != "code"])
             restored += [in_text(name, cell) for name, cell in typed.items()]
@@ -97,6 +101,7 @@ def _mark_sheet(
     for step in steps:
         if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
             step.cell.outputs = shown[StepId(name=f"test {step.test}")]
+    verdicts = dict(run.verdicts)
     withhold_hidden_tests(key, notebook, run)
     run.incidents = [incident for incident in run.incidents if incident.step.cell]
     run.cut_short = None  # no statement is left out when the time is up
@@ -107,6 +112,7 @@ def _mark_sheet(
         result = next((result for result in results if result.name == step.test), None)
         if step.cell and result and result.status == "failed":
             step.cell.outputs = [*step.cell.outputs, {"output_type": "error", "traceback": [result.message]}]
+    results = [staff_result(tests[it.name], verdicts, it) if it.name in tests else it for it in results]
     return results, run, said + notes
 
 
@@ -150,6 +156,7 @@ def _cells_to_send(
     given = [f"<cell {number}>" for number, text in enumerate(texts, 1) if not text]
     given += key.files.keys() - key.editable
     settings: dict[str, Any] = {"seed": key.cell_seed, "variable": key.seed_variable, "given": given}
+    settings["uses_ok"] = key.uses_ok
     settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}
     act(Action.START_OTTER if key.imported == "otter" else Action.START_NBGRADER, "setting up", settings)
     act(Action.REPORT, READY.name)
@@ -163,7 +170,10 @@ def _cells_to_send(
         elif step.cell and not step.skipped:
             if step.unanswered:
                 act(Action.FORGET_IMPORTED, f"before cell {number}", step.unanswered)
-            send(replace(step.cell, source=step.source or step.cell.source), CellOrder(StepId(number)))
+            source = step.source or step.cell.source
+            send(
+                replace(step.cell, source=without_ok_loop(source) if key.uses_ok else source), CellOrder(StepId(number))
+            )
     if key.imported == "otter":
         act(Action.RUN_CHECKS, "last checks")
     act(Action.REPORT, END.name)

@@ -1,7 +1,6 @@
 """Reads an Otter master notebook, or the contents of an autograder zip."""
 
 import json
-import os
 import posixpath
 import re
 from dataclasses import dataclass, field
@@ -10,33 +9,50 @@ from typing import Any
 
 from ...errors import UserError
 from ...exercise.base import Written
-from ...handout import links
 from ...intake.files import escapes
 from ...notebook.analysis import binds, is_blank, makes
 from ...notebook.model import Cell, Notebook
 from ..blanks import blank_cell
+from ..calls import uses_ok
 from ..cells import PLACEHOLDER, as_markdown, has_tag
-from ..code import defined_names, imports, stubs_of, tested_names, tree
+from ..code import defined_names, stubs_of, tested_names, tree
 from ..model import ExerciseSheet, ImportedData, Role, Slot
 from ..source import (
-    TELLING_NAME,
     SourceAssignment,
     as_points,
     contents,
     files_below,
-    mentions,
     read_source,
     rewritten,
     title_of,
 )
 from . import lines as otter_lines
+from . import old
+from .beside import wanted_files
 from .config import apply_grading, listed_files, table_of
+from .released import HandedOut
+from .starter import last_cells, need_one_tool, set_up_cell
 from .tests import Draft, from_cell, from_file, read_yaml, settle
 
 CONFIG = "otter_config.json"
 _MARKER = re.compile(r"\s*#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)", re.I)
 _MISPLACED = re.compile(r"\s*(#\s+BEGIN\s+(SOLUTION|TESTS)\b|\*\*SOLUTION:?\*\*)")
-_QUOTED = re.compile(r"""["']([\w ./()-]{1,200}\.\w+)["']""")
+SHARED = "course-config"  # the folder in which a `config_file` from outside the notebook's folder is kept
+
+
+def read_notebook(path: Path, whole_folder: bool, public: list[str]) -> SourceAssignment:
+    """A master in either format, or a notebook that was handed out. Its `whole_folder` may be its own."""
+    source = read_source(path)
+    return Master(path, source).read() if is_master(source) else HandedOut(path, source).read(whole_folder, public)
+
+
+def is_master(notebook: Notebook) -> bool:
+    return old.is_old(notebook.cells) or _has_markers(notebook)
+
+
+def _has_markers(notebook: Notebook) -> bool:
+    cells = [cell for whole in notebook.cells for cell in otter_lines.unfenced(whole) if cell.kind == "raw"]
+    return any((marker := _MARKER.match(cell.source)) and marker[1] for cell in cells)
 
 
 def read_autograder(folder: Path, name: str, public: list[str]) -> SourceAssignment:
@@ -71,8 +87,8 @@ class MasterQuestion:
 class Master:
     """Makes the starter and the solution, cell by cell."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.source = path, read_source(path)
+    def __init__(self, path: Path, source: Notebook) -> None:
+        self.path, self.source = path, source
         self.slots, self.starter, self.solution = list[Slot](), list[Cell](), list[Cell]()
         self.key = ImportedData("otter", [ExerciseSheet(path.name, self.slots)], [])
         notebooks = [Notebook(path.name, self.starter)], [Notebook(path.name, self.solution)]
@@ -83,35 +99,32 @@ class Master:
 
     def read(self) -> SourceAssignment:
         saved = json.loads(self.path.read_bytes(), strict=False).get("cells", [{}] * len(self.source.cells))
-        self.give(Cell("code", "import bayesgrade"))
-        for number, whole in enumerate(self.source.cells, 1):
-            where = f"{self.path.name}, cell {number}"
-            for cell in otter_lines.unfenced(whole):
-                if re.match(r"##\s*ignore\s*##|#\s*ignore", cell.source, re.I):
-                    continue
-                if cell.kind == "raw" and (marker := _MARKER.match(cell.source)):
-                    self.mark(marker, cell.source, where)
-                else:
-                    self.add(cell, saved[number - 1].get("outputs") or [], where)
+        self.give(set_up_cell())
+        cells = [
+            old.MasterCell(cell, saved[number - 1].get("outputs") or [], f"{self.path.name}, cell {number}")
+            for number, whole in enumerate(self.source.cells, 1)
+            for cell in otter_lines.unfenced(whole)
+            if not re.match(r"##\s*ignore\s*##|#\s*ignore", cell.source, re.I)
+        ]
+        if not _has_markers(self.source):
+            self.config, cells = dict(old.DEFAULTS), list(old.upgraded(cells))
+            self.key.uses_ok = any(uses_ok(cell.source) for cell in self.source.cells)
+        for cell, outputs, where in cells:
+            if cell.kind == "raw" and (marker := _MARKER.match(cell.source)):
+                self.mark(marker, cell.source, where)
+            else:
+                self.add(cell, outputs, where)
         if self.blocks:
             raise UserError(f"{self.path.name} ends before `# END {self.blocks[-1]}`.")
         if not self.names:
-            raise UserError(
-                f"{self.path} has no raw cell `# BEGIN QUESTION`, so it is no Otter master notebook of version 4 or "
-                "later. Give the master or the autograder zip; for nbgrader, the folder source/ASSIGNMENT."
-            )
+            raise UserError(f"{self.path} is an Otter master notebook without a question.")
         self.finish()
         return self.assignment
 
     def mark(self, marker: re.Match[str], text: str, where: str) -> None:
         edge, block = (marker[1] or "").upper(), (marker[2] or "").upper()
         if not edge:
-            table = read_yaml(text, where)
-            shared = listed_files(self.path.parent, table.get("config_file"), where)
-            for path in shared.values():
-                self.config |= read_yaml(path.read_text("utf-8-sig", "replace"), str(path))
-            self.config |= table
-            self.assignment.paths |= shared
+            self.configure(read_yaml(text, where), where)
         elif edge == "END" and self.blocks[-1:] == [block]:
             if self.blocks.pop() == "QUESTION":
                 self.end_question()
@@ -126,6 +139,24 @@ class Master:
                 if not name or name in self.names:
                     raise UserError(f"{where}: the question needs a `name` of its own.")
                 self.names.append(name)
+
+    def configure(self, table: dict[str, Any], where: str) -> None:
+        folder, name = self.path.parent, table.get("config_file")
+        is_outside = isinstance(name, str) and escapes(posixpath.normpath(name))
+        if is_outside:
+            kept = f"{SHARED}/{posixpath.basename(str(name))}"
+            shared = {kept: folder / kept if (folder / kept).is_file() else folder / str(name)}
+            if not shared[kept].is_file():
+                raise UserError(f"{where} names the config_file {name}, which is not there.")
+        else:
+            shared = listed_files(folder, name, where)
+        for path in shared.values():
+            self.config |= read_yaml(path.read_text("utf-8-sig", "replace"), str(path))
+        for setting, value in table.items():
+            # Otter merges the tables of both. Exercises with the file beside them are stored without that.
+            merged = is_outside and isinstance(value, dict)
+            self.config[setting] = table_of(self.config.get(setting)) | value if merged else value
+        self.assignment.paths |= shared
 
     def add(self, cell: Cell, outputs: list[dict[str, Any]], where: str) -> None:
         block = self.blocks[-1] if self.blocks else ""
@@ -219,27 +250,13 @@ class Master:
         if not question.drafts:
             return
         test = settle(question.table, question.drafts, self.uses_doctests, question.where)
+        test.all_or_nothing |= self.key.uses_ok
         self.key.questions.append(test)
         has_public = question.has_prompt or any(not case.hidden for case in test.cases)
         if has_public and question.table.get("check_cell", True):
             self.give(Cell("code", f"bayesgrade.check({json.dumps(name)})"))
         else:
             self.slots[-1].checks.append(name)
-
-    def wanted_files(self) -> dict[str, Path]:
-        """The files beside the master that the starter links to, imports or names as data, listed or not."""
-        folder, names = self.path.parent, set(links.files(self.starter))
-        sources = [cell.source for cell in self.solution if cell.kind == "code"]
-        given = "\n".join(cell.source for cell in self.starter)
-        names |= {name for source in sources for name in _QUOTED.findall(source) if mentions(given, name)}
-        names |= {
-            f"{module.replace('.', '/')}.py"
-            for module in imports(it.source for it in self.starter if it.kind == "code")
-        }
-        names = {
-            posixpath.normpath(name) for name in names if not (TELLING_NAME.search(name) or name.endswith(".ipynb"))
-        }
-        return {name: folder / name for name in sorted(names) if not escapes(name) and os.path.isfile(folder / name)}
 
     def finish(self) -> None:
         config, folder, where = self.config, self.path.parent, self.path.name
@@ -251,9 +268,13 @@ class Master:
         public, private, theirs = (
             listed_files(folder, config.get(name), where) for name in ("files", "autograder_files", "student_files")
         )
-        public |= {name: path for name, path in self.wanted_files().items() if name not in private | theirs}
+        wanted = wanted_files(folder, self.starter, self.solution)
+        public |= {name: path for name, path in wanted.items() if name not in private | theirs}
         if where in public:
             raise UserError(f"{where}: `files` takes in the master notebook itself, which students must not get.")
         self.key.files, self.key.private = contents(public | private), sorted(private.keys() - public.keys())
         self.assignment.solution_files = contents(theirs)
         self.assignment.paths |= public | private | theirs
+        for cells in (self.starter, self.solution):
+            cells += last_cells(config)
+        need_one_tool(self.assignment)

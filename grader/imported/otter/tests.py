@@ -4,7 +4,7 @@ import ast
 import doctest
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,15 +64,59 @@ def from_cell(source: str, outputs: list[dict[str, Any]], as_doctest: bool, wher
     return Draft("\n".join(lines), options, kinds.pop() if len(kinds) == 1 else "")
 
 
+def is_test_file(path: Path) -> bool:
+    return path.is_file() and bool(
+        re.search(rb"^(\xef\xbb\xbf)?(test|OK_FORMAT) *=|@test_case", path.read_bytes(), re.M)
+    )
+
+
+def from_released(test: Any, name: str, where: str) -> Test:
+    """A test as students get it: a file's code, or a table. It has no cases if all of them are hidden."""
+    if isinstance(test, str | bytes):
+        found = _from_code(test, name, where, may_be_empty=True)
+    else:
+        found = _from_spec(test, name, where, may_be_empty=True)
+    return replace(found, name=name)
+
+
+def from_ok_file(path: Path) -> Test:
+    """By OK's rules: the suites share the points, and a suite earns its share only if all of its cases pass."""
+    where, cases = str(path), []
+    spec = _literal(_assigned(_parse(path.read_bytes(), where)).get("test", ast.Constant(None)), f"{where}: test")
+    try:
+        suites = [suite for suite in spec["suites"] if suite["cases"]]
+        total = spec.get("points")
+        total = sum(total) if isinstance(total, list) else 1 if total is None else total
+        share = as_points(total, where) / max(1, sum(bool(suite.get("scored", True)) for suite in suites))
+        for number, suite in enumerate(suites, 1):
+            if suite.get("type", "doctest") != "doctest":
+                raise UserError(f"{where} has a suite of the type {suite['type']}. Only doctests can be imported.")
+            for case in suite["cases"]:
+                if case.get("locked"):
+                    raise UserError(f"{where} has a locked case, whose answer is a hash. Give the unlocked tests.")
+                parts = suite.get("setup") or "", case["code"], suite.get("teardown") or ""
+                code = "\n".join(filter(None, (textwrap.dedent(part).strip() for part in parts)))
+                _check_doctest(code, where)
+                worth = share * bool(suite.get("scored", True)) / len(suite["cases"])
+                cases.append(Case(code, worth, _all_lines(code) if case.get("hidden") else [], suite=number))
+    except (TypeError, LookupError, AttributeError):
+        raise UserError(f"{where}: `test` must have `suites`, each with `cases` that have `code`.") from None
+    return Test(path.stem, "doctest", cases, path.stem)
+
+
 def from_file(path: Path) -> Test:
-    module, where = _parse(path.read_bytes(), str(path)), str(path)
-    assigned = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+    return _from_code(path.read_bytes(), path.stem, str(path))
+
+
+def _from_code(source: str | bytes, called: str, where: str, may_be_empty: bool = False) -> Test:
+    module = _parse(source, where)
+    assigned = _assigned(module)
 
     def setting(name: str, default: Any = None) -> Any:
         return _literal(assigned[name], f"{where}: {name}") if name in assigned else default
 
     if setting("OK_FORMAT", "test" in assigned):
-        return _from_spec(setting("test"), path)
+        return _from_spec(setting("test"), called, where, may_be_empty)
     drafts, prelude = {}, []
     for node in module.body:
         calls = getattr(node, "decorator_list", [])
@@ -86,9 +130,11 @@ def from_file(path: Path) -> Test:
             raise UserError(f"{where}, line {node.lineno}: only top-level functions with @test_case can be imported.")
         elif not re.match(r"(from|import) otter\b", ast.unparse(node)):
             prelude.append(node)
-    table = {"name": setting("name", path.stem), "points": setting("points")}
+    if may_be_empty and not drafts:
+        return Test(called, "function", [], called)
+    table = {"name": setting("name", called), "points": setting("points")}
     test = settle(table | {"all_or_nothing": setting("all_or_nothing")}, list(drafts.values()), False, where)
-    test.called, test.prelude = path.stem, ast.unparse(ast.Module(prelude, []))
+    test.called, test.prelude = called, ast.unparse(ast.Module(prelude, []))
     return test
 
 
@@ -110,7 +156,7 @@ def settle(table: dict[str, Any], drafts: list[Draft], as_doctest: bool, where: 
         raise UserError(f"{where}: its tests have {fixed:g} points, more than the question's {total:g}.")
     cases = []
     for draft, points in zip(drafts, own, strict=True):
-        hidden = list(range(1, draft.code.count("\n") + 2)) if draft.options.get("hidden") else []
+        hidden = _all_lines(draft.code) if draft.options.get("hidden") else []
         message, praise = (str(draft.options.get(name) or "") for name in ("failure_message", "success_message"))
         worth = max(left, 0) / own.count(None) if points is None else points
         cases.append(Case(draft.code, worth, hidden, message, praise, draft.output))
@@ -120,17 +166,25 @@ def settle(table: dict[str, Any], drafts: list[Draft], as_doctest: bool, where: 
     return Test(name, style, cases, name, all_or_nothing=bool(table.get("all_or_nothing")))  # type: ignore[arg-type]
 
 
-def _from_spec(spec: Any, path: Path) -> Test:
+def _from_spec(spec: Any, called: str, where: str, may_be_empty: bool) -> Test:
     try:
         (suite,) = spec["suites"]
         if suite.get("type", "doctest") != "doctest" or suite.get("setup") or suite.get("teardown"):
             raise ValueError
         drafts = [Draft(textwrap.dedent(case["code"]), {"hidden": True} | case) for case in suite["cases"]]
     except (TypeError, LookupError, ValueError, AttributeError):
-        raise UserError(f"{path}: `test` must have one suite of doctest cases, with no setup or teardown.") from None
-    test = settle({"name": path.stem} | spec, drafts, True, str(path))
-    test.called = path.stem
-    return test
+        raise UserError(f"{where}: `test` must have one suite of doctest cases, with no setup or teardown.") from None
+    if may_be_empty and not drafts:
+        return Test(called, "doctest", [], called)
+    return replace(settle({"name": called} | spec, drafts, True, where), called=called)
+
+
+def _assigned(module: ast.Module) -> dict[str, ast.expr]:
+    return {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+
+
+def _all_lines(code: str) -> list[int]:
+    return list(range(1, code.count("\n") + 2))
 
 
 def _check_doctest(code: str, where: str) -> None:

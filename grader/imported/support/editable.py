@@ -25,7 +25,7 @@ class Modules:
             it.source if it.kind != "code" else " ".join(re.findall("#.*", it.source)) for it in slots
         )
         self.nodes = _nodes(slot.source for slot in slots if slot.kind == "code")
-        worked = {cell for notebook in assignment.solutions for cell in code(notebook)}
+        worked = {cell for notebook in assignment.solutions or assignment.starters for cell in code(notebook)}
         answers = _nodes(worked - {slot.source for slot in slots}) + [node for node in self.nodes if is_blank(node)]
         self.answers = {name for node in answers for name in makes(node)} if slots else set(self.key.names)
         self.answers -= set(map(_stem, modules))

@@ -1,4 +1,4 @@
-"""Runs one case of an imported test, and says why it failed without quoting hidden code."""
+"""Runs one case of an imported test, and says why it failed. Students get little of a `secret` verdict."""
 
 import ast
 import builtins
@@ -86,25 +86,28 @@ class Code:
             for file, line in dict.fromkeys(places)
             if file.startswith("<cell")
         ][-8:]
-        if secret:
-            kind = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
-            return Verdict(secret=True, kind=kind.__name__, frames=frames)
-        call, got = self.statement(*tests[-1]) if tests else "", ""
+        call, got = self.statement(*tests[-1], secret) if tests else "", ""
         if tests and isinstance(error, AssertionError) and places[-1] == tests[-1]:
-            values = [(name, show(value)) for name, value in self.operands.items() if name in normal(call)]
-            got = "\n".join(f"{name} is {text}" for name, text in values if not is_literal(name))
-        return Verdict(kind=type(error).__name__, detail=show(error, str), frames=frames, call=call, got=got)
+            got = self.values(call)
+        kind, detail = type(error).__name__, show(error, str)
+        if secret and getattr(builtins, kind, None) is not type(error):  # a class's name can tell a secret too
+            base = next(it for it in type(error).__mro__ if getattr(builtins, it.__name__, None) is it)
+            kind, detail = base.__name__, f"({kind}) {detail}"
+        return Verdict(secret=secret, kind=kind, detail=detail, frames=frames, call=call, got=got)
 
-    def statement(self, file: str, line: int) -> str:
-        """The visible lines of the smallest statement that holds this one."""
+    def values(self, statement: str) -> str:
+        values = [(name, show(value)) for name, value in self.operands.items() if name in normal(statement)]
+        return "\n".join(f"{name} is {text}" for name, text in values if not is_literal(name))
+
+    def statement(self, file: str, line: int, secret: bool) -> str:
+        """The smallest statement that holds this line. Unless it is `secret`, only its visible lines."""
+        hidden = set() if secret else self.hidden[file]
         spans = [(line, line)]
         with contextlib.suppress(SyntaxError):
             nodes = ast.walk(ast.parse("\n".join(self.lines[file])))
             spans = [(node.lineno, node.end_lineno or line) for node in nodes if isinstance(node, ast.stmt)]
         first, last = max((span for span in spans if span[0] <= line <= span[1]), default=(line, line))
-        lines = [
-            text for n, text in enumerate(self.lines[file], 1) if first <= n <= last and n not in self.hidden[file]
-        ]
+        lines = [text for n, text in enumerate(self.lines[file], 1) if first <= n <= last and n not in hidden]
         return inspect.cleandoc("\n" + "\n".join(lines))[:WIDTH]
 
 
@@ -149,7 +152,7 @@ def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data)
 
 
 def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
-    examples = Examples(code.noise, case["output"])
+    examples = Examples(code.noise, case["output"], code if case["hidden"] else None)
     examples.run_text(case["code"], namespace)
     outcome: Data = {"passed": not examples.wrong, "printed": bool(examples.printed), "unasked": bool(examples.unasked)}
     if not (first := examples.wrong[0] if examples.wrong else examples.unasked):
@@ -158,8 +161,10 @@ def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
     found = Verdict(got=got, expected=example.want) if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
     if isinstance(got, str) and got == example.want:
         found = found._replace(got=f"{got.rstrip()} ({'printed' if examples.wants_value else 'returned'})")
-    if case["hidden"]:
-        return Verdict(secret=True, kind=found.kind, frames=found.frames, **outcome)
-    found = found._replace(call=example.source.replace(PLAIN, ""))
+    found = found._replace(call=examples.sources[example.lineno], secret=bool(case["hidden"]))
+    if case["hidden"]:  # staff get the lines that lead up to it, and what it compared
+        above = "".join(source for line, source in examples.sources.items() if line <= example.lineno)
+        values = filter(None, [found.got.rstrip(), examples.values.get(example.lineno)])
+        found = found._replace(call=above[-WIDTH:], got="\n".join(values))
     texts: Data = {name: part.rstrip()[:WIDTH] for name, part in found._asdict().items() if isinstance(part, str)}
     return found._replace(**texts, **outcome)

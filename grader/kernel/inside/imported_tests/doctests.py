@@ -29,25 +29,35 @@ class Output(io.StringIO):
 
 
 class Examples(doctest.DocTestRunner, doctest.OutputChecker):
-    def __init__(self, noise: Noise, output: str) -> None:
-        """`output` is the type of the output that the master saved, if it is known."""
+    def __init__(self, noise: Noise, output: str, watcher: Any = None) -> None:
+        """`output` is the type of the output that the master saved, if known. A `watcher` notes what is compared."""
         super().__init__(checker=self, verbose=False)
         self.noise, self.wants_value, self.wants_print = noise, output == "execute_result", output == "stream"
         self.wrong: list[tuple[doctest.Example, str | BaseException]] = []
+        self.watcher, self.values = watcher, dict[int, str]()  # what each example compared, by its line
         self.printed = False  # an example expected what the student's code printed
         self.unasked: tuple[doctest.Example, str] | None = None  # one expected nothing, and the student's code printed
 
     def run_text(self, text: str, namespace: dict[str, Any]) -> None:
         examples = doctest.DocTestParser().get_examples(text)
         self.source = "".join(example.source for example in examples)
+        self.sources = {example.lineno: example.source for example in examples}
         for example in examples:
             with contextlib.suppress(SyntaxError):
-                if accept_numpy_truth(tree := ast.parse(example.source), self.source):
-                    example.source = f"{ast.unparse(tree)}\n"
+                tree = ast.parse(example.source)
+                tests = [node.test for node in tree.body if isinstance(node, ast.Assert)]
+                if example.want.strip() in ("True", "False", "np.True_", "np.False_"):
+                    tests += [node.value for node in tree.body if isinstance(node, ast.Expr)]
+                for test in tests if self.watcher else []:
+                    self.watcher.watch(test)
+                if accept_numpy_truth(tree, self.source) or (tests and self.watcher):
+                    example.source = f"{ast.unparse(ast.fix_missing_locations(tree))}\n"
         self.run(doctest.DocTest(examples, namespace, "test", None, None, None))
 
     def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
         self.example, self.has_value = example, False
+        if self.watcher:
+            self.watcher.operands = {}
         sys.displayhook = self.display  # doctest puts the earlier one back
         sys.stdout = self.output = Output(getattr(sys.stdout, "whole", sys.stdout), self.noise)
 
@@ -74,7 +84,12 @@ class Examples(doctest.DocTestRunner, doctest.OutputChecker):
         return passed
 
     def report_failure(self, out: Any, test: Any, example: doctest.Example, got: str) -> None:
-        self.wrong.append((example, got))
+        self.fail(example, got)
 
     def report_unexpected_exception(self, out: Any, test: Any, example: doctest.Example, exc_info: Any) -> None:
-        self.wrong.append((example, exc_info[1]))
+        self.fail(example, exc_info[1])
+
+    def fail(self, example: doctest.Example, got: str | BaseException) -> None:
+        self.wrong.append((example, got))
+        if self.watcher:
+            self.values[example.lineno] = self.watcher.values(self.sources[example.lineno])

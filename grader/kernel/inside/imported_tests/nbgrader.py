@@ -34,8 +34,7 @@ class NbgraderTests:
             if caught:
                 verdict = self.code.failure(caught[0], bool(case["hidden"]))
             elif verdict.passed and any(heard):
-                detail = "" if case["hidden"] else "".join(heard)[:WIDTH]
-                verdict = Verdict(secret=bool(case["hidden"]), stderr=True, detail=detail)
+                verdict = Verdict(secret=bool(case["hidden"]), stderr=True, detail="".join(heard)[:WIDTH])
         except BaseException as error:
             self.shell.restore_builtins()
             verdict = self.code.failure(error)

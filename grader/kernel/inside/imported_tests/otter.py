@@ -16,7 +16,7 @@ from .cases import Code, Data, run_case
 
 
 class OtterTests:
-    """Stands in for the `otter` package. A test runs where the notebook checks it, and the last run counts."""
+    """Stands in for Otter and OK. A test runs where the notebook checks it, and the last run counts."""
 
     def __init__(self, shell: Any, data: Data) -> None:
         self.shell, self.job, self.code, self.data = shell, shell.job, Code(data["given"], shell.report_error), data
@@ -28,10 +28,22 @@ class OtterTests:
                 """Does nothing. The methods that export a notebook are this one too."""
 
             check_all = export = to_pdf = add_plugin_files = run_plugin = __init__
+            auth = backup = submit = grade_all = score = __init__  # OK's
 
             def check(self, question: str, global_env: Any = None) -> None:
                 check(question, global_env)
 
+            def grade(self, question: str, *args: Any, **kwargs: Any) -> None:
+                check(question)
+
+        if data["uses_ok"]:
+            for name in ("client", "client.api", "client.api.notebook", "gofer", "gofer.ok"):
+                package, _, own = name.rpartition(".")
+                sys.modules[name] = module = types.ModuleType(name)
+                vars(module).update(Notebook=Notebook, check=check, grade_notebook=lambda *args, **kwargs: None)
+                if package:
+                    setattr(sys.modules[package], own, module)
+            shell.user_ns.update(ok=Notebook())
         sys.modules["otter"] = otter = types.ModuleType("otter")
         vars(otter).update(Notebook=Notebook)
         vars(sys.modules["bayesgrade"]).update(check=lambda *names, **_: [check(name) for name in names] and None)
@@ -57,6 +69,7 @@ class OtterTests:
             self.check(name)
 
     def check(self, name: str, namespace: Data | None = None) -> None:
+        name = os.path.basename(name).removesuffix(".py") if str(name).endswith(".py") else name
         test = next((test for test in self.data["tests"] if name in (test["called"], test["name"])), None)
         if test is None:
             return
