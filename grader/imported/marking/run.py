@@ -82,8 +82,11 @@ def _mark_sheet(
         raise GraderError(missing)
     alignment = Alignment(sheet, notebook.cells)
     written = [name for name in _questions_of(key, sheet) if name in key.written]
-    answers = {name: manual_result(name, *key.written[name], _answer(sheet, alignment, name)) for name in written}
+    found = {name: _answer(sheet, alignment, name) for name in written}
+    answers = {name: manual_result(name, *key.written[name], cells) for name, cells in found.items()}
     steps, notes = restore(alignment)
+    ran = {id(notebook.cells[step.at]): step.cell for step in steps if step.cell and step.at >= 0}
+    notebook.answers = {name: [ran.get(id(cell), cell) for cell in cells] for name, cells in found.items()}
     with contextlib.suppress(RecursionError, ValueError):  # code too deep, or a number too long, to compare
         skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)

@@ -72,7 +72,8 @@ def missing_result(test: Test, notebook: str) -> QuestionResult:
 
 def manual_result(name: str, title: str, points: float, cells: Sequence[Cell]) -> QuestionResult:
     result = written_result(name, title, points, "\n\n".join(map(as_markdown, cells)) or None)
-    return result if cells else result.model_copy(update={"message": "No answer was found."})
+    advice = "No answer was found. Write it in the cell that the assignment gives for it, below the question."
+    return result if cells else result.model_copy(update={"message": advice})
 
 
 def _earned(case: Case, verdict: Verdict) -> float:
