@@ -23,8 +23,9 @@ from classes import write_class
 from measure import CORES, run
 from peers import peer
 
-from bayesgrade.exercises import COURSE
+from bayesgrade.package import course
 
+COURSE = [name for name, folder in course().items() if (folder / "lesson.md").is_file()]  # classes fill its tasks
 ROWS = {row.__name__.rstrip("_"): row for row in [*rows_grade.ROWS, *rows_commands.ROWS, *rows_grade.LONG_ROWS]}
 ON_EVERY_EXERCISE, ON_NONE = ("nbgrader", "split", "otter", "wrong"), ("startup", "query", "review")
 LINE = "{:<15}{:<44}{:>11}{:>11}{:>8}{:>8} {:<7}{}"

@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from helpers import notebook
 from markdown_it import MarkdownIt
 
 from bayesgrade.gradebook import open_gradebook
+from bayesgrade.notebook.model import Cell
 
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
 
@@ -16,7 +18,7 @@ TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
 def test_the_tutorial(tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     environment["COLUMNS"] = "200"
-    prose = output = ""
+    prose, output, cells = "", "", []
     for token in MarkdownIt().parse(TUTORIAL.read_text("utf-8")):
         if token.type == "inline":
             prose = " ".join(token.content.split())
@@ -27,11 +29,14 @@ def test_the_tutorial(tmp_path):
             output = " ".join(done.stdout.split())
         elif token.info == "text":
             assert all(" ".join(line.split()) in output for line in token.content.splitlines()), output
+        elif token.type == "fence" and (named := re.search(r"(as|add this to) `([\w./]+)`:$", prose)):
+            with open(tmp_path / named[2], "w" if named[1] == "as" else "a", encoding="utf-8") as file:
+                file.write(token.content)
         elif token.type == "fence":
-            path = tmp_path / re.findall(r"`(springs/[\w.]+)`", prose)[-1]
-            kept = path.read_text().splitlines(keepends=True)[0] if "below the `seed` line" in prose else ""
-            path.write_text(kept + token.content, encoding="utf-8")
+            cells.append(Cell("code" if token.info == "python" else "markdown", token.content.strip()))
+            (tmp_path / "springs.ipynb").write_bytes(notebook(*cells))
     assert len((tmp_path / "springs/questions.py").read_text().splitlines()) < 40
-    with open_gradebook(tmp_path / "grades") as book:
-        third = {question.name: question.score for question in list(book.results())[2].questions}
-    assert (third["fit"], third["stretch"], third["plot_fit"]) == (0, 0, 1)
+    for grades, for_plot in (("grades", 0), ("grades-by-parts", 1)):
+        with open_gradebook(tmp_path / grades) as book:
+            third = {question.name: question.score for question in list(book.results())[2].questions}
+        assert (third["fit"], third["stretch"], third["plot_fit"]) == (0, 0, for_plot)
