@@ -14,6 +14,7 @@ from .points import Points
 FEWEST_STEPS, MOST_VIOLINS = 50, 100
 OF_WIDTH = 0.02  # how far two outlines may be apart, once they are smoothed alike
 GRID = 200
+HALF = 0.2  # from a tick to the middle of half a violin
 
 
 class Violin(NamedTuple):
@@ -26,7 +27,7 @@ class Violin(NamedTuple):
 
 @remembered(64)
 def violins(drawing: Any) -> list[Violin]:
-    """The symmetric outlines on an even grid, except in a panel with a curve, where they are bands around it."""
+    """Whole or half violins on an even grid, except in a panel with a curve, where they are bands around it."""
     curves = {it.panel.number for it in shapes(drawing) if it.kind == "line" and len(it.points) > 8}
     outlines = [it for it in shapes(drawing) if it.kind == "outline" and it.panel.number not in curves]
     return [found for it in outlines[:MOST_VIOLINS] for lying in (False, True) if (found := _violin(it, lying))]
@@ -39,8 +40,11 @@ def _violin(shape: Shape, lying: bool) -> Violin | None:
     if len(values) < FEWEST_STEPS or not np.isfinite(shape.points).all() or not is_even(values):
         return None
     left, right = np.minimum.reduceat(across[order], starts), np.maximum.reduceat(across[order], starts)
-    is_violin = np.ptp(left + right) < 1e-6 * np.ptp(right - left)
-    return Violin(shape, lying, float(left[0] + right[0]) / 2, values, right - left) if is_violin else None
+    places, axis = [(left + right) / 2], shape.panel.y if lying else shape.panel.x
+    if axis and axis.has_categories:  # half of a split violin has one straight side, and stands beside its tick
+        places += [left + HALF, right - HALF]
+    place = next((it for it in places if np.ptp(it) < 1e-6 * np.ptp(right - left)), None)
+    return None if place is None else Violin(shape, lying, float(place[0]), values, right - left)
 
 
 def judge_violins(got: Any, expected: Any) -> Fault | None:

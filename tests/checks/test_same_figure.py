@@ -77,6 +77,21 @@ CASES = {
         "plt.barh(two.index, two.y); plt.barh(two.index, two.x, left=two.y)",
         "two.plot.bar()",
     ),
+    "a stack of single bars": (
+        "two.plot.bar(stacked=True)",
+        "for at, (x, y) in two.iterrows(): plt.bar(at, x, color='r'); plt.bar(at, y, bottom=x, color='b')",
+        "for at, (x, y) in two.iterrows(): plt.bar(at, x, color='r'); plt.bar(at, y, color='b')",
+    ),
+    "wide bars": (
+        "two.plot.bar()",
+        "t = np.arange(3); plt.bar(t - 0.15, two.x); plt.bar(t + 0.15, two.y); plt.xticks(t, two.index)",
+        "t = np.arange(3); plt.bar(t, two.x); plt.bar(t, two.y, bottom=two.x); plt.xticks(t, two.index)",
+    ),
+    "split violins": (
+        "sns.violinplot(df, x='shop', y='y', hue=df.index % 2, split=True)",
+        "sns.violinplot(df, x='shop', y='y', hue=df.index % 2)",
+        "sns.violinplot(df, x='shop', y='y', hue=df.index < 30, split=True)",
+    ),
     "overlaid histograms": (
         "plt.hist(df.x, range(12)); plt.hist(df.y, range(12))",
         "plt.hist([df.x, df.y], range(12))",
