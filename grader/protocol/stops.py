@@ -17,14 +17,14 @@ class Reason(StrEnum):
 
 class Stop(NamedTuple):
     reason: Reason
-    amount: float = 0  # the limit that was passed, or the kernel's exit code
+    amount: float = 0  # the limit that was passed, or the kernel's exit code; no time, for a loop proved endless
 
     def __str__(self) -> str:
         """Completes a sentence that begins "The statement"."""
         if self.reason is Reason.DIED and -self.amount in signal.valid_signals():
             return f"crashed Python ({signal.strsignal(-int(self.amount))})"
         return {
-            Reason.TIME: f"ran for more than {self.amount:g} s",
+            Reason.TIME: f"ran for more than {self.amount:g} s" if self.amount else "was in a loop that never ends",
             Reason.MEMORY: f"used more than {self.amount:,} MB of memory",
             Reason.PROCESSES: f"started more than {self.amount:,} processes",
             Reason.DISK: f"wrote more than {self.amount:,} MB",

@@ -9,6 +9,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 import types
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,9 +24,10 @@ from zmq.eventloop.zmqstream import ZMQStream
 
 from ... import compat
 from ...limits import MB
+from ...protocol.stops import Reason
 from ...replay import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from ...replay.patch import after_import
-from . import numba_cache, pictures
+from . import endless, numba_cache, pictures
 from .imported_tests.actions import ImportedTests
 from .job import CONNECTION, TEMP, WORK, Job
 from .kernel import Kernel
@@ -78,6 +80,7 @@ def serve(folder: Path, job: Job) -> NoReturn:
     after_import(["numba"], numba_cache.adapt, job.report_fault)
     connect(app, job.limits.output_mb * MB)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    endless.watch(app.kernel.shell.user_ns, [*threading.enumerate(), app.poller], lambda: job.give_up(Reason.TIME))
     sys.path.append("")  # for the student's own modules
     with seeds.seeded():
         seeds.rekey(job.settings.seed)
