@@ -16,6 +16,7 @@ from ..intake import Submission
 from ..kernel.inside.system import die_with
 from ..kernel.launcher import Launcher
 from ..sandbox import required_mode
+from .preload import shared_libraries
 from .spread import spread
 
 if TYPE_CHECKING:
@@ -48,7 +49,10 @@ def grade_all(
         return
     mode = required_mode() if sandbox else "none"
     # The warm parent imports on one core while the key is built on another.
-    with Launcher(exercise.preload, mode, [exercise.folder, *hidden], len(submissions)) as launcher:
+    libraries = shared_libraries(submissions)
+    with Launcher(
+        exercise.preload, mode, [exercise.folder, *hidden], len(submissions), libraries=libraries
+    ) as launcher:
         global _shared
         with building():
             key, mistakes = exercise.key(seed), exercise.mistakes(seed, launcher.new_folder())

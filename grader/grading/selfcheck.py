@@ -1,7 +1,7 @@
 """Checks one notebook or folder on its owner's machine: confined where that can be done, and unconfined elsewhere."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from ..notebook.work import imported
 from ..package import course
 from ..sandbox import best_mode, required_mode
 from .load import builtins, load, load_released
+from .preload import imported_libraries
 
 if TYPE_CHECKING:
     from ..result import Outcome
@@ -98,7 +99,7 @@ class Checker(ExitStack):
         if self.secrets and not any(map(path.resolve().is_relative_to, self.secrets)):
             hidden.append(_folder(path))
         if hidden != self.hidden:
-            self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden)
+            self._launch(exercise, required_mode() if self.secrets else best_mode(), hidden, path)
         if (asked := (exercise.path, *questions)) != self.asked:
             self.key = exercise.key(exercise.public_seed if self.seed is None else self.seed, questions)
             self.mistakes, self.asked = exercise.mistakes(self.key.seed), asked
@@ -111,13 +112,19 @@ class Checker(ExitStack):
         except UserError:
             if self.secrets:
                 raise
-            self._launch(exercise, "none", hidden).wait_until_ready()
+            self._launch(exercise, "none", hidden, path).wait_until_ready()
         return lambda: grade_work(self.key, self.launcher, _work(path, exercise, self.key), with_page, self.mistakes)
 
-    def _launch(self, exercise: Exercise, mode: str, hidden: list[Path]) -> Launcher:
+    def _launch(self, exercise: Exercise, mode: str, hidden: list[Path], path: Path) -> Launcher:
         self.close()
         self.hidden = []
-        self.launcher = self.enter_context(Launcher(exercise.preload, mode, hidden, self.notebooks))
+        libraries = None
+        with suppress(Unreadable):  # the parent imports them while the key is built
+            if self.notebooks == 1 and path.is_file():
+                libraries = sorted(imported_libraries([_contents(path, exercise.limits)]))
+        self.launcher = self.enter_context(
+            Launcher(exercise.preload, mode, hidden, self.notebooks, libraries=libraries)
+        )
         self.hidden = hidden
         return self.launcher
 

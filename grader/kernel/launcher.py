@@ -141,7 +141,8 @@ KernelProcess = ForkedKernel | ColdKernel
 class Launcher:
     """Owns a private folder and a warm parent, which starts to import at once. Forked workers may share it.
 
-    The more `notebooks` it is to run, the more the parent prepares.
+    The more `notebooks` it is to run, the more the parent prepares. It must import `preload`, and tries to import the
+    `libraries` that the notebooks are known to use.
     """
 
     def __init__(
@@ -151,10 +152,12 @@ class Launcher:
         hidden: Sequence[Path],
         notebooks: int = 1,
         fork: bool = sys.platform == "linux",
+        libraries: Sequence[str] | None = None,
     ) -> None:
         self.mode, self.fork = mode, fork
         paths = [str(path.resolve()) for path in hidden]
         self.settings = {"preload": list(preload), "mode": mode, "hidden": paths, "notebooks": notebooks}
+        self.settings["libraries"] = libraries
         # The path of a socket holds about 100 bytes.
         too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > 55
         self.root = Path(tempfile.mkdtemp(prefix="bayesgrade-", dir="/tmp" if too_long else None))

@@ -113,7 +113,7 @@ def main() -> None:
 
         settings = json.loads(sys.stdin.readline())
         system.adopt_orphans()
-        warm_up(settings["preload"], settings["notebooks"])
+        warm_up(settings["preload"], settings["libraries"], settings["notebooks"])
         if settings["mode"] != "none":
             compat.require(compat.SHIMS)
         sandbox = Sandbox(settings["mode"], [Path(path) for path in settings["hidden"]])

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import sys
 
 import matplotlib.pyplot as plt
 
@@ -10,22 +11,29 @@ from ... import compat
 from ...errors import GraderError
 from . import app, pictures
 
-LARGE_CLASS = 20  # in which some student will use these, whatever the exercise:
-COMMON = [compat.PANDAS_PLOTTING, "scipy.stats"]
+LARGE_CLASS = 20  # whose notebooks are not known yet, and in which some student will use these:
+COMMON = ["pandas", "scipy.stats"]
+DRAWING = {"matplotlib", "matplotlib.pyplot", "pandas", "seaborn"}
 
 
-def warm_up(modules: list[str], notebooks: int) -> None:
+def warm_up(modules: list[str], libraries: list[str] | None, notebooks: int) -> None:
     for module in modules:
         try:
             importlib.import_module(module)
         except ImportError as error:
             raise GraderError(f"The exercise needs {module}, which cannot be imported here: {error}") from error
-    for module in COMMON if notebooks >= LARGE_CLASS else []:
-        with contextlib.suppress(ImportError):
+    draws = notebooks > 1 and (libraries is None or not DRAWING.isdisjoint(libraries))
+    if libraries is None:
+        libraries = COMMON if notebooks >= LARGE_CLASS else []
+    for module in [*libraries, *[compat.PANDAS_PLOTTING] * (draws and "pandas" in [*modules, *libraries])]:
+        with contextlib.suppress(Exception):  # the notebook's own import will tell what is wrong
             importlib.import_module(module)
     app.prepare()
-    if notebooks > 1:
+    if draws:
         draw()
+    if notebooks > 1 and {"pandas", "sklearn"} <= sys.modules.keys():
+        with contextlib.suppress(Exception):  # scikit-learn imports its readers of tables when it first meets one
+            sys.modules["sklearn.utils"].check_array(sys.modules["pandas"].DataFrame({"x": [0.0]}))
 
 
 def draw() -> None:
