@@ -18,7 +18,7 @@ from bayesgrade.checks import Close, SameSet
 from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import write_new
-from bayesgrade.protocol.codec import decode
+from bayesgrade.protocol.codec import Table, decode, encode
 
 
 @cache
@@ -29,11 +29,12 @@ def key_of(name: str) -> Key:
 def test_code(question: QuestionKey) -> str:
     exact = [check.subject for check in question.checks if isinstance(check, Close | SameSet)]
     exact_steps = {ref.step for subject in exact for ref in (subject if isinstance(subject, list) else [subject])}
-    lines = ["from course_tests import cases, close, draws, same_size", f"args, want = cases({question.name!r})"]
+    lines = ["from course_tests import cases, close, draws, given, same_size", f"args, want = cases({question.name!r})"]
     texts: list[str] = []
     for index, step in enumerate(question.plan):
         on = "" if step.on is None else texts[step.on]
-        forms = {"attr": f"{on}.{step.name}", "item": f"{on}[args[{index}][0]]", "call": f"{on}(*args[{index}])"}
+        passed = f"*given(args[{index}], globals())" if step.sources[1:] else f"*args[{index}]"
+        forms = {"attr": f"{on}.{step.name}", "item": f"{on}[args[{index}][0]]", "call": f"{on}({passed})"}
         texts.append(forms.get(step.do, step.name))
         if step.keep == "figure":
             lines.append(f"assert draws({on}, *args[{index}])")
@@ -46,36 +47,48 @@ def test_code(question: QuestionKey) -> str:
     return "\n".join(lines)
 
 
-def write_support(folder: Path, name: str) -> list[str]:
+def write_support(folder: Path, key: Key) -> list[str]:
     """The files that the tests need beside a notebook."""
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(__file__).with_name("course_tests.py"), folder)
-    for question in key_of(name).questions:
-        args = {index: decode(step.args)[0] for index, step in enumerate(question.plan) if step.args}
-        want = {index: question.answers[index] for index, step in enumerate(question.plan) if step.keep == "value"}
+    for question in key.questions:
+        plan = enumerate(question.plan)
+        args = {index: decode(step.args, refs="<got{}>".format)[0] for index, step in plan if step.args}
+        want = {
+            index: _plain(question.answers[index]) for index, step in enumerate(question.plan) if step.keep == "value"
+        }
         (folder / f"{question.name}.pickle").write_bytes(pickle.dumps((args, want)))
-    return ["course_tests.py", *(f"{question.name}.pickle" for question in key_of(name).questions)]
+    return ["course_tests.py", *(f"{question.name}.pickle" for question in key.questions)]
+
+
+def _plain(answer: object) -> object:
+    """A table as a pandas object, which the peers can load."""
+    return decode(encode(answer), refs=str) if isinstance(answer, Table) else answer
+
+
+def marked(cell: Cell, grade_id: str, **flags: float) -> Cell:
+    plain = {"grade_id": grade_id, "schema_version": 3, "grade": False, "solution": False, "locked": False}
+    return replace(cell, metadata={"nbgrader": plain | flags})
+
+
+def test_cells(key: Key) -> list[Cell]:
+    return [
+        marked(Cell("code", test_code(it)), it.name, grade=True, locked=True, points=it.points) for it in key.questions
+    ]
 
 
 def for_nbgrader(name: str, number: int) -> Notebook:
     """The student's notebook with nbgrader's marks on the cells that they wrote, and a test cell for each question."""
-
-    def marked(cell: Cell, grade_id: str, **flags: float) -> Cell:
-        plain = {"grade_id": grade_id, "schema_version": 3, "grade": False, "solution": False, "locked": False}
-        return replace(cell, metadata={"nbgrader": plain | flags})
-
     cells = filled(name, number).cells
     for index, given in enumerate(exercise_of(name).starter().cells):
         if cells[index].source != given.source:
             by_hand = {"grade": True, "points": 2} if given.kind == "markdown" else {}
             cells[index] = marked(cells[index], f"answer{index}", solution=True, **by_hand)
-    for it in key_of(name).questions:
-        cells.append(marked(Cell("code", test_code(it)), it.name, grade=True, locked=True, points=it.points))
-    return Notebook("work.ipynb", cells)
+    return Notebook("work.ipynb", cells + test_cells(key_of(name)))
 
 
 def nbgrader_course(folder: Path, name: str, students: range) -> Path:
-    write_support(folder / "source" / name, name)
+    write_support(folder / "source" / name, key_of(name))
     write_new(for_nbgrader(name, 0), folder / "source" / name)
     # Its limit of 30 seconds a cell would fail right work on a busy machine.
     (folder / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'bayes'\nc.Execute.timeout = 300\n")
@@ -85,18 +98,27 @@ def nbgrader_course(folder: Path, name: str, students: range) -> Path:
     return folder
 
 
-def time_nbgrader(folder: Path, name: str, students: range, cores: int = 1) -> float:
-    """Seconds for `autograde` and `generate_feedback`. With several cores, each has a course with its share."""
-    shares = {folder / str(core): students[core::cores] for core in range(min(cores, len(students)))}
+def autograde(courses: list[Path], name: str) -> float:
+    """Seconds for `autograde` and `generate_feedback` on all the courses at once."""
 
     def grade(course: Path) -> None:
         for step in ("autograde", "generate_feedback"):
             run(peer("nbgrader"), step, name, cwd=course)
 
-    seconds = together(grade, [nbgrader_course(course, name, share) for course, share in shares.items()])
+    return together(grade, courses)
+
+
+def nbgrader_scores(course: Path) -> list[float]:
+    with closing(sqlite3.connect(course / "gradebook.db")) as db:
+        return [row[0] for row in db.execute("SELECT sum(auto_score) FROM grade GROUP BY notebook_id")]
+
+
+def time_nbgrader(folder: Path, name: str, students: range, cores: int = 1) -> float:
+    """Seconds for nbgrader to grade the class. With several cores, each has a course with its share."""
+    shares = {folder / str(core): students[core::cores] for core in range(min(cores, len(students)))}
+    seconds = autograde([nbgrader_course(course, name, share) for course, share in shares.items()], name)
     for course, share in shares.items():
-        with closing(sqlite3.connect(course / "gradebook.db")) as db:
-            scores = [row[0] for row in db.execute("SELECT sum(auto_score) FROM grade GROUP BY notebook_id")]
+        scores = nbgrader_scores(course)
         pages = list(course.glob("feedback/*/*/work.html"))
         if scores != [key_of(name).auto_max_score] * len(share) or len(pages) != len(share):
             raise RuntimeError(f"nbgrader gave {scores} and {len(pages)} pages for right work in {course}")
@@ -105,7 +127,7 @@ def time_nbgrader(folder: Path, name: str, students: range, cores: int = 1) -> f
 
 def time_otter(folder: Path, name: str, students: range) -> float:
     """Seconds for `otter run` on each notebook in turn."""
-    files = write_support(folder, name)
+    files = write_support(folder, key_of(name))
     (folder / "tests").mkdir()
     for it in key_of(name).questions:
         names = ", ".join(dict.fromkeys(step.name for step in it.plan if step.do == "name"))
