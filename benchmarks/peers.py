@@ -14,7 +14,7 @@ from pathlib import Path
 
 HOME = Path(__file__).resolve().parent.parent / ".peers"
 PEERS = {"nbgrader": "nbgrader==0.9.6", "otter": "otter-grader==7.0.0"}
-SHARED = ("numpy", "scipy", "matplotlib", "pandas", "ipykernel")
+SHARED = ("numpy", "scipy", "matplotlib", "pandas", "ipykernel", "scikit-learn", "statsmodels")
 
 
 @dataclass(frozen=True)
