@@ -27,7 +27,8 @@ def key_of(name: str) -> Key:
 
 
 def test_code(question: QuestionKey) -> str:
-    exact = [check.subject for check in question.checks if isinstance(check, Close | SameSet)]
+    compared = [check for check in question.checks if isinstance(check, Close | SameSet)]
+    exact = [check.subject for check in compared if (getattr(check, "abs", 0) or 0) < 1e-3]
     exact_steps = {ref.step for subject in exact for ref in (subject if isinstance(subject, list) else [subject])}
     lines = ["from course_tests import cases, close, draws, given, same_size", f"args, want = cases({question.name!r})"]
     texts: list[str] = []
