@@ -98,7 +98,7 @@ class Journal:
         """Take in what has been added to the file."""
         for event in _events(file, self.limits):
             match event:
-                case GaveUp(Reason.MEMORY | Reason.DISK | Reason.BROKEN as reason):
+                case GaveUp(Reason.TIME | Reason.MEMORY | Reason.DISK | Reason.BROKEN as reason):
                     self.lost = reason
                 case SandboxRefused(is_network, what) if len(self.refusals) < MOST_ERRORS:
                     step = self.begun.step if self.begun and not self.asked else None
