@@ -6,6 +6,14 @@ from jupyter_client.manager import start_new_kernel
 
 # All that bayesgrade depends on and a kernel does not.
 ABSENT = "bayesgrade click jinja2 markupsafe matplotlib nbformat numpy pandas pydantic rich scipy yaml"
+HIDE = """
+import sys
+class Hide:
+    def find_spec(name, *_):
+        if name.partition(".")[0] in absent:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+sys.meta_path.insert(0, Hide)
+"""
 
 
 class LiveKernel:
@@ -41,12 +49,12 @@ class LiveKernel:
 
 @contextmanager
 def live_kernel(folder, having=None):
-    """If it is `having` a list of libraries, no other of ABSENT can be imported."""
+    """If it is `having` a list of libraries, no other of ABSENT can be imported until it leaves `absent`."""
     manager, client = start_new_kernel(cwd=str(folder))
     try:
         kernel = LiveKernel(manager, client)
         if having is not None:
-            kernel.run(f"import sys; sys.modules.update(dict.fromkeys({sorted({*ABSENT.split()} - {*having})}))")
+            kernel.run(f"absent = {set(ABSENT.split()) - set(having)}", HIDE)
         yield kernel
     finally:
         client.stop_channels()
