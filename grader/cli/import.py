@@ -9,10 +9,10 @@ import click
 @click.option("--out", required=True, type=Path, metavar="FOLDER", help="The new exercise's folder.")
 @click.option("--try/--no-try", "trial", default=True, help="Grade the assignment's own solution afterwards.")
 def command(source: Path, out: Path, trial: bool) -> None:
-    """Turn an nbgrader or Otter assignment into an exercise.
+    """Turn an nbgrader, Otter or OK assignment into an exercise.
 
-    SOURCE is nbgrader's folder source/ASSIGNMENT, or Otter's master notebook or autograder zip. The notebooks that
-    students already got from those tools can then be graded as they are.
+    SOURCE is nbgrader's folder source/ASSIGNMENT, Otter's master notebook or autograder zip, or a notebook that Otter
+    or OK handed out, or its folder. The notebooks that students already got can then be graded as they are.
     """
     from ..grading.trial import try_solution
     from ..imported.convert import convert

@@ -9,7 +9,7 @@ _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _OK_ALL = re.compile(r"^([ \t]*)(?:_ *= *)?\[ *ok\.grade\(.* for .*\] *;?$", re.M)
 # What each statement becomes. The first group is its indentation.
 _REWRITES = [
-    (re.compile(rf"^([ \t]*)(?:_ *= *)?(?:{statement})[ \t]*;?(?=[ \t]*(?:#.*)?$)", re.M), replacement)
+    (re.compile(rf"^([ \t]*)(?:_ *= *)?(?:{statement})(?: *;)?(?=[ \t]*(?:#.*)?$)", re.M), replacement)
     for statement, replacement in [
         (r"""(?:grader\.check|ok\.grade)\( *["'](?:\w+/)?([^"'\n]+?)(?:\.py)?["'] *\)""", r'bayesgrade.check("\2")'),
         (r"""check\( *["']\w+/([^"'\n]+)\.py["'] *\)""", r'bayesgrade.check("\2")'),

@@ -16,11 +16,17 @@ from .. import disk
 from ..errors import Unreadable, UserError
 from ..exercise import SETTINGS
 from ..intake.files import ZIP_ERRORS, escapes, read_entry
+from ..kernel.launcher import Launcher
+from ..kernel.session import Setup
+from ..limits import Limits
 from ..notebook.work import code
 from ..notebook.write import dumps
+from ..sandbox import best_mode
 from .cells import tagged
 from .code import imports
 from .exercise import FORMAT, SOURCE, Imported
+from .model import ImportedData
+from .nbgrader import autotest
 from .nbgrader.config import Config, course_options
 from .nbgrader.read import read_nbgrader
 from .otter import config as otter_config
@@ -90,7 +96,23 @@ def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]
         notebook.cells = header + notebook.cells + footer
         (target / sheet.name).write_text(dumps(notebook), encoding="utf-8")
     limits = _limits(timeout if isinstance(timeout, int | float) and timeout > 0 else 600)
+    notes += _expand_autotests(folder, target, assignment.key, Limits(**limits))  # type: ignore[arg-type]
     return {"name": folder.resolve().name, "imported": "nbgrader", "limits": limits, "nbgrader": options}, notes
+
+
+def _expand_autotests(folder: Path, target: Path, key: ImportedData, limits: Limits) -> list[str]:
+    notes = []
+    for notebook in filter(autotest.has_directives, (read_source(target / sheet.name) for sheet in key.sheets)):
+        kernel = otter_config.table_of(notebook.metadata.get("kernelspec")).get("name")
+        if not (templates := autotest.read_templates(folder, str(kernel))):
+            notes.append(f"There is no {autotest.FILE}, so AUTOTEST compares types and values, floats to 2 decimals.")
+        with Launcher([], best_mode(), [folder, target]) as launcher:
+            launcher.wait_until_ready()
+            files = key.files | {sheet.name: (target / sheet.name).read_bytes() for sheet in key.sheets}
+            autotest.expand(notebook, templates or autotest.DEFAULT, launcher, Setup(limits, files=files))
+        (target / notebook.name).write_text(dumps(notebook), encoding="utf-8")
+        notes.append(f"The AUTOTEST lines of {notebook.name} are written out as assertions under {SOURCE}/.")
+    return notes
 
 
 def _from_notebook(path: Path, target: Path, whole_folder: bool = False) -> tuple[dict[str, Any], list[str]]:

@@ -49,7 +49,7 @@ class Imported(SourceExercise):
     def assignment(self) -> "SourceAssignment":
         from ..notebook.work import code
         from .code import defined_names, tested_names
-        from .nbgrader.read import read_nbgrader
+        from .nbgrader.read import AUTOTEST, read_nbgrader
         from .otter.read import read_autograder, read_notebook
         from .packages import local_modules
         from .support.sort import sort_files
@@ -67,6 +67,8 @@ class Imported(SourceExercise):
         names = [test.name for test in key.questions] + list(assignment.written)
         if not names or len(set(names)) < len(names):
             raise UserError(f"{self.name} has {'two questions of one name' if names else 'no tests or questions'}.")
+        if key.imported == "nbgrader" and any(AUTOTEST.search(it.code) for test in key.questions for it in test.cases):
+            raise UserError(f"{source} has a new AUTOTEST line. Import that folder to have its assertions written.")
         used = tested_names(case.code for test in key.questions for case in test.cases)
         solved = defined_names(cell for notebook in assignment.solutions for cell in code(notebook))
         key.names = sorted(used & solved if assignment.solutions else used)

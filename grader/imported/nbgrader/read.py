@@ -14,7 +14,7 @@ from ..model import Case, ExerciseSheet, ImportedData, Role, Slot, Test
 from ..source import SourceAssignment, as_points, contents, files_below, read_source, rewritten, title_of
 from .config import Config
 
-_AUTOTEST = re.compile(r"^\s*#.*AUTOTEST", re.M)
+AUTOTEST = re.compile(r"^[ \t]*#.*AUTOTEST", re.M)
 _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError\(\)")
 _MARKERS = re.compile(r"^\W*BEGIN (SOLUTION|HIDDEN TESTS?|MARK SCHEME)\W*$", re.M | re.I)
 
@@ -106,11 +106,6 @@ def _points(cell: Cell) -> Any:
 
 def _check(cell: Cell, where: str, ids: list[str]) -> None:
     role, name = _role(cell), _id(cell)
-    if cell.kind == "code" and _AUTOTEST.search(cell.source):
-        raise UserError(
-            f"{where} has an AUTOTEST directive, which only nbgrader can expand. Run `nbgrader generate_assignment "
-            "--source_with_tests`, and import the assignment's folder in source_with_tests/."
-        )
     if role != "given" and not name:
         raise UserError(f"{where} has no grade_id. Give it an ID in nbgrader's toolbar.")
     if name and name in ids:

@@ -24,7 +24,7 @@ from .starter import need_one_tool, set_up_cell
 from .tests import from_ok_file, from_released, is_test_file
 
 _BEGIN, _END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
-_TO_WRITE = re.compile(r"\W*(type|write|put|enter) your (answer|response|solution)s? here\b[^\n]*\s*", re.I)
+_TO_WRITE = re.compile(r"[\W_]*(type|write|put|enter) your (answer|response|solution)s? here\b[^\n]*\s*", re.I)
 _GAP = re.compile(r"(?<![\w.\"'])\.\.\.(?![\w.\"'])|NotImplementedError|#.*\b(your \w+ here|todo|fill in)\b", re.I)
 _NAME = re.compile(r"<!--\s*BEGIN QUESTION\s.*?^name: *([\w.-]+)", re.S | re.M)
 _POINTS = re.compile(r"(?:^points: *|_Points:_ *)(\d+\.?\d*)|[(\[](\d+\.?\d*) *(?:points?|pts?)\b", re.I | re.M)

@@ -228,7 +228,8 @@ class Shell(ShellHooks, ZMQInteractiveShell):
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         """Figures for a window or a live page are drawn inline. Under `notebook`, they still outlast their cell."""
         wanted = (gui or "inline").lower()
-        if (keeps := wanted in ("notebook", "nbagg")) != self.keeps_figures_open:
+        live = ("notebook", "nbagg", *("widget", "ipympl") * self.as_in_jupyter)  # an imported test may use plt.gca()
+        if (keeps := wanted in live) != self.keeps_figures_open:
             self.keeps_figures_open = keeps
             self.run_line_magic("config", f"InlineBackend.close_figures = {not keeps}")
         return super().enable_matplotlib(wanted if wanted in ("agg", "pdf", "ps", "svg") else "inline")
