@@ -33,8 +33,8 @@ KERNEL = {
     "ipykernel.ipkernel:IPythonKernel": "_execute_sleep _forward_input _publish_execute_input _restore_input "
     "compiler_class do_execute shell_class",
     "ipykernel.kernelapp:IPKernelApp": "init_poller",
-    "ipykernel.zmqshell:ZMQInteractiveShell": "_showtraceback ask_exit run_ast_nodes run_code set_parent "
-    "showsyntaxerror showtraceback system system_piped transform_cell",
+    "ipykernel.zmqshell:ZMQInteractiveShell": "_showtraceback ask_exit enable_matplotlib run_ast_nodes run_code "
+    "set_parent showsyntaxerror showtraceback system system_piped transform_cell",
     "IPython.core.compilerop:CachingCompiler": "get_code_name",
     "IPython.core.interactiveshell": "io_open",
     "IPython.core.pylabtools": "print_figure",

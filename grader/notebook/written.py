@@ -158,7 +158,7 @@ class _AnswerReading:
         text = cell.source.strip()
         if cell.kind == "code" or text == PLACEHOLDER:
             return None
-        if starts := [it for it in self.lesson_words if re.match(r"\s|$", text[len(it) :]) and text.startswith(it)]:
+        if starts := [it for it in self.lesson_words if text.startswith(it) and re.match(r"\s|$", text[len(it) :])]:
             return max(starts, key=len)
         words = _words(text)
         alike = (it for it, known in self.lesson_words.items() if len(words & known) > ALIKE * len(words | known))

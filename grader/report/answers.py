@@ -13,10 +13,9 @@ from markupsafe import Markup
 
 from ..digest import digest_of
 from ..notebook.model import Cell
-from .markup import markdown
-from .notebook import SECONDS, code_cell
+from .notebook import SECONDS, cell_html
 
-_LINK = re.compile(r"""(!\[[^\]\n]*\]\(<?|<img\b[^<>]*?\bsrc=["'])([^"'()<>\n:]+?)(?= ?["')>])""")
+_LINK = re.compile(r"""(!\[[^\]\n]{0,300}\]\(<?|<img\b[^<>]*?\bsrc=["'])([^"'()<>\n:]{1,255}?)(?= ?["')>])""")
 _STORED = re.compile(r'<template data-answer="(\w*)">(.*?)</template>', re.S)  # users' HTML cannot hold this tag
 
 
@@ -26,9 +25,7 @@ def answer_html(cells: list[Cell], files: Mapping[str, bytes]) -> str:
     if not any(cell.outputs if cell.kind == "code" else cell.attachments for cell in cells):
         return ""
     deadline = time.thread_time() + SECONDS
-    return "\n".join(
-        code_cell(cell, deadline) if cell.kind == "code" else markdown(cell.source, cell.attachments) for cell in cells
-    )
+    return "\n".join(cell_html(cell, deadline) for cell in cells)
 
 
 def appearance(html: str) -> str:

@@ -36,7 +36,7 @@ def notebook_html(notebooks: Sequence[Notebook]) -> str:
             rich = time.thread_time() < deadline
             if cell.kind == "code":
                 label = f'<a class="cell-number" href="#{anchor}">Cell {number}</a>'
-                parts.append(f'<div class="cell" id="{anchor}">{label}{code_cell(cell, deadline)}\n</div>')
+                parts.append(f'<div class="cell" id="{anchor}">{label}{cell_html(cell, deadline)}\n</div>')
             elif cell.source.strip():
                 parts.append(f'<div class="cell prose" id="{anchor}">{_source(cell, rich)}</div>')
         if len(notebook.cells) > MOST_CELLS:
@@ -45,8 +45,8 @@ def notebook_html(notebooks: Sequence[Notebook]) -> str:
     return "\n".join(parts)
 
 
-def code_cell(cell: Cell, deadline: float) -> str:
-    """The code and its outputs. They are plain text once this thread's CPU time has passed `deadline`."""
+def cell_html(cell: Cell, deadline: float) -> str:
+    """The cell's source and outputs. They are plain text once this thread's CPU time has passed `deadline`."""
     source = _source(cell, time.thread_time() < deadline)
     return "\n".join([source, *(f'<div class="output prose">{it}</div>' for it in _outputs(cell.outputs, deadline))])
 

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from flask import Flask, g, redirect, request, send_file
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Request, Response
 
@@ -28,6 +29,10 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 DRAFT_KEPT = "What you typed is not saved, but your browser keeps it. It is there when you open that page again."
+BARE_PAGE = Markup(  # the usual layout needs the gradebook
+    '<!doctype html><link rel="icon" href="data:,"><title>The gradebook cannot be used</title>'
+    '<p>{}</p><p>{}</p><p><a href="">Open the page again</a></p>'
+)
 
 
 def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
@@ -63,7 +68,7 @@ def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
 
     @app.errorhandler(UserError)
     def broken(error: UserError) -> Response:
-        return Response(f"{error}\n\n{DRAFT_KEPT}" if request.form else str(error), 503, mimetype="text/plain")
+        return Response(BARE_PAGE.format(error, DRAFT_KEPT if request.form else ""), 503)
 
     @app.get("/<any(keys, drafts):name>.js")
     def script(name: str) -> Response:

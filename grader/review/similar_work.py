@@ -1,5 +1,6 @@
 """The pages on similar work."""
 
+import secrets
 import threading
 from collections import Counter
 from collections.abc import Collection
@@ -72,7 +73,8 @@ def pair() -> ResponseReturnValue:
     second = web.student("second") if request.args.get("second") else None
     if request.method == "POST":
         note = printable(request.form.get("comment", "")).strip()
-        pairs.settle(book, first, second, web.marker(), None if request.form.get("action") == "open" else note)
+        kept = None if request.form.get("action") == "open" else note
+        web.once(lambda: pairs.settle(book, first, second, web.marker(), kept))
         return web.go("similar")
     found = next((pair for pair in _found() if (pair.first, pair.second) == (first, second)), None)
     if found is None:
@@ -81,7 +83,8 @@ def pair() -> ResponseReturnValue:
         (who, _shown(_code(book, who), lines))
         for who, lines in [(first, found.first_lines), (second, found.second_lines)]
     ]
-    return web.render("pair", pair=found, sides=sides, settlement=pairs.settlement(book, first, second))
+    seen = secrets.token_hex(8)  # tells a form that is sent twice from the same form on a later page
+    return web.render("pair", pair=found, sides=sides, settlement=pairs.settlement(book, first, second), seen=seen)
 
 
 def _found() -> list[SimilarPair]:

@@ -27,7 +27,7 @@ POLICY = (
 )
 
 
-class Refusal(NamedTuple):
+class FormRefusal(NamedTuple):
     """Why a form was not saved."""
 
     message: str
@@ -94,7 +94,12 @@ def mark_from_form() -> Mark:
     return Mark(score=number, reason=reason, comment=comment, rubric=request.form.getlist("rubric"), marker=marker())
 
 
-def save(question: str, change: Callable[[], None]) -> Refusal | None:
+def once(change: Callable[[], None]) -> None:
+    """Makes the change, unless the browser has sent the same form twice. Its next page then forgets the draft."""
+    current_app.config["SAVES"].once(g.browser, SentForm(request.url, request.form.to_dict(flat=False)), change)
+
+
+def save(question: str, change: Callable[[], None]) -> FormRefusal | None:
     """Makes the change that the request's form asks for, in one transaction."""
 
     def write() -> None:
@@ -103,10 +108,10 @@ def save(question: str, change: Callable[[], None]) -> Refusal | None:
             change()
 
     try:
-        current_app.config["SAVES"].once(g.browser, SentForm(request.url, request.form.to_dict(flat=False)), write)
+        once(write)
     except UserError as error:
-        return Refusal(f"Not saved. {error}", "reason" if isinstance(error, changes.ReasonNeeded) else "score", 400)
+        return FormRefusal(f"Not saved. {error}", "reason" if isinstance(error, changes.ReasonNeeded) else "score", 400)
     except changes.Conflict:
         message = "the mark or the work changed while you had this open. Save again to replace the mark shown."
-        return Refusal(f"Not saved: {message}", "score", 409)
+        return FormRefusal(f"Not saved: {message}", "score", 409)
     return None

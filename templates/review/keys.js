@@ -19,8 +19,16 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat) form?.requestSubmit();
 });
 
+const shortcut = (key) => [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+const isTyping = (event) => event.target.matches("textarea, input:not([type=checkbox])");
+const isCommand = (event) => event.isComposing || event.ctrlKey || event.metaKey || event.altKey;
+
 const form = document.getElementById("mark");
-if (form) {
+if (!form) {
+  document.addEventListener("keydown", (event) => {
+    if (!isCommand(event) && !isTyping(event)) shortcut(event.key.toLowerCase())?.click();
+  });
+} else {
   const { score, comment } = form.elements;
   const items = [...form.querySelectorAll("[data-points]")];
   const most = Number(form.dataset.most);
@@ -56,7 +64,7 @@ if (form) {
   }
 
   document.addEventListener("keydown", (event) => {
-    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isCommand(event)) return;
     if (event.key === "Escape") return event.target.blur();
     if (settings.contains(event.target)) return;
     if (event.key === "Enter") {
@@ -65,12 +73,12 @@ if (form) {
       if (!event.repeat) form.requestSubmit();
       return;
     }
-    if (event.repeat || event.target.matches("textarea, input:not([type=checkbox])")) return;
+    if (event.repeat || isTyping(event)) return;
 
     // Digits go by the key's place, so that they mean the same in layouts that need Shift for them.
     const digit = /^Digit(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];
     const key = digit ? (event.shiftKey ? "⇧" : "") + digit : event.key.toLowerCase();
-    const target = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+    const target = shortcut(key);
     if (!items.length && /^[\d.]$/.test(key)) {
       score.focus(); // with no rubric, a digit starts the score
       write(score, key);

@@ -111,7 +111,7 @@ def test_the_page_shows_every_finding(show, page):
     assert page.get_by_role("img", name=re.compile("^(Chart|Network): ")).count() == 2
     assert page.get_by_role("link", name="cell 2", exact=True).count() == 2  # in a note and in an error
     assert page.evaluate("[...document.links].every(a => document.querySelector(a.hash))")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
 
 
 @pytest.mark.parametrize("status", ["unreadable", "grader-error"])
@@ -152,7 +152,7 @@ def test_hostile_work_is_inert_even_without_the_policy(show, page, server):
     assert page.locator("script, iframe, form, base, dialog, body style, .prose [style], .prose [id]").count() == 0
     assert [page.locator(only).count() for only in ("h1", ".score:visible", "#notebook", "main > footer")] == [1] * 4
     assert page.locator("main > .notebook > .cell").count() == 3 * len(ATTACKS)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
     page.evaluate("document.querySelectorAll('.notebook, .bg-question, nav').forEach(frame => frame.remove())")
     assert "FAKE" not in page.inner_text("body")
 
@@ -167,7 +167,9 @@ def test_the_policy_stops_what_a_faulty_sanitiser_would_let_through(show, page, 
 
 
 @pytest.mark.parametrize(("media", "scheme"), [("screen", "light"), ("screen", "dark"), ("print", "dark")])
-def test_text_has_enough_contrast(show, page, media, scheme):
+def test_text_has_enough_contrast(show, page, browser, media, scheme):
+    if browser.browser_type.name == "firefox" and (media, scheme) != ("screen", "light"):
+        pytest.skip("Playwright cannot set Firefox's medium or colour scheme")
     outputs = [{"output_type": "stream", "name": "stderr", "text": "a"}, {"output_type": "error", "ename": "E"}]
     cells = [Cell("code", "def f(): return 1, 'a'  # b", outputs=outputs)]
     page.emulate_media(media=media, color_scheme=scheme)

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from gradebook.classes import give, hand_in, settings
 from playwright.sync_api import expect
 from review.browsing import click, command_running, open_answer, press
+from review.test_app import COPIED
 
 from bayesgrade.cli import main
 from bayesgrade.gradebook import Gradebook, changes, database, open_gradebook
@@ -34,8 +35,7 @@ def test_a_question_is_marked_by_keyboard(review):
     with command_running(book.folder, page) as server:
         page.get_by_label("Marking as").fill("Assistant One")
         press(page, "Enter")
-        page.get_by_role("link", name="Mark why").focus()
-        press(page, "Enter")
+        press(page, "m")
 
         expect(page.locator("#answer math mfrac")).to_be_visible()
         press(page, "n")
@@ -183,8 +183,25 @@ def test_saving_one_form_keeps_the_draft_of_another(review):
     assert (result.comment, result.questions[0].comment) == ("Second.", "")
 
 
+def test_a_note_on_similar_work_is_kept_as_a_draft(review):
+    changes.configure(review.book, settings(solution=[COPIED]))
+    hand_in(review.book, "s006", code=[COPIED])
+    page = review.page
+    click(page, page.get_by_role("link", name="Similar work").first)
+    click(page, page.get_by_role("link", name="Compare"))
+    page.get_by_label("Note").click()
+    page.keyboard.type("Asked them.")
+    click(page, page.get_by_role("button", name="Set", exact=True))
+    page.get_by_label("Note").focus()
+    press(page, "Enter")
+    page.go_back()
+    expect(page.get_by_text("Asked them.")).to_be_visible()
+
+
 @pytest.mark.parametrize("pause", [0, 30, None])
-def test_a_double_click_saves_once_and_is_not_refused(review, pause):
+def test_a_double_click_saves_once_and_is_not_refused(review, browser, pause):
+    if pause is None and browser.browser_type.name == "firefox":
+        pytest.skip("Playwright cannot tell Firefox that a click is the second of two")
     page = open_answer(review, "s001")
     page.keyboard.press("f")
     save = page.get_by_role("button", name="Save")

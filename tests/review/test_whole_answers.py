@@ -46,7 +46,7 @@ def grade(app, exercise, files, *options):
 
 @pytest.fixture(autouse=True)
 def one_warm_parent(launcher, monkeypatch):
-    monkeypatch.setattr(batch, "Launcher", lambda *arguments: nullcontext(launcher))
+    monkeypatch.setattr(batch, "Launcher", lambda *arguments, **options: nullcontext(launcher))
 
 
 @pytest.fixture(scope="module")
