@@ -97,6 +97,7 @@ class QuestionResult(BaseModel):
     lines: list[CodeLine] = []  # where to look in the student's code
     excerpt: list[ShownLine] = []  # those lines with their neighbours
     cause: str = ""  # for staff: a sentence that is the same for all answers that are wrong for the same reason
+    follows: list[str] = []  # the earlier questions, given whose wrong answers this one earns its points
     inherited_from: str = ""  # the earlier question whose failure is the cause of this one
     behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
     answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank

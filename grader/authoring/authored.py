@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -62,9 +63,11 @@ class Authored(ExerciseFolder):
         return LazyMistakes(self, seed, shared)
 
     def complete_key(self, seed: int) -> "NativeKey":
+        from .following import packed
         from .mistakes import with_mistakes
 
-        return with_mistakes(self, self.key(seed))
+        key = with_mistakes(self, self.key(seed))
+        return replace(key, following=packed(self, key.following)) if key.following else key
 
     @property
     def has_self_check(self) -> bool:

@@ -15,6 +15,7 @@ from .ambiguity import settle
 from .calibration import calibrate
 from .cell_figures import marked_cell
 from .folder import QUESTIONS, SECRET, ExerciseFolder
+from .following import find_following
 from .histograms import Histograms
 from .key import NativeKey
 from .secrecy import mark_secrets
@@ -24,6 +25,9 @@ from .vet import vet
 
 
 def build_key(exercise: ExerciseFolder, seed: int, only: Collection[str] = ()) -> NativeKey:
+    if only and exercise.settings.follow_through:  # those questions may follow others
+        return build_key(exercise, seed).only(only)
+
     def built(version: ExerciseFolder, secret: NativeKey | None = None) -> NativeKey:
         return supervisor.run(version, functools.partial(_build, version, seed, only, secret), QUESTIONS)
 
@@ -82,6 +86,7 @@ def _build(exercise: ExerciseFolder, seed: int, only: Collection[str], secret: N
         files=exercise.data_files(),
         tasks=tasks,
         secret_files=exercise.secret_files(),
+        following=find_following(exercise, runner.tasks) if exercise.settings.follow_through else None,
     )
 
 

@@ -34,7 +34,7 @@ CONSTANT = (
 FIELDS = ("layout", "parts", "ranges")
 
 
-def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
+def calibrate(runner: SolutionRunner, question: QuestionKey, most: int = RUNS) -> None:
     cases = [case for check in question.checks for case in (check, *check.conditions)]
     checks = [it for it in cases if isinstance(it, SameDistribution)]
     if not checks or any(isinstance(it.value(question.answers), Failure) for it in checks):
@@ -55,7 +55,7 @@ def calibrate(runner: SolutionRunner, question: QuestionKey) -> None:
         seconds = time.process_time() - started
         with cProfile.Profile() as profile:
             runs.append(reruns.answers(2))
-        number = _number_of_runs(sum(it.callcount for it in profile.getstats()), len(first))
+        number = min(most, _number_of_runs(sum(it.callcount for it in profile.getstats()), len(first)))
         if seconds * number > MOST_SECONDS:
             _fail(runner, checks[0], f"one run takes {seconds:.0f} s, and {number} are needed. Use fewer draws.")
         runs += map(reruns.answers, range(len(runs), number))

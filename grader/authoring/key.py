@@ -26,8 +26,10 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
 
     def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
         from ..judge.marking import mark
+        from .following import Follower
 
-        return mark(self, launcher, work, others, mistakes)
+        solver = Follower(self, launcher.new_folder) if self.following and self.following.load else None
+        return mark(self, launcher, work, others, mistakes, solver)
 
     def try_mistakes(self, mistakes: Mistakes) -> None:
         for question in self.questions[:1]:
@@ -51,7 +53,9 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
         """Raises UserError if a check would not be read back from the key's file, as an author's own class is not."""
         for question in self.questions:
             try:
-                [again] = Key.from_data(json.loads(replace(self, questions=[question], files={}).dumps())).questions
+                [again] = Key.from_data(
+                    json.loads(replace(self, questions=[question], files={}, following=None).dumps())
+                ).questions
             except DAMAGE:
                 again = None
             if not again or [*map(type, _checks(again))] != [*map(type, _checks(question))]:

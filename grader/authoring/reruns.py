@@ -59,7 +59,7 @@ class Reruns:
 class _Rerun(SolutionRunner):
     def __init__(self, reruns: Reruns, seed: int) -> None:
         super().__init__(reruns.runner.exercise, seed)
-        self.tasks = reruns.runner.tasks
+        self.first, self.tasks = reruns.runner, reruns.runner.tasks
         self.fixed, self.reseeder = reruns.fixed, Reseeder()
         self.trees = {self.exercise.cell_file(index + 1): self.exercise.trees[index] for index in reruns.cells}
 
@@ -68,7 +68,7 @@ class _Rerun(SolutionRunner):
         for place, (is_fixed, group) in enumerate(groupby(statements, self.fixed.__contains__)):
             salt = f"{self.seed} {Path(name).name} {place}"
             with contextlib.nullcontext() if is_fixed else self.reseeder.overriding(salt), registered(module):
-                exec(compile(ast.Module(list(group), []), name, "exec"), vars(module))
+                self.first.perform(group, name, module)
 
 
 def _fixed_statements(runner: SolutionRunner) -> set[ast.stmt]:

@@ -7,7 +7,7 @@ import sys
 import traceback
 import types
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
+from ..checks import Check
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..exercise.settings import read_text
@@ -64,10 +65,7 @@ class SolutionRunner:
         defined = self._compiled() if self.exercise.marks else self.load(QUESTIONS)
         for name, question in defined.items():
             if isinstance(question, Question):
-                # A function among the arguments is traced to the run of the solution that it came from.
-                known = registered(self._for_cases) if self._for_cases else contextlib.nullcontext()
-                with self.timed(), known:
-                    plan, checks = record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
+                plan, checks = self.recorded(name, question)
                 if not checks:
                     raise UserError(f"{path}: the question {name} yields no check.")
                 about = sorted({step.name for step in plan} - used)
@@ -80,6 +78,12 @@ class SolutionRunner:
             raise UserError(f"{path} has no function marked @question(points=...).")
         questions = with_no_answer_shown(self.exercise, questions)
         return with_bans(self.exercise, questions)
+
+    def recorded(self, name: str, question: Question) -> tuple[Plan, list[Check]]:
+        # A function among the arguments is traced to the run of the solution that it came from.
+        known = registered(self._for_cases) if self._for_cases else contextlib.nullcontext()
+        with self.timed(), known:
+            return record(question, np.random.default_rng([abs(self.seed), zlib.crc32(name.encode())]))
 
     @cached_property
     def _for_cases(self) -> Solution | None:
@@ -137,6 +141,10 @@ class SolutionRunner:
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
         with registered(module):
             exec(compile(source, name, "exec"), vars(module))
+
+    def perform(self, statements: Iterable[ast.stmt], name: str, module: types.ModuleType) -> None:
+        """Runs a part of the cell with this file name."""
+        exec(compile(ast.Module(list(statements), []), name, "exec"), vars(module))
 
     def answers(self, plan: Plan, question: str, module: Solution, before: Before | None = None) -> list[Any]:
         """What a kernel would send back if the module were its notebook."""

@@ -42,7 +42,7 @@ def run(exercise: ExerciseFolder, work: Callable[[], T], *files: str) -> T:
     return run_jobs(Jobs(exercise, lambda _: work(), [None], files=files))[0]
 
 
-def run_jobs(jobs: Jobs, processes: int = 1) -> list[Any]:
+def run_jobs(jobs: Jobs, processes: int = 1, meanwhile: Callable[[], None] = lambda: None) -> list[Any]:
     """Each job's outcome. If the jobs have `seconds`, one that passes a limit or crashes has the outcome None."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         root, workers = Path(name), list[_Worker]()
@@ -51,6 +51,7 @@ def run_jobs(jobs: Jobs, processes: int = 1) -> list[Any]:
                 while waiting and len(workers) < min(processes, len(jobs.items)):
                     workers.append(_Worker(jobs, Path(tempfile.mkdtemp(dir=root))))
                 time.sleep(TICK)
+                meanwhile()
                 for ended in [it for it in workers if not it.may_go_on()]:
                     workers.remove(ended)
                     ended.kill()

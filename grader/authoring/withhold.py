@@ -35,7 +35,7 @@ def withhold(public: NativeKey, private: NativeKey, classes: Collection[str]) ->
         questions.append(given)
     used = {step.name for question in questions for step in question.plan}
     outline = replace(public.outline, names=tuple(name for name in public.outline.names if name in used))
-    return replace(public, questions=questions, outline=outline, public=True, secret_files={}), notes
+    return replace(public, questions=questions, outline=outline, public=True, secret_files={}, following=None), notes
 
 
 def _form_only(question: QuestionKey, secret: list[Check], has_secret_data: bool) -> str:

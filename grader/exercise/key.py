@@ -12,6 +12,7 @@ from ..limits import Limits
 from ..notebook.model import Outline, Task
 from ..protocol.codec import Ref, decode, encode
 from ..protocol.plan import Plan, called_names, dump_plan, load_plan, roots
+from .following import Following
 
 FORMAT = 1
 DAMAGE = (ValueError, LookupError, TypeError, RecursionError)  # what reading a damaged key file raises
@@ -103,6 +104,7 @@ class Key:
     tasks: list[Task] = field(default_factory=list)
     public: bool = False  # made by `withhold`, for students
     secret_files: dict[str, bytes] = field(default_factory=dict, repr=False)  # versions of `files`; in no release
+    following: Following | None = None  # with follow-through marks; in no release
 
     @property
     def auto_max_score(self) -> float:
@@ -117,6 +119,13 @@ class Key:
         require_known(names, known, f"The self-check of {self.exercise}" if self.public else self.exercise)
         questions = [question for question in self.questions if question.name in names]
         written = {name: entry for name, entry in self.written.items() if name in names}
+        if names and self.following:
+            tasks = [self.tasks[task] for name in names for task in self.following.earlier.get(name, [])]
+            unreported = {name for task in tasks for name in task.questions}.difference(names)
+            questions = [it for it in self.questions if it.name in {*names, *unreported}]
+            return replace(
+                self, questions=questions, written=written, following=replace(self.following, unreported=unreported)
+            )
         return replace(self, questions=questions, written=written) if names else self
 
     def dumps(self) -> str:
@@ -125,6 +134,8 @@ class Key:
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
         if header.pop("secret_files"):
             header["secret_files"] = encode(self.secret_files)
+        if following := header.pop("following"):
+            header["following"] = encode(following.stored())
         asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
         tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
         header["tasks"] = [asdict(task) for task in tasks if task.questions]
@@ -136,6 +147,7 @@ class Key:
         outline = Outline(data["exercise"], tuple(data["outline"]["names"]), tuple(data["outline"]["written"]))
         parts: dict[str, Any] = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
         parts |= {"questions": questions, "secret_files": decode(data.get("secret_files")) or {}}
+        parts["following"] = Following(**decode(data["following"])) if "following" in data else None
         tasks = [Task(**task | {"questions": tuple(task["questions"])}) for task in data.get("tasks", [])]
         parts["tasks"] = tasks if "tasks" in data else _plain_tasks(questions)
         header = {name: value for name, value in data.items() if name != "format"}

@@ -22,6 +22,7 @@ MUST_BE = {
     "float_type": "a number",
     "finite_number": "a number",
     "greater_than_equal": "0 or more",
+    "bool_type": "true or false",
     "list_type": "a list",
     "literal_error": "{expected}",
 }
@@ -50,6 +51,7 @@ class ExerciseSettings(TomlTable):
     solution: str = ""
     preload: Names = []
     data: Names = []
+    follow_through: bool = False
     limits: Annotated[Limits, from_table(Limits)] = Limits()
 
 

@@ -79,4 +79,6 @@ def load_released(path: Path, trusted: bool = True) -> Released:
         raise UserError(f"{path} is damaged. Download it again.") from None
     if not trusted:
         key.distrust()
+    elif isinstance(key, NativeKey) and key.following:
+        key.following.load = load
     return Released(path, key)

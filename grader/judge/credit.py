@@ -1,6 +1,7 @@
 """How the shares that a question's parts earn become its score."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from ..digest import digest_of
 from ..hints.attempt import Attempt
@@ -38,6 +39,26 @@ def most_after(attempt: Attempt, part: str) -> float:
     return 1.0 if not failing else EDGE_SHARE if all(check.edge for check in failing) else 0.0
 
 
+def raised(result: QuestionResult, shares: Shares, follows: list[str]) -> QuestionResult:
+    """The failed result with the higher shares that it earns, given the student's answers to those questions."""
+    share, credit = partial_credit(shares)
+    given = f"follows rightly from your own {' and '.join(f'`{name}`' for name in follows)}"
+    if share < 1:
+        update = {
+            "score": round(share * result.max_score, 2),
+            "credit": f"{credit} That much {given}.",
+            "follows": follows,
+        }
+        return result.model_copy(update=update).with_message()
+    why = f"This is not the expected answer, but it {given}, so that slip costs nothing here."
+    return _plain(result, status="passed", score=result.max_score, reason=why, message=why, follows=follows)
+
+
+def with_follows(result: QuestionResult, follows: list[str]) -> QuestionResult:
+    """For work that is right on the handed-out data, and on the secret data only given those earlier answers."""
+    return result if result.follows else result.model_copy(update={"follows": follows})
+
+
 def lowered(result: QuestionResult, shares: Shares, why: str) -> QuestionResult:
     """The result with these lower shares. `why` is a sentence of our own, which students see too."""
     share, credit = partial_credit(shares)
@@ -45,16 +66,11 @@ def lowered(result: QuestionResult, shares: Shares, why: str) -> QuestionResult:
     credit *= bool(score)  # a self-check has questions without points
     if result.status == "failed":
         return result.model_copy(update={"score": score, "credit": f"{credit} {why}".strip()}).with_message()
-    return QuestionResult(
-        name=result.name,
-        title=result.title,
-        status="failed",
-        score=score,
-        max_score=result.max_score,
-        hidden=result.hidden,
-        reason=why,
-        cause=why,
-        credit=credit,
-        behaviour=digest_of(why.encode(), 16),
-        public=True,
-    ).with_message()
+    finding = {"reason": why, "cause": why, "credit": credit, "behaviour": digest_of(why.encode(), 16)}
+    return _plain(result, status="failed", score=score, **finding).with_message()
+
+
+def _plain(result: QuestionResult, **fields: Any) -> QuestionResult:
+    """Another result for the same question. It shows no case, so students may see all of it."""
+    kept = {name: getattr(result, name) for name in ("name", "title", "max_score", "hidden")}
+    return QuestionResult(**kept, public=True, **fields)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..checks import Choice
-from ..exercise.key import Key
+from ..exercise.key import Key, QuestionKey
 from ..hints.context import Context
 from ..kernel.launcher import Launcher
 from ..kernel.run import finished_notebook
@@ -28,10 +28,6 @@ def answered(
     code = [cell.source if cell.kind == "code" else "" for cell in cells]
     written = Context(code)
 
-    def as_judged(name: str, answers: list[Any]) -> list[Any]:
-        chosen = with_chosen_figures(key, asked[name], answers, cells)
-        return without_working_columns(asked[name], chosen, key.files, written)
-
     setup = Setup(
         key.limits,
         key.seed,
@@ -47,12 +43,19 @@ def answered(
             if isinstance(check, Choice)
             for step in check.steps
         ],
-        is_right=lambda name, answers: not asked[name].faults(as_judged(name, answers)),
+        is_right=lambda name, answers: not asked[name].faults(_as_judged(key, asked[name], answers, cells, written)),
         needless=lambda name, failed: asked[name].needless(failed),
     )
     with finished_notebook(launcher, cells, setup) as run:
-        answers = {}
-        for name, question in asked.items():
-            moments = [as_judged(name, found[name]) for found in (run.answers, run.final) if name in found]
-            answers[name] = best_answers(question, *moments)
-        yield answers, Context(code, run, in_text)
+        context = Context(code, run, in_text)
+        yield {name: picked(key, question, cells, context) for name, question in asked.items()}, context
+
+
+def picked(key: Key, question: QuestionKey, cells: Sequence[Cell], context: Context) -> list[Any]:
+    """Of the answers that the notebook had at different moments, those that suit the question best."""
+    moments = [found[question.name] for found in (context.run.answers, context.run.final) if question.name in found]
+    return best_answers(question, *(_as_judged(key, question, it, cells, context) for it in moments))
+
+
+def _as_judged(key: Key, question: QuestionKey, answers: list[Any], cells: Sequence[Cell], code: Context) -> list[Any]:
+    return without_working_columns(question, with_chosen_figures(key, question, answers, cells), key.files, code)

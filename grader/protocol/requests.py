@@ -75,4 +75,11 @@ class RunTrials(NamedTuple):
     mb: int
 
 
-Request = RunCells | RunPlans | RunTrials
+class Lend(NamedTuple):
+    """The last request: to serve the solution through the pipes in a folder. See replay/lending.py."""
+
+    folder: str
+    tasks: list[int]
+
+
+Request = RunCells | RunPlans | RunTrials | Lend

@@ -50,12 +50,14 @@ def card(
             parts.append(f'<figure>\n<div class="bg-picture">{draw(picture)}</div>\n{caption}\n</figure>')
     elif question.status == "passed" and question.call:
         parts.append(f"<details><summary>{text(question.reason)} See one.</summary>{_case(question, linked)}</details>")
+    elif question.follows:
+        parts.append(_paragraph(question.reason, "bg-reason"))
     start = f'<section class="bg-question bg-{kind}"' + (f' id="{text(id)}">' if id else ">")
     return "\n".join(filter(None, [start, *parts, ending, "</section>"]))
 
 
 def _head(question: QuestionResult, kind: str, words: str) -> str:
-    verdict = f'<strong class="bg-verdict"><span aria-hidden="true">{wording.SIGNS[kind]}</span> {words}</strong>'
+    verdict = f'<strong class="bg-verdict"><span aria-hidden="true">{wording.SIGNS[kind]}</span> {text(words)}</strong>'
     if kind != "form-only":
         earned = "worth" if question.score is None else f"{points(question.score)} of"
         verdict += f'\n<span class="bg-points">{earned} {points(question.max_score)}</span>'

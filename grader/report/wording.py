@@ -26,7 +26,7 @@ def verdict(question: QuestionResult) -> tuple[str, str]:
     if question.status == "form-only":
         return "form-only", "Form only: the value was not checked"
     if question.status == "passed":
-        return "passed", "Passed"
+        return "passed", f"Follows from {', '.join(question.follows)}" if question.follows else "Passed"
     return ("partial", "Partly right") if question.score else ("failed", "Failed")
 
 

@@ -11,7 +11,7 @@ import math
 import pickle
 import sys
 import time
-from typing import Any
+from typing import Any, NoReturn
 
 from ipykernel.ipkernel import IPythonKernel
 
@@ -22,11 +22,12 @@ from ...protocol.failure import Failure, out_of_time
 from ...protocol.messages import load_message
 from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
-from ...protocol.requests import CellOrder, PlanOrder, Request, RunCells, RunTrials
+from ...protocol.requests import CellOrder, Lend, PlanOrder, Request, RunCells, RunTrials
 from ...protocol.stops import Reason
 from ...replay import tracing  # noqa: F401 (trials need it, and a confined kernel cannot import it)
 from ...replay.forbidden import breaches
 from ...replay.forks import run_forked
+from ...replay.lending import serve
 from ...replay.runner import run_plan
 from .imported_tests.actions import ImportedTests
 from .shell import Compiler, Shell
@@ -49,6 +50,8 @@ class Kernel(KernelHooks, IPythonKernel):
                 return {"status": "ok", "cells": await self.run_batch(*request)}
             if isinstance(request, RunTrials):
                 return {"status": "ok", "results": self.run_trials(*request)}
+            if isinstance(request, Lend):
+                self.lend(*request)
             for order in request.plans:
                 self.answer(order)
         except Incompatible as fault:
@@ -107,6 +110,11 @@ class Kernel(KernelHooks, IPythonKernel):
             return values
 
         return run_forked(pickle.loads(base64.b64decode(trials)), self.shell.user_ns, state, seconds, mb)
+
+    def lend(self, folder: str, tasks: list[int]) -> NoReturn:
+        kept = self.shell.answers.snapshots
+        states = {task: kept[task].restore() for task in tasks if task in kept}
+        serve(folder, self.shell.user_ns, states, self.shell.job.limits)
 
     def answer(self, order: PlanOrder) -> None:
         job, answers = self.shell.job, self.shell.answers

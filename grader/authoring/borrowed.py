@@ -1,0 +1,181 @@
+"""A student's variables and functions, as the solution gets them. They come from a kernel, as plain data only.
+
+The solution runs unconfined, so nothing is let in that it could be led to run: no object, formula or odd text.
+"""
+
+import copy
+import io
+import json
+import os
+import pickle
+import re
+import stat
+import sys
+import types
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from ..checks.trivial import is_trivial
+from ..limits import MB
+from ..protocol.codec import decode, encode
+from ..replay.disturbing import disturbed
+from ..replay.lending import REPLIES, REQUESTS
+from .folder import ExerciseFolder
+
+PROBES = 3  # the first calls of a function, which show whether it heeds its arguments
+_TAGS = {"tuple", "set", "dict", "int", "fraction", "complex", "array", "exact", "Interval", "Time"}
+# Text without quotes, brackets or slashes is no call in `query` or `eval`, and no path to another folder.
+_HARMLESS = re.compile(r"[\w ,.:+%<>=&-]*")
+_DTYPE = re.compile(r"(datetime64|timedelta64|period|[<>][Mm]8)\[[\w ,/+:-]*\]")
+
+
+class Unusable(Exception):
+    """The student's answer cannot be followed."""
+
+
+class Lender:
+    """The solution's end of the pipes. See replay/lending.py."""
+
+    def __init__(self, exercise: ExerciseFolder, folder: Path) -> None:
+        self.exercise, self.limits = exercise, exercise.limits
+        self.requests, self.replies = _pipe(folder / REQUESTS, "wb"), _pipe(folder / REPLIES, "rb")
+        self.values: dict[int, Any] = {}  # by task
+        self.heeds: dict[int, list[bool]] = {}  # by task, for each probe on which the solution's own result moved
+        self.is_spoilt = False
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether all that was borrowed so far is a real attempt."""
+        return not self.is_spoilt and all(any(probes) for probes in self.heeds.values() if probes)
+
+    def borrow(self, task: int, name: str, own: Any) -> Any:
+        """The student's answer, to put in the place of the solution's `own`."""
+        if callable(own):
+            return self._function(task, name, own)
+        if task not in self.values:
+            value = self.values[task] = like(self._ask(task, name, b"", own), own)
+            is_tiny = _length(value) <= 2 and _length(own) > 4  # so that its mean is its median too
+            self.is_spoilt |= is_tiny or is_trivial(decode(encode(value)))
+        return copy.deepcopy(self.values[task])
+
+    def _function(self, task: int, name: str, own: Callable[..., Any]) -> Callable[..., Any]:
+        models: list[Any] = []  # the first results of the solution's own function
+
+        def theirs(args: Any, kwargs: Any) -> Any:
+            _NoCode(data := io.BytesIO(), self.exercise).dump((args, kwargs))
+            return self._ask(task, name, data.getvalue(), models)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if len(models) < PROBES:
+                models.append(own(*copy.deepcopy(args), **copy.deepcopy(kwargs)))
+                self._probe(task, lambda args, kwargs: own(*args, **kwargs), theirs, args, kwargs)
+            return like(theirs(args, kwargs), models[-1])
+
+        return call
+
+    def _probe(self, task: int, own: Callable[..., Any], theirs: Callable[..., Any], args: Any, kwargs: Any) -> None:
+        """Where the solution's function repeats its result, or changes it with its arguments, so must this one."""
+
+        def results(function: Callable[..., Any]) -> list[str]:
+            moved = [it if callable(it) else disturbed(it) for it in args], disturbed(kwargs)
+            tries = [(args, kwargs), (args, kwargs), moved]
+            return [json.dumps(encode(function(*copy.deepcopy(it)))) for it in tries]
+
+        try:
+            (first, again, other), (got, got_again, got_other) = results(own), results(theirs)
+        except Exception:  # the moved arguments are not valid ones
+            return
+        self.is_spoilt |= first == again and got != got_again
+        if first == again != other:
+            self.heeds.setdefault(task, []).append(got != got_other)
+
+    def _ask(self, task: int, name: str, arguments: bytes, own: Any) -> Any:
+        self.requests.write(pickle.dumps((task, name, arguments)))
+        self.requests.flush()
+        [data] = json.loads(self.replies.readline(2 * self.limits.answer_mb * MB))
+        self._require_plain(data, own)
+        return decode(data, self.limits.nesting, refs=lambda step: None)
+
+    def _require_plain(self, data: Any, own: Any) -> None:
+        pending, own_text = [data], ""
+        for item in pending:
+            match item:
+                case {"exact": ["sympy", *_]}:
+                    raise Unusable
+                case {"array": list()} if len(item) == 1:
+                    pass  # numbers, as text in base 64
+                case dict() if item.keys() <= _TAGS:
+                    pending += item.values()
+                case dict():
+                    raise Unusable
+                case list():
+                    pending += item
+                case str() if not (_HARMLESS.fullmatch(item) or _DTYPE.fullmatch(item) or item in self._known):
+                    own_text = own_text or json.dumps(encode(own, exact=True))
+                    if json.dumps(item) not in own_text:
+                        raise Unusable
+
+    @cached_property
+    def _known(self) -> set[str]:
+        """The fields of the data files, which the solution meets anyway."""
+        texts = [data.decode(errors="replace") for data in self.exercise.data_files().values()]
+        patterns = (r"[^,\r\n]+", r"[^;\t\r\n]+", r'"(?:[^"]|"")*+"')
+        fields = {it for text in texts for pattern in patterns for it in re.findall(pattern, text)}
+        return fields | {it[1:-1].replace('""', '"') for it in fields if it[0] == '"'}
+
+
+class _NoCode(cloudpickle.Pickler):
+    """Refuses the author's functions and classes. A function that a question passes in is known to kernels already."""
+
+    def __init__(self, file: io.BytesIO, exercise: ExerciseFolder) -> None:
+        super().__init__(file)
+        self.exercise = exercise
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, types.FunctionType | type | types.ModuleType):
+            is_argument = isinstance(value, types.FunctionType) and value.__code__.co_filename == "<argument>"
+            module = value if isinstance(value, types.ModuleType) else sys.modules.get(value.__module__)
+            is_library = getattr(module, "__spec__", None) and not self.exercise.is_own(str(module.__spec__.origin))  # type: ignore[union-attr]
+            if not is_argument and (not is_library or "<locals>" in getattr(value, "__qualname__", "")):
+                raise Unusable
+        return super().reducer_override(value)
+
+
+def like(value: Any, model: Any) -> Any:
+    """The value in the solution's kind of container, since its later code may need that."""
+    pd = sys.modules.get("pandas")
+    sequences = (list, tuple, np.ndarray, *([pd.Series] if pd else []))
+    if isinstance(model, np.generic) and isinstance(value, int | float):
+        return np.asarray(value)[()]
+    if isinstance(model, tuple) and isinstance(value, sequences) and len(value) == len(model):
+        return getattr(type(model), "_make", tuple)(map(like, value, model))
+    if isinstance(model, np.ndarray | list) and isinstance(value, sequences):
+        return np.asarray(value) if isinstance(model, np.ndarray) else list(value)
+    if pd and isinstance(model, dict) and isinstance(value, pd.Series):
+        return value.to_dict()
+    if pd and isinstance(model, pd.Series) and isinstance(value, (dict, *sequences[:3])):
+        is_aligned = not isinstance(value, dict) and len(value) == len(model)
+        return pd.Series(value, index=model.index if is_aligned else None, name=model.name)
+    if pd and isinstance(model, pd.DataFrame) and isinstance(value, pd.DataFrame):
+        if any(name in model.columns and name not in value.columns for name in value.index.names):
+            return value.reset_index()
+        if all(name in value.columns and name not in model.columns for name in model.index.names):
+            return value.set_index(model.index.names)
+    return value
+
+
+def _length(value: Any) -> int:
+    return len(value) if hasattr(value, "__len__") and getattr(value, "ndim", 1) and not isinstance(value, str) else 3
+
+
+def _pipe(path: Path, mode: str) -> Any:
+    """It lies in the kernel's folder, where the notebook could have put a link to another file in its place."""
+    descriptor = os.open(path, os.O_RDWR | os.O_NOFOLLOW)
+    if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
+        raise Unusable
+    return open(descriptor, mode)

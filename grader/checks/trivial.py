@@ -1,0 +1,43 @@
+"""Tells an answer that holds nothing: one that wrong code gives as readily as right code."""
+
+import cmath
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..protocol.codec import Opaque, Printed, Table
+from ..protocol.failure import Failure
+
+
+def is_trivial(value: Any) -> bool:
+    """Whether it is missing, true or false, 0, empty, NaN or infinite, or one value throughout."""
+    found = list(entries(value))
+    if not found or any(isinstance(it, Failure | Opaque | Printed) for it in found):
+        return True
+    known = [it for it in found if it is not None and it != "" and not _is_undefined(it)]
+    if len(found) == 1:
+        return not known or isinstance(known[0], bool) or known[0] == 0
+    return all(it == known[0] for it in known)
+
+
+def magnitude(value: Any) -> int | None:
+    """The power of ten of its largest number, if it has one that is not 0."""
+    sizes = [abs(it) for it in entries(value) if isinstance(it, numbers.Real) and not _is_undefined(it) and it]
+    return round(np.log10(float(max(sizes)))) if sizes else None
+
+
+def entries(value: Any) -> Iterator[Any]:
+    """The single values in an answer, without their labels."""
+    if isinstance(value, np.ndarray):
+        yield from value.ravel().tolist()
+    elif isinstance(value, Table | dict | list | tuple | set):
+        for item in value.values if isinstance(value, Table) else value.values() if isinstance(value, dict) else value:
+            yield from entries(item)
+    else:
+        yield value
+
+
+def _is_undefined(value: Any) -> bool:
+    return isinstance(value, numbers.Complex) and not (abs(value) < 1e300 and cmath.isfinite(value))

@@ -1,0 +1,177 @@
+"""Gives a failed question its points if it is what the solution makes of the student's own earlier wrong answers.
+
+Each try runs the notebook in a kernel whose output is thrown away. A second try disturbs those earlier answers, so that
+a constant or wrong code earns nothing, even if the earlier answers were chosen to fit it.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..checks import Check, Choice, SameDistribution
+from ..checks.data import show
+from ..checks.trivial import is_trivial, magnitude
+from ..exercise.key import Key, QuestionKey
+from ..hints.attempt import Attempt
+from ..kernel.launcher import Launcher
+from ..kernel.lending import lending
+from ..kernel.session import Lost
+from ..kernel.task_ends import task_ends
+from ..notebook import analysis
+from ..notebook.model import Cell
+from ..notebook.work import parse_cell
+from ..protocol.failure import Failure
+from ..protocol.plan import roots
+from ..replay import disturbing
+from .credit import Shares, part_shares
+from .running import answered, picked
+
+# Gives the key's questions with the answers that follow from these tasks of the kernel which serves these pipes.
+Solver = Callable[[Key, Sequence[int], Path, Callable[[], None]], Mapping[str, QuestionKey]]
+
+
+class Followed(NamedTuple):
+    shares: Shares
+    questions: list[str]  # the earlier ones, whose answers it follows
+
+
+@dataclass
+class FollowThrough:
+    """For one notebook on one version of the data."""
+
+    key: Key
+    launcher: Launcher
+    cells: Sequence[Cell]
+    files: Mapping[str, bytes]
+    solver: Solver
+
+    def credits(self, attempts: Mapping[str, Attempt], wanted: Collection[str]) -> dict[str, Followed]:
+        """Those of the `wanted` questions that earn more. A question that follows in full is no further slip."""
+        assert self.key.following
+        earlier, tasks = self.key.following.earlier, self.key.tasks
+        slips = {name: attempt for name, attempt in attempts.items() if attempt.faults}
+        pending, found = [name for name in wanted if name in earlier and self._is_answered(slips.get(name))], {}
+        while pending:
+            ready = [it for it in pending if not any({*tasks[task].questions} & {*pending} for task in earlier[it])]
+            groups = defaultdict(list)
+            for name in ready or pending:
+                lent = [task for task in earlier[name] if slips.keys() & tasks[task].questions]
+                groups[self._used_by(attempts[name].question, lent)].append(name)
+            pending = [name for name in pending if ready and name not in ready]
+            for lent_tasks, names in groups.items():
+                causes = {task: [slips[it] for it in tasks[task].questions if it in slips] for task in lent_tasks}
+                if causes and not any(_holds_nothing(it) for its in causes.values() for it in its):
+                    followed = list(dict.fromkeys(it.question.name for its in causes.values() for it in its))
+                    for name, shares in self._gains([attempts[name] for name in names], causes).items():
+                        found[name] = Followed(shares, followed)
+            slips = {
+                name: it for name, it in slips.items() if name not in found or min(found[name].shares.values()) < 1
+            }
+        return found
+
+    @staticmethod
+    def _is_answered(attempt: Attempt | None) -> bool:
+        return bool(attempt and any(not isinstance(attempt.got(it), Failure) for it in attempt.failing))
+
+    def _used_by(self, question: QuestionKey, tasks: list[int]) -> tuple[int, ...]:
+        """Those of the tasks whose names the student's code for this question rests on."""
+        if any(step.is_cell_figure for step in question.plan):
+            return tuple(tasks)
+        nodes = [node for _, node in self._statements()]
+        modules = analysis.imported_names(nodes)
+        effects = [(analysis.makes(node) - modules, analysis.uses(node)) for node in nodes]
+        names = analysis.rests_on(roots(question.plan), effects)
+        return tuple(task for task in tasks if self.key.tasks[task].name in names)
+
+    def _statements(self) -> list[tuple[int, ast.stmt]]:
+        trees = [(index, parse_cell(cell.source)) for index, cell in enumerate(self.cells) if cell.kind == "code"]
+        return [(index, node) for index, tree in trees if tree for node in tree.body]
+
+    def _gains(self, attempts: list[Attempt], causes: Mapping[int, list[Attempt]]) -> dict[str, Shares]:
+        before = {it.question.name: part_shares(it) for it in attempts}
+        shares = self._try(self.cells, attempts, list(causes))
+        attempts = [it for it in attempts if _gains(before[it.question.name], shares.get(it.question.name, {}))]
+        # A sample cannot be made to fit by choosing an earlier answer, and a second calibration is slow.
+        if exact := [it for it in attempts if not all(isinstance(check, SameDistribution) for check in it.failing)]:
+            again = self._try(self._disturbed(causes), exact, list(causes))
+            for name in (it.question.name for it in exact):
+                shares[name] = {part: min(it, again.get(name, {}).get(part, 0)) for part, it in shares[name].items()}
+        return {
+            name: {part: max(share, shares[name][part]) for part, share in old.items()}
+            for name, old in before.items()
+            if _gains(old, shares.get(name, {}))
+        }
+
+    def _try(self, cells: Sequence[Cell], attempts: list[Attempt], tasks: list[int]) -> dict[str, dict[str, float]]:
+        """What these cells earn against the solution that uses their answers to these tasks."""
+        key = replace(self.key, questions=[it.question for it in attempts])
+        cells = [replace(cell, outputs=[]) for cell in cells]
+        with answered(key, self.launcher, cells, self.files) as (_, context):
+            try:
+                with lending(context.run.trials, tasks) as (pipes, watch):
+                    followed = self.solver(key, tasks, pipes, watch)
+            except Lost:
+                return {}
+        return {
+            name: _earned(first, question, picked(key, question, cells, context))
+            for first in attempts
+            if (question := followed.get(name := first.question.name))
+        }
+
+    def _disturbed(self, causes: Mapping[int, list[Attempt]]) -> list[Cell]:
+        """The cells, with a statement that disturbs each of these answers just after the one that finishes it."""
+        cells, ends, places = list(self.cells), task_ends(self.cells, self.key.tasks, self.key.prose), []
+        for task, attempts in causes.items():
+            name, end = self.key.tasks[task].name, ends.get(task, (len(cells), 0))
+            found = [(at, it) for at, it in self._statements() if (at, it.lineno) <= end and not analysis.is_stub(it)]
+            found = [(at, it) for at, it in found if name in analysis.binds(it) or _may_finish(it, name)]
+            call = f"__import__('sys').modules[{disturbing.__name__!r}].disturbed({name}, {_scale(attempts[0])!r})"
+            places += [(at, it.end_lineno, f"{name} = {call}") for at, it in found[-1:]]
+        for index, line, statement in sorted(places, reverse=True):
+            lines = cells[index].source.split("\n")
+            cells[index] = replace(cells[index], source="\n".join([*lines[:line], statement, *lines[line:]]))
+        return cells
+
+
+def _may_finish(node: ast.stmt, name: str) -> bool:
+    """Whether a statement changes the name's value in place, as `x[0] = 1` does, or a loop with `x.append(1)`."""
+    return name in (analysis.changes(node) if isinstance(node, ast.Expr) else analysis.may_change(node))
+
+
+def _gains(before: Shares, after: Shares) -> bool:
+    return any(share > before[part] for part, share in after.items())
+
+
+def _holds_nothing(attempt: Attempt) -> bool:
+    """Whether an earlier answer is missing or trivial, or is the same whatever it was asked."""
+    cases = [check for check in attempt.counted if check.observes == "value" and not check.takes_errors]
+    if not cases:
+        return all(isinstance(attempt.got(check), Failure) for check in attempt.failing)
+    return _are_trivial(cases, attempt.answers, attempt.question.answers)
+
+
+def _are_trivial(cases: list[Check], answers: list[object], right: list[object]) -> bool:
+    def kinds(values: list[object]) -> int:
+        return len({show(check.value(values), 2000, 6, 40) for check in cases})
+
+    return all(is_trivial(check.value(answers)) for check in cases) or kinds(answers) == 1 < kinds(right)
+
+
+def _scale(attempt: Attempt) -> float:
+    """What brings an answer to the right one's power of ten, if it is so large or small that it may hide a term."""
+    got, want = (magnitude([value(it) for it in attempt.failing]) for value in (attempt.got, attempt.want))
+    return 10.0 ** (want - got) if got is not None and want is not None and 1 < abs(want - got) < 300 else 1.0
+
+
+def _earned(first: Attempt, question: QuestionKey, answers: list[object]) -> dict[str, float]:
+    """Each part's share against the followed answers. A part that these make trivial earns nothing."""
+    shares = part_shares(Attempt(question, answers))
+    for part in shares:
+        pairs = zip(first.question.checks, question.checks, strict=True)
+        cases = [new for old, new in pairs if old.part == part and first.fault(old)]
+        if any(isinstance(it, Choice) for it in cases) or _are_trivial(cases, question.answers, first.question.answers):
+            shares[part] = 0.0
+    return shares
