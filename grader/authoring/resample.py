@@ -21,14 +21,14 @@ TOP, TOP_OF_GROUP = 20, 3  # how many rows at each end of a column count as extr
 FEWEST_ROWS = 5
 _ID = re.compile(r"(^|[\W_])(id|key|no|nr|code|index|year)\W*$|(?-i:[a-z]I[dD])\W*$|^\W*$", re.I)
 
-Fields = list[str]
+FieldTexts = list[str]
 
 
 @dataclass
 class TextTable:
     """The text is read as Latin-1, which gives back the bytes of any encoding that extends ASCII."""
 
-    records: list[Fields]  # each line's fields, with the separator or the line's end after each
+    records: list[FieldTexts]  # each line's fields, with the separator or the line's end after each
     places: list[int]  # of the records that are rows of data
 
     @classmethod
@@ -60,15 +60,15 @@ class TextTable:
         return cls(records, places)
 
     @property
-    def header(self) -> Fields:
+    def header(self) -> FieldTexts:
         return self.records[self.places[0]][::2]
 
     @cached_property
-    def rows(self) -> list[Fields]:
+    def rows(self) -> list[FieldTexts]:
         return [self.records[at][::2] for at in self.places[1:]]
 
     @cached_property
-    def columns(self) -> list[Fields]:
+    def columns(self) -> list[FieldTexts]:
         return [list(column) for column in zip(*self.rows, strict=True)]
 
     def numbers(self, column: int) -> list[float | None]:
@@ -178,7 +178,7 @@ class TextTable:
             return numbers in (sorted(numbers), sorted(numbers, reverse=True))
         return sum(a != b for a, b in pairwise(fields)) == len(set(fields)) - 1
 
-    def _make_distinct(self, rows: list[Fields], ordinary: Sequence[int], rng: random.Random) -> None:
+    def _make_distinct(self, rows: list[FieldTexts], ordinary: Sequence[int], rng: random.Random) -> None:
         """Gives a repeated row one measurement of another, so that dropping duplicates still does no harm."""
         free = [at for at in range(len(self.header)) if at not in self.keys]
         loose = [at for at in free if not self._is_sorted(at)] or free[-1:]
@@ -191,7 +191,7 @@ class TextTable:
             seen.add(tuple(row))
 
 
-def _groups(fields: Fields, rows: Sequence[int]) -> list[list[int]]:
+def _groups(fields: FieldTexts, rows: Sequence[int]) -> list[list[int]]:
     found = defaultdict(list)
     for at in rows:
         found[fields[at]].append(at)
