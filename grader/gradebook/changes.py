@@ -19,7 +19,7 @@ from . import database
 from .book import Entry, Gradebook, Settings
 from .code import Contents
 from .deadlines import Deadline
-from .marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint
+from .marks import TOTAL, Mark, Scope, awaited, doubt, fingerprint, group_key
 
 GRADER = "bayesgrade"  # the author of changes that come from the checks
 ROUNDING = 1e-4  # lets 0.6667 stand for two thirds
@@ -260,6 +260,6 @@ def settle(book: Gradebook, student: str) -> None:
     for position, (raw, question) in enumerate(zip(checked.questions, final.questions, strict=True)):
         mark, basis = given.get((raw.name, "group")), now[raw.name]
         flagged = bool(mark and doubt(mark, basis))
-        values = [raw.title, raw.status, question.score, raw.max_score, raw.mistake, basis.work, flagged]
+        values = [raw.title, raw.status, question.score, raw.max_score, raw.mistake, group_key(raw, basis), flagged]
         values += [raw.cause or raw.hint, raw.inherited_from or None]
         book.db.execute(f"INSERT INTO answers VALUES ({', '.join('?' * 12)})", [student, raw.name, position, *values])

@@ -1,4 +1,4 @@
-"""Groups a question's answers, so that one mark can be given to all that are the same."""
+"""Groups a question's answers, so that one mark can be given to all that are the same, or wrong for the same cause."""
 
 import re
 from dataclasses import dataclass

@@ -43,6 +43,9 @@ class Mark(BaseModel):
         return self.score is None and not self.comment
 
 
+# Hints that many different mistakes lead to.
+VAGUE = {"raised", "none", "nan", "length", "shape", "slow", "memory", "approximate", "not_run", "departs"}
+
 Marks = Mapping[tuple[str, Scope], Mark]
 
 
@@ -59,6 +62,13 @@ def likeness(question: QuestionResult, digest: str, written: bool) -> str:
     # Pictures and outputs differ under the same text. Line breaks and indentation mean something in code.
     lines = [line.rstrip() for line in question.answer.strip().splitlines()]
     return fingerprint(lines, question.appearance or (digest if "attachment:" in question.answer else None))
+
+
+def group_key(question: QuestionResult, basis: Basis) -> str:
+    """A hash that is equal for answers that are marked together: wrong for the same cause, or else alike."""
+    if not question.cause:
+        return basis.work
+    return fingerprint(question.cause, basis.work if question.mistake in VAGUE else question.score)
 
 
 def bases(result: Result, digest: str, written: Mapping[str, object]) -> dict[str, Basis]:

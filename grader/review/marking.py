@@ -6,10 +6,12 @@ from flask.typing import ResponseReturnValue
 from ..errors import UserError
 from ..gradebook import changes, comments, groups
 from ..gradebook.marks import Mark, doubt
+from ..result import QuestionResult
 from . import web
 from .claims import Claims
 
 PAGE = 50  # groups in a list
+MOST_MEMBERS = 20  # of a group, whose lines are shown
 
 views = Blueprint("marking", __name__)
 
@@ -70,6 +72,7 @@ def mark() -> ResponseReturnValue:
             guide=book.settings.written.get(question),
             code=groups.code_behind(book, parts[0].students[0], example.call),
             parts=parts,
+            members=_marked_lines(students, parts[0].students[0], question) if example.lines else [],
             shown=_shown(parts),
             stale=[(part, _doubt(part.students[0], question)) for part in stale],
             own=groups.with_own_score(book, question, key),
@@ -99,6 +102,11 @@ def _save(question: str, key: str) -> None:
     chosen = [student for part in ticked for student in part.students]
     given.kept = all(part.mark and part.mark.kept and not part.flagged for part in ticked)
     changes.give(book, chosen, question, "group", given, changes.stamp(book, chosen, question))
+
+
+def _marked_lines(students: list[str], example: str, question: str) -> list[tuple[str, QuestionResult]]:
+    """The others in a group, whose code differs from the example's although the cause is the same."""
+    return [(it, web.book().question(it, question)) for it in students[:MOST_MEMBERS] if it != example]
 
 
 def _shown(parts: list[groups.Subgroup]) -> Mark | None:

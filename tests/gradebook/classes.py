@@ -26,12 +26,12 @@ def settings(due=None, penalty=None, **more):
     )
 
 
-def hand_in(book, student, answer="It shrinks.", got="0.5", *, time=None, status="graded", code=(), worth=3):
+def hand_in(book, student, answer="It shrinks.", got="0.5", *, time=None, status="graded", code=(), worth=3, **hint):
     """`mean` is worth 2 and passes if `got` is 0.5; 0.9 is a known mistake. `why` is written."""
     mean = QuestionResult(name="mean", status="passed", score=2, max_score=2, behaviour=got, call="mean(1, 1)")
     if got != "0.5":
         wrong = {"status": "failed", "score": 0.0, "got": got, "expected": "0.5", "reason": "The value is wrong."}
-        mean = mean.model_copy(update=wrong | ({"mistake": "tails", "hint": HINT} if got == "0.9" else {}))
+        mean = mean.model_copy(update=wrong | ({"mistake": "tails", "hint": HINT} if got == "0.9" else {}) | hint)
     why = QuestionResult(
         name="why", title="Why it shrinks", status="manual", score=None, max_score=worth, answer=answer
     )

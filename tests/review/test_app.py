@@ -12,7 +12,7 @@ from bayesgrade.export import publish
 from bayesgrade.gradebook import changes, open_gradebook
 from bayesgrade.gradebook.attempts import Attempts
 from bayesgrade.gradebook.people import People
-from bayesgrade.result import Outcome
+from bayesgrade.result import CodeLine, Outcome, ShownLine
 from bayesgrade.review.app import create_app
 from bayesgrade.review.publisher import Publisher
 
@@ -77,6 +77,27 @@ def test_one_comment_reaches_everyone_with_the_same_behaviour(site):
     assert save(site.client, page, comment="You hard-coded it.").status_code == 303
     comments = [result.questions[0].comment for result in site.book.results() if result.questions]
     assert comments == ["You hard-coded it.", "You hard-coded it.", "", ""]
+
+
+def test_answers_with_the_same_cause_share_a_group_whatever_they_returned(site):
+    for student, got, mistake, cause in [
+        ("s001", "1", "misspelt", "A name is misspelt."),
+        ("s002", "2", "misspelt", "A name is misspelt."),
+        ("s003", "2", "walked", "A list is changed."),
+        ("s004", "3", "raised", "This raises TypeError."),
+        ("s005", "4", "raised", "This raises TypeError."),
+    ]:
+        line = ShownLine(cell=1, line=2, text=f"return {student}_total", marked=True)
+        place = {"lines": [CodeLine(cell=1, line=2)], "excerpt": [line]}
+        hand_in(site.book, student, got=got, mistake=mistake, hint=f"Line 2: {got}", cause=cause, **place)
+    rows = get(site.client, "answers?question=mean").select("tr:has(td)")
+    assert [row.td.text for row in rows] == ["2", "1", "1", "1"]
+    assert "A name is misspelt." in rows[0].text
+    page = get(site.client, "next?question=mean")
+    assert "return s001_total" in page.text and "return s002_total" in page.text
+    save(site.client, page, comment="Spelling.")
+    assert [result.questions[0].comment for result in site.book.results()] == ["Spelling.", "Spelling.", "", "", ""]
+    assert not any(result.flags for result in site.book.results())
 
 
 def test_two_markers_get_different_answers(site):
