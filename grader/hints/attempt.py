@@ -1,12 +1,17 @@
 """One set of answers to one question."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ..checks import Check, Fault
 from ..checks.base import FaultKind
+from ..compat import NeedsNumpy
 from ..exercise.interface import Mistakes, stored_mistakes
 from ..exercise.key import QuestionKey, Secrecy
 from ..protocol.codec import decode
@@ -47,6 +52,7 @@ class Attempt:
     source: Mistakes = stored_mistakes
     files: Mapping[str, bytes] = field(default_factory=dict)  # the data that the exercise supplies
     known: Hint | None = None  # the known mistake that these answers show, once it has been looked for
+    smaller: "Attempt | None" = None  # at one case that is smaller than the question's own, and fails in the same way
 
     @cached_property
     def faults(self) -> list[tuple[Check, Fault]]:
@@ -107,6 +113,18 @@ class Attempt:
         entry = self.question.plan[step]
         args, kwargs = decode(entry.args, refs=lambda _: None) if entry.args else ([], {})
         return [*self.arguments(entry.on), *args, *kwargs.values()]
+
+
+@contextmanager
+def as_an_extra() -> Iterator[None]:
+    """For work on values of any kind that only adds to feedback. A fault in it must not cost a student their grade."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except NeedsNumpy:
+        pass
+    except Exception as error:
+        logging.getLogger(__name__).warning("Part of a hint is left out, because of a fault in bayesgrade: %r", error)
 
 
 def reading_order(check: Check) -> tuple[bool, int]:

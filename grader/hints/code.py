@@ -9,7 +9,7 @@ from ..protocol.places import Frame
 from ..result import CodeLine
 from .context import Context
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Spot:
         return self.nodes[-1]
 
     @property
-    def function(self) -> Function | None:
-        return next((node for node in reversed(self.nodes) if isinstance(node, Function)), None)
+    def function(self) -> FunctionNode | None:
+        return next((node for node in reversed(self.nodes) if isinstance(node, FunctionNode)), None)
 
     def at(self, node: ast.stmt) -> CodeLine:
         """Another line of the same cell."""
@@ -34,14 +34,15 @@ class Spot:
 
 def spot(frame: Frame | None, context: Context) -> Spot | None:
     """None unless the notebook has that code on that line. A kernel may say anything, and a magic may move lines."""
-    if not frame or not frame.cell or frame.cell > len(context.code) or not frame.source:
+    if not frame or not frame.source or frame.line < 1:
         return None
-    source = context.code[frame.cell - 1]
-    lines = source.split("\n")
-    if not 0 < frame.line <= len(lines) or lines[frame.line - 1].strip()[:300] != frame.source:
-        return None
-    nodes = list(_holding(parse_cell(source) or ast.Pass(), frame.line))
-    return Spot(CodeLine(cell=frame.cell, line=frame.line), nodes) if nodes else None
+    # Jupyter's own kernel names a cell's code by a hash, so there the latest cell that has the line is taken.
+    for cell, source in reversed(list(enumerate(context.code, 1))):
+        text = "".join(source.split("\n")[frame.line - 1 : frame.line])
+        if frame.cell in (cell, None) and text.strip()[:300] == frame.source:
+            nodes = list(_holding(parse_cell(source) or ast.Pass(), frame.line))
+            return Spot(CodeLine(cell=cell, line=frame.line), nodes) if nodes else None
+    return None
 
 
 def _holding(tree: ast.AST, line: int) -> Iterator[ast.stmt]:

@@ -13,6 +13,7 @@ from ..protocol.codec import decode
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.messages import load
 from ..protocol.stops import Reason
+from ..replay.forks import Trials
 from ..replay.tracing import TracedPlan, Trail, walked_name
 from . import raised
 from .attempt import Attempt, Diagnosis
@@ -51,16 +52,14 @@ def _traced(
     if not (is_stopped or is_none or walks) or not any(step.do == "call" for step in question.plan):
         return None
     case, budgets = alone(question, check), ENDLESS_STEPS if is_stopped else [STEPS]
-    runs = [run for run in follow([case] * len(budgets), context, budgets) if run]
+    runs = [run for run in follow([case] * len(budgets), context.run.trials, budgets) if run]
     return from_trail(runs[-1][1], context, is_stopped, is_none) if runs else None
 
 
-def follow(
-    cases: Sequence[QuestionKey], context: Context, steps: Sequence[int]
-) -> list[tuple[list[Any], Trail] | None]:
-    """Runs each case in the notebook, within its steps. Gives its answers and its trail, or None if it gave neither."""
+def follow(cases: Sequence[QuestionKey], run: Trials, steps: Sequence[int]) -> list[tuple[list[Any], Trail] | None]:
+    """Runs each case within its steps. Gives its answers and its trail, or None if it gave neither."""
     trials = [TracedPlan(case.plan, case.name, most) for case, most in zip(cases, steps, strict=True)]
-    return [*map(read_run, context.run.trials(trials, cases[0].name), cases)] if cases else []
+    return [*map(read_run, run(trials, cases[0].name), cases)] if cases else []
 
 
 def read_run(data: Any, case: QuestionKey) -> tuple[list[Any], Trail] | None:

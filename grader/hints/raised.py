@@ -7,7 +7,7 @@ import difflib
 from ..notebook import analysis
 from ..protocol.failure import Failure
 from .attempt import Diagnosis
-from .code import Function, Spot, spot
+from .code import FunctionNode, Spot, spot
 from .context import Context, undefined_name
 
 IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update", "shuffle"}
@@ -88,7 +88,7 @@ def _undefined(failure: Failure, here: Spot, context: Context) -> Diagnosis | No
         return found(f"`{name}` belongs to the object, so reach it through `self`.", "A member is used without `self`.")
     if name in USUAL_IMPORTS:
         return found(f"`{name}` is not imported by the time this runs.", "A module is not imported.")
-    own = set[str]().union(*(_locals(node) for node in here.nodes if isinstance(node, Function)))
+    own = set[str]().union(*(_locals(node) for node in here.nodes if isinstance(node, FunctionNode)))
     known = own.union(*map(analysis.binds, context.nodes))
     if name not in known:
         for names, cutoff in ((own, 0.7), (known, 0.8), (dir(builtins), 0.8)):
@@ -104,6 +104,6 @@ def _on_self(node: ast.Attribute) -> bool:
     return isinstance(node.value, ast.Name) and node.value.id == "self"
 
 
-def _locals(function: Function) -> set[str]:
+def _locals(function: FunctionNode) -> set[str]:
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     return parameters.union(*map(analysis.binds, function.body))

@@ -7,7 +7,7 @@ import linecache
 import operator
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import FrameType
@@ -50,6 +50,23 @@ class TracedPlan(NamedTuple):
                 self.plan, namespace, self.key, Limits(), lambda _: _OUT_OF_STEPS if tracer.trail.is_cut else None
             )
         return [answers, json.loads(dump(tracer.trail))]
+
+
+class TracedStatements(NamedTuple):
+    """A trial that runs the statements of an imported test, and gives the `Trail` of the last, or of an endless one."""
+
+    statements: Sequence[str]
+    steps: int
+
+    def __call__(self, namespace: dict[str, Any]) -> Any:
+        trail, scope = Trail(), dict(namespace)
+        for code in self.statements:
+            tracer = Tracer(namespace, self.steps)
+            with suppress(Exception, StepsUsedUp), tracer.tracing():
+                exec(code, scope)
+            if (trail := tracer.trail).is_cut:
+                break
+        return json.loads(dump(trail))
 
 
 class StepsUsedUp(BaseException):

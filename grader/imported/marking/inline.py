@@ -6,14 +6,19 @@ from typing import Any
 
 from ...errors import UserError
 from ...exercise.interface import Marked
+from ...hints.attempt import as_an_extra
+from ...hints.context import Context
 from ...kernel.inside.imported_tests.cases import Code, run_case
+from ...kernel.journal import Run
 from ...notebook.analysis import is_blank
 from ...protocol.events import Verdict
 from ...protocol.places import case_id
+from ...replay.forks import trials_here
 from ...replay.live_effects import without_effects
 from ...replay.live_limits import Stopped, watching
 from ..code import tested_names, tree
 from ..model import ImportedData
+from .lines import add_lines
 from .scoring import test_result
 
 
@@ -33,6 +38,8 @@ def check_visible(key: ImportedData, namespace: dict[str, Any]) -> Marked:
                 except Stopped as why:
                     verdicts[case_id(test.name, at)] = Verdict(stop=why.stop)
         results.append(result := test_result(test, verdicts))
+        with as_an_extra():
+            add_lines(result, test, verdicts, Context(namespace.get("_ih", [])[1:], Run(trials=trials_here(namespace))))
         stubs = [name for name in sorted(tested_names(it.code for it in test.cases)) if _is_stub(namespace.get(name))]
         if stubs and result.status == "failed":
             result.hint = (

@@ -7,10 +7,12 @@ from typing import Any
 
 from ...errors import GraderError, Unreadable
 from ...exercise.interface import Marked, Work
+from ...hints.attempt import as_an_extra
+from ...hints.context import Context
 from ...hints.failures import in_text
 from ...judge.notes import require_no_fault_of_ours, run_notes
 from ...kernel.launcher import Launcher
-from ...kernel.run import Run, run_notebook
+from ...kernel.run import Run, finished_notebook
 from ...kernel.session import Setup
 from ...notebook.model import Cell, Notebook
 from ...notebook.work import typed_as_text
@@ -26,6 +28,7 @@ from .align import Alignment
 from .find import find_notebooks
 from .folder import in_doubt, lay_files, own_modules
 from .leftovers import skip_leftovers
+from .lines import add_lines
 from .restore import NotebookStep, restore
 from .scoring import manual_result, missing_result, staff_result, test_result
 from .secrecy import withhold_hidden_tests
@@ -91,26 +94,34 @@ def _mark_sheet(
         skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)
     cells, orders = _cells_to_send(key, sheet, steps)
-    run = run_notebook(launcher, cells, Setup(key.limits, key.seed, files=files, orders=orders), as_in_jupyter=True)
-    if READY not in run.verdicts:
-        raise GraderError("The tests could not be set up in the kernel.")
-    if END not in run.verdicts:  # the tests that were never reached say nothing about the work
-        raise Unreadable("So much ran too long that not all tests were reached. Raise notebook_seconds under [limits].")
-    shown = {order.id: cells[index].outputs for index, order in orders.items()}
-    tests = {test.name: test for test in key.questions}
-    notebook.cells = [step.cell for step in steps if step.cell]
-    for number, cell in enumerate(notebook.cells, 1):
-        cell.outputs = shown.get(StepId(number), cell.outputs)
-    for step in steps:
-        if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
-            step.cell.outputs = shown[StepId(name=f"test {step.test}")]
-    verdicts = dict(run.verdicts)
-    withhold_hidden_tests(key, notebook, run)
-    run.incidents = [incident for incident in run.incidents if incident.step.cell]
-    run.cut_short = None  # no statement is left out when the time is up
-    results = [
-        test_result(tests[name], run.verdicts) if name in tests else answers[name] for name in _questions_of(key, sheet)
-    ]
+    setup = Setup(key.limits, key.seed, files=files, orders=orders)
+    with finished_notebook(launcher, cells, setup, as_in_jupyter=True) as run:
+        if READY not in run.verdicts:
+            raise GraderError("The tests could not be set up in the kernel.")
+        if END not in run.verdicts:  # the tests that were never reached say nothing about the work
+            raise Unreadable(
+                "So much ran too long that not all tests were reached. Raise notebook_seconds under [limits]."
+            )
+        shown = {order.id: cells[index].outputs for index, order in orders.items()}
+        tests = {test.name: test for test in key.questions}
+        notebook.cells = [step.cell for step in steps if step.cell]
+        for number, cell in enumerate(notebook.cells, 1):
+            cell.outputs = shown.get(StepId(number), cell.outputs)
+        for step in steps:
+            if step.cell and step.test in tests and not tests[step.test].cases[0].hidden:
+                step.cell.outputs = shown[StepId(name=f"test {step.test}")]
+        verdicts = dict(run.verdicts)
+        withhold_hidden_tests(key, notebook, run)
+        run.incidents = [incident for incident in run.incidents if incident.step.cell]
+        run.cut_short = None  # no statement is left out when the time is up
+        results = [
+            test_result(tests[name], run.verdicts) if name in tests else answers[name]
+            for name in _questions_of(key, sheet)
+        ]
+        context = Context([cell.source if cell.kind == "code" else "" for cell in notebook.cells], run)
+        for found in (it for it in results if it.name in tests):
+            with as_an_extra():
+                add_lines(found, tests[found.name], run.verdicts, context)
     for step in steps:
         result = next((result for result in results if result.name == step.test), None)
         if step.cell and result and result.status == "failed":
