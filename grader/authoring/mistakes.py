@@ -16,6 +16,7 @@ from .folder import MISTAKES, ExerciseFolder
 from .key import NativeKey
 from .recorder import Mistake, paragraph
 from .solution import Solution, SolutionRunner, silenced, start_solution
+from .trials import SolutionTrials
 from .worker import claim
 
 
@@ -27,6 +28,10 @@ class LazyMistakes:
     seed: int
     shared: Path | None = None  # a private folder, through which the workers that grade a class share the work
     found: dict[str, list[KnownMistake]] = field(default_factory=dict)
+
+    @functools.cached_property
+    def solution(self) -> SolutionTrials:
+        return SolutionTrials(self.exercise, self.seed)
 
     def __call__(self, question: QuestionKey) -> list[KnownMistake]:
         if question.name not in self.found and self.exercise.own_file(MISTAKES).is_file():

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..checks import Check
+from ..exercise.cases import whole_call
 from ..exercise.key import QuestionKey, Secrecy
 from .fixed import fixed_cases, numbers, ordinary_cases, takes, telling_numbers
 
@@ -24,7 +25,7 @@ def mark_secrets(
             continue
         marks: dict[int, Secrecy] = {id(check): "value" for check in [*cases.secret, *cases.risky]}
         for check in question.checks if telling else []:
-            if not telling.isdisjoint(numbers([check.call, check])):
+            if not telling.isdisjoint(numbers([check.call, whole_call(question.plan, check), check])):
                 marks[id(check)] = "case"
             elif not telling.isdisjoint(numbers(check.value(question.answers))):
                 marks[id(check)] = "value"

@@ -25,16 +25,16 @@ def argument(value: Any) -> str:
     return repr(value)[:600] if hasattr(value, "iloc") else show(slotted, width=1500, digits=17, most=40)
 
 
-class TooLong(Exception):
+class TooManyItems(Exception):
     """A value has no code that is short enough to show."""
 
 
 def pasteable(value: Any, most: int) -> str:
-    """Like `argument`, but in full, and with arrays and tables as the code that makes them."""
+    """Like `argument`, but in full, with arrays and tables as the code that makes them. `most` limits items."""
 
     def many(items: Any) -> str:
-        if len(items) > most // 3:
-            raise TooLong
+        if len(items) > most:
+            raise TooManyItems
         return ", ".join(map(one, items))
 
     def one(value: Any) -> str:
@@ -43,8 +43,8 @@ def pasteable(value: Any, most: int) -> str:
         if isinstance(value, FunctionSource):
             return value.text
         if isinstance(value, np.ndarray):
-            if value.size > most // 3:
-                raise TooLong
+            if value.size > most:
+                raise TooManyItems
             is_implied = value.size and value.dtype.name in ("float64", "int64", "bool", "complex128")
             return f"np.array({one(value.tolist())}{'' if is_implied else f', dtype={value.dtype.name!r}'})"
         if hasattr(value, "iloc"):
@@ -63,8 +63,8 @@ def pasteable(value: Any, most: int) -> str:
         return f"pd.{text}" if type(value).__name__ in ("Timestamp", "Timedelta") else _MISSING.get(text, text)
 
     def table(value: Any) -> str:
-        if value.size > most // 3:
-            raise TooLong
+        if value.size > most:
+            raise TooManyItems
         labels = value.index.tolist()
         index = "" if labels == list(range(len(labels))) else f", index={one(labels)}"
         if value.ndim == 1:

@@ -8,10 +8,10 @@ from typing import Any
 from ..checks import Check
 from ..protocol.codec import Ref, decode, encode
 from ..protocol.plan import Plan, Step, map_leaves
-from .call_text import CallText, TooLong, pasteable
+from .call_text import CallText, TooManyItems, pasteable
 from .key import QuestionKey
 
-LONGEST_CALL = 4000  # characters; a longer one is shown cut short
+LONGEST_CALL, MOST_ITEMS = 12_000, 1000  # characters, and items of one container; past these a call is cut short
 
 
 def arguments(step: Step) -> Any:
@@ -48,7 +48,9 @@ def alone(question: QuestionKey, check: Check, steps: Sequence[int] = ()) -> Que
     only = copy(check)
     only.subject, only.given, only.unless = moved(check.subject), None, None
     answers = [question.answers[step] for step in steps]
-    return replace(question, plan=plan, checks=[only], answers=answers, mistakes=[], secrecy=None)
+    return replace(
+        question, plan=plan, checks=[only], answers=answers, mistakes=[], secrecy=None, varying=None, secret=None
+    )
 
 
 def whole_call(plan: Plan, check: Check) -> str | None:
@@ -56,11 +58,11 @@ def whole_call(plan: Plan, check: Check) -> str | None:
 
     def listed(step: int) -> str:
         args, kwargs = arguments(plan[step])
-        named = (f"{name}={pasteable(it, LONGEST_CALL)}" for name, it in kwargs.items())
-        return ", ".join([*(pasteable(it, LONGEST_CALL) for it in args), *named])
+        named = (f"{name}={pasteable(it, MOST_ITEMS)}" for name, it in kwargs.items())
+        return ", ".join([*(pasteable(it, MOST_ITEMS) for it in args), *named])
 
     try:
         text = CallText(plan, listed).of_steps(check.steps, most=LONGEST_CALL)
-    except TooLong:
+    except TooManyItems:
         return None
     return text if len(text) <= LONGEST_CALL else None

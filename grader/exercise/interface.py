@@ -1,11 +1,12 @@
 """What grading needs of an answer key, whatever its kind: see authoring/key.py and imported/key.py."""
 
+import ast
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, runtime_checkable
 
 from ..errors import GraderError, Unreadable
 from ..limits import Limits
@@ -22,6 +23,29 @@ Mistakes = Callable[["QuestionKey"], list["KnownMistake"]]
 
 def stored_mistakes(question: "QuestionKey") -> list["KnownMistake"]:
     return question.mistakes
+
+
+class Reference(Protocol):
+    """The solution, where it is at hand. Calling it runs trials against it, as a `Trials` does against a notebook."""
+
+    @property
+    def statements(self) -> list[ast.stmt]: ...
+
+    def __call__(
+        self, trials: Sequence[Callable[[dict[str, Any]], Any]], question: str = "", seconds: float = 1, mb: int = 256
+    ) -> list[Any]: ...
+
+
+@runtime_checkable
+class WithSolution(Protocol):
+    """`Mistakes` that are worked out from the author's folder, and not read from a key."""
+
+    @property
+    def solution(self) -> Reference: ...
+
+
+def solution_of(mistakes: Mistakes) -> Reference | None:
+    return mistakes.solution if isinstance(mistakes, WithSolution) else None
 
 
 @dataclass

@@ -1,15 +1,17 @@
 """Chooses the hint for a failed question. A wrong hint is worse than none, so each needs all the cases to agree."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from ..compat import NeedsNumpy
+from ..exercise.interface import solution_of
 from ..exercise.key import QuestionKey
 from ..protocol.failure import FailureKind
 from ..result import QuestionResult
-from . import draws, evidence, failures, known, patterns, plots, tables
-from .attempt import Attempt, Diagnosis, Hint
+from . import departure, draws, evidence, failures, known, patterns, plots, tables
+from .attempt import Attempt, Diagnosis, Hint, as_an_extra
 from .context import Context
 
 Earlier = list[tuple[QuestionKey, QuestionResult]]
@@ -24,8 +26,14 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis
     except NeedsNumpy:  # a handout with no NumPy still gives its verdict
         found = None
     found = Diagnosis(*found) if isinstance(found, tuple) else found
-    if not found or (found.name in SYMPTOMS and not found.lines and not attempt.known):
-        return evidence.diagnose(attempt, context) or found
+    with as_an_extra():
+        if not found or (found.name in SYMPTOMS and not found.lines and not attempt.known):
+            found = evidence.diagnose(attempt, context) or found
+        if found and (found.lines or found.inherited_from):
+            return found
+        right = {name for other, result in earlier if result.status == "passed" for name in other.about}
+        if departs := departure.diagnose(attempt, context, solution_of(attempt.source), right):
+            return replace(found, lines=departs.lines, names_place=True) if found else departs  # it keeps its words
     return found
 
 

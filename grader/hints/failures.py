@@ -199,10 +199,14 @@ def _common(values: list[Any]) -> Failure | None:
 def _missing(failure: Failure, graded: list[str], question: QuestionKey, context: Context) -> Diagnosis | Hint:
     name, *known = failure.names
     taken = {step.name for step in question.plan} | context.imported
+    if name not in graded:  # a library's attributes are no attempt at it
+        known = sorted({*known}.intersection(re.findall(r"\w+", "\n".join(context.code))))
     spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
     if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
         advice = f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
         return Diagnosis("misnamed", advice, cause=f"`{name}` is defined under another spelling.")
+    if name not in graded and not context.classes:
+        return "missing", f"Your answer has no `.{name}`, so it is not of the type that the task asks for."
     if name not in graded:
         return "missing", f"Your object has no `{name}`. Check its spelling, and that the class sets or defines it."
     return "missing", f"No cell defines `{name}` at its top level. The checks find your work by that name."

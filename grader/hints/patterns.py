@@ -34,8 +34,8 @@ PIECES: list[Relation] = [
     ("flattened", np.ravel, "Your values are right, but all in one row. Keep each row apart."),
     ("last_only", lambda y: y[-1], "You return only the last value. Collect one in each turn of your loop."),
     ("first_only", lambda y: y[0], "You return only the first value. Is the `return` inside a loop?"),
-    ("last_missing", lambda y: y[:-1], "Your last value is missing. Check where your loop or slice stops."),
-    ("first_missing", lambda y: y[1:], "Your first value is missing. Check where your loop or slice starts."),
+    ("last_missing", lambda y: y[:-1], "Your last value is missing. Where does your code stop, or lose it?"),
+    ("first_missing", lambda y: y[1:], "Your first value is missing. Where does your code start, or lose it?"),
 ]
 
 

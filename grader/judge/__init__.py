@@ -6,16 +6,17 @@ from typing import Any
 
 from ..checks.data import show
 from ..digest import digest_of
-from ..exercise.interface import Mistakes
+from ..exercise.interface import Mistakes, solution_of
 from ..exercise.key import Key, QuestionKey
-from ..hints.attempt import Attempt, reading_order
+from ..hints.attempt import Attempt, as_an_extra, reading_order
 from ..hints.choose import Earlier, find_hint
 from ..hints.context import Context
+from ..hints.shrink import smallest
 from ..result import QuestionResult
 from ..text import count, printable
 from .credit import part_shares, partial_credit
 from .disclosure import student_view
-from .finding import finding
+from .finding import example, finding
 from .typed_in import without_typed_parts
 
 __all__ = ["Context", "caveats", "judge", "written_result"]
@@ -29,11 +30,16 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
     seen: Earlier = []  # the same, as students see them
     for question in key.questions:
         attempt = Attempt(question, answers[question.name], mistakes, key.files)
+        if attempt.faults and (solution := solution_of(mistakes)):
+            with as_an_extra():
+                attempt.smaller = smallest(attempt, context, solution, key.questions)
         result = _failed(attempt) if attempt.faults else _passed(attempt)
         if attempt.faults and (found := find_hint(attempt, done, context)):
             result.mistake, result.hint, result.lines = found.name, printable(found.text), list(found.lines)
             result.cause, result.inherited_from = printable(found.cause or found.advice), found.inherited_from
             result.excerpt = context.excerpt(result.lines)
+        if any(it.hidden for it in key.questions):  # the notebook has seen their inputs, and could now return them
+            attempt.smaller = None
         if not key.public or question.open:
             view = student_view(attempt, result, partial(find_hint, earlier=seen, context=context))
             view.excerpt = context.excerpt(view.lines)
@@ -91,7 +97,7 @@ def _failed(attempt: Attempt) -> QuestionResult:
         score=round(share * attempt.question.points, 2),
         credit=credit,
         behaviour=digest_of(seen, 16),
-        **dict(finding(attempt, attempt.failing[0])),
+        **dict(example(attempt, attempt.failing[0])),
     ).with_message()
 
 

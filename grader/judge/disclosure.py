@@ -18,7 +18,7 @@ from ..protocol.failure import Failure, FailureKind
 from ..replay.forbidden import rule_broken
 from ..result import CodeLine, Finding, QuestionResult, TableView
 from ..text import printable, shorten
-from .finding import finding
+from .finding import example, finding
 
 # Lengths to cut a notebook's output to, since it could put the arguments of hidden cases into what it returns.
 LINE, SENTENCES, FRAMES = 160, 320, 4
@@ -60,6 +60,7 @@ HARMLESS = {
     *tables.HARMLESS,
     # These add only a line's number, and names that stand in the notebook.
     *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked"),
+    "departs",  # from a case that is not kept back
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "keys", "state_not_kept", "shadowed"}
@@ -85,7 +86,7 @@ def student_view(attempt: Attempt, result: QuestionResult, diagnose: Diagnose) -
 
 
 def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> Finding:
-    whole, got = finding(attempt, check), attempt.got(check)
+    whole, got = example(attempt, check), attempt.got(check)
     if secrecy == "none":
         view = _shortened(whole)
         if check.edge and not all(case.edge for case in attempt.failing if case.part == check.part):

@@ -6,10 +6,16 @@ import numpy as np
 
 from ..checks import Check
 from ..checks.difference import difference, difference_view, is_shown_as_table
-from ..hints.attempt import Attempt
+from ..exercise.cases import whole_call
+from ..hints.attempt import Attempt, as_an_extra
 from ..protocol.failure import Failure, FailureKind
 from ..result import Finding, TableView
 from ..text import printable
+
+
+def example(attempt: Attempt, check: Check) -> Finding:
+    """The finding on a failing case, or on the smaller one if there is one."""
+    return finding(attempt.smaller, attempt.smaller.failing[0]) if attempt.smaller else finding(attempt, check)
 
 
 def finding(attempt: Attempt, check: Check) -> Finding:
@@ -21,6 +27,8 @@ def finding(attempt: Attempt, check: Check) -> Finding:
         expected=printable(check.show_expected(want if isinstance(got, Failure) else check.arranged(want, got))),
     )
     if fault := attempt.fault(check):
+        with as_an_extra():
+            found.call = printable(whole_call(attempt.question.plan, check) or check.call)
         found.reason, found.picture = printable(fault.reason), check.picture(got, want, fault)
         found.table = _table(check, got, want)
         if isinstance(got, Failure) and got.kind is FailureKind.RAISED:
