@@ -78,7 +78,7 @@ def from_trail(trail: Trail, context: Context, is_stopped: bool, is_none: bool) 
             return None
         return _endless(loop) if isinstance(loop.statement, ast.While) else walked
     if is_none:
-        return (end := spot(trail.gave_none, context)) and _none(end)
+        return _none(end) if (end := spot(trail.gave_none, context)) else None
     return None if trail.is_cut else walked
 
 

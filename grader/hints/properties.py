@@ -111,7 +111,8 @@ def _of_one(value: Any) -> Iterator[Property]:
         yield from ((name,) for name, test in tests.items() if np.all(test(array)))
     if isinstance(value, list | tuple | np.ndarray) and size is not None:
         items = [
-            tuple(it) if isinstance(it, list) else it for it in (value.tolist() if hasattr(value, "ndim") else value)
+            tuple(it) if isinstance(it, list) else it
+            for it in (value.tolist() if isinstance(value, np.ndarray) else value)
         ]
         yield from ((name,) for name, test in (OF_ITEMS | WITHOUT_TIES).items() if _holds(test, items))
         if all(0 <= it < size for it in leaves(value) if type(it) is int) and any(map(length, items)):
@@ -125,7 +126,9 @@ def _of_two(first: Any, second: Any) -> Iterator[str]:
         yield from ["as long"] * (mine == theirs) + ["one longer"] * (mine == theirs + 1)
         yield from ["as wide"] * (getattr(first, "shape", ())[1:2] == (theirs,))
     if theirs is not None and not isinstance(second, str):
-        own = {it for it in leaves(list(first) if isinstance(first, dict) else first) if isinstance(it, Hashable)}
+        own: set[Any] = {
+            it for it in leaves(list(first) if isinstance(first, dict) else first) if isinstance(it, Hashable)
+        }
         others = {it for it in leaves(second) if isinstance(it, Hashable)}
         yield from ["among"] * (own <= others) + ["apart"] * own.isdisjoint(others)
         if all(type(it) is int for it in own):

@@ -24,7 +24,7 @@ from ..replay.tracing import Trail
 from . import evidence
 from .attempt import Attempt
 from .context import Context
-from .properties import is_number, leaves, length, properties, shared
+from .properties import Property, is_number, leaves, length, properties, shared
 from .smaller import selections, smaller
 
 ROUNDS = 10  # how often the notebook is asked
@@ -204,7 +204,7 @@ def _fewer_steps(case: QuestionKey) -> Iterator[QuestionKey]:
             yield alone(case, case.checks[0], [at for at in range(len(case.plan)) if at not in gone])
 
 
-def _smaller_inputs(case: QuestionKey, preconditions: dict[Hashable, set[Hashable]]) -> Iterator[QuestionKey]:
+def _smaller_inputs(case: QuestionKey, preconditions: dict[Hashable, set[Property]]) -> Iterator[QuestionKey]:
     """Changes one call at a time. The last case has the shortest arguments for every call at once."""
     everywhere = case
     for step, values in _inputs(case).items():
@@ -218,7 +218,7 @@ def _smaller_inputs(case: QuestionKey, preconditions: dict[Hashable, set[Hashabl
 
 
 @lru_cache(maxsize=200)
-def _preconditions(question: QuestionKey, with_edges: bool) -> dict[Hashable, set[Hashable]]:
+def _preconditions(question: QuestionKey, with_edges: bool) -> dict[Hashable, set[Property]]:
     """For each way in which a function is called, what is true of its arguments in every case.
 
     Edge cases count only for another edge case, so that an ordinary mistake gets an ordinary example.

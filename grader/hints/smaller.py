@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def selections(size: int) -> Iterator[Sequence[int]]:
 def _fewer_items(values: list[Any]) -> Iterator[list[Any]]:
     """Cuts each sequence alone, and those of one length together."""
     sizes = [None if isinstance(it, dict) else length(_items(it)) for it in values]
-    groups = [(place,) for place, size in enumerate(sizes) if size]
+    groups: list[tuple[int, ...]] = [(place,) for place, size in enumerate(sizes) if size]
     groups += [tuple(place for place, other in enumerate(sizes) if other == size) for size in sizes if size]
     for group in dict.fromkeys(groups):
         size = sizes[group[0]] or 0
@@ -95,20 +96,26 @@ def _without(value: Any, gone: set[Any], is_graph: bool) -> Any:
 
 
 def _plainer(values: list[Any]) -> Iterator[list[Any]]:
-    """Numbers whole numbers from 1 in their order, rounds the others, and lowers single ones."""
+    """Replaces whole numbers by their ranks, rounds the others, and lowers single ones."""
     places = range(len(values))
     containers = tuple(place for place in places if length(values[place]))
     for group in dict.fromkeys([tuple(places), containers, *((place,) for place in places)]):
         whole = sorted({it for place in group for it in leaves(values[place]) if type(it) is int})
         ranks = {number: rank for rank, number in enumerate(whole, 1)}
-        changes: list[Callable[[Any], Any]] = [lambda it, ranks=ranks: ranks[it] if type(it) is int else it]
-        changes += [lambda it, digits=digits: round(it, digits) + 0 for digits in (0, 1, 2)]
-        for change in changes:
+        for change in [partial(_ranked, ranks), *(partial(_rounded, digits) for digits in (0, 1, 2))]:
             yield [_mapped(it, change) if place in group else it for place, it in enumerate(values)]
     for place, value in enumerate(values):
         if type(value) is int:
             for other in dict.fromkeys([*range(6), -1, value // 100, value // 10, value // 2, value - 1]):
                 yield [*values[:place], other, *values[place + 1 :]]
+
+
+def _ranked(ranks: dict[int, int], number: Any) -> Any:
+    return ranks[number] if type(number) is int else number
+
+
+def _rounded(digits: int, number: Any) -> Any:
+    return round(number, digits) + 0  # which makes 0.0 of -0.0
 
 
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:

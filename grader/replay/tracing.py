@@ -36,7 +36,8 @@ class Trail(NamedTuple):
     is_cut: bool = False  # the steps were used up
 
 
-class TracedPlan(NamedTuple):
+@dataclass(frozen=True)
+class TracedPlan:
     """A trial that gives a plan's encoded answers and its `Trail`. `steps` counts lines of the notebook."""
 
     plan: Plan
@@ -52,7 +53,8 @@ class TracedPlan(NamedTuple):
         return [answers, json.loads(dump(tracer.trail))]
 
 
-class TracedStatements(NamedTuple):
+@dataclass(frozen=True)
+class TracedStatements:
     """A trial that runs the statements of an imported test, and gives the `Trail` of the last, or of an endless one."""
 
     statements: Sequence[str]

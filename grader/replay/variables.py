@@ -3,8 +3,9 @@
 import contextlib
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..limits import MB, Limits
 from ..protocol.codec import encode
@@ -15,14 +16,16 @@ from .snapshot import is_code
 LARGEST = MB // 2  # bytes of one value
 
 
-class Globals(NamedTuple):
+@dataclass(frozen=True)
+class Globals:
     names: Sequence[str]
 
     def __call__(self, namespace: dict[str, Any]) -> dict[str, Any]:
         return _encoded({name: namespace[name] for name in self.names if name in namespace})
 
 
-class Locals(NamedTuple):
+@dataclass(frozen=True)
+class Locals:
     """Of the plan's last call of this function. None unless that returns from this line or a later one."""
 
     plan: Plan
@@ -45,7 +48,7 @@ class Locals(NamedTuple):
 
 
 def _encoded(values: Mapping[str, Any]) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in values.items():
         with contextlib.suppress(Exception):  # too large, or it cannot be read
             found |= {} if is_code(value) else {name: encode(value, LARGEST)}
