@@ -5,7 +5,7 @@ import math
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from reference.notebooks import solutions
+from reference.notebooks import FOLDER, solutions
 from scipy import stats
 
 from bayesgrade import reference as ref
@@ -30,6 +30,11 @@ def test_log_posterior_lacks_only_its_constant(lesson, model):
     assert ref.log_posterior(0, *model) == ref.log_posterior(1.5, *model) == -math.inf
     for theta in [*thetas, -1, 0, 1]:
         assert lesson.log_posterior(theta, *model) == pytest.approx(ref.log_posterior(theta, *model), rel=1e-9)
+
+
+def test_the_worked_ratio_is_as_the_lesson_says(lesson):
+    ratio = math.exp(lesson.coin(0.7) - lesson.coin(0.5))
+    assert f"about {ratio:.2f} times" in (FOLDER / "sampling/solution.ipynb").read_text("utf-8")
 
 
 def test_metropolis_follows_its_target_and_accepts_as_theory_says(either):
