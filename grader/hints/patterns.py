@@ -160,6 +160,9 @@ def _relation(attempt: Attempt) -> Hint | None:
             return ("swapped", "Your two values are right, but swapped.") if swapped else (name, hint)
     if all(b.size > 1 and _close(b.sum(), 1) and _close(a / a.sum(), b) for a, b in pairs):
         return "not_normalised", "Your values are in the right proportions, but they do not sum to 1."
+    # A factor or a small error may hold only at the sizes that the cases have, and the example would then belie it.
+    if attempt.smaller and isinstance(small := attempt.smaller.failing[0], Close):
+        pairs += filter(None, [_numbers(small, attempt.smaller)])
     return _distorted(pairs) or _approximate(pairs, sum(bool(attempt.fault(case)) for case in cases))
 
 

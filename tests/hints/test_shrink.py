@@ -149,6 +149,12 @@ def test_no_input_is_tried_that_the_task_does_not_promise(grade):
     assert (len(items), items) == (4, sorted(items))
 
 
+def test_a_hint_that_the_smaller_example_belies_is_not_given(grade):
+    code = "import math\ndef entropy(p):\n    return (2 if len(p) > 5 else 3) * -sum(it * math.log(it) for it in p)"
+    assert grade(code, stored_mistakes).questions[1].mistake == "factor"
+    assert grade(code).questions[1].mistake != "factor"
+
+
 def test_right_work_asks_nothing_of_the_solution(grade, tmp_path):
     mistakes = make(tmp_path, SOLUTION, QUESTIONS).mistakes(SEED)
     assert grade(SOLUTION, mistakes).score == 5
