@@ -46,7 +46,7 @@ class ExerciseFolder(SourceExercise):
         self.folder = folder.resolve()
         self.toml = self.read_toml()
         self.settings = settings = read_settings(self.toml, ExerciseSettings)
-        self.name, self.title = settings.name, settings.title
+        self.name, self.title, self.course_data = settings.name, settings.title, settings.course_data
         self.limits, self.preload = settings.limits, settings.preload
         self.printed = set[str]()  # the lines of its code's output that the user has seen
         for module in self.preload:

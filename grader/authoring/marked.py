@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from .. import package
 from ..errors import UserError
-from ..exercise import SETTINGS
+from ..exercise import SETTINGS, course_data
 from ..exercise.base import PUBLIC_SEED
 from ..exercise.settings import Toml, read_text
 from ..handout import lesson, strip, stubs
@@ -154,11 +154,17 @@ class MarkedNotebook(Authored):
         for index, tree in self.written_trees.items():
             for name in self._modules(tree, set()):
                 found.setdefault(name, set()).add(index)
+        shared = [folder.resolve() for folder in course_data.folders(self)]
+        found = {
+            name: cells
+            for name, cells in found.items()
+            if not any(map((self.folder / name).resolve().is_relative_to, shared))
+        }
         for name, cells in found.items():
             if (Path(name).is_absolute() or name.startswith("../")) and not cells <= self.cases.keys():
                 raise UserError(
                     f"{self.cell_place(min(cells))}: students will not have {name}. Put it in the notebook's folder, "
-                    "and read it by a relative path."
+                    "and read it by a relative path, or name its folder in `course_data`."
                 )
         return {name: cells for name, cells in found.items() if not (Path(name).is_absolute() or name[:3] == "../")}
 

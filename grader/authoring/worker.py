@@ -23,7 +23,7 @@ import psutil
 
 from ..disk import write
 from ..errors import GraderError, UserError
-from ..exercise import reads
+from ..exercise import course_data, reads
 from ..kernel.inside.system import die_with
 from ..limits import MB, Limits
 from ..replay import seeds
@@ -138,9 +138,15 @@ def _work(jobs: Jobs, folder: Path) -> Exception | None:
 def _imitate_kernel(exercise: ExerciseFolder) -> None:
     """The working directory holds a copy of the data, no figure is shown, and `bayesgrade.check` does nothing."""
     matplotlib.use("agg")
-    os.chdir(tempfile.mkdtemp())
+    depth = max((Path(name).parts.count("..") for name in exercise.course_data), default=0)
+    (work := Path(tempfile.mkdtemp(), *["work"] * depth)).mkdir(parents=True, exist_ok=True)
+    os.chdir(work)
     for name, data in exercise.solution_inputs().items():
         write(Path(name), data)
+    for name, folder in zip(exercise.course_data, course_data.granted(exercise), strict=True):
+        if not (link := Path(os.path.normpath(work / os.path.expanduser(name)))).exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(folder, target_is_directory=True)
     sys.path.insert(0, str(exercise.folder))
     if exercise.secret or exercise.other_data:  # a given module may look for the data beside itself
         sys.path.insert(0, os.getcwd())

@@ -1,7 +1,7 @@
 """What every kind of exercise offers, and what those with notebooks add."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..limits import Limits
 from ..notebook.model import Notebook, Outline
 from ..notebook.set_up import SUFFIX, with_set_up
 from ..notebook.write import dumps
-from . import KEY_SUFFIX
+from . import KEY_SUFFIX, course_data
 from .interface import GradingKey, Mistakes, stored_mistakes
 
 PUBLIC_SEED = 0
@@ -41,6 +41,7 @@ class Exercise(ABC):
     folder: Path  # or file: what a notebook must not read
     limits: Limits
     preload: list[str]
+    course_data: Sequence[str] = ()  # folders that notebooks may read, as the settings name them
     public_seed = PUBLIC_SEED
 
     @property
@@ -96,7 +97,8 @@ class Exercise(ABC):
     @property
     def digest(self) -> str:
         """Changes when the exercise or the code that grades it does."""
-        return digest_of((package.digest(), [(path.name, digest_of_file(path)) for path in self.sources()]))
+        files = [(path.name, digest_of_file(path)) for path in self.sources()]
+        return digest_of((package.digest(), [*files, *course_data.state(self)]))
 
 
 class SourceExercise(Exercise):

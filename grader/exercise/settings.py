@@ -52,6 +52,7 @@ class ExerciseSettings(TomlTable):
     preload: Names = []
     data: Names = []
     follow_through: bool = False
+    course_data: Names = []
     limits: Annotated[Limits, from_table(Limits)] = Limits()
 
 

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..exercise import course_data
 from ..exercise.base import Exercise
 from ..intake import Submission
 from ..kernel.inside.system import die_with
@@ -40,18 +41,19 @@ def grade_all(
     """Outcomes in the order in which they finish. The exercise's own code runs inside `building`."""
     if not submissions:
         return
+    data = course_data.granted(exercise, hidden)
     if cluster:
         from .cluster import grade_on_cluster
 
         with building():
             key, private = exercise.complete_key(seed), [exercise.folder, *hidden]
-        yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private)
+        yield from grade_on_cluster(cluster, key, submissions, sandbox=sandbox, jobs=jobs, hidden=private, data=data)
         return
     mode = required_mode() if sandbox else "none"
     # The warm parent imports on one core while the key is built on another.
     libraries = shared_libraries(submissions)
     with Launcher(
-        exercise.preload, mode, [exercise.folder, *hidden], len(submissions), libraries=libraries
+        exercise.preload, mode, [exercise.folder, *hidden], len(submissions), libraries=libraries, data=data
     ) as launcher:
         global _shared
         with building():

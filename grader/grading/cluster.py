@@ -52,11 +52,12 @@ def grade_on_cluster(
     sandbox: bool = True,
     jobs: int | None = None,
     hidden: Sequence[Path] = (),
+    data: Sequence[Path] = (),
 ) -> Iterator[tuple[Submission, Outcome]]:
     """Outcomes in the order in which they finish. Dask gives a lost worker's tasks to another."""
     for logger in ("distributed", "distributed.client"):  # their tracebacks repeat the errors raised here
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    grader = Grader(key, sandbox, hidden, len(submissions))
+    grader = Grader(key, sandbox, hidden, len(submissions), data)
     try:
         client = distributed.Client(address, set_as_default=False)
     except Exception as error:
@@ -154,8 +155,11 @@ class BatchCleanup(distributed.SchedulerPlugin):
 class Grader(distributed.WorkerPlugin):
     """Grades one batch on one worker. It holds the key, and a warm parent from the first task on."""
 
-    def __init__(self, key: GradingKey, sandbox: bool, hidden: Sequence[Path], notebooks: int) -> None:
+    def __init__(
+        self, key: GradingKey, sandbox: bool, hidden: Sequence[Path], notebooks: int, data: Sequence[Path] = ()
+    ) -> None:
         self.version, self.sandbox, self.notebooks = LOADED, sandbox, notebooks
+        self.data = [str(path) for path in data]
         self.packed = pickle.dumps(key)  # opened only by the same code
         self.hidden = [str(path.resolve()) for path in hidden]
         self.modules = set(packages_distributions())  # what a local run offers notebooks
@@ -206,7 +210,10 @@ class Grader(distributed.WorkerPlugin):
         private = [*self.hidden, self.worker.local_directory, tls["key"], tls["cert"], *dask.config.paths]
         # The instructor's paths exist here only if the disk is shared.
         hidden = [Path(path) for path in private if path and os.path.exists(path)]
-        launcher = Launcher(self.key.preload, required_mode() if self.sandbox else "none", hidden, self.notebooks)
+        if absent := [path for path in self.data if not os.path.isdir(path)]:
+            raise UserError(f"It lacks the course data in {absent[0]}. Put that folder at the same path there.")
+        mode, data = required_mode() if self.sandbox else "none", [*map(Path, self.data)]
+        launcher = Launcher(self.key.preload, mode, hidden, self.notebooks, data=data)
         self.stack.enter_context(launcher).wait_until_ready()
         # Without Landlock the filter on system calls may be missing, and whoever reaches a scheduler runs code on it.
         trial = [Cell("code", "import socket; socket.socket().close()")]

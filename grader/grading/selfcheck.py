@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import Unreadable, UserError
-from ..exercise import KEY_SUFFIX, SETTINGS
+from ..exercise import KEY_SUFFIX, SETTINGS, course_data
 from ..exercise.base import Exercise
 from ..exercise.interface import GradingKey, Work
 from ..kernel.launcher import Launcher
@@ -123,7 +123,14 @@ class Checker(ExitStack):
             if self.notebooks == 1 and path.is_file():
                 libraries = sorted(imported_libraries([_contents(path, exercise.limits)]))
         self.launcher = self.enter_context(
-            Launcher(exercise.preload, mode, hidden, self.notebooks, libraries=libraries)
+            Launcher(
+                exercise.preload,
+                mode,
+                hidden,
+                self.notebooks,
+                libraries=libraries,
+                data=course_data.granted(exercise, [*hidden, path]),
+            )
         )
         self.hidden = hidden
         return self.launcher

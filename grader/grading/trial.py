@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..errors import GraderError, Unreadable
+from ..exercise import course_data
 from ..exercise.interface import Marked, Work
 from ..imported.exercise import Imported
 from ..imported.marking.run import mark
@@ -25,7 +26,7 @@ def try_solution(exercise: Imported) -> Iterator[str]:
         return
     files = assignment.solution_files | {notebook.name: dumps(notebook).encode() for notebook in assignment.solutions}
     runs: list[Run] = []
-    with Launcher(exercise.preload, best_mode(), [exercise.folder]) as launcher:
+    with Launcher(exercise.preload, best_mode(), [exercise.folder], data=course_data.granted(exercise)) as launcher:
         launcher.wait_until_ready()
         try:
             marked = mark(key, launcher, Work("solution", files=files), runs)
@@ -48,6 +49,8 @@ def _faults(exercise: Imported, marked: Marked, runs: list[Run]) -> Iterator[str
         yield f"In {book.name}, `{it.text}` " + (f"{it.stop}." if it.stop else f"raised {it.error}")
     if any(refusal.is_network for run in runs for refusal in run.refusals):
         yield "The solution uses the internet, which graded notebooks cannot reach. Put that data under source/."
+    if any(it.error.startswith(("FileNotFoundError", "PermissionError")) for _, it in causes):
+        yield "Put the files that it reads under source/, or name their folder in `course_data` in exercise.toml."
     verdicts = {case: verdict for run in runs for case, verdict in run.verdicts.items()}
     undefined = {
         test.name

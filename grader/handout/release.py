@@ -23,6 +23,11 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
     files, record = exercise.release_files(), _read_record(out)
     for note in exercise.release_notes():
         tell(note)
+    if exercise.course_data:
+        tell(
+            f"Students must have {', '.join(exercise.course_data)} already, as course data is not released. The checks "
+            "in their notebook can read it, but `bayesgrade check` on the release cannot."
+        )
 
     def is_ours(name: str) -> bool:
         return (out / name).is_file() and digest_of((out / name).read_bytes(), 64) == earlier.get(name)

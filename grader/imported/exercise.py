@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from ..errors import UserError
-from ..exercise import SETTINGS
+from ..exercise import SETTINGS, course_data
 from ..exercise.base import SourceExercise, Written
 from ..exercise.settings import ExerciseSettings, Names, Toml, from_table, read_settings
 from ..notebook.model import Notebook, Outline
@@ -43,6 +43,7 @@ class Imported(SourceExercise):
             raise UserError(f"{folder} was imported by a newer bayesgrade. Upgrade to use it.")
         self.settings = settings = read_settings(file, ImportedSettings)
         self.name, self.title, self.limits = settings.name, settings.title, settings.limits
+        self.course_data = settings.course_data
         self.config, self.preload, self.seed = settings.nbgrader, settings.preload, settings.seed or 1
 
     @cached_property
@@ -83,7 +84,8 @@ class Imported(SourceExercise):
         # A module that the text names as a file is one that students write, and no package.
         text = "\n".join(slot.source for sheet in key.sheets for slot in sheet.slots)
         key.requires = [name for name in settings.requires if not re.search(rf"\b{re.escape(name)}\.py\b", text)]
-        key.requires = [name for name in key.requires if name not in local_modules(assignment)]
+        local = local_modules(assignment) | course_data.modules(self)
+        key.requires = [name for name in key.requires if name not in local]
         key.preload = self.preload
         for notebook in assignment.starters + assignment.solutions:
             notebook.metadata = {"bayesgrade": {"exercise": self.name}}

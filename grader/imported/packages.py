@@ -21,8 +21,8 @@ def missing_packages(key: ImportedData) -> str:
     missing = ", ".join(name for name in key.requires if not is_installed(name))
     return missing and (
         f"{key.exercise} imports {missing}, which must be installed beside bayesgrade. "
-        "(If it is a module of your own, put it under source/. If students hand it in, take it out of `requires` in "
-        "exercise.toml.)"
+        "(If it is a module of your own, put it under source/ or in `course_data`. If students hand it in, take it "
+        "out of `requires` in exercise.toml.)"
     )
 
 

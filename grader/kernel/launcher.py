@@ -21,7 +21,7 @@ from ..errors import GraderError, UserError
 from ..sandbox import CannotConfine
 from ..sandbox.installed import download_variables
 from .inside import system
-from .inside.job import LOG, REFUSAL, UNCONFINED, folder_environment
+from .inside.job import LOG, REFUSAL, TEMP, UNCONFINED, WORK, folder_environment
 
 START_SECONDS = 300
 # What an interpreter may need in order to start. Nothing else reaches a notebook.
@@ -142,7 +142,7 @@ class Launcher:
     """Owns a private folder and a warm parent, which starts to import at once. Forked workers may share it.
 
     The more `notebooks` it is to run, the more the parent prepares. It must import `preload`, and tries to import the
-    `libraries` that the notebooks are known to use.
+    `libraries` that the notebooks are known to use. They may read the folders of `data`.
     """
 
     def __init__(
@@ -153,11 +153,12 @@ class Launcher:
         notebooks: int = 1,
         fork: bool = sys.platform == "linux",
         libraries: Sequence[str] | None = None,
+        data: Sequence[Path] = (),
     ) -> None:
-        self.mode, self.fork = mode, fork
+        self.mode, self.fork, self.data = mode, fork, data
         paths = [str(path.resolve()) for path in hidden]
         self.settings = {"preload": list(preload), "mode": mode, "hidden": paths, "notebooks": notebooks}
-        self.settings["libraries"] = libraries
+        self.settings |= {"libraries": libraries, "data": [str(path) for path in data]}
         # The path of a socket holds about 100 bytes.
         too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > 55
         self.root = Path(tempfile.mkdtemp(prefix="bayesgrade-", dir="/tmp" if too_long else None))
@@ -206,6 +207,10 @@ class Launcher:
         return folder
 
     def start(self, folder: Path) -> KernelProcess:
+        for data in self.data:  # as `data/`, `../data/` and `~/data/`, unless that name is taken
+            for place in (folder / WORK, folder / TEMP, *[folder] * (data.name != LOG)):
+                with contextlib.suppress(OSError):
+                    (place / data.name).symlink_to(data, target_is_directory=True)
         if not self.fork:
             return ColdKernel(folder)
         with contextlib.suppress(OSError, ValueError):

@@ -34,7 +34,7 @@ class Sandbox:
     The file descriptors that it opens in the parent must still be open when the child calls `enter`.
     """
 
-    def __init__(self, mode: Mode, hidden: Sequence[Path]) -> None:
+    def __init__(self, mode: Mode, hidden: Sequence[Path], data: Sequence[Path] = ()) -> None:
         self._confinement = None
         if mode == "none":
             return
@@ -43,7 +43,7 @@ class Sandbox:
         from .confinement import Confinement
 
         try:
-            self._confinement = Confinement(landlock_abi() if mode == "landlock" else 0, hidden)
+            self._confinement = Confinement(landlock_abi() if mode == "landlock" else 0, hidden, data)
         except (GraderError, OSError) as error:
             raise CannotConfine(str(error)) from error
 

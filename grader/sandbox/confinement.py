@@ -18,8 +18,8 @@ from .user import UnprivilegedUser
 class Confinement:
     """Confines a process with Landlock at version `abi` or, if that is 0, by making it an unprivileged user."""
 
-    def __init__(self, abi: int, hidden: Sequence[Path]) -> None:
-        self.view = View(hidden)
+    def __init__(self, abi: int, hidden: Sequence[Path], data: Sequence[Path] = ()) -> None:
+        self.view = View(hidden, data)
         self.shims = Path(shims.__file__).read_text(encoding="utf-8")
         self.filter = syscalls.build(abi) if abi or syscalls.supported() else None
         self.signal_filter = SignalFilter() if 0 < abi < landlock.SIGNALS else None

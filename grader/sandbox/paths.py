@@ -33,7 +33,8 @@ COPY_DEPTH = 2
 class View:
     """The file system as a notebook sees it. Where a hidden and a needed path nest, the inner one wins."""
 
-    def __init__(self, hidden: Sequence[Path]) -> None:
+    def __init__(self, hidden: Sequence[Path], data: Sequence[Path] = ()) -> None:
+        """`data` are the course's folders that may be read."""
         prefixes = ["/usr", "/usr/local", sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix]
         patterns = [f"{glob.escape(prefix)}/{part}" for prefix in set(prefixes) for part in IN_EACH_PREFIX.split()]
         self.named = [Path(name) for pattern in patterns + SYSTEM.split() for name in glob.glob(pattern)]
@@ -57,6 +58,8 @@ class View:
         self.named += modules
         needed.update(path for path in _real(modules) if not _inside(path, self.hidden))
         self._add_data(needed, _real(map(Path, prefixes)))
+        self.named += data
+        needed.update(_real(data))
         self.hidden.update(copy for tree in needed for copy in _copies(str(tree), COPY_DEPTH))
 
         self.needed = needed

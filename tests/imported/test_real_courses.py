@@ -226,7 +226,7 @@ def test_the_first_cause_comes_first(tmp_path):
     cells = [code("side = int(open('gone.txt').read())")]
     for name in "abc":
         cells += ot.question(f"name: {name}", "", f"{name} = side # SOLUTION", ot.case(name, "7"))
-    first, rest = try_solution(convert(ot.write_master(tmp_path, "hw", cells), tmp_path / "out")[0])
+    first, *_, rest = try_solution(convert(ot.write_master(tmp_path, "hw", cells), tmp_path / "out")[0])
     assert "FileNotFoundError" in first and "gone.txt" in first and rest.endswith("a, b, c.")
 
 

@@ -116,7 +116,7 @@ def main() -> None:
         warm_up(settings["preload"], settings["libraries"], settings["notebooks"])
         if settings["mode"] != "none":
             compat.require(compat.SHIMS)
-        sandbox = Sandbox(settings["mode"], [Path(path) for path in settings["hidden"]])
+        sandbox = Sandbox(settings["mode"], [*map(Path, settings["hidden"])], [*map(Path, settings["data"])])
         hide_package()
         gc.freeze()
         listen(listener, sandbox, kernels)

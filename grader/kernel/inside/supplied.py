@@ -71,6 +71,8 @@ class Supplied:
         folders = {str(folder.as_posix()) for name in names for folder in Path(name).parents[:-1]}
         self.folders = {folder: self.parts(folder) for folder in folders}
         self.endings = {_plain(parts[-1]) for parts in [*self.files.values(), *self.folders.values()]}
+        # The launcher links each folder of course data into the home folder.
+        self.course = {entry.name: entry.path for entry in os.scandir(self.home) if entry.is_symlink()}
         self.noted: set[str] = set()
         self.written: set[str] = set()  # what the notebook meant to make itself is not a supplied file
         self.saved: dict[str, str] = {}  # a path that cannot be written here, and the file that stands in for it
@@ -83,9 +85,11 @@ class Supplied:
         return self.saved.setdefault(path, os.path.join(self.home, f"saved-{len(self.saved)}{Path(path).suffix}"))
 
     def file(self, path: str) -> str | None:
-        return self.saved.get(path) or self.give(path, self.match(path, self.files))
+        return self.saved.get(path) or self.in_course_data(path) or self.give(path, self.match(path, self.files))
 
     def folder(self, path: str) -> str | None:
+        if found := self.in_course_data(path):
+            return found
         return self.give(path, self.match(path, self.folders) or ("." if self.is_far(path) else None))
 
     def entered(self, path: str) -> str | None:
@@ -95,11 +99,17 @@ class Supplied:
     def probed(self, path: str) -> str | None:
         """For os.path.exists and its kin, which a notebook also asks about files that it is about to write."""
         if path in self.saved or not (name := self.match(path, self.files) or self.match(path, self.folders)):
-            return self.saved.get(path)
+            return self.saved.get(path) or self.in_course_data(path)
         is_outside = not Path(os.path.abspath(path)).is_relative_to(self.work)
         is_elsewhere = self.is_far(path) or (is_outside and not _exists(os.path.dirname(path)))
         is_respelled = self.parts(os.path.join(os.getcwd(), path)) == self.parts(str(self.work / name))
         return self.give(path, name) if is_elsewhere or is_respelled else None
+
+    def in_course_data(self, path: str) -> str | None:
+        """A path through a folder of course data, wherever that folder was on the student's computer."""
+        parts = path.replace("\\", "/").split("/") if self.course and "://" not in path else []
+        found = (os.path.join(self.course[it], *parts[at + 1 :]) for at, it in enumerate(parts) if it in self.course)
+        return next(filter(_exists, found), None)
 
     def uploads(self) -> dict[str, bytes]:
         return {posixpath.basename(name): (self.work / name).read_bytes() for name in self.files}
