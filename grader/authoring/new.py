@@ -55,4 +55,6 @@ def _settings(text: str) -> str:
     for key in ("name", "seed", "solution"):
         document.pop(key, None)
     seed = f"seed = {10**17 + secrets.randbelow(9 * 10**17)}  # grading draws its inputs from this: keep it secret\n"
+    if "follow_through" not in document:
+        seed += "follow_through = true  # a slip costs only its own question\n"
     return seed + tomlkit.dumps(document)

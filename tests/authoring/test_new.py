@@ -11,6 +11,7 @@ def test_a_new_exercise_works(tmp_path, launcher):
     assert cli("new", "week 1", cwd=tmp_path).returncode == 0
     exercise = load(tmp_path / "week 1")
     key = exercise.complete_key(exercise.private_seed)
+    assert key.following
     assert grade(launcher, key, *exercise.solution_code()).score == 4
     assert grade(launcher, key, *exercise.starter_code()).score == 0
     wrong = grade(launcher, key, *altered(exercise.solution_code(), "def sample_variance(x): return x.var()"))

@@ -36,7 +36,7 @@ def test_the_tutorial(tmp_path):
             cells.append(Cell("code" if token.info == "python" else "markdown", token.content.strip()))
             (tmp_path / "springs.ipynb").write_bytes(notebook(*cells))
     assert len((tmp_path / "springs/questions.py").read_text().splitlines()) < 40
-    for grades, for_plot in (("grades", 0), ("grades-by-parts", 1)):
+    for grades in ("grades", "grades-by-parts"):
         with open_gradebook(tmp_path / grades) as book:
             third = {question.name: question.score for question in list(book.results())[2].questions}
-        assert (third["fit"], third["stretch"], third["plot_fit"]) == (0, 0, for_plot)
+        assert (third["fit"], third["stretch"], third["plot_fit"], third["bootstrap"]) == (0, 1, 2, 2)
