@@ -111,11 +111,13 @@ def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> s
     # One shared name may be chance: a variable called `evidence`, say.
     if ours > 1 or ours == len(outline.names) > 0:
         return None
+    named = label(notebook)
     for other in sorted(others, key=lambda other: -len(names.intersection(other.names))):
         theirs = len(names.intersection(other.names))
-        if theirs > 1 or (theirs == len(other.names) == 1 and not ours):
+        # A notebook from our own starter may share a few helpers with another exercise, such as `metropolis`.
+        by_chance = max(1, len(other.names) // 2) if named == outline.exercise else 1
+        if theirs > by_chance or (theirs == len(other.names) == 1 and not ours):
             return other.exercise
-    named = label(notebook)
     return named if not ours and named != outline.exercise else None
 
 

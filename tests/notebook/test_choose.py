@@ -206,3 +206,11 @@ def test_a_poor_attempt_is_still_graded(cells):
         "hw.ipynb",
         [],
     )
+
+
+def test_helpers_named_as_in_another_exercise_do_not_disown_a_starter():
+    own, other = Outline("hw", ("chain", "rate")), Outline("sampling", ("metropolis", "log_posterior", "gap", "weigh"))
+    helpers, label = "def metropolis(): pass\ndef log_posterior(): pass\nchain = []", {"exercise": "hw"}
+    assert choose({"a.ipynb": notebook(helpers, bayesgrade=label)}, own, [other], Limits())[0].name == "a.ipynb"
+    with pytest.raises(Unreadable, match="exercise sampling"):
+        choose({"a.ipynb": notebook(helpers, "def gap(): pass", bayesgrade=label)}, own, [other], Limits())
