@@ -69,7 +69,9 @@ def command(
             start = time.monotonic()
             outcome = check()
             # Only staff have a private exercise, so the terminal shows all. Files and a job's log get passed on.
-            result = outcome.result.for_students(reveal or not (html or junit or job.running()))
+            result, is_passed_on = outcome.result, bool(html or junit or job.running())
+            if is_passed_on or result.outside_judge:  # revealing leaves an imported test hidden
+                result = result.for_students(reveal or not is_passed_on)
             if html:
                 disk.write(html, feedback_page(result, outcome.notebook_html).encode())
                 result.report = str(html)

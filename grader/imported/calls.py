@@ -3,22 +3,26 @@
 import re
 
 HAND_IN = 'print("Save this notebook, and hand in the .ipynb file.")'
-_TOOL = re.compile(r"otter|grader|\bok\b|okpy|client|gofer|check")
+_TOOL = re.compile(r"otter|grader|\bok\b|okpy|client|gofer|check|\.grade|load_assignment")
 _MODULES = r"(?:otter|client\.api|gofer)\b"
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
-_OK_ALL = re.compile(r"^([ \t]*)(?:_ *= *)?\[ *ok\.grade\(.* for .*\] *;?$", re.M)
+_OKS = "(?:ok|tests|autograder)"  # the names that courses give OK's object
+_OK_ALL = re.compile(rf"^([ \t]*)(?:_ *= *)?\[ *{_OKS}\.grade\(.* for .*\] *;?$", re.M)
 # What each statement becomes. The first group is its indentation.
 _REWRITES = [
     (re.compile(rf"^([ \t]*)(?:_ *= *)?(?:{statement})(?: *;)?(?=[ \t]*(?:#.*)?$)", re.M), replacement)
     for statement, replacement in [
-        (r"""(?:grader\.check|ok\.grade)\( *["'](?:\w+/)?([^"'\n]+?)(?:\.py)?["'] *\)""", r'bayesgrade.check("\2")'),
+        (
+            rf"""(?:grader\.check|{_OKS}\.grade)\( *["'](?:\w+/)?([^"'\n]+?)(?:\.py)?["'] *\)""",
+            r'bayesgrade.check("\2")',
+        ),
         (r"""check\( *["']\w+/([^"'\n]+)\.py["'] *\)""", r'bayesgrade.check("\2")'),
         (r"(?:display\( *)?(?:grader\.check|ok\.grade)\((\w+)\) *\)?", r"bayesgrade.check(\2)"),
         (rf"(?:grader\.check_all|ok\.grade_all|ok\.score){_ARGUMENTS}", "bayesgrade.check()"),
         (rf"(?:grader\.(?:export|to_pdf|submit)|ok\.submit){_ARGUMENTS}", HAND_IN),
         (r"grader", "bayesgrade"),
         (rf"(?:import|from) {_MODULES}[\w.]*(?: import [\w, *]+)?|ok\.(?:auth|backup){_ARGUMENTS}", ""),
-        (rf"(?:grader|ok) *= *(?:otter\.)?Notebook{_ARGUMENTS}", ""),
+        (rf"(?:grader|{_OKS}) *= *(?:(?:otter\.)?Notebook|load_assignment){_ARGUMENTS}", ""),
         (r"[%!] *pip3? install(?: +-[\w-]+)* +(?:otter-grader|okpy|gofer-grader)\S*(?: +-[\w-]+)*", ""),
     ]
 ]

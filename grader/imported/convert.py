@@ -167,7 +167,7 @@ def _packages(exercise: Imported) -> dict[str, list[str]]:
     sources += [text for test in key.questions for text in (test.prelude, *(case.code for case in test.cases))]
     own = dict.fromkeys(key.editable, b"") | key.files | assignment.solution_files
     local = local_modules(assignment)
-    modules = imports(sources)
+    modules = {name for name in imports(sources) if not name.startswith("google.colab")}  # the kernel stands in for it
     packages = {module.partition(".")[0] for module in modules} - local - sys.stdlib_module_names
     modules |= imports(data.decode(errors="replace") for name, data in own.items() if name.endswith(".py"))
     preload = [name for name in modules if (top := name.partition(".")[0]) in PRELOADED and top not in local]

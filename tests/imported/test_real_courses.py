@@ -157,6 +157,7 @@ def test_a_course_wide_config_file_is_kept_and_not_released(tmp_path):
         ("grader.check_all()  # all", "bayesgrade.check()  # all"),
         ("for q in qs:\n    display(grader.check(q))", "for q in qs:\n    bayesgrade.check(q)"),
         ("ok.grade('q1');", 'bayesgrade.check("q1")'),
+        ("tests = load_assignment('a.ok')\n_ = tests.grade('q1')", 'bayesgrade.check("q1")'),
         ("check('tests/q1.py')", 'bayesgrade.check("q1")'),
         ("grader.export(\n    files=['a.py'],\n)", HAND_IN),
         ("ok = x > 0\ncheck(ok)", "ok = x > 0\ncheck(ok)"),
@@ -214,6 +215,12 @@ def test_only_staff_see_why_a_hidden_test_failed(tmp_path, mark):
     warning = cli("import", master, "--out", tmp_path / "out").stderr
     assert all(part in warning for part in ("area == want", "area is 42", "want is 7919", "Expected: True"))
     assert "want is 7919" in cli("verify", tmp_path / "out").stdout
+    (tmp_path / "s.ipynb").write_bytes(notebook("area = 5"))
+    check = "check", tmp_path / "s.ipynb", "--exercise", tmp_path / "out", "--json"
+    assert "want is 7919" in cli(*check).stdout
+    assert (
+        "7919" not in cli(*check, "--reveal", "--html", tmp_path / "s.html").stdout + (tmp_path / "s.html").read_text()
+    )
     for answer in ("area = 5", "area = -5"):
         outcome = mark(load(tmp_path / "out").key(1), {"s.ipynb": notebook(answer)}, with_page=True)
         assert "want is 7919" in outcome.result.questions[0].message

@@ -24,7 +24,10 @@ def read_nbgrader(folder: Path, config: Config) -> SourceAssignment:
     sources = [name for name in paths if name.endswith(".ipynb") and "/" not in name]
     notebooks = [read_source(paths[name]) for name in sources]
     if not any(_role(cell) != "given" for notebook in notebooks for cell in notebook.cells):
-        raise UserError(f"{folder} holds no notebook with nbgrader's cells. Give the folder source/ASSIGNMENT.")
+        raise UserError(
+            f"{folder} holds no notebook with nbgrader's cells, and none with tests of Otter's or OK's. "
+            "For nbgrader, give the folder source/ASSIGNMENT."
+        )
     files = contents({name: path for name, path in paths.items() if name not in sources})
     for name, data in files.items():
         if name.endswith(".ipynb") and b'"grade_id"' in data:

@@ -35,9 +35,11 @@ def released_tests(path: Path, notebook: Notebook) -> tuple[list[Test], dict[str
     """The notebook's tests, and the files that they are read from."""
     folder, code = path.parent, "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
     patterns, paths = ["tests/*.py"], {}
-    for name in re.findall(r"""["']([\w./ -]+)["']""", "".join(re.findall(r"Notebook\((.*)\)", code))):
-        if escapes(name) and not name.endswith(".ipynb"):
-            raise UserError(f"{path} takes its tests from {name}, outside its folder. Move them, and name them so.")
+    for name in re.findall(
+        r"""["']([\w./ -]+)["']""", "".join(re.findall(r"(?:Notebook|load_assignment)\((.*)\)", code))
+    ):
+        if escapes(name):  # as on Colab, where the folder beside the notebook has another path
+            continue
         if (folder / name).is_dir():
             patterns = [f"{name}/*.py"]
         elif name.endswith(".ok") and (folder / name).is_file():

@@ -37,10 +37,11 @@ class OtterTests:
                 check(question)
 
         if data["uses_ok"]:
-            for name in ("client", "client.api", "client.api.notebook", "gofer", "gofer.ok"):
+            for name in ("client", "client.api", "client.api.notebook", "client.api.assignment", "gofer", "gofer.ok"):
                 package, _, own = name.rpartition(".")
                 sys.modules[name] = module = types.ModuleType(name)
                 vars(module).update(Notebook=Notebook, check=check, grade_notebook=lambda *args, **kwargs: None)
+                vars(module).update(load_assignment=Notebook)
                 if package:
                     setattr(sys.modules[package], own, module)
             shell.user_ns.update(ok=Notebook())
