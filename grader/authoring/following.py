@@ -30,6 +30,7 @@ from .worker import Jobs
 
 RUNS = 40  # of the solution, for each random answer that is followed
 NOTEBOOKS = 3  # the solution gets this many times a notebook's time
+UNLIMITED = 86_400
 
 
 def find_following(exercise: ExerciseFolder, tasks: Sequence[tuple[Task, int]]) -> Following:
@@ -77,6 +78,8 @@ class Follower:
         self, key: Key, tasks: Sequence[int], pipes: Path, watch: Callable[[], None]
     ) -> Mapping[str, QuestionKey]:
         exercise = self._exercise().on_data({name: key.files[name] for name in key.secret_files})
+        # Only processor time counts here, since a busy machine slows each exchange with the kernel.
+        exercise.limits = replace(key.limits, cell_seconds=UNLIMITED, call_seconds=UNLIMITED)
         work = functools.partial(_follow, exercise, self.key.questions, key, tasks)
         jobs = Jobs(exercise, work, [pipes], files=(QUESTIONS,), seconds=NOTEBOOKS * key.limits.notebook_seconds)
         try:
@@ -142,9 +145,9 @@ def _follow(
     """The key's questions with the answers that follow. One that cannot be worked out is left out."""
     os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp()  # what one student's answers give must serve no other
     found, histograms = {}, Histograms(exercise)
+    runner = _Borrowing(exercise, key, tasks, Lender(exercise, pipes))
+    runner.questions = everything
     with silenced(), contextlib.suppress(Exception):  # a student's value can make any code raise anything
-        runner = _Borrowing(exercise, key, tasks, Lender(exercise, pipes))
-        runner.questions = everything
         with histograms.watching():
             sys.modules["solution"] = solution = runner.solve()
         for question in key.questions:

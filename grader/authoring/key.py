@@ -26,10 +26,12 @@ class NativeKey(Key, GradingKey):  # type: ignore[misc, override]  # its attribu
 
     def mark(self, launcher: "Launcher", work: Work, others: Sequence[Outline], mistakes: Mistakes) -> Marked:
         from ..judge.marking import mark
+
+        if not (self.following and self.following.load):
+            return mark(self, launcher, work, others, mistakes, None)
         from .following import Follower
 
-        solver = Follower(self, launcher.new_folder) if self.following and self.following.load else None
-        return mark(self, launcher, work, others, mistakes, solver)
+        return mark(self, launcher, work, others, mistakes, Follower(self, launcher.new_folder))
 
     def try_mistakes(self, mistakes: Mistakes) -> None:
         for question in self.questions[:1]:

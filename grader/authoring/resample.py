@@ -185,9 +185,9 @@ class TextTable:
         column = max(reversed(loose), key=lambda at: (self.is_numeric(at), len(set(self.columns[at]))), default=0)
         seen = set()
         for row in rows:
-            for _ in range(20):
+            for donors in [ordinary] * 20 + [range(1, len(rows) - 1)] * 20:  # a short table has few ordinary rows
                 if tuple(row) in seen:
-                    row[column] = self.rows[rng.choice(ordinary)][column]
+                    row[column] = self.rows[rng.choice(donors)][column]
             seen.add(tuple(row))
 
 

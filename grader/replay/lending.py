@@ -6,6 +6,8 @@ Requests come as pickles through one named pipe. Replies go through another, as 
 import json
 import os
 import pickle
+import signal
+import time
 from collections.abc import Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, NoReturn
@@ -13,6 +15,7 @@ from typing import Any, NoReturn
 from ..limits import MB, Limits
 from ..protocol.codec import encode
 from . import disturbing  # noqa: F401 (a notebook is made to use it, and a confined kernel cannot import it)
+from .forks import WAITING
 from .runner import Sink
 from .snapshot import exchange
 
@@ -23,9 +26,14 @@ def serve(folder: str, namespace: dict[str, Any], states: Mapping[int, dict[str,
     """Answers until the kernel is ended. `states` has, by task, what the namespace held at its end."""
     # Opened for both reading and writing, a pipe neither waits for its other end nor breaks when that closes.
     ends = [os.open(os.path.join(folder, name), os.O_RDWR) for name in (REQUESTS, REPLIES)]
+    deadline = time.process_time() + limits.notebook_seconds
+    for timer in (signal.SIGPROF, signal.SIGALRM):
+        signal.signal(timer, signal.SIG_DFL)  # which ends the kernel
     with open(ends[0], "rb") as requests, open(ends[1], "wb") as replies:
         while True:
             task, name, arguments = pickle.load(requests)
+            signal.setitimer(signal.ITIMER_PROF, max(1e-3, min(limits.call_seconds, deadline - time.process_time())))
+            signal.setitimer(signal.ITIMER_REAL, WAITING * limits.call_seconds)
             exchange(namespace, state := states.get(task, {}))
             try:
                 with redirect_stdout(Sink()), redirect_stderr(Sink()):
@@ -38,5 +46,6 @@ def serve(folder: str, namespace: dict[str, Any], states: Mapping[int, dict[str,
                 reply = []
             finally:
                 exchange(namespace, state)
+            signal.setitimer(signal.ITIMER_REAL, 0)
             replies.write(json.dumps(reply).encode() + b"\n")
             replies.flush()

@@ -119,10 +119,11 @@ def test_text_that_the_solution_could_run_does_not_reach_it(launcher, key, tmp_p
     assert not failed(grade(launcher, key.only(["of_best"]), *work(best="best = 'a'")))
 
 
-def test_a_function_that_dies_when_the_solution_calls_it_earns_nothing_more(launcher, key):
+@pytest.mark.parametrize("end", ["__import__('os')._exit(1)", "while True: pass", "raise KeyError"])
+def test_a_function_that_fails_when_the_solution_calls_it_earns_nothing_more(launcher, key, end):
     centre = "def centre(xs):\n    if 'serve' in ''.join(__import__('traceback').format_stack()):\n"
-    centre += "        __import__('os')._exit(1)\n    return sum(xs) / (len(xs) + 1)"
-    assert failed(grade(launcher, key, *work(centre=centre))) == {"centre", "settle"}
+    centre += f"        {end}\n    return sum(xs) / (len(xs) + 1)"
+    assert failed(grade(launcher, key.only(["settle"]), *work(centre=centre), call_seconds=0.5)) == {"settle"}
 
 
 def test_no_code_of_the_solution_is_passed_to_the_notebook(launcher, tmp_path):
