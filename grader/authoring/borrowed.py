@@ -149,16 +149,16 @@ class _NoCode(cloudpickle.Pickler):
 def like(value: Any, model: Any) -> Any:
     """The value in the solution's kind of container, since its later code may need that."""
     pd = sys.modules.get("pandas")
-    sequences = (list, tuple, np.ndarray, *([pd.Series] if pd else []))
+    is_sequence = isinstance(value, list | tuple | np.ndarray) or (pd and isinstance(value, pd.Series))
     if isinstance(model, np.generic) and isinstance(value, int | float):
         return np.asarray(value)[()]
-    if isinstance(model, tuple) and isinstance(value, sequences) and len(value) == len(model):
+    if isinstance(model, tuple) and is_sequence and len(value) == len(model):
         return getattr(type(model), "_make", tuple)(map(like, value, model))
-    if isinstance(model, np.ndarray | list) and isinstance(value, sequences):
+    if isinstance(model, np.ndarray | list) and is_sequence:
         return np.asarray(value) if isinstance(model, np.ndarray) else list(value)
     if pd and isinstance(model, dict) and isinstance(value, pd.Series):
         return value.to_dict()
-    if pd and isinstance(model, pd.Series) and isinstance(value, (dict, *sequences[:3])):
+    if pd and isinstance(model, pd.Series) and isinstance(value, dict | list | tuple | np.ndarray):
         is_aligned = not isinstance(value, dict) and len(value) == len(model)
         return pd.Series(value, index=model.index if is_aligned else None, name=model.name)
     if pd and isinstance(model, pd.DataFrame) and isinstance(value, pd.DataFrame):
@@ -170,7 +170,8 @@ def like(value: Any, model: Any) -> Any:
 
 
 def _length(value: Any) -> int:
-    return len(value) if hasattr(value, "__len__") and getattr(value, "ndim", 1) and not isinstance(value, str) else 3
+    """A single value counts as neither short nor long."""
+    return len(value) if hasattr(value, "__len__") and not np.isscalar(value) and getattr(value, "shape", True) else 3
 
 
 def _pipe(path: Path, mode: str) -> Any:

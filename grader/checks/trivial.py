@@ -1,7 +1,5 @@
 """Tells an answer that holds nothing: one that wrong code gives as readily as right code."""
 
-import cmath
-import numbers
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,7 +22,7 @@ def is_trivial(value: Any) -> bool:
 
 def magnitude(value: Any) -> int | None:
     """The power of ten of its largest number, if it has one that is not 0."""
-    sizes = [abs(it) for it in entries(value) if isinstance(it, numbers.Real) and not _is_undefined(it) and it]
+    sizes = [abs(it) for it in entries(value) if isinstance(it, int | float) and not _is_undefined(it) and it]
     return round(np.log10(float(max(sizes)))) if sizes else None
 
 
@@ -40,4 +38,4 @@ def entries(value: Any) -> Iterator[Any]:
 
 
 def _is_undefined(value: Any) -> bool:
-    return isinstance(value, numbers.Complex) and not (abs(value) < 1e300 and cmath.isfinite(value))
+    return isinstance(value, int | float | complex) and not abs(value) < 1e300

@@ -134,8 +134,8 @@ class Key:
         header = vars(self) | {"limits": asdict(self.limits), "outline": asdict(self.outline)}
         if header.pop("secret_files"):
             header["secret_files"] = encode(self.secret_files)
-        if following := header.pop("following"):
-            header["following"] = encode(following.stored())
+        if header.pop("following") and self.following:
+            header["following"] = encode(self.following.stored())
         asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
         tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
         header["tasks"] = [asdict(task) for task in tasks if task.questions]

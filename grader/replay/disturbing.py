@@ -2,9 +2,9 @@
 
 import functools
 import math
-import numbers
 import sys
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,25 @@ def disturbed(value: Any, scale: float = 1.0) -> Any:
         return functools.wraps(value)(lambda *args, **kwargs: disturbed(value(*args, **kwargs), scale))
     if isinstance(value, Iterator):
         return iter(disturbed(list(value), scale))
-    sums: list[float] = []
-    _each(value, "f", lambda it: sums.append(np.nansum(it)) or it)  # type: ignore[func-returns-value]
-    if not sums:
+    if not (sums := _sums(value)):
         return _each(value, "iu", lambda it: np.where(it > 1, np.maximum(1, it * 0.9 * scale), it).astype(it.dtype))
     moved = _each(value, "f", lambda it: it * scale * (0.88 + 0.04 * np.sin(np.log(np.clip(abs(it), 1e-300, 1e300)))))
     if not (math.isclose(sum(sums), 1) and hasattr(value, "__len__")):
         return moved
-    sums.clear()  # probabilities still add up to 1
-    _each(moved, "f", lambda it: sums.append(np.nansum(it)) or it)  # type: ignore[func-returns-value]
-    return _each(moved, "f", lambda it: it / sum(sums))
+    total = sum(_sums(moved))  # probabilities still add up to 1
+    return _each(moved, "f", lambda it: it / total)
+
+
+def _sums(value: Any) -> list[float]:
+    """Of each fraction, or array of them, in the value."""
+    found = []
+
+    def add(numbers: Any) -> Any:
+        found.append(np.nansum(numbers))
+        return numbers
+
+    _each(value, "f", add)
+    return found
 
 
 def _each(value: Any, kinds: str, change: Callable[[Any], Any]) -> Any:
@@ -33,7 +42,7 @@ def _each(value: Any, kinds: str, change: Callable[[Any], Any]) -> Any:
     pd = sys.modules.get("pandas")
     if isinstance(value, np.ndarray | np.generic):
         return change(value)[()] if value.dtype.kind in kinds else value
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if isinstance(value, int | float | Fraction) and not isinstance(value, bool):
         array = np.asarray(value if isinstance(value, int) else float(value))
         return type(value)(change(array).item()) if array.dtype.kind in kinds else value
     if pd and isinstance(value, pd.Series) and value.dtype.kind in kinds:
