@@ -98,6 +98,7 @@ class QuestionResult(BaseModel):
     excerpt: list[ShownLine] = []  # those lines with their neighbours
     cause: str = ""  # for staff: a sentence that is the same for all answers that are wrong for the same reason
     follows: list[str] = []  # the earlier questions, given whose wrong answers this one earns its points
+    repair: str | None = None  # for staff: the cell that `lines` points to, with a small change that passes
     inherited_from: str = ""  # the earlier question whose failure is the cause of this one
     behaviour: str = ""  # a digest of what the code returned, or of the written answer; equal for equal work
     answer: str | None = None  # a written answer as Markdown; None if it was not found or is blank
@@ -126,7 +127,7 @@ class QuestionResult(BaseModel):
         return self.model_copy(update={"message": "\n".join(filter(None, lines))})
 
     def for_students(self, revealed: bool = False) -> Self:
-        shown = self.model_copy(update={"public": True, "student_view": None})
+        shown = self.model_copy(update={"public": True, "student_view": None, "repair": None})
         if revealed or self.public or self.status == "manual":
             return shown
         view = self.student_view or Finding(reason="The details are withheld." * (self.status == "failed"))

@@ -31,7 +31,7 @@ class LazyMistakes:
 
     @functools.cached_property
     def solution(self) -> SolutionTrials:
-        return SolutionTrials(self.exercise, self.seed)
+        return SolutionTrials(self.exercise, self.seed, is_for_class=bool(self.shared))
 
     def __call__(self, question: QuestionKey) -> list[KnownMistake]:
         if question.name not in self.found and self.exercise.own_file(MISTAKES).is_file():

@@ -6,33 +6,45 @@ import functools
 import json
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..digest import digest_of
 from ..errors import GraderError, UserError
+from ..exercise.key import QuestionKey
 from ..notebook import analysis
 from ..protocol.plan import Plan
 from ..replay.forks import TrialFunction
 from . import supervisor
-from .folder import ExerciseFolder
+from .folder import QUESTIONS, ExerciseFolder
 from .solution import Solution, SolutionRunner, silenced, start_solution
 from .worker import Jobs
 
 MOST_KEPT = 20_000  # results
 
 
-@dataclass
+@dataclass(eq=False)
 class SolutionTrials:
     """A `Reference`. Each result is kept, since a class asks for the same ones often."""
 
     exercise: ExerciseFolder
     seed: int
+    is_for_class: bool = False
     found: dict[str, Any] = field(default_factory=dict)
+    fresh: dict[str, QuestionKey | None] = field(default_factory=dict)
 
     @property
     def statements(self) -> list[ast.stmt]:
         return self.exercise.statements
+
+    def redrawn(self, question: QuestionKey) -> QuestionKey | None:
+        if question.name not in self.fresh:
+            self.fresh[question.name] = None
+            if any(step.do == "call" for step in question.plan) and not any(it.is_random for it in question.checks):
+                work = functools.partial(_redrawn, self.exercise, self.seed, question)
+                with contextlib.suppress(UserError, GraderError):
+                    self.fresh[question.name] = supervisor.run(self.exercise, work, QUESTIONS)
+        return self.fresh[question.name]
 
     def __call__(
         self, trials: Sequence[TrialFunction], question: str = "", seconds: float = 1, mb: int = 256
@@ -50,6 +62,16 @@ class SolutionTrials:
                 [results] = supervisor.run_jobs(jobs)
             self.found |= zip(new, results or [None] * len(new), strict=True)
         return [self.found[name] for name in names]
+
+
+def _redrawn(exercise: ExerciseFolder, seed: int, question: QuestionKey) -> QuestionKey | None:
+    """Only the inputs change: the solution runs with the first seed, on the data that notebooks have."""
+    with silenced():
+        [fresh] = [it for it in SolutionRunner(exercise, seed + 1).questions if it.name == question.name]
+    if fresh.plan == question.plan:
+        return None
+    runner, solution = start_solution(exercise, seed)
+    return replace(fresh, answers=runner.answers(fresh.plan, fresh.name, solution))
 
 
 def _run(exercise: ExerciseFolder, seed: int, question: str, trials: Sequence[TrialFunction]) -> list[Any]:

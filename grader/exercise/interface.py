@@ -31,6 +31,13 @@ class Reference(Protocol):
     @property
     def statements(self) -> list[ast.stmt]: ...
 
+    @property
+    def is_for_class(self) -> bool:
+        """Whether this is `grade`, where a student cannot try again and again to learn of the solution."""
+
+    def redrawn(self, question: "QuestionKey") -> "QuestionKey | None":
+        """The question with fresh inputs, if it draws any."""
+
     def __call__(
         self, trials: Sequence[Callable[[dict[str, Any]], Any]], question: str = "", seconds: float = 1, mb: int = 256
     ) -> list[Any]: ...

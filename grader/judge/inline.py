@@ -28,6 +28,7 @@ from . import Context, caveats, judge
 from .figures import with_chosen_figures
 from .live_tasks import LiveTasks
 from .moments import best_answers
+from .repairs import Repairs
 from .working_columns import without_working_columns
 
 
@@ -42,6 +43,7 @@ def mark_inline(key: Key, namespace: dict[str, Any], mistakes: Mistakes, names: 
                 answers[it.name] = notebook.answers(it, watch)
         tried = replace(key, questions=[it for it in key.questions if it.name in answers])
         results = judge(tried, answers, notebook.context, mistakes)
+        Repairs(tried, answers, notebook.context, mistakes, results).add()
     return Marked([it for it in results if it.name in names or not names], [], notes + caveats(asked))
 
 

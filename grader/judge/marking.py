@@ -17,6 +17,7 @@ from .credit import lowered, part_shares, raised, with_follows
 from .follow_through import FollowThrough, Solver
 from .notes import require_no_fault_of_ours, run_notes
 from .own_copies import without_secrets
+from .repairs import Repairs
 from .running import AnswersByQuestion, answered
 from .secret_run import SecretRun
 
@@ -29,6 +30,7 @@ def mark(
     own, in_text = without_secrets(key, work.beside(notebook)), typed_as_text(notebook, key.outline.names, key.prose)
     with answered(key, launcher, notebook.cells, own | key.files, in_text) as (answers, context):
         questions = judge(key, answers, context, mistakes)
+        Repairs(key, answers, context, mistakes, questions).add()
     run = context.run
     require_no_fault_of_ours(run, questions)
     attempts, followed = {it.name: Attempt(it, answers[it.name]) for it in key.questions}, {}

@@ -101,7 +101,7 @@ def _run(
             with _quiet(sink, step) as drawing, around(number):
                 if step.do == "item" and isinstance(pending := values[step.target], Iterator):  # such as zip(*rows)
                     values[step.target] = list(islice(pending, MOST_ITEMS))
-                value = namespace.get(step.name) if step.is_cell_figure else _perform(step, namespace, earlier, watches)
+                value = namespace.get(step.name) if step.is_cell_figure else perform(step, namespace, earlier, watches)
                 if step.keep == "value":  # here, since encoding runs a generator
                     answer = _encode(Printed(sink.text) if value is None and sink.text else value, size, limits.nesting)
                 if watches and (failure := watches[0].failure(namespace)):
@@ -112,7 +112,7 @@ def _run(
             if isinstance(error, Incompatible) or (isinstance(error, KeyboardInterrupt) and not before):
                 raise
             on_error(error)
-            value = _failure(error, namespace)
+            value = failure_of(error, namespace)
             answer = encode(value) if step.keep else None
             if not step.keep and step.do != "attr" and (changed := owner(plan, step)) is not None:
                 values[changed] = value  # the object is not as the question assumes
@@ -123,7 +123,7 @@ def _run(
     return answers
 
 
-def _perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any], watches: list[Watch]) -> Any:
+def perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any], watches: list[Watch]) -> Any:
     """The step's result. A call that must keep its arguments is added to `watches`."""
     name = step.name
     if step.do == "name":
@@ -200,7 +200,7 @@ def _quiet(sink: Sink, step: Step) -> Iterator[Any]:
         yield drawn
 
 
-def _failure(error: BaseException, namespace: dict[str, Any]) -> Failure:
+def failure_of(error: BaseException, namespace: dict[str, Any]) -> Failure:
     if isinstance(error, Inherited):
         return error.args[0]
     if isinstance(error, TooLarge):

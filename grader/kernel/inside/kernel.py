@@ -24,7 +24,7 @@ from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
 from ...protocol.requests import CellOrder, Lend, PlanOrder, Request, RunCells, RunTrials
 from ...protocol.stops import Reason
-from ...replay import tracing, variables  # noqa: F401 (trials need them, and a confined kernel cannot import them)
+from ...replay import edited, tracing, variables  # noqa: F401 (trials need them, and a confined kernel cannot import them)
 from ...replay.forbidden import breaches
 from ...replay.forks import run_forked
 from ...replay.lending import serve

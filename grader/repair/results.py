@@ -1,0 +1,40 @@
+"""Puts a repair into a question's result, beside the hint that it may have already."""
+
+from ..hints.context import Context
+from ..result import Finding, QuestionResult
+from ..text import printable
+from .find import Repair
+from .search import STEPS
+
+# Hints that tell how an answer fails and not why. A repair's sentence takes their place.
+SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
+NO_CODE = {"unwritten", "missing", "misnamed"}
+
+
+def steps_for(result: QuestionResult, is_known: bool = False) -> int:
+    """The search's budget. Where the author's hint names the cause, only the likeliest edits are tried."""
+    return 0 if result.mistake in NO_CODE else STEPS // 8 if is_known else STEPS
+
+
+def add_repair(
+    result: QuestionResult, repair: Repair, context: Context, is_shown: bool = True, is_known: bool = False
+) -> None:
+    result.repair = printable(repair.cell)
+    if not is_shown and result.public:
+        result.public = False
+        result.student_view = Finding(**{name: getattr(result, name) for name, _ in Finding()})
+    found, views = repair.diagnosis, [it for it in [result, result.student_view if is_shown else None] if it]
+    text = printable(found.text)
+    if result.mistake in SYMPTOMS and not is_known:
+        result.cause, repair.is_the_hint = found.cause, True
+    for view in views:
+        if view.mistake == "inherited":  # it repeats the other question's hint, and its cause is the rest of its text
+            view.hint = f"{result.cause} {text}" if repair.is_the_hint else view.hint
+        elif view.mistake in SYMPTOMS and not (is_known and view.hint):
+            view.mistake, view.hint = found.name, text
+        elif view.lines:  # it has found both the cause and its line
+            continue
+        elif not is_known:  # an author's words stay as they are
+            view.hint = f"{view.hint} {text}"
+        if repair.is_the_hint or view.mistake == found.name or not view.lines:
+            view.lines, view.excerpt = list(found.lines), context.excerpt(found.lines)
