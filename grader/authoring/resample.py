@@ -83,9 +83,10 @@ class TextTable:
         """The columns that can tell rows apart, and measure nothing: text, and whole numbers that count or name."""
 
         def counts(column: int) -> bool:
-            if not all(re.fullmatch(r'\W*\d+"?', field) for field in self.columns[column]):
+            inner = self.numbers(column)[1:-1]  # the first row may hold units, and the last totals
+            if not all(it is not None and it.is_integer() for it in inner):
                 return False
-            values = sorted({it for it in self.numbers(column) if it is not None})
+            values = sorted({it for it in inner if it is not None})
             steps = {after - before for before, after in pairwise(values)}
             return len(steps) <= 1 or bool(_ID.search(self.header[column]))
 

@@ -40,6 +40,14 @@ def test_a_table_keeps_its_shape_and_changes_its_values(seed, options):
     assert set(zip(new.clinic, new.cost, strict=True)) < set(zip(old.clinic, old.cost, strict=True))
 
 
+def test_ids_stay_between_a_row_of_units_and_one_of_totals():
+    header, *rows = visits().astype({"visit_id": float}).to_csv(index=False).splitlines()
+    old = [header, "no,day,,min,GBP", *rows, "Total,,,1,2"]
+    new = resampled("\n".join(old)).splitlines()
+    assert new != old and (new[1], new[-1]) == (old[1], old[-1])
+    assert [line.split(",")[0] for line in new] == [line.split(",")[0] for line in old]
+
+
 def test_no_row_is_repeated_if_none_was():
     assert not again(visits().drop(columns="visit_id")).duplicated().any()
 
