@@ -68,7 +68,7 @@ def create_app(folder: Path, token: str, publisher: Publisher) -> Flask:
 
     @app.errorhandler(UserError)
     def broken(error: UserError) -> Response:
-        return Response(BARE_PAGE.format(error, DRAFT_KEPT if request.form else ""), 503)
+        return Response(BARE_PAGE.format(error, DRAFT_KEPT if request.form else ""), 503, mimetype="text/html")
 
     @app.get("/<any(keys, drafts):name>.js")
     def script(name: str) -> Response:

@@ -165,7 +165,7 @@ def test_a_draft_survives_a_full_disk(review, monkeypatch, failing):
         for name in {"writing", failing}:
             patch.setattr(Gradebook, name, transaction)
         press(page, "f", "c", *"Kept.", "Control+Enter")
-        assert "the disk is full" in page.content()
+        expect(page.locator("p", has_text="the disk is full")).to_be_visible()
     press(open_answer(review, "s001"), "Enter")
     assert why(review) == (3, "Kept.")
 
