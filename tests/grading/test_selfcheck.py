@@ -28,8 +28,9 @@ def save(folder, made, label):
 
 @pytest.mark.parametrize("name", course())
 def test_the_exercise_is_found_whatever_the_metadata(tmp_path, name):
+    starter = load(name).starter()
     for label in (name, None, "frequency"):
-        assert find_exercise(save(tmp_path, load(name).starter(), label)).name == name
+        assert find_exercise(save(tmp_path, starter, label)).name == name
 
 
 def test_a_private_copy_is_told_from_its_original(tmp_path):
