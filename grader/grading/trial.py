@@ -55,7 +55,7 @@ def _faults(exercise: Imported, marked: Marked, runs: list[Run]) -> Iterator[str
     undefined = {
         test.name
         for test in exercise.assignment.key.questions
-        if {it.kind for at in range(len(test.cases)) if (it := verdicts.get(case_id(test.name, at))) and not it.passed}
+        if {of.kind for at in range(len(test.cases)) if (of := verdicts.get(case_id(test.name, at))) and not of.passed}
         == {"NameError"}
     }
     told = [it for it in failed if it.name not in undefined or (it is failed[0] and not causes)]
