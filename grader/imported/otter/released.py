@@ -45,7 +45,8 @@ def released_tests(path: Path, notebook: Notebook) -> tuple[list[Test], dict[str
         elif name.endswith(".ok") and (folder / name).is_file():
             patterns, paths = _ok_setting(folder / name, "tests"), {name: folder / name}
     files = sorted({file for pattern in patterns if not escapes(pattern) for file in folder.glob(pattern)})
-    if files := [file for file in files if is_test_file(file)]:
+    names = checked(rewritten_calls(code))
+    if files := [file for file in files if file.stem in names or is_test_file(file)]:  # others are helpers
         read = from_ok_file if uses_ok(code) else lambda file: from_released(file.read_bytes(), file.stem, str(file))
         return [*map(read, files)], paths | {file.relative_to(folder).as_posix(): file for file in files}
     specs = table_of(table_of(notebook.metadata.get("otter")).get("tests"))
