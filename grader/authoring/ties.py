@@ -35,7 +35,7 @@ def watching_ties(exercise: ExerciseFolder) -> Iterator[set[str]]:
 
     with contextlib.ExitStack() as stack:
         for kind in (pd.Series, pd.DataFrame):
-            for name in (*LARGEST, *SMALLEST, "mode", "sort_values"):
+            for name in (*LARGEST, *SMALLEST, "mode", "sort_values", "value_counts"):
                 if hasattr(kind, name):
                     stack.enter_context(patched(kind, name, watched(name, getattr(kind, name))))
         yield found
@@ -44,10 +44,11 @@ def watching_ties(exercise: ExerciseFolder) -> Iterator[set[str]]:
 def _is_tied(name: str, data: Any, result: Any, arguments: list[Any]) -> bool:
     if name == "mode":
         return len(result) > 1
+    if name == "value_counts":
+        return bool(result.head(2).duplicated().any())
     columns = [it for it in arguments if isinstance(it, str | list)]
     if name == "sort_values":
-        first = (result[columns[0]] if data.ndim == 2 else result).dropna().head(FIRST + 1)
-    else:
-        values = (data[columns[0]] if data.ndim == 2 else data).dropna().sort_values(ascending=name in SMALLEST)
-        first = values.head(len(result) + 1 if name.startswith("n") else 2)
-    return bool(first.duplicated().any())
+        values = (result[columns[0]] if data.ndim == 2 else result).dropna()
+        return bool(values.head(FIRST + 1).duplicated().any() or values.tail(2).duplicated().any())
+    values = (data[columns[0]] if data.ndim == 2 else data).dropna().sort_values(ascending=name in SMALLEST)
+    return bool(values.head(len(result) + 1 if name.startswith("n") else 2).duplicated().any())
