@@ -95,5 +95,7 @@ if "FILE" in globals() and not _is_being_graded(sys.modules.get(PACKAGE)):
     else:
         try:
             lay_out(start(Path(globals()["FILE"]).resolve()).files)
+        except OSError as error:
+            print(f"The lesson's data could not be unpacked: {error}", file=sys.stderr)
         except (zipfile.BadZipFile, zipfile.zlib.error):  # type: ignore[attr-defined]
             print(f"{globals()['FILE']} is damaged. Download it again.", file=sys.stderr)

@@ -12,9 +12,10 @@ from ..limits import Limits
 from ..notebook.model import Outline, Task
 from ..protocol.codec import Ref, decode, encode
 from ..protocol.plan import Plan, called_names, dump_plan, load_plan, roots
+from . import first_format
 from .following import Following
 
-FORMAT = 1
+FORMAT = 2  # the newest; a file has the oldest that is enough for it
 DAMAGE = (ValueError, LookupError, TypeError, RecursionError)  # what reading a damaged key file raises
 # What feedback keeps back: nothing, the expected value, the case unless its call never ends, or the case always.
 Secrecy = Literal["none", "value", "kept", "case"]
@@ -136,10 +137,12 @@ class Key:
             header["secret_files"] = encode(self.secret_files)
         if header.pop("following") and self.following:
             header["following"] = encode(self.following.stored())
+        del header["tasks"]  # they go in the outline, where format 1 allows more
         asked = {question.name for question in self.questions}  # a release leaves the hidden ones out
         tasks = [replace(task, questions=tuple(it for it in task.questions if it in asked)) for task in self.tasks]
-        header["tasks"] = [asdict(task) for task in tasks if task.questions]
-        return json.dumps({"format": FORMAT, **header, "questions": encode(questions), "files": encode(self.files)})
+        header["outline"]["tasks"] = [asdict(task) for task in tasks if task.questions]
+        data = {"format": 1, **header, "questions": encode(questions), "files": encode(self.files)}
+        return json.dumps(data if first_format.is_enough(data, self.questions) else data | {"format": FORMAT})
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
@@ -148,8 +151,8 @@ class Key:
         parts: dict[str, Any] = {"limits": Limits(**data["limits"]), "outline": outline, "files": decode(data["files"])}
         parts |= {"questions": questions, "secret_files": decode(data.get("secret_files")) or {}}
         parts["following"] = Following(**decode(data["following"])) if "following" in data else None
-        tasks = [Task(**task | {"questions": tuple(task["questions"])}) for task in data.get("tasks", [])]
-        parts["tasks"] = tasks if "tasks" in data else _plain_tasks(questions)
+        tasks = [Task(**task | {"questions": tuple(task["questions"])}) for task in data["outline"].get("tasks", [])]
+        parts["tasks"] = tasks if "tasks" in data["outline"] else _plain_tasks(questions)
         header = {name: value for name, value in data.items() if name != "format"}
         return cls(**header | parts)
 

@@ -17,6 +17,7 @@ GENERIC = re.compile(  # text that any assignment may have
 _FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
 _OTTERS = re.compile(
     r"(# Initialize O(tter|K)|## Submission Make sure|--- To double-check your work).*"
+    r"|__exercise__ = .* # Run this cell first.*"
     rf"|(#[^=]*)?((bayes)?grader?\.\w+\([^()]*\)|{re.escape(HAND_IN)})"
 )
 

@@ -138,6 +138,12 @@ class Imported(SourceExercise):
                 f"Nothing was handed out, as students could get a solution. {' '.join(self.assignment.leaks)}"
             )
 
+    @property
+    def has_self_check(self) -> bool:
+        """nbgrader's tests are cells, so its handout needs the file only to bring several data files as one."""
+        is_needed = self.settings.imported != "nbgrader" or len(self.data_files()) > 1
+        return is_needed and bool(self.assignment.starters)
+
     def released_notebooks(self) -> list[Notebook]:
         self.refuse_leaks()
         return self.assignment.starters

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import TypeAdapter
 
 from ..exercise.interface import GradingKey, Marked, Mistakes, Work
-from ..exercise.key import FORMAT
 from ..notebook.model import Outline
 from .model import ImportedData
 
@@ -37,7 +36,7 @@ class ImportedKey(ImportedData, GradingKey):  # type: ignore[misc, override]  # 
         return [test.name for test in self.questions if test.abridged]
 
     def dumps(self) -> str:
-        return json.dumps({"format": FORMAT, **TypeAdapter(ImportedData).dump_python(self, mode="json")})
+        return json.dumps({"format": 1, **TypeAdapter(ImportedData).dump_python(self, mode="json")})
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:

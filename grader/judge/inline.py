@@ -26,7 +26,7 @@ from ..replay.live_limits import CallWatch, Stopped, watching
 from ..replay.runner import Inherited, run_plan
 from . import Context, caveats, judge
 from .figures import with_chosen_figures
-from .live_tasks import LiveTasks
+from .live_tasks import LiveTasks, changed_note
 from .moments import best_answers
 from .repairs import Repairs
 from .working_columns import without_working_columns
@@ -84,11 +84,7 @@ class RunningNotebook:
         then = {it.name: now[it.name] | values for it in tasks if (values := self.tasks.at_end(it))}
         best = best_answers(question, final, self._ask(question, now | then, watch)) if then else final
         if best is not final:
-            changed = ", ".join(sorted({name for values in then.values() for name in values}))
-            self.notes.append(
-                f"You have changed {changed} since answering {question.name}. As in grading, that answer was judged as "
-                "it stood at the end of its task."
-            )
+            self.notes.append(changed_note({name for values in then.values() for name in values}, question.name))
         return best
 
     def _ask(self, question: QuestionKey, states: Mapping[str, dict[str, Any]], watch: CallWatch) -> list[Any]:

@@ -5,8 +5,9 @@ The notebook is taken to be the cells that have run, in the order in which they 
 
 import ast
 import builtins
+import re
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,11 @@ from ..notebook.model import Cell, Task
 from ..protocol.places import StepId
 from ..replay.live_cells import LiveCells
 from ..replay.snapshot import ABSENT, Snapshot, is_code
+
+
+def changed_note(names: Collection[str], question: str) -> str:
+    changed = ", ".join(f"`{name}`" for name in sorted(names))
+    return f"A later cell changed {changed}. As in grading, {question} was judged as it stood at the end of its task."
 
 
 class LiveTasks:
@@ -41,13 +47,23 @@ class LiveTasks:
 
     def at_end(self, task: Task) -> dict[str, Any]:
         """Empty if nothing that the answer needs has changed since its task."""
-        end, values = self.ends.get(task, len(self.cells)), {}
-        for name in self.live.replaced:
-            values |= self._before(name, lambda cell: self.place.get(cell, -1) > end)
+        values = self._undone_after(end := self.ends.get(task, len(self.cells)))
         if task.called:
             values |= self._displaced_code(task.name, end, self.namespace | values)
         snapshot = Snapshot(task.name, self.namespace, self.now(task.name) | values)
         return {name: value for name, value in snapshot.restore().items() if name in values}
+
+    def at_check(self, question: str, names: Collection[str]) -> dict[str, Any]:
+        """For an imported test, which grading runs where its self-check stands. `names` are those that it uses."""
+        asking = re.compile(rf"""^bayesgrade\.check\(.*["']{re.escape(question)}["']""", re.M)
+        places = [place for place, cell in enumerate(self.cells) if asking.search(cell.source)]
+        values = self._undone_after(places[-1]) if places else {}
+        kept = [Snapshot(name, self.namespace, values).restore() for name in names if values]
+        return {name: value for it in kept for name, value in it.items() if name in values}
+
+    def _undone_after(self, end: int) -> dict[str, Any]:
+        found = (self._before(name, lambda cell: self.place.get(cell, -1) > end) for name in self.live.replaced)
+        return {name: value for it in found for name, value in it.items()}
 
     def incidents(self) -> list[Incident]:
         """The statements that raised."""

@@ -1,6 +1,7 @@
 """Shows verdicts under a notebook's cell."""
 
 import pkgutil
+import re
 
 from IPython.display import display
 
@@ -15,7 +16,9 @@ def question_html(question: QuestionResult) -> str:
     """A fragment with its own styles, which takes its text colour from the page around it."""
     styles = (pkgutil.get_data("bayesgrade.templates", "question.css") or b"").decode()
     start = '<div class="tex2jax_ignore mathjax_ignore" style="max-width: 52rem">'
-    return f"{start}\n<style>{styles}</style>\n{card(question, draw=image)}\n</div>"
+    # Jupyter floats these, which jumbles a case where an untrusted notebook has dropped the styles.
+    body = re.sub("<(dt|dd)>", r'<\1 style="float: none; width: auto">', card(question, draw=image))
+    return f"{start}\n<style>{styles}</style>\n{body}\n</div>"
 
 
 def show_verdict(question: QuestionResult) -> None:

@@ -128,7 +128,7 @@ def test_a_cell_that_is_run_again_replaces_its_earlier_answer(kernel):
 
     said = run(a="k = 2", b="def double(x): return k * x", c=CHECK, d="k = 3\ncount = k", e=COUNT)
     assert "count: passed" in said
-    assert "double: passed" in (said := run(c=CHECK)) and "You have changed k since answering double" in said
+    assert "double: passed" in (said := run(c=CHECK)) and "A later cell changed `k`" in said
     assert "double: failed" in run(a="k = 5", c=CHECK)
     assert "double: failed" in run(d="k = 3\ncount = k", c=CHECK)
     assert "double: passed" in (said := run(a="k = 2", c=CHECK)) and "changed" not in said

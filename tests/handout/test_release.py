@@ -272,3 +272,18 @@ def test_a_key_that_cannot_be_read(tmp_path, text, message):
     (tmp_path / "x.bayesgrade").write_text(text)
     with pytest.raises(UserError, match=message):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("case", "needed"),
+    [
+        ("Close(nb.same(rng.random(3)))", 1),
+        ("Close(nb.same(rng.random(3)), ordered=False)", 2),
+        ("Close(nb.same(datetime.date(2024, 1, int(rng.integers(1, 28)))))", 2),
+    ],
+)
+def test_a_key_has_the_oldest_format_that_is_enough(tmp_path, case, needed):
+    questions = f"import datetime\n@question()\ndef same(nb, rng):\n    yield {case}"
+    data = json.loads(make(tmp_path, "def same(x): return x", questions).released_key().dumps())
+    assert data["format"] == needed
+    assert data.keys() == json.loads(Path(__file__).with_name("format-1.bayesgrade").read_bytes()).keys()

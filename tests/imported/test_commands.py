@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import zipfile
 
 import nbformat
 import nbgrader_course as nb
@@ -12,6 +13,7 @@ from helpers import cli, cli_json
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 import bayesgrade
+from bayesgrade.carried.pack import pack
 from bayesgrade.errors import UserError
 from bayesgrade.grading.load import load
 from bayesgrade.imported.convert import convert
@@ -53,7 +55,13 @@ def test_a_solution_that_fails_is_reported(tmp_path):
 
 @pytest.mark.parametrize("name", ["summaries", "doctests", "functions"])
 def test_a_release_holds_nothing_secret(course, name):
-    files = {path.name: path.read_text() for path in (course / "release" / name).rglob("*") if path.is_file()}
+    paths = [path for path in (course / "release" / name).rglob("*") if path.is_file()]
+    files = {path.name: path.read_text() for path in paths if path.suffix != ".selfcheck"}
+    for path in paths:
+        if path.suffix == ".selfcheck":  # it holds a key, and otherwise what every handout holds
+            key = zipfile.ZipFile(path).read("key")
+            assert path.read_bytes() == pack(key)
+            files[path.name] = repr(pickle.loads(key))
     secrets = [*nb.SECRETS, *ot.SECRETS, "np.median", "stats.iqr", "== 60", "867\\", "ranks", "one rank", "the staff"]
     assert not [(file, secret) for file, text in files.items() for secret in secrets if secret in text]
     assert "weights.csv" in files and "answers.txt" not in files

@@ -227,7 +227,7 @@ def test_no_support_file_gives_a_solution_away(tmp_path):
     exercise = nbgrader(tmp_path, cells, secret | stripped | {"survey_answers.csv": "yes"})
     files, text = released(exercise)
     assert "104729" not in text
-    assert files.keys() == {*stripped, *nb.FILES, "survey_answers.csv", "hw.ipynb", "hw.bayesgrade"}
+    assert files.keys() == {*stripped, *nb.FILES, "survey_answers.csv", "hw.ipynb", "hw.bayesgrade", "hw.selfcheck"}
     assert not [name for name in secret if name not in " ".join(exercise.release_notes())]
     key = exercise.key(1)
     assert b"104729" in key.files["checks.py"] and "expected.csv" in key.files and key.sheets[0].makes == ["made.csv"]

@@ -112,7 +112,7 @@ def median(xs):
 
 def test_a_test_never_runs_above_a_locked_cell(key, mark, work):
     cells = work.write(scale="FACTOR = 1\nscale = list").notebooks["scaling.ipynb"].cells
-    cells.append(cells.pop(0))
+    cells.append(cells.pop(1))  # the first after the one that sets the handout up
     outcome = mark(key, work.contents())
     assert scores(outcome)[3] == 0
     assert "is [3, 6]" in by_name(outcome)["scale_test"].got

@@ -162,7 +162,7 @@ def test_a_students_own_module_may_hold_the_answer(launcher, key):
 
 def test_a_key_without_tasks_still_finds_them(launcher, key):
     data = json.loads(key.dumps())
-    del data["tasks"]
+    del data["outline"]["tasks"]
     assert failed(grade(launcher, NativeKey.from_data(data), *written("starter", **KEEPS["names used again"]))) == set()
 
 

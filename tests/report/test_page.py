@@ -2,6 +2,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import nh3
 import pytest
 from report.samples import full_result, question, result
 
@@ -199,3 +200,18 @@ def test_the_line_of_a_hint_is_marked_on_its_card_and_in_the_notebook(page, show
     assert page.get_attribute(".bg-code a", "href") == "#cell-2"
     marked = "lines => lines.map(it => getComputedStyle(it).boxShadow != 'none')"
     assert page.eval_on_selector_all("#cell-2 .line", marked) == [False, True, False]
+
+
+def test_a_verdict_reads_well_in_an_untrusted_notebook(show, page):
+    """Jupyter keeps the text of an <svg>, and neither its drawing nor a <style>."""
+    questions = full_result().questions
+    kept = {"*": {"style", "src", "width"}}
+    fragments = nh3.clean("".join(map(question_html, questions)), url_schemes={"data"}, attributes=kept)
+    text = show(f'<meta charset="utf-8"><style>dt, dd {{ float: left }}</style>{fragments}')  # as JupyterLab has
+    lefts = page.evaluate(
+        "[...document.querySelectorAll('dt')].filter(it => !it.closest('details')).map(it => it.offsetLeft)"
+    )
+    assert len(lefts) > 2 and len(set(lefts)) == 1
+    assert "Hint " in text and "Yours" not in text
+    widths = page.evaluate("[...document.images].map(it => it.naturalWidth && it.width)")
+    assert len(widths) == sum(bool(it.picture) for it in questions) > 0 and min(widths) > 100
