@@ -21,13 +21,15 @@ from ..repair import cases
 from ..repair.edits import MOST_LINES
 from ..repair.find import Goal, Repair, find_repair, holds_for
 from ..repair.program import Program, history, programs
-from ..repair.results import NO_CODE, add_repair, steps_for
+from ..repair.results import NO_CODE, add_repair
 from ..repair.runs import TrialCase
+from ..repair.search import STEPS
 from ..replay.forbidden import breaches
 from ..result import QuestionResult
 from .working_columns import without_working_columns
 
 MOST_VARIED = 8  # cases that smaller ones are made from, and those made from each
+KNOWN_DIVISOR = 8  # where an author's hint names the cause, only the likeliest edits are tried
 BEYOND_REPAIR = {FailureKind.FORBIDDEN, FailureKind.CHANGED}  # the reason names the line already
 
 
@@ -54,7 +56,7 @@ class Repairs:
         for attempt, result in sorted(failed, key=lambda pair: pair[1].name not in shown):
             with as_an_extra():
                 is_known = self._is_known(attempt, result)
-                if repair := self._find(attempt, result, steps_for(result, is_known)):
+                if repair := self._find(attempt, result, STEPS // KNOWN_DIVISOR if is_known else STEPS):
                     self.found[result.name] = repair
                     add_repair(result, repair, self.context, result.name in shown, is_known)
 
@@ -87,6 +89,7 @@ class Repairs:
         right = {name for it in self.passed for name in roots(it.plan)} - names
         sample, failing, is_same = cases.sample(attempt, self._tidy)
         goal = Goal(sample, failing, proofs, steps, is_same, is_endless=FailureKind.STOPPED in attempt.kinds)
+        goal.is_weak = cases.is_weak(attempt)
         model = _model(self.solution, frozenset(names)) if self.solution and self.solution.is_for_class else None
         return find_repair(code, programs(code, names, right), goal, trials, model)
 

@@ -17,6 +17,7 @@ from ..replay.edited import QuickPlan, WholePlan
 from .runs import NO_VALUE, NONE, PASSED, TrialCase
 
 MOST_FAILING, MOST_CASES = 5, 8  # that the search uses; the proof uses all
+LEAST_CHARACTERS = 4
 HEAVY_STEPS = 5000  # for judging a figure or random draws
 
 Tidy = Callable[[QuestionKey, list[Any]], list[Any]]  # what grading does to answers before it judges them
@@ -50,6 +51,12 @@ def sample(attempt: Attempt, tidy: Tidy) -> tuple[list[TrialCase], int, Callable
 @lru_cache(maxsize=1000)
 def _alone(question: QuestionKey, number: int) -> QuestionKey:
     return alone(question, question.checks[number])
+
+
+def is_weak(attempt: Attempt) -> bool:
+    """Whether the expected values are so few and so short, as one small count is, that many edits would give them."""
+    wanted = {it.call: it.show_expected(attempt.want(it)) for it in attempt.cases}
+    return sum(1 if text in ("True", "False") else len(text) for text in wanted.values()) < LEAST_CHARACTERS
 
 
 def one_case(question: QuestionKey, tidy: Tidy) -> TrialCase:

@@ -35,6 +35,7 @@ _OPTIONS = {  # the keyword arguments that are often forgotten, and the function
     "density=True": "hist histogram",
     "drop=True": "reset_index",
 }
+_WITH_COPY = {"sort": "sorted({})", "reverse": "{}[::-1]"}  # for methods that work in place
 _KINDS: dict[type, str] = {
     **{ast.Compare: "comparison", ast.BoolOp: "condition", ast.BinOp: "arithmetic", ast.AugAssign: "arithmetic"},
     **{ast.UnaryOp: "sign", ast.Constant: "constant", ast.Call: "arguments", ast.Tuple: "returned"},
@@ -159,6 +160,11 @@ def _calls(scope: CodeScope, call: ast.Call) -> Iterator[Edit]:
         yield reduced(piece, call, call.args[0], "function", 1 if is_print else 3.5)._replace(words=(name,))
     if len(call.args) == 1 and name in scope.variables:
         yield replaced(piece, call, f"{name}[{piece.source(call.args[0])}]", "brackets", 1)
+    if name == "set" and call.args:
+        yield renamed(piece, function, "dict.fromkeys", "order", 2)
+    if name in _WITH_COPY and isinstance(function, ast.Attribute) and not isinstance(piece.parents[call], ast.Expr):
+        given = [piece.source(it) for it in [function.value, *call.keywords]]
+        yield replaced(piece, call, _WITH_COPY[name].format(", ".join(given)), "in_place", 1, name)
     if name == "range" and len(call.args) == 1:
         yield wrapped(piece, call.args[0], "1, _", "range", 3)
 
@@ -278,7 +284,7 @@ def _by_role(scope: CodeScope, node: ast.expr) -> Iterator[Edit]:
             ("range(_)", role, 2),
             ("enumerate(_)", role, 3),
         ]
-        patterns += [(it, role, 3.5) for it in ("_[::-1]", "_[1:]", "_[:-1]", "_.items()", "_.values()", "sorted(_)")]
+        patterns += [(it, role, 3.5) for it in ("_[::-1]", "_[1:]", "_[:-1]", "_.items()", "_.values()")]
         if isinstance(node, ast.Call) and piece.source(node).startswith("range(len("):
             yield replaced(piece, node, piece.source(node)[len("range(len(") : -2], role, 2.5)
     if role in ("range", "comparison", "arithmetic", "index") and is_sequence:

@@ -4,12 +4,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..hints.attempt import Diagnosis
+from ..replay.edited import CUT, QuickPlan
 from ..replay.forks import Trials
-from .edits import edited_cell
+from .edits import MOST_LINES, edited_cell
 from .program import Program, history
 from .runs import PASSED, Change, Runs, TrialCase
-from .search import FIRST_LINES, LEAST_LINES, PROOF_LINES, EditSearch
+from .search import FIRST_LINES, LEAST_LINES, PROOF_LINES, EditSearch, Objection
 from .wording import diagnosis
+
+LIKELY = 2.5  # the cost of an edit
+BY_ONE = {"constant", "returned", "no_return"}  # kinds of edit that can give any small number
 
 
 @dataclass
@@ -35,6 +39,7 @@ class Goal:
     steps: int
     is_same: Callable[[str], bool] = lambda text: True  # whether the first case's data is what the notebook gave
     is_endless: bool = False  # a case had to be stopped
+    is_weak: bool = False  # edits could pass by chance, so only one likely edit counts
 
 
 def find_repair(
@@ -56,28 +61,32 @@ def find_repair(
     def changed(change: Change) -> list[str]:
         return [edited_cell(source, number, change) for number, source in enumerate(cells, 1)]
 
-    def proves(change: Change) -> bool:
-        return len({edit.piece.cell for edit in change}) == 1 and _passes(runs, change, goal.proofs(changed(change)))
+    def objection(change: Change) -> Objection | None:
+        is_in_one_cell = len({edit.piece.cell for edit in change}) == 1
+        return _objection(runs, change, goal.proofs(changed(change)) if is_in_one_cell else [None])
 
-    if runs.left <= 0 or not (change := EditSearch(runs, program.edits(solution), goal.cases, proves).repair(start)):
+    if runs.left <= 0:
         return None
-    if len(change) > 1:
-        change = _needed(change, proves)
-    return Repair(diagnosis(change), changed(change)[change[0].piece.cell - 1], changed(change))
+    edits = [it for it in program.edits(solution) if not goal.is_weak or (it.cost <= LIKELY and it.kind not in BY_ONE)]
+    if not (change := EditSearch(runs, edits, objection).repair(goal.cases, start, 1 if goal.is_weak else MOST_LINES)):
+        return None
+    for edit in change[:-1]:  # a later edit may have made it needless
+        if not objection(rest := tuple(it for it in change if it is not edit)):
+            change = rest
+    raised = [line for it in start if it.error not in ("", CUT, "AssertionError") for line in runs.raised((), it)]
+    return Repair(diagnosis(change, raised), changed(change)[change[0].piece.cell - 1], changed(change))
 
 
 def holds_for(repair: Repair, names: Collection[str], proofs: Proofs, trials: Trials) -> bool:
     """Whether another question's repair mends the question on these names too."""
-    return _passes(Runs(Program(history(repair.cells), names), trials, 0), (), proofs(repair.cells))
+    return not _objection(Runs(Program(history(repair.cells), names), trials, 0), (), proofs(repair.cells))
 
 
-def _passes(runs: Runs, change: Change, proofs: Iterable[Sequence[TrialCase] | None]) -> bool:
-    return all(cases and all(it.mark == PASSED for it in runs.whole(change, cases, PROOF_LINES)) for cases in proofs)
-
-
-def _needed(change: Change, proves: Callable[[Change], bool]) -> Change:
-    """Without any earlier edit that a later one has made needless."""
-    for edit in change[:-1]:
-        if proves(rest := tuple(it for it in change if it is not edit)):
-            change = rest
-    return change
+def _objection(runs: Runs, change: Change, proofs: Iterable[Sequence[TrialCase] | None]) -> Objection | None:
+    for cases in proofs:
+        if not cases:
+            return Objection()
+        results = zip(cases, runs.whole(change, cases, PROOF_LINES), strict=True)
+        if failing := [(case, seen) for case, seen in results if seen.mark != PASSED]:
+            return Objection([pair for pair in failing if isinstance(pair[0].run, QuickPlan)][:2])
+    return None

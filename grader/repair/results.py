@@ -4,16 +4,10 @@ from ..hints.context import Context
 from ..result import Finding, QuestionResult
 from ..text import printable
 from .find import Repair
-from .search import STEPS
 
 # Hints that tell how an answer fails and not why. A repair's sentence takes their place.
 SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
 NO_CODE = {"unwritten", "missing", "misnamed"}
-
-
-def steps_for(result: QuestionResult, is_known: bool = False) -> int:
-    """The search's budget. Where the author's hint names the cause, only the likeliest edits are tried."""
-    return 0 if result.mistake in NO_CODE else STEPS // 8 if is_known else STEPS
 
 
 def add_repair(

@@ -29,6 +29,7 @@ class TrialCase:
     run: TrialFunction
     mark: Callable[[Any], float]  # of the data that `run` gives
     steps: int = 0  # that judging takes, if it is more than a comparison
+    each: int = 0  # that running it takes, besides the student's lines
     marks: dict[str, float] = field(default_factory=dict)
 
     def marked(self, text: str) -> float:
@@ -73,7 +74,9 @@ class Runs:
                 self.mb = 32 + 8 * peak // 2**20
             case _:
                 self.left = 0
-        return self._read(first, cases)
+        start, found = self.left, self._read(first, cases)
+        self.usual = (start - self.left) / len(cases)
+        return found
 
     def run(self, jobs: Sequence[tuple[Change, Sequence[TrialCase]]], limit: int) -> list[list[Seen]]:
         """For each change, how each of its cases went. Statements above the edits may run just once."""
@@ -108,9 +111,12 @@ class Runs:
                     match report:
                         case [str(text), int(lines), int(library), str(error), place, places]:
                             judging = 0 if text in case.marks else case.steps + len(text) // CHARACTERS_PER_STEP
-                            self.left -= CASE_STEPS + judging + max(0, lines * self.size + library)
+                            self.left -= CASE_STEPS + case.each + judging + max(0, lines * self.size + library)
                             found[at] = Seen(case.marked(text), text, lines, error, place, places)
         return found
+
+    def raised(self, change: Change, seen: Seen) -> set[PieceLine]:
+        return self.spots(change, [(seen.place[0], seen.place[1:])]) if seen.place else set()
 
     def spots(self, change: Change, places: Any) -> set[PieceLine]:
         """The lines of the student's own code for places that a trial gave, each a file and its lines."""

@@ -10,7 +10,7 @@ from heapq import nsmallest
 
 from ..replay.edited import CUT
 from .edits import Edit, is_small
-from .runs import NO_VALUE, NONE, PASSED, Change, PieceLine, Runs, Seen, TrialCase
+from .runs import NO_VALUE, NONE, PASSED, Change, Runs, Seen, TrialCase
 
 STEPS = 1_200_000  # for one question
 FIRST_LINES = 50_000  # that the student's own code may run for a case
@@ -34,6 +34,7 @@ FOR_ERROR = {
 @dataclass(eq=False)
 class Variant:
     change: Change
+    cases: Sequence[TrialCase]
     seen: list[Seen]  # for each case
 
     @property
@@ -51,41 +52,52 @@ class Variant:
         return min(range(len(self.seen)), key=lambda at: (self.seen[at].mark > NONE, self.seen[at].mark == PASSED))
 
 
+@dataclass
+class Objection:
+    """Why a change that passed the search's cases is no repair."""
+
+    failing: Sequence[tuple[TrialCase, Seen]] = ()  # further cases that are quick enough to search with
+
+
 class EditSearch:
-    def __init__(
-        self, runs: Runs, edits: Sequence[Edit], cases: Sequence[TrialCase], proves: Callable[[Change], bool]
-    ) -> None:
-        self.runs, self.edits, self.cases, self.proves = runs, edits, cases, proves
+    def __init__(self, runs: Runs, edits: Sequence[Edit], objection: Callable[[Change], Objection | None]) -> None:
+        self.runs, self.edits, self.objection = runs, edits, objection
         self.found: list[Variant] = []
         self.tried: set[frozenset[int]] = set()
         self.costs: dict[Variant, list[float]] = {}
 
-    def repair(self, start: list[Seen]) -> Change | None:
+    def repair(self, cases: Sequence[TrialCase], start: list[Seen], most_edits: int) -> Change | None:
         """`start` is how the cases go without any edit."""
-        self.found = [Variant((), start)]
+        self.found = [Variant((), cases, start)]
         self.limit = max(LEAST_LINES, 4 * max((it.lines for it in start if it.error != CUT), default=0))
         for size, width, trials in ROUNDS:
-            if self.runs.left <= 0:
-                break
-            better = self._round(size, width, min(trials, int(self.runs.left / max(self.runs.usual, 1) / 2) + 1))
+            if self.runs.left <= 0 or size > most_edits:
+                continue
+            better = self._round(size, width, min(trials, self._affordable(1)))
             passing = [it for it in better if all(seen.mark == PASSED for seen in it.seen)]
-            for candidate in sorted(passing, key=lambda it: it.cost)[:MOST_PROOFS]:
-                if self.proves(candidate.change):
-                    return candidate.change
             self.found += [it for it in better if it not in passing]
+            for variant in sorted(passing, key=lambda it: it.cost)[:MOST_PROOFS]:
+                if not (objection := self.objection(variant.change)):
+                    return variant.change
+                if objection.failing:
+                    more, seen = zip(*objection.failing, strict=True)
+                    self.found.append(Variant(variant.change, [*variant.cases, *more], [*variant.seen, *seen]))
         return None
+
+    def _affordable(self, cases: int) -> int:
+        """How many trials of this many cases would take half of the steps that are left."""
+        return 1 + max(0, int(self.runs.left / max(self.runs.usual, 1) / cases / 2))
 
     def _round(self, size: int, width: int, count: int) -> list[Variant]:
         jobs = self._jobs(self._parents(size - 1, width), count)
-        results = self.runs.run([(change, [self.cases[it.probe]]) for it, change in jobs], self.limit)
+        results = self.runs.run([(change, [it.cases[it.probe]]) for it, change in jobs], self.limit)
         gains = []
         for (parent, change), [seen] in zip(jobs, results, strict=True):
             if gain := self._gain(parent, change, seen):
-                gains.append((change[-1].cost - 4 * gain, change))
-        most = min(MOST_FOLLOWED, max(3, int(self.runs.left / max(self.runs.usual, 1) / len(self.cases) / 2)))
-        changes = [change for _, change in nsmallest(most, gains, key=lambda it: it[0])]
-        results = self.runs.run([(change, self.cases) for change in changes], self.limit)
-        return [*map(Variant, changes, results)]
+                gains.append((change[-1].cost - 4 * gain, change, parent.cases))
+        most = min(MOST_FOLLOWED, 2 + self._affordable(len(self.found[0].cases)))
+        followed = [(change, cases) for _, change, cases in nsmallest(most, gains, key=lambda it: it[0])]
+        return [Variant(*job, seen) for job, seen in zip(followed, self.runs.run(followed, self.limit), strict=True)]
 
     def _parents(self, size: int, width: int) -> list[Variant]:
         """The best changes of this size, with at most two that behave alike."""
@@ -119,7 +131,7 @@ class EditSearch:
         """Each edit's cost in the light of how the failing case went."""
         if parent not in self.costs:
             seen = parent.seen[parent.probe]
-            ran, raised = self.runs.spots(parent.change, seen.places), self._raised(parent.change, seen)
+            ran, raised = self.runs.spots(parent.change, seen.places), self.runs.raised(parent.change, seen)
             passing = [it.places for it in parent.seen if it.mark == PASSED]
             harmless = self.runs.spots(parent.change, [place for places in passing for place in places])
             suits = FOR_ERROR.get(seen.error, FOR_NONE if seen.mark == NONE else set())
@@ -131,16 +143,13 @@ class EditSearch:
                 costs.append(cost if can_matter else cost + 4)
         return self.costs[parent]
 
-    def _raised(self, change: Change, seen: Seen) -> set[PieceLine]:
-        return self.runs.spots(change, [(seen.place[0], seen.place[1:])]) if seen.place else set()
-
     def _gain(self, parent: Variant, change: Change, seen: Seen) -> float:
         """How much better the case goes: it passes, its value is nearer, or the code gets past an exception."""
         before = parent.seen[parent.probe]
         if seen.mark > before.mark:
             return seen.mark
         if before.mark == NO_VALUE and seen.error and seen.lines >= before.lines:
-            places = self._raised(change, seen), self._raised(parent.change, before)
+            places = self.runs.raised(change, seen), self.runs.raised(parent.change, before)
             is_new_error = seen.error != before.error or seen.text != before.text
             return 0.01 * (
                 (is_new_error and before.error == "NameError") or (places[0] != places[1] and seen.lines > before.lines)

@@ -1,10 +1,12 @@
 """Says where a repair's edit lies and of what kind it is, but never what the edit is."""
 
+import ast
 from collections.abc import Sequence
 
 from ..hints.attempt import Diagnosis
 from ..text import shorten
 from .edits import Edit
+from .runs import PieceLine
 
 NAME = "repair"
 # {0} and {1} are the student's own code.
@@ -49,8 +51,8 @@ ADVICE = {
     "sequence": "Look at the order of these lines.",
     "reset": "Look at where this line stands. How often should it run?",
     "no_return": "Look at how the function ends. What does it return if nothing here has returned?",
-    "empty": "Look at this line. What happens when `{0}` is empty?",
-    "zero": "Look at this line. What happens when `{0}` is 0 or empty?",
+    "empty": "Follow the code from here. What happens when `{0}` is empty?",
+    "zero": "Follow the code from here. What happens when `{0}` is 0?",
     "argument": "Look at how `{0}` is used from here on. What type can it have, and may it be changed?",
     "progress": "Look at this loop. What brings it nearer to its end each time round?",
     "goes_on": "Look at what happens after this line. Should the work go on?",
@@ -58,8 +60,9 @@ ADVICE = {
 }
 
 
-def diagnosis(edits: Sequence[Edit]) -> Diagnosis:
-    """A sentence for each edit, in the order of the code."""
+def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
+    """A sentence for each edit, in the order of the code. `raised` has the lines at which failing cases raised."""
+    edits = [_placed(edit, raised) for edit in edits]
     parts: dict[str, list[Edit]] = {}
     for edit in sorted(edits, key=lambda it: (it.piece.cell, it.piece.first, it.lines)):
         words = [shorten(" ".join(word.split()), 40) for word in edit.words]
@@ -73,3 +76,14 @@ def diagnosis(edits: Sequence[Edit]) -> Diagnosis:
         sorted({ADVICE[edit.kind].replace("`{0}`", "a value").replace("`{1}`", "another") for edit in edits})
     )
     return Diagnosis(NAME, " ".join(it.text for it in found), lines, cause, names_place=True)
+
+
+def _placed(edit: Edit, raised: Sequence[PieceLine]) -> Edit:
+    """A special case that is added at the top of a function is pointed out where the code needs it."""
+    if edit.kind not in ("empty", "zero"):
+        return edit
+    name, piece = edit.words[0], edit.piece
+    using = [it.lineno for it in ast.walk(piece.tree) if isinstance(it, ast.Name) and it.id == name]
+    using = sorted(line for line in using if line >= edit.lines[0])
+    lines = [line for its, line in raised if its is piece and line in using] or using
+    return edit._replace(lines=tuple(lines[:1]) or edit.lines)

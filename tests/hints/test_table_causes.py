@@ -28,9 +28,9 @@ DEAR, JOINED = "sales[sales.price > 5]", f"sales.merge({ITEMS}, how='left')"
 SHARES, RANKED = "sales.shop.value_counts(normalize=True)", f"{PRICES}.sum().sort_values()"
 CASES = [  # the solution, a wrong answer, and its diagnosis
     (DEAR, "sales[sales.price >= 5]", "boundary"),
-    (DEAR, "sales[sales.price > 4.5]", None),
+    (DEAR, "sales[sales.price > 4.5]", "repair"),
     (DEAR, f"{DEAR}.dropna()", "rows_dropped"),
-    (DEAR, f"{DEAR}.head(4)", None),
+    (DEAR, f"{DEAR}.head(4)", "repair"),
     (DEAR, f"pd.concat([{DEAR}, sales.tail(1)])", "rows_repeated"),
     ("sales.dropna()", "sales", "missing_kept"),
     (JOINED, "sales.merge(items, how='left')", "join_repeats"),

@@ -1,4 +1,4 @@
-"""Names the line behind a failed imported test, on the same evidence as for a question of our own."""
+"""Names the line behind a failed imported test, by evidence or a repair, as for a question of our own."""
 
 import ast
 import contextlib
@@ -17,6 +17,7 @@ from ...replay.tracing import TracedStatements, Trail
 from ...result import QuestionResult
 from ...text import printable
 from ..model import Case, Test
+from .repairs import repair_test
 
 
 def add_lines(result: QuestionResult, test: Test, verdicts: Mapping[StepId, Verdict], context: Context) -> None:
@@ -37,6 +38,8 @@ def add_lines(result: QuestionResult, test: Test, verdicts: Mapping[StepId, Verd
         result.lines, result.excerpt = list(found.lines), context.excerpt(found.lines)
         result.mistake, result.cause = found.name, printable(found.cause or found.advice)
         result.hint = result.hint or printable(found.text)
+    if visible := [at for at, (it, why) in enumerate(cases) if why and not (why.passed or why.secret or it.is_secret)]:
+        repair_test(result, test, visible, context)
 
 
 def _traced(test: Test, case: Case, verdict: Verdict, context: Context) -> Diagnosis | None:

@@ -3,12 +3,14 @@
 import ast
 import builtins
 import contextlib
+import functools
 import inspect
 import io
 import linecache
 import traceback
 from collections.abc import Callable, Collection
-from typing import Any
+from types import CodeType
+from typing import Any, NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -168,3 +170,26 @@ def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
         found = found._replace(call=above[-WIDTH:], got="\n".join(values))
     texts: Data = {name: part.rstrip()[:WIDTH] for name, part in found._asdict().items() if isinstance(part, str)}
     return found._replace(**texts, **outcome)
+
+
+class CaseTrial(NamedTuple):
+    """A trial that gives the share of a case that passes: of a test cell's statements, or else all or nothing."""
+
+    test: Data
+    number: int
+
+    def __call__(self, namespace: Data) -> float:
+        code = Code(())
+        if self.test["style"] != "cell":
+            return float(run_case(code, self.test, self.number, namespace, {}).passed)
+        statements, passed = _statements(self.test["cases"][self.number]["code"]), 0
+        for statement in statements:
+            with contextlib.suppress(Exception):
+                exec(statement, namespace)
+                passed += 1
+        return passed / len(statements)
+
+
+@functools.lru_cache
+def _statements(source: str) -> list[CodeType]:
+    return [compile(ast.Module([it], []), "<test>", "exec") for it in Code(()).parse("<test>", source, []).body]
