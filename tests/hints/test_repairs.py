@@ -115,7 +115,6 @@ def test_students_never_get_the_repair(outcome, revealed):
 
 def test_a_withheld_variable_gets_no_hint_from_a_repair(outcome):
     whole, shown = (it.questions[4] for it in (outcome.result, outcome.result.for_students()))
-    print(shown.mistake, shown.hint)
     assert "the arguments of this call" in whole.hint
     assert "arguments" not in (shown.hint or "")
     assert shown.lines != whole.lines

@@ -54,3 +54,13 @@ def test_a_visible_test_gets_its_line(exercise, mark, name):
     [question] = mark(key, {"hw.ipynb": dumps(notebook).encode()}).result.for_students().questions
     assert (question.mistake, [it.line for it in question.lines]) == (name, [line]), question.message
     assert [it.text for it in question.excerpt if it.marked] == [cell.source.split("\n")[line - 1]]
+
+
+def test_a_visible_test_gets_a_repair(exercise, mark):
+    notebook = exercise.starter()
+    [cell] = [it for it in notebook.cells if "def odd" in it.source]
+    cell.source = "def odd(xs):\n    return [x for x in xs if x % 2 == 0]"
+    result = mark(exercise.key(1), {"hw.ipynb": dumps(notebook).encode()}).result
+    [question], [shown] = result.questions, result.for_students().questions
+    assert question.repair == cell.source.replace("==", "!=")
+    assert (shown.repair, shown.hint[:32]) == (None, "Line 2: look at this comparison.")

@@ -18,7 +18,9 @@ from ..model import Test
 
 MOST_CASES = 4  # that the search uses; the proof uses all
 CASE_STEPS = {"cell": 100, "doctest": 1000, "function": 2000}
-_STATEMENT = re.compile(r"^\s*(>>>|assert)|\d\.\d{3}", re.M)  # or a number that no edit hits by chance
+LEAST_CHECKS = 3  # with fewer, many edits would pass
+# An assertion, an example with output, or a digit of a decimal, which no edit hits by chance.
+_CHECK = re.compile(r"\bassert|>>>.*\n *[^\s>.]|(?<=\.)\d(?=\d\d)|(?<=\.\d)\d(?=\d)")
 
 
 def repair_test(result: QuestionResult, test: Test, failing: list[int], context: Context) -> None:
@@ -39,7 +41,7 @@ def repair_test(result: QuestionResult, test: Test, failing: list[int], context:
         return  # that an edit mends a variable would tell of the value in a hidden test
     numbers = [*failing, *(at for at in shown if at not in failing)]
     proof = [_case(test, at) for at in range(len(test.cases))]
-    is_weak = len(_STATEMENT.findall("\n".join(case.code for case in test.cases))) < 2
+    is_weak = len(_CHECK.findall("\n".join(case.code for case in test.cases))) < LEAST_CHECKS
     goal = Goal(
         [_case(visible, at) for at in numbers[:MOST_CASES]], len(failing), lambda _: [proof], STEPS, is_weak=is_weak
     )
