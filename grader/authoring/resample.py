@@ -99,7 +99,11 @@ class TextTable:
         found = {at for at in self.labels if values[at] == size}
         shared = [at for at in self.labels if 1 < values[at] < size][:12]
         for group in (*combinations(shared, 2), *combinations(shared, 3)):
-            if size <= math.prod(values[at] for at in group) <= 4 * size and self._distinct(group) == size:
+            # With many more combinations than that, the rows would differ by chance.
+            if (
+                size <= math.prod(values[at] for at in group) <= size * max(4, size / 6)
+                and self._distinct(group) == size
+            ):
                 found |= {other for other in shared for at in group if self._distinct((at, other)) == values[at]}
                 break
         return sorted(found)

@@ -48,6 +48,14 @@ def test_ids_stay_between_a_row_of_units_and_one_of_totals():
     assert [line.split(",")[0] for line in new] == [line.split(",")[0] for line in old]
 
 
+def test_pairs_of_keys_stay_unique_even_if_most_are_absent():
+    rng = np.random.default_rng(0)
+    pairs = rng.choice(60 * 80, 400, replace=False)
+    old = pd.DataFrame({"user_id": pairs // 80, "film_id": pairs % 80, "stars": rng.integers(1, 6, 400)})
+    new = again(old)
+    assert new.iloc[:, :2].equals(old.iloc[:, :2]) and new.stars.sum() != old.stars.sum()
+
+
 def test_no_row_is_repeated_if_none_was():
     assert not again(visits().drop(columns="visit_id")).duplicated().any()
 
