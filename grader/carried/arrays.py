@@ -54,7 +54,7 @@ def _method(name: str) -> Callable[..., Any]:
 all, any, max, min, sum, prod, mean = map(_method, ("all", "any", "max", "min", "sum", "prod", "mean"))
 argsort, cumsum, ravel, round = map(_method, ("argsort", "cumsum", "ravel", "round"))
 searchsorted, transpose = map(_method, ("searchsorted", "transpose"))
-abs, negative, multiply = map(entrywise, (builtins.abs, operator.neg, operator.mul))
+abs, negative, multiply = entrywise(builtins.abs), entrywise(operator.neg), entrywise(operator.mul)
 isfinite, isnan, isinf = (entrywise(it, bool) for it in (cmath.isfinite, cmath.isnan, cmath.isinf))
 sqrt, exp, arcsin = map(_real, (math.sqrt, math.exp, math.asin))
 log = _real(math.log, lambda x: nan if x else -inf)
@@ -214,7 +214,7 @@ def ptp(value: Any, axis: int | None = None) -> Any:
     return max(value, axis) - min(value, axis)
 
 
-def quantile(value: Any, shares: ndarray, method: str) -> ndarray:
+def quantile(value: Any, shares: Any, method: str) -> ndarray:
     if method != "lower":
         raise NeedsNumpy("numpy.quantile")
     ordered = sort(value, None)

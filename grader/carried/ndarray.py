@@ -48,8 +48,10 @@ class float64(float):
     def __rtruediv__(self, other: Any) -> Any:
         return divide(other, float(self))
 
-    def item(self) -> float:
-        return float(self)
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("astype", "item", "round", "tolist"):
+            raise AttributeError(f"'numpy.float64' object has no attribute '{name}'")
+        return getattr(array(float(self)), name)
 
 
 def divide(a: Any, b: Any) -> Any:
@@ -177,15 +179,18 @@ class ndarray:
     def _select(self, key: Any) -> tuple[list[int], list[int]]:
         """The offsets and the shape of what an index selects."""
         parts: list[Any] = []
+        part: Any
         for part in key if isinstance(key, tuple) else (key,):
             if part is ...:
                 parts += [slice(None)] * (self.ndim - sum(it is not None for it in key) + 1)
-            elif isinstance(part, list | ndarray) and (part := asarray(part)).dtype.kind == "b":
-                if part.shape != self.shape[len(parts) : len(parts) + part.ndim]:
-                    raise IndexError("boolean index did not match indexed array")
-                parts += nonzero(part)
-            else:
+            elif not isinstance(part, list | ndarray):
                 parts.append(part)
+            elif (index := asarray(part)).dtype.kind != "b":
+                parts.append(index)
+            elif index.shape == self.shape[len(parts) : len(parts) + index.ndim]:
+                parts += nonzero(index)
+            else:
+                raise IndexError("boolean index did not match indexed array")
         axes, chosen, shape = self._axes(), list[Sequence[int]](), list[int]()
         if sum(part is not None for part in parts) > self.ndim:
             raise IndexError("too many indices for array")
@@ -193,7 +198,7 @@ class ndarray:
         for part in parts:
             axis = range(1) if part is None else axes.pop(0)
             if isinstance(part, ndarray):
-                offsets = ndarray([axis[at] for at in part.data], part.shape, int)
+                offsets: Any = ndarray([axis[at] for at in part.data], part.shape, int)
                 picked, place = (offsets, (len(chosen), len(shape))) if picked is None else (picked + offsets, place)
             elif part is None or isinstance(part, slice):
                 chosen.append(axis[part or slice(None)])
@@ -327,7 +332,8 @@ class ndarray:
     argmin, argmax = _reduction(_extreme(min)), _reduction(_extreme(max))
     min = _reduction(lambda data: data[_extreme(min)(data)])
     max = _reduction(lambda data: data[_extreme(max)(data)])
-    sum, prod, mean, all, any = map(_reduction, (sum, math.prod, _mean, all, any))
+    sum, prod, mean = _reduction(sum), _reduction(math.prod), _reduction(_mean)
+    all, any = _reduction(all), _reduction(any)
     __abs__, __neg__ = entrywise(abs), entrywise(operator.neg)
     __invert__ = entrywise(lambda it: not it if type(it) is bool else ~it)
     __hash__ = None  # type: ignore[assignment]

@@ -109,7 +109,7 @@ class LiveTasks:
         ]
         if not definitions:
             return {}
-        (start, definition), found = definitions[-1], {}
+        (start, definition), found = definitions[-1], dict[str, Any]()
         below = [node for node in self.cells[start].statements if node.lineno > definition.lineno]
         below += [node for cell in self.cells[start + 1 : end + 1] for node in cell.statements]
         for other in {it for node in below for it in analysis.binds(node)}:

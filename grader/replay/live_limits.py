@@ -16,7 +16,7 @@ from ..protocol.stops import Reason, Stop
 
 TICK = 0.1  # seconds between looks
 IDLE = 0.02  # a tick that takes less than this share of a core was spent asleep
-SIGNAL = signal.SIGBREAK if sys.platform == "win32" else signal.SIGUSR1  # not the one of Jupyter's stop button
+SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGUSR1"]  # not that of Jupyter's stop button
 
 
 class Stopped(KeyboardInterrupt):

@@ -19,7 +19,17 @@ BODIES = {
         "sum(xs) / len(xs)",
         *("sum(xs)", "-sum(xs) / len(xs)", "round(sum(xs) / len(xs), 2)", "sum(xs) / len(xs) + 1", "print(1)", "0"),
         *("len(xs) / sum(xs)", "float('nan')", "float('inf')", "[sum(xs) / len(xs)]", "'a'", "1j", "1 / 0", "10**400"),
-        *("xs.mean()", "xs.sum() / xs.size", "xs and 1", "xs.append(1)", "(xs[xs > -1e9] * 2).mean() / 2"),
+        *(
+            "xs.mean()",
+            "xs.mean().round(2)",
+            "sorted(xs)[1]",
+            "__import__('statistics').mean(xs)",
+            "xs.mean().item()",
+            "xs.sum() / xs.size",
+            "xs and 1",
+            "xs.append(1)",
+            "(xs[xs > -1e9] * 2).mean() / 2",
+        ),
         "sum(xs) / len(xs) * 1.01 + xs[0] / 1e3",
     ],
     "powers(n)": [
