@@ -207,6 +207,7 @@ def _grade_pending(
         hidden=hidden,
         cluster=options.cluster,
         building=building,
+        starter=book.settings.starter,
     )
     with closing(outcomes), progress(len(pending)) as advance:
         for submission, outcome in outcomes:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ..exercise.interface import GradingKey, Mistakes, Work
     from ..result import Outcome
 
+FEWEST_TO_SHARE = 6  # notebooks, for which it can pay to run the set-up only once
+
 _shared: tuple["GradingKey", Launcher, "Mistakes"]  # what forked workers inherit
 
 
@@ -37,8 +39,12 @@ def grade_all(
     hidden: Sequence[Path] = (),
     cluster: str | None = None,
     building: Callable[[], AbstractContextManager[None]] = nullcontext,
+    starter: Sequence[str] = (),
 ) -> Generator[tuple[Submission, "Outcome"], None, None]:
-    """Outcomes in the order in which they finish. The exercise's own code runs inside `building`."""
+    """Outcomes in the order in which they finish. The exercise's own code runs inside `building`.
+
+    `starter` is the source of the cells that were handed out, of which the leading ones may be run only once.
+    """
     if not submissions:
         return
     data = course_data.granted(exercise, hidden)
@@ -63,7 +69,10 @@ def grade_all(
         _rehearse(key)
         launcher.wait_until_ready()
         jobs = min(jobs or cores(), len(submissions))
-        yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
+        from ..kernel.sharing import sharing
+
+        with sharing(launcher, starter) if len(submissions) >= FEWEST_TO_SHARE else nullcontext():
+            yield from spread(key, submissions, lambda: _executor(jobs), _grade, lambda: 2 * jobs)
 
 
 def _rehearse(key: "GradingKey") -> None:

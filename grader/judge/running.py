@@ -33,6 +33,7 @@ def answered(
         key.seed,
         plans={name: question.plan for name, question in asked.items()},
         files=files,
+        supplied=key.files,
         tasks=key.tasks,
         prose=key.prose,
         hidden=[name for name, question in asked.items() if question.hidden],

@@ -87,6 +87,8 @@ class Client(NotebookClient):
             with contextlib.suppress(Exception):
                 self.context.destroy(linger=0)
 
+        if self.loop.is_closed():
+            return
         asyncio.run_coroutine_threadsafe(cancel(), self.loop).result()
         self.loop.call_soon_threadsafe(self.loop.stop)
         self.thread.join()

@@ -145,6 +145,8 @@ class Launcher:
     `libraries` that the notebooks are known to use. They may read the folders of `data`.
     """
 
+    shared: Any = None  # a SharedSetUps, which is imported only once the warm parent is under way
+
     def __init__(
         self,
         preload: Sequence[str],

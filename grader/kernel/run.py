@@ -20,6 +20,7 @@ whose first cell is quick, and whose other cells are each `x = forever()`:
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from itertools import takewhile
 
 from ..errors import GraderError
@@ -33,6 +34,7 @@ from .asking import Asking
 from .journal import Incident, Journal, Run
 from .launcher import Launcher
 from .session import Lost, Session, Setup
+from .sharing import Ran, SharedSetUps
 from .task_ends import task_ends
 from .trials import KernelTrials
 
@@ -77,6 +79,7 @@ class _Replay:
         self.quick: set[int] = set()  # cells that an earlier kernel ran in full, in next to no time
         self.batch: list[int] = []  # the cells of the request that is under way
         self.faults = 0
+        self.shared: SharedSetUps | None = launcher.shared  # only for the first kernel
         self.kept = ExitStack()  # ends the kernel that reached the end
         self.suspect: object = None  # where a kernel was lost for a reason that may lie elsewhere
         self.ended: dict[StepId, Incident] = {}  # the steps whose threads are ended with them
@@ -108,9 +111,13 @@ class _Replay:
         lost, self.batch, result = None, [], self.result
         left_out = [LeftOut(step, it.stop) for step, it in self.stopped.items() if it.stop]
         with ExitStack() as stack:
-            session = stack.enter_context(Session(self.launcher, self.setup, left_out, list(self.ended)))
+            self.result.cut_short, self.asking.sent = None, []
+            session, done = self.after_set_up(stack)
+            session = session or stack.enter_context(Session(self.launcher, self.setup, left_out, list(self.ended)))
             try:
-                self.send(session)
+                self.send(session, self.code[done:])
+                budget = self.setup.limits.notebook_seconds + self.asking.budget
+                self.asking.ask(session, is_late=self.lost_in_calls > budget)
             except Lost as error:
                 lost = error
             else:
@@ -165,12 +172,30 @@ class _Replay:
         self.ended |= {step: Incident(step, journal.running[step], stop=why) for step in self.suspect_threads}
         return bool(self.suspect_threads) or why == KILLED
 
-    def send(self, session: Session) -> None:
-        self.result.cut_short, self.asking.sent = None, []
-        pending = list(self.code)
+    def after_set_up(self, stack: ExitStack) -> tuple[Session | None, int]:
+        """A kernel in which the instructor's leading cells have run already, if there is one, and their number."""
+        shared, self.shared = self.shared, None
+        if not shared:
+            return None, 0
+        orders = shared.leading(self.setup, (self.order(index, 0) for index in self.code[:-1]))
+        indexes = self.code[: len(orders)]
+
+        def run(session: Session) -> list[Ran]:
+            self.send(session, list(indexes))
+            return [Ran(self.cells[index].outputs, index in self.quick) for index in indexes]
+
+        session = stack.enter_context(shared.forked(self.setup, orders, run))
+        self.result.cut_short, self.batch, self.quick = None, [], set()
+        if not session:
+            return None, 0
+        for index, ran in zip(indexes, session.parent.ran, strict=True):
+            self.cells[index].outputs = deepcopy(ran.outputs)
+            self.quick |= {index} if ran.is_quick else set()
+        return session, len(indexes)
+
+    def send(self, session: Session, pending: list[int]) -> None:
         while pending:
             del pending[: self.send_batch(session, pending[:BATCH])]
-        self.asking.ask(session, is_late=self.lost_in_calls > self.setup.limits.notebook_seconds + self.asking.budget)
 
     def send_batch(self, session: Session, indexes: list[int]) -> int:
         """Run some of these cells in one request, since a round trip costs more than most cells. Returns how many.

@@ -25,7 +25,7 @@ from ..protocol.stops import Reason, Stop
 from .client import Client
 from .inside.job import CONNECTION, JOB, JOURNAL, LOG, TEMP, WORK
 from .journal import Journal
-from .launcher import START_SECONDS, Launcher, last_words
+from .launcher import START_SECONDS, KernelProcess, Launcher, last_words
 from .watchdog import TICK, Watchdog
 
 
@@ -37,6 +37,8 @@ class Setup:
     seed: int = 0
     plans: Mapping[str, Plan] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path inside the working directory
+    supplied: Mapping[str, bytes] = field(default_factory=dict)  # the instructor's, which `files` may hold
+    given: Collection[str] = ()  # the source of the instructor's cells, where the starter has another
     # By a cell's index: its `id` if that is not its place, and any `action` to carry out instead of running it.
     orders: Mapping[int, CellOrder] = field(default_factory=dict)
     tasks: Sequence[Task] = ()
@@ -46,6 +48,13 @@ class Setup:
     is_right: Callable[[str, list[Any]], bool] = lambda question, answers: False
     # The steps of a question's plan that cannot change its score once these have failed.
     needless: Callable[[str, Collection[int]], Collection[int]] = lambda question, failed: ()
+
+
+def job_settings(setup: Setup) -> JobSettings:
+    seed = digest_of(f"kernel {setup.seed}".encode(), 64)  # the seed itself may be secret
+    names = [task.name for task in setup.tasks]
+    draws = any(step.is_cell_figure for plan in setup.plans.values() for step in plan)
+    return JobSettings(seed, asdict(setup.limits), [], [], names, list(setup.files), draws)
 
 
 class Lost(Exception):
@@ -59,6 +68,7 @@ class Session:
     exit_code: int | None  # None if the warm parent died
     stopped_at: int | None = None  # the journal's size when the watchdog found a limit passed
     is_finished = False
+    is_parent = False
 
     def __init__(self, launcher: Launcher, setup: Setup, left_out: list[LeftOut], end_threads: list[StepId]) -> None:
         self.launcher, self.setup, self.left_out, self.end_threads = launcher, setup, left_out, end_threads
@@ -66,10 +76,10 @@ class Session:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            folder = self.launcher.new_folder()
-            connection = self._lay_out(folder)
+            folder = self.new_folder()
+            connection = self._write_job(folder)
             self.file = stack.enter_context(open(folder / JOURNAL, "w+b"))
-            kernel = self.kernel = self.launcher.start(folder)
+            kernel = self.kernel = self.start(folder)
             stack.callback(lambda: setattr(self, "exit_code", kernel.close()))
             stack.callback(self._read_rest)
             stack.callback(kernel.kill)
@@ -128,20 +138,25 @@ class Session:
             self.file.truncate(self.stopped_at)
         self.journal.read(self.file)
 
-    def _lay_out(self, folder: Path) -> dict[str, Any]:
-        setup = self.setup
+    def new_folder(self) -> Path:
+        self.write_files(folder := self.launcher.new_folder())
+        return folder
+
+    def start(self, folder: Path) -> KernelProcess:
+        return self.launcher.start(folder)
+
+    def write_files(self, folder: Path) -> None:
         (folder / TEMP).mkdir()
         (folder / WORK).mkdir()
-        for name, data in setup.files.items():
+        for name, data in self.setup.files.items():
             path = Path(os.path.normpath(folder / WORK / name))
             if path.is_relative_to(folder / WORK) and path.suffix.lower() != SUFFIX:  # a handout's code never runs here
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # names that clash
                     write(path, data)
-        seed = digest_of(f"kernel {setup.seed}".encode(), 64)  # the seed itself may be secret
-        names = [task.name for task in setup.tasks]
-        draws = any(step.is_cell_figure for plan in setup.plans.values() for step in plan)
-        job = JobSettings(seed, asdict(setup.limits), self.left_out, self.end_threads, names, list(setup.files), draws)
-        (folder / JOB).write_text(dump(job))
+
+    def _write_job(self, folder: Path) -> dict[str, Any]:
+        job = job_settings(self.setup)._replace(left_out=self.left_out, end_threads=self.end_threads)
+        (folder / JOB).write_text(dump(job._replace(is_parent=self.is_parent)))
         transport, ip = ("tcp", "127.0.0.1") if os.name == "nt" else ("ipc", str(folder / "k"))
         key = secrets.token_hex(16).encode()
         return dict(write_connection_file(str(folder / CONNECTION), ip=ip, key=key, transport=transport)[1])

@@ -27,6 +27,7 @@ class JobSettings(NamedTuple):
     names: list[str]  # the graded ones
     files: list[str]
     keeps_figures: bool  # whether a question asks for what the cells draw
+    is_parent: bool = False  # whether it will be asked to become a set-up parent
 
 
 class TaskEnd(NamedTuple):
@@ -46,6 +47,7 @@ class CellOrder(NamedTuple):
     ends: Sequence[TaskEnd] = ()
     action: Action | None = None
     data: Any = None  # for the action
+    is_given: bool = False  # whether it is a cell that an imported assignment handed out
 
 
 class RunCells(NamedTuple):
@@ -82,4 +84,8 @@ class Lend(NamedTuple):
     tasks: list[int]
 
 
-Request = RunCells | RunPlans | RunTrials | Lend
+class BecomeParent(NamedTuple):
+    """The last request to a kernel that has run the set-up, which then only forks. See kernel/sharing.py."""
+
+
+Request = RunCells | RunPlans | RunTrials | Lend | BecomeParent

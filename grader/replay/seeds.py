@@ -24,6 +24,17 @@ def rekey(key: str) -> None:
     _seed_numpy(_stream.getrandbits(32))
 
 
+def state() -> tuple[Any, ...]:
+    """All that `rekey` and a fork change."""
+    return _stream.getstate(), _global_generator.getstate(), np.random.get_state(legacy=False)
+
+
+def restore(saved: tuple[Any, ...]) -> None:
+    _stream.setstate(saved[0])
+    _global_generator.setstate(saved[1])
+    np.random.set_state(saved[2])
+
+
 @contextmanager
 def seeded() -> Iterator[None]:
     """Within, every generator made without a seed takes it from the stream that `rekey` restarts."""

@@ -47,10 +47,21 @@ class Sandbox:
         except (GraderError, OSError) as error:
             raise CannotConfine(str(error)) from error
 
-    def enter(self, folder: Path) -> None:
-        """Confine this process for good, with `folder` as the one place to write. Call after setsid, before threads."""
+    def enter(self, folder: Path, as_parent: bool = False) -> None:
+        """Confine this process for good, with `folder` as the one place to write. Call after setsid, before threads.
+
+        Confined `as_parent`, which "user" mode cannot do, it may fork kernels that each call `narrow`. For that it may
+        also write to the folder above, read /proc, and name other processes in system calls.
+        """
         if self._confinement:
-            self._confinement.enter(folder.resolve())
+            self._confinement.enter(folder.resolve(), as_parent)
+
+    def narrow(self, folder: Path) -> None:
+        """Give the fork of such a parent a process group of its own, and confine it as `enter` does a kernel."""
+        if self._confinement:
+            self._confinement.narrow(folder.resolve())
+        else:
+            os.setpgid(0, 0)
 
 
 def best_mode() -> Mode:

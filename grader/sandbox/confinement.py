@@ -20,6 +20,7 @@ class Confinement:
 
     def __init__(self, abi: int, hidden: Sequence[Path], data: Sequence[Path] = ()) -> None:
         self.view = View(hidden, data)
+        self.abi = abi
         self.shims = Path(shims.__file__).read_text(encoding="utf-8")
         self.filter = syscalls.build(abi) if abi or syscalls.supported() else None
         self.signal_filter = SignalFilter() if 0 < abi < landlock.SIGNALS else None
@@ -38,19 +39,34 @@ class Confinement:
         if fault:
             raise GraderError(fault)
 
-    def enter(self, folder: Path) -> None:
+    def enter(self, folder: Path, as_parent: bool = False) -> None:
         if not self.view.needed.isdisjoint(folder.parents):
             raise GraderError(f"Notebooks could read each other's folders in {folder.parent}: set TMPDIR elsewhere.")
-        self.files.enter(folder)
+        if as_parent:
+            assert isinstance(self.files, landlock.LandlockRules)
+            self.files.enter_as_parent(folder.parent)
+        else:
+            self.files.enter(folder)
         os.umask(0o077)  # chmod is ignored here, and some libraries check that their files are private
         libc.drop_capabilities()
+        if as_parent:
+            syscalls.build(self.abi, for_parent=True).load()
+        else:
+            self._load_filters()
+        shims.install(str(folder / ".shared"), self.shims, psutil)
+        programs.install(folder / ".programs")
+
+    def narrow(self, folder: Path) -> None:
+        syscalls.start_group()
+        self.files.enter(folder)
+        self._load_filters()
+
+    def _load_filters(self) -> None:
         if self.filter:
             self.filter.load()
             listener = syscalls.restrict_to_own_group(ask_about_signals=bool(self.signal_filter))
             if self.signal_filter and listener:
                 self.signal_filter.watch(listener)
-        shims.install(str(folder / ".shared"), self.shims, psutil)
-        programs.install(folder / ".programs")
 
     def _try(self, check: Callable[[], None]) -> str:
         with tempfile.TemporaryDirectory(prefix="bayesgrade-") as root:

@@ -31,6 +31,7 @@ def costs(abi: int) -> list[str]:
 class LandlockRules:
     def __init__(self, abi: int, view: View) -> None:
         self.abi = abi
+        self.writing = fs_for_abi(abi) & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK)
         self.grants = [(str(path), READ | AccessFS.READ_DIR if path.is_dir() else READ) for path in view.readable]
         self.grants += [(str(path), AccessFS.READ_DIR) for path in view.listable if path.is_dir()]
         self.grants.append((os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE))
@@ -39,16 +40,23 @@ class LandlockRules:
         self.in_proc += [(f"/proc/self/{name}", AccessFS.READ_DIR) for name in ("fd", "task")]
 
     def enter(self, folder: Path) -> None:
+        for path, _ in self.in_proc:
+            with contextlib.suppress(OSError):
+                os.open(path, os.O_PATH)  # kept open: /proc forgets an unused file, and its rule with it
+        # No symbolic links at the top: the grader would follow one that replaced the kernel's socket or log.
+        links = [(inner, AccessFS.MAKE_SYM) for inner in filter(Path.is_dir, folder.iterdir())]
+        self._restrict(self.in_proc, [(folder, self.writing & ~AccessFS.MAKE_SYM), *links])
+
+    def enter_as_parent(self, folder: Path) -> None:
+        """Landlock can only narrow, so this allows all that a fork will need: its folder, and its part of /proc."""
+        self._restrict([("/proc", AccessFS.READ_FILE | AccessFS.READ_DIR)], [(folder, self.writing)])
+
+    def _restrict(self, in_proc: list[tuple[str, AccessFS]], folders: list[tuple[Path, AccessFS]]) -> None:
         handled = fs_for_abi(self.abi)
         with Ruleset(handled_fs=handled, handled_net=net_for_abi(self.abi), scoped=scope_for_abi(self.abi)) as rules:
-            for path, _ in self.in_proc:
-                with contextlib.suppress(OSError):
-                    os.open(path, os.O_PATH)  # kept open: /proc forgets an unused file, and its rule with it
-            for path, access in self.grants + self.in_proc:
+            for path, access in self.grants + in_proc:
                 with contextlib.suppress(FileNotFoundError, PermissionError):
                     rules.allow_path(path, access)
-            # No symbolic links at the top: the grader would follow one that replaced the kernel's socket or log.
-            rules.allow_path(folder, handled & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.MAKE_SYM))
-            for inner in filter(Path.is_dir, folder.iterdir()):
-                rules.allow_path(inner, AccessFS.MAKE_SYM)
+            for folder, access in folders:
+                rules.allow_path(folder, access)
             rules.restrict()

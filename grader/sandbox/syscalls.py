@@ -46,6 +46,7 @@ UNSUPPORTED = """
 IOCTLS = (termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 F_SETOWN_EX, CLONE_PARENT, CLONE_ANY_NAMESPACE, SOCKET_TYPE = 15, 0x8000, 0x7E020000, 0xF
 SET_MODE_FILTER = 1
+OURS = 0x5E7_0B  # in an argument that setpgid does not have, it tells our own call from a library's
 INT = 0xFFFFFFFF  # Linux ignores the upper half of an int argument, so a rule must too
 
 
@@ -76,10 +77,13 @@ class FilterBuilder:
             self.filter.errno(number, error, args=when)
 
 
-def build(abi: int) -> Filter:
+def build(abi: int, for_parent: bool = False) -> Filter:
     """The filter that covers what Landlock at this ABI does not. An ABI of 0 stands for an unprivileged user."""
     calls = FilterBuilder(Action.ERRNO | ENOSYS)
     calls.allow(HARMLESS + TAKE_A_PID)
+    if for_parent:  # with which its forks confine themselves further
+        calls.allow("landlock_create_ruleset landlock_add_rule landlock_restrict_self")
+        calls.allow("setpgid", bits(2, OURS))
     calls.answer(PRETENDED, 0)
     calls.answer(UNSUPPORTED, EOPNOTSUPP)
     _files(calls, abi)
@@ -136,6 +140,11 @@ def _processes(calls: FilterBuilder) -> None:
         calls.answer("prctl", EPERM, bits(0, option))
     calls.allow("fcntl mmap prctl")
     calls.answer("clone", EPERM)
+
+
+def start_group() -> None:
+    """Starts a process group under a filter that was built `for_parent`."""
+    libc.call("syscall", seccompy.syscall_nr("setpgid"), 0, 0, OURS)
 
 
 def restrict_to_own_group(ask_about_signals: bool) -> Listener | None:

@@ -94,7 +94,7 @@ def _mark_sheet(
         skip_leftovers(alignment, steps, own_modules(key, files))
     files, said = lay_files(key, sheet, files)
     cells, orders = _cells_to_send(key, sheet, steps)
-    setup = Setup(key.limits, key.seed, files=files, orders=orders)
+    setup = Setup(key.limits, key.seed, files=files, supplied=key.files, given=_given(sheet), orders=orders)
     with finished_notebook(launcher, cells, setup, as_in_jupyter=True) as run:
         if READY not in run.verdicts:
             raise GraderError("The tests could not be set up in the kernel.")
@@ -151,6 +151,12 @@ def _answer(sheet: ExerciseSheet, alignment: Alignment, name: str) -> list[Cell]
     return alignment.answer(name) or alignment.own(range(len(alignment.cells)) if is_task else [])
 
 
+def _given(sheet: ExerciseSheet) -> set[str]:
+    """The code cells as the course handed them out itself. Otter adds the first."""
+    otters = f'# Initialize Otter\nimport otter\ngrader = otter.Notebook("{sheet.name}")'
+    return {otters, *(slot.source for slot in sheet.slots if slot.kind == "code" and slot.role in ("given", "locked"))}
+
+
 def _cells_to_send(
     key: ImportedData, sheet: ExerciseSheet, steps: list[NotebookStep]
 ) -> tuple[list[Cell], dict[int, CellOrder]]:
@@ -167,8 +173,7 @@ def _cells_to_send(
 
     tests = {test.name: test for test in key.questions}
     texts = own_text(sheet, [step.cell for step in steps if step.cell])
-    given = [f"<cell {number}>" for number, text in enumerate(texts, 1) if not text]
-    given += key.files.keys() - key.editable
+    given = sorted(key.files.keys() - key.editable)
     settings: dict[str, Any] = {"seed": key.cell_seed, "variable": key.seed_variable, "given": given}
     settings["uses_ok"] = key.uses_ok
     settings |= {"tests": [asdict(test) for test in key.questions if test.style != "cell"]}
@@ -185,9 +190,8 @@ def _cells_to_send(
             if step.unanswered:
                 act(Action.FORGET_IMPORTED, f"before cell {number}", step.unanswered)
             source = step.source or step.cell.source
-            send(
-                replace(step.cell, source=without_ok_loop(source) if key.uses_ok else source), CellOrder(StepId(number))
-            )
+            order = CellOrder(StepId(number), is_given=not texts[number - 1])
+            send(replace(step.cell, source=without_ok_loop(source) if key.uses_ok else source), order)
     if key.imported == "otter":
         act(Action.RUN_CHECKS, "last checks")
     act(Action.REPORT, END.name)

@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import types
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -71,25 +72,26 @@ def prepare() -> None:
     kernel.shell.enable_matplotlib("inline")  # or a pyplot that is already imported drops its figures
 
 
-def serve(folder: Path, job: Job) -> NoReturn:
-    """Be the kernel of `folder` until killed."""
+def serve(folder: Path, job: Job, afterwards: Callable[[], None] = lambda: None) -> NoReturn:
+    """Be the kernel of `folder` until killed. `afterwards` is called if its event loop stops."""
     app = IPKernelApp.instance()
-    app.load_connection_file(str(folder / CONNECTION))
     app.init_poller()
     app.kernel.shell.begin(job, folder / WORK, folder / TEMP)
     after_import(["numba"], numba_cache.adapt, job.report_fault)
-    connect(app, job.limits.output_mb * MB)
+    connect(folder, job)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    endless.watch(app.kernel.shell.user_ns, [*threading.enumerate(), app.poller], lambda: job.give_up(Reason.TIME))
     sys.path.append("")  # for the student's own modules
     with seeds.seeded():
         seeds.rekey(job.settings.seed)
         app.start()
+        afterwards()
     os._exit(0)
 
 
-def connect(app: Any, largest_message: int) -> None:
+def connect(folder: Path, job: Job) -> None:
     """Opens two of Jupyter's five channels. The others are for interactive use, and cost a thread each."""
+    app: Any = IPKernelApp.instance()
+    app.load_connection_file(str(folder / CONNECTION))
     kernel, context = app.kernel, zmq.Context()
     requests, outputs = context.socket(zmq.ROUTER), context.socket(zmq.XPUB)
     outputs.setsockopt(zmq.XPUB_NODROP, 1)  # `OutputThread` chooses what to drop
@@ -97,13 +99,17 @@ def connect(app: Any, largest_message: int) -> None:
         socket.bind(f"tcp://{app.ip}:{port}" if app.transport == "tcp" else f"ipc://{app.ip}-{port}")
     app.session.pid = os.getpid()
     thread = OutputThread(outputs, pipe=False, session=app.session)  # `Stream` collects child processes' output
-    thread.most = largest_message
+    thread.most = job.limits.output_mb * MB
     thread.start()
     kernel.shell_stream = ZMQStream(requests)
     kernel.iopub_socket = thread.background_socket
     kernel.shell.displayhook.pub_socket = kernel.shell.display_pub.pub_socket = kernel.iopub_socket
-    kernel.streams = {name: Stream(app.session, thread, name) for name in ("stdout", "stderr")}
-    vars(sys).update(kernel.streams)
+    if not hasattr(kernel, "streams"):  # the fork of a set-up parent keeps those that the set-up knew
+        kernel.streams = {name: Stream(app.session, name) for name in ("stdout", "stderr")}
+        vars(sys).update(kernel.streams)
+    for stream in kernel.streams.values():
+        stream.connect(thread)
+    endless.watch(kernel.shell.user_ns, [*threading.enumerate(), app.poller], lambda: job.give_up(Reason.TIME))
 
 
 def hide_package() -> None:

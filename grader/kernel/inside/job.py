@@ -22,6 +22,7 @@ from .system import disk_mb
 
 JOB, JOURNAL, CONNECTION, LOG = "job.json", "journal", "kernel.json", "log"
 WORK, TEMP = "work", "tmp"
+FORKS = "forks"  # beside a set-up parent's folder: its socket
 REFUSAL = "refusal"  # in the root: why the warm parent cannot serve
 UNCONFINED = "unconfined"  # or what the machine lacks for a sandbox
 

@@ -6,6 +6,7 @@ Questions arrive only after the last cell, so no cell can read their inputs.
 import asyncio
 import base64
 import contextlib
+import contextvars
 import itertools
 import math
 import pickle
@@ -22,7 +23,7 @@ from ...protocol.failure import Failure, out_of_time
 from ...protocol.messages import load_message
 from ...protocol.places import Stage
 from ...protocol.plan import Step, roots
-from ...protocol.requests import CellOrder, Lend, PlanOrder, Request, RunCells, RunTrials
+from ...protocol.requests import BecomeParent, CellOrder, Lend, PlanOrder, Request, RunCells, RunTrials
 from ...protocol.stops import Reason
 from ...replay import edited, tracing, variables  # noqa: F401 (trials need them, and a confined kernel cannot import them)
 from ...replay.forbidden import breaches
@@ -50,6 +51,10 @@ class Kernel(KernelHooks, IPythonKernel):
                 return {"status": "ok", "cells": await self.run_batch(*request)}
             if isinstance(request, RunTrials):
                 return {"status": "ok", "results": self.run_trials(*request)}
+            if isinstance(request, BecomeParent):
+                self.context = contextvars.copy_context()  # in which NumPy and decimal keep their settings
+                self.io_loop.stop()
+                return {"status": "ok"}
             if isinstance(request, Lend):
                 self.lend(*request)
             for order in request.plans:
@@ -88,6 +93,8 @@ class Kernel(KernelHooks, IPythonKernel):
         if not self.shell.job.begin(order.id):
             return
         self.cell = order.id
+        if order.is_given:
+            self.imported_tests.note_given(order)
         if order.action:
             await self.imported_tests.act(order)
         else:

@@ -1,8 +1,6 @@
 """The warm parent: imports once, then forks a confined kernel for each connection to its socket.
 
-A client sends a folder and gets a pid. When it hangs up, the kernel's processes are killed, their exit status is sent,
-and the folder is removed. When standard input closes, as it does however the grader ends, everything is removed.
-No thread may exist here, or a fork could inherit a held lock.
+When standard input closes, as it does however the grader ends, every kernel is killed and everything is removed.
 """
 
 import contextlib
@@ -10,7 +8,6 @@ import gc
 import json
 import os
 import resource
-import selectors
 import signal
 import socket
 import sys
@@ -24,11 +21,13 @@ from ...errors import GraderError
 from ...limits import MB
 from ...sandbox import CannotConfine
 from . import system
+from .forking import Kernels, end, listen
 from .job import LOG, REFUSAL, UNCONFINED, Job, folder_environment
 
 
 def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
     from .app import serve
+    from .set_up_parent import serve_set_up
 
     try:
         os.setsid()  # its own process group, which the watchdog measures and kills
@@ -46,68 +45,25 @@ def become_kernel(folder: Path, sandbox: Any, parent: int) -> NoReturn:
         ]:
             with contextlib.suppress(ValueError):  # the machine's own limit is lower
                 resource.setrlimit(limit, (value, value))
-        sandbox.enter(folder)
+        sandbox.enter(folder, job.settings.is_parent)
         system.die_with(parent)
         gc.enable()
+        if job.settings.is_parent:
+            serve_set_up(folder, job, sandbox)
         serve(folder, job)
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
     os._exit(1)
 
 
-def end(pid: int) -> int:
-    """Kill a kernel and all that it started. Returns its exit code."""
-    for kill in (os.kill, os.killpg):
-        with contextlib.suppress(ProcessLookupError):
-            kill(pid, signal.SIGKILL)
-    status = os.waitpid(pid, 0)[1]
-    with contextlib.suppress(ChildProcessError):
-        while True:
-            os.waitpid(-pid, 0)
-    return os.waitstatus_to_exitcode(status)
-
-
-def listen(listener: socket.socket, sandbox: Any, kernels: dict[socket.socket, tuple[int, Path]]) -> None:
-    selector = selectors.PollSelector()
-    selector.register(0, selectors.EVENT_READ)
-    selector.register(listener, selectors.EVENT_READ)
-    me = os.getpid()
-    while True:
-        for key, _ in selector.select():
-            client = key.fileobj
-            if not isinstance(client, socket.socket):
-                return
-            if client is listener:
-                selector.register(listener.accept()[0], selectors.EVENT_READ)
-                continue
-            with contextlib.suppress(ConnectionError):
-                if client not in kernels and (request := client.recv(4096)):
-                    folder = Path(os.fsdecode(request))
-                    if not (pid := os.fork()):
-                        for other in selector.get_map().values():
-                            if isinstance(other.fileobj, socket.socket):
-                                other.fileobj.close()
-                        become_kernel(folder, sandbox, me)
-                    kernels[client] = pid, folder
-                    client.send(str(pid).encode())
-                    continue
-            selector.unregister(client)
-            with client:
-                if client in kernels:
-                    pid, folder = kernels.pop(client)
-                    code = end(pid)
-                    system.remove(folder)
-                    with contextlib.suppress(ConnectionError):
-                        client.send(str(code).encode())
-
-
 def main() -> None:
     gc.disable()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     root, listener = Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
-    kernels: dict[socket.socket, tuple[int, Path]] = {}
+    kernels: Kernels = {}
     try:
         from ...sandbox import Sandbox
+        from . import set_up_parent  # noqa: F401 (it cannot be imported once hidden)
         from .app import hide_package
         from .warming import warm_up
 
@@ -119,7 +75,8 @@ def main() -> None:
         sandbox = Sandbox(settings["mode"], [*map(Path, settings["hidden"])], [*map(Path, settings["data"])])
         hide_package()
         gc.freeze()
-        listen(listener, sandbox, kernels)
+        me = os.getpid()
+        listen(listener, kernels, lambda folder: become_kernel(folder, sandbox, me), is_warm=True)
     except Exception as error:
         traceback.print_exc()
         if isinstance(error, CannotConfine):

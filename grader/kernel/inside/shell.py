@@ -71,7 +71,9 @@ class Shell(ShellHooks, ZMQInteractiveShell):
         os.chdir(work)
         self.job, self.home_dir, self.db.root = job, str(home), home
         self.user_ns["_dh"][:] = [work]  # the history of %cd
-        supplied.install(work, job.settings.files, lambda *paths: job.report(PathRedirected(*paths)), job.report_fault)
+        self.supplied = supplied.install(
+            work, job.settings.files, lambda *paths: job.report(PathRedirected(*paths)), job.report_fault
+        )
         BUILTINS["open"] = builtins.open
         self.answers = Answers(self.user_ns, job.settings.names, work.resolve())
         self.figures, self.watching = CellFigures(), ExitStack()

@@ -13,19 +13,28 @@ MESSAGE_COST = 100  # so that flushing in a loop cannot flood the grader
 class Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, session: Any, pub_thread: Any, name: str) -> None:
-        self.session, self.pub_thread, self.name = session, pub_thread, name
+    def __init__(self, session: Any, name: str) -> None:
+        self.session, self.name = session, name
         self.parent: dict[str, Any] = {}
         self.pending: list[str] = []
         self.left = LIMIT
-        self.pid = os.getpid()
         self.fd = 1 if name == "stdout" else 2
+        self.buffer = open(self.fd, "wb", buffering=0, closefd=False)  # noqa: SIM115
+
+    def connect(self, pub_thread: Any) -> None:
+        self.pub_thread, self.pid = pub_thread, os.getpid()
         # Whatever writes to the descriptor lands in a file, which is read at each flush.
-        handle, path = tempfile.mkstemp(prefix=name)
+        handle, path = tempfile.mkstemp(prefix=self.name)
         os.dup2(handle, self.fd)
         os.close(handle)
         self.spool = open(path, "rb", buffering=0)  # noqa: SIM115
-        self.buffer = open(self.fd, "wb", buffering=0, closefd=False)  # noqa: SIM115
+
+    def is_spooled(self) -> bool:
+        return os.path.sameopenfile(self.fd, self.spool.fileno())
+
+    def remove_spool(self) -> None:
+        self.spool.close()
+        os.unlink(self.spool.name)
 
     def set_parent(self, parent: dict[str, Any]) -> None:
         self.parent = parent

@@ -46,7 +46,7 @@ FILE_KEYWORDS = ("fname", "file", "filename", "source", "database")
 
 def install(
     work: Path, names: Sequence[str], note: Callable[[str, str], None], on_fault: Callable[[Incompatible], None]
-) -> None:
+) -> "Supplied":
     """`names` are the files in `work`. `note` hears once of each path that is given one of them, or their folder."""
     files = Supplied(work, names, note)
     sys.meta_path.append(Colab(files.uploads))
@@ -60,6 +60,7 @@ def install(
     glob.iglob = _with_slashes(glob.iglob)
     after_import(["pandas"], lambda pandas: _allow_any_folder(pandas.io.common, files), on_fault)
     after_import(READERS, lambda module: _wrap_readers(module, files), on_fault)
+    return files
 
 
 class Supplied:

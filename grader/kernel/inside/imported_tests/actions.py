@@ -17,12 +17,17 @@ class ImportedTests:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
 
+    def note_given(self, order: CellOrder) -> None:
+        self.noise.given.add(f"<{order.id.label}>")
+
     async def act(self, order: CellOrder) -> None:
         match order.action:
             case Action.START_NBGRADER:
                 self.nbgrader = NbgraderTests(self.shell, order.data)
+                self.noise = self.nbgrader.code.noise
             case Action.START_OTTER:
                 self.otter = OtterTests(self.shell, order.data)
+                self.noise = self.otter.code.noise
             case Action.RUN_TEST_CELL:
                 await self.nbgrader.run(order)
             case Action.RUN_CHECKS:
