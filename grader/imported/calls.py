@@ -20,6 +20,7 @@ _REWRITES = [
         (r"(?:display\( *)?(?:grader\.check|ok\.grade)\((\w+)\) *\)?", r"bayesgrade.check(\2)"),
         (rf"(?:grader\.check_all|ok\.grade_all|ok\.score){_ARGUMENTS}", "bayesgrade.check()"),
         (rf"(?:grader\.(?:export|to_pdf|submit)|ok\.submit){_ARGUMENTS}", HAND_IN),
+        (r"(?:display\( *)?(?:check_all|grade_notebook)\(.*glob\(.*\)", "bayesgrade.check()"),  # Gofer's
         (r"grader", "bayesgrade"),
         (rf"(?:import|from) {_MODULES}[\w.]*(?: import [\w, *]+)?|ok\.(?:auth|backup){_ARGUMENTS}", ""),
         (rf"(?:grader|{_OKS}) *= *(?:(?:otter\.)?Notebook|load_assignment){_ARGUMENTS}", ""),

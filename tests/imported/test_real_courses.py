@@ -88,6 +88,13 @@ def test_a_notebook_that_otter_handed_out(tmp_path, scores, is_embedded, given):
         assert scores(exercise, handout.replace("area = ...", "area = 14")) == {"q1": 1, "written-1": None}
 
 
+def test_a_written_question_may_share_a_name_with_a_test(tmp_path):
+    prompt = text("Why?\n<!--\nBEGIN QUESTION\nname: q1\nmanual: true\npoints: 4\n-->")
+    work = saved(*HANDED_OUT[:4], prompt, text("*Write your answer here.*"), otter={"tests": {"q1": Q1}})
+    key = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].key(1)
+    assert key.written == {"q1-manual": ("Why?", 4)}
+
+
 def test_a_solved_copy_is_not_released(tmp_path):
     work = saved(*HANDED_OUT[:4], otter={"tests": {"q1": Q1}}).replace("area = ...", "area = 7 * 7")
     with pytest.raises(UserError, match="solved copy"):
@@ -158,6 +165,7 @@ def test_a_course_wide_config_file_is_kept_and_not_released(tmp_path):
         ("for q in qs:\n    display(grader.check(q))", "for q in qs:\n    bayesgrade.check(q)"),
         ("ok.grade('q1');", 'bayesgrade.check("q1")'),
         ("tests = load_assignment('a.ok')\n_ = tests.grade('q1')", 'bayesgrade.check("q1")'),
+        ("from gofer.ok import check_all\ndisplay(check_all(glob.glob('tests/q*.py')))", "bayesgrade.check()"),
         ("check('tests/q1.py')", 'bayesgrade.check("q1")'),
         ("grader.export(\n    files=['a.py'],\n)", HAND_IN),
         ("ok = x > 0\ncheck(ok)", "ok = x > 0\ncheck(ok)"),

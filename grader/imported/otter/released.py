@@ -196,6 +196,8 @@ class HandedOut:
         name = named[1] if named else f"written-{len(self.assignment.written) + 1}"
         if tested := [name for slot in slots if slot.kind == "code" for name in checked(slot.source)]:
             name, points = f"{tested[0]}-manual", 0  # Otter gives its points to its tests
+        while name in self.assignment.written or any(test.name == name for test in self.assignment.key.questions):
+            name += "-manual"
         self.add_written(name, title_of(prompt), points, answers)
         if not answers:
             slots[-1].role, slots[-1].question = "task", name

@@ -41,7 +41,7 @@ class OtterTests:
                 package, _, own = name.rpartition(".")
                 sys.modules[name] = module = types.ModuleType(name)
                 vars(module).update(Notebook=Notebook, check=check, grade_notebook=lambda *args, **kwargs: None)
-                vars(module).update(load_assignment=Notebook)
+                vars(module).update(load_assignment=Notebook, check_all=lambda *args, **kwargs: None)
                 if package:
                     setattr(sys.modules[package], own, module)
             shell.user_ns.update(ok=Notebook())
