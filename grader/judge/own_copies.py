@@ -3,6 +3,7 @@
 import codecs
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from ..exercise.key import Key
 
@@ -15,7 +16,7 @@ def layouts(key: Key, own: Mapping[str, bytes], code: Sequence[str]) -> Iterator
 
     Any other file may be one that the notebook needs, or a result that it saved and only makes again if it is missing.
     """
-    secret = {_lines(key.files[name]): data for name, data in key.secret_files.items()}
+    secret = {_supplied_lines(key.files[name]): data for name, data in key.secret_files.items()}
     supplied = key.files | key.secret_files
     files = {name: secret.get(_lines(data), data) for name, data in own.items() if name not in supplied}
     yield files | supplied
@@ -34,3 +35,6 @@ def without_secrets(key: Key, own: dict[str, bytes]) -> dict[str, bytes]:
 def _lines(data: bytes) -> bytes:
     """The content, whichever system saved it."""
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip()
+
+
+_supplied_lines = lru_cache(maxsize=32)(_lines)  # the same for each student, and slow on large data
