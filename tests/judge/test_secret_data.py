@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from exercise.folders import make
+from exercise.folders import SEED, make
 from helpers import cli, cli_json, failed, grade, notebook
 
 from bayesgrade.authoring.key import NativeKey
@@ -39,6 +39,7 @@ VARYING = {"total", "cheap", "mean_price"}
 def write(folder, cells=MARKED, secret=SECRET):
     (folder / "secret").mkdir(parents=True)
     (folder / "solution.ipynb").write_bytes(notebook(*cells))
+    (folder / "exercise.toml").write_text(f"seed = {SEED}")  # a drawn one may hold the digits of a trace
     (folder / "sales.csv").write_bytes(DATA)
     (folder / "secret/sales.csv").write_bytes(secret)
     return load(folder)
