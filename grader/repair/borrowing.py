@@ -15,6 +15,7 @@ from .statements import SIMPLE, blocks, working
 
 MOST_NODES = 24  # of a borrowed part
 MOST_PARTS = 60  # of one function or statement of the solution
+_TAKE_KEY = {"sort", "sorted", "min", "max"}
 NAMINGS = 3  # the ways tried to put the student's names into one part
 
 
@@ -47,7 +48,9 @@ def _details(scope: CodeScope, model: CodeScope, part: Any) -> Iterator[Edit]:
                 if not any(getattr(it, "attr", None) == old for it in model.nodes):
                     kind = "function" if _role(scope, node)[1] == "func" else "name"
                     yield renamed(piece, node, new, kind, 3.5 - 2 * SequenceMatcher(None, old, new).ratio())
-            case ast.Call(), ast.Call() if _called(node) == _called(part):
+            case ast.Call(), ast.Call() if (
+                _called(node) == _called(part) or {_called(node), _called(part)} <= _TAKE_KEY
+            ):
                 for keyword in part.keywords:
                     if keyword.arg not in [it.arg for it in node.keywords] and _is_closed(keyword):
                         yield with_argument(scope, node, ast.unparse(keyword), 1.5)

@@ -183,6 +183,10 @@ def _comparisons(scope: CodeScope, node: ast.Compare) -> Iterator[Edit]:
     if operator not in (ast.In, ast.NotIn):
         for sign in COMPARISONS.values():
             yield rewritten(piece, node, f"{left} {sign} {right}", "comparison", 2.5)
+    if all(isinstance(it, ast.Name | ast.Subscript) for it in [node.left, *node.comparators]):
+        for index in ("[0]", "[1]"):
+            ends = [piece.span(it)[1] for it in [node.left, *node.comparators]]
+            yield Edit(piece, tuple((end, end, index) for end in ends), "whole", 3, (node.lineno,))
     if right in ("[]", "()", "{}", '""', "''", "None"):  # which an empty sequence of another type does not equal
         yield rewritten(
             piece, node, f"len({left}) {'==' if operator in (ast.Eq, ast.Is) else '>'} 0", "empty_test", 1, left
@@ -198,10 +202,13 @@ def _arithmetic(scope: CodeScope, node: ast.BinOp) -> Iterator[Edit]:
         yield rewritten(piece, node, f"{left} {sign} {right}", kind, 1 if is_power else 4)
     yield rewritten(piece, node, ast.unparse(ast.BinOp(node.right, node.op, node.left)), kind, 3)
     for part, other in [(node.left, node.right), (node.right, node.left)]:
-        yield reduced(piece, node, part, kind, 2 if isinstance(other, ast.Constant) else 3)
+        yield reduced(piece, node, part, kind, 1.8 if isinstance(other, ast.Constant) else 3)
     if isinstance(inner := node.left, ast.BinOp):  # the brackets in the other place
         regrouped = ast.BinOp(inner.left, inner.op, ast.BinOp(inner.right, node.op, node.right))
         yield rewritten(piece, node, ast.unparse(regrouped), "grouping", 2.5)
+        if isinstance(last := inner.right, ast.BinOp):  # as in `a * b ** 1 - y`
+            regrouped.right = ast.BinOp(last.left, last.op, ast.BinOp(last.right, node.op, node.right))
+            yield rewritten(piece, node, ast.unparse(regrouped), "grouping", 2.5)
     if isinstance(inner := node.right, ast.BinOp):
         regrouped = ast.BinOp(ast.BinOp(node.left, node.op, inner.left), inner.op, inner.right)
         yield rewritten(piece, node, ast.unparse(regrouped), "grouping", 2.5)
@@ -264,7 +271,10 @@ def _by_role(scope: CodeScope, node: ast.expr) -> Iterator[Edit]:
     if not is_sequence and not isinstance(node, ast.Compare | ast.BoolOp):
         if role in ("index", "slice", "range", "returned", "comparison") or is_value or is_argument:
             cost = 2 if role in ("index", "slice", "range") else 3 + is_argument
-            patterns += [("_ + 1", role, cost), ("_ - 1", role, cost)]
+            has_constant = isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant)  # which changes anyway
+            patterns += [(it, role, cost + 2 * has_constant) for it in ("_ + 1", "_ - 1")]
+        if role == "comparison" and isinstance(node, ast.Name | ast.Subscript):
+            patterns += [(it, "whole", 3.5) for it in ("_[0]", "_[1]")]
         if is_added:
             patterns += [("[_]", "type", 1.5), ("(_,)", "type", 2.5)]
         if is_value or isinstance(parent, ast.BinOp):

@@ -17,6 +17,7 @@ FIRST_LINES = 50_000  # that the student's own code may run for a case
 LEAST_LINES, PROOF_LINES = 600, 1_000_000
 # Each round: the number of edits in a change, how many earlier changes to build on, and how many trials to make.
 ROUNDS = [(1, 1, 60), (1, 1, 240), (2, 4, 240), (1, 1, 400), (3, 3, 200), (2, 10, 600), (3, 6, 400), (2, 20, 900)]
+MOST_COST = 9  # several unlikely edits that happen to pass say little about the fault
 MOST_FOLLOWED = 30  # of one round's changes that do better on their case
 MOST_PROOFS = 4  # in one round
 # The kinds of edit that suit a symptom.
@@ -121,7 +122,8 @@ class EditSearch:
             change = (*parent.change, edit)
             if (name := frozenset(map(id, change))) not in self.tried:
                 self.tried.add(name)
-                if not parent.change or (not any(map(edit.clashes, parent.change)) and is_small(change)):
+                is_likely = parent.cost + edit.cost <= MOST_COST
+                if is_likely and not any(map(edit.clashes, parent.change)) and is_small(change):
                     jobs.append((parent, change))
             if len(jobs) == count:
                 break

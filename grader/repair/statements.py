@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from ..hints.raised import IN_PLACE
 from .edits import MOST_LINES, Edit, Piece, added, replaced
 from .expressions import results
 from .scopes import CodeScope
@@ -61,7 +62,7 @@ def _changed(scope: CodeScope, node: ast.stmt) -> Iterator[Edit]:
         case ast.Assign([target], value):
             left, right = piece.source(target), piece.source(value)
             yield replaced(piece, node, f"{left} += {right}", "update", 2.5 if in_loop else 5)
-            if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+            if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute) and _is_in_place(value):
                 owner, indent = piece.source(value.func.value), piece.indent(node.lineno)
                 again = "" if owner == left else f"\n{indent}{left} = {owner}"
                 yield replaced(piece, node, right + again, "in_place", 2.5, value.func.attr)
@@ -69,7 +70,7 @@ def _changed(scope: CodeScope, node: ast.stmt) -> Iterator[Edit]:
             yield replaced(piece, node, f"{piece.source(target)} = {piece.source(value)}", "update", 2.5)
         case ast.Return(None):
             yield from (replaced(piece, node, f"return {text}", "returned", 2) for text in results(scope))
-        case ast.Return(ast.Call(ast.Attribute(owner, method)) as value):
+        case ast.Return(ast.Call(ast.Attribute(owner, method)) as value) if _is_in_place(value):
             text = f"{piece.source(value)}\n{piece.indent(node.lineno)}return {piece.source(owner)}"
             yield replaced(piece, node, text, "in_place", 2.5, method)
         case ast.Break() | ast.Continue():
@@ -85,6 +86,10 @@ def _changed(scope: CodeScope, node: ast.stmt) -> Iterator[Edit]:
             yield keyword("while", "if", "repeat", 4)
     if isinstance(node, ast.Return) and node.value and in_loop:
         yield keyword("return ", "", "leaves", 3)
+
+
+def _is_in_place(call: ast.Call) -> bool:
+    return getattr(call.func, "attr", "") in IN_PLACE or any(it.arg == "inplace" for it in call.keywords)
 
 
 def _moved(piece: Piece, owner: Any, block: list[ast.stmt]) -> Iterator[Edit]:

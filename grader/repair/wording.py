@@ -15,6 +15,7 @@ ADVICE = {
     "comparison": "Look at this comparison. Is it true in exactly the cases that you mean?",
     "condition": "Look at this condition. Is it true in exactly the cases that you mean?",
     "empty_test": "Look at this comparison. Is it true for every kind of empty `{0}`?",
+    "whole": "Look at this comparison. Should it compare whole items, or one part of each?",
     "arithmetic": "Look at the arithmetic here. Work through it by hand for a small case.",
     "grouping": "Look at the arithmetic here. In which order does Python carry it out?",
     "sign": "Look at the signs here.",
@@ -62,7 +63,8 @@ ADVICE = {
 
 def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
     """A sentence for each edit, in the order of the code. `raised` has the lines at which failing cases raised."""
-    edits = [_placed(edit, raised) for edit in edits]
+    placed = sorted((_placed(edit, raised) for edit in edits), key=lambda it: -it.cost)
+    edits = [*{(it.piece, it.lines): it for it in placed}.values()]  # the likeliest for each line
     parts: dict[str, list[Edit]] = {}
     for edit in sorted(edits, key=lambda it: (it.piece.cell, it.piece.first, it.lines)):
         words = [shorten(" ".join(word.split()), 40) for word in edit.words]
