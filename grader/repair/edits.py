@@ -148,7 +148,8 @@ def reduced(piece: Piece, node: Any, part: Any, kind: str, cost: float) -> Edit:
     """Leaves only one part of an expression."""
     (start, end), (inner_start, inner_end) = piece.span(node), piece.span(part)
     if start == inner_start:  # as at the end of a chain of methods, which may have many lines
-        cut = end - len(piece.text[inner_end:end].lstrip())
+        rest = piece.text[inner_end:end]
+        cut = end - len(rest.lstrip() if "\n" in rest else rest)
         return Edit(piece, ((cut, end, ""),), kind, cost, (piece.line_at(cut),))
     return replaced(piece, node, piece.operand(part) if piece.binds_tightly(node) else piece.source(part), kind, cost)
 

@@ -234,7 +234,7 @@ def _others(scope: CodeScope, node: ast.expr) -> Iterator[Edit]:
             for other in scope.attributes:
                 yield renamed(piece, node, other, "name", 3 if name in scope.attributes else 1)
         case ast.Attribute(ctx=ast.Load()) if getattr(parent, "func", None) is not node:
-            yield wrapped(piece, node, "_()", "brackets", 2.5)
+            yield wrapped(piece, node, "_()", "uncalled", 2.5)
             for other in RELATED.get(node.attr, []):
                 yield renamed(piece, node, other, "function", 2.5)
         case ast.List([]) | ast.Tuple([]) | ast.Dict([]) | ast.Constant(None):

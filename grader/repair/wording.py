@@ -31,6 +31,7 @@ ADVICE = {
     "function": "Look at `{0}` here. Does it do what you need?",
     "arguments": "Look at the arguments of this call, and at what it does by default.",
     "brackets": "Look at the brackets here. Round ones call a function, and square ones pick an item.",
+    "uncalled": "Look at `{0}` here. Is that a value, or a function that has yet to give one?",
     "type": "Look at the type of the value here. Is it the type that is needed?",
     "order": "Look at the order of the items here.",
     "copy": "Look at `{0}` here. What happens if it is changed while it is still in use?",
@@ -64,7 +65,9 @@ ADVICE = {
 def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
     """A sentence for each edit, in the order of the code. `raised` has the lines at which failing cases raised."""
     placed = sorted((_placed(edit, raised) for edit in edits), key=lambda it: -it.cost)
-    edits = [*{(it.piece, it.lines): it for it in placed}.values()]  # the likeliest for each line
+    edits = [
+        *{(it.piece, it.lines, it.kind == "no_return"): it for it in placed}.values()
+    ]  # the likeliest for each line
     parts: dict[str, list[Edit]] = {}
     for edit in sorted(edits, key=lambda it: (it.piece.cell, it.piece.first, it.lines)):
         words = [shorten(" ".join(word.split()), 40) for word in edit.words]
