@@ -18,10 +18,6 @@ _FAMILIES = [  # functions and methods that are taken for each other
     *("cumsum cumprod sum prod", "log log2 log10 exp sqrt", "pdf pmf cdf sf ppf", "zeros ones", "argsort sort"),
     *("lower upper", "strip split", "startswith endswith", "argmax max", "argmin min", "idxmax max", "idxmin min"),
 ]
-RELATED = {name: [] for family in _FAMILIES for name in family.split()}  # type: dict[str, list[str]]
-for _family in map(str.split, _FAMILIES):
-    for _name in _family:
-        RELATED[_name] += [other for other in _family if other != _name]
 _OPTIONS = {  # the keyword arguments that are often forgotten, and the functions that take them
     "reverse=True": "sort sorted",
     "ascending=False": "sort_values sort_index rank",
@@ -83,6 +79,10 @@ def kind_at(scope: CodeScope, node: ast.AST, otherwise: str = "expression") -> s
     return otherwise
 
 
+def _related(name: str) -> list[str]:
+    return [other for family in map(str.split, _FAMILIES) if name in family for other in family if other != name]
+
+
 def _slips(scope: CodeScope, node: ast.AST) -> Iterator[Edit]:
     piece = scope.piece
     for old, new in slips(node):
@@ -142,7 +142,7 @@ def _names(scope: CodeScope, node: ast.Name) -> Iterator[Edit]:
 def _calls(scope: CodeScope, call: ast.Call) -> Iterator[Edit]:
     piece, function = scope.piece, call.func
     name = getattr(function, "attr", None) or getattr(function, "id", "")
-    for other in RELATED.get(name, []):
+    for other in _related(name):
         yield renamed(piece, function, other, "function", 2.5)
     for option in (it for options, names in _OPTIONS.items() if name in names.split() for it in options.split("|")):
         if option.partition("=")[0] not in [it.arg for it in call.keywords]:
@@ -235,7 +235,7 @@ def _others(scope: CodeScope, node: ast.expr) -> Iterator[Edit]:
                 yield renamed(piece, node, other, "name", 3 if name in scope.attributes else 1)
         case ast.Attribute(ctx=ast.Load()) if getattr(parent, "func", None) is not node:
             yield wrapped(piece, node, "_()", "uncalled", 2.5)
-            for other in RELATED.get(node.attr, []):
+            for other in _related(node.attr):
                 yield renamed(piece, node, other, "function", 2.5)
         case ast.List([]) | ast.Tuple([]) | ast.Dict([]) | ast.Constant(None):
             for text in ("[]", "()", "0", "False"):

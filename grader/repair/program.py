@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from ..notebook import analysis
 from ..notebook.history import History, history_of
@@ -13,7 +14,8 @@ from .expressions import expression_edits
 from .scopes import CodeScope, scope_nodes
 from .statements import statement_edits
 
-MOST_CHARACTERS = 8000  # of a statement that is edited
+MOST_CHARACTERS = 8000  # of the code that is edited, counted back from the answer
+MOST_MODELS = 3
 MOST_MOMENTS = 4
 
 
@@ -56,7 +58,9 @@ class Program:
 
     @cached_property
     def scopes(self) -> list[CodeScope]:
-        pieces = [it for it in self.pieces if len(it.text) <= MOST_CHARACTERS]
+        short = [it for it in reversed(self.pieces) if len(it.text) <= MOST_CHARACTERS]
+        totals = accumulate(len(it.text) for it in short)
+        pieces = [it for it, total in zip(short, totals, strict=True) if total <= MOST_CHARACTERS]
         return [CodeScope(it, node, self.data, self.defined) for it in pieces for node in scope_nodes(it.tree)]
 
     def edits(self, solution: "Program | None") -> list[Edit]:
@@ -74,13 +78,11 @@ class Program:
     def _edits(self, scope: CodeScope, solution: "Program | None") -> Iterator[Edit]:
         yield from expression_edits(scope)
         yield from statement_edits(scope)
-        for model in solution.scopes if solution else []:
-            if analysis.makes(model.node) & analysis.makes(scope.node) - self.modules:
-                yield from borrowed_edits(scope, model)
-
-    @cached_property
-    def modules(self) -> set[str]:
-        return self.defined - {name for it in self.statements for name in it.binds}
+        models = [it for it in solution.scopes if it.is_function == scope.is_function] if solution else []
+        same = [it for it in models if analysis.binds(it.node) & analysis.binds(scope.node)]
+        # Steps on the way to a variable have names of the student's own, so the solution's last steps serve for them.
+        for model in same if scope.is_function else same or models[-MOST_MODELS:]:
+            yield from borrowed_edits(scope, model)
 
 
 def _seeds(node: ast.stmt) -> bool:
