@@ -3,7 +3,7 @@
 import ast
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, runtime_checkable
@@ -25,7 +25,7 @@ def stored_mistakes(question: "QuestionKey") -> list["KnownMistake"]:
     return question.mistakes
 
 
-class Reference(Protocol):
+class Reference(Hashable, Protocol):
     """The solution, where it is at hand. Calling it runs trials against it, as a `Trials` does against a notebook."""
 
     @property

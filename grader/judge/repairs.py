@@ -98,7 +98,7 @@ class Repairs:
         if breaches(question.plan, lambda _: history(cells)):
             yield None
         passed = [it for it in self.passed if called_names(question.plan) >= set(roots(it.plan))]
-        fresh = self.solution and self.solution.redrawn(question)
+        fresh = self.solution.redrawn(question) if self.solution else None
         small = _small_cases(question, self.solution) if self.solution and not fresh else []
         whole = cases.whole([question, *passed, *filter(None, [fresh])], self._tidy)
         yield [*whole, *(cases.one_case(it, self._tidy) for it in small)]

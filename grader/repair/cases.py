@@ -87,6 +87,6 @@ def _nearness(check: Check, kind: str, answers: list[Any], question: QuestionKey
     if isinstance(got, int | float) and isinstance(want, int | float):
         return 0.3 + 0.4 / (1 + min(abs(got - want), 1e9) / (abs(want) or 1)) if got == got else 0.1
     if isinstance(got, list | tuple | str) and isinstance(want, list | tuple | str):
-        items = [[*map(repr, it[:50])] for it in (got, want)]
-        return 0.2 + 0.6 * SequenceMatcher(None, *items).ratio() + 0.1 * (kind == "order")
+        mine, right = ([*map(repr, it[:50])] for it in (got, want))
+        return 0.2 + 0.6 * SequenceMatcher(None, mine, right).ratio() + 0.1 * (kind == "order")
     return {"order": 0.7, "value": 0.5}.get(kind, 0.1)

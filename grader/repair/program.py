@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from ..notebook import analysis
-from ..notebook.history import History, history_of
+from ..notebook.history import History, Statement, history_of
 from ..notebook.work import parse, without_magics
 from .borrowing import borrowed_edits
 from .edits import Edit, Piece, is_small
@@ -28,7 +28,7 @@ def history(cells: Sequence[str]) -> History:
 
 def programs(cells: Sequence[str], names: Collection[str], right: Collection[str]) -> Iterator["Program"]:
     """The code behind these names at the notebook's end, and then at earlier moments, as a name may be used again."""
-    whole, seen = history(cells), []
+    whole, seen = history(cells), list[list[Statement]]()
     setting = [at + 1 for at, it in enumerate(whole.statements) if (it.binds | it.changes) & set(names)]
     for end in [whole.end, *reversed(setting)]:
         program = Program(whole.at(end), names, right)

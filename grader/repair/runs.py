@@ -4,7 +4,7 @@ import contextlib
 import json
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..notebook import analysis
@@ -66,7 +66,7 @@ class Runs:
     def measure(self, cases: Sequence[TrialCase], limit: int) -> list[Seen]:
         """Runs the code as it is, and learns how much data a line works on."""
         trial = Rerun((), self.texts, [it.run for it in cases], limit)
-        first, second = self.trials([trial, trial._replace(cases=trial.cases[:1], measures=True)], seconds=2)
+        first, second = self.trials([trial, replace(trial, cases=trial.cases[:1], measures=True)], seconds=2)
         match second:
             case [float(seconds), int(peak), _]:
                 self.size, self.slowest = 1 + 2 ** int(math.log2(max(peak, 1))) // BYTES_PER_STEP, seconds

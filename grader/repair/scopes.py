@@ -14,7 +14,7 @@ _SKIPPED = (ast.JoinedStr, ast.Raise, ast.Assert, ast.pattern, *analysis.IMPORTS
 class CodeScope:
     """One function with those inside it, or one top-level statement."""
 
-    def __init__(self, piece: Piece, node: ast.AST, data: Sequence[str], defined: Collection[str]) -> None:
+    def __init__(self, piece: Piece, node: ast.stmt, data: Sequence[str], defined: Collection[str]) -> None:
         """`data` has the notebook's variables that the answer rests on, and `defined` has all its names."""
         self.piece, self.node, self.defined = piece, node, defined
         self.nodes = list(_working_parts(node))

@@ -51,8 +51,8 @@ def _changed(scope: CodeScope, node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.Expr(ast.Call(ast.Name("print"), [value])) if scope.is_function:
             yield replaced(piece, node, f"return {piece.source(value)}", "printed", 1)
-        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
-            yield replaced(piece, node, f"{piece.source(left)} = {piece.source(right)}", "dropped", 1)
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
+            yield replaced(piece, node, f"{piece.source(target)} = {piece.source(value)}", "dropped", 1)
         case ast.Expr(value):
             if scope.is_function:
                 yield keyword("", "return ", "dropped", 2)

@@ -6,9 +6,10 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..limits import MB, Limits
 from ..protocol.codec import Printed, encode
@@ -27,7 +28,8 @@ CUT = StepsUsedUp.__name__
 _kept: dict[Sequence[str], dict[str, Copy]] = {}  # in one fork: what the statements that are not edited have set
 
 
-class WholePlan(NamedTuple):
+@dataclass(frozen=True)
+class WholePlan:
     """Gives a plan's encoded answers as grading would."""
 
     plan: Plan
@@ -37,7 +39,8 @@ class WholePlan(NamedTuple):
         return runner.run_plan(self.plan, namespace, self.key, Limits(), lambda _: None, on_error=_end_if_cut)
 
 
-class QuickPlan(NamedTuple):
+@dataclass(frozen=True)
+class QuickPlan:
     """Like `WholePlan`, and many times quicker, for a plan that keeps no figure. It ends at its first failure."""
 
     plan: Plan
@@ -62,7 +65,8 @@ def _end_if_cut(error: BaseException) -> None:
         raise error
 
 
-class Rerun(NamedTuple):
+@dataclass(frozen=True)
+class Rerun:
     """Gives the seconds that it took, the most memory if it `measures`, and a `_Counter.report` for each case."""
 
     before: Sequence[str]  # statements that other trials run too, and whose results are kept for them

@@ -9,8 +9,9 @@ import io
 import linecache
 import traceback
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -172,7 +173,8 @@ def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
     return found._replace(**texts, **outcome)
 
 
-class CaseTrial(NamedTuple):
+@dataclass(frozen=True)
+class CaseTrial:
     """A trial that gives the share of a case that passes: of a test cell's statements, or else all or nothing."""
 
     test: Data
