@@ -7,6 +7,8 @@ from .find import Repair
 
 # Hints that tell how an answer fails and not why. A repair's sentence takes their place.
 SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
+# Hints from one failing case. A repair takes their place if it needs another line too.
+PARTIAL = {"misspelt", "undefined", "unset", "walked", "brackets", "in_place", "prints"}
 NO_CODE = {"unwritten", "missing", "misnamed"}
 
 
@@ -19,12 +21,13 @@ def add_repair(
         result.student_view = Finding(**{name: getattr(result, name) for name, _ in Finding()})
     found, views = repair.diagnosis, [it for it in [result, result.student_view if is_shown else None] if it]
     text = printable(found.text)
-    if result.mistake in SYMPTOMS and not is_known:
+    replaced = SYMPTOMS if set(found.lines) <= set(result.lines) else SYMPTOMS | PARTIAL
+    if result.mistake in replaced and not is_known:
         result.cause, repair.is_the_hint = found.cause, True
     for view in views:
         if view.mistake == "inherited":  # it repeats the other question's hint, and its cause is the rest of its text
             view.hint = f"{result.cause} {text}" if repair.is_the_hint else view.hint
-        elif view.mistake in SYMPTOMS and not (is_known and view.hint):
+        elif view.mistake in replaced and not (is_known and view.hint):
             view.mistake, view.hint = found.name, text
         elif view.lines:  # it has found both the cause and its line
             continue

@@ -103,7 +103,8 @@ def _moved(piece: Piece, owner: Any, block: list[ast.stmt]) -> Iterator[Edit]:
     loop = next((it for it in outer if isinstance(it, LOOPS)), None)
     if isinstance(owner, ast.If) and block[0] in owner.orelse and loop and loop.end_lineno == owner.end_lineno:
         above = range(block[0].lineno - 1, owner.lineno, -1)
-        for line in [it for it in above if piece.lines[it - 1].strip().startswith("else")][:1]:
+        leaves = isinstance(block[-1], ast.Return | ast.Break)
+        for line in [it for it in above if leaves and piece.lines[it - 1].strip().startswith("else")][:1]:
             edit = _indented(piece, line, line, piece.indent(loop.lineno), 1.5)  # it becomes the loop's own `else`
             yield edit._replace(kind="early", lines=(block[-1].lineno,))
     for first, second in pairwise(block):

@@ -90,5 +90,6 @@ def _placed(edit: Edit, raised: Sequence[PieceLine]) -> Edit:
     name, piece = edit.words[0], edit.piece
     using = [it.lineno for it in ast.walk(piece.tree) if isinstance(it, ast.Name) and it.id == name]
     using = sorted(line for line in using if line >= edit.lines[0])
-    lines = [line for its, line in raised if its is piece and line in using] or using
+    own = [line for its, line in raised if its is piece]
+    lines = [line for line in own if line in using] or own or using
     return edit._replace(lines=tuple(lines[:1]) or edit.lines)
