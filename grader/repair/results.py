@@ -8,7 +8,7 @@ from .find import Repair
 # Hints that tell how an answer fails and not why. A repair's sentence takes their place.
 SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
 # Hints from one failing case. A repair takes their place if it needs another line too.
-PARTIAL = {"misspelt", "undefined", "unset", "walked", "brackets", "in_place", "prints"}
+PARTIAL = {"misspelt", "undefined", "unset", "brackets", "in_place", "prints"}
 NO_CODE = {"unwritten", "missing", "misnamed"}
 
 
