@@ -79,7 +79,7 @@ def d_separated(net, xs, ys, zs):
 # base: loops
 # loses: marginal
 # cause: Leaves out entries below 1e-6 as if they were zero.
-# hints: marginal=none
+# hints: marginal=repair
 whole_marginal = marginal
 
 

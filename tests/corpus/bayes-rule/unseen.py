@@ -21,7 +21,7 @@ def bayes_update(prior, likelihood):
 # base: loops
 # loses: bayes_update
 # cause: Leaves out hypotheses of zero posterior, so the entries no longer match the prior's.
-# hints: bayes_update=length
+# hints: bayes_update=repair
 def bayes_update(prior, likelihood):
     bottom = evidence(prior, likelihood)
     return [p * q / bottom for p, q in zip(prior, likelihood) if p * q > 0]

@@ -2,7 +2,7 @@
 # base: loops
 # loses: bernoulli_likelihood
 # cause: Writes the exponent 1 - y without brackets, so y is subtracted from the product.
-# hints: bernoulli_likelihood=none
+# hints: bernoulli_likelihood=repair
 def bernoulli_likelihood(y, theta):
     return theta**y * (1 - theta) ** 1 - y
 

@@ -2,7 +2,7 @@
 # base: loops
 # loses: posterior_mean, concentration_study, plot_moments
 # cause: Returns 0.5 when there are no flips, whatever the prior.
-# hints: posterior_mean=none, concentration_study=inherited, plot_moments=inherited
+# hints: posterior_mean=repair, concentration_study=inherited, plot_moments=inherited
 def posterior_mean(alpha, beta, k, n):
     return (alpha + k) / (alpha + beta + n) if n else 0.5
 
@@ -11,7 +11,7 @@ def posterior_mean(alpha, beta, k, n):
 # base: loops
 # loses: posterior_variance, concentration_study
 # cause: Switches to the approximation m(1 - m)/n beyond 10,000 flips.
-# hints: posterior_variance=none, concentration_study=inherited
+# hints: posterior_variance=repair, concentration_study=inherited
 def posterior_variance(alpha, beta, k, n):
     m = (alpha + k) / (alpha + beta + n)
     return m * (1 - m) / (n if n > 10_000 else alpha + beta + n + 1)

@@ -33,7 +33,7 @@ def coverage_interval(a, b, k, n, level):
 # base: vectorised
 # loses: interval_probability
 # cause: Subtracts densities instead of cumulative probabilities.
-# hints: interval_probability=none
+# hints: interval_probability=repair
 from scipy import stats
 
 
