@@ -17,7 +17,7 @@ from ..kernel.task_ends import task_ends
 from ..notebook import analysis
 from ..notebook.model import Cell, Task
 from ..protocol.places import StepId
-from ..replay.live_cells import LiveCells
+from ..replay.live_cells import LiveCell, LiveCells
 from ..replay.snapshot import ABSENT, Snapshot, is_code
 
 
@@ -62,8 +62,20 @@ class LiveTasks:
         return {name: value for it in kept for name, value in it.items() if name in values}
 
     def _undone_after(self, end: int) -> dict[str, Any]:
-        found = (self._before(name, lambda cell: self.place.get(cell, -1) > end) for name in self.live.replaced)
+        later = {key for key, place in self.place.items() if place > end and not self._may_be_edit(key, end)}
+        found = (self._before(name, later.__contains__) for name in self.live.replaced)
         return {name: value for it in found for name, value in it.items()}
+
+    def _may_be_edit(self, key: Hashable, end: int) -> bool:
+        """Where the editor does not name its cells, a check that is run again may follow an edit of an earlier one."""
+
+        def names(cell: LiveCell) -> set[str]:
+            return {name for node in cell.statements for name in analysis.binds(node)}
+
+        if not isinstance(key, int) or all(it.source != self.cells[-1].source for it in self.cells[:-1]):
+            return False
+        own = names(self.live.cells[key])
+        return bool(own) and own in map(names, self.cells[: end + 1])
 
     def incidents(self) -> list[Incident]:
         """The statements that raised."""

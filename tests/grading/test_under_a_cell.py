@@ -1,5 +1,6 @@
 """The verdict under a cell is grading's, and the check leaves nothing behind. A real kernel runs a handout's code."""
 
+import os
 import sys
 
 import pytest
@@ -29,6 +30,8 @@ def count(nb): yield Close(nb.count)
 """
 DOUBLE, QUADRUPLE = SOLUTION.strip().split("\n")[:2]
 CHECK = 'bayesgrade.check("double")'
+# It sleeps only in the kernel itself, or the search for a hint would wait for it too.
+NAP = f'import os, time\nnap = eval("lambda: time.sleep(600 * (os.getppid() == {os.getpid()}))")'
 
 
 @pytest.fixture(scope="module")
@@ -65,22 +68,23 @@ def test_a_hint_blames_the_earlier_function(kernel, launcher, folder):
     "body",
     [
         "while True: pass",
-        "time.sleep(600 * (os.getpid() == KERNEL))",
+        "nap()",
         "while True:\n        try:\n            while True: x += 1\n        except: pass",
         "try:\n        while True: pass\n    except BaseException: return 2 * x",
     ],
 )
 def test_a_call_that_grading_would_stop_gets_its_verdict(kernel, body):
-    said = kernel.run("import os, time\nKERNEL = os.getpid()", f"def double(x):\n    {body}", CHECK)
+    said = kernel.run(NAP, f"def double(x):\n    {body}", CHECK)
     assert "double: failed" in said and "`double` ran for more than 1 s, and was stopped." in said
     assert "double: passed" in kernel.run(DOUBLE, CHECK)
     assert kernel.run("import sys; sys.gettrace() is None") == "True"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells a process's memory.")
-@pytest.mark.parametrize("body", ["big = b'x' * 500_000_000; __import__('time').sleep(0.5)", "b'x' * 3_000_000_000"])
-def test_a_call_is_held_to_gradings_memory(kernel, body):
-    assert "needs too much memory" in kernel.run(f"def double(x):\n    {body}\n    return 2 * x", CHECK)
+@pytest.mark.parametrize(("size", "reason"), [(5e8, "used more than 400 MB of memory"), (3e9, "raised MemoryError")])
+def test_a_call_is_held_to_gradings_memory(kernel, size, reason):
+    fill = f"fill = eval('lambda: [b\"x\" * {size:.0f}, nap()]')"
+    assert reason in kernel.run(NAP, fill, "def double(x): return fill()", CHECK)
     assert kernel.run("len(bytes(3_000_000_000))") == "3000000000"
 
 
@@ -137,6 +141,12 @@ def test_a_cell_that_is_run_again_replaces_its_earlier_answer(kernel):
     run(b=DOUBLE, c=CHECK)
     kernel.run("def double(x): return x", cell="new", deleted=["b"])
     assert "double: failed" in run(c=CHECK)
+
+
+def test_an_edit_counts_in_an_editor_that_does_not_name_its_cells(kernel):
+    assert "total: passed" in kernel.run("total = 6", TOTAL, "total = 3\ncount = total", COUNT, TOTAL)
+    assert "total: failed" in kernel.run("total = 7", TOTAL)
+    assert "total: passed" in kernel.run("total = 6", TOTAL)
 
 
 def test_a_hint_names_the_statement_that_raised(kernel):
