@@ -21,6 +21,7 @@ class Repair:
     diagnosis: Diagnosis
     cell: str  # with the change
     cells: Sequence[str]  # all of them, with the change
+    kinds: Collection[str]  # of its edits
     is_the_hint: bool = False  # its question had no better one
 
 
@@ -74,7 +75,8 @@ def find_repair(
         if not objection(rest := tuple(it for it in change if it is not edit)):
             change = rest
     raised = [line for it in start if it.error not in ("", CUT, "AssertionError") for line in runs.raised((), it)]
-    return Repair(diagnosis(change, raised), changed(change)[change[0].piece.cell - 1], changed(change))
+    mended = changed(change)
+    return Repair(diagnosis(change, raised), mended[change[0].piece.cell - 1], mended, {it.kind for it in change})
 
 
 def holds_for(repair: Repair, names: Collection[str], proofs: Proofs, trials: Trials) -> bool:

@@ -8,7 +8,7 @@ from .find import Repair
 # Hints that tell how an answer fails and not why. A repair's sentence takes their place.
 SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
 # Hints from one failing case. A repair takes their place if it needs another line too.
-PARTIAL = {"misspelt", "undefined", "unset", "brackets", "in_place", "prints"}
+PARTIAL = {"misspelt", "undefined", "unset", "walked", "brackets", "in_place", "prints"}
 NO_CODE = {"unwritten", "missing", "misnamed"}
 
 
@@ -21,7 +21,8 @@ def add_repair(
         result.student_view = Finding(**{name: getattr(result, name) for name, _ in Finding()})
     found, views = repair.diagnosis, [it for it in [result, result.student_view if is_shown else None] if it]
     text = printable(found.text)
-    replaced = SYMPTOMS if set(found.lines) <= set(result.lines) else SYMPTOMS | PARTIAL
+    agrees = set(found.lines) <= set(result.lines) or (result.mistake == "walked" and "copy" in repair.kinds)
+    replaced = SYMPTOMS if agrees else SYMPTOMS | PARTIAL
     if result.mistake in replaced and not is_known:
         result.cause, repair.is_the_hint = found.cause, True
     for view in views:

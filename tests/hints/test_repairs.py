@@ -151,3 +151,12 @@ def test_a_fault_in_the_search_costs_no_grade(graded, monkeypatch):
     monkeypatch.setattr(repairs, "find_repair", lambda *_: 1 / 0)
     result = graded(COUNT, only=["count_above"]).result
     assert (result.status, result.questions[0].status, result.questions[0].repair) == ("graded", "failed", None)
+
+
+def test_a_repair_elsewhere_replaces_evidence_that_is_beside_the_point(graded):
+    code = "def ranked(people):\n    found = []\n    for _ in range(len(people)):\n"
+    code += (
+        "        found.append(max(people, key=lambda it: it[1]))\n        people.remove(found[-1])\n    return people"
+    )
+    [ranked] = graded(code, only=["ranked"]).result.questions
+    assert ranked.hint == "Line 6: look at `people` here. Is it the name that you mean?"
