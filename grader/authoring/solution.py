@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import inspect
 import linecache
 import sys
 import traceback
@@ -30,7 +31,7 @@ from ..replay.figures import captured
 from ..replay.patch import patched
 from ..replay.runner import Before, Sink, run_plan
 from ..replay.snapshot import Copy
-from .cell_figures import solution_figure
+from .cell_figures import marked_cell, solution_figure
 from .code_rules import require_rules_apply, with_bans, with_no_answer_shown
 from .compile import compile_marks
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
@@ -171,6 +172,15 @@ class SolutionRunner:
     @contextlib.contextmanager
     def overlaid(self, module: Solution, mistake: Mistake) -> Iterator[None]:
         first, _, method = mistake.of.partition(".")
+        if (cell := marked_cell(self.exercise, first)) is not None and not inspect.isfunction(vars(module).get(first)):
+            figures = CellFigures()
+            figures.cell = cell + 1
+            with self.blame(), captured(read=False), figures.watching():
+                mistake.code()
+            plt.close("all")
+            with patched(module, "cell_figures", figures):
+                yield
+            return
         owner, name = (getattr(module, first, None), method) if method else (module, first)
         if not hasattr(owner, name):
             place = f"{self.exercise.own_file(MISTAKES)}, line {mistake.line}"

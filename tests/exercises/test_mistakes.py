@@ -5,7 +5,6 @@ from helpers import key_of, known_mistakes
 from judge.students import result
 
 from bayesgrade.exercises import COURSE
-from bayesgrade.grading.load import load
 
 # Written in other ways than in mistakes.py.
 STUDENTS = {
@@ -44,10 +43,12 @@ def topological_order(net):
 }
 
 
-@pytest.mark.parametrize("name", [name for name in COURSE if not load(name).marks])
+@pytest.mark.parametrize("name", COURSE)
 def test_every_question_has_several_mistakes(name):
     for question in key_of(name).questions:
-        assert len({mistake.hint for mistake in known_mistakes(question)}) >= 4, question.name
+        choices = getattr(question.checks[0], "choices", None)
+        wanted = len(choices) - 1 if choices else 4  # one for each wrong choice
+        assert len({mistake.hint for mistake in known_mistakes(question)}) >= wanted, question.name
 
 
 @pytest.mark.parametrize(("exercise", "question", "mistake"), STUDENTS)

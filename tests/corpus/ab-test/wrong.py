@@ -41,3 +41,11 @@ def probability_better(old, new):
 # hints: lift_interval=none
 def lift_interval(old, new, draws):
     return np.percentile(np.random.beta(*new, draws) / np.random.beta(*old, draws) - 1, [2.5, 97.5])
+
+
+# %% p_value
+# base: tables
+# loses: reading
+# cause: Reads the posterior probability as a p-value.
+# hints: reading=p_value
+reading = "b"

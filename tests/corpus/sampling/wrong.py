@@ -29,7 +29,7 @@ def metropolis(f, x, sd, length):
 # base: scipy_stats
 # loses: plot_draws
 # cause: Draws counts, which are on another scale than the density.
-# hints: plot_draws=factor
+# hints: plot_draws=counts_drawn
 def plot_draws(draws, a, b):
     plt.hist(draws, 20, (0, 1))
     plt.plot(x := np.linspace(0, 1, 100), stats.beta.pdf(x, a, b))
@@ -63,3 +63,21 @@ def likelihood_weighting(net, variable, evidence, n):
             [sample[node]] = random.choices(net[node]["states"], row_of(net, node, sample))
         kept += [sample[variable]] * (evidence.items() <= sample.items())
     return {state: kept.count(state) / max(1, len(kept)) for state in net[variable]["states"]}
+
+
+# %% exact_inference
+# base: loops
+# loses: likelihood_weighting
+# cause: Works the posterior out exactly, and draws no samples.
+# hints: likelihood_weighting=not_from_n_samples
+def likelihood_weighting(net, variable, evidence, n):
+    table, order = {(): 1.0}, list(net)
+    for at, node in enumerate(order):  # exact: sums each node out once it has no children left
+        needed, sums = {variable}.union(*(net[it]["parents"] for it in order[at + 1 :])), {}
+        for key, chance in table.items():
+            row = net[node]["cpt"][tuple(dict(key)[it] for it in net[node]["parents"])]
+            for state, p in zip(net[node]["states"], row):
+                kept = tuple(it for it in (*key, (node, state)) if it[0] in needed)
+                sums[kept] = sums.get(kept, 0) + chance * p * (evidence.get(node, state) == state)
+        table = sums
+    return {key[0][1]: chance / sum(table.values()) for key, chance in table.items()}
