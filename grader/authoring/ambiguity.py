@@ -11,6 +11,7 @@ import numpy as np
 from ..checks.values import Close
 from ..errors import UserError
 from ..exercise.key import QuestionKey
+from ..handout.given import Given
 from ..notebook import analysis
 from ..protocol.codec import Opaque
 from . import rankings
@@ -28,9 +29,12 @@ _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance."""
     marks = {mark.question: mark for mark in exercise.marks}
+    if not marks:
+        return
+    given = Given(exercise.lesson, exercise.trees, [it.name for it in exercise.marks], exercise.private_modules).kept
     for question in (it for it in questions if it.name in marks):
         mark, values = marks[question.name], [check.value(question.answers) for check in question.checks]
-        work = list(_work(exercise, mark))
+        work = list(_work(exercise, mark, given))
         if {"random", "seeded"}.isdisjoint(mark.options) and (draw := _draw(exercise, work)):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
@@ -93,34 +97,38 @@ def _are_large_counts(found: list[Any]) -> bool:
     return all(type(it) is int for it in found) and any(abs(it) >= 10**5 for it in found)
 
 
-def _work(exercise: ExerciseFolder, mark: QuestionMark) -> Iterator[ast.stmt]:
-    """The statements that an answer rests on: those in its cell, and in `random` cells above it."""
+def _work(exercise: ExerciseFolder, mark: QuestionMark, given: set[ast.stmt]) -> Iterator[ast.stmt]:
+    """What an answer rests on: in its cell, in `random` cells, and in unmarked code that students lack."""
     body = exercise.trees[mark.cell].body
     needed = analysis.uses(ast.Module(body, [])) if exercise.draws_in_cell(mark) else {mark.name}
     drawn = {it.cell for it in exercise.marks if "random" in it.options}
-    imported = analysis.imported_names(exercise.statements)
+    imported, marked = analysis.imported_names(exercise.statements), {it.cell for it in exercise.marks}
     for index in reversed([it for it in exercise.trees if it <= mark.cell]):
         for node in reversed(exercise.trees[index].body):
             is_drawing = index == mark.cell and exercise.draws_in_cell(mark)
             if is_drawing or analysis.makes(node) & needed - imported:
                 is_definition = isinstance(node, analysis.DEFINITIONS)
                 needed -= analysis.binds(node) if is_definition or isinstance(node, ast.Assign) else set()
-                if index == mark.cell or index in drawn:
+                if index == mark.cell or index in drawn or (index not in marked and node not in given):
                     needed |= analysis.uses(node)
                     yield node
 
 
 def _draw(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
     """The first call among these statements that draws random numbers."""
-    generators = {"rng", "random"}
+    generators, functions = {"rng", "random"}, set[str]()
     for node in (it for tree in exercise.trees.values() for it in ast.walk(tree)):
         match node:
             case ast.Assign([target], ast.Call(function)) if _MAKES_GENERATOR.search(ast.unparse(function)):
                 generators.add(ast.unparse(target).rpartition(".")[2])
+            case ast.alias("random" | "numpy.random", str(alias)):
+                generators.add(alias)
+            case ast.ImportFrom("random" | "numpy.random", names):
+                functions.update(it.asname or it.name for it in names if it.name in _DRAWS)
     for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
         *owners, last = (text := ast.unparse(call.func)).split(".")
         is_generator = owners and (owners[-1] in generators or _MAKES_GENERATOR.search(owners[-1].partition("(")[0]))
-        if (is_generator and last in _DRAWS) or last == "rvs":
+        if (is_generator and last in _DRAWS) or last == "rvs" or text in functions:
             return f"{text}()"
     return None
 

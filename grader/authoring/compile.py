@@ -108,10 +108,22 @@ def _run(
 
 
 def _answers_used(exercise: ExerciseFolder, mark: QuestionMark) -> list[str]:
-    """The other graded variables that the cases take as inputs. A self-check would hold their values."""
-    used = {name for at in _needed_cells(exercise, mark) for name in analysis.inputs(ast.parse(exercise.cases[at]))}
-    others = [it for it in exercise.marks if it.name in used - {mark.name} and "open" not in it.options]
-    return sorted({it.name for it in others if not definition(exercise.trees[it.cell], it.name)})
+    """The other graded variables that the cases' inputs are, or are computed from. A self-check would hold those."""
+    variables = [it for it in exercise.marks if not definition(exercise.trees[it.cell], it.name)]
+    cells, needed, used = _needed_cells(exercise, mark), set[str](), set[str]()
+    for index, tree in reversed(exercise.trees.items()):
+        if index in cells:
+            tree = ast.parse(exercise.cases[index])
+            needed = (needed - analysis.binds(tree) | analysis.inputs(tree)) - {mark.name}
+            continue
+        answers = [it for it in variables if it.cell == index and it.name in needed]
+        used.update(it.name for it in answers if "open" not in it.options)
+        needed.difference_update(it.name for it in answers)
+        for node in reversed(tree.body):
+            if (analysis.binds(node) | analysis.changes(node)) & needed:
+                reads = set() if isinstance(node, analysis.DEFINITIONS) else analysis.uses(node)
+                needed = (needed - analysis.binds(node) | reads) - {mark.name}
+    return sorted(used)
 
 
 def _needed_cells(exercise: ExerciseFolder, mark: QuestionMark) -> list[int]:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 SOLUTION = "solution.ipynb"
 _MARKED_TEXT = re.compile(r"\s*# (?:question|cases) ([^\W\d]\w*).*\n[\s\S]*\b\1( =|\()")
+_LONE_MARK = re.compile(r"\s*# (?:question|cases) ([^\W\d]\w*).*\s*")
 
 
 class MarkedNotebook(Authored):
@@ -53,6 +54,10 @@ class MarkedNotebook(Authored):
         for index, cell in enumerate(self.source.cells):
             if cell.kind != "code" and _MARKED_TEXT.match(cell.source):
                 raise UserError(f"{self.cell_place(index)}: students would read this marked code. Make it a code cell.")
+            lone = _LONE_MARK.fullmatch(cell.source) if cell.kind != "code" else None
+            below = self.written_trees.get(index + 1)
+            if lone and below and lone[1] in analysis.uses(below) | analysis.binds(below):
+                raise UserError(f"{self.cell_place(index)}: this mark is text. Move it to the top of the cell below.")
         self.marks = read_marks(self.solution_path, self._written_code, self.written_trees)
         self.cases = {index: self._written_code[index] for mark in self.marks for index in mark.cases}
         self.preload = [*self.preload, *(it for it in self._libraries() if it not in self.preload)]
@@ -187,7 +192,7 @@ class MarkedNotebook(Authored):
     def _is_given(self, name: str, cells: set[int]) -> bool:
         """Whether students get a file that these cells read. One that only private cells read stays private."""
         cells = {it for it in cells - self.cases.keys() if not lesson.is_marked(self.source.cells[it], "solution")}
-        is_told = any(Path(name).name in text for text in lesson.prose(self.lesson))
+        is_told = self._is_told(name)
         if name.endswith(".py"):  # an answer's own import may be the whole solution
             cells = set() if support.looks_like_answers(name) else cells - {mark.cell for mark in self.marks}
         if not (is_allowed := self.is_data(self.folder / name, name)) and cells:
@@ -196,6 +201,13 @@ class MarkedNotebook(Authored):
                 "exercise's own files, or lies beside a release or a gradebook. Move or rename it."
             )
         return bool(cells or is_told) and is_allowed
+
+    def _is_told(self, name: str) -> bool:
+        """Whether the text names the file: by its path, or by a last part that no other file has."""
+        last = Path(name).name
+        is_unique = [Path(it).name for it in self._read].count(last) == 1
+        pattern = rf"(?<![\w.-]){re.escape(last)}" if is_unique else rf"(?<![\w/.-])(\./)?{re.escape(name)}"
+        return any(re.search(rf"{pattern}(?!\.?\w)", text) for text in lesson.prose(self.lesson))
 
     def is_data(self, path: Path, pattern: str = "") -> bool:
         return path not in self._own_files() and super().is_data(path, pattern)

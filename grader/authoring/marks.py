@@ -16,7 +16,8 @@ from typing import Any
 from ..errors import UserError
 from ..notebook import analysis
 
-_MARK = re.compile(r"#+\s*(questions?|cases?)\b[\s:]*([^#]*)", re.I)
+_MARK = re.compile(r"#+\s*([a-z]+)\b[\s:]*((?:[^#]|(?<=\w)#)*)", re.I)
+KINDS = ("question", "cases")
 NUMBERS, LISTS = ("points", "rel", "abs"), ("choices", "forbid")
 FLAGS = (
     "ordered",
@@ -92,11 +93,27 @@ def _comments(source: str, tree: ast.Module, names: set[str]) -> Iterator[tuple[
             if token.type != tokenize.COMMENT or not (found := _MARK.match(token.string)):
                 continue
             words = re.sub(r"\s*([=,])\s*", r"\1", found[2]).split()
-            is_plain = found[1] in ("question", "cases") and token.start[0] < first_code
+            if not (near := difflib.get_close_matches(found[1].lower(), KINDS, cutoff=0.8)):
+                continue
+            kind, is_at_top = near[0], token.start[0] < first_code
+            is_named = is_at_top and bool(words) and words[0].split(",")[0] in names
+            if not re.fullmatch("questions?|cases?", found[1].lower()):
+                if is_named and all(it in names or _is_option(it) for it in words[1:]):
+                    raise ValueError(f"`# {found[1]}` is no mark. Write `# {kind}`, or reword a plain comment.")
+                continue
+            is_plain = (found[1] == kind and is_at_top) or (found[1].lower() == kind and is_named)
             is_short = len(words) == 1 or (bool(words) and "=" in found[2])
             has_name = is_short and bool(difflib.get_close_matches(words[0].split(",")[0], names, cutoff=0.8))
             if has_name or (words[1:] and all(map(_is_option, words[1:]))) or (is_plain and not _is_numbered(words)):
-                yield "question" if found[1][0] in "qQ" else "cases", words
+                if kind == "question":
+                    _require_no_commas(found[2])
+                yield kind, words
+
+
+def _require_no_commas(text: str) -> None:
+    """In `forbid=sorted, hidden`, the last word would be read as a member of the list."""
+    if option := next(filter(_is_option, re.findall(r",\s+([^\s,]+)", text)), None):
+        raise ValueError(f"remove the comma before {option} if it is an option, or the space if it belongs to a list.")
 
 
 def _is_option(word: str) -> bool:

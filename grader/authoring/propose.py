@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from ..handout import lesson, setup, stubs
 from ..handout.cues import mentions
@@ -10,6 +11,7 @@ from ..handout.sections import Section, sections
 from ..notebook import analysis
 from ..notebook.model import Cell
 from ..notebook.work import parse_cell
+from .marks import definition
 
 _DRAWS = re.compile(r"(plt|sns|ax\w*)\.(\w*plot|scatter|hist|barh?|step)$|\.plot(\.\w+)?$|\.(hist|boxplot)$")
 _NOT_ANSWERS = (setup.Kind.IMPORT, setup.Kind.SETTING, setup.Kind.SYMBOL, setup.Kind.LOAD)
@@ -18,19 +20,33 @@ _NOT_ANSWERS = (setup.Kind.IMPORT, setup.Kind.SETTING, setup.Kind.SYMBOL, setup.
 def with_marks(cells: list[Cell]) -> list[Cell]:
     """Marks each name that a task's text names and its code sets, each function of a task, and each figure.
 
-    A cell that only calls a marked function becomes its cases.
+    A cell that only calls a marked function becomes its cases, and so do the cells that try out a marked class.
     """
     trees = {at: parse_cell(stubs.plain_python(it.source)) for at, it in enumerate(cells) if it.kind == "code"}
     code = {at: tree for at, tree in trees.items() if tree and not lesson.is_marked(cells[at], "given")}
     kinds = setup.kinds(node for tree in trees.values() if tree for node in tree.body)
     lines: dict[int, list[str]] = {}
-    for section in (it for it in sections(cells) if it.asks or "`" in it.text):
+    cells, gone = list(cells), set[int]()
+    for section in sections(cells):
         own = {at: code[at] for at in section.cells if at in code}
+        if not (section.asks or "`" in section.text or (section.text and _is_tried_out(list(own.values())))):
+            continue
         for name, at in _answers(section, own, kinds).items() if not section.offers else ():
-            is_plot = any(getattr(node, "name", "") == name and _draws(node) for node in own[at].body)
-            lines.setdefault(at, []).append(f"# question {name}{' plot' * is_plot}")
+            node = definition(own[at], name)
+            is_plot = bool(node and _draws(node))
+            if is_plot or not _only_prints(node):
+                lines.setdefault(at, []).append(f"# question {name}{' plot' * is_plot}")
         for at in [at for at, tree in own.items() if _draws(tree, inner=False) and section.asks][:1]:
             lines.setdefault(at, []).append(f"# question figure_{at + 1} plot")
+        for at, tree in own.items():
+            classes = [it.name for it in tree.body if isinstance(it, ast.ClassDef)]
+            trial = list(takewhile(lambda it: it not in lines, (it for it in own if it > at)))
+            used = {name for it in trial for name in analysis.uses(own[it])}
+            tried = [it for it in classes if it in used and f"# question {it}" in lines.get(at, [])]
+            if tried and any(set(_tried(own[it])) - {"print"} for it in trial):  # one cell, as they share an object
+                cells[trial[0]] = replace(cells[trial[0]], source="\n".join(cells[it].source for it in trial))
+                lines[trial[0]] = [f"# cases {tried[-1]}"]
+                gone.update(trial[1:])
     functions = set[str]()
     for at, tree in code.items():
         if at in lines:
@@ -38,7 +54,23 @@ def with_marks(cells: list[Cell]) -> list[Cell]:
             functions |= {name for name in defined if any(name == line.split()[2] for line in lines[at])}
         elif tried := sorted(functions.intersection(_tried(tree))):
             lines[at] = [f"# cases {name}" for name in tried]
-    return [replace(it, source="\n".join([*lines.get(at, []), it.source])) for at, it in enumerate(cells)]
+    marked = [replace(it, source="\n".join([*lines.get(at, []), it.source])) for at, it in enumerate(cells)]
+    return [it for at, it in enumerate(marked) if at not in gone]
+
+
+def _is_tried_out(trees: list[ast.Module]) -> bool:
+    """Whether the first cell only defines functions, and the next calls one, as a task's answer and its check do."""
+    if len(trees) < 2 or not all(isinstance(it, analysis.DEFINITIONS) for it in trees[0].body):
+        return False
+    return not analysis.binds(trees[0]).isdisjoint(_tried(trees[1]))
+
+
+def _only_prints(function: ast.AST | None) -> bool:
+    """Whether it is a function that prints and has no result, so that there is nothing to compare."""
+    if not isinstance(function, ast.FunctionDef):
+        return False
+    has_result = any(isinstance(it, ast.Return | ast.Yield | ast.YieldFrom) and it.value for it in ast.walk(function))
+    return not has_result and "print" in _tried(function)
 
 
 def _answers(section: Section, trees: dict[int, ast.Module], kinds: dict[ast.stmt, setup.Kind]) -> dict[str, int]:
@@ -56,7 +88,7 @@ def _draws(node: ast.AST, inner: bool = True) -> bool:
     return any(_DRAWS.search(call) for part in parts for call in setup.called(part))
 
 
-def _tried(tree: ast.Module) -> list[str]:
+def _tried(tree: ast.AST) -> list[str]:
     """The functions that the cell calls on lines of their own."""
     values = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
     return [ast.unparse(value.func) for value in values if isinstance(value, ast.Call)]

@@ -1,6 +1,7 @@
 """Decides which statements of a solution notebook students get. One is left out unless something shows it is given."""
 
 import ast
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
@@ -80,6 +81,8 @@ class Given:
         index, section, kind = self.cell[node], self.section_of(node), self.kind[node]
         if node in self.answers or index in self.marked_solution or not analysis.imports(node).isdisjoint(self.modules):
             return False
+        if self._is_second_version(node):
+            return False
         if isinstance(node, ast.Pass):  # a magic, which is parsed as `pass`
             return setup.is_setting_magic(self.text(node)) or self.is_offered(index)
         if kind in (Kind.IMPORT, Kind.SETTING, Kind.LOAD) or analysis.binds(node).intersection(self.names):
@@ -95,6 +98,12 @@ class Given:
         if kind is Kind.LOOK and index not in self.solving:
             return not section.text or (section.asks and any(it < index for it in self.solving & set(section.cells)))
         return False
+
+    def _is_second_version(self, node: ast.stmt) -> bool:
+        """Whether it defines another way to do a graded function above it, as `total_v2` is for `total`."""
+        found = re.fullmatch(r"(\w+?)_?(v?\d+|alt|fast|faster|vectori[sz]ed)", getattr(node, "name", ""))
+        above = [it for it in self.answers if self.cell[it] < self.cell[node]] if found else []
+        return any(found and getattr(it, "name", "") == found[1] for it in above)
 
     def _is_given_data(self, node: ast.stmt) -> bool:
         index, section, bound = self.cell[node], self.section_of(node), analysis.binds(node)

@@ -379,3 +379,67 @@ def test_one_command_grades_a_class_and_its_kernels_see_only_the_data(tmp_path):
     done = cli("grade", path.name, "class", "--out", "hw", "--json", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert [it["score"] for it in json.loads(done.stdout)] == [1, 0]
+
+
+MARKED_F = "# question f\ndef f(x):\n    return 2 * x"
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["# qestion total points=2\ntotal = 1.5"], "cell 4: `# qestion` is no mark. Write `# question`"),
+        (["# caes f\nf(7)"], "cell 4: `# caes` is no mark. Write `# cases`"),
+        (["# Question total (2 points)\ntotal = 1.5"], "cell 4: there is no option"),
+        (["# question a forbid=sort, hidden\na = 1"], "cell 4: remove the comma before hidden"),
+        ([text("# question total"), "total = 1.5"], "cell 4: this mark is text"),
+        (["from random import gauss as g, seed\nseed(1)", "# question m\nm = g(0, 1)"], "cell 5: m rests on random"),
+        (["import numpy.random as r\nr.seed(1)", "# question m\nm = r.normal()"], "cell 5: m rests on random"),
+        (["# solution\nxs = np.random.default_rng(1).random(9)", "# question m\nm = xs.mean()"], "m rests on random"),
+    ],
+)
+def test_a_slip_in_a_mark_is_not_passed_over(tmp_path, cells, message):
+    with pytest.raises(UserError, match=message):
+        load(solved(tmp_path, SETUP, MARKED_F, "# cases f\nf(1)", *cells)).key(1)
+
+
+@pytest.mark.parametrize(
+    ("private", "told", "is_given"),
+    [
+        ("kept/sales.csv", "Use `sales.csv`.", False),
+        ("test.csv", "Use latest.csv, or test.csv.gz.", False),
+        ("kept/sales.csv", "You are graded on kept/sales.csv.", True),
+        ("kept/test.csv", "You are graded on `test.csv`.", True),
+    ],
+)
+def test_a_file_of_cases_is_released_only_if_the_text_names_that_file(tmp_path, private, told, is_given):
+    (tmp_path / "kept").mkdir()
+    (tmp_path / private).write_text("x\n1\n")
+    exercise = load(solved(tmp_path, SETUP, text(told), MARKED_F, f"# cases f\nf(pd.read_csv('{private}'))"))
+    assert (private in exercise.data) == is_given
+
+
+@pytest.mark.parametrize(("code", "is_hidden"), [("x = total / 4", True), ("total = 3\nx = total / 4", False)])
+def test_cases_that_are_computed_from_an_answer_are_hidden(tmp_path, code, is_hidden):
+    cells = [
+        SETUP,
+        f"# question total\n{TOTAL}",
+        code,
+        MARKED_F,
+        "# cases f\nf(x + np.random.default_rng().integers(9))",
+    ]
+    assert load(solved(tmp_path, *cells)).key(1).questions[1].hidden == is_hidden
+
+
+def test_proposed_marks_need_no_mending(tmp_path):
+    cells = [text("Write `Stack`."), STACK, "stack = Stack()", "stack.push(1)", "stack.pop()"]
+    cells += [text("Write a function that greets."), "def greet(name):\n    print(name)", "greet('x')"]
+    cells += [text("#### TWICE: Given a number, its double"), "def twice(x):\n    return 2 * x", "twice(3)"]
+    assert cli("new", "week", "--from", solved(tmp_path, *cells), cwd=tmp_path).returncode == 0
+    assert [it.name for it in load(tmp_path / "week").key(1).questions] == ["Stack", "twice"]
+
+
+def test_a_second_version_of_an_answer_is_not_released(tmp_path):
+    cells = [MARKED_F, "# cases f\nf(1.5)", text("Here is a faster version."), "def f2(x):\n    return x + x"]
+    cells += [text("Pick `key`."), "# question key choices=C#,F# # a note\nkey = 'C#'"]
+    starter = "\n".join(cell.source for cell in load(solved(tmp_path, *cells)).starter().cells)
+    assert "x + x" not in starter and "one of C#, F#." in starter
