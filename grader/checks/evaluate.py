@@ -69,6 +69,10 @@ class Unknown(Undefined):
     """It holds something that is not worked out here. The argument is its name."""
 
 
+class NoCase(Undefined):
+    """None of a Piecewise's conditions holds."""
+
+
 class TooLong(Exception):
     """It takes more work than is allowed."""
 
@@ -129,7 +133,7 @@ class Evaluator:
                 for result, condition in (self.nodes[arg][2] for arg in args):
                     if value(condition):
                         return value(result)
-                raise Undefined
+                raise NoCase
             case "Sum" | "Product" if len(args) == 2:
                 index, low, high = self.nodes[args[1]][2]
                 if not (mp.isint(value(low)) and mp.isint(value(high))):

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..protocol.symbolic import UNFINISHED, Symbolic, symbol_name
 from .base import Fault
-from .evaluate import RELATIONS, Evaluator, TooLong, Undefined, Unknown, mp
+from .evaluate import RELATIONS, Evaluator, NoCase, TooLong, Undefined, Unknown, mp
 
 POINTS, MOST_TRIED, FEWEST = 30, 300, 4
 LEAST_REL = 1e-9  # floats in an expression are rounded, even where the answer must be exact
@@ -67,6 +67,8 @@ def _compare(got: Symbolic, want: Symbolic, rel: float, slack: float, where: str
         pairs, unknown = _pairs(got, want, expected)
     except TooLong:
         return Fault("long", f"Your answer{where} is too long to compare. Simplify it.")
+    except NoCase:
+        return Fault("value", f"{differs.reason} Its cases leave out some values.")
     if len(pairs) < max(FEWEST, len(expected) / 8):
         reason = f"Your answer{where} holds {unknown[:40]}, which has not been worked out. Try .doit() or simplify."
         return Fault("unfinished", reason) if unknown else differs
@@ -121,6 +123,8 @@ def _pairs(got: Symbolic, want: Symbolic, expected: list[Any]) -> tuple[list[tup
         try:
             value = evaluator.at(point)
         except Undefined as error:
+            if isinstance(error, NoCase) and any(node[0] == "Piecewise" for node in want.nodes):
+                raise
             unknown = str(error) or unknown
             continue
         except TooLong:

@@ -67,6 +67,7 @@ DIFFERENT = [
     (x, Abs(x)),
     (sp.Max(x, 100), 100),
     (Piecewise((0, x < 0), (x, x < 50), (50, True)), sp.Max(x, 0)),
+    (Piecewise((x**2, x > 0), (0, True)), Piecewise((x**2, x > 0))),
     ((-1) ** n, 1),
     (a, a + sqrt(-a)),
     (a, sp.nan),
