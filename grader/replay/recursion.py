@@ -10,6 +10,7 @@ from ..notebook.history import History
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SPECIAL = ("len", "str", "repr", "iter")  # built-in functions that call a method
+PURE = ("len", "range", "sum", "min", "max", "abs", "int", "isinstance", "enumerate")
 OwnImports = Callable[[str, History], list[tuple[str, History]]]  # where a name comes from, if from a student's module
 
 
@@ -56,7 +57,9 @@ def _used(function: ScopedFunction, imported: OwnImports) -> Iterator[ScopedFunc
     node, history = function.node, function.history
     scopes = (node, *function.around)
     names = [_locals(scope) for scope in scopes]
-    for part in (it for statement in _body(node) for it in _parts(statement)):
+    parts = [it for statement in _body(node) for it in _parts(statement)]
+    idle = _idle_calls(node, parts)
+    for part in (it for it in parts if it not in idle):
         match part:
             case ast.Lambda() if not any(part in named for named in names[0].values()):
                 yield ScopedFunction(part, scopes, history)
@@ -71,6 +74,32 @@ def _used(function: ScopedFunction, imported: OwnImports) -> Iterator[ScopedFunc
                 classes = [it.node for it in history.statements[: history.end] if isinstance(it.node, ast.ClassDef)]
                 methods = (it for one in {it.name: it for it in classes}.values() for it in one.body)
                 yield from (ScopedFunction(it, (), history) for it in methods if getattr(it, "name", "") == name)
+
+
+def _idle_calls(function: Any, parts: list[ast.AST]) -> list[ast.AST]:
+    """The function's name in its calls of itself that do none of the work: on fixed values, or for an unused result.
+
+    A result goes unused with good reason if the function changes something, prints or calls other code.
+    """
+    name, nodes = getattr(function, "name", ""), list(ast.walk(function))
+    calls = [it for it in parts if isinstance(it, ast.Call) and ast.unparse(it.func) == name]
+    fixed = [it for it in calls if it.args and not it.keywords and not analysis.uses(ast.Tuple(it.args, ast.Load()))]
+    has_effect = any(
+        isinstance(it, ast.Global | ast.Nonlocal | ast.Raise | ast.Assert)
+        or (isinstance(it, ast.Subscript | ast.Attribute) and not isinstance(it.ctx, ast.Load))
+        or (isinstance(it, ast.AugAssign) and analysis.root(it.target) not in _numbers(nodes))
+        or (isinstance(it, ast.Call) and ast.unparse(it.func) not in (name, *PURE))
+        for it in nodes
+    )
+    unused = [] if has_effect else [it.value for it in parts if isinstance(it, ast.Expr) and it.value in calls]
+    return [it.func for it in calls if it in fixed or it in unused]
+
+
+def _numbers(nodes: list[ast.AST]) -> set[str]:
+    """The names that are set to a number or to text, which `+=` cannot change in place."""
+    return {
+        name for it in nodes if type(it) is ast.Assign and type(it.value) is ast.Constant for name in analysis.binds(it)
+    }
 
 
 def _body(function: Any) -> list[ast.AST]:

@@ -23,9 +23,13 @@ RECURSIVE = [
     "def g(n):\n    return n and g(n - 1)\ng = cache(g)\nf = g",
     "def g(n):\n    return n and g(n - 1)\nf = g(5)",
     "class f:\n    def height(self):\n        return 1 + max(it.height() for it in self.children)",
+    "def f(n, seen):\n    seen.add(n)\n    for it in n.next:\n        f(it, seen)\n    return seen",
+    "def f(n, out):\n    out += [n]\n    if n:\n        f(n - 1, out)\n    return out",
     "class f:\n    def __len__(self):\n        return 1 + len(self.rest)",
 ]
 NOT_RECURSIVE = [
+    "def f(xs):\n    total = f([]) if xs else 0\n    for x in xs:\n        total += x\n    return total",
+    "def f(xs):\n    t = 0\n    if xs:\n        f(xs[:0])\n    for x in xs:\n        t += x\n    return t",
     LOOP,
     f"{TOTAL}\n{LOOP}",
     "def f(xs):\n    f = 0\n    for x in xs:\n        f += x\n    return f",
