@@ -112,10 +112,11 @@ def _owner(notebook: Notebook, outline: Outline, others: Sequence[Outline]) -> s
     if ours > 1 or ours == len(outline.names) > 0:
         return None
     named = label(notebook)
+    may_be_ours = named == outline.exercise or (named is None and (ours or not outline.names))
     for other in sorted(others, key=lambda other: -len(names.intersection(other.names))):
         theirs = len(names.intersection(other.names))
-        # A notebook from our own starter may share a few helpers with another exercise, such as `metropolis`.
-        by_chance = max(1, len(other.names) // 2) if named == outline.exercise else 1
+        # A notebook for this exercise may share a few helpers with another exercise, such as `metropolis`.
+        by_chance = max(1, len(other.names) // 2) if may_be_ours else 1
         if theirs > by_chance or (theirs == len(other.names) == 1 and not ours):
             return other.exercise
     return named if not ours and named != outline.exercise else None

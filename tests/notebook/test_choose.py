@@ -214,3 +214,10 @@ def test_helpers_named_as_in_another_exercise_do_not_disown_a_starter():
     assert choose({"a.ipynb": notebook(helpers, bayesgrade=label)}, own, [other], Limits())[0].name == "a.ipynb"
     with pytest.raises(Unreadable, match="exercise sampling"):
         choose({"a.ipynb": notebook(helpers, "def gap(): pass", bayesgrade=label)}, own, [other], Limits())
+
+
+@pytest.mark.parametrize(("names", "answer"), [(("chain", "rate"), "chain = []"), ((), "plt.plot([1])")])
+def test_such_helpers_do_not_disown_a_notebook_without_a_label(names, answer):
+    other = Outline("sampling", ("metropolis", "log_posterior", "gap", "weigh"))
+    files = {"a.ipynb": notebook("def metropolis(): pass\ndef log_posterior(): pass", answer)}
+    assert choose(files, Outline("hw", names), [other], Limits())[0].name == "a.ipynb"
