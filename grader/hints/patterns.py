@@ -62,9 +62,11 @@ def _shape(attempt: Attempt) -> Hint | None:
     for name, change, hint in PIECES if is_always else []:
         if all(_close(a, change(b)) or _close(a, [change(b)]) for a, b in pairs):
             return name, hint
+    if all(isinstance(it, Table | dict) for it in values[0]):  # the labels match, so the fault is in an entry
+        return None
     sizes = [(_sizes(got), _sizes(want)) for got, want in values]
     if any(mine and right and len(mine) == len(right) for mine, right in sizes):  # the form is right
-        return _length(sizes, all(map(_is_table, values[0])))
+        return _length(sizes)
     mine, right = map(describe, values[0])
     return ("shape", f"Check the form of your answer: it is {mine}, and should be {right}.") if mine != right else None
 
@@ -73,7 +75,7 @@ def _sizes(value: Any) -> tuple[int, ...]:
     """The length of a sequence, then those of its rows if they are all alike. Empty for any other value."""
     if (items := as_sequence(value)) is None:
         return ()
-    if _is_table(value):
+    if isinstance(value, Table) and value.columns is not None:
         return len(value.index), len(value.columns)
     return (len(items),) if (array := as_reals(value)) is None else array.shape
 
@@ -82,14 +84,10 @@ def _is_short(value: Any) -> bool:
     return sum(_sizes(value)) < 2
 
 
-def _is_table(value: Any) -> bool:
-    return isinstance(value, Table) and value.columns is not None
-
-
-def _length(sizes: list[tuple[tuple[int, ...], tuple[int, ...]]], is_table: bool) -> Hint | None:
+def _length(sizes: list[tuple[tuple[int, ...], tuple[int, ...]]]) -> Hint | None:
     """A hint if every answer has too many values, or every one too few. It does not say why, which is not known."""
     gaps = [mine - right for pair in sizes for mine, right in zip(*pair, strict=False) if mine != right]
-    if not gaps or min(gaps) < 0 < max(gaps) or is_table:
+    if not gaps or min(gaps) < 0 < max(gaps):
         return None
     word, question = ("many", "Which should not be there") if gaps[0] > 0 else ("few", "Which are missing")
     return "length", f"Your answer has too {word} values. {question}, and where does your code decide that?"

@@ -58,6 +58,7 @@ CASES = [  # the solution, a wrong answer, and its diagnosis
     (f"{DEAR}[['sale', 'shop']]", "sales[~(sales.price <= 5)][['sale', 'shop']]", "missing_kept"),
     ("pd.cut(sales.stars, [0, 3, 9], labels=[*'ab'])", "pd.cut(sales.stars, [0, 3, 9], False, [*'ab'])", "boundary"),
     ("pd.cut(sales.stars, [0, 3, 9], labels=[*'ab'])", "pd.cut(sales.stars, [0, 1, 9], labels=[*'ab'])", None),
+    (f"{PRICES}.max()", f"{PRICES}.agg(lambda it: 'dear').reset_index()", None),
     ("sales.assign(day=pd.Timestamp('2024-05-06'))", "sales.assign(day='2024-05-06')", "unparsed"),
 ]
 MEANS = "def means(table):\n    return table.groupby('shop').price.mean()"
