@@ -91,9 +91,11 @@ def mean_gap(draws: np.ndarray, a: float, b: float, grid: np.ndarray) -> float:
     return float(np.mean([solution.largest_gap(draws, a, b, [x]) for x in grid]))
 
 
-def draw(draws: np.ndarray, curve: Callable[[np.ndarray], np.ndarray], **changes: Any) -> None:
+def draw(
+    draws: np.ndarray, curve: Callable[[np.ndarray], np.ndarray], span: Any = (0, 1), density: bool = True
+) -> None:
     thetas = np.linspace(0, 1, 200)
-    plt.hist(draws, **{"bins": 20, "range": (0, 1), "density": True} | changes)
+    plt.hist(draws, bins=20, range=span, density=density)
     plt.plot(thetas, curve(thetas))
 
 
@@ -106,7 +108,7 @@ def counts_drawn(draws: np.ndarray, a: float, b: float) -> None:
 @mistake(of="plot_draws")
 def bins_span_the_draws(draws: np.ndarray, a: float, b: float) -> None:
     """Your bins run from the least draw to the greatest. They should run from 0 to 1."""
-    draw(draws, stats.beta(a, b).pdf, range=None)
+    draw(draws, stats.beta(a, b).pdf, span=None)
 
 
 @mistake(of="plot_draws")
