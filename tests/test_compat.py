@@ -45,7 +45,7 @@ TREES = {
 }
 LISTED = [compat.SEEDS, compat.FIGURES, compat.KERNEL, compat.CLIENT, compat.SHIMS]
 # These begin with an underscore, but Python or IPython documents them. The last is part of marimo's file format.
-PUBLIC = {"_exit", "_getframe", "_replace", "_asdict", "_fields", "_repr_html_", "_dh", "_ih", "_exit_code"}
+PUBLIC = {"_exit", "_getframe", "_replace", "_asdict", "_fields", "_make", "_repr_html_", "_dh", "_ih", "_exit_code"}
 PUBLIC |= {"_unparsable_cell"}
 
 

@@ -162,7 +162,8 @@ def _hint(
         return name, text, result.lines
     failing = {attempt.secrecy(check) for check in attempt.failing}
     if name == "inherited":  # it repeats another question's hint
-        return (found := diagnose(attempt)) and (found.name, printable(found.text), list(found.lines))
+        found = diagnose(attempt)
+        return (found.name, printable(found.text), list(found.lines)) if found else None
     if failing == {"none"} or (name in QUOTING and failing <= {"none", "value"}):
         return name, shorten(text, SENTENCES), result.lines
     if secrecy == "none" and name in CONVERTING and "value" not in failing:

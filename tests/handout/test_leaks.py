@@ -1,9 +1,13 @@
 """What an author may write that must not reach students."""
 
+import io
+import zipfile
+
 import pytest
 from exercise.folders import make
 from helpers import notebook
 
+from bayesgrade.carried import KEY
 from bayesgrade.errors import UserError
 from bayesgrade.notebook.model import Cell
 
@@ -18,7 +22,10 @@ def fence(code):
 
 
 def released(exercise):
-    return b"".join(exercise.release_files().values()).decode()
+    """All of a release as text. Of its zip that is the key, since the rest is what every handout holds."""
+    files = exercise.release_files()
+    keys = [zipfile.ZipFile(io.BytesIO(files.pop(name))).read(KEY) for name in [*files] if name.endswith(".selfcheck")]
+    return b"".join([*files.values(), *keys]).decode()
 
 
 @pytest.mark.parametrize(

@@ -119,9 +119,9 @@ def _mark_sheet(
             for name in _questions_of(key, sheet)
         ]
         context = Context([cell.source if cell.kind == "code" else "" for cell in notebook.cells], run)
-        for found in (it for it in results if it.name in tests):
+        for tested in (it for it in results if it.name in tests):
             with as_an_extra():
-                add_lines(found, tests[found.name], run.verdicts, context)
+                add_lines(tested, tests[tested.name], run.verdicts, context)
     for step in steps:
         result = next((result for result in results if result.name == step.test), None)
         if step.cell and result and result.status == "failed":

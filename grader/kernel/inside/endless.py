@@ -155,7 +155,7 @@ def _loops(source: str) -> list[WhileLoop]:
     found = []
     for loop in ast.walk(ast.parse(source)) if "while" in source else ():
         # The top must be a line of its own, so that nothing is half computed when it is reached.
-        if not isinstance(loop, ast.While) or not loop.lineno == loop.test.end_lineno < loop.body[0].lineno:
+        if not isinstance(loop, ast.While) or not loop.test.end_lineno == loop.lineno < loop.body[0].lineno:
             continue
         nodes = list(ast.walk(loop))
         names = [node for node in nodes if isinstance(node, ast.Name)]

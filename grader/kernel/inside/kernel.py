@@ -111,7 +111,7 @@ class Kernel(KernelHooks, IPythonKernel):
 
     def run_trials(self, trials: str, tasks: dict[str, int], seconds: float, mb: int) -> list[str]:
         def state() -> dict[str, Any]:
-            kept, values = self.shell.answers.snapshots, {}
+            kept, values = self.shell.answers.snapshots, dict[str, Any]()
             for task in tasks.values():
                 values |= kept[task].restore() if task in kept else {}
             return values
