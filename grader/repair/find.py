@@ -51,6 +51,8 @@ def find_repair(
         if program.pieces:
             runs = Runs(program, trials, goal.steps)
             start = runs.measure(goal.cases, 4 * LEAST_LINES if goal.is_endless else FIRST_LINES)
+            if not start:
+                return None  # one run takes too long
             passed = [it.mark == PASSED for it in start]
             # The cases after one that was stopped were never tried, and may pass.
             fails = not any(passed[: 1 if goal.is_endless else goal.failing])
@@ -69,7 +71,8 @@ def find_repair(
     if runs.left <= 0:
         return None
     edits = [it for it in program.edits(solution) if not goal.is_weak or (it.cost <= LIKELY and it.kind not in BY_ONE)]
-    if not (change := EditSearch(runs, edits, objection).repair(goal.cases, start, 1 if goal.is_weak else MOST_LINES)):
+    most = 1 if goal.is_weak else MOST_LINES
+    if not (change := EditSearch(runs, edits, objection).repair(goal.cases[: len(start)], start, most)):
         return None
     for edit in change[:-1]:  # a later edit may have made it needless
         if not objection(rest := tuple(it for it in change if it is not edit)):

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..notebook import analysis
 from ..replay.edited import Rerun
-from ..replay.forks import TrialFunction, Trials
+from ..replay.forks import MOST_FORKS, TrialFunction, Trials
 from .edits import Edit, Piece
 from .program import Program
 
@@ -17,7 +17,8 @@ from .program import Program
 FORK_STEPS, TRIAL_STEPS, CASE_STEPS = 20_000, 200, 100
 CHARACTERS_PER_STEP = 2  # of code that is compiled, and of data that is judged
 BYTES_PER_STEP = 8192  # a line counts once more for each such amount of memory that the code works on
-MOST_SECONDS = 5  # for code whose time no count of steps shows
+FIRST_SHARE = 12  # one unedited case may take one in this many steps; with more, too few edits could be tried
+MOST_SECONDS, PROOF_SECONDS = 3, 5  # for code whose time no count of steps shows
 NO_VALUE, NONE, PASSED = 0.0, 0.05, 1.0  # marks; those between say how near a wrong value is
 
 Change = tuple[Edit, ...]
@@ -55,6 +56,7 @@ class Seen:
 class Runs:
     def __init__(self, program: Program, trials: Trials, steps: int) -> None:
         self.pieces, self.trials, self.left = program.pieces, trials, steps
+        self.share = steps // FIRST_SHARE
         self.texts = [it.text for it in self.pieces]
         self.seconds, self.size, self.slowest = 0.0, 1, 0.0
         self.mb = 32
@@ -64,33 +66,34 @@ class Runs:
         self.keeps = [any(has_data[:at]) and "random" not in "".join(self.texts) for at in range(len(self.pieces))]
 
     def measure(self, cases: Sequence[TrialCase], limit: int) -> list[Seen]:
-        """Runs the code as it is, and learns how much data a line works on."""
-        trial = Rerun((), self.texts, [it.run for it in cases], limit)
-        first, second = self.trials([trial, replace(trial, cases=trial.cases[:1], measures=True)], seconds=2)
-        match second:
-            case [float(seconds), int(peak), _]:
+        """Runs the code as it is, on the cases that it can afford, and learns how much data a line works on."""
+        one = Rerun((), self.texts, [cases[0].run], limit, self.share)
+        every = replace(one, cases=[it.run for it in cases], budget=4 * self.share)
+        match self.trials([one, replace(one, budget=2 * self.share, measures=True), every]):
+            case [_, [float(seconds), int(peak), _], [_, _, [_, *_] as reports] as first]:
                 self.size, self.slowest = 1 + 2 ** int(math.log2(max(peak, 1))) // BYTES_PER_STEP, seconds
                 self.size = 1 if self.size < 4 else self.size
                 self.mb = 32 + 8 * peak // 2**20
-            case _:
-                self.left = 0
-        start, found = self.left, self._read(first, cases)
-        self.usual = (start - self.left) / len(cases)
-        return found
+                start, found = self.left, self._read(first, cases[: len(reports)])
+                self.usual = (start - self.left) / len(found)
+                return found
+        return []
 
     def run(self, jobs: Sequence[tuple[Change, Sequence[TrialCase]]], limit: int) -> list[list[Seen]]:
         """For each change, how each of its cases went. Statements above the edits may run just once."""
         if not jobs:
             return []
         start, trials = self.left, []
+        budget = max(start, 3 * self.share), MOST_SECONDS - self.seconds, self.size  # a last good edit is still checked
         for change, cases in jobs:
             edited = {self.pieces.index(it.piece): it.piece.edited(change) for it in change}
             texts = [edited.get(at, text) for at, text in enumerate(self.texts)]
             first = min(edited) if self.keeps[min(edited)] else 0
-            trials.append(Rerun(tuple(texts[:first]), texts[first:], [it.run for it in cases], limit))
+            trials.append(Rerun(tuple(texts[:first]), texts[first:], [it.run for it in cases], limit, *budget))
             self.left -= TRIAL_STEPS + sum(map(len, edited.values())) // CHARACTERS_PER_STEP
-        most = max(len(cases) for _, cases in jobs)
-        results = self.trials(trials, seconds=0.2 + 5 * most * self.slowest, mb=self.mb)
+        seconds = 0.2 + 5 * max(len(cases) for _, cases in jobs) * self.slowest
+        results = self.trials(trials, seconds=seconds, mb=self.mb)
+        self.seconds += seconds * min(results.count(None), MOST_FORKS)
         found = [self._read(data, cases) for data, (_, cases) in zip(results, jobs, strict=True)]
         self.usual = (start - self.left) / sum(len(cases) for _, cases in jobs)
         self.left = self.left - FORK_STEPS if self.seconds < MOST_SECONDS else 0
@@ -100,13 +103,15 @@ class Runs:
         """Runs every statement, in a fork of its own."""
         trial = Rerun((), [it.edited(change) for it in self.pieces], [it.run for it in cases], limit)
         self.left -= FORK_STEPS
-        return self._read(self.trials([trial], seconds=MOST_SECONDS)[0], cases)
+        return self._read(self.trials([trial], seconds=PROOF_SECONDS)[0], cases)
 
     def _read(self, data: Any, cases: Sequence[TrialCase]) -> list[Seen]:
         found = [Seen() for _ in cases]
         match data:
             case [float(seconds), _, list(reports)]:
                 self.seconds += max(seconds, 0)
+                if len(reports) < len(cases):  # the fork has spent the budget
+                    self.left = min(self.left, 0)
                 for at, (case, report) in enumerate(zip(cases, reports, strict=False)):
                     match report:
                         case [str(text), int(lines), int(library), str(error), place, places]:

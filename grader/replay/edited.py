@@ -2,11 +2,12 @@
 
 import contextlib
 import json
+import math
 import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
@@ -25,7 +26,9 @@ OTHER_CALL_STEPS = 10
 LIBRARY_SHARE = 100  # the steps in libraries may be this many times the limit on lines
 CUT = StepsUsedUp.__name__
 
-_kept: dict[Sequence[str], dict[str, Copy]] = {}  # in one fork: what the statements that are not edited have set
+# In one fork: what the statements that are not edited have set, and the steps that all its trials have taken.
+_kept: dict[Sequence[str], dict[str, Copy]] = {}
+_spent = [0]
 
 
 @dataclass(frozen=True)
@@ -67,27 +70,39 @@ def _end_if_cut(error: BaseException) -> None:
 
 @dataclass(frozen=True)
 class Rerun:
-    """Gives the seconds that it took, the most memory if it `measures`, and a `_Counter.report` for each case."""
+    """Gives the seconds that it took, the most memory if it `measures`, and a `_Counter.report` for each case.
+
+    Once the `budget` or the `seconds` are spent, no further case is reported.
+    """
 
     before: Sequence[str]  # statements that other trials run too, and whose results are kept for them
     code: Sequence[str]
     cases: Sequence[Callable[[dict[str, Any]], Any]]
     limit: int  # the lines that the statements, and each case, may run
+    budget: float = math.inf  # steps, for this trial and those before it in the fork
+    seconds: float = math.inf  # likewise, for time that no count of steps shows
+    line_steps: int = 1  # what one line counts for
     measures: bool = False
 
     def __call__(self, namespace: dict[str, Any]) -> list[Any]:
-        start = time.process_time()
+        start = time.process_time()  # a fork's begins at 0
+        if _spent[0] > self.budget or start > self.seconds:
+            return [0.0, 0, []]
         seeds.rekey("trial")
         self._restore(namespace)
         compiled = [_compiled(text, number) for number, text in enumerate(self.code, len(self.before))]
         if self.measures:
             tracemalloc.start()
-        setup, reports = _Counter(namespace, self.limit), []
+        setup, reports = _Counter(namespace, self), []
         for code in compiled:
             setup.run(exec, code, namespace)
         for case in self.cases:
-            counter = _Counter(namespace, self.limit, setup)
-            reports.append(counter.report(None if setup.error == CUT else counter.run(case, namespace)))
+            counter = _Counter(namespace, self, setup)
+            data = None if setup.error == CUT else counter.run(case, namespace)
+            if _spent[0] > self.budget:
+                _spent[0] = sys.maxsize  # so that no later trial runs, whatever its budget
+                break
+            reports.append(counter.report(data))
             setup.lines = setup.library = 0  # they are counted once
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -98,9 +113,9 @@ class Rerun:
 
     def _restore(self, namespace: dict[str, Any]) -> None:
         if self.before not in _kept:
-            earlier = dict(namespace)
+            earlier, roomy = dict(namespace), replace(self, limit=LIBRARY_SHARE * self.limit)
             for number, text in enumerate(self.before):
-                _Counter(namespace, LIBRARY_SHARE * self.limit).run(exec, _compiled(text, number), namespace)
+                _Counter(namespace, roomy).run(exec, _compiled(text, number), namespace)
             _kept[self.before] = {name: Copy(it) for name, it in namespace.items() if earlier.get(name) is not it}
         namespace.update({name: copy.restore() for name, copy in _kept[self.before].items()})
 
@@ -113,8 +128,8 @@ def _compiled(text: str, number: int) -> CodeType:
 class _Counter:
     """Counts steps, and notes the lines that run and the last exception."""
 
-    def __init__(self, namespace: dict[str, Any], limit: int, earlier: "_Counter | None" = None) -> None:
-        self.namespace, self.limit, self.earlier = namespace, limit, earlier
+    def __init__(self, namespace: dict[str, Any], trial: Rerun, earlier: "_Counter | None" = None) -> None:
+        self.namespace, self.trial, self.earlier = namespace, trial, earlier
         self.lines = self.library = 0
         self.seen: dict[str, set[int]] = {}  # by file
         self.error: str = earlier.error if earlier else ""
@@ -140,16 +155,19 @@ class _Counter:
         if frame.f_globals is not self.namespace:
             if (caller := frame.f_back) and caller.f_globals is self.namespace:
                 package = str(frame.f_globals.get("__name__")).partition(".")[0]
-                self.library += CALL_STEPS.get(package, OTHER_CALL_STEPS)
+                self.library += (steps := CALL_STEPS.get(package, OTHER_CALL_STEPS))
+                _spent[0] += steps
             return None
         file = frame.f_code.co_filename
         seen = self.seen.setdefault(file, set())
+        limit, budget, line_steps = self.trial.limit, self.trial.budget, self.trial.line_steps
 
         def follow(frame: FrameType, event: str, value: Any) -> Any:
             if event == "line":
                 seen.add(frame.f_lineno)
                 self.lines += 1
-                if self.lines > self.limit or self.library > LIBRARY_SHARE * self.limit:
+                _spent[0] += line_steps
+                if self.lines > limit or self.library > LIBRARY_SHARE * limit or _spent[0] > budget:
                     self.error, self.place = CUT, [file, frame.f_lineno]
                     raise StepsUsedUp
             elif (

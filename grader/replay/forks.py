@@ -9,6 +9,7 @@ import json
 import os
 import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -104,6 +105,7 @@ def _serve(
         _allow(seconds)
         exchange(namespace, dict(state()))
         _isolate(memory)
+        _skip_sleep(namespace)
         start = dict(namespace)
         for trial in trials:
             _allow(seconds)
@@ -146,6 +148,13 @@ def _isolate(memory: int) -> None:
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     sys.addaudithook(_refuse)
+
+
+def _skip_sleep(namespace: dict[str, Any]) -> None:
+    """Waiting takes no steps, so only a clock would end it."""
+    sleep, skip = time.sleep, lambda seconds: None
+    for names in (namespace, vars(time)):
+        names.update({name: skip for name, value in names.items() if value is sleep})
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:

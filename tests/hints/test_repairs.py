@@ -1,11 +1,15 @@
 """A proved repair names the line, for functions, classes and variables, and tells students nothing else."""
 
+import time
+
 import pytest
 from helpers import notebook
 
 from bayesgrade.grading.load import load
 from bayesgrade.grading.submission import Work, grade_work
 from bayesgrade.judge import repairs
+from bayesgrade.replay.edited import Rerun
+from bayesgrade.replay.forks import trials_here
 
 SOLUTION = """
 import pandas as pd
@@ -160,3 +164,25 @@ def test_a_repair_elsewhere_replaces_evidence_that_is_beside_the_point(graded):
     )
     [ranked] = graded(code, only=["ranked"]).result.questions
     assert ranked.hint == "Line 6: look at `people` here. Is it the name that you mean?"
+
+
+def test_trials_end_when_their_steps_are_spent():
+    def reported(turns, budget):
+        trial = Rerun((), [f"for _ in range({turns}):\n    pass"], [len], 10**6, budget)
+        return [len(reports) for _, _, reports in trials_here({})([trial] * 4)]
+
+    assert reported(100, 1000) == [1, 1, 1, 1]
+    assert reported(200, 1000) == [1, 1, 0, 0]
+
+
+def test_a_trial_does_not_sleep():
+    trial = Rerun((), ["import time\ntime.sleep(1000)\nsleep(1000)"], [lambda _: "awake"], 100)
+    [[_, _, [[answer, _, _, error, *_]]]] = trials_here({"sleep": time.sleep})([trial])
+    assert (answer, error) == ('"awake"', "")
+
+
+@pytest.mark.parametrize(("turns", "is_mended"), [(10, True), (20_000, False)])
+def test_no_edit_is_tried_where_one_run_takes_much_of_the_budget(graded, turns, is_mended):
+    code = COUNT.replace("    count = 0", f"    count = 0\n    for _ in range({turns}):\n        Fraction(1)")
+    [count] = graded(f"from fractions import Fraction\n{code}", only=["count_above"]).result.questions
+    assert (count.status, bool(count.repair)) == ("failed", is_mended)
