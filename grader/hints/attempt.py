@@ -53,6 +53,7 @@ class Attempt:
     files: Mapping[str, bytes] = field(default_factory=dict)  # the data that the exercise supplies
     known: Hint | None = None  # the known mistake that these answers show, once it has been looked for
     smaller: "Attempt | None" = None  # at one case that is smaller than the question's own, and fails in the same way
+    is_compared: bool = False  # the hint's lines come from comparing its variables with the solution's
 
     @cached_property
     def faults(self) -> list[tuple[Check, Fault]]:

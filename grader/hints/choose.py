@@ -33,6 +33,7 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis
             return found
         right = {name for other, result in earlier if result.status == "passed" for name in other.about}
         if departs := departure.diagnose(attempt, context, solution_of(attempt.source), right):
+            attempt.is_compared = True
             return replace(found, lines=departs.lines, names_place=True) if found else departs  # it keeps its words
     return found
 

@@ -98,7 +98,7 @@ def _departure(
     mine: Side, theirs: Side, answer: str, right: Collection[str], cells: dict[ast.stmt, int]
 ) -> Diagnosis | None:
     flow, agreed = mine.flow, set[str]()
-    # A value that equals the answer is left out, or a notebook could try out guesses at it.
+    # A value that equals the answer is no step towards it.
     secret = theirs.values.get(answer, Opaque("", ""))
     known = {
         it: theirs.values[it] for it in theirs.names if it in theirs.values and not _same(theirs.values[it], secret)

@@ -60,7 +60,6 @@ HARMLESS = {
     *tables.HARMLESS,
     # These add only a line's number, and names that stand in the notebook.
     *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked"),
-    "departs",  # from a case that is not kept back
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "keys", "state_not_kept", "shadowed"}
@@ -158,7 +157,10 @@ def _hint(
     question, name, text = attempt.question, result.mistake, result.hint
     if not name or not text:
         return None
-    if name in HARMLESS or (name, text) == attempt.known:
+    # That a variable equals one of the solution's would confirm any of a notebook's many guesses at a withheld value.
+    if attempt.is_compared and secrecy != "none":
+        return (name, text, []) if name in HARMLESS or (name, text) == attempt.known else None
+    if name in (*HARMLESS, "departs") or (name, text) == attempt.known:
         return name, text, result.lines
     failing = {attempt.secrecy(check) for check in attempt.failing}
     if name == "inherited":  # it repeats another question's hint

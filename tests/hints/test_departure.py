@@ -42,7 +42,7 @@ def grade(tmp_path_factory, launcher):
 
     def grade(*cells):
         work = Work("s001", files={"work.ipynb": notebook(*cells)})
-        return grade_work(key, launcher, work, False, mistakes).result.for_students().questions
+        return grade_work(key, launcher, work, False, mistakes).result.questions
 
     return grade
 
@@ -56,16 +56,18 @@ def test_a_variables_first_wrong_step_is_marked_and_no_value_is_told(grade, code
     question = grade(DATA, code)[0]
     assert (question.mistake, [(it.cell, it.line) for it in question.lines]) == ("departs", [(2, it) for it in lines])
     assert ("`" in question.hint) == bool(named) and named in question.hint
-    assert not question.expected and not any(map(str.isdigit, question.hint.partition(": ")[2]))
+    assert not any(map(str.isdigit, question.hint.partition(": ")[2]))
 
 
 def test_a_functions_first_wrong_local_is_marked(grade):
-    question = grade(FUNCTION.replace(STEPS.splitlines()[1], WRONG_VAR.splitlines()[1]))[1]
+    question = grade(FUNCTION.replace(STEPS.splitlines()[1], WRONG_VAR.splitlines()[1]))[1].for_students()
     assert [it.line for it in question.lines] == [4]
     assert "`var`" in question.hint
 
 
-def test_guesses_at_the_answer_are_not_confirmed(grade):
+@pytest.mark.parametrize("name", ["t", "se"])
+@pytest.mark.parametrize("answer", ["max(guess, 99)", "guess * float('nan')"], ids=["alone", "beside another hint"])
+def test_guesses_at_a_withheld_answer_or_a_step_towards_it_are_not_confirmed(grade, name, answer):
     exec(DATA + STEPS, solution := {})
-    right, wrong = (grade(DATA, f"guess = {it}\nt = max(guess, 99) + n")[0] for it in (solution["t"], 1.234))
+    right, wrong = (grade(DATA, f"guess = {it}\nt = {answer}")[0].for_students() for it in (solution[name], 1.234))
     assert (right.hint, right.lines) == (wrong.hint, wrong.lines)
