@@ -1,8 +1,10 @@
-"""A student's variables and functions, as the solution gets them. They come from a kernel, as plain data only.
+"""A student's answers, as the solution gets them. They come from a kernel, as plain data only.
 
-The solution runs unconfined, so nothing is let in that it could be led to run: no object, formula or odd text.
+The solution runs unconfined, so nothing is let in that it could be led to run: no object and no odd text. Functions,
+classes and other objects stay in the kernel, and are used from here.
 """
 
+import contextlib
 import copy
 import io
 import json
@@ -12,19 +14,20 @@ import re
 import stat
 import sys
 import types
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from ..checks.trivial import is_trivial
+from ..checks.trivial import is_trivial, is_truth
 from ..limits import MB
 from ..protocol.codec import decode, encode
 from ..replay.disturbing import disturbed
-from ..replay.lending import REPLIES, REQUESTS
+from ..replay.lending import REPLIES, REQUESTS, Request
+from ..replay.stand_ins import StandIn, is_object, model_of, stand_in
 from .folder import ExerciseFolder
 
 PROBES = 3  # the first calls of a function, which show whether it heeds its arguments
@@ -55,10 +58,12 @@ class Lender:
 
     def borrow(self, task: int, name: str, own: Any) -> Any:
         """The student's answer, to put in the place of the solution's `own`."""
-        if callable(own):
+        if callable(own) and hasattr(own, "__name__") and not isinstance(own, type):
             return self._function(task, name, own)
+        if is_object(own):
+            return self._get(Request(task, None, name), own)
         if task not in self.values:
-            value = self.values[task] = like(self._ask(task, name, b"", own), own)
+            value = self.values[task] = self._get(Request(task, None, name), own)
             is_tiny = _length(value) <= 2 and _length(own) > 4  # so that its mean is its median too
             self.is_spoilt |= is_tiny or is_trivial(decode(encode(value)))
         return copy.deepcopy(self.values[task])
@@ -67,22 +72,43 @@ class Lender:
         models: list[Any] = []  # the first results of the solution's own function
 
         def theirs(args: Any, kwargs: Any) -> Any:
-            _NoCode(data := io.BytesIO(), self.exercise).dump((args, kwargs))
-            return self._ask(task, name, data.getvalue(), models)
+            return self._get(Request(task, None, name, self._pickled(args, kwargs)), models[-1], models)
 
         def call(*args: Any, **kwargs: Any) -> Any:
             if len(models) < PROBES:
-                models.append(own(*copy.deepcopy(args), **copy.deepcopy(kwargs)))
-                self._probe(task, lambda args, kwargs: own(*args, **kwargs), theirs, args, kwargs)
-            return like(theirs(args, kwargs), models[-1])
+                models.append(_call_own(own, args, kwargs))
+                if not (is_object(models[-1]) or is_truth(models[-1])):
+                    self._probe(task, lambda args, kwargs: _call_own(own, args, kwargs), theirs, args, kwargs)
+            return theirs(args, kwargs)
 
         return call
+
+    def _get(self, request: Request, own: Any, known: Any = None) -> Any:
+        """The student's value in the form of the solution's `own`. Any text that stands in `known` may come in too."""
+        if not is_object(own):
+            return like(self._ask(request, known or own), own)
+        task, number = request.task, self._ask(request._replace(keep=True), None)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            result = None
+            with contextlib.suppress(Exception):  # it only shows what form the result should have
+                result = _call_own(own, args, kwargs)
+            return self._get(Request(task, number, "", self._pickled(args, kwargs)), result)
+
+        def read(name: str) -> Any:
+            return call if name == "__call__" else self._get(Request(task, number, name), getattr(own, name))
+
+        return stand_in(own, read, number)
+
+    def _pickled(self, args: Any, kwargs: Any) -> bytes:
+        _NoCode(data := io.BytesIO(), self.exercise).dump((args, kwargs))
+        return data.getvalue()
 
     def _probe(self, task: int, own: Callable[..., Any], theirs: Callable[..., Any], args: Any, kwargs: Any) -> None:
         """Where the solution's function repeats its result, or changes it with its arguments, so must this one."""
 
         def results(function: Callable[..., Any]) -> list[str]:
-            moved = [it if callable(it) else disturbed(it) for it in args], disturbed(kwargs)
+            moved = [it if is_object(it) else disturbed(it) for it in args], disturbed(kwargs)
             tries = [(args, kwargs), (args, kwargs), moved]
             return [json.dumps(encode(function(*copy.deepcopy(it)))) for it in tries]
 
@@ -94,18 +120,21 @@ class Lender:
         if first == again != other:
             self.heeds.setdefault(task, []).append(got != got_other)
 
-    def _ask(self, task: int, name: str, arguments: bytes, own: Any) -> Any:
-        self.requests.write(pickle.dumps((task, name, arguments)))
+    def _ask(self, request: Request, own: Any) -> Any:
+        self.requests.write(pickle.dumps(tuple(request)))
         self.requests.flush()
         [data] = json.loads(self.replies.readline(2 * self.limits.answer_mb * MB))
         self._require_plain(data, own)
         return decode(data, self.limits.nesting, refs=lambda step: None)
 
     def _require_plain(self, data: Any, own: Any) -> None:
-        pending, own_text = [data], ""
+        pending, own_text = [data], cache(lambda: json.dumps(encode(own, exact=True)))
         for item in pending:
             match item:
-                case {"exact": ["sympy", *_]}:
+                # `lambdify` makes source code of an expression's names.
+                case {"exact": ["sympy", "Symbol" | "Function" as kind, name, *_]} if not (
+                    (kind == "Symbol" and str(name).isidentifier()) or json.dumps([kind, name])[1:-1] in own_text()
+                ):
                     raise Unusable
                 case {"array": list()} if len(item) == 1:
                     pass  # numbers, as text in base 64
@@ -116,8 +145,7 @@ class Lender:
                 case list():
                     pending += item
                 case str() if not (_HARMLESS.fullmatch(item) or _DTYPE.fullmatch(item) or item in self._known):
-                    own_text = own_text or json.dumps(encode(own, exact=True))
-                    if json.dumps(item) not in own_text:
+                    if json.dumps(item) not in own_text():
                         raise Unusable
 
     @cached_property
@@ -136,6 +164,9 @@ class _NoCode(cloudpickle.Pickler):
         super().__init__(file)
         self.exercise = exercise
 
+    def persistent_id(self, value: Any) -> int | None:
+        return type(value).__handle__ if isinstance(value, StandIn) else None
+
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, types.FunctionType | type | types.ModuleType):
             is_argument = isinstance(value, types.FunctionType) and value.__code__.co_filename == "<argument>"
@@ -146,9 +177,20 @@ class _NoCode(cloudpickle.Pickler):
         return super().reducer_override(value)
 
 
+def _call_own(own: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    """With the solution's own objects in place of the student's."""
+    kwargs = {name: model_of(it) for name, it in kwargs.items()}
+    return own(*copy.deepcopy([model_of(it) for it in args]), **copy.deepcopy(kwargs))
+
+
 def like(value: Any, model: Any) -> Any:
     """The value in the solution's kind of container, since its later code may need that."""
-    pd = sys.modules.get("pandas")
+    pd, sp = sys.modules.get("pandas"), sys.modules.get("sympy")
+    if sp and isinstance(model, sp.Basic | sp.MatrixBase) and isinstance(value, sp.Basic | sp.MatrixBase | int | float):
+        own, value = {it.name: it for it in model.free_symbols}, sp.sympify(value)
+        return value.xreplace({it: own.get(it.name, it) for it in value.free_symbols})  # with its assumptions
+    if isinstance(model, Iterator) and isinstance(value, list):
+        return iter(value)
     is_sequence = isinstance(value, list | tuple | np.ndarray) or (pd and isinstance(value, pd.Series))
     if isinstance(model, np.generic) and isinstance(value, int | float):
         return np.asarray(value)[()]

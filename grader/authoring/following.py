@@ -46,7 +46,7 @@ def find_following(exercise: ExerciseFolder, tasks: Sequence[tuple[Task, int]]) 
         names = analysis.rests_on({task.name}.union(*map(analysis.uses, own)), effects)
         for number, ((other, _), its) in enumerate(zip(tasks, setting, strict=True)):
             is_before = its and own and (order[its[0]] < order[own[0]] or (task.called and other.name != task.name))
-            if is_before and other.name in names - exercise.classes:
+            if is_before and other.name in names:
                 for question in set(task.questions).difference(other.questions):
                     earlier.setdefault(question, []).append(number)
     earlier = {question: sorted(set(numbers)) for question, numbers in sorted(earlier.items())}

@@ -7,17 +7,22 @@ import numpy as np
 
 from ..protocol.codec import Opaque, Printed, Table
 from ..protocol.failure import Failure
+from ..protocol.symbolic import Symbolic
 
 
 def is_trivial(value: Any) -> bool:
-    """Whether it is missing, true or false, 0, empty, NaN or infinite, or one value throughout."""
+    """Whether it is missing, 0, empty, NaN or infinite, a bare symbol, or one value throughout."""
     found = list(entries(value))
     if not found or any(isinstance(it, Failure | Opaque | Printed) for it in found):
         return True
     known = [it for it in found if it is not None and it != "" and not _is_undefined(it)]
-    if len(found) == 1:
-        return not known or isinstance(known[0], bool) or known[0] == 0
+    if len(found) == 1 and known:
+        return bool(known[0].symbol) if isinstance(known[0], Symbolic) else known[0] == 0 and not is_truth(known[0])
     return all(it == known[0] for it in known)
+
+
+def is_truth(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
 
 
 def magnitude(value: Any) -> int | None:

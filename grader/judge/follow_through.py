@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..checks import Check, Choice, SameDistribution
 from ..checks.data import show
-from ..checks.trivial import is_trivial, magnitude
+from ..checks.trivial import entries, is_trivial, is_truth, magnitude
 from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt
 from ..kernel.launcher import Launcher
@@ -25,12 +25,14 @@ from ..notebook.model import Cell
 from ..notebook.work import parse_cell
 from ..protocol.failure import Failure
 from ..protocol.plan import roots
+from ..protocol.symbolic import Symbolic
 from ..replay import disturbing
 from .credit import Shares, part_shares
 from .running import answered, picked
 
 # Gives the key's questions with the answers that follow from these tasks of the kernel which serves these pipes.
 Solver = Callable[[Key, Sequence[int], Path, Callable[[], None]], Mapping[str, QuestionKey]]
+UPWARDS = 1.27  # the scale at which numbers that are disturbed grow by about a tenth
 
 
 class Followed(NamedTuple):
@@ -92,21 +94,29 @@ class FollowThrough:
 
     def _gains(self, attempts: list[Attempt], causes: Mapping[int, list[Attempt]]) -> dict[str, Shares]:
         before = {it.question.name: part_shares(it) for it in attempts}
-        shares = self._try(self.cells, attempts, list(causes))
-        attempts = [it for it in attempts if _gains(before[it.question.name], shares.get(it.question.name, {}))]
-        # A sample cannot be made to fit by choosing an earlier answer, and a second calibration is slow.
-        if exact := [it for it in attempts if not all(isinstance(check, SameDistribution) for check in it.failing)]:
-            again = self._try(self._disturbed(causes), exact, list(causes))
-            for name in (it.question.name for it in exact):
-                shares[name] = {part: min(it, again.get(name, {}).get(part, 0)) for part, it in shares[name].items()}
-        return {
-            name: {part: max(share, shares[name][part]) for part, share in old.items()}
-            for name, old in before.items()
-            if _gains(old, shares.get(name, {}))
-        }
+        tries: dict[str, list[Attempt | None]] = defaultdict(list)
 
-    def _try(self, cells: Sequence[Cell], attempts: list[Attempt], tasks: list[int]) -> dict[str, dict[str, float]]:
-        """What these cells earn against the solution that uses their answers to these tasks."""
+        def run(cells: Sequence[Cell], chosen: list[Attempt]) -> list[Attempt]:
+            """Returns those that still gain."""
+            found = self._try(cells, chosen, list(causes)) if chosen else {}
+            for name in (it.question.name for it in chosen):
+                tries[name].append(found.get(name))
+            return [it for it in chosen if _gains(part_shares(it), _earned(it, tries[it.question.name]))]
+
+        # A sample cannot be made to fit by choosing an earlier answer, and a second calibration is slow.
+        exact = [it for it in run(self.cells, attempts) if not all(isinstance(c, SameDistribution) for c in it.failing)]
+        unturned = [it for it in run(self._disturbed(causes), exact) if _unturned(it, tries[it.question.name])]
+        run(self._disturbed(causes, UPWARDS), unturned)
+        found = {}
+        for first in attempts:
+            old, its = before[name := first.question.name], tries[name]
+            new = _earned(first, its) | dict.fromkeys(_unturned(first, its), 0.0)
+            if _gains(old, new):
+                found[name] = {part: max(share, new[part]) for part, share in old.items()}
+        return found
+
+    def _try(self, cells: Sequence[Cell], attempts: list[Attempt], tasks: list[int]) -> dict[str, Attempt]:
+        """These cells' answers, against those of the solution that uses their answers to these tasks."""
         key = replace(self.key, questions=[it.question for it in attempts])
         cells = [replace(cell, outputs=[]) for cell in cells]
         with answered(key, self.launcher, cells, self.files) as (_, context):
@@ -115,20 +125,17 @@ class FollowThrough:
                     followed = self.solver(key, tasks, pipes, watch)
             except Lost:
                 return {}
-        return {
-            name: _earned(first, question, picked(key, question, cells, context))
-            for first in attempts
-            if (question := followed.get(name := first.question.name))
-        }
+        return {name: Attempt(it, picked(key, it, cells, context)) for name, it in followed.items()}
 
-    def _disturbed(self, causes: Mapping[int, list[Attempt]]) -> list[Cell]:
+    def _disturbed(self, causes: Mapping[int, list[Attempt]], scale: float = 1.0) -> list[Cell]:
         """The cells, with a statement that disturbs each of these answers just after the one that finishes it."""
         cells, ends, places = list(self.cells), task_ends(self.cells, self.key.tasks, self.key.prose), []
         for task, attempts in causes.items():
             name, end = self.key.tasks[task].name, ends.get(task, (len(cells), 0))
             found = [(at, it) for at, it in self._statements() if (at, it.lineno) <= end and not analysis.is_stub(it)]
             found = [(at, it) for at, it in found if name in analysis.binds(it) or _may_finish(it, name)]
-            call = f"__import__('sys').modules[{disturbing.__name__!r}].disturbed({name}, {_scale(attempts[0])!r})"
+            module = f"__import__('sys').modules[{disturbing.__name__!r}]"
+            call = f"{module}.disturbed({name}, {scale * _scale(attempts[0])!r})"
             places += [(at, it.end_lineno, f"{name} = {call}") for at, it in found[-1:]]
         for index, line, statement in sorted(places, reverse=True):
             lines = cells[index].source.split("\n")
@@ -157,7 +164,11 @@ def _are_trivial(cases: list[Check], answers: list[object], right: list[object])
     def kinds(values: list[object]) -> int:
         return len({show(check.value(values), 2000, 6, 40) for check in cases})
 
-    return all(is_trivial(check.value(answers)) for check in cases) or kinds(answers) == 1 < kinds(right)
+    def is_empty(check: Check) -> bool:
+        is_constant = isinstance(check.value(right), Symbolic) and not isinstance(check.value(answers), Symbolic)
+        return is_constant or is_trivial(check.value(answers))
+
+    return all(map(is_empty, cases)) or kinds(answers) == 1 < kinds(right)
 
 
 def _scale(attempt: Attempt) -> float:
@@ -166,9 +177,25 @@ def _scale(attempt: Attempt) -> float:
     return 10.0 ** (want - got) if got is not None and want is not None and 1 < abs(want - got) < 300 else 1.0
 
 
-def _earned(first: Attempt, question: QuestionKey, answers: list[object]) -> dict[str, float]:
+def _earned(first: Attempt, tries: Sequence[Attempt | None]) -> dict[str, float]:
+    """Each part's lowest share in these tries."""
+    shares = [_shares(first, it) if it else {} for it in tries]
+    return {part: min(it.get(part, 0.0) for it in shares) for part in part_shares(first)}
+
+
+def _unturned(first: Attempt, tries: Sequence[Attempt | None]) -> list[str]:
+    """The failed parts that were always true, or always false. Wrong code would often give that too."""
+    values: dict[str, list[object]] = defaultdict(list)
+    for question in (it.question for it in tries if it):
+        for check in question.checks:
+            values[check.part] += entries(check.value(question.answers))
+    failed = {check.part for check in first.failing}
+    return [part for part, its in values.items() if part in failed and all(map(is_truth, its)) and len(set(its)) == 1]
+
+
+def _shares(first: Attempt, attempt: Attempt) -> dict[str, float]:
     """Each part's share against the followed answers. A part that these make trivial earns nothing."""
-    shares = part_shares(Attempt(question, answers))
+    question, shares = attempt.question, part_shares(attempt)
     for part in shares:
         pairs = zip(first.question.checks, question.checks, strict=True)
         cases = [new for old, new in pairs if old.part == part and first.fault(old)]

@@ -1,6 +1,7 @@
 """Moves the numbers in a value, to show whether later code really works from it. Types, order and equalities stay."""
 
 import functools
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -9,44 +10,75 @@ from typing import Any
 
 import numpy as np
 
+from .stand_ins import is_object, stand_in
+
+FORMULAS = "x"  # beside NumPy's letters for kinds of numbers
+
 
 def disturbed(value: Any, scale: float = 1.0) -> Any:
-    """Whole numbers beside fractions may be labels or counts, and stay. For a function, its results are moved."""
-    if callable(value):
+    """Whole numbers beside fractions may be labels or counts, and stay. Truth values turn only if they stand alone.
+
+    For a function or an object, its results and attributes are moved.
+    """
+    if inspect.isroutine(value):
         return functools.wraps(value)(lambda *args, **kwargs: disturbed(value(*args, **kwargs), scale))
+    if is_object(value):
+        return stand_in(value, functools.partial(_read, value, scale))
     if isinstance(value, Iterator):
         return iter(disturbed(list(value), scale))
-    if not (sums := _sums(value)):
+    value = _each(value, FORMULAS, _moved_formula)
+    if not (sums := _sums(value, "f")):
+        if not _sums(value, "iu"):
+            return _each(value, "b", np.logical_not)
         return _each(value, "iu", lambda it: np.where(it > 1, np.maximum(1, it * 0.9 * scale), it).astype(it.dtype))
     moved = _each(value, "f", lambda it: it * scale * (0.88 + 0.04 * np.sin(np.log(np.clip(abs(it), 1e-300, 1e300)))))
     if not (math.isclose(sum(sums), 1) and hasattr(value, "__len__")):
         return moved
-    total = sum(_sums(moved))  # probabilities still add up to 1
+    total = sum(_sums(moved, "f"))  # probabilities still add up to 1
     return _each(moved, "f", lambda it: it / total)
 
 
-def _sums(value: Any) -> list[float]:
-    """Of each fraction, or array of them, in the value."""
+def _read(value: Any, scale: float, name: str) -> Any:
+    if name == "__call__":
+        return lambda *args, **kwargs: disturbed(value(*args, **kwargs), scale)
+    return disturbed(getattr(value, name), scale)
+
+
+def _moved_formula(formula: Any) -> Any:
+    sp = sys.modules["sympy"]
+    if isinstance(formula, sp.MatrixBase):
+        return formula.applyfunc(_moved_formula)
+    if isinstance(formula, sp.Rel):
+        return formula.func(formula.lhs, _moved_formula(formula.rhs))
+    return formula * sp.Rational(9, 10) + sp.Rational(1, 7) if isinstance(formula, sp.Expr) else formula
+
+
+def _sums(value: Any, kinds: str) -> list[float]:
+    """Of each number of these kinds, or array of them, in the value."""
     found = []
 
     def add(numbers: Any) -> Any:
         found.append(np.nansum(numbers))
         return numbers
 
-    _each(value, "f", add)
+    _each(value, kinds, add)
     return found
 
 
 def _each(value: Any, kinds: str, change: Callable[[Any], Any]) -> Any:
     """A copy in which `change` has had, as arrays, the numbers of these kinds."""
-    pd = sys.modules.get("pandas")
+    pd, sp = sys.modules.get("pandas"), sys.modules.get("sympy")
+    if sp and isinstance(value, sp.Basic | sp.MatrixBase):
+        return change(value) if kinds == FORMULAS else value
     if isinstance(value, np.ndarray | np.generic):
         return change(value)[()] if value.dtype.kind in kinds else value
-    if isinstance(value, int | float | Fraction) and not isinstance(value, bool):
+    if isinstance(value, int | float | Fraction):
         array = np.asarray(value if isinstance(value, int) else float(value))
         return type(value)(change(array).item()) if array.dtype.kind in kinds else value
     if pd and isinstance(value, pd.Series) and value.dtype.kind in kinds:
-        plain = value.to_numpy(float, na_value=np.nan) if "f" in kinds else value.fillna(0).to_numpy(int)
+        plain = (
+            value.to_numpy(float, na_value=np.nan) if "f" in kinds else value.fillna(value.dtype.type(0)).to_numpy(int)
+        )
         return value.where(value.isna(), change(plain))
     if pd and isinstance(value, pd.DataFrame):
         value = value.copy()

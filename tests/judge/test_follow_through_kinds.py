@@ -1,0 +1,83 @@
+"""Follow-through from answers that are not numbers or tables."""
+
+import pytest
+from helpers import failed, grade, notebook
+
+from bayesgrade.grading.load import load
+from bayesgrade.notebook.model import Cell
+
+START = "import numpy as np, sympy as sp\nx = sp.Symbol('x', real=True)\nxs = np.array([1.5, 2.5, 4.0, 7.5, 9.0, 12.5])"
+SPAN = """class Span:
+    def __init__(self, low, high):
+        self.low, self.high = low, high
+    def width(self):
+        return self.high - self.low
+    def __add__(self, other):
+        assert isinstance(other, Span)
+        return Span(self.low + other.low, self.high + other.high)"""
+ANSWERS = {
+    "Span": SPAN,
+    "total": "total = (Span(1.5, 4.0) + Span(2.0, 7.0)).width() + 1",
+    "model": "model = np.polynomial.Polynomial.fit(xs, xs**2, 1).convert()",
+    "forecast": "forecast = model(20.0) + model.coef[0]",
+    "cost": "cost = 3 * x**2",
+    "slope": "slope = sp.diff(cost, x)",
+    "at_two": "at_two = sp.lambdify(x, cost)(2.0)",
+    "is_big": "def is_big(size):\n    return size > 5",
+    "big_sum": "big_sum = sum(it for it in xs if is_big(it))",
+    "mean": "mean = xs.mean()",
+    "is_high": "is_high = mean > 6",
+    "fee": "fee = xs.max() if is_high else xs.min()",
+}
+CASES = {
+    "Span": "for a, b in np.random.default_rng().uniform(1, 9, (3, 2)):\n    Span(a, b).width()",
+    "model": "model.coef",
+    "is_big": "for size in (1, 3, 4.5, 5, 6, 8):\n    is_big(size)",
+}
+WRONG_SPAN = SPAN.replace("high - self.low", "high + self.low")
+WRONG_MODEL = ANSWERS["model"].replace("xs**2", "xs**3")
+
+
+@pytest.fixture(scope="module")
+def key(tmp_path_factory):
+    folder, cells = tmp_path_factory.mktemp("kinds"), [START]
+    for name, code in ANSWERS.items():
+        cells += [Cell("markdown", f"Give `{name}`."), f"# question {name}\n{code}"]
+        cells += [f"# cases {name}\n{CASES[name]}"] if name in CASES else []
+    (folder / "solution.ipynb").write_bytes(notebook(*cells))
+    (folder / "exercise.toml").write_text("seed = 8273648273\nfollow_through = true")
+    return load(folder).key(1)
+
+
+def failures(launcher, key, changes, start=START):
+    return failed(grade(launcher, key, start, *(ANSWERS | changes).values()))
+
+
+def test_each_kind_of_slip_costs_only_its_own_question(launcher, key):
+    slips = {"Span": WRONG_SPAN, "model": WRONG_MODEL, "cost": "cost = 3 * x**3"}
+    slips |= {"is_big": "def is_big(size):\n    return size >= 4", "mean": "mean = np.median(xs)"}
+    assert failures(launcher, key, slips, START.replace(", real=True", "")) == set(slips)
+
+
+def test_a_wrong_yes_or_no_is_followed(launcher, key):
+    assert not failures(launcher, key.only(["fee"]), {"is_high": "is_high = mean > 7"})
+
+
+def test_wrong_code_that_fits_the_earlier_answer_earns_nothing(launcher, key):
+    changes = {"Span": WRONG_SPAN, "total": "total = Span(3.5, 11.0).width() + 0.5 * Span(1.0, 1.0).width()"}
+    changes |= {"model": "model = np.polynomial.Polynomial([20.0, 1.0])", "forecast": "forecast = 60 + 0 * model(1.0)"}
+    changes |= {"cost": "cost = 5 * x**2", "slope": "slope = 2 * cost / x", "at_two": "at_two = cost.subs(x, 2)"}
+    changes |= {"is_big": "def is_big(size):\n    return size >= 4", "big_sum": "big_sum = 32.0 + is_big(9)"}
+    changes |= {"mean": "mean = np.median(xs)", "is_high": "is_high = mean > 60"}
+    assert failures(launcher, key, changes) == set(ANSWERS) - {"at_two", "fee"}
+
+
+def test_an_earlier_answer_that_holds_nothing_earns_nothing(launcher, key):
+    changes = {"Span": SPAN.replace("self.high - self.low", "2.5"), "model": "model = None", "cost": "cost = x"}
+    changes |= {"is_big": "def is_big(size):\n    return True", "mean": "mean = 0.5"}
+    assert failures(launcher, key, changes) >= set(ANSWERS) - {"fee"}
+
+
+@pytest.mark.parametrize("term", ["sp.Function('print')(x)", "sp.Symbol('x if x else x')"])
+def test_a_name_that_would_be_code_does_not_reach_the_solution(launcher, key, term):
+    assert failures(launcher, key.only(["slope"]), {"cost": f"cost = x**3 + {term}"}) == {"slope"}
