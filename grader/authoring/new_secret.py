@@ -12,16 +12,19 @@ from ..text import shorten
 from . import supervisor
 from .authored import Authored
 from .folder import SECRET, ExerciseFolder
-from .resample import SUFFIXES, TextTable
-from .secret_data import unchanged
+from .resample import SUFFIXES, TRAITS, TextTable
+from .secret_data import can_vary, unchanged
 from .solution import silenced, start_solution
 from .ties import watching_ties
 
-DRAWS = 10  # of which the best is kept
+DRAWS = 4  # for each number of traits that the rows keep
 
 
 def fill_secret(exercise: Authored) -> list[Path]:
-    """Writes the draw on which the solution works, meets the fewest new ties and changes the most answers."""
+    """Writes the draw on which the solution works, meets the fewest new ties and changes the most answers.
+
+    Of equal ones it takes the most like the handed-out data, on which the least right work goes wrong.
+    """
     names = [name for name in exercise.data if name.lower().endswith(SUFFIXES)]
     tables = {name: table for name in names if (table := TextTable.read(exercise.data[name].read_bytes()))}
     tables = {name: it for name, it in tables.items() if not any(map(it.is_looked_up_by, tables.values()))}
@@ -34,8 +37,8 @@ def fill_secret(exercise: Authored) -> list[Path]:
         raise UserError(f"{exercise.folder / SECRET} has each table already. To draw one again, delete it there.")
     questions, usual = exercise.on_data({}).key(exercise.public_seed).questions, _try(exercise, {}, [])[0]
     own, rng, draws, errors = exercise.secret_files(), random.Random(), [], []
-    for _ in range(DRAWS):
-        files = {name: table.resampled(rng) for name, table in tables.items()}
+    for traits in sorted([*range(TRAITS + 1)] * DRAWS, reverse=True):
+        files = {name: table.resampled(rng, traits) for name, table in tables.items()}
         try:
             ties, same = _try(exercise, own | files, questions)
         except UserError as error:
@@ -74,5 +77,5 @@ def _try(
 def _measure(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> tuple[set[str], int]:
     with watching_ties(exercise) as ties, silenced():
         runner, solution = start_solution(exercise, exercise.public_seed)
-        faults = [it.faults(runner.answers(it.plan, it.name, solution)) for it in questions]
-    return ties, sum(len(it.checks) for it in questions) - sum(map(len, faults))
+        moved = {id(check) for it in questions for check, _ in it.faults(runner.answers(it.plan, it.name, solution))}
+    return ties, sum(can_vary(check, it) and id(check) not in moved for it in questions for check in it.checks)

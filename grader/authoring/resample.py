@@ -11,14 +11,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
-from typing import Self
+from itertools import accumulate, combinations, pairwise
+from typing import Any, Self
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab")
 REPLACED = 0.4  # the share of rows that give way
 CATEGORIES = 60  # the most values of a column that holds categories
 TOP, TOP_OF_GROUP = 20, 3  # how many rows at each end of a column count as extreme
 FEWEST_ROWS = 5
+GROUPS = 10  # the most values of a category whose counts may be kept
+TRAITS = 3  # of a row: its stray values, its missing values and its groups
 _ID = re.compile(r"(^|[\W_])(id|key|no|nr|code|index|year)\W*$|(?-i:[a-z]I[dD])\W*$|^\W*$", re.I)
 
 FieldTexts = list[str]
@@ -118,15 +120,22 @@ class TextTable:
         is_short = len(self.rows) <= CATEGORIES and 2 * len(self.rows) <= len(other.rows)
         return is_short and any(len(it & keys) > 0.8 * len(it) > 1 for it in theirs for keys in own)
 
-    def resampled(self, rng: random.Random) -> bytes:
+    def resampled(self, rng: random.Random, traits: int = 0) -> bytes:
+        """A row gives way only to one that is like it in the first so many traits."""
         rows, size = list(self.rows), len(self.rows)
         free = sorted(set(range(size)) - self._needed(rng))
         leaving = set(rng.sample(free, min(len(free), math.ceil(REPLACED * size))))
         staying = sorted(set(range(size)) - leaving)
         ordinary = sorted(set(staying) - self._extremes(staying, min(TOP, size // 12 + 1))) or staying
+        order = [at for at in range(len(self.header)) if at not in self.keys and self._is_sorted(at)]
+        kinds = [str(it[:traits]) for it in self._traits]
+        if order:  # a copy must not be sorted past an odd row, which would move that
+            odd = [any(map(any, it[: min(traits, 2)])) for it in self._traits]
+            kinds = [f"{kind} {before}" for kind, before in zip(kinds, accumulate(odd), strict=True)]
+        alike = {kinds[members[0]]: members for members in _groups(kinds, ordinary)}
         for at in sorted(leaving):
-            rows[at] = self.rows[rng.choice(ordinary)]
-        if order := [at for at in range(len(self.header)) if at not in self.keys and self._is_sorted(at)]:
+            rows[at] = self.rows[rng.choice(alike.get(kinds[at], [at]))]
+        if order:
             places = [{field: n for n, field in enumerate(dict.fromkeys(self.columns[at]))} for at in order]
             rows.sort(key=lambda row: [place[row[at]] for at, place in zip(order, places, strict=True)])
         rows = [
@@ -144,6 +153,23 @@ class TextTable:
     def _categories(self) -> list[int]:
         most = min(CATEGORIES, len(self.rows) / 2)
         return [at for at, it in enumerate(self.columns) if at in self.labels and len(set(it)) <= most]
+
+    @cached_property
+    def _traits(self) -> list[tuple[list[Any], ...]]:
+        """By row, what a student may see once and then type in: where the odd values stand, and the size of a group."""
+        strays, missing, groups = [], [], []
+        for at, column in enumerate(self.columns):
+            if self.is_numeric(at):
+                strays.append(_strays(numbers := self.numbers(at)))
+                missing.append([it is None for it in numbers])
+            else:
+                missing.append([not it.strip('" ') for it in column])
+            if at in self._categories and len(set(column)) <= GROUPS:
+                groups.append(column)
+        return [
+            tuple([column[row] for column in trait] for trait in (strays, missing, groups))
+            for row in range(len(self.rows))
+        ]
 
     def _needed(self, rng: random.Random) -> set[int]:
         """The first and last row, and two for each category, each kind of missing value and each crossing."""
@@ -188,9 +214,9 @@ class TextTable:
         free = [at for at in range(len(self.header)) if at not in self.keys]
         loose = [at for at in free if not self._is_sorted(at)] or free[-1:]
         column = max(reversed(loose), key=lambda at: (self.is_numeric(at), len(set(self.columns[at]))), default=0)
-        seen = set()
+        seen, plain = set(), [at for at in ordinary if _number(self.rows[at][column]) is not None] or ordinary
         for row in rows:
-            for donors in [ordinary] * 20 + [range(1, len(rows) - 1)] * 20:  # a short table has few ordinary rows
+            for donors in [plain] * 20 + [range(1, len(rows) - 1)] * 20:  # a short table has few ordinary rows
                 if tuple(row) in seen:
                     row[column] = self.rows[rng.choice(donors)][column]
             seen.add(tuple(row))
@@ -201,6 +227,14 @@ def _groups(fields: FieldTexts, rows: Sequence[int]) -> list[list[int]]:
     for at in rows:
         found[fields[at]].append(at)
     return list(found.values())
+
+
+def _strays(numbers: list[float | None]) -> list[bool]:
+    """Which lie far outside the rest, as a code such as -99 does, or are the rare ones that are not positive."""
+    known = sorted(it for it in numbers if it is not None)
+    low, high = known[len(known) // 10], known[-1 - len(known) // 10]
+    reach = 3 * (high - low) or math.inf
+    return [it is not None and (not low - reach <= it <= high + reach or it <= 0 < low) for it in numbers]
 
 
 def _month(field: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..checks import Check, Choice
+from ..checks.trivial import is_truth
 from ..errors import GraderError, UserError
 from ..exercise import reads
 from ..exercise.key import QuestionKey
@@ -21,9 +22,11 @@ def with_secret(question: QuestionKey, secret: QuestionKey) -> QuestionKey:
     The others are judged on the handed-out data alone, since the solution itself may have typed them in.
     """
     pairs = [(check, _counterpart(check, question, secret)) for check in question.checks]
-    varies = [_can_vary(check) and not (other and _takes(secret, other, check, question)) for check, other in pairs]
+    varies = [
+        can_vary(check, question) and not (other and _takes(secret, other, check, question)) for check, other in pairs
+    ]
     same = {id(other) for (_, other), differs in zip(pairs, varies, strict=True) if not differs}
-    if not (checks := [check for check in secret.checks if _can_vary(check) and id(check) not in same]):
+    if not (checks := [check for check in secret.checks if can_vary(check, secret) and id(check) not in same]):
         return question
     varying = [number for number, differs in enumerate(varies) if differs]
     return replace(question, varying=varying, secret=replace(secret, checks=checks, secrecy=None))
@@ -36,9 +39,10 @@ def _counterpart(check: Check, question: QuestionKey, secret: QuestionKey) -> Ch
     return next((it for it in secret.checks if it.call == check.call and type(it) is type(check)), None)
 
 
-def _can_vary(check: Check) -> bool:
-    """A choice is typed in by its nature, and an exception is no value."""
-    return not isinstance(check, Choice) and not check.takes_errors
+def can_vary(check: Check, question: QuestionKey) -> bool:
+    """A choice is typed in by its nature, and so is a variable that says yes or no. An exception is no value."""
+    is_yes_or_no = is_truth(check.value(question.answers)) and all(question.plan[it].do == "name" for it in check.steps)
+    return not (isinstance(check, Choice) or is_yes_or_no or check.takes_errors)
 
 
 def _takes(secret: QuestionKey, other: Check, check: Check, question: QuestionKey) -> bool:

@@ -40,6 +40,20 @@ def test_a_table_keeps_its_shape_and_changes_its_values(seed, options):
     assert set(zip(new.clinic, new.cost, strict=True)) < set(zip(old.clinic, old.cost, strict=True))
 
 
+@pytest.mark.parametrize("columns", [slice(None), slice(2, None)], ids=["with ids", "without"])
+@pytest.mark.parametrize("seed", range(5))
+def test_odd_values_can_keep_their_rows_and_groups_their_sizes(seed, columns):
+    old = visits().iloc[:, columns]
+    old.loc[[12, 44], "cost"], old.loc[[70, 71], "wait"] = [-1, 9999], 0
+    table = TextTable.read(old.to_csv(index=False).encode())
+    strays, missing, groups = (pd.read_csv(io.BytesIO(table.resampled(random.Random(seed), it))) for it in (1, 2, 3))
+    for new in (strays, missing, groups):
+        assert new.query("cost < 0 or cost > 999 or wait == 0").index.tolist() == [12, 44, 70, 71]
+        assert (new.cost != old.cost).mean() > 0.3
+    assert missing.isna().equals(old.isna()) and groups.isna().equals(old.isna())
+    assert sorted(groups.clinic) == sorted(old.clinic)
+
+
 def test_ids_stay_between_a_row_of_units_and_one_of_totals():
     header, *rows = visits().astype({"visit_id": float}).to_csv(index=False).splitlines()
     old = [header, "no,day,,min,GBP", *rows, "Total,,,1,2"]

@@ -5,11 +5,13 @@ import zipfile
 from dataclasses import replace
 from functools import cache
 
+import pandas as pd
 import pytest
 from exercise.folders import SEED, make
 from helpers import cli, cli_json, failed, grade, notebook
 
 from bayesgrade.authoring.key import NativeKey
+from bayesgrade.authoring.new_secret import fill_secret
 from bayesgrade.errors import GraderError, UserError
 from bayesgrade.grading.load import load
 from bayesgrade.grading.submission import Work, grade_work
@@ -176,6 +178,24 @@ def test_feedback_withholds_only_the_unchanged_answer(launcher, exercise):
 def test_an_answer_that_the_solution_types_may_be_computed(launcher, tmp_path):
     exercise = write(tmp_path / "sales", [READ, "# question total\ntotal = 80.5", f"# question cheap\n{CHEAP}"])
     assert not failed(grade(launcher, key_of(exercise), READ, TOTAL, CHEAP))
+
+
+def test_a_yes_or_no_may_be_typed_and_stays_withheld(launcher, tmp_path):
+    exercise = write(tmp_path / "sales", [READ, f"# question total\n{TOTAL}", "# question rich\nrich = total > 100"])
+    assert not failed(grade(launcher, key_of(exercise), READ, TOTAL, "rich = False"))
+    assert exercise.released_key().form_only() == ["rich"]
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_new_keeps_a_count_that_students_may_type_unless_it_is_an_answer(tmp_path, is_asked):
+    gaps = "# question gaps\ngaps = sales.index[sales.price.isna()].tolist()"
+    write(folder := tmp_path / "sales", [READ, f"# question total\n{TOTAL}", *[gaps] * is_asked])
+    (folder / "secret/sales.csv").unlink()
+    rows = [f"{n},{'' if n % 4 == 1 else 10 + n**0.5}\n" for n in range(80)]
+    (folder / "sales.csv").write_text("id,price\n" + "".join(rows))
+    [file] = fill_secret(load(folder))
+    old, new = (pd.read_csv(it).price for it in (folder / "sales.csv", file))
+    assert new.sum() != old.sum() and new.isna().equals(old.isna()) != is_asked
 
 
 def test_no_pattern_or_link_releases_the_folder(tmp_path):
