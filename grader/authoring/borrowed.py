@@ -26,7 +26,7 @@ from ..checks.trivial import is_trivial, is_truth
 from ..limits import MB
 from ..protocol.codec import decode, encode
 from ..replay.disturbing import disturbed
-from ..replay.lending import REPLIES, REQUESTS, Request
+from ..replay.lending import REPLIES, REQUESTS, Loan
 from ..replay.stand_ins import StandIn, is_object, model_of, stand_in
 from .folder import ExerciseFolder
 
@@ -61,9 +61,9 @@ class Lender:
         if callable(own) and hasattr(own, "__name__") and not isinstance(own, type):
             return self._function(task, name, own)
         if is_object(own):
-            return self._get(Request(task, None, name), own)
+            return self._get(Loan(task, None, name), own)
         if task not in self.values:
-            value = self.values[task] = self._get(Request(task, None, name), own)
+            value = self.values[task] = self._get(Loan(task, None, name), own)
             is_tiny = _length(value) <= 2 and _length(own) > 4  # so that its mean is its median too
             self.is_spoilt |= is_tiny or is_trivial(decode(encode(value)))
         return copy.deepcopy(self.values[task])
@@ -72,7 +72,7 @@ class Lender:
         models: list[Any] = []  # the first results of the solution's own function
 
         def theirs(args: Any, kwargs: Any) -> Any:
-            return self._get(Request(task, None, name, self._pickled(args, kwargs)), models[-1], models)
+            return self._get(Loan(task, None, name, self._pickled(args, kwargs)), models[-1], models)
 
         def call(*args: Any, **kwargs: Any) -> Any:
             if len(models) < PROBES:
@@ -83,7 +83,7 @@ class Lender:
 
         return call
 
-    def _get(self, request: Request, own: Any, known: Any = None) -> Any:
+    def _get(self, request: Loan, own: Any, known: Any = None) -> Any:
         """The student's value in the form of the solution's `own`. Any text that stands in `known` may come in too."""
         if not is_object(own):
             return like(self._ask(request, known or own), own)
@@ -93,10 +93,10 @@ class Lender:
             result = None
             with contextlib.suppress(Exception):  # it only shows what form the result should have
                 result = _call_own(own, args, kwargs)
-            return self._get(Request(task, number, "", self._pickled(args, kwargs)), result)
+            return self._get(Loan(task, number, "", self._pickled(args, kwargs)), result)
 
         def read(name: str) -> Any:
-            return call if name == "__call__" else self._get(Request(task, number, name), getattr(own, name))
+            return call if name == "__call__" else self._get(Loan(task, number, name), getattr(own, name))
 
         return stand_in(own, read, number)
 
@@ -120,7 +120,7 @@ class Lender:
         if first == again != other:
             self.heeds.setdefault(task, []).append(got != got_other)
 
-    def _ask(self, request: Request, own: Any) -> Any:
+    def _ask(self, request: Loan, own: Any) -> Any:
         self.requests.write(pickle.dumps(tuple(request)))
         self.requests.flush()
         [data] = json.loads(self.replies.readline(2 * self.limits.answer_mb * MB))

@@ -137,7 +137,14 @@ class TextTable:
             rows[at] = self.rows[rng.choice(alike.get(kinds[at], [at]))]
         if order:
             places = [{field: n for n, field in enumerate(dict.fromkeys(self.columns[at]))} for at in order]
-            rows.sort(key=lambda row: [place[row[at]] for at, place in zip(order, places, strict=True)])
+            # A missing value has no place in the order, and stays where it was.
+            slots = [
+                n for n in range(size) if rows[n] != self.rows[n] or not any(self._traits[n][1][at] for at in order)
+            ]
+            moved = [rows[n] for n in slots]
+            moved.sort(key=lambda row: [place[row[at]] for at, place in zip(order, places, strict=True)])
+            for n, row in zip(slots, moved, strict=True):
+                rows[n] = row
         rows = [
             [old[at] if at in self.keys else it for at, it in enumerate(new)]
             for old, new in zip(self.rows, rows, strict=True)

@@ -107,7 +107,7 @@ class FollowThrough:
         exact = [it for it in run(self.cells, attempts) if not all(isinstance(c, SameDistribution) for c in it.failing)]
         unturned = [it for it in run(self._disturbed(causes), exact) if _unturned(it, tries[it.question.name])]
         run(self._disturbed(causes, UPWARDS), unturned)
-        found = {}
+        found: dict[str, Shares] = {}
         for first in attempts:
             old, its = before[name := first.question.name], tries[name]
             new = _earned(first, its) | dict.fromkeys(_unturned(first, its), 0.0)

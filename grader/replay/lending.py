@@ -24,7 +24,7 @@ from .snapshot import exchange
 REQUESTS, REPLIES = "requests", "replies"
 
 
-class Request(NamedTuple):
+class Loan(NamedTuple):
     task: int
     owner: int | None  # the number of a kept object, or None for the notebook
     name: str  # of its attribute or variable; empty for the object itself
