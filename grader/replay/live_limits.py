@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from ..limits import MB
 from ..protocol.stops import Reason, Stop
@@ -39,6 +39,7 @@ class CallWatch:
         self.is_calling = self.can_signal = False
         self.ending: KeyboardInterrupt | None = None  # what the present call must end in
         self.raised = 0  # how often that has been raised
+        self.lines = 0  # that may run before it is raised again
 
     def allowing(self, seconds: float) -> "CallWatch":
         self.seconds, self.deadline = seconds, self.spent + seconds
@@ -80,15 +81,19 @@ class CallWatch:
         if not (self.is_calling and self.ending and frame) or frame.f_globals is globals():
             return
         self.raised += 1
-        if self.raised > 1:  # a bare `except` has caught it, so the first line of that handler raises it again
+        if self.raised > 1:  # a bare `except` has caught it, so a later line raises it again
+            self.lines = self.raised // 2  # further each time, until one lies outside every `try`
             sys.settrace(lambda *_: None)
             for caller, _ in traceback.walk_stack(frame):
                 if caller.f_globals.get("__name__") == "__main__" and caller.f_code.co_name != "<module>":
-                    caller.f_trace = self._end
-        self._end()
+                    caller.f_trace = self._on_line
+        raise self.ending
 
-    def _end(self, *_: Any) -> NoReturn:
-        raise self.ending or KeyboardInterrupt
+    def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
+        self.lines -= event == "line"
+        if event == "line" and self.lines <= 0 and self.ending:
+            raise self.ending
+        return self._on_line
 
 
 @contextmanager
