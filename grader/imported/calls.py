@@ -3,8 +3,8 @@
 import re
 
 HAND_IN = 'print("Save this notebook, and hand in the .ipynb file.")'
-_TOOL = re.compile(r"otter|grader|\bok\b|okpy|client|gofer|check|\.grade|load_assignment")
-_MODULES = r"(?:otter|client\.api|gofer)\b"
+_TOOL = re.compile(r"otter|grader|\bok\b|okpy|client|gofer|jassign|check|\.grade|load_assignment")
+_MODULES = r"(?:otter|client\.api|gofer|jassign)\b"
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _OKS = "(?:ok|tests|autograder)"  # the names that courses give OK's object
 _OK_ALL = re.compile(rf"^([ \t]*)(?:_ *= *)?\[ *{_OKS}\.grade\(.* for .*\] *;?$", re.M)
@@ -22,7 +22,8 @@ _REWRITES = [
         (rf"(?:grader\.(?:export|to_pdf|submit)|ok\.submit){_ARGUMENTS}", HAND_IN),
         (r"(?:display\( *)?(?:check_all|grade_notebook)\(.*glob\(.*\)", "bayesgrade.check()"),  # Gofer's
         (r"grader", "bayesgrade"),
-        (rf"(?:import|from) {_MODULES}[\w.]*(?: import [\w, *]+)?|ok\.(?:auth|backup){_ARGUMENTS}", ""),
+        (rf"(?:import|from) {_MODULES}[\w.]*(?: import [\w, *]+)?", ""),
+        (rf"(?:ok\.auth|ok\.backup|jassign\.to_pdf\.generate_pdf){_ARGUMENTS}", ""),
         (rf"(?:grader|{_OKS}) *= *(?:(?:otter\.)?Notebook|load_assignment){_ARGUMENTS}", ""),
         (r"[%!] *pip3? install(?: +-[\w-]+)* +(?:otter-grader|okpy|gofer-grader)\S*(?: +-[\w-]+)*", ""),
     ]

@@ -19,9 +19,11 @@ from ..intake.files import ZIP_ERRORS, escapes, read_entry
 from ..kernel.launcher import Launcher
 from ..kernel.session import Setup
 from ..limits import Limits
+from ..notebook.model import Notebook
 from ..notebook.work import code
 from ..notebook.write import dumps
 from ..sandbox import best_mode
+from .calls import rewritten_calls
 from .cells import tagged
 from .code import imports
 from .exercise import FORMAT, SOURCE, Imported
@@ -76,16 +78,13 @@ def convert(source: Path, out: Path) -> tuple[Imported, list[str]]:
 
 def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]:
     notebooks = {path: read_source(path) for path in sorted(folder.glob("*.ipynb"))}
-    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
-    if not any(tagged(cell, "nbgrader", role) for cell in cells for role in ("grade", "solution", "task")):
-        found = [path for path, notebook in notebooks.items() if is_master(notebook)]
-        found = found or [path for path, notebook in notebooks.items() if released_tests(path, notebook)[0]]
-        if len(found) > 1:
-            raise UserError(f"{folder} holds {', '.join(path.name for path in found)}. Give one of these notebooks.")
-        if found:
-            return _from_notebook(found[0], target, whole_folder=True)
-        if any(folder.glob("tests/*.py")) and not notebooks:
-            raise UserError(f"{folder} looks like Otter's. Give the master notebook or the autograder zip.")
+    found = _for_otter(notebooks)
+    if len(found) > 1:
+        raise UserError(f"{folder} holds {', '.join(path.name for path in found)}. Give one of these notebooks.")
+    if found:
+        return _from_notebook(found[0], target, whole_folder=True)
+    if any(folder.glob("tests/*.py")) and not notebooks:
+        raise UserError(f"{folder} looks like Otter's. Give the master notebook or the autograder zip.")
     options, notes = course_options(folder.resolve())
     timeout, ends = options.pop("timeout", 30), [options.pop(name, None) for name in ("header", "footer")]
     assignment = read_nbgrader(folder, Config(**options))
@@ -98,6 +97,21 @@ def _from_folder(folder: Path, target: Path) -> tuple[dict[str, Any], list[str]]
     limits = _limits(timeout if isinstance(timeout, int | float) and timeout > 0 else 600)
     notes += _expand_autotests(folder, target, assignment.key, Limits(**limits))  # type: ignore[arg-type]
     return {"name": folder.resolve().name, "imported": "nbgrader", "limits": limits, "nbgrader": options}, notes
+
+
+def _for_otter(notebooks: dict[Path, Notebook]) -> list[Path]:
+    """Otter's or OK's notebooks. A course that came from nbgrader keeps its metadata, which then grades nothing."""
+    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
+    if any(tagged(cell, "nbgrader", role) for cell in cells for role in ("grade", "solution", "task")):
+        notebooks = {path: it for path, it in notebooks.items() if is_master(it) or _calls_checks(it)}
+    masters = [path for path, notebook in notebooks.items() if is_master(notebook)]
+    return masters or [path for path, notebook in notebooks.items() if released_tests(path, notebook)[0]]
+
+
+def _calls_checks(notebook: Notebook) -> bool:
+    """Whether it checks a question outside nbgrader's test cells."""
+    cells = [cell for cell in notebook.cells if cell.kind == "code" and not tagged(cell, "nbgrader", "grade")]
+    return any("bayesgrade.check(" in rewritten_calls(cell.source) for cell in cells)
 
 
 def _expand_autotests(folder: Path, target: Path, key: ImportedData, limits: Limits) -> list[str]:
@@ -167,11 +181,22 @@ def _packages(exercise: Imported) -> dict[str, list[str]]:
     sources += [text for test in key.questions for text in (test.prelude, *(case.code for case in test.cases))]
     own = dict.fromkeys(key.editable, b"") | key.files | assignment.solution_files
     local = local_modules(assignment)
-    modules = {name for name in imports(sources) if not name.startswith("google.colab")}  # the kernel stands in for it
+    scripts = {name: data.decode(errors="replace") for name, data in own.items() if name.endswith(".py")}
+    modules = imports(_with_modules(sources, scripts, local))
+    modules = {name for name in modules if not name.startswith("google.colab")}  # the kernel stands in for it
     packages = {module.partition(".")[0] for module in modules} - local - sys.stdlib_module_names
-    modules |= imports(data.decode(errors="replace") for name, data in own.items() if name.endswith(".py"))
+    modules |= imports(scripts.values())
     preload = [name for name in modules if (top := name.partition(".")[0]) in PRELOADED and top not in local]
     return {"preload": ["doctest", *sorted(filter(is_installed, preload))], "requires": sorted(packages)}
+
+
+def _with_modules(sources: list[str], scripts: dict[str, str], local: set[str]) -> list[str]:
+    """The code, and the assignment's own modules that it imports, directly or through one another."""
+    found, left = list(sources), dict(scripts)
+    for source in found:  # which grows
+        words = {word for name in imports([source]) if name.partition(".")[0] in local for word in name.split(".")}
+        found += [left.pop(name) for name in list(left) if Path(name.removesuffix("/__init__.py")).stem in words]
+    return found
 
 
 def _write_settings(folder: Path, settings: dict[str, Any]) -> None:

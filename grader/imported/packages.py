@@ -12,7 +12,7 @@ def local_modules(assignment: SourceAssignment) -> set[str]:
     """What can be imported with nothing installed: the assignment's notebooks, files and folders, and our stand-ins."""
     key = assignment.key
     names = [*key.editable, *key.files, *assignment.solution_files, *(sheet.name for sheet in key.sheets)]
-    tools = ["otter", "bayesgrade", *["client", "gofer"] * key.uses_ok]
+    tools = ["otter", "jassign", "bayesgrade", *["client", "gofer"] * key.uses_ok]
     return {*tools, *(PurePosixPath(part).stem for name in names for part in name.split("/"))}
 
 

@@ -21,6 +21,9 @@ from .model import ImportedData
 IGNORED = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".git", ".DS_Store", "__MACOSX")
 TELLING_NAME = re.compile(r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|answer.?key)(?![a-z])", re.I)
 MOST_MB = Limits().disk_mb  # every kernel gets a copy of the support files
+_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_MARKUP = re.compile(r"</?(a|b|br|center|div|em|font|h[1-6r]|i|img|p|span|strong|u)(\s[^<>]*=[^<>]*|\s*/?)>|\*\*", re.I)
+_WRAP = re.compile(r"\n(?=[ \t]*[a-z]+[ ,.])")  # a line that begins with a word in lower case goes on with a sentence
 
 
 @dataclass
@@ -75,9 +78,10 @@ def as_points(value: Any, where: str) -> float:
 
 
 def title_of(text: str) -> str:
-    """The first line of a prompt."""
-    lines = [line for line in (line.strip("#*_ \t") for line in re.sub("(?s)<!--.*?-->", "", text).split("\n")) if line]
-    return shorten(lines[0].replace("**", ""), 200) if lines else ""
+    """A prompt's heading or first line of words, without its markup."""
+    text = re.sub(r"(?m)^ *#.*", "\\g<0>\n", _MARKUP.sub("", _COMMENT.sub("", text)))  # a heading ends with its line
+    lines = (" ".join(line.split()).strip("#*_ ") for line in _WRAP.sub(" ", text).split("\n"))
+    return shorten(next((line for line in lines if re.search(r"[^\W_]", line)), ""), 200)
 
 
 def rewritten(cell: Cell, source: str, metadata: dict[str, Any]) -> Cell:

@@ -7,12 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import UserError
+from ..notebook.analysis import binds
 from ..text import shorten
 from .calls import checked
-from .code import tested_names
+from .code import defined_names, tested_names, tree
+from .model import Slot
 from .source import SourceAssignment
 
-_MADE_UP = re.compile(r"(.*-)?(cell-[0-9a-f]{8,}|[0-9a-f]{12,})")  # an ID that nbgrader's toolbar or an editor made
+_MADE_UP = re.compile(r"(.*-)?(cell-[0-9a-f]{8,}\w?|[0-9a-f]{12,})")  # as nbgrader's toolbar or an editor makes
 _HEADING = re.compile(
     r"^ {0,3}#{1,6}[ \t]+(.+)|<h[1-6][^>]*>(.+?)</h|^(?:\*\*|__|<b>)((?:question|exercise|problem|task|part|q\d).*?)"
     r"(?:\*\*|__|</b>|$)",
@@ -76,13 +78,21 @@ def _subjects(assignment: SourceAssignment) -> Iterator[tuple[str, Subject]]:
             if slot.kind == "markdown" and (found := _HEADING.findall(re.sub(r"(?s)```.*?```", "", slot.source))):
                 heading = _tidy("".join(found[-1]))
             if slot.kind == "code" and slot.role in ("answer", "manual"):
-                asked = [name for name in slot.defines if re.search(rf"\b{re.escape(name)}\b", given)] + asked
+                asked = [name for name in _to_write(slot) if re.search(rf"\b{re.escape(name)}\b", given)] + asked
             for name in filter(None, [slot.question, *slot.checks, *checked(slot.source)]):
                 used = tested_names(case.code for case in tests[name].cases) if name in tests else set()
                 yield name, Subject(heading, next((it for it in asked if it in used), ""))
 
 
+def _to_write(slot: Slot) -> list[str]:
+    """The names that a cell defines: those left blank first, and a result before the steps that lead to it."""
+    blank = defined_names(slot.stubs)
+    places = {name: at for at, node in enumerate(tree(slot.source).body) for name in binds(node)}
+    return sorted(slot.defines, key=lambda name: (name not in blank, -places.get(name, len(slot.source))))
+
+
 def _tidy(heading: str) -> str:
     text = re.sub(r"<[^<>]*>|[*`]|[(\[][^()\[\]]*\b(points?|pts?|marks?)\b[^()\[\]]*[)\]]", "", heading, flags=re.I)
     text = " ".join(text.split())
-    return shorten((text if len(text) <= 60 else re.split(r"[.:] ", text)[0]).strip("#_ .:-"), 60)
+    first = re.match(r".*?[^\W\d]{3}.*?(?=[.:] )", text)  # up to a stop, but more than a label such as "B."
+    return shorten((first[0] if first and len(text) > 60 else text).strip("#_ .:-"), 60)

@@ -36,6 +36,7 @@ def environment(home: Path) -> dict[str, str]:
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
         "GIT_CONFIG_NOSYSTEM": "1",  # git stops if it cannot read that file, which may hold a token
         "HOME": str(home),
+        "USER": "student",  # notebooks ask for it, and a sandbox's user id has no name
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
         "PYTHONHASHSEED": "0",

@@ -32,7 +32,6 @@ class UnprivilegedUser:
         os.setgid(uid)
         os.setuid(uid)
         libc.call("prctl", libc.PR_SET_DUMPABLE, 1, 0, 0, 0)  # or its own /proc entries stay root's
-        os.environ.setdefault("USER", "student")  # the id has no name, and getpass.getuser() raises without one
 
     def _change_root(self, folder: Path) -> None:
         """Makes the root a tree of only the readable paths. It is mounted over `folder`, for this process alone."""

@@ -137,7 +137,6 @@ def test_the_courses_settings_are_kept(tmp_path):
     [
         ([nb.cell("test", "t", "### AUTOTEST x", 1)], "AUTOTEST"),
         ([nb.cell("test", "t", "### BEGIN HIDDEN TESTS", 1)], "has no END"),
-        ([nb.cell("test", "t", "# begin hidden tests\n1", 1)], "students would see"),
         ([nb.cell("locked", "t", nb.hidden("1"))], "not marked"),
         ([nb.cell("test", "t", "1", 1), nb.cell("test", "t", "1", 1)], "grade_id t too"),
         ([nb.cell("test", "t", "1")], "points must be"),

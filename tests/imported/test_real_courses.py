@@ -16,6 +16,7 @@ from bayesgrade.grading.load import load
 from bayesgrade.grading.trial import try_solution
 from bayesgrade.imported.calls import HAND_IN, rewritten_calls
 from bayesgrade.imported.convert import convert
+from bayesgrade.imported.source import title_of
 from bayesgrade.notebook.write import dumps
 from bayesgrade.report.page import feedback_page
 
@@ -255,3 +256,126 @@ def test_live_figures_cost_nothing(tmp_path, mark, backend):
     exercise = convert(tmp_path / "hw", tmp_path / "out")[0]
     outcome = mark(exercise.key(1), {"hw.ipynb": dumps(exercise.solution()).encode()}, with_page=True)
     assert (outcome.result.score, outcome.result.notes) == (1, []) and "<img" in outcome.notebook_html
+
+
+def nbgrader_source(folder, *cells, config=""):
+    write(folder, {"nbgrader_config.py": config})
+    nb.write_source(folder / "source" / "hw", {"a.ipynb": list(cells)})
+    return convert(folder / "source" / "hw", folder / "out")
+
+
+@pytest.mark.parametrize("cells", [HANDED_OUT[:4], AREA])
+def test_metadata_left_from_nbgrader_does_not_hide_otters_tests(tmp_path, cells):
+    left = [nb.cell(role, "intro", "Welcome.", 1, text) for role in ("locked", "manual")]
+    work = saved(*cells, *left, otter={"tests": {"q1": Q1}})
+    key = convert(write(tmp_path / "lab", {"lab.ipynb": work}), tmp_path / "out")[0].key(1)
+    assert (key.imported, [test.name for test in key.questions]) == ("otter", ["q1"])
+
+
+def test_nbgraders_test_cells_may_call_otter(tmp_path):
+    write(tmp_path / "source" / "hw", {"tests/q1.py": f"test = {Q1}"})
+    assert nbgrader_source(tmp_path, nb.cell("test", "t", 'grader.check("q1")', 3))[0].key(1).imported == "nbgrader"
+
+
+@pytest.mark.parametrize(
+    "answer, test",
+    [
+        ("x = 1", "### BEGIN HIDDEN TEST\nassert x == 1\n### END HIDDEN TEST"),
+        ("x = 1", "assert x == 1\n### END HIDDEN TESTS"),
+        ("### BEGIN SOLUTION\nx = 0\n### END SOLUTION\nx += 1\n### END SOLUTION", "assert x == 1"),
+    ],
+)
+def test_a_marker_that_nbgrader_passes_over_stops_only_the_release(tmp_path, answer, test):
+    exercise, _ = nbgrader_source(tmp_path, nb.cell("answer", "a", answer), nb.cell("test", "t", test, 1))
+    assert not list(try_solution(exercise))
+    with pytest.raises(UserError, match="misspelt or has no partner"):
+        exercise.release_files()
+
+
+def test_a_course_may_allow_markers_in_any_cell(tmp_path, scores):
+    cells = [
+        code(nb.solved("def double(x):", "return x + x")),
+        nb.cell("locked", "helper", "import math\n" + nb.hidden("BIG = 7919")),
+        nb.cell("test", "t", nb.hidden("assert double(BIG) == 15838"), 2),
+    ]
+    config = "c.ClearSolutions.enforce_metadata = False\nc.ClearHiddenTests.enforce_metadata = False"
+    exercise, _ = nbgrader_source(tmp_path, *cells, config=config)
+    assert not [data for data in exercise.release_files().values() if b"7919" in data or b"x + x" in data]
+    starter = dumps(exercise.starter())
+    assert scores(exercise, starter.replace("raise NotImplementedError()", "return 2 * x")) == {"helper": 0, "t": 2}
+    assert scores(exercise, starter)["t"] == 0
+
+
+def test_a_missing_header_is_left_out(tmp_path):
+    config = "c.IncludeHeaderFooter.header = 'source/top.ipynb'"
+    exercise, notes = nbgrader_source(tmp_path, nb.cell("test", "t", "assert 1", 1), config=config)
+    assert sources(exercise) == ["assert 1"] and "top.ipynb does not exist" in notes[0]
+
+
+def test_a_notebook_may_ask_for_its_users_name(tmp_path):
+    test = nb.cell("test", "t", "import os\nlog = 'hw-' + os.environ['USER']", 1)
+    assert not list(try_solution(nbgrader_source(tmp_path, test)[0]))
+
+
+def test_what_local_modules_import_is_required(tmp_path):
+    files = {"shapes.py": "import inner\nimport otter", "inner.py": "import gone", "stats.py": "import unused"}
+    write(tmp_path / "source" / "hw", files)
+    exercise, notes = nbgrader_source(
+        tmp_path, code("import shapes\nfrom scipy import stats"), nb.cell("test", "t", "", 1)
+    )
+    assert exercise.key(1).requires == ["gone", "scipy"]
+    assert "shapes.py has `import otter`, which needs another tool. Take it out." in notes
+
+
+def test_assignments_may_share_a_folder_of_tests(tmp_path):
+    files = {f"tests/{name}.py": f"test = {Q1}" for name in ("q1", "q2", "unchecked")}
+    files |= {"lab.ipynb": saved(*HANDED_OUT[:4]), "next.ipynb": saved(code('grader.check("q2")'))}
+    files["copy.ipynb"] = saved(*HANDED_OUT[:4], code('grader.check("unchecked")'))
+    exercise, notes = convert(write(tmp_path / "labs", files) / "lab.ipynb", tmp_path / "out")
+    assert (exercise.question_names(), exercise.data_files()) == (["q1", "unchecked"], {})
+    assert "Left out, as only other notebooks check them: tests/q2.py." in notes
+
+
+def test_jassign_is_no_package_to_install(tmp_path):
+    last = code("import jassign.to_pdf\njassign.to_pdf.generate_pdf('lab.ipynb', 'lab.pdf')\nok.submit()")
+    work = saved(*HANDED_OUT[:4], last, otter={"tests": {"q1": Q1}})
+    exercise = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0]
+    assert (exercise.key(1).requires, sources(exercise)[-1]) == ([], HAND_IN)
+
+
+@pytest.mark.parametrize(
+    "prompt, title",
+    [
+        ("---\n<div class='box'>\n<b>Task:</b> Say why\nthe mean moves.\nThen stop.", "Task: Say why the mean moves."),
+        ("### 2.3 Discussion\nworth two points", "2.3 Discussion"),
+        ("Is a<b or b>c?", "Is a<b or b>c?"),
+    ],
+)
+def test_a_written_question_is_titled_in_words(prompt, title):
+    assert title_of(prompt) == title
+
+
+def test_a_question_is_titled_from_its_result_or_its_comment(tmp_path):
+    exercise, _ = nbgrader_source(
+        tmp_path,
+        text("Find `area` and `width`."),
+        nb.cell("answer", "a", "width = 7\narea = width**2"),
+        nb.cell("test", "cell-2ce390a29bbb3425b", "assert area == width * 7", 1),
+        nb.cell("manual", "m", "# Plot the areas\n### BEGIN SOLUTION\n# the secret\n### END SOLUTION", 1),
+    )
+    assert (exercise.question_names(), exercise.written["m"].title) == (["area", "m"], "Plot the areas")
+
+
+def test_a_stub_may_hold_the_courses_delimiters(tmp_path):
+    config = "c.ClearSolutions.begin_solution_delimeter = 'START'\nc.ClearSolutions.end_solution_delimeter = 'STOP'\n"
+    config += "c.ClearSolutions.code_stub = {'python': '# START\\n# STOP'}"
+    cells = nb.cell("answer", "a", "# START\nx = 1\n# STOP"), nb.cell("test", "t", "x", 1)
+    assert sources(nbgrader_source(tmp_path, *cells, config=config)[0]) == ["# START\n# STOP", "x"]
+
+
+def test_a_check_that_uses_no_answer_does_not_make_a_solved_copy(tmp_path):
+    cells = code("import math"), text("Why?"), HANDED_OUT[5], HANDED_OUT[3]
+    work = saved(*cells, otter={"tests": {"q1": spec(suite(">>> a = 3\n>>> a\n3"))}})
+    assert (
+        "lab.ipynb" in convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].release_files()
+    )

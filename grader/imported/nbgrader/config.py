@@ -19,6 +19,8 @@ OPTIONS = {
     "ClearHiddenTests.end_test_delimeter": "end_hidden",
     "ClearMarkScheme.begin_mark_scheme_delimeter": "begin_scheme",
     "ClearMarkScheme.end_mark_scheme_delimeter": "end_scheme",
+    "ClearSolutions.enforce_metadata": "enforce_solution",
+    "ClearHiddenTests.enforce_metadata": "enforce_hidden",
     "CourseDirectory.ignore": "ignore",
     "Autograde.exclude_overwriting": "editable",
     "Execute.timeout": "timeout",
@@ -39,6 +41,8 @@ class Config:
     end_scheme: str = "END MARK SCHEME"
     code_stub: str = "# YOUR CODE HERE\nraise NotImplementedError()"
     text_stub: str = "YOUR ANSWER HERE"
+    enforce_solution: bool = True  # if not, an ordinary cell may have these delimiters too
+    enforce_hidden: bool = True
     ignore: Names = field(default_factory=lambda: ["feedback"])
     editable: Names = field(default_factory=list)  # support files of which the student's copy is graded
 
@@ -67,8 +71,10 @@ def course_options(assignment: Path) -> tuple[dict[str, Any], list[str]]:
             value = _value(node.value, f"{where}: {option}")
             if isinstance(value, dict):
                 value = value.get("python" if name == "code_stub" else assignment.name)
-            if value is not None or name == "timeout":
-                found[name] = path.parent / value if name in ("header", "footer") and value else value
+            if name in ("header", "footer") and value and not (value := path.parent / str(value)).is_file():
+                notes.append(f"{where}: the {name} {value} does not exist, and is left out.")
+            elif value is not None or name == "timeout":
+                found[name] = value
     return found, notes
 
 

@@ -46,22 +46,30 @@ def _add_notebook(assignment: SourceAssignment, notebook: Notebook, config: Conf
     for number, cell in enumerate(notebook.cells, 1):
         where, role, name = f"{notebook.name}, cell {number}", _role(cell), _id(cell)
         _check(cell, where, [slot.id for slot in slots])
-        answers = _regions(cell, config.begin_solution, config.end_solution, where, role in ("answer", "manual"))
-        hidden = _regions(cell, config.begin_hidden, config.end_hidden, where, role in ("test", "manual"))
+        may_answer = role in ("answer", "manual") or (role == "given" and not config.enforce_solution)
+        may_hide = role in ("test", "manual") or not config.enforce_hidden
+        answers = _regions(cell, config.begin_solution, config.end_solution, where, may_answer)
+        hidden = _regions(cell, config.begin_hidden, config.end_hidden, where, may_hide)
         scheme = _regions(cell, config.begin_scheme, config.end_scheme, where, role in ("task", "manual"))
+        metadata, worth = _metadata(cell, role), _points(cell)
+        if answers and role == "given":
+            role = "answer"
+        if hidden and role == "locked" and cell.kind == "code":  # nbgrader puts its lines back, and runs them
+            role, worth = "test", 0
         lines = cell.source.split("\n")
         secret = {at for region in hidden + scheme for at in region}
         stub = config.code_stub if cell.kind == "code" else config.text_stub
         given = _without(lines, secret, answers, stub) if answers or role not in ("answer", "manual") else stub
-        if marker := _MARKERS.search(given):
-            raise UserError(
-                f"{where}: nbgrader would not know `{marker[0].strip()}`, and students would see its lines."
+        if marker := _marker_left(given, config):
+            assignment.leaks.append(
+                f"{where}: `{marker}` is misspelt or has no partner, so students would see the lines that it marks. "
+                "Correct it under source/."
             )
         worked = _without(lines, secret | {at for region in answers for at in (region[0], region[-1])}, [], "")
         question = ""
         if role in ("test", "manual", "task"):
             question = f"{Path(notebook.name).stem}-{name}" if name in shared else name
-            points = as_points(_points(cell), where)
+            points = as_points(worth, where)
         if role == "test":
             case = Case(cell.source, points, sorted(at + 1 for at in secret))
             assignment.key.questions.append(Test(question, "cell", [case]))
@@ -69,11 +77,10 @@ def _add_notebook(assignment: SourceAssignment, notebook: Notebook, config: Conf
             guide = "\n".join(lines[at] for region in scheme for at in region[1:-1])
             model = as_markdown(Cell(cell.kind, worked)) if role == "manual" else ""
             above = [slot.source for slot in slots[-1:] if slot.kind == "markdown" and slot.role != "manual"]
-            title = title_of(given if role == "task" else "".join(above))
+            title = title_of(given if role == "task" else "".join(above)) or _first_comment(given, stub)
             assignment.written[question] = Written(title, points, f"{model}\n\n{guide}".strip())
         slots.append(Slot(cell.kind, given, role, name, question, [], sorted(defined_names([worked]))))
         slots[-1].stubs = stubs_of(given, worked) if cell.kind == "code" and role in ("answer", "manual") else []
-        metadata = _metadata(cell, role)
         starter.append(rewritten(cell, given, metadata))
         solution.append(rewritten(cell, worked, metadata))
         if role == "task" and not any(map(_takes_answer, notebook.cells[number - 1 : number + 1])):
@@ -81,6 +88,19 @@ def _add_notebook(assignment: SourceAssignment, notebook: Notebook, config: Conf
     assignment.key.sheets.append(ExerciseSheet(notebook.name, slots))
     assignment.starters.append(Notebook(notebook.name, starter))
     assignment.solutions.append(Notebook(notebook.name, solution))
+
+
+def _marker_left(given: str, config: Config) -> str:
+    """The first marker that nbgrader passes over, and so releases."""
+    ends = config.end_solution, config.end_hidden, config.end_scheme
+    lines = (line.strip() for line in given.split("\n") if line.strip() not in config.code_stub + config.text_stub)
+    return next((line for line in lines if _MARKERS.search(line) or any(end in line for end in ends)), "")
+
+
+def _first_comment(source: str, stub: str) -> str:
+    """The comment that a cell begins with, which is its prompt where it has no other."""
+    first = source.strip().partition("\n")[0]
+    return title_of(first) if first.startswith("#") and first not in stub else ""
 
 
 def _role(cell: Cell) -> Role:
@@ -128,7 +148,7 @@ def _regions(cell: Cell, begin: str, end: str, where: str, allowed: bool) -> lis
         elif end in line and start is not None:
             regions.append(range(start, at + 1))
             start = None
-        elif begin in line or end in line:
+        elif begin in line:
             raise UserError(f"{where}, line {at + 1}: {begin} and {end} do not pair up.")
     if start is not None:
         raise UserError(f"{where}, line {start + 1}: {begin} has no {end}.")

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -15,7 +16,7 @@ from ..calls import checked, exported, rewritten_calls, uses_ok
 from ..cells import PLACEHOLDER, as_markdown, has_tag
 from ..code import defined_names, has_code, stubs_of, tested_names, tree
 from ..model import ExerciseSheet, ImportedData, Slot, Test
-from ..source import TELLING_NAME, SourceAssignment, contents, files_below, mentions, rewritten, title_of
+from ..source import TELLING_NAME, SourceAssignment, contents, files_below, mentions, read_source, rewritten, title_of
 from .beside import wanted_files
 from .config import table_of
 from .lines import marks_solution, without_solutions
@@ -53,6 +54,18 @@ def released_tests(path: Path, notebook: Notebook) -> tuple[list[Test], dict[str
     return [from_released(spec, name, f"{path}, test {name}") for name, spec in specs.items()], {}
 
 
+def _checked_elsewhere(path: Path, own: set[str]) -> set[str]:
+    """The tests of other assignments that share the folder."""
+    found = set[str]()
+    for other in sorted(path.parent.glob("*.ipynb")) if own else []:
+        with suppress(UserError, OSError):
+            cells = [cell for cell in read_source(other).cells if cell.kind == "code"]
+            names = {name for cell in cells for name in checked(rewritten_calls(cell.source))}
+            if not names >= own:  # or else it is a copy of this one
+                found |= names - own
+    return found
+
+
 def _ok_setting(path: Path, name: str) -> list[str]:
     try:
         return [str(item) for item in json.loads(path.read_bytes()).get(name, []) if item]
@@ -80,6 +93,10 @@ class HandedOut:
         for number, cell in enumerate(self.source.cells, 1):
             self.add(cell, f"{self.path.name}, cell {number}")
         order = [name for slot in self.slots if slot.kind == "code" for name in checked(slot.source)]
+        others = _checked_elsewhere(self.path, set(order)) if test_files else set()
+        foreign = [name for name, path in test_files.items() if path.suffix == ".py" and path.stem in others]
+        test_files = {name: path for name, path in test_files.items() if name not in foreign}
+        tests = [test for test in tests if test.name not in others]
         tests.sort(key=lambda test: order.index(test.name) if test.name in order else len(order))
         key = ImportedData("otter", [ExerciseSheet(self.path.name, self.slots)], [it for it in tests if it.cases])
         key.label = str(table_of(self.source.metadata.get("otter")).get("assignment_name") or "")
@@ -105,7 +122,9 @@ class HandedOut:
                 f"Students get the cells of {', '.join(answered)} as they are. Make sure that they hold no solution."
             )
         need_one_tool(assignment)
-        self.add_files(whole_folder)
+        self.add_files(whole_folder, foreign)
+        if foreign:
+            assignment.notes.append(f"Left out, as only other notebooks check them: {', '.join(foreign)}.")
         self.find_editable(test_files)
         self.add_notes(tests, order)
         return assignment
@@ -162,7 +181,7 @@ class HandedOut:
                 for it in own[-1:]:
                     it.role = "manual" if it.question else "answer"
                 is_open = any(it.stubs or _GAP.search(it.source) or not has_code(it.source) for it in own)
-                answered += [test.name] * bool(own and test.cases and not is_open)
+                answered += [test.name] * bool(own and names and not is_open)
                 if not test.cases and not any(it.question for it in own):
                     prompts = [it.source for it in self.slots[:number] if it.kind == "markdown"]
                     points = _points("".join(prompts[-1:]))
@@ -209,7 +228,7 @@ class HandedOut:
         for slot in answers:
             slot.role, slot.question = "manual", name
 
-    def add_files(self, whole_folder: bool) -> None:
+    def add_files(self, whole_folder: bool, foreign: list[str]) -> None:
         """Every file of the folder, or those that the notebook, its tests or its modules name."""
         assignment, folder, cells = self.assignment, self.path.parent, self.assignment.starters[0].cells
         files = wanted_files(folder, cells, cells)
@@ -217,7 +236,7 @@ class HandedOut:
         texts += [path.read_text("utf-8", "replace") for name, path in files.items() if name.endswith(".py")]
         text, left = "\n".join(texts), []
         for name, path in files_below(folder):
-            if name in assignment.paths or name in files or _NOT_SUPPORT.search(name) or name == "tests/__init__.py":
+            if name in {*assignment.paths, *files, *foreign, "tests/__init__.py"} or _NOT_SUPPORT.search(name):
                 continue
             top = PurePosixPath(name).parts[0]
             is_named = mentions(text, name) if top == name else re.search(rf"""["'/(]{re.escape(top)}["'/]""", text)

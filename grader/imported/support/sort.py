@@ -7,6 +7,7 @@ from ...handout import links
 from ...notebook.model import Notebook
 from ...notebook.work import parse
 from ..blanks import blank_module, left_solved
+from ..calls import call_left
 from ..code import defined_names
 from ..model import ask_for_editable
 from ..nbgrader.config import Config
@@ -36,6 +37,9 @@ def sort_files(
     for notebook in [notebook for notebook in assignment.starters if notebook.name not in public]:
         files.guard_notebook(notebook)
     released = [*key.files.keys() - key.private, *(notebook.name for notebook in assignment.starters)]
+    for name in sorted(name for name in released if name.endswith(".py")):
+        if line := call_left(as_text(name, key.released.get(name, key.files[name]))):
+            assignment.starter_notes.append(f"{name} has `{line[:80]}`, which needs another tool. Take it out.")
     for name in sorted(set(links.files(cell for notebook in assignment.starters for cell in notebook.cells)) - {"."}):
         if not any(_is_among(other, [name]) for other in released):
             assignment.starter_notes.append(
