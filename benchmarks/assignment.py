@@ -15,10 +15,11 @@ from measure import run, together
 from peers import peer
 
 from bayesgrade.checks import Close, SameSet
+from bayesgrade.disk import write
 from bayesgrade.exercise.key import Key, QuestionKey
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import write_new
-from bayesgrade.protocol.codec import Table, decode, encode
+from bayesgrade.protocol.codec import FunctionSource, Table, decode, encode
 
 
 @cache
@@ -34,9 +35,11 @@ def test_code(question: QuestionKey) -> str:
     texts: list[str] = []
     for index, step in enumerate(question.plan):
         on = "" if step.on is None else texts[step.on]
-        passed = f"*given(args[{index}], globals())" if step.sources[1:] else f"*args[{index}]"
+        passed = f"*given(args[{index}], globals())" if step.args else ""
         forms = {"attr": f"{on}.{step.name}", "item": f"{on}[args[{index}][0]]", "call": f"{on}({passed})"}
         texts.append(forms.get(step.do, step.name))
+        if step.do == "apply" or step.is_cell_figure:  # the student's code has run by then
+            continue
         if step.keep == "figure":
             lines.append(f"assert draws({on}, *args[{index}])")
             continue
@@ -52,14 +55,20 @@ def write_support(folder: Path, key: Key) -> list[str]:
     """The files that the tests need beside a notebook."""
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(__file__).with_name("course_tests.py"), folder)
+    for name, data in key.files.items():
+        write(folder / name, data)
     for question in key.questions:
         plan = enumerate(question.plan)
-        args = {index: decode(step.args, refs="<got{}>".format)[0] for index, step in plan if step.args}
+        args = {index: decode(step.args, refs="<got{}>".format, build=_code)[0] for index, step in plan if step.args}
         want = {
             index: _plain(question.answers[index]) for index, step in enumerate(question.plan) if step.keep == "value"
         }
         (folder / f"{question.name}.pickle").write_bytes(pickle.dumps((args, want)))
-    return ["course_tests.py", *(f"{question.name}.pickle" for question in key.questions)]
+    return ["course_tests.py", *key.files, *(f"{question.name}.pickle" for question in key.questions)]
+
+
+def _code(function: FunctionSource) -> dict[str, object]:
+    return {"<code>": function.source, **function.values}
 
 
 def _plain(answer: object) -> object:

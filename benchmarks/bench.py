@@ -6,7 +6,7 @@ import json
 import tempfile
 import time
 import warnings
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 from assignment import key_of, time_nbgrader, time_otter
-from classes import filled, style_of, write_class
+from classes import exercise_of, filled, style_of, write_class
 from measure import OURS, Measured, run
 
 from bayesgrade.kernel.inside.pictures import print_figure
@@ -126,7 +126,8 @@ def _seconds(name: str, number: int) -> float:
     plt.switch_backend("agg")
     gc.collect()
     gc.freeze()  # or each full collection would walk this process's own objects, on the notebook's time
-    with patch.object(plt, "show", show), redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+    quiet = warnings.catch_warnings(action="ignore")
+    with chdir(exercise_of(name).folder), patch.object(plt, "show", show), redirect_stdout(io.StringIO()), quiet:
         start = time.thread_time()
         for source in cells:
             if not source.startswith("bayesgrade.check("):  # which does nothing under any of the graders

@@ -9,8 +9,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from bayesgrade.authoring.authored import Authored
+from bayesgrade.grading.load import load
 from bayesgrade.handout import lesson, stubs
 from bayesgrade.notebook.model import Cell, Notebook
 from bayesgrade.notebook.write import dumps
@@ -20,13 +22,14 @@ CORPUS = Path(__file__).resolve().parent.parent / "tests" / "corpus"
 # Right, but the lesson's own cells raise with them: one empties the worked network, one needs a later task.
 LEFT_OUT = {("bayes-net", "in_place"), ("bayes-net", "log_space")}
 TO_A_LIMIT = {("bayes-net", "full_enumeration"), ("bayes-net", "not_normalised")}  # mistakes too slow for query_large
+BLANK = r"raise NotImplementedError|# your answer|# Your code here"
 # Each is a cell of its own, and costs no point.
 ACCIDENTS = ["1 / 0", "def unfinished(:", "import os\nos._exit(1)", "import ctypes\nctypes.string_at(0)"]
 
 
 @cache
 def exercise_of(name: str) -> Authored:
-    return Authored(course()[name])
+    return cast(Authored, load(name))
 
 
 @cache
@@ -37,6 +40,8 @@ def styles(name: str) -> dict[str, str]:
 
 
 def style_of(name: str, number: int) -> str:
+    if exercise_of(name).is_notebook:
+        return "worked"
     usable = [style for style in styles(name) if (name, style) not in LEFT_OUT]
     return usable[number % len(usable)]
 
@@ -46,6 +51,12 @@ def filled(name: str, number: int, source: str = "") -> Notebook:
     exercise = exercise_of(name)
     answers = {question: f"{it.answer}\n\nWritten by s{number:04}." for question, it in exercise.written.items()}
     cells = lesson.with_answers(_starter(name).cells, answers)
+    if exercise.is_notebook:  # everyone has the lesson's own answers
+        solved = [it.source.partition("\n")[2] for it in exercise.source.cells if it.source.startswith("# question")]
+        blank = [it for it in cells if it.kind == "code" and re.search(BLANK, it.source)]
+        for cell, answer in zip(blank, solved, strict=True):
+            cell.source = f"solved_by = {number}\n{answer}"
+        return Notebook(f"s{number:04}.ipynb", cells, _starter(name).metadata)
     source = source or styles(name)[style_of(name, number)]
     tree, shown = ast.parse(source), set[ast.stmt]()
     for cell in cells:

@@ -18,13 +18,23 @@ def cases(question: str) -> tuple[dict[int, Any], dict[int, Any]]:
 
 
 def given(args: tuple[Any, ...], results: dict[str, Any]) -> list[Any]:
-    """The arguments, with each earlier result in the place of its name in angle brackets."""
-    return [results.get(arg.strip("<>"), arg) if isinstance(arg, str) and arg[:1] == "<" else arg for arg in args]
+    """The arguments, with each earlier result in the place of its name in angle brackets, and functions built."""
+
+    def built(arg: Any) -> Any:
+        if isinstance(arg, dict) and "<code>" in arg:
+            names = {name: built(value) for name, value in arg.items()}
+            exec(names["<code>"], names)
+            return names["RESULT"]
+        return results.get(arg.strip("<>"), arg) if isinstance(arg, str) and arg[:1] == "<" else arg
+
+    return [*map(built, args)]
 
 
 def close(got: Any, want: Any) -> bool:
     if isinstance(want, int) or (isinstance(want, list | tuple) and all(type(item) is int for item in want)):
         return got == want if isinstance(want, int) else list(got) == list(want)
+    if hasattr(want, "columns"):
+        return got.shape == want.shape
     if isinstance(want, set):
         return set(got) == want
     if isinstance(want, dict):

@@ -64,8 +64,6 @@ def as_nbgrader(source: Path, exercise: Path, submissions: Path) -> list[Noteboo
     """Writes the exercise as an nbgrader source, and returns the class with its test cells added."""
     key = (loaded := load(exercise)).key(loaded.private_seed)
     write_support(source, key)
-    for name, data in key.files.items():
-        write(source / name, data)
     write_new(Notebook("work.ipynb", test_cells(key)), source)
     notebooks = [read(path.name, path.read_bytes()) for path in sorted(submissions.glob("*.ipynb"))]
     return [Notebook("work.ipynb", it.cells + test_cells(key)) for it in notebooks]

@@ -9,7 +9,7 @@ from typing import Any
 
 from assignment import key_of
 from bench import Bench, Row, grade, ours, own_code, theirs, typical_grade
-from classes import ACCIDENTS, write_class
+from classes import ACCIDENTS, exercise_of, write_class
 from distributed import Client
 from measure import CORES, PYTHON, background
 
@@ -26,7 +26,7 @@ def nbgrader(bench: Bench, name: str) -> Iterator[Row]:
 def split(bench: Bench, name: str) -> Iterator[Row]:
     seconds, scaled = theirs(bench, name, "nbgrader", CORES)
     label = f"nbgrader split over {CORES} cores{scaled}"
-    yield Row(f"grade {bench.students}", ours(bench, name).seconds, seconds, label, at_least=9)
+    yield Row(f"grade {bench.students}", ours(bench, name).seconds, seconds, label, at_least=10)
 
 
 def otter(bench: Bench, name: str) -> Iterator[Row]:
@@ -35,6 +35,8 @@ def otter(bench: Bench, name: str) -> Iterator[Row]:
 
 
 def wrong(bench: Bench, name: str) -> Iterator[Row]:
+    if exercise_of(name).is_notebook:  # its class has only the lesson's own answers
+        return
     folder = write_class(bench.folder(), name, bench.students, "wrong")
     measured, results = typical_grade(bench, name, folder, right=False)
     verdicts = [

@@ -25,7 +25,7 @@ from peers import peer
 
 from bayesgrade.package import course
 
-COURSE = [name for name, folder in course().items() if (folder / "lesson.md").is_file()]  # classes fill its tasks
+COURSE = list(course())
 ROWS = {row.__name__.rstrip("_"): row for row in [*rows_grade.ROWS, *rows_commands.ROWS, *rows_grade.LONG_ROWS]}
 ON_EVERY_EXERCISE, ON_NONE = ("nbgrader", "split", "otter", "wrong"), ("startup", "query", "review")
 LINE = "{:<15}{:<44}{:>11}{:>11}{:>8}{:>8} {:<7}{}"
