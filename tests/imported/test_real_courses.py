@@ -379,3 +379,9 @@ def test_a_check_that_uses_no_answer_does_not_make_a_solved_copy(tmp_path):
     assert (
         "lab.ipynb" in convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].release_files()
     )
+
+
+def test_a_tested_question_with_a_cell_for_text_counts_once(tmp_path):
+    work = saved(text("Find the area. _Points:_ 2"), HANDED_OUT[5], *HANDED_OUT[2:4], otter={"tests": {"q1": Q1}})
+    key = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].key(1)
+    assert (key.max_score, list(key.written)) == (2, ["q1-manual"])

@@ -3,8 +3,10 @@
 import ast
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from ...errors import UserError
@@ -201,11 +203,12 @@ class HandedOut:
             if _BEGIN in slot.source.rpartition(_END)[2]:
                 start = at
             elif start is None and at and _TO_WRITE.fullmatch(slot.source):
-                self.add_manual(at - 1, at + 1)
+                self.add_manual(at - 1, at + 1, [*takewhile(lambda it: it.kind == "code", self.slots[at + 1 :])])
             elif start is None and re.search(r"<!--\s*BEGIN QUESTION\s[^>]*^manual: *true", slot.source, re.M | re.I):
                 self.add_manual(at, at + 2)  # as jassign writes it
 
-    def add_manual(self, start: int, end: int) -> None:
+    def add_manual(self, start: int, end: int, below: Sequence[Slot] = ()) -> None:
+        """`below` are further cells of the question, which may check it."""
         slots = self.slots[start:end]
         if any(slot.question for slot in slots):
             return
@@ -213,7 +216,7 @@ class HandedOut:
         answers = [it for it in slots[1:] if it.role == "answer" or _TO_WRITE.fullmatch(it.source) or not it.source]
         named, points = _NAME.search(prompt), _points(prompt)
         name = named[1] if named else f"written-{len(self.assignment.written) + 1}"
-        if tested := [name for slot in slots if slot.kind == "code" for name in checked(slot.source)]:
+        if tested := [name for slot in [*slots, *below] if slot.kind == "code" for name in checked(slot.source)]:
             name, points = f"{tested[0]}-manual", 0  # Otter gives its points to its tests
         while name in self.assignment.written or any(test.name == name for test in self.assignment.key.questions):
             name += "-manual"
