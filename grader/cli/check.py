@@ -29,6 +29,12 @@ def _minimum(ctx: click.Context, param: click.Parameter, text: str | None) -> st
 @click.option("--open", "browse", is_flag=True, help="Open the feedback page in a browser.")
 @click.option("--watch", is_flag=True, help="Check again each time the notebook is saved.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the inputs from this seed, not the public one.")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="A folder of course data that a release reads, if it is not beside the notebook. May be repeated.",
+)
 @click.option("--reveal", is_flag=True, help="Show fixed answers and hidden cases in files and CI jobs too.")
 def command(
     notebook: Path,
@@ -41,6 +47,7 @@ def command(
     browse: bool,
     watch: bool,
     seed: int | None,
+    data: tuple[Path, ...],
     reveal: bool,
 ) -> None:
     """Check one notebook, and say what is wrong with it.
@@ -58,7 +65,7 @@ def command(
             raise click.UsageError(f"{option} would overwrite a notebook.")
     if html and junit and os.path.realpath(html) == os.path.realpath(junit):
         raise click.UsageError("--html and --junit name the same file.")
-    with _checker(notebook, exercise, questions, seed, bool(html), watch) as check:
+    with _checker(notebook, exercise, questions, seed, data, bool(html), watch) as check:
         from .. import disk
         from ..report.junit import junit_xml
         from ..report.page import feedback_page
@@ -94,7 +101,13 @@ def command(
 
 @contextmanager
 def _checker(
-    path: Path, exercise: str | None, questions: tuple[str, ...], seed: int | None, with_page: bool, watch: bool
+    path: Path,
+    exercise: str | None,
+    questions: tuple[str, ...],
+    seed: int | None,
+    data: tuple[Path, ...],
+    with_page: bool,
+    watch: bool,
 ) -> Iterator[Callable[[], "Outcome"]]:
     from ..grading.selfcheck import Checker
     from ..sandbox import best_mode
@@ -103,7 +116,7 @@ def _checker(
     secrets = job.checkouts()
     if path.is_dir() and not (secrets or job.trusted() or best_mode() == "none"):
         secrets = [path.resolve()]  # it may be someone else's, so stop if the sandbox fails to start
-    with Checker(exercise, seed, secrets, 100 if watch else 1) as checker, job.refusal_explained():
+    with Checker(exercise, seed, secrets, 100 if watch else 1, data) as checker, job.refusal_explained():
         yield checker.prepare(path, questions, with_page)
 
 

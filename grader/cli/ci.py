@@ -90,10 +90,6 @@ def gradescope(
     from ..text import points
 
     loaded = load(exercise)
-    if loaded.course_data:
-        raise click.UsageError(
-            "Gradescope cannot reach `course_data`. Make the files that it needs the exercise's own."
-        )
     private = loaded.private_seed  # refuses the students' copy, whatever the seed
     key = fitted(loaded.complete_key(private if seed is None else seed), memory)
     key.require_readable(loaded.folder)

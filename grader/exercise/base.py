@@ -1,5 +1,6 @@
 """What every kind of exercise offers, and what those with notebooks add."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from .. import package
 from ..digest import digest_of, digest_of_file
+from ..errors import UserError
 from ..limits import Limits
 from ..notebook.model import Notebook, Outline
 from ..notebook.set_up import SUFFIX, with_set_up
@@ -73,6 +75,16 @@ class Exercise(ABC):
         """The key with all its mistakes in it, for a machine that does not have the exercise."""
         return self.key(seed)
 
+    def key_file(self, key: GradingKey) -> bytes:
+        """The key's file, with the names of the folders of course data that its notebooks read."""
+        names = [folder.name for folder in course_data.folders(self)]
+        return (json.dumps(json.loads(key.dumps()) | {"course_data": names}) if names else key.dumps()).encode()
+
+    def find_course_data(self, near: Path, given: Sequence[Path] = ()) -> None:
+        """Settle where the course's data is on this machine. An exercise's own settings say so."""
+        if given:
+            raise UserError(f"--data is for a release. The data of {self.name} is where its `course_data` says.")
+
     @abstractmethod
     def sources(self) -> Iterable[Path]:
         """The files that make up the exercise. Its code may read others, which `reads` finds."""
@@ -135,7 +147,7 @@ class SourceExercise(Exercise):
 
     def release_files(self) -> dict[str, bytes]:
         """All that students get, by relative path."""
-        key = {self.name + KEY_SUFFIX: self.released_key().dumps().encode()}
+        key = {self.name + KEY_SUFFIX: self.key_file(self.released_key())}
         notebooks = {it.name: dumps(self.set_up(it)).encode() for it in self.released_notebooks()}
         return self.data_files() | notebooks | key | self.self_check()
 

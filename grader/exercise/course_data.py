@@ -68,6 +68,16 @@ def state(exercise: WithData) -> list[tuple[str, int, int]]:
     return sorted((str(it.relative_to(folder)), it.stat().st_size, it.stat().st_mtime_ns) for it, folder in files)
 
 
+def files(exercise: WithData) -> dict[str, bytes]:
+    """Each file, by the name of its folder and its path there. As in a sandbox, no link leads out."""
+    return {
+        f"{folder.name}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for folder in granted(exercise)
+        for path in _below(folder)
+        if path.is_file() and path.resolve().is_relative_to(folder.resolve())
+    }
+
+
 def modules(exercise: WithData) -> set[str]:
     """The names by which the course's own code can be imported from there."""
     files = [it.relative_to(folder.parent) for folder in folders(exercise) for it in folder.rglob("*.py")]

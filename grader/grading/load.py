@@ -74,6 +74,7 @@ def load_released(path: Path, trusted: bool = True) -> Released:
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:
             raise UserError(f"{path} was made by a newer bayesgrade. Upgrade to use it.")
+        data_names = [str(name) for name in data.pop("course_data", [])]
         key = ImportedKey.from_data(data) if "imported" in data else NativeKey.from_data(data)
     except DAMAGE:
         raise UserError(f"{path} is damaged. Download it again.") from None
@@ -81,4 +82,4 @@ def load_released(path: Path, trusted: bool = True) -> Released:
         key.distrust()
     elif isinstance(key, NativeKey) and key.following:
         key.following.load = load
-    return Released(path, key)
+    return Released(path, key, data_names)

@@ -70,13 +70,19 @@ class Checker(ExitStack):
     """Keeps its warm parent and its key from one notebook to the next, while the exercise stays the same.
 
     `notebooks` is how many checks to expect. With `secrets`, it refuses rather than leave those within reach.
+    `data` are the folders of course data, for a release.
     """
 
     def __init__(
-        self, name: str | None = None, seed: int | None = None, secrets: Sequence[Path] = (), notebooks: int = 1
+        self,
+        name: str | None = None,
+        seed: int | None = None,
+        secrets: Sequence[Path] = (),
+        notebooks: int = 1,
+        data: Sequence[Path] = (),
     ) -> None:
         super().__init__()
-        self.name, self.seed, self.secrets, self.notebooks = name, seed, secrets, notebooks
+        self.name, self.seed, self.secrets, self.notebooks, self.data = name, seed, secrets, notebooks, data
         self.hidden: list[Path] = []  # from the warm parent, if there is one
         self.asked: tuple[object, ...] = ()  # what the key is for
 
@@ -95,6 +101,7 @@ class Checker(ExitStack):
             exercise = self.exercise(path)
         except Unreadable as error:
             return _unknown(path, str(error))
+        exercise.find_course_data(_folder(path), self.data)
         hidden = [exercise.folder, *self.secrets]
         if self.secrets and not any(map(path.resolve().is_relative_to, self.secrets)):
             hidden.append(_folder(path))

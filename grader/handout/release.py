@@ -25,8 +25,8 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
         tell(note)
     if exercise.course_data:
         tell(
-            f"Students must have {', '.join(exercise.course_data)} already, as course data is not released. The checks "
-            "in their notebook can read it, but `bayesgrade check` on the release cannot."
+            f"Students must have {', '.join(exercise.course_data)} already, as course data is not released. "
+            "`bayesgrade check` finds it beside the notebook, or takes its path with --data."
         )
 
     def is_ours(name: str) -> bool:

@@ -3,6 +3,8 @@
 import base64
 import importlib.util
 import json
+import shutil
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,6 +28,7 @@ from .upload import grade_folder
 
 KEY = f"key{KEY_SUFFIX}"
 VISIBILITY = "visibility.json"  # by question
+DATA = "course-data"  # in the zip; and, where notebooks may read it, beside the grader's environment
 
 
 def results(result: Result, visibility: Mapping[str, str], revealed: bool = False) -> dict[str, Any]:
@@ -84,6 +87,10 @@ def _png(picture: Chart | Graph) -> str:
     return base64.b64encode(data).decode()
 
 
+def _data_folder() -> Path:
+    return Path(sys.prefix).with_name(DATA)
+
+
 @click.group()
 def main() -> None:
     """Called by the autograder's two scripts."""
@@ -95,6 +102,8 @@ def prepare(root: Path) -> None:
     """Fail the image's build, not a student's run, if a package is missing. Also fills Matplotlib's font cache."""
     try:
         exercise = load(root / "source" / KEY)
+        if (root / "source" / DATA).is_dir():
+            shutil.copytree(root / "source" / DATA, _data_folder(), dirs_exist_ok=True)
         with Launcher(needed_modules(exercise.key(exercise.private_seed)), "none", []) as launcher:
             launcher.wait_until_ready()
     except UserError as error:
@@ -109,6 +118,7 @@ def grade(root: Path, reveal: bool) -> None:
     start = time.monotonic()
     try:
         exercise = load(root / "source" / KEY)
+        exercise.find_course_data(_data_folder())
         result = grade_folder(exercise, exercise.private_seed, root / "submission", root)
     except (UserError, GraderError, OSError) as error:
         raise click.ClickException(printable(str(error))) from None

@@ -12,11 +12,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from .. import disk, package
 from ..errors import UserError
-from ..exercise import KEY_SUFFIX
+from ..exercise import KEY_SUFFIX, course_data
 from ..exercise.base import Exercise, SourceExercise
 from ..exercise.interface import GradingKey
 from . import requirements
-from .gradescope import KEY, VISIBILITY
+from .gradescope import DATA, KEY, VISIBILITY
 from .wheel import own_wheel, zipped
 
 WORKFLOWS = {"github": ".github/workflows/bayesgrade.yml", "gitlab": ".gitlab-ci.yml"}
@@ -70,7 +70,8 @@ def autograder(
     values = {"wheel": wheel, "seconds": 60 * minutes - SPARE_SECONDS, "pythons": requirements.python_range(pins)}
     files = {name: _render(name, reveal=reveal, **values) for name in ("setup.sh", "run_autograder")}
     files[VISIBILITY] = json.dumps(shown, indent=1).encode()
-    return zipped(files | {"requirements.txt": _lines(pins), KEY: key.dumps().encode(), wheel: content})
+    files |= {f"{DATA}/{name}": data for name, data in course_data.files(exercise).items()}
+    return zipped(files | {"requirements.txt": _lines(pins), KEY: exercise.key_file(key), wheel: content})
 
 
 def write_autograder(data: bytes, out: Path) -> None:

@@ -8,6 +8,7 @@ from helpers import cli, cli_json, notebook
 from bayesgrade.errors import UserError
 from bayesgrade.exercise.course_data import granted
 from bayesgrade.grading.load import load
+from bayesgrade.handout.release import release
 from bayesgrade.sandbox import best_mode
 
 READ = "side = int(open('{}').read())"
@@ -40,7 +41,19 @@ def test_notebooks_read_it_by_any_path_and_cannot_change_it(course):
     before = exercise.digest
     file.write_text("12")
     assert exercise.digest != before
-    assert "cannot reach `course_data`" in cli("ci", "gradescope", course / "hw", "--out", course).stderr
+
+
+def test_a_release_reads_what_is_beside_the_notebook_or_given(course):
+    (course / "hw" / "exercise.toml").write_text('seed = 5\ncourse_data = ["../data"]')
+    release(load(course / "hw"), course / "class")
+    (work := course / "class" / "mine.ipynb").write_bytes(notebook(READ.format("../data/side.txt"), "area = side**2"))
+    assert cli("check", work, "--data", course / "data").returncode == 0
+    (course / "class" / "data").symlink_to(course / "data")  # a submission's link opens nothing
+    refused = cli("check", work)
+    assert refused.returncode == 2 and "reads the course's folder data" in refused.stderr
+    (course / "class" / "data").unlink()
+    (course / "data").rename(course / "class" / "data")
+    assert cli("check", work).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["..", ".", "secret", "../class", "../class/ann", "../link", "../old", "../zips", "/"])

@@ -196,3 +196,22 @@ def test_the_zip_has_no_solution_and_replaces_nothing_else(spread, spread_zip, t
     (other := tmp_path / "notes.zip").write_bytes(b"mine")
     done = invoke("ci", "gradescope", spread, "--out", other)
     assert (done.exit_code, other.read_bytes()) == (2, b"mine")
+
+
+def test_course_data_comes_along(image, tmp_path):
+    for folder in ("data", "hw"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "data/side.txt").write_text("7")
+    (tmp_path / "hw/exercise.toml").write_text('seed = 5\ncourse_data = ["../data"]')
+    (tmp_path / "data/link.txt").symlink_to(tmp_path / "hw/exercise.toml")
+    read = "side = int(open('../data/side.txt').read())"
+    write(tmp_path / "hw/solution.ipynb", read, "# question area\narea = side**2")
+    assert invoke("ci", "gradescope", tmp_path / "hw", "--out", tmp_path).exit_code == 0
+    root = image.unpack(tmp_path / "hw-gradescope.zip")
+    assert os.listdir(root / "source/course-data/data") == ["side.txt"]
+    python = image.prefix / "venv/bin/python"
+    subprocess.run([python, "-I", "-m", gradescope.__name__, "prepare", root], check=True)
+    write(root / "submission/hw.ipynb", read, "area = side * side")
+    for wrapper, variables in [([], {}), (NO_MOUNTS, {"BAYESGRADE_LANDLOCK_ABI": "0"})][: 1 + (os.geteuid() == 0)]:
+        results, log, _ = run(image, root, *wrapper, **variables)
+        assert results and results["score"] == 1, log
