@@ -385,3 +385,12 @@ def test_a_tested_question_with_a_cell_for_text_counts_once(tmp_path):
     work = saved(text("Find the area. _Points:_ 2"), HANDED_OUT[5], *HANDED_OUT[2:4], otter={"tests": {"q1": Q1}})
     key = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].key(1)
     assert (key.max_score, list(key.written)) == (2, ["q1-manual"])
+
+
+@pytest.mark.parametrize(
+    "case, got", [(">>> assert area == 49", "area is 5"), (">>> area > 9\nTrue", "False\narea is 5")]
+)
+def test_a_visible_doctest_shows_what_it_compared(tmp_path, mark, case, got):
+    work = saved(*HANDED_OUT[:4], otter={"tests": {"q1": spec(suite(case))}})
+    key = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].key(1)
+    assert mark(key, {"s.ipynb": notebook("area = 5")}).result.for_students(False).questions[0].got == got

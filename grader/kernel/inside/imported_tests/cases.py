@@ -155,7 +155,7 @@ def run_case(code: Code, test: Data, number: int, namespace: Data, module: Data)
 
 
 def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
-    examples = Examples(code.noise, case["output"], code if case["hidden"] else None)
+    examples = Examples(code.noise, case["output"], code)
     examples.run_text(case["code"], namespace)
     outcome: Data = {"passed": not examples.wrong, "printed": bool(examples.printed), "unasked": bool(examples.unasked)}
     if not (first := examples.wrong[0] if examples.wrong else examples.unasked):
@@ -164,11 +164,10 @@ def run_doctest(code: Code, case: Data, namespace: Data) -> Verdict:
     found = Verdict(got=got, expected=example.want) if isinstance(got, str) else code.failure(got, bool(case["hidden"]))
     if isinstance(got, str) and got == example.want:
         found = found._replace(got=f"{got.rstrip()} ({'printed' if examples.wants_value else 'returned'})")
-    found = found._replace(call=examples.sources[example.lineno], secret=bool(case["hidden"]))
-    if case["hidden"]:  # staff get the lines that lead up to it, and what it compared
-        above = "".join(source for line, source in examples.sources.items() if line <= example.lineno)
-        values = filter(None, [found.got.rstrip(), examples.values.get(example.lineno)])
-        found = found._replace(call=above[-WIDTH:], got="\n".join(values))
+    start = 0 if case["hidden"] else example.lineno  # staff get the lines that lead up to it
+    call = "".join(source for line, source in examples.sources.items() if start <= line <= example.lineno)
+    values = "\n".join(filter(None, [found.got.rstrip(), examples.values.get(example.lineno)]))
+    found = found._replace(call=call[-WIDTH:], got=values, secret=bool(case["hidden"]))
     texts: Data = {name: part.rstrip()[:WIDTH] for name, part in found._asdict().items() if isinstance(part, str)}
     return found._replace(**texts, **outcome)
 

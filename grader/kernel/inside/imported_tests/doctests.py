@@ -29,8 +29,8 @@ class Output(io.StringIO):
 
 
 class Examples(doctest.DocTestRunner, doctest.OutputChecker):
-    def __init__(self, noise: Noise, output: str, watcher: Any = None) -> None:
-        """`output` is the type of the output that the master saved, if known. A `watcher` notes what is compared."""
+    def __init__(self, noise: Noise, output: str, watcher: Any) -> None:
+        """`output` is the type of the output that the master saved, if known. The `watcher` notes what is compared."""
         super().__init__(checker=self, verbose=False)
         self.noise, self.wants_value, self.wants_print = noise, output == "execute_result", output == "stream"
         self.wrong: list[tuple[doctest.Example, str | BaseException]] = []
@@ -48,16 +48,15 @@ class Examples(doctest.DocTestRunner, doctest.OutputChecker):
                 tests = [node.test for node in tree.body if isinstance(node, ast.Assert)]
                 if example.want.strip() in ("True", "False", "np.True_", "np.False_"):
                     tests += [node.value for node in tree.body if isinstance(node, ast.Expr)]
-                for test in tests if self.watcher else []:
+                for test in tests:
                     self.watcher.watch(test)
-                if accept_numpy_truth(tree, self.source) or (tests and self.watcher):
+                if accept_numpy_truth(tree, self.source) or tests:
                     example.source = f"{ast.unparse(ast.fix_missing_locations(tree))}\n"
         self.run(doctest.DocTest(examples, namespace, "test", None, None, None))
 
     def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
         self.example, self.has_value = example, False
-        if self.watcher:
-            self.watcher.operands = {}
+        self.watcher.operands = {}
         sys.displayhook = self.display  # doctest puts the earlier one back
         sys.stdout = self.output = Output(getattr(sys.stdout, "whole", sys.stdout), self.noise)
 
@@ -91,5 +90,4 @@ class Examples(doctest.DocTestRunner, doctest.OutputChecker):
 
     def fail(self, example: doctest.Example, got: str | BaseException) -> None:
         self.wrong.append((example, got))
-        if self.watcher:
-            self.values[example.lineno] = self.watcher.values(self.sources[example.lineno])
+        self.values[example.lineno] = self.watcher.values(self.sources[example.lineno])
