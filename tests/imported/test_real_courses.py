@@ -394,3 +394,12 @@ def test_a_visible_doctest_shows_what_it_compared(tmp_path, mark, case, got):
     work = saved(*HANDED_OUT[:4], otter={"tests": {"q1": spec(suite(case))}})
     key = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0].key(1)
     assert mark(key, {"s.ipynb": notebook("area = 5")}).result.for_students(False).questions[0].got == got
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_doctest_may_have_several_statements_on_a_line(tmp_path, scores, hidden):
+    cases = [">>> a = 49; assert area == a", ">>> import math; math.isclose(area, 49)\nTrue"]
+    tests = {"q1": spec({"cases": [{"code": case, "hidden": hidden} for case in cases]})}
+    work = saved(*HANDED_OUT[:4], otter={"tests": tests})
+    exercise = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0]
+    assert [scores(exercise, work.replace("area = ...", f"area = {it}"))["q1"] for it in (49, 5)] == [2, 0]

@@ -51,7 +51,9 @@ class Examples(doctest.DocTestRunner, doctest.OutputChecker):
                 for test in tests:
                     self.watcher.watch(test)
                 if accept_numpy_truth(tree, self.source) or tests:
-                    example.source = f"{ast.unparse(ast.fix_missing_locations(tree))}\n"
+                    example.source = (
+                        "; ".join(map(ast.unparse, ast.fix_missing_locations(tree).body)) + "\n"
+                    )  # one line
         self.run(doctest.DocTest(examples, namespace, "test", None, None, None))
 
     def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
