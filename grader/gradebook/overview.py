@@ -79,9 +79,10 @@ def _commonest(book: Gradebook) -> list[dict[str, Any]]:
     found = []
     for cause, size in book.db.execute(causes, [MOST_GROUPS]).fetchall():
         where = book.db.execute(places, [cause]).fetchall()
-        example = book.question(where[0]["student"], where[0]["question"])
+        student = where[0]["student"]
+        example = {"student": student, "example": book.question(student, where[0]["question"])}
         spoils = [row[0] for row in book.db.execute(later, [cause])]
-        found.append({"cause": cause, "size": size, "places": where, "example": example, "spoils": spoils})
+        found.append({"cause": cause, "size": size, "places": where, "spoils": spoils} | example)
     return found
 
 

@@ -37,6 +37,7 @@ _CODE_OR_MATHS = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _ATTACHMENT = r"""(?m)attachment:((?:[^\n"'()<>]|\([^\n()]{0,40}\)){1,255}?)(?= ?["')>]|$)"""
+_ELSEWHERE = r"""<img\b(?=[^<>]*?\ssrc=["'](?!data:|attachment:\d+")([^"'<>]{1,300})["'])"""
 _SLOT = "\ue000(\\d+)\ue001"
 
 
@@ -96,7 +97,7 @@ def _markdown(text: str) -> Markup:
 
 
 def fragment(source: str) -> Markup:
-    """Sanitised HTML, with words in place of any image that is elsewhere. Raises ValueError as `sanitise` does."""
+    """Sanitised HTML, with its address in place of any image that is elsewhere. Raises ValueError as `sanitise` does."""
 
     def image(match: re.Match[str]) -> str:
         if ' src="' not in match[0]:
@@ -104,6 +105,7 @@ def fragment(source: str) -> Markup:
             return f"<em>[Image not included{': ' + html.escape(html.unescape(alt[1])) if alt else ''}]</em>"
         return match[0] if ' alt="' in match[0] else "<img alt=Image" + match[0][4:]
 
+    source = re.sub(_ELSEWHERE, r'<img alt="\1"', source)  # of two attributes with one name, the first counts
     return Markup(fitted(re.sub(r"<img\b[^<>]*>", image, sanitise(source))))
 
 

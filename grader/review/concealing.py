@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from markupsafe import Markup
@@ -10,27 +11,40 @@ from ..gradebook import Gradebook
 
 HIDDEN = "[hidden]"
 
-
-def concealed(page: str, book: Gradebook, student: str) -> Markup:
-    """The HTML without the student's id, full name and files' names in its text."""
-    pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(_identifiers(book, student)) or '(?!)'})(?![^\W_])", re.I)
-
-    def hide(piece: re.Match[str]) -> str:
-        text = html.unescape(piece[0])
-        return piece[0] if (hidden := pattern.sub(HIDDEN, text)) == text else html.escape(hidden)
-
-    start = page.find("</style>") + 1  # a page's rules are not text
-    return Markup(page[:start] + re.sub(r'(?<=>)[^<>]+|(?<= alt=")[^"]+', hide, page[start:]))
+_TEXT = re.compile(r'(?P<rules><style>.*?</style>)|(?<=>)[^<>]+|(?<= alt=")[^"]+', re.S)
 
 
-def _identifiers(book: Gradebook, student: str) -> list[str]:
-    """Patterns, longest first. A short number is left, since it is more likely part of an answer than an id."""
-    entry = book.entry(student)
-    files = book.checked(student).files if book.status(student) else []
-    exact = {student, *(PurePosixPath(name).name for name in (entry.origin, *files) if "." in name)}
-    patterns = [rf"(?<!\d\.){re.escape(it)}" for it in exact if len(it) >= (5 if it.isdigit() else 3)]
-    words = re.findall(r"[^\W_]+", entry.name)
-    for first in range(len(words) if len(words) > 1 else 0):  # "Ada King" may be written "King, Ada" or "king_ada"
-        patterns.append(r"[\W_]{0,2}".join(words[first:] + words[:first]))
-    patterns += words if len(words) == 1 and len(words[0]) > 2 else []
-    return sorted(patterns, key=len, reverse=True)
+class Concealer:
+    def __init__(self, book: Gradebook) -> None:
+        self.book, self.roster, self.known = book, book.read_roster(), set(book.students())
+
+    def concealed(self, page: str, students: Iterable[str]) -> Markup:
+        """The HTML without the students' ids, names and files' names in its text."""
+        found = {pattern for student in self.known.intersection(students) for pattern in self._patterns(student)}
+        either = "|".join(sorted(found, key=len, reverse=True)) or "(?!)"
+        pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.I)
+
+        def hide(piece: re.Match[str]) -> str:
+            text = html.unescape(piece[0])
+            return piece[0] if piece["rules"] or (hidden := pattern.sub(HIDDEN, text)) == text else html.escape(hidden)
+
+        return Markup(_TEXT.sub(hide, page))
+
+    def _patterns(self, student: str) -> list[str]:
+        """A short number is left, since it is more likely part of an answer than an id."""
+        book, entry = self.book, self.book.entry(student)
+        people = self.roster.match([entry]).people.get(student, []) if self.roster else []  # several for a team
+        ids = {student, *(it for person in people for it in (person.student, *person.aliases))}
+        files = (entry.origin, *(book.checked(student).files if book.status(student) else []))
+        exact = {*ids, *(it.partition("@")[0] for it in ids), *(PurePosixPath(it).name for it in files if "." in it)}
+        patterns = [rf"(?<!\d\.){re.escape(it)}" for it in exact if len(it) >= (5 if it.isdigit() else 3)]
+        return patterns + [*filter(None, map(_name_pattern, {entry.name, *(person.name for person in people)}))]
+
+
+def _name_pattern(name: str) -> str:
+    """Two or more of its words in any order, as "Ada Mary King" may be written "King, Ada" or "ada_king"."""
+    words = re.findall(r"[^\W_]{2,}", name)
+    if len(words) < 2:
+        return "".join(word for word in words if len(word) > 2)
+    word = f"(?:{'|'.join(words)})"
+    return rf"{word}(?:[\W_]{{0,2}}(?:\w[.'’] ?)?{word})+"

@@ -9,7 +9,6 @@ from ..gradebook.overview import overview
 from ..report.notebook import without_file_names
 from ..report.page import feedback_page
 from . import web
-from .concealing import concealed
 
 PAGE = 200  # lines of history
 
@@ -21,7 +20,8 @@ def index() -> str:
     with web.book().reading():
         values = overview(web.book())
         values["students"].sort(key=lambda row: web.people().order(row["student"]))
-    return web.render("overview", **values)
+    examples = [row["student"] for row in values["mistakes"] + values["unexplained"]]
+    return web.concealed(web.render("overview", **values), examples)
 
 
 @views.route("/student", methods=["GET", "POST"])
@@ -74,7 +74,7 @@ def feedback() -> ResponseReturnValue:
     if web.people().hidden:
         result.student, result.name, result.files, result.notes = web.people().label(student), "", [], []
         result.message = "The cause is not shown while names are hidden, since it may name a file."
-        page = str(concealed(feedback_page(result, without_file_names(notebook)), book, student))
+        page = str(web.concealed(feedback_page(result, without_file_names(notebook)), [student]))
     else:
         page = feedback_page(result, notebook)
     return page, {"Content-Security-Policy": web.POLICY + "; sandbox"}

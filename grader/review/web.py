@@ -1,7 +1,7 @@
 """What the app's views share: the request's gradebook and marker, rendering, and reading a mark from a form."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode
 
@@ -17,7 +17,7 @@ from ..gradebook.people import People
 from ..report import environment
 from ..report.answers import separated
 from ..text import printable, shorten
-from .concealing import concealed
+from .concealing import Concealer
 from .saves import SentForm
 
 MOST_CHARACTERS = 10_000  # of a comment or a reason
@@ -60,9 +60,18 @@ def whole_answers(student: str) -> dict[str, Markup]:
     return separated(book().notebook_html(student))[1]
 
 
-def concealing(student: str | None, caller: Callable[[], str]) -> Markup:
-    """Goes round a student's work in a template, as `{% call concealing(student) %}`."""
-    return concealed(caller(), book(), student) if student and people().hidden else Markup(caller())
+def concealed(html: str, students: Iterable[str]) -> Markup:
+    """Without what identifies these students, if names are hidden."""
+    if not people().hidden:
+        return Markup(html)
+    if "concealer" not in g:
+        g.concealer = Concealer(book())
+    return g.concealer.concealed(html, students)
+
+
+def concealing(*students: str, caller: Callable[[], str]) -> Markup:
+    """Goes round students' work in a template, as `{% call concealing(student) %}`."""
+    return concealed(caller(), students)
 
 
 def render(name: str, **values: Any) -> str:
