@@ -7,11 +7,12 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
+from IPython import get_ipython
 from IPython.utils.capture import capture_output
 
 from ..compat import figures_set_aside
@@ -32,6 +33,10 @@ def without_effects() -> Iterator[None]:
     """Within, nothing is displayed and nothing can be typed. Afterwards, files and open figures are as they were."""
     with ExitStack() as stack:
         stack.enter_context(_files_restored())
+        stack.enter_context(chdir("."))  # and back, wherever a call goes
+        if shell := get_ipython():
+            stack.enter_context(patched(shell, "ask_exit", sys.exit))  # or `exit()` would end the kernel
+            stack.enter_context(patched(sys.stderr, "write", len))  # a logger holds on to this stream
         stack.enter_context(capture_output(stdout=False, stderr=False))
         stack.enter_context(figures_set_aside())
         stack.enter_context(live_figures.paused())

@@ -193,10 +193,17 @@ def test_a_figure_drawn_earlier_in_the_cell_is_shown_alone(kernel):
 
 
 def test_nothing_that_a_call_displays_is_shown(kernel):
-    shows = "display(x); clear_output(); print(x); display(HTML('a'), display_id=True).update(1)"
+    shows = "display(x); clear_output(); print(x); log.error(x); display(HTML('a'), display_id=True).update(1)"
+    kernel.run("import logging\nlog = logging.Logger('mine')\nlog.addHandler(logging.StreamHandler())")
     kernel.run(f"from IPython.display import *\ndef double(x):\n    {shows}\n    return 2 * x")
     [verdict] = kernel.outputs(CHECK)
     assert "double: passed" in verdict["data"]["text/plain"] and kernel.run("display(7)") == "7"
+    assert kernel.run("log.error(8)") == "8\n"
+
+
+def test_a_call_ends_no_kernel_and_leaves_it_in_no_other_folder(kernel, folder):
+    assert "raised SystemExit" in kernel.run("import os\ndef double(x):\n    os.chdir('/')\n    exit()", CHECK)
+    assert kernel.run(f"os.path.samefile('.', {str(folder)!r})") == "True"
 
 
 def test_a_call_gets_no_input(kernel):
