@@ -97,7 +97,7 @@ def _markdown(text: str) -> Markup:
 
 
 def fragment(source: str) -> Markup:
-    """Sanitised HTML, with its address in place of any image that is elsewhere. Raises ValueError as `sanitise` does."""
+    """Sanitised HTML, in which an image that is elsewhere is its address. Raises ValueError as `sanitise` does."""
 
     def image(match: re.Match[str]) -> str:
         if ' src="' not in match[0]:

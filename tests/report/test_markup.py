@@ -76,11 +76,14 @@ def test_a_large_pasted_image_does_not_count_as_long_text():
     assert markdown(f"**b** ![a]({address})") == f'<p><strong>b</strong> <img src="{address}" alt="a"></p>\n'
 
 
-@pytest.mark.parametrize(
-    "address", ["http://127.0.0.1/a.png", "//127.0.0.1/a", "a.png", "attachment:b", "data:text/html,x"]
-)
-def test_an_image_from_elsewhere_is_named_not_shown(address):
-    assert fragment(f'<img src="{address}" alt="a<b">') == "<em>[Image not included: a‹b]</em>"
+@pytest.mark.parametrize("address", ["http://127.0.0.1/a.png", "//127.0.0.1/a", "a.png", "attachment:b"])
+def test_an_image_from_elsewhere_is_shown_as_its_address(address):
+    for source in f"![mine]({address})", f"<img width=90 src='{address}'>":
+        assert f"<em>[Image not included: {address}]</em>" in markdown(source)
+
+
+def test_data_that_is_no_image_is_named_not_shown():
+    assert fragment('<img src="data:text/html,x" alt="a<b">') == "<em>[Image not included: a‹b]</em>"
 
 
 def test_only_links_to_the_web_stay():
