@@ -38,7 +38,7 @@ class Concealer:
         files = (entry.origin, *(book.checked(student).files if book.status(student) else []))
         exact = {*ids, *(it.partition("@")[0] for it in ids), *(PurePosixPath(it).name for it in files if "." in it)}
         patterns = [rf"(?<!\d\.){re.escape(it)}" for it in exact if len(it) >= (5 if it.isdigit() else 3)]
-        return patterns + [*filter(None, map(_name_pattern, {entry.name, *(person.name for person in people)}))]
+        return [*patterns, *filter(None, map(_name_pattern, {entry.name, *(person.name for person in people)}))]
 
 
 def _name_pattern(name: str) -> str:

@@ -1,11 +1,16 @@
 import threading
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 from gradebook.classes import settings
+from intake.downloads import lay_out
 from waitress.server import create_server
 
+from bayesgrade.cli import main
 from bayesgrade.gradebook import changes, open_gradebook
+from bayesgrade.grading import batch
 from bayesgrade.review.app import create_app
 from bayesgrade.review.publisher import Publisher
 
@@ -40,3 +45,19 @@ def app(tmp_path, server, window):
         page.on("response", lambda response: response.status in (400, 409) and refused.append(response.url))
         yield SimpleNamespace(book=book, page=page, address=server.address, refused=refused)
     assert errors == []
+
+
+@pytest.fixture
+def grade(app, launcher, monkeypatch):
+    """Grades these files into the app's class."""
+
+    def grade(exercise, files, *options):
+        given = lay_out(app.book.folder.parent / "class", files)
+        arguments = ["grade", exercise, given, "--out", app.book.folder, "--jobs", 1, *options]
+        done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert app.book.students(), done.output
+        vars(app.book).pop("settings", None)
+
+    monkeypatch.setattr(batch, "Launcher", lambda *arguments, **options: nullcontext(launcher))
+    app.book.db.execute("DELETE FROM settings")  # so that the gradebook is of no other exercise
+    return grade

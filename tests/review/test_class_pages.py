@@ -1,82 +1,151 @@
-"""The pages about the whole class: the overview, similar work and the history."""
+"""The pages about the whole class, in a browser: the overview, similar work and the history."""
 
-import json
 from pathlib import Path
 
 import pytest
-from bs4 import BeautifulSoup
-from gradebook.classes import give, hand_in, settings
-from helpers import cli
+from gradebook.classes import HINT, give, hand_in, settings
+from intake.downloads import notebook
+from playwright.sync_api import expect
+from review.browsing import click, press
+from review.test_app import COPIED
+from review.test_similarity import RUNNING, SHORT, original
 
-from bayesgrade.gradebook import changes, open_gradebook
-from bayesgrade.review.app import create_app
-from bayesgrade.review.publisher import Publisher
+from bayesgrade.gradebook import changes
 
 REFERENCE = (Path(__file__).parents[2] / "reference/frequency.py").read_text(encoding="utf-8")
+PHONE = {"width": 360, "height": 700}
 
 
-def client_of(folder):
-    return create_app(folder, "token", Publisher(folder)).test_client()
+def visit(app, name="Class"):
+    app.page.goto(app.address)
+    app.page.get_by_role("navigation").get_by_role("link", name=name).focus()
+    press(app.page, "Enter")
+    return app.page
 
 
-def page(client, address=""):
-    return BeautifulSoup(client.get(f"/token/{address}").text, "html.parser")
+def rows(place):
+    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText))"
+    return [[" ".join(cell.split()) for cell in row] for row in place.locator("tr:has(td)").evaluate_all(cells)]
 
 
-def rows(table):
-    return [[" ".join(cell.text.split()) for cell in row.select("td")] for row in table.select("tr:has(td)")]
+def figure(page, name):
+    return page.locator(".figures div", has_text=name).locator("dd")
 
 
-def figures(overview):
-    return {one.dt.text: one.dd.text for one in overview.select(".figures div")}
-
-
-def notebook(code):
-    cell = {"cell_type": "code", "source": code, "metadata": {}, "outputs": [], "execution_count": None}
-    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+def fits_its_card(page):
+    return page.locator(".card").evaluate_all("cards => cards.every(it => it.scrollWidth <= it.clientWidth)")
 
 
 @pytest.fixture
-def book(tmp_path):
-    with open_gradebook(tmp_path, create=True) as book:
-        changes.configure(book, settings(penalty="10%", missing={"s000": "Absent One"}))
-        for number in 1, 2, 3:
-            hand_in(book, f"s00{number}", f"Answer {number}.")
-        yield book
+def book(app):
+    changes.configure(app.book, settings(penalty="10%", missing={"s000": "Absent One"}))
+    for number in 1, 2, 3:
+        hand_in(app.book, f"s00{number}", f"Answer {number}.")
+    return app.book
 
 
-def test_missing_students_are_in_the_figures_and_the_table(book):
-    overview = page(client_of(book.folder))
-    assert (figures(overview)["Submissions"], figures(overview)["Missing"]) == ("3 of 4", "1")
-    assert rows(overview.find(id="students"))[0] == ["Absent One (s000)", "–", "missing"]
+def test_missing_students_are_in_the_figures_and_the_table(app, book):
+    page = visit(app)
+    expect(figure(page, "Submissions")).to_have_text("3 of 4")
+    expect(figure(page, "Missing")).to_have_text("1")
+    assert rows(page.locator("#students"))[0] == ["Absent One (s000)", "–", "missing"]
 
 
-def test_work_with_no_time_gets_one_notice(book):
-    (notice,) = page(client_of(book.folder)).select(".notice")
-    assert "3 submissions came with no time" in notice.text
+def test_work_with_no_time_gets_one_notice(app, book):
+    expect(visit(app).locator(".notice")).to_contain_text("3 submissions came with no time")
     assert not any(result.flags for result in book.results())
 
 
-def test_the_answers_to_mark_are_those_that_are_not_counted_as_marked(book):
+def test_the_answers_to_mark_are_those_that_are_not_counted_as_marked(app, book):
     give(book, ["s001", "s002"], "why", score=1)
     hand_in(book, "s002", "Rewritten.")
     give(book, ["s003"], "", "own", score=4, reason="Agreed")
-    overview = page(client_of(book.folder))
-    assert figures(overview)["Answers to mark"] == "2"
-    assert "1 of 3 marked" in overview.text
+    page = visit(app)
+    for left in 2, 1:
+        expect(figure(page, "Answers to mark")).to_have_text(str(left))
+        expect(page.get_by_text(f"{3 - left} of 3 marked")).to_be_visible()
+        press(page, "m")
+        press(page, "f", "Enter")
+        visit(app)
 
 
-def test_each_change_of_the_deadline_says_from_what_to_what(book):
+def test_each_cause_stands_once_with_its_count_and_an_example(app, grade):
+    pmf = "import math\ndef binomial_pmf(k, n, t):\n    return {}t**k * (1 - t) ** (n - k)"
+    variance = "def indicator_variance(k, n, t):\n    p = binomial_pmf(k, n, t)\n    return (p - p * p){}"
+    wrong = notebook(pmf.format(""), variance.format(""))
+    root = notebook(pmf.format("math.comb(n, k) * "), variance.format(" ** 0.5"))
+    grade("frequency", {"a.ipynb": wrong, "b.ipynb": wrong, "c.ipynb": root})
+    found = [row for row in rows(visit(app).locator("#mistakes")) if "pmf" in row[1] or "variance" in row[1]]
+    assert [row[:2] for row in found] == [["2", "binomial_pmf"], ["1", "indicator_variance"]]
+    assert all(words in found[0][2] for words in ["how many orders", "For example:", "also costs indicator_variance"])
+    assert "square root" in found[1][2]
+
+
+def test_the_history_says_from_what_to_what_on_a_phone(app, book):
     for due, extensions in ("2026-03-02 23:59 UTC", {}), (None, {"s001": "2d"}):
         deadline = book.settings.deadline.changed(due, None, "none", extensions)
         changes.configure(book, book.settings.model_copy(update={"deadline": deadline}))
-    assert [row[-1] for row in rows(page(client_of(book.folder), "history"))][:2] == [
+    long = "Say more. " * 60
+    give(book, ["s001"], "why", score=1, comment=long + "Why?")
+    give(book, ["s001"], "why", score=2, comment="Fine.")
+    app.page.set_viewport_size(PHONE)
+    page = visit(app, "History")
+    latest, _, *earlier = (row[-1] for row in rows(page))
+    assert latest == f"Score 1 → 2. Comment: “{long}Why?” → “Fine.”"
+    assert earlier[:2] == [
         "Extension for s001: none → 2d",
         "Deadline: late work loses 10% of the maximum → due 2026-03-02 23:59 UTC",
     ]
+    assert fits_its_card(page)
 
 
-def test_copies_are_found_in_files_and_modules_and_can_be_settled(tmp_path):
+def test_a_questions_answers_can_be_read_on_a_phone(app, book):
+    hand_in(book, "s001", got="0.9", cause=HINT)
+    give(book, ["s001"], "mean", "own", score=1, reason="Near.")
+    app.page.set_viewport_size(PHONE)
+    click(app.page, visit(app).get_by_role("link", name="mean").first)
+    assert app.page.locator("td", has_text=HINT).bounding_box()["width"] > 300 and fits_its_card(app.page)
+
+
+def test_the_overview_keeps_its_rows_and_its_bars_on_paper(app, book, browser):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Playwright cannot make Firefox show a page as it is printed")
+    for number in range(20):
+        hand_in(book, f"t{number}", status="unreadable")
+    page = visit(app)
+    page.emulate_media(media="print")
+    assert page.locator(".capped").evaluate("it => it.scrollHeight <= it.clientHeight")
+    expect(page.locator(".column").first).to_have_css("print-color-adjust", "exact")
+
+
+def test_a_ring_of_short_copies_with_two_names_changed_is_found(app):
+    for number in range(8):
+        copy = RUNNING.replace("count", f"n{number}").replace("squares", f"m{number}")
+        hand_in(app.book, f"s{number}", code=[SHORT[0], copy if number < 3 else original(number)])
+    page = visit(app, "Similar work")
+    assert [row[1][-3:-1] + row[2][-3:-1] for row in rows(page)] == ["s0s1", "s0s2", "s1s2"]
+    press(page, "Enter")
+    for side, name in enumerate(["self.n0 += 1", "self.n1 += 1"]):
+        line = page.locator("section").nth(side).locator(".line", has_text=name)
+        expect(line).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+
+
+def test_hidden_names_stay_hidden_in_a_copy_and_in_the_note_on_it(app):
+    for student in "s001", "s002":
+        hand_in(app.book, student, code=[f"{COPIED}\n# by s001"])
+    page = visit(app, "Similar work")
+    page.get_by_label("Hide names").focus()
+    press(page, "Space")
+    press(page, "Enter")
+    expect(page.locator(".line", has_text="# by")).to_have_text(["# by [hidden]"] * 2)
+    page.get_by_label("Note").focus()
+    press(page, *"s002 copied s001", "Enter")
+    assert [row[-1] for row in rows(visit(app, "History"))] == [
+        "Similar work: open → settled. [hidden] copied [hidden]"
+    ] * 2
+
+
+def test_copies_are_found_in_files_and_modules_and_can_be_settled(app, grade):
     short = notebook("def indicator_variance(theta):\n    return theta")
     files = {
         "a.ipynb": short,
@@ -88,24 +157,23 @@ def test_copies_are_found_in_files_and_modules_and_can_be_settled(tmp_path):
         "unused/hw.ipynb": notebook("def indicator_variance(theta):\n    return 0"),
         "unused/notes.py": "# " + REFERENCE.replace("\n", "\n# "),
     }
-    for name, text in files.items():
-        (tmp_path / "class" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "class" / name).write_text(text, encoding="utf-8")
-    assert cli("grade", "frequency", "class", "--out", "out", cwd=tmp_path).returncode == 0
-    client = client_of(tmp_path / "out")
-    listed = page(client, "similar")
-    assert [row[1:3] for row in rows(listed)] == [["a", "b"], ["helper", "The reference solution"]]
-    first, second = (link["href"] for link in listed.find_all("a", string="Compare"))
-    assert "utils.py" in page(client, second).text
+    grade("frequency", files)
+    page = visit(app, "Similar work")
+    assert [row[:3] for row in rows(page)] == [["Same file", "a", "b"], ["100%", "helper", "The reference solution"]]
 
-    client.post(f"/token/{first}", data={"comment": "They worked as a pair."})
-    assert [row[1::2] for row in rows(page(client, "similar"))] == [["helper", "Compare"], ["a", "Settled"]]
-    assert "They worked as a pair." in page(client, first).text
-    client.post(f"/token/{first}", data={"action": "open"})
-    assert "Settled" not in page(client, "similar").text
+    press(page, "Enter")
+    page.get_by_label("Note").focus()
+    press(page, *"They worked as a pair.", "Enter")
+    assert [row[1::2] for row in rows(page)] == [["helper", "Compare"], ["a", "Settled"]]
+    press(page, "Enter")
+    expect(page.get_by_text("utils.py")).to_be_visible()
 
-    client.post(f"/token/{first}", data={})
-    for name in "a", "b":
-        (tmp_path / f"class/{name}.ipynb").write_text(short.replace("return theta", "return 1"))
-    assert cli("grade", "frequency", "class", "--out", "out", cwd=tmp_path).returncode == 0
-    assert "2 open, 0 settled" in page(client, "similar").text
+    click(page, visit(app, "Similar work").get_by_role("link", name="Settled"))
+    expect(page.get_by_text("They worked as a pair.")).to_be_visible()
+    click(page, page.get_by_role("button", name="Open again"))
+    expect(page.get_by_text("2 open, 0 settled")).to_be_visible()
+
+    press(page, "Enter")
+    click(page, page.get_by_role("button", name="Record as settled"))
+    grade("frequency", dict.fromkeys(["a.ipynb", "b.ipynb"], short.replace(b"return theta", b"return 1")))
+    expect(visit(app, "Similar work").get_by_text("2 open, 0 settled")).to_be_visible()

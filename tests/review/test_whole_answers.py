@@ -2,21 +2,18 @@
 
 import base64
 import re
-from contextlib import nullcontext
 
 import pytest
 from click.testing import CliRunner
 from exercise.folders import make
 from helpers import notebook
 from imported.nbgrader_course import cell, solved, write_source
-from intake.downloads import IDS, download, lay_out, sheet
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 from report.samples import PIXEL
 from review.browsing import open_answer, press
 
 from bayesgrade.cli import main
-from bayesgrade.grading import batch
 from bayesgrade.notebook.model import Cell
 
 QUESTION, NEXT = "Why does it double?", "## The end"
@@ -35,20 +32,6 @@ def work(*answer):
     return notebook(RIGHT, text(QUESTION), *answer, text(NEXT))
 
 
-def grade(app, exercise, files, *options):
-    given = lay_out(app.book.folder.parent / "class", files)
-    app.book.db.execute("DELETE FROM settings")  # so that the gradebook is of no other exercise
-    arguments = ["grade", exercise, given, "--out", app.book.folder, "--jobs", 1, *options]
-    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert app.book.students(), done.output
-    del app.book.settings
-
-
-@pytest.fixture(autouse=True)
-def one_warm_parent(launcher, monkeypatch):
-    monkeypatch.setattr(batch, "Launcher", lambda *arguments, **options: nullcontext(launcher))
-
-
 @pytest.fixture(scope="module")
 def exercise(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exercise") / "coins"
@@ -60,7 +43,7 @@ def pictures(place):
     return place.locator("img").evaluate_all("images => images.filter(image => image.naturalWidth).length")
 
 
-def test_the_marker_and_the_student_see_the_whole_answer(app, exercise):
+def test_the_marker_and_the_student_see_the_whole_answer(app, grade, exercise):
     marker, pasted = "**Answer (why):**", {"image.png": {"image/png": PIXEL}}
     files = {
         "long/hw.ipynb": work(text(marker), text("### Mine\nFirst."), "print(6 * 7)", text("Last.")),
@@ -75,7 +58,7 @@ def test_the_marker_and_the_student_see_the_whole_answer(app, exercise):
         "blank/hw.ipynb": work(text(f"{marker} *Write your answer here.*")),
         "typo/hw.ipynb": notebook("def double(x):\n    y = 2\n    return y * * x"),
     }
-    grade(app, exercise, files)
+    grade(exercise, files)
     page = app.page
     for student, words, number in [
         ("long", "Mine.*First.*print.*42.*Last", 0),
@@ -102,7 +85,7 @@ def test_the_marker_and_the_student_see_the_whole_answer(app, exercise):
     assert "raise" not in page.inner_text("body").replace("raised", "")
 
 
-def test_an_imported_cell_that_is_marked_by_hand_shows_its_figure(app, tmp_path):
+def test_an_imported_cell_that_is_marked_by_hand_shows_its_figure(app, grade, tmp_path):
     source = [new_markdown_cell("Plot it."), cell("manual", "fig", solved("", "pass"), 2)]
     write_source(tmp_path / "course", {"plot.ipynb": source})
     made = CliRunner().invoke(main, ["import", str(tmp_path / "course"), "--out", str(tmp_path / "plot")])
@@ -112,36 +95,6 @@ def test_an_imported_cell_that_is_marked_by_hand_shows_its_figure(app, tmp_path)
         for name in ("inline", "notebook", "widget")
         for ours in [dict(source[1].metadata)]
     }
-    grade(app, tmp_path / "plot", files)
+    grade(tmp_path / "plot", files)
     for student in "inline", "notebook", "widget":
         assert pictures(open_answer(app, student, "fig").locator("#answer")) == 1
-
-
-@pytest.mark.parametrize("platform", IDS)
-def test_hidden_names_and_lateness_on_each_platforms_download(app, exercise, platform, tmp_path):
-    """The first student's file is unreadable. The second is late, and has signed the notebook."""
-    signed = notebook(f"# Student Twö\n{RIGHT} + 1", text("**Answer (why):** It just does. (TWÖ, Student)"))
-    files = download(platform, b"{", signed)
-    files = {name.replace("hw.ipynb", "hw_lovelace.ipynb"): data for name, data in files.items()}
-    files = {
-        name: it.replace("hw.ipynb", "hw_lovelace.ipynb") if isinstance(it, str) else it for name, it in files.items()
-    }
-    roster = lay_out(tmp_path, {"sheet.csv": sheet(platform)}) / "sheet.csv"
-    grade(app, exercise, files, "--roster", roster, "--due", "2026-03-02 23:59 UTC", "--late-penalty", "1pt")
-    page, late = app.page, IDS[platform][1]
-    assert app.book.result(late).late and "Twö" in open_answer(app, late).content()
-    page.get_by_label("Hide names").focus()
-    press(page, "Space")
-    press(page, "f", "Enter")
-    assert app.book.result(late).final_score == 0
-
-    shown, pending = {}, [app.address]
-    while pending:
-        if (address := pending.pop()) not in shown:
-            page.goto(address)
-            shown[address] = page.title() + page.locator("body").text_content()
-            links = page.locator("a, iframe").evaluate_all("all => all.map(it => (it.href ?? it.src).split('#')[0])")
-            pending += [link for link in links if link.startswith(app.address)]
-    whole = " ".join(shown.values())
-    assert all(words in whole for words in ["could not be read", "late penalty", "Notebook 1", "It just does."])
-    assert re.findall(rf"(?i)lovelace|twö|student one|onestudent|\b(?:{'|'.join(IDS[platform])})\b", whole) == []
