@@ -8,7 +8,6 @@ import numpy as np
 from ..compat import NeedsNumpy
 from ..exercise.interface import solution_of
 from ..exercise.key import QuestionKey
-from ..protocol.failure import FailureKind
 from ..result import QuestionResult
 from . import departure, draws, evidence, failures, known, patterns, plots, tables
 from .attempt import Attempt, Diagnosis, Hint, as_an_extra
@@ -19,7 +18,7 @@ SYMPTOMS = {"none", "prints", "slow", "memory", "length", "shape"}  # hints that
 
 
 def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | None:
-    if attempt.kinds <= {FailureKind.FORBIDDEN, FailureKind.CHANGED}:  # the reason says it all
+    if attempt.kinds <= failures.BROKEN_RULES:  # the reason says it all
         return None
     try:
         found = _first(attempt, earlier, context)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from ..exercise.key import QuestionKey
 from ..kernel.journal import Incident, Run
 from ..notebook import analysis
 from ..notebook.work import MAX_PARSED, parse_cell
@@ -21,6 +22,7 @@ class Context:
         `in_text` maps each graded name that was typed in a Markdown cell to that cell's number.
         """
         self.code, self.run, self.in_text = code, run or Run(), in_text or {}
+        self.examples: dict[str, QuestionKey] = {}  # for a failed question's name, the case that it was shrunk to
 
     def excerpt(self, lines: Sequence[CodeLine]) -> list[ShownLine]:
         """These lines of the notebook, with their neighbours."""

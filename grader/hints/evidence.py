@@ -36,7 +36,9 @@ def diagnose(attempt: Attempt, context: Context) -> Diagnosis | None:
         if not found and failure and failure.kind is FailureKind.RAISED:
             found = raised.diagnose(failure, context)
         if found and number and found.name == "raised":  # the example that is shown does not raise this
-            return replace(found, advice=f"For another input, t{found.advice[1:]}", cause=found.advice)
+            return replace(
+                found, advice=f"For another input, {found.advice[0].lower()}{found.advice[1:]}", cause=found.advice
+            )
         if found:
             return found
     return None

@@ -1,12 +1,15 @@
 """Diagnoses of code that gave no answer: it is missing, unwritten, stopped, or raised."""
 
+import ast
 import builtins
 import difflib
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ..exercise.key import QuestionKey
 from ..kernel.journal import Incident
+from ..notebook import analysis
 from ..protocol.codec import Opaque
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import roots
@@ -17,6 +20,8 @@ from .attempt import Attempt, Diagnosis, Hint
 from .context import Context, undefined_name
 
 NO_NETWORK = "Grading has no network, so read the supplied files and download nothing."
+BROKEN_RULES = {FailureKind.FORBIDDEN, FailureKind.CHANGED}
+_SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab)Error: .*\(line (\d{1,6})\)$")
 _MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
 # A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
 IN_THEIR_CODE = [
@@ -86,10 +91,19 @@ def _lines(failure: Failure, context: Context) -> list[CodeLine]:
     return [here.place] if (here := raised.where(failure, context)) else []
 
 
+def rule_lines(attempt: Attempt, context: Context) -> list[CodeLine]:
+    """Where the code breaks one of the question's rules, if that is its only fault. The reason names this line too."""
+    if not attempt.faults or not attempt.kinds <= BROKEN_RULES:
+        return []
+    got = attempt.got(attempt.by_secrecy[0][0])
+    return _lines(got, context) if isinstance(got, Failure) else []
+
+
 def _not_run(advice: str, incident: Incident) -> Diagnosis:
     """A hint that names the statement of this incident."""
     step = incident.step
-    lines = [CodeLine(cell=step.cell, line=step.line)] if step.cell and step.line and not step.run else []
+    line = int(found[1]) if (found := _SYNTAX_ERROR.match(incident.error)) else step.line
+    lines = [CodeLine(cell=step.cell, line=line)] if step.cell and line and not step.run else []
     kind = name if hasattr(builtins, name := incident.error.partition(":")[0]) else "an exception"
     cause = f"A statement that the answer needs {'was stopped' if incident.stop else f'raised {kind}'}."
     return Diagnosis("not_run", advice, lines, cause, names_place=True)
@@ -200,7 +214,7 @@ def _missing(failure: Failure, graded: list[str], question: QuestionKey, context
     name, *known = failure.names
     taken = {step.name for step in question.plan} | context.imported
     if name not in graded:  # a library's attributes are no attempt at it
-        known = sorted({*known}.intersection(re.findall(r"\w+", "\n".join(context.code))))
+        known = sorted({*known}.intersection(_given_names(context)))
     spellings = {other.lower().replace("_", ""): other for other in known if other not in taken and len(other) < 100}
     if near := difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1, cutoff=0.8):
         advice = f"There is no `{name}`, but there is `{spellings[near[0]]}`. The checks need the exact name."
@@ -210,6 +224,16 @@ def _missing(failure: Failure, graded: list[str], question: QuestionKey, context
     if name not in graded:
         return "missing", f"Your object has no `{name}`. Check its spelling, and that the class sets or defines it."
     return "missing", f"No cell defines `{name}` at its top level. The checks find your work by that name."
+
+
+def _given_names(context: Context) -> Iterator[str]:
+    """The names that the notebook may have given to attributes, methods or columns."""
+    for node in (part for top in context.nodes for part in ast.walk(top)):
+        match node:
+            case ast.Attribute(_, name, ast.Store()) | ast.Constant(str(name)) | ast.keyword(str(name)):
+                yield name
+            case ast.ClassDef(body=body):
+                yield from (name for part in body for name in analysis.binds(part))
 
 
 def _is_rebound(name: str, context: Context) -> bool:

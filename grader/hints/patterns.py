@@ -68,6 +68,7 @@ def _shape(attempt: Attempt) -> Hint | None:
     if any(mine and right and len(mine) == len(right) for mine, right in sizes):  # the form is right
         return _length(sizes)
     mine, right = map(describe, values[0])
+    right = "a sequence" if _sizes(values[0][1]) == (0,) else right  # which is empty only in this case
     return ("shape", f"Check the form of your answer: it is {mine}, and should be {right}.") if mine != right else None
 
 

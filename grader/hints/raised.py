@@ -3,6 +3,7 @@
 import ast
 import builtins
 import difflib
+import re
 
 from ..notebook import analysis
 from ..protocol.failure import Failure
@@ -12,6 +13,7 @@ from .context import Context, undefined_name
 
 IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update", "shuffle"}
 USUAL_IMPORTS = {"np", "pd", "plt", "sns", "sp", "sm", "smf", "stats", "math", "random", "itertools", "collections"}
+_ARGUMENTS = re.compile(r"positional argument|keyword argument|(?:expected|takes) [\w ]*arguments?\b")
 QUESTIONS = {
     "IndexError": "Which positions exist when this runs, and which one does it ask for?",
     "KeyError": "Which keys exist when this runs, and which one does it ask for?",
@@ -41,12 +43,30 @@ def diagnose(failure: Failure, context: Context) -> Diagnosis | None:
     elif kind == "NameError":
         found = _undefined(failure, here, context)
     elif "NoneType" in failure.message:
-        found = assigned_none(here)
+        found = _chained_none(failure, here) or assigned_none(here)
+    elif kind == "TypeError" and _ARGUMENTS.search(failure.message):
+        advice = "A call here does not fit its function. How many arguments does that take, and which by name?"
+        found = Diagnosis("raised", advice, [here.place])
     elif "object is not subscriptable" in failure.message and "method" in failure.message:
         found = Diagnosis("brackets", "A method is called with round brackets, not square ones.", [here.place])
     is_meant = isinstance(here.statement, ast.Raise | ast.Assert)
     question = "Should this input get here?" if is_meant else QUESTIONS.get(kind, "")
     return found or Diagnosis("raised", f"This raises {kind}. {question}".strip(), [here.place])
+
+
+def _chained_none(failure: Failure, here: Spot) -> Diagnosis | None:
+    """Whether the line goes on with the result of a method such as `append` or `sort`."""
+    for node in ast.walk(here.statement):
+        match node:
+            case ast.Attribute(ast.Call(ast.Attribute(attr=method))) | ast.Subscript(
+                ast.Call(ast.Attribute(attr=method))
+            ):
+                if method in IN_PLACE and node.lineno == here.place.line and f"'{method}'" not in failure.message:
+                    advice = f"`{method}` changes its object and gives None, and this line goes on with that None."
+                    return Diagnosis(
+                        "in_place", advice, [here.place], "The result of a method that works in place is used."
+                    )
+    return None
 
 
 def assigned_none(here: Spot) -> Diagnosis | None:

@@ -57,6 +57,8 @@ def smallest(attempt: Attempt, context: Context, solution: Trials, others: Seque
     [first] = evidence.follow([start.case], context.run.trials, [ENDLESS_STEPS if is_stopped else evidence.STEPS])
     if not first or not (first[1].is_cut or check.show(start.case.checks[0].value(first[0])) == check.show(got)):
         return None  # the answer may depend on earlier calls, or on chance
+    if first[1].is_cut and not is_stopped and isinstance(check, Satisfies):
+        return None  # likely a simulation, of which a short run shows nothing
     seen = evidence.from_trail(first[1], context, is_stopped, fault.kind == "none")
 
     def failing(case: QuestionKey, answers: list[Any], trail: Trail) -> Attempt | None:

@@ -11,6 +11,7 @@ from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt, as_an_extra, reading_order
 from ..hints.choose import Earlier, find_hint
 from ..hints.context import Context
+from ..hints.failures import rule_lines
 from ..hints.shrink import smallest
 from ..result import QuestionResult
 from ..text import count, printable
@@ -33,15 +34,19 @@ def judge(key: Key, answers: Mapping[str, list[Any]], context: Context, mistakes
         if attempt.faults and (solution := solution_of(mistakes)):
             with as_an_extra():
                 attempt.smaller = smallest(attempt, context, solution, key.questions)
+        if attempt.smaller:
+            context.examples[question.name] = attempt.smaller.question
         result = _failed(attempt) if attempt.faults else _passed(attempt)
+        result.lines = (broken := rule_lines(attempt, context))
         if attempt.faults and (found := find_hint(attempt, done, context)):
             result.mistake, result.hint, result.lines = found.name, printable(found.text), list(found.lines)
             result.cause, result.inherited_from = printable(found.cause or found.advice), found.inherited_from
-            result.excerpt = context.excerpt(result.lines)
+        result.excerpt = context.excerpt(result.lines)
         if any(it.hidden for it in key.questions):  # the notebook has seen their inputs, and could now return them
             attempt.smaller = None
         if not key.public or question.open:
             view = student_view(attempt, result, partial(find_hint, earlier=seen, context=context))
+            view.lines = view.lines or broken
             view.excerpt = context.excerpt(view.lines)
             if any(part != getattr(result, name) for name, part in view):
                 result.student_view = view

@@ -5,6 +5,7 @@ It comes last, since trials may hold parts of the solution: after them, no text 
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -21,8 +22,8 @@ from ..repair import cases
 from ..repair.edits import MOST_LINES
 from ..repair.find import Goal, Repair, find_repair, holds_for
 from ..repair.program import Program, history, programs
-from ..repair.results import NO_CODE, add_repair
-from ..repair.runs import TrialCase
+from ..repair.results import NO_CODE, add_further_repair, add_repair
+from ..repair.runs import Change, TrialCase
 from ..repair.search import STEPS
 from ..replay.forbidden import breaches
 from ..result import QuestionResult
@@ -30,6 +31,7 @@ from .working_columns import without_working_columns
 
 MOST_VARIED = 8  # cases that smaller ones are made from, and those made from each
 KNOWN_DIVISOR = 8  # where an author's hint names the cause, only the likeliest edits are tried
+FURTHER_DIVISOR = 2  # likewise where another question's repair is built on
 BEYOND_REPAIR = {FailureKind.FORBIDDEN, FailureKind.CHANGED}  # the reason names the line already
 
 
@@ -55,10 +57,23 @@ class Repairs:
         shown -= {result.name for _, result in failed if result.inherited_from not in ("", *shown)}
         for attempt, result in sorted(failed, key=lambda pair: pair[1].name not in shown):
             with as_an_extra():
+                if result.inherited_from:
+                    self._add_inherited(attempt, result, result.name in shown)
+                    continue
                 is_known = self._is_known(attempt, result)
-                if repair := self._find(attempt, result, STEPS // KNOWN_DIVISOR if is_known else STEPS):
+                if repair := self._find(attempt, STEPS // KNOWN_DIVISOR if is_known else STEPS):
                     self.found[result.name] = repair
                     add_repair(result, repair, self.context, result.name in shown, is_known)
+
+    def _add_inherited(self, attempt: Attempt, result: QuestionResult, is_shown: bool) -> None:
+        """The repair of the question that is blamed may mend this one too, or do so with a further edit."""
+        if not (first := self.found.get(result.inherited_from)):
+            return
+        question = attempt.question
+        holds = holds_for(first, set(roots(question.plan)), partial(self._proofs, question), self.context.run.trials)
+        add_repair(result, first if holds else replace(first, cell=None), self.context, is_shown)
+        if not holds and (further := self._find(attempt, STEPS // FURTHER_DIVISOR, first.change)):
+            add_further_repair(result, further, self.context, is_shown)
 
     def _is_known(self, attempt: Attempt, result: QuestionResult) -> bool:
         """Whether the hint is an author's. Beside these other hints, known mistakes may not have been worked out."""
@@ -80,26 +95,24 @@ class Repairs:
             and len({show(attempt.want(it)) for it in attempt.cases}) > 1
         )
 
-    def _find(self, attempt: Attempt, result: QuestionResult, steps: int) -> Repair | None:
+    def _find(self, attempt: Attempt, steps: int, earlier: Change = ()) -> Repair | None:
         code, trials, names = self.context.code, self.context.run.trials, set(roots(attempt.question.plan))
         proofs = partial(self._proofs, attempt.question)
-        if result.inherited_from:
-            first = self.found.get(result.inherited_from)
-            return first if first and holds_for(first, names, proofs, trials) else None
         right = {name for it in self.passed for name in roots(it.plan)} - names
         sample, failing, is_same = cases.sample(attempt, self._tidy)
         goal = Goal(sample, failing, proofs, steps, is_same, is_endless=FailureKind.STOPPED in attempt.kinds)
         goal.is_weak = cases.is_weak(attempt)
         model = _model(self.solution, frozenset(names)) if self.solution and self.solution.is_for_class else None
-        return find_repair(code, programs(code, names, right), goal, trials, model)
+        return find_repair(code, programs(code, names, right), goal, trials, model, earlier)
 
     def _proofs(self, question: QuestionKey, cells: Sequence[str]) -> Iterator[Sequence[TrialCase] | None]:
-        """The question's rules; then its cases, those of passed questions on the same code, and fresh ones."""
+        """The question's rules; then its cases and example, those of passed questions on the same code, and more."""
         if breaches(question.plan, lambda _: history(cells)):
             yield None
         passed = [it for it in self.passed if called_names(question.plan) >= set(roots(it.plan))]
         fresh = self.solution.redrawn(question) if self.solution else None
         small = _small_cases(question, self.solution) if self.solution and not fresh else []
+        small = [*small, *filter(None, [self.context.examples.get(question.name)])]
         whole = cases.whole([question, *passed, *filter(None, [fresh])], self._tidy)
         yield [*whole, *(cases.one_case(it, self._tidy) for it in small)]
 

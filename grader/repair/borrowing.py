@@ -67,17 +67,24 @@ def _details(scope: CodeScope, model: CodeScope, part: Any) -> Iterator[Edit]:
 def _as_expression(
     scope: CodeScope, own: list[Any], new: ast.expr, role: tuple[str, str], cost: float
 ) -> Iterator[Edit]:
-    tokens, text = _tokens(new), ast.unparse(new)
+    tokens, text, callee = _tokens(new), ast.unparse(new), _callee(new)
     for node, its_role, its_tokens in own:
-        if its_role[1] in ("func", "target", "targets") or not (its_role == role or type(node) is type(new)):
+        if its_role[1] in ("func", "target", "targets"):
+            continue
+        if callee in scope.defined and callee == getattr(node, "id", None):
+            yield replaced(scope.piece, node, text, "uncalled", cost - 1, callee)
+        if its_role != role and type(node) is not type(new):
             continue
         differences = len([*(Counter(tokens) - Counter(its_tokens)).elements()])
         # An expression that is written afresh mends anything, and so shows nothing about the fault.
         if differences <= 4 or differences <= len(tokens) / 2:
             put = rewritten if isinstance(new, ast.BinOp | ast.Compare | ast.BoolOp | ast.IfExp) else replaced
             kind = kind_at(scope, node, "arithmetic" if isinstance(node, ast.BinOp) else "expression")
+            outer = scope.piece.parents[node]
+            taker = callee if callee == _callee(node) else _callee(outer)
+            kind = "passed" if taker in scope.defined else kind
             lost = len([*(Counter(its_tokens) - Counter(tokens)).elements()])
-            yield put(scope.piece, node, text, kind, cost + (differences + lost) / 6 + (its_role != role))
+            yield put(scope.piece, node, text, kind, cost + (differences + lost) / 6 + (its_role != role), taker)
 
 
 def _as_statement(scope: CodeScope, new: Any, cost: float) -> Iterator[Edit]:
@@ -140,6 +147,11 @@ def _tokens(node: ast.AST) -> list[str]:
 
 def _called(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _callee(node: ast.AST) -> str:
+    """The name of the plain function that it calls, or ""."""
+    return getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
 
 
 def _is_closed(node: ast.AST) -> bool:

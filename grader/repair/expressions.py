@@ -20,6 +20,8 @@ _FAMILIES = [  # functions and methods that are taken for each other
 ]
 _OPTIONS = {  # the keyword arguments that are often forgotten, and the functions that take them
     "reverse=True": "sort sorted",
+    "key=lambda it: it[1]|key=lambda it: it[1], reverse=True|key=len": "sort sorted",
+    "key=lambda it: it[1]|key=len": "min max",
     "ascending=False": "sort_values sort_index rank",
     "axis=0|axis=1": "sum mean median std var max min argmax argmin any all cumsum prod concatenate concat drop apply",
     "keepdims=True": "sum mean max min",
@@ -147,6 +149,10 @@ def _calls(scope: CodeScope, call: ast.Call) -> Iterator[Edit]:
     for option in (it for options, names in _OPTIONS.items() if name in names.split() for it in options.split("|")):
         if option.partition("=")[0] not in [it.arg for it in call.keywords]:
             yield with_argument(scope, call, option, 2)
+    if isinstance(function, ast.Name) and name in scope.defined and not call.keywords:
+        yield from (
+            with_argument(scope, call, it, 3.5)._replace(kind="passed", words=(name,)) for it in scope.parameters
+        )
     arguments: list[Any] = sorted([*call.args, *call.keywords], key=piece.span)
     for before, argument in zip([None, *arguments], arguments, strict=False):
         if isinstance(argument, ast.keyword) or (before and argument is arguments[-1]):
@@ -243,7 +249,9 @@ def _others(scope: CodeScope, node: ast.expr) -> Iterator[Edit]:
         case ast.List([item], ast.Load()) | ast.Tuple([item], ast.Load()):
             for text in ("{}", "[{}]", "({},)"):
                 yield replaced(piece, node, text.format(piece.operand(item)), "type", 2.5)
-        case ast.Constant(str()):
+        case ast.Constant(str(value)):
+            if value in ("True", "False", "None") or value.isdecimal():
+                yield replaced(piece, node, value, "type", 1.5)
             texts = [it.value for it in scope.nodes if isinstance(it, ast.Constant) and isinstance(it.value, str)]
             for text in list(dict.fromkeys(texts))[:6]:
                 yield replaced(piece, node, repr(text), "text", 4)

@@ -19,10 +19,14 @@ BY_ONE = {"constant", "returned", "no_return"}  # kinds of edit that can give an
 @dataclass
 class Repair:
     diagnosis: Diagnosis
-    cell: str  # with the change
+    cell: str | None  # with the change, if that and the one that it builds on are in one cell
     cells: Sequence[str]  # all of them, with the change
-    kinds: Collection[str]  # of its edits
+    change: Change
     is_the_hint: bool = False  # its question had no better one
+
+    @property
+    def kinds(self) -> set[str]:
+        return {it.kind for it in self.change}
 
 
 # Given the notebook's cells as changed: lists of cases, each of which is asked for only if those before it pass.
@@ -44,9 +48,17 @@ class Goal:
 
 
 def find_repair(
-    cells: Sequence[str], programs: Iterable[Program], goal: Goal, trials: Trials, solution: Program | None = None
+    cells: Sequence[str],
+    programs: Iterable[Program],
+    goal: Goal,
+    trials: Trials,
+    solution: Program | None = None,
+    earlier: Change = (),
 ) -> Repair | None:
-    """Edits the first of the `programs` that, when it runs again, fails and passes the cases that the notebook did."""
+    """Edits the first of the `programs` that, when it runs again, fails and passes the cases that the notebook did.
+
+    It builds on the `earlier` change, which mends another question, and tells only of the edits that it adds.
+    """
     for program in programs:
         if program.pieces:
             runs = Runs(program, trials, goal.steps)
@@ -61,25 +73,29 @@ def find_repair(
     else:
         return None
 
+    pieces = {(it.cell, it.first): it for it in program.pieces}
+    base = tuple(it._replace(piece=piece) for it in earlier if (piece := pieces.get((it.piece.cell, it.piece.first))))
+
     def changed(change: Change) -> list[str]:
         return [edited_cell(source, number, change) for number, source in enumerate(cells, 1)]
 
     def objection(change: Change) -> Objection | None:
-        is_in_one_cell = len({edit.piece.cell for edit in change}) == 1
+        is_in_one_cell = len({edit.piece.cell for edit in change[len(base) :]}) == 1
         return _objection(runs, change, goal.proofs(changed(change)) if is_in_one_cell else [None])
 
     if runs.left <= 0:
         return None
     edits = [it for it in program.edits(solution) if not goal.is_weak or (it.cost <= LIKELY and it.kind not in BY_ONE)]
     most = 1 if goal.is_weak else MOST_LINES
-    if not (change := EditSearch(runs, edits, objection).repair(goal.cases[: len(start)], start, most)):
+    if not (change := EditSearch(runs, edits, objection).repair(goal.cases[: len(start)], start, most, base)):
         return None
-    for edit in change[:-1]:  # a later edit may have made it needless
+    for edit in change[len(base) : -1]:  # a later edit may have made it needless
         if not objection(rest := tuple(it for it in change if it is not edit)):
             change = rest
     raised = [line for it in start if it.error not in ("", CUT, "AssertionError") for line in runs.raised((), it)]
     mended = changed(change)
-    return Repair(diagnosis(change, raised), mended[change[0].piece.cell - 1], mended, {it.kind for it in change})
+    cell = mended[change[0].piece.cell - 1] if len({it.piece.cell for it in change}) == 1 else None
+    return Repair(diagnosis(change[len(base) :], raised), cell, mended, change)
 
 
 def holds_for(repair: Repair, names: Collection[str], proofs: Proofs, trials: Trials) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from heapq import nsmallest
 
 from ..replay.edited import CUT
-from .edits import Edit, is_small
+from .edits import MOST_LINES, Edit, is_small
 from .runs import NO_VALUE, NONE, PASSED, Change, Runs, Seen, TrialCase
 
 STEPS = 1_200_000  # for one question
@@ -67,14 +67,14 @@ class EditSearch:
         self.tried: set[frozenset[int]] = set()
         self.costs: dict[Variant, list[float]] = {}
 
-    def repair(self, cases: Sequence[TrialCase], start: list[Seen], most_edits: int) -> Change | None:
-        """`start` is how the cases go without any edit."""
-        self.found = [Variant((), cases, start)]
+    def repair(self, cases: Sequence[TrialCase], start: list[Seen], most_edits: int, base: Change) -> Change | None:
+        """`start` is how the cases go without any edit. Every change that is tried adds to `base`."""
         self.limit = max(LEAST_LINES, 4 * max((it.lines for it in start if it.error != CUT), default=0))
+        self.found = [Variant(base, cases, self.runs.run([(base, cases)], self.limit)[0] if base else start)]
         for size, width, trials in ROUNDS:
-            if self.runs.left <= 0 or size > most_edits:
+            if self.runs.left <= 0 or size > most_edits or len(base) + size > MOST_LINES:
                 continue
-            better = self._round(size, width, min(trials, self._affordable(1)))
+            better = self._round(len(base) + size, width, min(trials, self._affordable(1)))
             passing = [it for it in better if all(seen.mark == PASSED for seen in it.seen)]
             self.found += [it for it in better if it not in passing]
             for variant in sorted(passing, key=lambda it: it.cost)[:MOST_PROOFS]:

@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 from ..hints.raised import IN_PLACE
+from ..notebook import analysis
 from .edits import MOST_LINES, Edit, Piece, added, replaced
 from .expressions import results
 from .scopes import CodeScope
@@ -76,7 +77,7 @@ def _changed(scope: CodeScope, node: ast.stmt) -> Iterator[Edit]:
         case ast.Break() | ast.Continue():
             yield replaced(piece, node, "break" if isinstance(node, ast.Continue) else "continue", "leaves", 2)
             if scope.is_function:
-                yield from (replaced(piece, node, f"return {text}", "leaves", 4) for text in results(scope))
+                yield from (replaced(piece, node, f"return {text}", "leads", 4) for text in results(scope))
         case ast.If() if piece.text.startswith("elif", start):
             yield keyword("elif", "if", "branch", 3)
         case ast.If(orelse=[]):
@@ -115,9 +116,19 @@ def _moved(piece: Piece, owner: Any, block: list[ast.stmt]) -> Iterator[Edit]:
         if isinstance(first, SIMPLE) and isinstance(second, SIMPLE):
             splices = ((*piece.span(first), piece.source(second)), (*piece.span(second), piece.source(first)))
             yield Edit(piece, splices, "sequence", 3.5, (first.lineno, second.lineno))
-        if isinstance(first, ast.Assign) and isinstance(second, LOOPS):
-            edit = added(piece, second.body[0], [piece.source(first)], "reset", 3.5, after=False)
-            yield edit._replace(lines=(first.lineno,))
+        if isinstance(first, ast.Assign) and isinstance(second, ast.Assign):
+            targets, values = [first.targets[0], second.targets[0]], [first.value, second.value]
+            if piece.source(targets[0]) == piece.source(values[1]):
+                text = " = ".join(", ".join(map(piece.source, side)) for side in (targets, values))
+                splices = ((*piece.span(first), text), (*piece.span(second), "pass"))
+                yield Edit(piece, splices, "swap", 2, (first.lineno, second.lineno))
+    for first, later in combinations(block, 2):
+        if isinstance(first, ast.Assign) and isinstance(later, LOOPS):
+            # It is likely to belong in the loop if a loop inside that one sets the same variable.
+            nested = [it for it in later.body if isinstance(it, LOOPS)]
+            cost = 2 if any(analysis.binds(first) & analysis.binds(it) for it in nested) else 3.5
+            edit = added(piece, later.body[0], [piece.source(first)], "reset", cost, after=False)
+            yield edit._replace(splices=(*edit.splices, (*piece.span(first), "pass")), lines=(first.lineno,))
     if isinstance(owner, LOOPS):
         for node in (it for it in block if isinstance(it, ast.Assign)):
             edit = added(piece, owner, [piece.source(node)], "reset", 2.5, after=False)

@@ -30,6 +30,7 @@ ADVICE = {
     "name": "Look at `{0}` here. Is it the name that you mean?",
     "function": "Look at `{0}` here. Does it do what you need?",
     "arguments": "Look at the arguments of this call, and at what it does by default.",
+    "passed": "Look at what is passed to `{0}` here. Is it what that function needs?",
     "brackets": "Look at the brackets here. Round ones call a function, and square ones pick an item.",
     "uncalled": "Look at `{0}` here. Is that a value, or a function that has yet to give one?",
     "type": "Look at the type of the value here. Is it the type that is needed?",
@@ -46,11 +47,13 @@ ADVICE = {
     "statement": "Look at what this line does. Is it what you need here?",
     "needless": "Look at what this line does. Should it happen at this point?",
     "leaves": "Look at this line. Should the work stop at this point?",
+    "leads": "Look at where this line leads. Does the code there know why it was reached?",
     "early": "Look at this line. Can it be reached before the loop has seen every item?",
     "branch": "Look at this branch. How does it depend on the one above it?",
     "repeat": "Look at this line. How often should its block run?",
     "indentation": "Look at the indentation here. Which block should this line belong to?",
     "sequence": "Look at the order of these lines.",
+    "swap": "Look at these two assignments. Is the value that the second one needs still there?",
     "reset": "Look at where this line stands. How often should it run?",
     "no_return": "Look at how the function ends. What does it return if nothing here has returned?",
     "empty": "Follow the code from here. What happens when `{0}` is empty?",
@@ -73,7 +76,11 @@ def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
         words = [shorten(" ".join(word.split()), 40) for word in edit.words]
         parts.setdefault(ADVICE[edit.kind].format(*words), []).append(edit)
     found = [
-        Diagnosis(NAME, advice, list(dict.fromkeys(it.piece.place(line) for it in same for line in it.lines)))
+        Diagnosis(
+            NAME,
+            advice.replace(" this ", " each ", 1) if len(same) > 1 else advice,
+            list(dict.fromkeys(it.piece.place(line) for it in same for line in it.lines)),
+        )
         for advice, same in parts.items()
     ]
     lines = sorted({line for it in found for line in it.lines}, key=lambda it: (it.cell, it.line))

@@ -45,12 +45,21 @@ class TracedPlan:
     steps: int
 
     def __call__(self, namespace: dict[str, Any]) -> list[Any]:
-        tracer = Tracer(namespace, self.steps)
+        answers = self._run(tracer := Tracer(namespace, self.steps))
+        trail = tracer.trail
+        if tracer.walks_items and not trail.is_cut and self._run(Tracer(namespace, self.steps, copies=True)) == answers:
+            trail = trail._replace(walked=())  # loops over copies give the same, so the change is not the cause
+        return [answers, json.loads(dump(trail))]
+
+    def _run(self, tracer: "Tracer") -> Any:
         with tracer.tracing():
-            answers = run_plan(
-                self.plan, namespace, self.key, Limits(), lambda _: _OUT_OF_STEPS if tracer.trail.is_cut else None
+            return run_plan(
+                self.plan,
+                tracer.namespace,
+                self.key,
+                Limits(),
+                lambda _: _OUT_OF_STEPS if tracer.trail.is_cut else None,
             )
-        return [answers, json.loads(dump(tracer.trail))]
 
 
 @dataclass(frozen=True)
@@ -93,12 +102,15 @@ class _Running:
     line: int = 0
     entered: dict[int, int] = field(default_factory=dict)  # each loop that it is in, and the step at which that began
     walks: dict[int, _Walk] = field(default_factory=dict)
+    lent: dict[str, Any] = field(default_factory=dict)  # a variable that holds a copy until the next line, and its list
     gave_none: Frame | None = None  # for the latest call that the present line made
 
 
 class Tracer:
-    def __init__(self, namespace: dict[str, Any], steps: int) -> None:
-        self.namespace, self.most, self.steps = namespace, steps, 0
+    def __init__(self, namespace: dict[str, Any], steps: int, copies: bool = False) -> None:
+        """With `copies`, each loop over a list's items goes through a copy of the list."""
+        self.namespace, self.most, self.steps, self.copies = namespace, steps, 0, copies
+        self.walks_items = False  # the trail's `walked` is such a loop
         self.running: dict[FrameType, _Running] = {}  # outermost first
         self.trail = Trail()
 
@@ -133,6 +145,10 @@ class Tracer:
             self.trail = self.trail._replace(endless=endless, is_cut=True)
             raise StepsUsedUp
         line = frame.f_lineno
+        # Reading `f_locals` again would undo what has been written to it.
+        variables = frame.f_locals if call.lent or line in call.loops else {}
+        variables.update(call.lent)
+        call.lent = {}
         for start in list(call.entered):
             if (walk := call.walks.get(start)) and not walk.changed and len(walk.items) != len(walk.before):
                 walk.changed = frame_of(frame, call.line)
@@ -142,9 +158,11 @@ class Tracer:
         if loop := call.loops.get(line):
             if line not in call.entered:
                 call.entered[line] = self.steps
-                items = frame.f_locals.get(walked_name(loop))
+                items = variables.get(name := walked_name(loop))
                 if type(items) is list and len(items) <= LONGEST_WALK:
                     call.walks[line] = _Walk(items, list(items))
+                    if self.copies:
+                        variables[name], call.lent = list(items), {name: items}
             elif (walk := call.walks.get(line)) and call.line >= loop.body[0].lineno:
                 self._turn(frame, loop, walk)
         call.line, call.gave_none = line, None
@@ -157,6 +175,7 @@ class Tracer:
             passes_end = walk.turns > len(walk.items) or (walk.turns == len(walk.items) and _counts(loop))
             if is_moved or passes_end:
                 self.trail = self.trail._replace(walked=[frame_of(frame, loop.lineno), walk.changed])
+                self.walks_items = not _counts(loop)
 
     def _return(self, frame: FrameType, call: _Running, value: Any) -> None:
         origin = None

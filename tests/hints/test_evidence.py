@@ -28,6 +28,7 @@ CASES = {
     "unset": ("unset", 5, "    for it in found:\n        last = it\n    return last"),
     "brackets": ("brackets", 3, "    found.append[1]"),
     "stores None": ("in_place", 4, "    for it in items:\n        found = found.append(it)\n    return found"),
+    "goes on with None": ("in_place", 3, "    return items.reverse().copy()"),
     "returns None": ("in_place", 3, "    return items.sort()"),
     "returns stored None": ("in_place", 3, "    items = items.sort()\n    return items"),
     "prints": ("prints", 3, "    print(items)"),
@@ -56,6 +57,8 @@ CASES = {
 NO_EVIDENCE = {
     "a copy is walked": "    for it in items[:]:\n        items.remove(it)\n    return items",
     "the loop ends at the change": "    for it in items:\n        items.remove(it)\n        break\n    return items",
+    "a copy would give the same": "    for it in items:\n        while items.count(it) > 1:\n"
+    "            items.remove(it)\n    return items[:2]",
     "a queue": "    for it in items:\n        if it == 7:\n            items.append(0)\n    return items",
     "wrong values": "    return sorted(set(items))",
 }
@@ -82,6 +85,33 @@ def test_harmless_changes_to_a_list_are_not_blamed(launcher, key, body):
     assert question.status == "failed"
     assert question.mistake != "walked"
     assert "form" not in (question.hint or "")
+
+
+def test_a_syntax_error_has_its_own_line(launcher, key):
+    [question] = grade(launcher, key, START + "    if found = []:\n        return found").questions
+    assert (question.mistake, question.lines) == ("not_run", [CodeLine(cell=1, line=3)])
+
+
+def test_a_wrong_number_of_arguments_is_not_called_a_wrong_type(launcher, key):
+    [question] = grade(launcher, key, START + "    return divmod()").questions
+    assert question.hint.startswith("Line 3: a call here does not fit its function.")
+
+
+@pytest.mark.parametrize("rule", ["forbid=['sorted']", "keeps_arguments=True"])
+def test_a_broken_rule_has_its_line(launcher, tmp_path, rule):
+    key = make(tmp_path, solution=SOLUTION, questions=QUESTIONS.replace("question()", f"question({rule})")).key(SEED)
+    result = grade(launcher, key, START + "    items[:] = sorted(set(items), key=items.index)\n    return items")
+    for question in (result.questions[0], result.for_students().questions[0]):
+        assert (question.status, question.lines) == ("failed", [CodeLine(cell=1, line=3)])
+        assert [it.line for it in question.excerpt if it.marked] == [3]
+
+
+def test_an_attribute_of_a_library_is_not_taken_for_a_misspelling(launcher, tmp_path):
+    solution = "import pandas as pd\nsizes = pd.Series(['s', 'm'], dtype='category')"
+    questions = "@question()\ndef sizes(nb):\n    yield Equal(nb.sizes.cat.categories.tolist())"
+    key = make(tmp_path, solution=solution, questions=questions).key(SEED)
+    [question] = grade(launcher, key, "import pandas as pd\nsizes = pd.Series(['s', 'm'])  # look at it").questions
+    assert question.hint == "Your answer has no `.cat`, so it is not of the type that the task asks for."
 
 
 def test_the_cause_is_the_same_whatever_the_names_and_lines(launcher, key):

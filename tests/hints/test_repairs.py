@@ -166,6 +166,44 @@ def test_a_repair_elsewhere_replaces_evidence_that_is_beside_the_point(graded):
     assert ranked.hint == "Line 6: look at `people` here. Is it the name that you mean?"
 
 
+RANK = "def ranked(people):\n"
+FAULTS = {
+    "no key": (RANK + "    people.sort()\n    return people", "Line 2: look at the arguments"),
+    "a lost value": (
+        RANK + "    for _ in people:\n        for at in range(len(people) - 1):\n"
+        "            if people[at][1] < people[at + 1][1]:\n                people[at] = people[at + 1]\n"
+        "                people[at + 1] = people[at]\n    return people",
+        "Lines 5 and 6: look at these two assignments.",
+    ),
+    "never reset": (
+        RANK + "    best = people[0]\n    found = []\n    while people:\n        for it in people:\n"
+        "            if it[1] > best[1]:\n                best = it\n        people.remove(best)\n"
+        "        found.append(best)\n    return found",
+        "Line 2: look at where this line stands.",
+    ),
+    "an argument is left out": (
+        RANK + "    return by(1)\ndef by(at, rows):\n    return sorted(rows, key=lambda it: -it[at])",
+        "Line 2: look at what is passed to `by` here.",
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "hint"), FAULTS.values(), ids=FAULTS)
+def test_the_kind_of_fault_is_named(graded, code, hint):
+    [ranked] = graded(code, only=["ranked"]).result.questions
+    assert ranked.hint.startswith(hint)
+
+
+@pytest.mark.parametrize("joint", ["\n", None], ids=["one cell", "two cells"])
+def test_a_caller_with_a_fault_of_its_own_gets_both_lines(graded, joint):
+    cells = [COUNT, SHARE.replace(" / ", " * ")]
+    result = graded(*([joint.join(cells)] if joint else cells), only=["count_above", "share_above"]).result
+    for share in (result.questions[1], result.for_students().questions[1]):
+        assert places(share) == [(1, 4), (1, 8) if joint else (2, 2)]
+        assert "comparison" in share.hint and "arithmetic" in share.hint
+    assert result.questions[1].repair == (joint and f"{COUNT.replace('>=', '>')}\n{SHARE}")
+
+
 def test_trials_end_when_their_steps_are_spent():
     def reported(turns, budget):
         trial = Rerun((), [f"for _ in range({turns}):\n    pass"], [len], 10**6, budget)
