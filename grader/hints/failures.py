@@ -10,6 +10,7 @@ from typing import Any
 from ..exercise.key import QuestionKey
 from ..kernel.journal import Incident
 from ..notebook import analysis
+from ..notebook.work import parse_cell
 from ..protocol.codec import Opaque
 from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import roots
@@ -22,6 +23,8 @@ from .context import Context, undefined_name
 NO_NETWORK = "Grading has no network, so read the supplied files and download nothing."
 BROKEN_RULES = {FailureKind.FORBIDDEN, FailureKind.CHANGED}
 _SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab)Error: .*\(line (\d{1,6})\)$")
+SAME_ARGUMENTS = "The checks pass the task's arguments by position: keep the same ones, in the same order."
+_MISFIT = re.compile(r"TypeError: (?P<owner>\w+\.)?(?P<name>\w+)\(\) (?:takes no arg|(?:takes|missing) .*positional)")
 _MISUSED = re.compile(r"'([\w.]+)' object (?:has no attribute '(\w+)'|is not callable)")
 # A name, a pattern for the exception's message, and the hint, in which {0} is what the pattern's group matched.
 IN_THEIR_CODE = [
@@ -48,7 +51,7 @@ IN_THE_CALL = [
     (
         "signature",
         r"TypeError: .*(?:takes \d+|missing \d+ required) positional",
-        "The checks pass the task's arguments by position: keep the same ones, in the same order.",
+        SAME_ARGUMENTS,
     ),
     (
         "none",
@@ -162,6 +165,8 @@ def diagnose(attempt: Attempt, context: Context) -> Diagnosis | Hint | None:
     if failure.reason is Reason.MEMORY or "MemoryError" in failure.types:
         advice = "This needs too much memory. Does a table or a list hold every combination of the input?"
         return Diagnosis("memory", advice, _lines(failure, context))
+    if not failure.frames and (misfit := _definition(failure, context)):
+        return misfit
     for name, pattern, hint in IN_THEIR_CODE if failure.frames else IN_THE_CALL:
         if found := re.match(pattern, failure.message):
             cause = hint.format(*["…"] * len(found.groups()))
@@ -169,6 +174,25 @@ def diagnose(attempt: Attempt, context: Context) -> Diagnosis | Hint | None:
     if misuse := _misused(failure, context):
         return Diagnosis(*misuse, _lines(failure, context), MISUSES[misuse[0]])
     return None
+
+
+def _definition(failure: Failure, context: Context) -> Diagnosis | None:
+    """The `def` or `class` line of what could not take a case's arguments."""
+    if not (misfit := _MISFIT.match(failure.message)):
+        return None
+    trees = [(cell, tree) for cell, code in enumerate(context.code, 1) if context.nodes and (tree := parse_cell(code))]
+    named = [(cell, it) for cell, tree in trees for it in ast.walk(tree) if getattr(it, "name", "") == misfit["name"]]
+    match named:
+        case [(cell, ast.ClassDef(lineno=line))]:
+            advice = (
+                "This class takes no arguments, as it has no `__init__`. That name has two underscores at each end."
+            )
+        case [(cell, ast.FunctionDef(lineno=line, args=given))]:
+            lacks_self = misfit["owner"] and [it.arg for it in given.args[:1]] not in (["self"], ["cls"])
+            advice = "A method's first parameter is the object itself, `self`." if lacks_self else SAME_ARGUMENTS
+        case _:
+            return None
+    return Diagnosis("signature", advice, [CodeLine(cell=cell, line=line)])
 
 
 def _misused(failure: Failure, context: Context) -> Hint | None:

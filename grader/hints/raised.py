@@ -90,6 +90,8 @@ def _read(here: Spot) -> set[str]:
 def _unset(failure: Failure, here: Spot) -> Diagnosis | None:
     for name in sorted(_read(here)):
         if f"'{name}'" in failure.message:
+            if isinstance(here.statement, ast.AugAssign) and (found := _without_self(name, here)):
+                return found
             advice = f"`{name}` has no value yet. For which inputs is this reached before any line has set it?"
             return Diagnosis("unset", advice, [here.place], "A variable is read on a path that never sets it.")
     return None
@@ -102,10 +104,8 @@ def _undefined(failure: Failure, here: Spot, context: Context) -> Diagnosis | No
     def found(advice: str, cause: str, kind: str = "undefined") -> Diagnosis:
         return Diagnosis(kind, advice, [here.place], cause)
 
-    around = [node for node in here.nodes if isinstance(node, ast.ClassDef)]
-    members = {it.attr for node in around for it in ast.walk(node) if isinstance(it, ast.Attribute) and _on_self(it)}
-    if name in members.union(*(analysis.binds(part) for node in around for part in node.body)):
-        return found(f"`{name}` belongs to the object, so reach it through `self`.", "A member is used without `self`.")
+    if member := _without_self(name, here):
+        return member
     if name in USUAL_IMPORTS:
         return found(f"`{name}` is not imported by the time this runs.", "A module is not imported.")
     own = set[str]().union(*(_locals(node) for node in here.nodes if isinstance(node, FunctionNode)))
@@ -118,6 +118,15 @@ def _undefined(failure: Failure, here: Spot, context: Context) -> Diagnosis | No
                 return found(advice, "A name is misspelt.", "misspelt")
     advice = f"`{name}` is not defined here. Which of your names do you mean, or where should it be set?"
     return found(advice, "A name is used that nothing defines.")
+
+
+def _without_self(name: str, here: Spot) -> Diagnosis | None:
+    around = [node for node in here.nodes if isinstance(node, ast.ClassDef)]
+    members = {it.attr for node in around for it in ast.walk(node) if isinstance(it, ast.Attribute) and _on_self(it)}
+    if name not in members.union(*(analysis.binds(part) for node in around for part in node.body)):
+        return None
+    advice = f"`{name}` belongs to the object, so reach it through `self`."
+    return Diagnosis("undefined", advice, [here.place], "A member is used without `self`.")
 
 
 def _on_self(node: ast.Attribute) -> bool:

@@ -1,6 +1,7 @@
 """A question's cases, in the form in which trials run them."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
@@ -41,11 +42,14 @@ def sample(attempt: Attempt, tidy: Tidy) -> tuple[list[TrialCase], int, Callable
         if isinstance(got := attempt.got(checks[0]), Failure) or checks[0].is_random or checks[0].observes == "figure":
             return True
         answers = decode(json.loads(text or "null"))
-        return bool(answers) and show(questions[0].checks[0].value(tidy(questions[0], answers)), 2000) == show(
-            got, 2000
-        )
+        return bool(answers) and _plain(questions[0].checks[0].value(tidy(questions[0], answers))) == _plain(got)
 
     return [one_case(it, tidy) for it in questions], len(failing[:MOST_FAILING]), is_same
+
+
+def _plain(value: Any) -> str:
+    """As text, without the addresses of objects, which differ from run to run."""
+    return re.sub(r" at 0x\w*", "", show(value, 2000))
 
 
 @lru_cache(maxsize=1000)

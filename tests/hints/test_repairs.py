@@ -204,6 +204,23 @@ def test_a_caller_with_a_fault_of_its_own_gets_both_lines(graded, joint):
     assert result.questions[1].repair == (joint and f"{COUNT.replace('>=', '>')}\n{SHARE}")
 
 
+@pytest.mark.parametrize(
+    ("code", "hint"),
+    [
+        (TALLY.replace("add(self, n)", "add(n)"), "Line 4: a method's first parameter"),
+        (TALLY.replace("add(self, n)", "add(self)"), "Line 4: the checks pass the task's arguments"),
+        (TALLY.replace("self.total = n", "total += n"), "Line 5: `total` belongs to the object"),
+    ],
+)
+def test_slips_in_a_class_have_their_line(graded, code, hint):
+    assert graded(code, only=["tally"]).result.questions[0].hint.startswith(hint)
+
+
+def test_a_method_that_is_not_called_is_mended(graded):
+    [spread] = graded(SHOPS, "spread = shops['price'].to_numpy().std", only=["spread"]).result.questions
+    assert spread.repair == "spread = shops['price'].to_numpy().std()"
+
+
 def test_trials_end_when_their_steps_are_spent():
     def reported(turns, budget):
         trial = Rerun((), [f"for _ in range({turns}):\n    pass"], [len], 10**6, budget)
