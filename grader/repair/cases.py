@@ -1,7 +1,6 @@
 """A question's cases, in the form in which trials run them."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
@@ -12,7 +11,7 @@ from ..checks.data import show
 from ..exercise.cases import alone
 from ..exercise.key import QuestionKey
 from ..hints.attempt import Attempt
-from ..protocol.codec import decode
+from ..protocol.codec import Opaque, decode
 from ..protocol.failure import Failure
 from ..replay.edited import QuickPlan, WholePlan
 from .runs import NO_VALUE, NONE, PASSED, TrialCase
@@ -39,17 +38,15 @@ def sample(attempt: Attempt, tidy: Tidy) -> tuple[list[TrialCase], int, Callable
     ]
 
     def is_same(text: str) -> bool:
-        if isinstance(got := attempt.got(checks[0]), Failure) or checks[0].is_random or checks[0].observes == "figure":
+        got = attempt.got(checks[0])  # an object's text holds its address, which differs from run to run
+        if isinstance(got, Failure | Opaque) or checks[0].is_random or checks[0].observes == "figure":
             return True
         answers = decode(json.loads(text or "null"))
-        return bool(answers) and _plain(questions[0].checks[0].value(tidy(questions[0], answers))) == _plain(got)
+        return bool(answers) and show(questions[0].checks[0].value(tidy(questions[0], answers)), 2000) == show(
+            got, 2000
+        )
 
     return [one_case(it, tidy) for it in questions], len(failing[:MOST_FAILING]), is_same
-
-
-def _plain(value: Any) -> str:
-    """As text, without the addresses of objects, which differ from run to run."""
-    return re.sub(r" at 0x\w*", "", show(value, 2000))
 
 
 @lru_cache(maxsize=1000)

@@ -217,8 +217,8 @@ def test_slips_in_a_class_have_their_line(graded, code, hint):
 
 
 def test_a_method_that_is_not_called_is_mended(graded):
-    [spread] = graded(SHOPS, "spread = shops['price'].to_numpy().std", only=["spread"]).result.questions
-    assert spread.repair == "spread = shops['price'].to_numpy().std()"
+    [spread] = graded(SHOPS, "spread = shops['price'].to_numpy().copy().std", only=["spread"]).result.questions
+    assert spread.repair == "spread = shops['price'].to_numpy().copy().std()"
 
 
 def test_trials_end_when_their_steps_are_spent():
