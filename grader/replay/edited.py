@@ -24,6 +24,7 @@ from .tracing import StepsUsedUp
 CALL_STEPS = {"pandas": 400, "scipy": 200, "matplotlib": 3000, "seaborn": 50_000, "sklearn": 5000, "sympy": 2000}
 OTHER_CALL_STEPS = 10
 LIBRARY_SHARE = 100  # the steps in libraries may be this many times the limit on lines
+AFTER_CUT = 2400  # the most lines for a case once another has been cut, since it is likely to be endless too
 CUT = StepsUsedUp.__name__
 
 # In one fork: what the statements that are not edited have set, and the steps that all its trials have taken.
@@ -93,16 +94,18 @@ class Rerun:
         compiled = [_compiled(text, number) for number, text in enumerate(self.code, len(self.before))]
         if self.measures:
             tracemalloc.start()
-        setup, reports = _Counter(namespace, self), []
+        trial, setup, reports = self, _Counter(namespace, self), []
         for code in compiled:
             setup.run(exec, code, namespace)
         for case in self.cases:
-            counter = _Counter(namespace, self, setup)
+            counter = _Counter(namespace, trial, setup)
             data = None if setup.error == CUT else counter.run(case, namespace)
             if _spent[0] > self.budget:
                 _spent[0] = sys.maxsize  # so that no later trial runs, whatever its budget
                 break
             reports.append(counter.report(data))
+            if counter.error == CUT:
+                trial = replace(self, limit=min(self.limit, AFTER_CUT))
             setup.lines = setup.library = 0  # they are counted once
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
