@@ -67,7 +67,7 @@ def test_a_copy_keeps_comments_and_text_that_looks_like_a_setting(tmp_path):
     written = (tmp_path / "second/exercise.toml").read_text()
     settings = tomllib.loads(written)
     assert settings.pop("seed") >= 10**17 and "# mine" in written
-    assert settings == {"title": "seed = 3", "limits": {"call_seconds": 2}}
+    assert settings == {"title": "seed = 3", "follow_through": True, "limits": {"call_seconds": 2}}
 
 
 def test_list_shows_what_loading_gives():

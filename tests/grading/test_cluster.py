@@ -142,13 +142,20 @@ def refusal(*args, **settings):
     return done.stderr
 
 
+def without_examples(result):
+    """Workers have no solution, from which a local run gets smaller examples and further repairs."""
+    kept = ("name", "status", "score", "max_score", "mistake", "hint")
+    return result | {"questions": [[it.get(name) for name in kept] for it in result["questions"]]}
+
+
 def test_the_results_are_those_of_a_local_run_and_nothing_stays_behind(two, tmp_path):
     right = cells_of((CORPUS / "frequency/right/loops.py").read_text("utf-8"))
     wrong = {frozenset(it.loses): it.cells for it in wrong_solutions(CORPUS / "frequency/wrong.py")}
     folder = hand_in(tmp_path / "class", [right, *list(wrong.values())[:4]])
     (folder / "s100.ipynb").write_bytes(b"")
     local = cli_json("grade", "frequency", folder, "--out", tmp_path / "local")
-    assert cli_json(*two.options("frequency", folder, tmp_path / "out"), env=two.env) == local
+    remote = cli_json(*two.options("frequency", folder, tmp_path / "out"), env=two.env)
+    assert [*map(without_examples, remote)] == [*map(without_examples, local)]
     assert len({result["score"] for result in local}) > 3 and local[0]["sandbox"] != "none"
     assert (tmp_path / "out" / local[0]["report"]).is_file()
     until(two.is_clean)

@@ -49,7 +49,7 @@ def kernels(monkeypatch):
 def test_a_call_that_never_ends_costs_what_an_exception_does(launcher, clock, halvings, kernels, when, score, call):
     raises = grade(launcher, halvings, HALVINGS.format(f"assert not {when}"), OTHER).questions[0]
     hangs = grade(launcher, halvings, HALVINGS.format(f"if {when}: {FOREVER}"), OTHER).questions[0]
-    assert (hangs.score, hangs.call, hangs.mistake) == (raises.score, call, "slow")
+    assert (hangs.score, hangs.call, hangs.mistake) == (raises.score, call, "repair")
     assert hangs.score == score
     assert len(kernels) == 3  # the cases that could not change the score were not waited for
 

@@ -97,7 +97,9 @@ def test_hints_figures_hidden_and_written_questions(image, spread_zip):
     assert [test["visibility"] for test in results["tests"]] == ["visible", "visible", "after_published", "visible"]
     assert (secret["name"], secret["score"], secret["status"]) == ("secret_middle", 4, "passed")
     assert "Take the smallest away." in width["output"]
-    assert "width(array(" not in width["output"] and "width(array(" in log and results["stdout_visibility"] == "hidden"
+    assert (
+        "width(np.array" not in width["output"] and "width(np.array" in log and results["stdout_visibility"] == "hidden"
+    )
     source = BeautifulSoup(plot["output"], "html.parser").img["src"]
     picture = Image.open(io.BytesIO(base64.b64decode(source.removeprefix("data:image/png;base64,"))))
     assert {(0x2F, 0x86, 0xD6), (0xD9, 0x60, 0x0F)} <= {colour for _, colour in picture.convert("RGB").getcolors(2**16)}
