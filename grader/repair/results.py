@@ -21,6 +21,8 @@ def add_repair(
     agrees = set(found.lines) <= set(result.lines)
     if result.mistake == "walked":  # it is the cause if the loop has to go through something else
         agrees = bool({"copy", "walked"}.intersection(repair.kinds)) or (agrees and "indentation" not in repair.kinds)
+    elif result.mistake == "unset":  # it may be the wrong variable altogether
+        agrees = agrees and not {"name", "returned"} & repair.kinds
     replaced = SYMPTOMS if agrees else SYMPTOMS | PARTIAL
     if result.mistake in replaced and not is_known:
         result.cause, repair.is_the_hint = found.cause, True

@@ -68,9 +68,8 @@ ADVICE = {
 def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
     """A sentence for each edit, in the order of the code. `raised` has the lines at which failing cases raised."""
     placed = sorted((_placed(edit, raised) for edit in edits), key=lambda it: -it.cost)
-    edits = [
-        *{(it.piece, it.lines, it.kind == "no_return"): it for it in placed}.values()
-    ]  # the likeliest for each line
+    # The likeliest for each line, besides those that add a case.
+    edits = [*{(it.piece, it.lines, it.kind in ("no_return", "empty", "zero")): it for it in placed}.values()]
     parts: dict[str, list[Edit]] = {}
     for edit in sorted(edits, key=lambda it: (it.piece.cell, it.piece.first, it.lines)):
         words = [shorten(" ".join(word.split()), 40) for word in edit.words]

@@ -181,6 +181,11 @@ FAULTS = {
         "        found.append(best)\n    return found",
         "Line 2: look at where this line stands.",
     ),
+    "another variable": (
+        RANK
+        + "    found = sorted(people, key=lambda it: -it[1])\n    for it in found[:0]:\n        pass\n    return it",
+        "Line 5: look at `it` here.",
+    ),
     "an argument is left out": (
         RANK + "    return by(1)\ndef by(at, rows):\n    return sorted(rows, key=lambda it: -it[at])",
         "Line 2: look at what is passed to `by` here.",
