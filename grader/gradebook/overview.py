@@ -1,6 +1,7 @@
 """The figures on the overview page of a class."""
 
 import json
+from collections import Counter, defaultdict
 from statistics import mean, median
 from typing import Any
 
@@ -68,21 +69,21 @@ def _state(row: dict[str, Any]) -> str:
 
 def _commonest(book: Gradebook) -> list[dict[str, Any]]:
     """The causes that most students met, each once. A question that only inherits a failure adds no cause."""
-    own = "verdict = 'failed' AND mistake != 'inherited'"
-    causes = f"""SELECT cause, count(DISTINCT student) AS size FROM answers WHERE {own}
-        GROUP BY cause ORDER BY size DESC, min(position), cause LIMIT ?"""
-    places = f"""SELECT question, likeness, count(*) AS size, min(student) AS student FROM answers
-        WHERE {own} AND cause = ? GROUP BY question ORDER BY position"""
-    later = """SELECT later.question FROM answers AS first JOIN answers AS later
-        ON later.student = first.student AND later.inherited_from = first.question
-        WHERE first.cause = ? GROUP BY later.question ORDER BY later.position"""
-    found = []
-    for cause, size in book.db.execute(causes, [MOST_GROUPS]).fetchall():
-        where = book.db.execute(places, [cause]).fetchall()
-        student = where[0]["student"]
-        example = {"student": student, "example": book.question(student, where[0]["question"])}
-        spoils = [row[0] for row in book.db.execute(later, [cause])]
-        found.append({"cause": cause, "size": size, "places": where, "spoils": spoils} | example)
+    own = """SELECT student, question, mistake, cause FROM answers WHERE verdict = 'failed' AND mistake != 'inherited'
+        ORDER BY position, length(cause), student"""  # so that an example has as few other causes as can be
+    later = "SELECT student, inherited_from, question FROM answers WHERE inherited_from NOT NULL ORDER BY position"
+    met = defaultdict(list)
+    for student, question, mistake, cause in book.db.execute(own):
+        for one in cause.splitlines() if mistake == "repair" else [cause]:  # a line for each kind of edit
+            met[one].append((student, question))
+    sizes = Counter({cause: len({student for student, _ in answers}) for cause, answers in met.items()})
+    inherited, found = book.db.execute(later).fetchall(), []
+    for cause, size in sizes.most_common(MOST_GROUPS):
+        (student, question), answers = met[cause][0], set(met[cause])
+        spoils = dict.fromkeys(spoilt for who, first, spoilt in inherited if (who, first) in answers)
+        example = {"student": student, "example": book.question(student, question)}
+        places = Counter(question for _, question in met[cause])
+        found.append({"cause": cause, "size": size, "places": places, "spoils": list(spoils)} | example)
     return found
 
 

@@ -81,6 +81,14 @@ def test_each_cause_stands_once_with_its_count_and_an_example(app, grade):
     assert "square root" in found[1][2]
 
 
+def test_a_repair_with_two_edits_counts_for_both_causes(app, book):
+    for student, cause in ("s001", "Empty.\nTie."), ("s002", "Tie."), ("s003", "Range.\nTie."):
+        hand_in(book, student, got=student, mistake="repair", cause=cause)
+    found = rows(visit(app).locator("#mistakes"))
+    assert [(row[0], row[2].split()[0]) for row in found] == [("3", "Tie."), ("1", "Empty."), ("1", "Range.")]
+    assert "gave s002" in found[0][2]
+
+
 def test_the_history_says_from_what_to_what_on_a_phone(app, book):
     for due, extensions in ("2026-03-02 23:59 UTC", {}), (None, {"s001": "2d"}):
         deadline = book.settings.deadline.changed(due, None, "none", extensions)
