@@ -60,7 +60,7 @@ def secret_notes(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> 
     for question in questions:
         fixed = [it for it, secrecy in zip(question.checks, question.secrecy or [], strict=False) if secrecy == "value"]
         if calls := [it.call for it in unchanged(question) if any(it is other for other in fixed)]:
-            which = f" ({shorten(' '.join(' '.join(calls).split()), 100)})" if question.varying else ""
+            which = f" ({shorten(' '.join(' '.join(calls).split()), 100)})" if len(calls) < len(question.checks) else ""
             yield f"{question.name}{which} is the same on the secret data, so it can be copied, and stays withheld."
     for place in sorted(_try(exercise, exercise.secret_files(), [])[0] - _try(exercise, {}, [])[0]):
         yield f"{place} meets a tie only on the secret data, so right code may give another answer. Change that data."

@@ -1,7 +1,7 @@
 """Makes another version of a table of text, on which any code that suits the first should work as well.
 
 Some rows give way to copies of others. Every field keeps its spelling, and the table keeps its size, its keys, its
-categories and its order. No extreme row is copied, since that would make a tie for the largest or the smallest.
+categories and its order. No extreme row is copied, and a measurement that seldom repeats is nudged, so as to make no ties.
 """
 
 import math
@@ -10,15 +10,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, combinations, pairwise
 from typing import Any, Self
+
+import numpy as np
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab")
 REPLACED = 0.4  # the share of rows that give way
 CATEGORIES = 60  # the most values of a column that holds categories
 TOP, TOP_OF_GROUP = 20, 3  # how many rows at each end of a column count as extreme
 FEWEST_ROWS = 5
+DISTINCT = 0.9  # a column seldom repeats if this share of its values differ
 GROUPS = 10  # the most values of a category whose counts may be kept
 TRAITS = 3  # of a row: its stray values, its missing values and its groups
 _ID = re.compile(r"(^|[\W_])(id|key|no|nr|code|index|year)\W*$|(?-i:[a-z]I[dD])\W*$|^\W*$", re.I)
@@ -74,11 +78,19 @@ class TextTable:
         return [list(column) for column in zip(*self.rows, strict=True)]
 
     def numbers(self, column: int) -> list[float | None]:
-        return [_number(field) for field in self.columns[column]]
+        return self._numbers[column]
 
     def is_numeric(self, column: int) -> bool:
-        words = {field for field in self.columns[column] if _number(field) is None}
-        return len(words) <= 3 and len(words) < len(set(self.columns[column])) / 2
+        return self._are_numeric[column]
+
+    @cached_property
+    def _numbers(self) -> list[list[float | None]]:
+        return [[_number(field) for field in column] for column in self.columns]
+
+    @cached_property
+    def _are_numeric(self) -> list[bool]:
+        fields = [set(column) for column in self.columns]
+        return [sum(_number(it) is None for it in its) < min(4, len(its) / 2) for its in fields]
 
     @cached_property
     def labels(self) -> list[int]:
@@ -149,6 +161,8 @@ class TextTable:
             [old[at] if at in self.keys else it for at, it in enumerate(new)]
             for old, new in zip(self.rows, rows, strict=True)
         ]
+        for at in set(self._measures).difference(order, self._derived):
+            self._untie(rows, at, rng)
         if len(set(map(tuple, self.rows))) == size:
             self._make_distinct(rows, ordinary, rng)
         records = [list(record) for record in self.records]
@@ -160,6 +174,24 @@ class TextTable:
     def _categories(self) -> list[int]:
         most = min(CATEGORIES, len(self.rows) / 2)
         return [at for at, it in enumerate(self.columns) if at in self.labels and len(set(it)) <= most]
+
+    @cached_property
+    def _measures(self) -> list[int]:
+        return [
+            at for at in range(len(self.header)) if self.is_numeric(at) and at not in {*self.keys, *self._categories}
+        ]
+
+    @cached_property
+    def _derived(self) -> set[int]:
+        """The columns of which one is exactly a sum or a product of the others. Right code may use either side."""
+        columns = np.array([at for at in range(len(self.header)) if self.is_numeric(at)], int)
+        numbers = np.array([self.numbers(at) for at in columns], float).reshape(len(columns), len(self.rows)).T
+        numbers = numbers[~np.isnan(numbers).any(axis=1)]
+        positive = (numbers > 0).all(axis=0)
+        return {
+            *columns[_dependent(numbers)].tolist(),
+            *columns[positive][_dependent(np.log(numbers[:, positive]))].tolist(),
+        }
 
     @cached_property
     def _traits(self) -> list[tuple[list[Any], ...]]:
@@ -198,13 +230,10 @@ class TextTable:
             (it, min(TOP_OF_GROUP, len(it) // 15)) for at in self._categories for it in _groups(self.columns[at], rows)
         ]
         found = {0, len(self.rows) - 1}  # these may hold units or totals
-        measures = [
-            at for at in range(len(self.header)) if self.is_numeric(at) and at not in {*self.keys, *self._categories}
-        ]
-        for numbers in map(self.numbers, measures):
+        for numbers in map(self.numbers, self._measures):
             for members, most in groups:
                 ranked = sorted((number, at) for at in members if (number := numbers[at]) is not None)
-                most = math.ceil(most * min(1, 4 / len(measures)))
+                most = math.ceil(most * min(1, 4 / len(self._measures)))
                 found.update(at for _, at in ranked[:most] + ranked[len(ranked) - most :])
         return found
 
@@ -216,11 +245,31 @@ class TextTable:
             return numbers in (sorted(numbers), sorted(numbers, reverse=True))
         return sum(a != b for a, b in pairwise(fields)) == len(set(fields)) - 1
 
+    def _untie(self, rows: list[FieldTexts], column: int, rng: random.Random) -> None:
+        """Moves each copied value to a free one nearby, since right code may rank tied values in several ways."""
+        known = sorted(it for it in self.numbers(column) if it is not None)
+        if len(seen := set(known)) < DISTINCT * len(known):
+            return
+        step = float(np.median(np.diff(sorted(seen)))) if len(seen) > 1 else 0
+        left = Counter(self.columns[column])
+        # The rows that are as they were come first, and keep their values.
+        for row, _ in sorted(zip(rows, self.rows, strict=True), key=lambda pair: pair[0] != pair[1]):
+            left[row[column]] -= 1
+            if left[row[column]] >= 0 or not (number := _number(row[column])):
+                continue
+            for reach in range(1, 30):
+                field = _scaled(row[column], 1 + rng.uniform(-reach, reach) * step / abs(number))
+                if (new := _number(field)) and new not in seen and known[0] < new < known[-1]:
+                    row[column] = field
+                    seen.add(new)
+                    break
+
     def _make_distinct(self, rows: list[FieldTexts], ordinary: Sequence[int], rng: random.Random) -> None:
         """Gives a repeated row one measurement of another, so that dropping duplicates still does no harm."""
-        free = [at for at in range(len(self.header)) if at not in self.keys]
+        if not (free := [at for at in range(len(self.header)) if at not in {*self.keys, *self._derived}]):
+            return
         loose = [at for at in free if not self._is_sorted(at)] or free[-1:]
-        column = max(reversed(loose), key=lambda at: (self.is_numeric(at), len(set(self.columns[at]))), default=0)
+        column = max(reversed(loose), key=lambda at: (self.is_numeric(at), len(set(self.columns[at]))))
         seen, plain = set(), [at for at in ordinary if _number(self.rows[at][column]) is not None] or ordinary
         for row in rows:
             for donors in [plain] * 20 + [range(1, len(rows) - 1)] * 20:  # a short table has few ordinary rows
@@ -242,6 +291,24 @@ def _strays(numbers: list[float | None]) -> list[bool]:
     low, high = known[len(known) // 10], known[-1 - len(known) // 10]
     reach = 3 * (high - low) or math.inf
     return [it is not None and (not low - reach <= it <= high + reach or it <= 0 < low) for it in numbers]
+
+
+def _dependent(numbers: np.ndarray) -> np.ndarray:
+    """Which columns take part in an exact linear relation."""
+    if len(numbers) < numbers.shape[1] + FEWEST_ROWS or not numbers.size:
+        return np.zeros(numbers.shape[1], bool)
+    _, sizes, axes = np.linalg.svd((numbers - numbers.mean(0)) / (numbers.std(0) + 1e-300), full_matrices=False)
+    return (abs(axes[sizes <= 1e-7 * sizes[0]]) > 1e-4).any(axis=0)
+
+
+def _scaled(field: str, factor: float) -> str:
+    """With other digits in the same places. It stays as it is if the number would need more or fewer."""
+    digits = "".join(re.findall(r"\d", re.split("[eE]", field)[0]))
+    new = str(round(int(digits) * Fraction(factor))).zfill(len(digits))
+    if len(new) > len(digits) or factor <= 0 or new[0] == "0" != digits[0]:
+        return field
+    each = iter(new)
+    return re.sub(r"\d", lambda _: next(each), field, count=len(digits))
 
 
 def _month(field: str) -> str:

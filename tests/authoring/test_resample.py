@@ -1,10 +1,12 @@
 import io
 import random
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from bayesgrade.authoring import resample
 from bayesgrade.authoring.resample import TextTable
 
 
@@ -36,8 +38,8 @@ def test_a_table_keeps_its_shape_and_changes_its_values(seed, options):
     new = again(old, seed, **options)
     assert new.visit_id.tolist() == old.visit_id.tolist() and new.dtypes.equals(old.dtypes)
     assert set(new.clinic) == set(old.clinic) and new.wait.isna().any() and new.date.is_monotonic_increasing
-    assert new.cost.nlargest(8).is_unique and new.cost.nsmallest(8).is_unique
-    assert set(zip(new.clinic, new.cost, strict=True)) < set(zip(old.clinic, old.cost, strict=True))
+    assert new.cost.is_unique and new.cost.between(old.cost.min(), old.cost.max()).all()
+    assert new.cost.equals(new.cost.round(4)) and 0.3 < 1 - new.cost.isin(old.cost).mean() <= 0.4
 
 
 @pytest.mark.parametrize("columns", [slice(None), slice(2, None)], ids=["with ids", "without"])
@@ -72,6 +74,32 @@ def test_pairs_of_keys_stay_unique_even_if_most_are_absent():
 
 def test_no_row_is_repeated_if_none_was():
     assert not again(visits().drop(columns="visit_id")).duplicated().any()
+
+
+@pytest.mark.parametrize("rule", ["count * price", "price - 2 * count + 1"])
+def test_a_column_that_follows_from_others_still_does(rule):
+    rng = np.random.default_rng(0)
+    old = pd.DataFrame({"count": rng.integers(1, 9, 60), "price": rng.uniform(5, 90, 60), "km": rng.random(60)}).round(
+        2
+    )
+    new = again(old.assign(total=old.eval(rule).round(2)))
+    assert np.allclose(new.total, new.eval(rule)) and not new.duplicated().any() and new.price.sum() != old.price.sum()
+
+
+@pytest.mark.parametrize("form", ['"${:,.2f}"', "{:.3e}", "-{:.0f}", "{!r}", "{:.1f}%"])
+def test_a_nudged_number_keeps_its_spelling(form):
+    fields = [form.format(it) for it in np.random.default_rng(0).uniform(1000, 9000, 50).tolist()]
+    new = resampled("id,size\n" + "".join(f"{n},{it}\n" for n, it in enumerate(fields)))
+    new = [line.split(",", 1)[1] for line in new.splitlines()[1:]]
+    assert len(set(new)) >= len(set(fields)) and set(new) - set(fields)
+    assert {re.sub(r"\d", "0", it) for it in new} <= {re.sub(r"\d", "0", it) for it in fields}
+
+
+def test_the_work_grows_in_step_with_the_rows(monkeypatch):
+    calls, number = [], resample._number
+    monkeypatch.setattr(resample, "_number", lambda field: calls.append(field) or number(field))
+    again(visits(1000))
+    assert len(calls) < 50 * 1000
 
 
 def test_a_panel_keeps_its_keys_and_what_they_decide():
