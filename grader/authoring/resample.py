@@ -1,7 +1,7 @@
 """Makes another version of a table of text, on which any code that suits the first should work as well.
 
 Some rows give way to copies of others. Every field keeps its spelling, and the table keeps its size, its keys, its
-categories and its order. No extreme row is copied, and a measurement that seldom repeats is nudged, so as to make no ties.
+categories and its order. No extreme row is copied, and a measurement that seldom repeats is nudged to avoid ties.
 """
 
 import math
