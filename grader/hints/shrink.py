@@ -3,6 +3,7 @@
 It takes a fixed number of rounds and steps, so it finds the same case on every run.
 """
 
+import ast
 import contextlib
 import pickle
 from collections import defaultdict
@@ -23,6 +24,7 @@ from ..replay.forks import Trials
 from ..replay.tracing import Trail
 from . import evidence
 from .attempt import Attempt
+from .behind import CodeBehind
 from .context import Context
 from .properties import Property, is_number, leaves, length, properties, shared
 from .smaller import selections, smaller
@@ -51,14 +53,14 @@ def smallest(attempt: Attempt, context: Context, solution: Trials, others: Seque
     is_stopped = isinstance(got, Failure) and got.stop is not None
     if type(check) not in KINDS or (isinstance(got, Failure) and got.kind is not FailureKind.RAISED and not is_stopped):
         return None
+    if isinstance(check, Satisfies) and CodeBehind(context, roots(question.plan)).lines(_draws):
+        return None  # a rule on random results may fail by chance on a small case
     start, found = _start(question, check), None
     if not (queue := _candidates(question, start)):
         return None
     [first] = evidence.follow([start.case], context.run.trials, [ENDLESS_STEPS if is_stopped else evidence.STEPS])
     if not first or not (first[1].is_cut or check.show(start.case.checks[0].value(first[0])) == check.show(got)):
         return None  # the answer may depend on earlier calls, or on chance
-    if first[1].is_cut and not is_stopped and isinstance(check, Satisfies):
-        return None  # likely a simulation, of which a short run shows nothing
     seen = evidence.from_trail(first[1], context, is_stopped, fault.kind == "none")
 
     def failing(case: QuestionKey, answers: list[Any], trail: Trail) -> Attempt | None:
@@ -95,6 +97,10 @@ def smaller_cases(question: QuestionKey, check: Check, solution: Trials) -> list
     """Small questions of one case each, made from this case, with the solution's answers."""
     candidates = _candidates(question, _start(question, check)) if type(check) in KINDS else []
     return [it.case for it in _solved(question, candidates[:BATCH], solution)]
+
+
+def _draws(node: ast.AST) -> bool:
+    return getattr(node, "attr", getattr(node, "id", "")) in ("random", "default_rng", "rvs")
 
 
 def _way(got: Any, kind: Hashable) -> Hashable:
