@@ -8,10 +8,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ..checks.figure import SameFigure
 from ..checks.values import Close
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..handout.given import Given
+from ..handout.sections import sections
 from ..notebook import analysis
 from ..protocol.codec import Opaque
 from . import rankings
@@ -23,22 +25,39 @@ _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
 _DRAWS = {*dir(np.random.Generator), *dir(np.random.RandomState), *dir(random.Random)}
 _DRAWS -= {"seed", "spawn", "getstate", "setstate", "get_state", "set_state"}
 _REGROUPS = {"groupby", "resample", "pivot", "pivot_table", "crosstab", "describe", "corr"}
+_RESAMPLES = {"sample", "resample", "shuffle", "train_test_split", "bootstrap"}  # of pandas, scikit-learn and SciPy
+_NAMES_SEED = re.compile(r"random.state|\bseed", re.I)
+_NAMES_SHAPE = re.compile(
+    r"shape|dimension|\b\d-?d\b|flat|squeeze|scalar|(row|column)[ -]vector|\d ?(x|×|by) ?\d", re.I
+)
+_NAMES_LOG = re.compile(
+    r"\b(semi-?log[xy]?|log-?log|logarithmic\w*|log[\W_]*(\d+\W+)?(log|lin|scale|ax[ie]s|[xy]\b))", re.I
+)
 _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
-    """Checks each mark against the solution's answers. Whole numbers lose the default tolerance."""
+    """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
+
+    The task's text decides whether logarithmic axes count, and an array's axes of length 1.
+    """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
         return
     given = Given(exercise.lesson, exercise.trees, [it.name for it in exercise.marks], exercise.private_modules).kept
     for question in (it for it in questions if it.name in marks):
         mark, values = marks[question.name], [check.value(question.answers) for check in question.checks]
-        work = list(_work(exercise, mark, given))
-        if {"random", "seeded"}.isdisjoint(mark.options) and (draw := _draw(exercise, work)):
+        work, task = list(_work(exercise, mark, given)), _task_text(exercise, mark)
+        if {"random", "seeded"}.isdisjoint(mark.options) and (
+            draw := _draw(exercise, work) or _resample(exercise, work)
+        ):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
         for check, value in zip(question.checks, values, strict=True):
+            if isinstance(check, SameFigure):
+                check.log_axes = bool(_NAMES_LOG.search(task))
+            if isinstance(check, Close) and check.of_variable and not _NAMES_SHAPE.search(task):
+                check.squeeze = True
             if check.observes == "figure" or check.takes_errors:
                 continue
             found = [it for it in leaves(value) if not isinstance(it, str | None)]
@@ -54,6 +73,10 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         if is_open and _is_sorted(exercise.trees[mark.cell], mark.name) and rankings.are_rankings(values, True):
             advice = "Add `ordered` if a wrong order must fail, and `unordered` if not."
             _stop(exercise, mark, f"{mark.name} is a table that the cell sorts. {advice}")
+
+
+def _task_text(exercise: ExerciseFolder, mark: QuestionMark) -> str:
+    return next(it.text for it in sections(exercise.source.cells) if mark.cell in it.cells)
 
 
 def _is_sorted(tree: ast.Module, name: str) -> bool:
@@ -130,6 +153,20 @@ def _draw(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
         is_generator = owners and (owners[-1] in generators or _MAKES_GENERATOR.search(owners[-1].partition("(")[0]))
         if (is_generator and last in _DRAWS) or last == "rvs" or text in functions:
             return f"{text}()"
+    return None
+
+
+def _resample(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
+    """The first call of a library that draws rows at random, unless it has a seed and the text speaks of one."""
+    is_told = any(_NAMES_SEED.search(it.source) for it in exercise.source.cells if it.kind == "markdown")
+    own = {it.name for node in exercise.statements for it in ast.walk(node) if isinstance(it, analysis.DEFINITIONS)}
+    for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
+        name, options = ast.unparse(call.func).rpartition(".")[2], {it.arg: it.value for it in call.keywords}
+        has_seed = not {"random_state", "rng"}.isdisjoint(options)
+        keeps_order = "shuffle" in options and ast.unparse(options["shuffle"]) == "False"
+        is_of_times = name == "resample" and isinstance(call.func, ast.Attribute) and not has_seed
+        if name in _RESAMPLES - own and not (keeps_order or is_of_times or (has_seed and is_told)):
+            return f"{name}()"
     return None
 
 

@@ -14,12 +14,14 @@ from ..notebook.work import parse_cell
 from .marks import definition
 
 _DRAWS = re.compile(r"(plt|sns|ax\w*)\.(\w*plot|scatter|hist|barh?|step)$|\.plot(\.\w+)?$|\.(hist|boxplot)$")
+_ONLY_LOOKS = {"info", "summary", "head", "tail", "show", "fit", "help", "to_csv", "savefig", "check"}
 _NOT_ANSWERS = (setup.Kind.IMPORT, setup.Kind.SETTING, setup.Kind.SYMBOL, setup.Kind.LOAD)
 
 
 def with_marks(cells: list[Cell]) -> list[Cell]:
     """Marks each name that a task's text names and its code sets, each function of a task, and each figure.
 
+    Failing those, the value that a task's last cell displays or prints is its answer, and gets a name if it has none.
     A cell that only calls a marked function becomes its cases, and so do the cells that try out a marked class.
     """
     trees = {at: parse_cell(stubs.plain_python(it.source)) for at, it in enumerate(cells) if it.kind == "code"}
@@ -27,11 +29,23 @@ def with_marks(cells: list[Cell]) -> list[Cell]:
     kinds = setup.kinds(node for tree in trees.values() if tree for node in tree.body)
     lines: dict[int, list[str]] = {}
     cells, gone = list(cells), set[int]()
+    defined = {it.name for tree in code.values() for it in tree.body if isinstance(it, analysis.DEFINITIONS)}
     for section in sections(cells):
         own = {at: code[at] for at in section.cells if at in code}
         if not (section.asks or "`" in section.text or (section.text and _is_tried_out(list(own.values())))):
             continue
-        for name, at in _answers(section, own, kinds).items() if not section.offers else ():
+        answers = {} if section.offers else _answers(section, own, kinds)
+        if section.asks and own and not answers and (shown := _shown(own[last := max(own)], defined)):
+            name = shown.id if isinstance(shown, ast.Name) else f"answer_{last + 1}"
+            setting = [at for at, tree in own.items() if name in analysis.makes(tree)]
+            if not isinstance(shown, ast.Name):
+                cells[last] = replace(cells[last], source=_named(cells[last].source, own[last].body[-1], shown, name))
+                answers = {name: last}
+            elif setting and not any(
+                kinds[it] in _NOT_ANSWERS for it in own[setting[-1]].body if name in analysis.binds(it)
+            ):
+                answers = {name: setting[-1]}
+        for name, at in answers.items():
             node = definition(own[at], name)
             is_plot = bool(node and _draws(node))
             if is_plot or not _only_prints(node):
@@ -50,12 +64,36 @@ def with_marks(cells: list[Cell]) -> list[Cell]:
     functions = set[str]()
     for at, tree in code.items():
         if at in lines:
-            defined = [node.name for node in tree.body if isinstance(node, analysis.DEFINITIONS)]
-            functions |= {name for name in defined if any(name == line.split()[2] for line in lines[at])}
+            functions |= defined & {line.split()[2] for line in lines[at]}
         elif tried := sorted(functions.intersection(_tried(tree))):
             lines[at] = [f"# cases {name}" for name in tried]
     marked = [replace(it, source="\n".join([*lines.get(at, []), it.source])) for at, it in enumerate(cells)]
     return [it for at, it in enumerate(marked) if at not in gone]
+
+
+def _shown(tree: ast.Module, functions: set[str]) -> ast.expr | None:
+    """The one value that the cell's last statement displays or prints, unless it draws or tries out a function."""
+    if not tree.body or not isinstance(last := tree.body[-1], ast.Expr) or _draws(tree):
+        return None
+    values = [last.value]
+    if _tried(last) in (["print"], ["display"]) and isinstance(last.value, ast.Call):
+        parts = [part for it in last.value.args for part in (it.values if isinstance(it, ast.JoinedStr) else [it])]
+        values = [it.value if isinstance(it, ast.FormattedValue) else it for it in parts]
+    match [it for it in values if not isinstance(it, ast.Constant | ast.Starred)]:
+        case [ast.Call(ast.Name(name) | ast.Attribute(attr=name)) as call] if name in functions | _ONLY_LOOKS:
+            return call if name in ("head", "tail") and "sort" in ast.unparse(call) else None  # the top of a ranking
+        case [value] if "inplace" not in ast.unparse(value) and "get_ipython" not in ast.unparse(value):
+            return value
+    return None
+
+
+def _named(source: str, last: ast.stmt, value: ast.expr, name: str) -> str:
+    """The cell with the value of its last statement put into a variable first."""
+    statement, code = (ast.get_source_segment(stubs.plain_python(source), it) or "" for it in (last, value))
+    before, _, after = source.rpartition(statement)
+    if value is getattr(last, "value", None):
+        return f"{before}{name} = {statement}{after}\n{name}"
+    return f"{before}{name} = {ast.unparse(value)}\n{statement.replace(code, name)}{after}"
 
 
 def _is_tried_out(trees: list[ast.Module]) -> bool:

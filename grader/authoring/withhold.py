@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..checks import Check, Choice
 from ..checks.form import ANY, FIGURE, Form, form_of
 from ..checks.rules import Satisfies
@@ -60,8 +62,10 @@ def _without(question: QuestionKey, secret: list[Check], risky: list[Check]) -> 
     forms = {}
     for check in secret:
         for step in check.steps:
-            form = ANY if isinstance(check, Satisfies) else form_of(question.answers[step])
-            forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form)
+            answer, squeeze = question.answers[step], getattr(check, "squeeze", None)
+            is_either = squeeze and isinstance(answer, np.ndarray) and answer.size == 1
+            form = ANY if is_either or isinstance(check, Satisfies) else form_of(answer)
+            forms[step] = Form(Ref(step), FIGURE if check.observes == "figure" else form, squeeze=squeeze)
             if isinstance(check, Choice):
                 forms[step] = Form(Ref(step), f"a choice from {', '.join(check.choices)}", check.choices)
             forms[step].call = check.call

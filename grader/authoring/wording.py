@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..checks.choice import chosen
+from ..checks.drawing import panels
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
@@ -67,6 +68,8 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts = [f"a choice from {', '.join(options['choices'])}"]
     else:
         parts = list(dict.fromkeys(_kind(it.value(question.answers), getattr(it, "ordered", None)) for it in compared))
+    if any(getattr(it, "log_axes", False) and _has_log_axis(it.value(question.answers)) for it in compared):
+        parts.append("on its logarithmic axes")
     if "antiderivative" in options:
         parts.append("up to a constant")
     if mark.cases:
@@ -83,6 +86,10 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         name for name in ("keeps_arguments", "recursive", "axis_labels", "seeded", "hidden", "open") if name in options
     ]
     return f"{question.name} ({question.points:g} point{'s' * (question.points != 1)}): {'; '.join(parts)}"
+
+
+def _has_log_axis(drawing: Any) -> bool:
+    return any(any(it.logs) for it in panels(drawing).values())
 
 
 def _values(question: QuestionKey) -> list[Any]:

@@ -77,6 +77,20 @@ def as_array(value: Any) -> np.ndarray | None:
     return np.array(rows) if rows[0].ndim < 32 else None
 
 
+def squeezed(value: Any) -> Any:
+    """An array without its axes of length 1, or the entry of a table that has only one. So too within a tuple or dict.
+
+    Libraries give such results unasked, as `coef_` and `mode()` do. A list of one member is its writer's choice.
+    """
+    if isinstance(value, np.ndarray):
+        return value.item() if value.size == 1 else value.squeeze()
+    if isinstance(value, Table) and len(value.index) == len(value.values) == 1:
+        return value.values[0][0]
+    if type(value) is dict:
+        return {key: squeezed(item) for key, item in value.items()}
+    return type(value)(map(squeezed, value)) if type(value) in (list, tuple) else value
+
+
 def as_reals(value: Any) -> np.ndarray | None:
     array = as_array(value)
     return None if array is None or array.dtype.kind == "c" else array

@@ -36,6 +36,14 @@ class Panel:
                 return x, y
         return "", ""
 
+    @property
+    def logs(self) -> tuple[bool, bool]:
+        """Whether the x axis and the y axis are logarithmic."""
+        match self.notes:
+            case {"logs": [bool(x), bool(y)]}:
+                return x, y
+        return False, False
+
 
 @dataclass(eq=False)
 class Shape:

@@ -1,6 +1,7 @@
 """The check of a whole figure, which follows from what the solution draws."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,7 @@ CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
 UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
 MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
+SCALES = Fault("style", "The figure shows the right data, but not on the logarithmic scale that was asked for.")
 CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
 
 
@@ -43,12 +45,25 @@ class SameFigure(Points):
     """
 
     axis_labels: bool = False  # both axes must have a label, in any words
+    log_axes: bool = False  # an axis must be logarithmic where the solution's is
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        if (fault := self._judge_data(got, expected)) or not self.axis_labels:
-            return fault
+        fault = self._judge_data(got, expected)
+        if not fault and self.log_axes:
+            fault = self._judge_scales(got, expected)
+        return fault or (self._judge_labels(got, expected) if self.axis_labels else None)
+
+    def _judge_scales(self, got: Any, expected: Any) -> Fault | None:
+        mine, theirs = _logs(got), _logs(expected)
+        for logs in sorted(set(theirs.values()) - {(False, False)}):
+            fitting = _in_panels(got, [at for at in mine if mine[at] == logs])
+            if self._judge_data(fitting, _in_panels(expected, [at for at in theirs if theirs[at] == logs])):
+                return SCALES
+        return None
+
+    def _judge_labels(self, got: Any, expected: Any) -> Fault | None:
         bare = {it.number: it.labels for it in panels(got).values() if not all(it.labels)}
-        labelled = [it for it in got if isinstance(it, list) and it and isinstance(it[0], int) and it[0] not in bare]
+        labelled = _in_panels(got, panels(got).keys() - bare.keys())
         if not bare or not self._judge_data(labelled, expected):  # the other panels are extra
             return None
         x, y = next(iter(bare.values()))
@@ -142,6 +157,18 @@ def _split(drawing: Any) -> tuple[Any, Any]:
     if not (boxed := box_panels(drawing)):
         return [], drawing
     return [it for it in drawing if it[0] in boxed], [it for it in drawing if it[0] not in boxed]
+
+
+def _in_panels(drawing: Any, numbers: Collection[int]) -> list[Any]:
+    return [it for it in drawing if isinstance(it, list) and it and isinstance(it[0], int) and it[0] in numbers]
+
+
+def _logs(drawing: Any) -> dict[int, tuple[bool, ...]]:
+    """Each panel's logarithmic axes. Bars and boxes may stand or lie, so there only their number counts."""
+    turning = {it.panel.number for it in shapes(drawing) if it.kind == "bars"}
+    return {
+        at: tuple(sorted(it.logs)) if at in turning or it.summarised else it.logs for at, it in panels(drawing).items()
+    }
 
 
 def _steps_as_bars(drawing: Any) -> Any:

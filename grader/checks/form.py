@@ -8,7 +8,7 @@ from ..protocol.codec import Opaque, Printed
 from ..protocol.times import Interval, Time
 from . import Check, Fault
 from .choice import not_a_choice
-from .data import as_number, as_sequence, describe, show
+from .data import as_number, as_sequence, describe, show, squeezed
 from .drawing import has_cells, shapes, summary
 
 ANY, FIGURE = "an answer", "a figure"
@@ -27,6 +27,7 @@ def form_of(value: Any) -> str:
 class Form(Check):
     form: str
     choices: Sequence[str] = ()  # of a multiple-choice question
+    squeeze: bool | None = None  # as for `Close`
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.choices:
@@ -35,6 +36,8 @@ class Form(Check):
             return None if shapes(got) or has_cells(got) else Fault("blank", "Nothing was drawn.")
         if got is None or isinstance(got, Printed):
             return Fault("none", f"The answer is None, where {self.form} was expected.")
+        if self.squeeze and self.form != form_of(got):
+            got = squeezed(got)
         unwritten = isinstance(got, Opaque) and got.type == "ellipsis"
         counts_as_truth = self.form == "True or False" and as_number(got) in (0, 1)
         counts_as_text = self.form == "text" and isinstance(got, Time | Interval)  # as older releases describe them

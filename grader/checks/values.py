@@ -15,7 +15,7 @@ from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
 from .align import Aligned, AlignOptions, Matched, align, match
 from .base import Check, Fault, FaultKind, failed, trace
-from .data import HUGE, as_array, as_mapping, as_number, as_reals, as_sequence, describe, is_missing, show
+from .data import HUGE, as_array, as_mapping, as_number, as_reals, as_sequence, describe, is_missing, show, squeezed
 from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
 
@@ -46,15 +46,22 @@ class Close(Check):
     sparse: bool = False  # a mapping may leave out its zeros
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
+    squeeze: bool | None = None  # axes of length 1 do not count, so an array of one number is that number
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
             got = expected if got.strip().upper() == expected.upper() else got
-        return self._compare(got, expected, "", 0.0)
+        fault = self._compare(got, expected, "", 0.0)
+        if fault and self.squeeze and fault.kind == "shape":
+            # The solution's table keeps its label, and its array of one position or count stays a collection.
+            is_float = isinstance(expected, np.ndarray) and (expected.dtype.kind == "f" or expected.size > 1)
+            again = self._compare(squeezed(got), squeezed(expected) if is_float else expected, "", 0.0)
+            return fault if again and again.kind == "shape" else again
+        return fault
 
     def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
         """Both values as lists in the order in which `judge` compares them. None if their labels or order are wrong."""
-        found = self._align(got := _pairs_as(got, want), want)
+        found = self._align(got := self._in_form_of(_pairs_as(got, want), want), want)
         if isinstance(found, Fault) or (found and not found.in_order):
             return None
         if found:
@@ -66,6 +73,16 @@ class Close(Check):
             return got, want
         pairs = [pair for items in zip(got, want, strict=True) if (pair := self._inner.paired(*items))]
         return ([it[0] for it in pairs], [it[1] for it in pairs]) if len(pairs) == len(want) else None
+
+    def _in_form_of(self, got: Any, want: Any) -> Any:
+        """The answer in the solution's sort of container. A set stands for a sequence only if order does not count."""
+        if isinstance(got, set) and self.ordered is False and (isinstance(want, dict) or as_sequence(want) is not None):
+            got = _pairs_as(sorted(got, key=show), want)  # sorted, so that every run reports the same fault
+        is_free = isinstance(want, set) or (self.ordered is False and isinstance(want, list | tuple))
+        if is_free and want and all(isinstance(it, set | frozenset) for it in want):
+            members = got if isinstance(got, set) else as_sequence(got)
+            return got if members is None else [_as_set(it) for it in members]
+        return got
 
     @property
     def _inner(self) -> "Close":
@@ -92,6 +109,7 @@ class Close(Check):
         where = f" at {path}" if path else ""
         if is_missing(got) and is_missing(want):
             return None
+        got, want = (set(it) if isinstance(it, frozenset) else it for it in (got, want))
         if isinstance(got, Time) or isinstance(want, Time):
             return self._times(got, want, where)
         if isinstance(got, Symbolic) or isinstance(want, Symbolic):
@@ -105,7 +123,7 @@ class Close(Check):
         got = _pairs_as(got, want)
         if self._are_solutions(got, want):
             return self._solutions(list(got), list(want), path, where)
-        if found := self._align(got, want, where):
+        if found := self._align(got := self._in_form_of(got, want), want, where):
             return found if isinstance(found, Fault) else self._entries(found, path, where, isinstance(want, dict))
         if (wanted := as_array(want)) is not None and (array := as_array(got)) is not None:
             if array.shape != wanted.shape and (array.size or wanted.size):
@@ -275,6 +293,13 @@ def _pairs_as(got: Any, want: Any) -> Any:
     if isinstance(got, Table | dict) and from_pairs(want) and (mapping := by_label(got)):
         return list(mapping.items())
     return (isinstance(want, Table | dict) and by_label(want) and from_pairs(got)) or got
+
+
+def _as_set(value: Any) -> Any:
+    """A sequence without repeats as a set, such as one of a graph's components. Other values stay as they are."""
+    items = as_sequence(value)
+    members = set() if items is None else set(map(label, items))
+    return members if items is not None and len(members) == len(items) else value
 
 
 def _flattened(value: Any, always: bool = False) -> Any:

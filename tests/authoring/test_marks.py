@@ -443,3 +443,46 @@ def test_a_second_version_of_an_answer_is_not_released(tmp_path):
     cells += [text("Pick `key`."), "# question key choices=C#,F# # a note\nkey = 'C#'"]
     starter = "\n".join(cell.source for cell in load(solved(tmp_path, *cells)).starter().cells)
     assert "x + x" not in starter and "one of C#, F#." in starter
+
+
+@pytest.mark.parametrize(
+    ("task", "code", "stops"),
+    [
+        ("Draw two rows.", "sales.sample(2, random_state=1)", True),
+        ("Draw two rows, with seed 1.", "sales.sample(2)", True),
+        ("Draw two rows, with `random_state=1`.", "sales.sample(2, random_state=1)", False),
+        ("Sum by week.", "sales.price.set_axis(pd.date_range('2024', periods=4)).resample('W').sum()", False),
+    ],
+)
+def test_rows_drawn_at_random_need_a_mark_or_a_seed_in_the_text(tmp_path, task, code, stops):
+    with pytest.raises(UserError, match="rests on random numbers, from sample") if stops else nullcontext():
+        assert load(solved(tmp_path, SETUP, text(task), f"# question x\nx = {code}")).key(0).questions
+
+
+@pytest.mark.parametrize(
+    ("tasks", "lost"),
+    [
+        (["Find `x`.", "Plot the log of sales."], set()),
+        (["Find `x`, as a column vector.", "Plot the sales on a log scale."], {"x", "growth"}),
+    ],
+)
+def test_the_text_decides_whether_shapes_and_scales_count(launcher, tmp_path, tasks, lost):
+    plot = "pd.Series([1, 30, 200]).plot"
+    cells = [text(tasks[0]), "# question x\nx = np.array([[1.5], [2]])"]
+    cells += [text(tasks[1]), f"# question growth plot\n{plot}(logy=True)"]
+    exercise = load(solved(tmp_path, SETUP, *cells))
+    assert failed(grade(launcher, exercise.key(1), SETUP, "x = [1.5, 2]", f"{plot}()")) == lost
+    assert ("logarithmic" in exercise.comparisons()[1]) == bool(lost)
+
+
+def test_new_names_answers_that_are_only_shown(tmp_path):
+    shown = [
+        "(sales.price\n  .sum())  # all",
+        "print(f'Top: {sales.price.max():.1f}')",
+        "n = len(sales)\nprint('n', n)",
+    ]
+    shown += ["sales.info()", "sales.head()", "print('none')"]
+    cells = [cell for code in shown for cell in (text("Compute this."), code)]
+    assert cli("new", "week", "--from", solved(tmp_path, SETUP, *cells), cwd=tmp_path).returncode == 0
+    found = {it.name: it.checks[0].value(it.answers) for it in load(tmp_path / "week").key(1).questions}
+    assert found == {"answer_3": 10.875, "answer_5": 4.25, "n": 4}

@@ -150,3 +150,23 @@ def test_another_way_to_draw_it_passes_and_other_data_fails(name):
 def test_axis_labels_can_be_required(code, reason):
     fault = SameFigure(None, axis_labels=True).judge(drawn(code), drawn("df.plot.scatter('x', 'y')"))
     assert reason in fault.reason if reason else fault is None
+
+
+LOG_LINE, LOG_BARS = "plt.semilogy([1, 2, 3], [5, 70, 200])", "plt.bar(['a', 'b'], [5, 700], log=True)"
+
+
+@pytest.mark.parametrize(
+    ("solution", "code", "is_right"),
+    [
+        (LOG_LINE, "pd.Series([5, 70, 200], [1, 2, 3]).plot(logy=True)", True),
+        (LOG_LINE, f"plt.subplot(121); plt.plot([1, 2, 3], [5, 70, 200]); plt.subplot(122); {LOG_LINE}", True),
+        (LOG_LINE, LOG_LINE.replace("semilogy", "plot"), False),
+        (LOG_LINE, LOG_LINE.replace("semilogy", "semilogx"), False),
+        (LOG_LINE, LOG_LINE.replace("semilogy", "loglog"), False),
+        (LOG_BARS, LOG_BARS.replace("bar", "barh"), True),
+        (LOG_BARS, LOG_BARS.replace("True", "False"), False),
+    ],
+)
+def test_logarithmic_axes_can_be_required(solution, code, is_right):
+    assert SameFigure(None).judge(drawn(code), drawn(solution)) is None
+    assert (SameFigure(None, log_axes=True).judge(drawn(code), drawn(solution)) is None) == is_right

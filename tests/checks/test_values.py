@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesgrade.author import Close, Equal, Raises, SameSet, Satisfies
+from bayesgrade.checks.form import Form
 from bayesgrade.protocol.codec import decode, encode
 from bayesgrade.protocol.failure import Failure, FailureKind
 
@@ -47,10 +48,52 @@ def test_the_tolerance_is_relative_in_every_container(numbers, mine, theirs, sig
         (Equal(None), np.True_, None, True),
         (SameSet(None), ("b", "a"), "ab", {"a", "b"}),
         (SameSet(None), [], None, set()),
+        (Close(None, ordered=False), {"b", "a"}, {"a", "c"}, ["a", "b"]),
+        (Close(None, ordered=False), frozenset([0.1 + 0.2, 1]), {0.3}, np.array([1, 0.3])),
+        (Close(None, ordered=False), {(2, 1), (0, 3)}, {(1, 2), (0, 3)}, [[0, 3], [2, 1]]),
+        (Close(None, ordered=False), {"b", "a"}, {"a", "b", "c"}, pd.Series(["a", "b"], [7, 2])),
+        (Close(None, ordered=False), set(), {0}, []),
+        (Close(None, ordered=False), [2, 1, 1], {1, 2}, [1, 1, 2]),
+        (Close(None), (1, 2), {1, 2}, [1, 2]),
+        (Close(None, ordered=False), {("a", 1), ("b", 2)}, {("a", 2), ("b", 1)}, {"a": 1, "b": 2}),
+        (Close(None, ordered=False), [[3], [2, 1]], [[3], [2, 1, 1]], [{1, 2}, {3}]),
+        (Close(None, ordered=False), {frozenset("c"), frozenset("ab")}, ["c", "ab"], [{"a", "b"}, {"c"}]),
+        (Close(None, ordered=False), {(3,), (2, 1)}, {(2,), (3, 1)}, [{1, 2}, {3}]),
+        (Close(None), [[3], [2, 1]], [[3], [1, 2], [2, 1]], {frozenset([1, 2]), frozenset([3])}),
+        (Close(None), {(3,), (2, 1)}, {(3,), (1, 2), (2, 1)}, {frozenset([1, 2]), frozenset([3])}),
     ],
 )
 def test_right_and_wrong_answers(check, right, wrong, want):
     assert (passes(check, right, want), passes(check, wrong, want)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "want"),
+    [
+        (np.array([0.5]), np.array([0.5, 0.5]), 0.5),
+        (np.array([[0.5]]), [0.5], 0.5),
+        (pd.Series({"slope": 0.5}), pd.Series({0.5: 1}), 0.5),
+        (pd.DataFrame({"n": [3]}), pd.DataFrame({"n": [3], "m": [3]}), 3),
+        (pd.Series(["x", "y", "y"]).mode(), pd.Series(["y", "z"]).mode(), "y"),
+        (pd.Series(pd.to_datetime(["2024-03-01"])), pd.Series([0]), pd.Timestamp("2024-03-01")),
+        (0.5, 0.6, np.array([0.5])),
+        (np.array([[1.5, 2]]), np.array([[2, 1.5]]), pd.Series([1.5, 2])),
+        ([1, 2], [[1, 1], [2, 2]], np.array([[1], [2]])),
+        ((np.array([19.5]), 0.5), (np.array([19.5, 20]), 0.5), (19.5, 0.5)),
+        ({"a": np.array([1.5]), "b": 2}, {"b": np.array([1.5]), "a": 2}, {"a": 1.5, "b": 2}),
+    ],
+)
+def test_axes_of_length_one_may_be_passed_over(right, wrong, want):
+    check = Close(None, squeeze=True)
+    assert (passes(check, right, want), passes(check, wrong, want)) == (True, False)
+    assert not passes(Close(None), right, want)
+
+
+def test_the_self_check_of_form_takes_an_array_of_one_entry_as_grading_does():
+    check = Form(None, "a single number", squeeze=True)
+    assert (passes(check, np.array([0.5]), None), passes(check, np.array([0.5, 1]), None)) == (True, False)
+    check.form = "a collection of values"
+    assert passes(check, np.array([0.5]), None)
 
 
 def test_an_exception_may_be_a_subclass():
