@@ -20,6 +20,7 @@ from bayesgrade.authoring.recorder import FALSE_ALARM
 
 Sampler = Callable[[int], Any]
 STATES, RESAMPLES, POINTS, CALIBRATIONS = 5000, 4000, 10_000, 5
+RHO = 0.8
 DATA = np.random.default_rng(0).lognormal(0, 1, 30)
 
 
@@ -69,6 +70,31 @@ def draws(seed: int, sd: float = 1) -> Any:
     return np.random.default_rng(seed).normal(0, sd, STATES)
 
 
+def pairs(seed: int, sds: tuple[float, float] = (1, 1), means: tuple[float, float] = (0, 0)) -> Any:
+    return np.random.default_rng(seed).multivariate_normal([0, 0], [[1, RHO], [RHO, 1]], STATES) * sds + means
+
+
+def gibbs(seed: int) -> list[tuple[float, float]]:
+    rng, sd, y, states = random.Random(seed), (1 - RHO**2) ** 0.5, 0.0, []
+    for _ in range(STATES):
+        x = rng.gauss(RHO * y, sd)
+        y = rng.gauss(RHO * x, sd)
+        states.append((x, y))
+    return states
+
+
+def walk(seed: int, step: float = 1) -> list[tuple[float, float]]:
+    """Metropolis on the same two normals, with a round proposal."""
+    rng, state, density, states = random.Random(seed), (0.0, 0.0), 0.0, []
+    for _ in range(STATES):
+        x, y = rng.gauss(state[0], step), rng.gauss(state[1], step)
+        proposed = -(x * x - 2 * RHO * x * y + y * y) / (2 - 2 * RHO**2)
+        if rng.random() < exp(proposed - density):
+            state, density = (x, y), proposed
+        states.append(state)
+    return states
+
+
 # For each task: the solution, right code in other styles, and wrong code.
 TASKS: dict[str, tuple[Sampler, dict[str, Sampler], dict[str, Sampler]]] = {
     "Metropolis chain": (
@@ -90,6 +116,19 @@ TASKS: dict[str, tuple[Sampler, dict[str, Sampler], dict[str, Sampler]]] = {
         draws,
         {"a chain": chain, "a slower chain": partial(chain, step=0.7)},
         {"10% too wide": partial(draws, sd=1.1), "5% too wide": partial(draws, sd=1.05)},
+    ),
+    "two correlated columns": (
+        pairs,
+        {"Gibbs": gibbs, "Metropolis": walk, "Metropolis with long steps": partial(walk, step=2.5)},
+        {
+            "one 7% too wide, one 7% too narrow": partial(pairs, sds=(1.07, 0.93)),
+            "off by 0.07 sd in opposite directions": partial(pairs, means=(0.07, -0.07)),
+        },
+    ),
+    "a Gibbs chain of two columns": (
+        gibbs,
+        {"the other column first": lambda seed: np.array(gibbs(seed))[:, ::-1]},
+        {"one 10% too wide, one 10% too narrow": lambda seed: np.multiply(gibbs(seed), [1.1, 0.9])},
     ),
     "bootstrap of a mean": (
         interval,

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..checks.distribution import SameDistribution
+from ..checks.distribution import FINDINGS, SameDistribution
 from ..digest import digest_of
 from ..disk import replacing
 from ..errors import UserError
@@ -45,7 +45,7 @@ def calibrate(runner: SolutionRunner, question: QuestionKey, most: int = RUNS) -
         first = json.dumps(encode(answers))
         # The first run's answers stand for any file that the solution reads from elsewhere.
         asked = dump_plan(question.plan), [(it.subject, it.alarm) for it in checks]
-        path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), asked, first))
+        path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), list(FINDINGS), asked, first))
         with contextlib.suppress(OSError, *DAMAGE):
             for check, stored in zip(checks, decode(json.loads(path.read_bytes())), strict=True):
                 vars(check).update({name: stored[name] for name in FIELDS})

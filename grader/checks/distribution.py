@@ -38,6 +38,8 @@ FINDINGS = {
     "shape": ("has a distribution of the wrong shape",) * 2,
     "variety": ("has too few different values", "has too many different values"),
     "moves": ("does not move from one draw to the next as it should",) * 2,
+    "centres": ("has centres that are too far off, taken together",) * 2,
+    "spreads": ("has spreads that are too far off, taken together",) * 2,
     "correlation": ("has too low a correlation", "has too high a correlation"),
 }
 
@@ -131,11 +133,15 @@ class SameDistribution(Check):
             if "moves" in part:
                 moves = samples.summary(np.diff(values), part["moves"], 1)
                 yield Statistic(where, "moves", moves[1:], error, room)
-            columns.append((where, normal, room, part["varies_in_length"]))
+            columns.append((where, normal, room, found))
         for first, second in combinations(columns, 2) if len(columns) <= MOST_PAIRED else pairwise(columns):
             size = min(len(first[1]), len(second[1]))
             value = np.array([samples.correlation(first[1][:size], second[1][:size])])
-            yield Statistic(f"{first[0]} and{second[0]}", "correlation", value, size**-0.5, max(first[2], second[2]))
+            where, error, room = f"{first[0]} and{second[0]}", size**-0.5, max(first[2], second[2])
+            yield Statistic(where, "correlation", value, error, room)
+            # An error that two columns share, or have in opposite directions, may be too small to show in either.
+            for name, one, other in zip(("centres", "spreads"), first[3][:2], second[3][:2], strict=True):
+                yield Statistic(where, name, np.array([one + other, one - other]), error / 2, room)
 
     def _excesses(self, got: Any) -> list[tuple[Statistic, np.ndarray]]:
         flat = list(split(got, self.layout))

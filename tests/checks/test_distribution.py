@@ -87,6 +87,14 @@ KINDS = {
         [table, lambda rng: list(map(tuple, pair(rng)))],
         [lambda rng: pair(rng, 0.2), lambda rng: pair(rng)[:, ::-1], lambda rng: pair(rng)[:, 0]],
     ),
+    "columns that are each a little off": (
+        lambda rng: pair(rng, 0.8),
+        [lambda rng: table(rng, 0.8)],
+        [
+            lambda rng: (pair(rng, 0.8) - [0, 5]) * [1.14, 0.86] + [0, 5],
+            lambda rng: np.add(pair(rng, 0.8), [0.15, -0.3]),
+        ],
+    ),
     "table": (
         table,
         [pair, lambda rng: table(rng)[["b", "a"]], lambda rng: table(rng).to_dict("records")],
