@@ -20,6 +20,7 @@ from . import rankings
 from .fixed import leaves
 from .folder import ExerciseFolder
 from .marks import QuestionMark
+from .noise import zero_levels
 
 _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
 _DRAWS = {*dir(np.random.Generator), *dir(np.random.RandomState), *dir(random.Random)}
@@ -53,6 +54,11 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         ):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
+        numeric = [it for it in question.checks if isinstance(it, Close) and "abs" not in mark.options]
+        for close, level in zip(
+            numeric, zero_levels([it.value(question.answers) for it in numeric], task), strict=True
+        ):
+            close.zero = level
         for check, value in zip(question.checks, values, strict=True):
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))

@@ -17,6 +17,7 @@ from ..protocol.codec import encode
 from ..protocol.plan import called_names, roots
 from ..replay import seeds
 from ..replay.patch import patched
+from .folder import ExerciseFolder
 from .reseeding import Reseeder
 from .solution import SolutionRunner, registered
 
@@ -86,9 +87,23 @@ def _fixed_statements(runner: SolutionRunner) -> set[ast.stmt]:
         shown = {ast.dump(node) for cell in exercise.lesson if cell.kind == "code" for node in _parse(cell.source)}
         given = {node for node in exercise.statements if ast.dump(node) in shown}
     others = [node for node in exercise.statements if not analysis.makes(node) & random]
-    behind = analysis.rests_on(exact - random, [(analysis.makes(node), analysis.uses(node)) for node in others])
     imports = {node for node in others if isinstance(node, analysis.IMPORTS)}
-    return given | imports | {node for node in others if analysis.makes(node) & behind}
+    return given | imports | _behind(exercise, exact - random, set(others))
+
+
+def _behind(exercise: ExerciseFolder, answers: set[str], among: set[ast.stmt]) -> set[ast.stmt]:
+    """The statements that these answers rest on. Another task's use of the same names is none of them."""
+    found, needed = set[ast.stmt](), set[str]()
+    for node in reversed(exercise.statements):
+        needed |= answers & {it.name for it in exercise.marks if node in exercise.trees[it.cell].body[-1:]}
+        needed |= set() if exercise.marks else answers
+        is_behind = node in among and analysis.makes(node) & needed
+        if isinstance(node, ast.Assign):
+            needed -= analysis.binds(node)
+        if is_behind:
+            found.add(node)
+            needed |= analysis.inputs(ast.Module([node], []))
+    return found
 
 
 def _parse(source: str) -> Collection[ast.stmt]:

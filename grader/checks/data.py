@@ -1,6 +1,7 @@
 """Answers as plain data: reading any container as numbers, a sequence or a mapping, and showing it briefly."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -78,17 +79,24 @@ def as_array(value: Any) -> np.ndarray | None:
 
 
 def squeezed(value: Any) -> Any:
-    """An array without its axes of length 1, or the entry of a table that has only one. So too within a tuple or dict.
+    """An array, table or tuple without its axes of length 1, also within a container.
 
-    Libraries give such results unasked, as `coef_` and `mode()` do. A list of one member is its writer's choice.
+    Libraries give such results unasked, as `coef_`, `mode()` and the rows of a query do.
     """
     if isinstance(value, np.ndarray):
         return value.item() if value.size == 1 else value.squeeze()
-    if isinstance(value, Table) and len(value.index) == len(value.values) == 1:
-        return value.values[0][0]
+    if isinstance(value, Table) and len(value.values) == 1:
+        return value.values[0][0] if len(value.index) == 1 else replace(value, columns=None)
+    if type(value) is list and value and all(type(it) is tuple and len(it) == 1 for it in value):
+        return [it[0] for it in value]
     if type(value) is dict:
         return {key: squeezed(item) for key, item in value.items()}
     return type(value)(map(squeezed, value)) if type(value) in (list, tuple) else value
+
+
+def out_of_list(value: Any) -> Any:
+    """The one name, date or formula in a list, as a pandas Index and SymPy's `solve` give it."""
+    return value[0] if type(value) is list and len(value) == 1 and as_number(value[0]) is None else value
 
 
 def as_reals(value: Any) -> np.ndarray | None:

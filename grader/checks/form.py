@@ -8,7 +8,7 @@ from ..protocol.codec import Opaque, Printed
 from ..protocol.times import Interval, Time
 from . import Check, Fault
 from .choice import not_a_choice
-from .data import as_number, as_sequence, describe, show, squeezed
+from .data import as_number, as_sequence, describe, out_of_list, show, squeezed
 from .drawing import has_cells, shapes, summary
 
 ANY, FIGURE = "an answer", "a figure"
@@ -37,7 +37,7 @@ class Form(Check):
         if got is None or isinstance(got, Printed):
             return Fault("none", f"The answer is None, where {self.form} was expected.")
         if self.squeeze and self.form != form_of(got):
-            got = squeezed(got)
+            got = squeezed(out_of_list(got))
         unwritten = isinstance(got, Opaque) and got.type == "ellipsis"
         counts_as_truth = self.form == "True or False" and as_number(got) in (0, 1)
         counts_as_text = self.form == "text" and isinstance(got, Time | Interval)  # as older releases describe them

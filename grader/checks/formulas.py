@@ -6,6 +6,7 @@ in most derivations, unless it stands where its sign matters, as in `Abs`.
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +37,20 @@ def compare_antiderivatives(got: Symbolic, want: Symbolic, variable: str, rel: f
     if (name := symbol_name(variable)) not in _free(want) or _sort(want):
         return Fault("unread", f"{want.text[:120]} is no expression in the symbol {variable}.")
     return compare(got if _sort(got) else _change(got, name), _change(want, name), rel, 0.0, where)
+
+
+def solved_sides(got: Symbolic, want: Symbolic) -> tuple[Symbolic, Symbolic]:
+    """If only one is an equation, and it is `f(x) = ...` as `dsolve` gives, its right side stands for it."""
+    return (got, want) if bool(_sort(got)) == bool(_sort(want)) else (_right_side(got), _right_side(want))
+
+
+def _right_side(equation: Symbolic) -> Symbolic:
+    head, _, sides = equation.nodes[-1]
+    if head != "Equality" or len(sides) != 2 or (left := equation.nodes[sides[0]])[0] != "Function":
+        return equation
+    if left in _inside(equation, {"Equality"}, first=1):
+        return equation
+    return replace(equation, nodes=(*equation.nodes[:-1], ("Add", "", sides[1:])))
 
 
 def _change(expression: Symbolic, name: str) -> Symbolic:

@@ -15,7 +15,19 @@ from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
 from .align import Aligned, AlignOptions, Matched, align, match
 from .base import Check, Fault, FaultKind, failed, trace
-from .data import HUGE, as_array, as_mapping, as_number, as_reals, as_sequence, describe, is_missing, show, squeezed
+from .data import (
+    HUGE,
+    as_array,
+    as_mapping,
+    as_number,
+    as_reals,
+    as_sequence,
+    describe,
+    is_missing,
+    out_of_list,
+    show,
+    squeezed,
+)
 from .labels import label, names_period, respelt, same_times
 from .rows import pair_equal
 
@@ -47,17 +59,21 @@ class Close(Check):
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
     squeeze: bool | None = None  # axes of length 1 do not count, so an array of one number is that number
+    zero: float | None = None  # numbers up to this size are rounding errors, and all alike
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
             got = expected if got.strip().upper() == expected.upper() else got
         fault = self._compare(got, expected, "", 0.0)
-        if fault and self.squeeze and fault.kind == "shape":
-            # The solution's table keeps its label, and its array of one position or count stays a collection.
-            is_float = isinstance(expected, np.ndarray) and (expected.dtype.kind == "f" or expected.size > 1)
-            again = self._compare(squeezed(got), squeezed(expected) if is_float else expected, "", 0.0)
-            return fault if again and again.kind == "shape" else again
-        return fault
+        if not fault or not self.squeeze or fault.kind != "shape":
+            return fault
+        # A table of one entry keeps its label, and an array of one position or count is meant as a collection.
+        is_float = isinstance(expected, np.ndarray) and expected.dtype.kind == "f"
+        if is_float or as_sequence(squeezed(expected)) is not None:
+            expected = squeezed(expected)
+        got = squeezed(got if as_sequence(expected) is not None else out_of_list(got))
+        again = self._compare(got, expected, "", 0.0)
+        return fault if again and again.kind == "shape" else again
 
     def paired(self, got: Any, want: Any) -> tuple[Any, Any] | None:
         """Both values as lists in the order in which `judge` compares them. None if their labels or order are wrong."""
@@ -151,11 +167,13 @@ class Close(Check):
         return None if got == want else _differs(got, want, where)
 
     def _formulas(self, got: Any, want: Any, where: str) -> Fault | None:
-        from .formulas import as_symbolic, compare, compare_antiderivatives
+        from .formulas import as_symbolic, compare, compare_antiderivatives, solved_sides
 
         mine, theirs = (it if isinstance(it, Symbolic) else as_number(it) for it in (got, want))
         if mine is None or theirs is None:
             return wrong_shape(got, want, where)
+        if isinstance(mine, Symbolic) and isinstance(theirs, Symbolic):
+            mine, theirs = solved_sides(mine, theirs)
         if self.antiderivative:
             return compare_antiderivatives(as_symbolic(mine), as_symbolic(theirs), self.antiderivative, self.rel, where)
         return compare(as_symbolic(mine), as_symbolic(theirs), self.rel, self.abs, where)
@@ -240,7 +258,9 @@ class Close(Check):
     def _allowed(self, want: np.ndarray, slack: float = 0.0) -> np.ndarray:
         size = np.where(np.isfinite(want), np.abs(want), 0)
         slack = max(slack, self.abs, self.of_largest * size.max(initial=0))
-        return np.maximum(self.rel * size, np.where((want == 0) & (self.rel > 0), max(slack, ZERO), slack))
+        zero = self.zero or 0.0
+        is_zero = (np.abs(want) <= zero) & (self.rel > 0)
+        return np.maximum(self.rel * size, np.where(is_zero, max(slack, zero, ZERO), slack))
 
     def _numbers(self, got: np.ndarray, want: np.ndarray, path: str, slack: float) -> Fault | None:
         right = (np.abs(got - want) <= self._allowed(want, slack)) | (got == want) | (np.isnan(got) & np.isnan(want))

@@ -55,6 +55,8 @@ def from_sympy(value: Any) -> Any:
         return dict(value)
     if isinstance(value, sp.Interval | sp.Union):
         return (type(value).__name__, *value.args)
+    if isinstance(value, sp.And | sp.Or) and _are_bounds(sp, value):
+        return from_sympy(value.as_set())
     if value is sp.true or value is sp.false:
         return bool(value)
     if isinstance(value, sp.MatrixExpr):
@@ -69,6 +71,13 @@ def from_sympy(value: Any) -> Any:
             except (TypeError, ValueError):
                 continue
     return _tree(sp, value)
+
+
+def _are_bounds(sp: Any, condition: Any) -> bool:
+    """Whether it only compares one symbol with numbers, as a solved inequality does."""
+    if isinstance(condition, sp.And | sp.Or):
+        return len(condition.free_symbols) == 1 and all(_are_bounds(sp, it) for it in condition.args)
+    return isinstance(condition, sp.Rel) and all(it.is_Symbol or it.is_number for it in condition.args)
 
 
 def _unfinished(sp: Any) -> tuple[type, ...]:

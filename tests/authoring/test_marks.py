@@ -486,3 +486,12 @@ def test_new_names_answers_that_are_only_shown(tmp_path):
     assert cli("new", "week", "--from", solved(tmp_path, SETUP, *cells), cwd=tmp_path).returncode == 0
     found = {it.name: it.checks[0].value(it.answers) for it in load(tmp_path / "week").key(1).questions}
     assert found == {"answer_3": 10.875, "answer_5": 4.25, "n": 4}
+
+
+@pytest.mark.parametrize("name", ["w", "half"])
+def test_a_simulation_may_use_the_names_of_an_earlier_task(launcher, tmp_path, name):
+    fixed = "w = 3.0\nhalf = w / 2"
+    drawn = f"{name} = np.random.default_rng(5).normal(size=400)\nmean = {name}.mean()"
+    key = load(solved(tmp_path, SETUP, f"# question half\n{fixed}", f"# question mean random\n{drawn}")).key(1)
+    assert failed(grade(launcher, key, SETUP, fixed, "mean = np.random.normal(size=400).mean()")) == set()
+    assert failed(grade(launcher, key, SETUP, fixed, "mean = np.random.normal(1, size=400).mean()")) == {"mean"}

@@ -192,3 +192,19 @@ def test_the_mark_of_an_antiderivative(tmp_path, launcher):
     start = "import sympy as sp\nx, C = sp.symbols('x C')"
     (tmp_path / "hw.ipynb").write_bytes(notebook(start, "# question F antiderivative=x\nF = sp.integrate(2 * x, x)"))
     assert not failed(grade(launcher, load(tmp_path / "hw.ipynb").key(1), start, "F = x**2 + C"))
+
+
+@pytest.mark.parametrize(
+    ("want", "right", "wrong"),
+    [
+        (exp(x), Eq(f(x), exp(x)), Eq(f(x), exp(-x))),
+        (Eq(f(x), exp(x)), exp(x), Eq(f(x).diff(x), exp(x))),
+        (sp.Interval.open(-2, 3), (r > -2) & (r < 3), (r >= -2) & (r < 3)),
+        ((r < 0) | (r >= 1), sp.Interval.Ropen(0, 1).complement(sp.Reals), (r < 0) | (r >= 2)),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:invalid value")  # infinite ends
+def test_what_a_solver_returns_equals_the_solution_that_it_states(want, right, wrong):
+    want, right, wrong = decode(encode([want, right, wrong]))
+    assert Close(None).judge(right, want) is None
+    assert Close(None).judge(wrong, want)
