@@ -54,11 +54,11 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         ):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
-        numeric = [it for it in question.checks if isinstance(it, Close) and "abs" not in mark.options]
+        numeric = [it for it in question.checks if isinstance(it, Close) and it.rel and not it.abs]
         for close, level in zip(
             numeric, zero_levels([it.value(question.answers) for it in numeric], task), strict=True
         ):
-            close.zero = level
+            close.abs = level
         for check, value in zip(question.checks, values, strict=True):
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))

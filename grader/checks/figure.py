@@ -27,6 +27,7 @@ from .wanted import wanted_series
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
 CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
+COARSE_GRID = 10
 UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
 MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
 SCALES = Fault("style", "The figure shows the right data, but not on the logarithmic scale that was asked for.")
@@ -114,8 +115,11 @@ class SameFigure(Points):
             return bool(covered >= LEAST_COVERED and (np.abs(mine[:, 1] - exact) <= allowed).all())
         is_grid = is_even(x) or (x[0] > 0 and is_even(np.log(x)))
         # Values at whole numbers are data, such as a count for each day, and not a choice of grid.
-        if zigzags or len(want) < FINE_GRID or not is_grid or (np.diff(x) == 1).all() or _same_grid(mine, want):
+        if zigzags or not is_grid or (np.diff(x) == 1).all() or _same_grid(mine, want):
             return False
+        if len(want) < FINE_GRID:  # too coarse to tell where other points lie, but a finer line must meet its own
+            is_finer = len(want) >= COARSE_GRID and len(mine) >= 2 * len(want) and covered > 0.99
+            return bool(is_finer and (np.abs(np.interp(x, *mine.T) - y) <= allowed + 0.002 * np.ptp(y)).all())
         if not is_even(x) and (y > 0).all() and (mine > 0).all():  # as logarithmic axes show it
             return self._same_function(np.log(mine), np.log(want), zigzags)
         if covered < LEAST_COVERED:

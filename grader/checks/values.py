@@ -59,7 +59,6 @@ class Close(Check):
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
     squeeze: bool | None = None  # axes of length 1 do not count, so an array of one number is that number
-    zero: float | None = None  # numbers up to this size are rounding errors, and all alike
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
@@ -258,9 +257,7 @@ class Close(Check):
     def _allowed(self, want: np.ndarray, slack: float = 0.0) -> np.ndarray:
         size = np.where(np.isfinite(want), np.abs(want), 0)
         slack = max(slack, self.abs, self.of_largest * size.max(initial=0))
-        zero = self.zero or 0.0
-        is_zero = (np.abs(want) <= zero) & (self.rel > 0)
-        return np.maximum(self.rel * size, np.where(is_zero, max(slack, zero, ZERO), slack))
+        return np.maximum(self.rel * size, np.where((want == 0) & (self.rel > 0), max(slack, ZERO), slack))
 
     def _numbers(self, got: np.ndarray, want: np.ndarray, path: str, slack: float) -> Fault | None:
         right = (np.abs(got - want) <= self._allowed(want, slack)) | (got == want) | (np.isnan(got) & np.isnan(want))

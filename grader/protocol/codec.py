@@ -25,6 +25,7 @@ from .times import Interval, Time, as_time
 
 DTYPES = {np.dtype(code).name for code in "?bhilqBHILQefdFD"}
 KNOWN_TYPES = ("builtins", "datetime", "numpy", "pandas", "bayesgrade")  # by package
+SEQUENCE_MODULES = ("mpmath", "sympy", "networkx.classes.reportviews")  # whose sized objects are just their members
 FRACTION_BITS = 4096  # reducing a longer fraction is slow, so it travels as a float
 
 
@@ -123,6 +124,8 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return str.__str__(value)
         if isinstance(value, complex | np.complexfloating):
             return {"complex": [float(value.real), float(value.imag)]}
+        if not exact and _is_small_sparse(value):
+            return one(value.toarray(), level)
         if isinstance(value, np.ndarray):
             if value.dtype.kind in "mM" and not np.ma.is_masked(value):
                 return each(value, level) if value.ndim else one(value[()], level)
@@ -161,7 +164,7 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return each(value, level)
         if value is None:
             return None
-        if hasattr(type(value), "__len__") and type(value).__module__.startswith(("mpmath", "sympy")):
+        if hasattr(type(value), "__len__") and type(value).__module__.startswith(SEQUENCE_MODULES):
             return each(value, level)
         if hasattr(type(value), "isoformat"):  # such as a time of day
             return str(value)
@@ -182,6 +185,11 @@ def unencoded(error: BaseException) -> Any:
 def runs_own_code(value: Any) -> bool:
     """Whether encoding this value runs code that is neither ours nor that of the libraries that we know."""
     return isinstance(value, Iterator | memoryview) or type(value).__module__.partition(".")[0] not in KNOWN_TYPES
+
+
+def _is_small_sparse(value: Any) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return bool(sparse and sparse.issparse(value) and math.prod(value.shape) <= 10**6)
 
 
 def _text(data: bytes) -> str:

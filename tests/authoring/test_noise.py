@@ -15,7 +15,7 @@ WAVE = np.sin(np.arange(16) * np.pi / 4)
 
 def passes(got, answers, task=""):
     got, answers = decode(encode([got, answers]))
-    return Close(None, zero=zero_levels(answers, task)[0]).judge(got, answers[0]) is None
+    return Close(None, abs=zero_levels(answers, task)[0]).judge(got, answers[0]) is None
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,8 @@ def test_a_rounding_error_stands_for_zero(answers, right, wrong):
         ([(9.1, 3.1e-15)], "Give t and its p-value.", (9.1, 1.55e-15)),
         ([2.0**-52], "Find the machine epsilon.", 2.0**-53),
         ([0.5**100], "", 0),
+        ([{"H": 10**-12.5, "OH": 10**-1.5}], "", {"H": 10**-13.5, "OH": 10**-1.5}),
+        ([[1e-1, 1e-7, 1e-13]], "", [1e-1, 1e-7, 0]),
     ],
 )
 def test_a_small_number_keeps_its_relative_tolerance(answers, task, wrong):

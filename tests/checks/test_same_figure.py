@@ -170,3 +170,9 @@ LOG_LINE, LOG_BARS = "plt.semilogy([1, 2, 3], [5, 70, 200])", "plt.bar(['a', 'b'
 def test_logarithmic_axes_can_be_required(solution, code, is_right):
     assert SameFigure(None).judge(drawn(code), drawn(solution)) is None
     assert (SameFigure(None, log_axes=True).judge(drawn(code), drawn(solution)) is None) == is_right
+
+
+@pytest.mark.parametrize(("points", "height", "is_right"), [(200, 1, True), (200, 1.02, False), (11, 1, False)])
+def test_a_coarse_curve_may_be_drawn_on_a_finer_grid(points, height, is_right):
+    wave = "x = np.linspace(0, 1, {}); plt.plot(x, {} * np.sin(6 * x))"
+    assert (SameFigure(None).judge(drawn(wave.format(points, height)), drawn(wave.format(21, 1))) is None) == is_right

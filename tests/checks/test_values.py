@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from bayesgrade.author import Close, Equal, Raises, SameSet, Satisfies
 from bayesgrade.checks.form import Form
@@ -48,6 +49,7 @@ def test_the_tolerance_is_relative_in_every_container(numbers, mine, theirs, sig
         (Equal(None), np.True_, None, True),
         (SameSet(None), ("b", "a"), "ab", {"a", "b"}),
         (SameSet(None), [], None, set()),
+        (Close(None), csr_array([[1, 0], [2, 3]]), csr_array([[1, 2], [0, 3]]), np.array([[1, 0], [2, 3]])),
         (Close(None, ordered=False), {"b", "a"}, {"a", "c"}, ["a", "b"]),
         (Close(None, ordered=False), frozenset([0.1 + 0.2, 1]), {0.3}, np.array([1, 0.3])),
         (Close(None, ordered=False), {(2, 1), (0, 3)}, {(1, 2), (0, 3)}, [[0, 3], [2, 1]]),
@@ -115,3 +117,10 @@ def test_a_rule_gets_lists_and_an_answer_that_it_cannot_take_fails():
     check = Satisfies(None, rising)
     assert passes(check, np.array([1, 2]), None)
     assert (check.judge([2, 1], None).reason, check.judge(3, None).kind) == ("It falls.", "shape")
+
+
+def test_a_view_of_a_graph_stands_for_its_members_and_the_graph_does_not():
+    graph = pytest.importorskip("networkx").path_graph(3)
+    assert passes(Close(None), graph.degree, {0: 1, 1: 2, 2: 1})
+    assert not passes(Close(None), graph.degree, {0: 2, 1: 1, 2: 1})
+    assert not passes(Close(None), graph, [0, 1, 2])

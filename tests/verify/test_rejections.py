@@ -47,7 +47,7 @@ def test_plain_marks_take_every_form(tmp_path):
         (asked("def end(rows):\n    return rows.day.max()", "end(sales).day_name()"), True, "Python's dates"),
         (asked(BY_SHOP, 'by_shop(sales).loc["a", "total"]'), False, "with its index reset"),
         (asked(BY_SHOP, 'by_shop(sales)["total"].tolist()'), False, "with its rows in another order"),
-        (["# question rest\nrest = 0.1 + 0.2 - 0.3"], False, "with other rounding"),
+        (["# question rest abs=1e-30\nrest = 0.1 + 0.2 - 0.3"], False, "with other rounding"),
     ],
 )
 def test_a_form_that_fails_is_named(tmp_path, cells, is_problem, words):
