@@ -53,7 +53,7 @@ def _notebook(bench: Bench, name: str, *more: str) -> Path:
 
 def check(bench: Bench, name: str) -> Iterator[Row]:
     seconds = typical(bench.repeats, OURS, "check", _notebook(bench, name))
-    yield Row("check, cold", seconds, _validate(bench, name), "nbgrader validate", at_least=2.5)
+    yield Row("check, cold", seconds, _validate(bench, name), "nbgrader validate", at_least=3.5)
 
 
 def watch(bench: Bench, name: str) -> Iterator[Row]:
