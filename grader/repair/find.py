@@ -86,11 +86,12 @@ def find_repair(
     if runs.left <= 0:
         return None
     edits = [it for it in program.edits(solution) if not goal.is_weak or (it.cost <= LIKELY and it.kind not in BY_ONE)]
-    most = 1 if goal.is_weak else MOST_LINES
-    if not (change := EditSearch(runs, edits, objection).repair(goal.cases[: len(start)], start, most, base)):
+    search, cases = EditSearch(runs, edits, objection), goal.cases[: len(start)]
+    if not (change := search.repair(cases, start, 1 if goal.is_weak else MOST_LINES, base)):
         return None
     for edit in change[len(base) : -1]:  # a later edit may have made it needless
-        if not objection(rest := tuple(it for it in change if it is not edit)):
+        [seen] = runs.run([(rest := tuple(it for it in change if it is not edit), cases)], search.limit)
+        if all(it.mark == PASSED for it in seen) and not objection(rest):
             change = rest
     raised = [line for it in start if it.error not in ("", CUT, "AssertionError") for line in runs.raised((), it)]
     mended = changed(change)
