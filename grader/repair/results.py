@@ -28,7 +28,7 @@ def add_repair(
         result.cause, repair.is_the_hint = found.cause, True
     for view in views:
         if view.mistake == "inherited":  # it repeats the other question's hint, and its cause is the rest of its text
-            view.hint = f"{result.cause} {text}" if repair.is_the_hint else view.hint
+            view.hint = " ".join([*found.cause.splitlines(), text]) if repair.is_the_hint else view.hint
         elif view.mistake in replaced and not (is_known and view.hint):
             view.mistake, view.hint = found.name, text
         elif view.lines:  # it has found both the cause and its line

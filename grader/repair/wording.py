@@ -14,7 +14,7 @@ ADVICE = {
     "tie": "Look at this comparison. What happens when `{0}` equals `{1}`?",
     "comparison": "Look at this comparison. Is it true in exactly the cases that you mean?",
     "condition": "Look at this condition. Is it true in exactly the cases that you mean?",
-    "empty_test": "Look at this comparison. Is it true for every kind of empty `{0}`?",
+    "empty_test": "Look at this comparison. Is it true whenever `{0}` is empty, whatever its type?",
     "whole": "Look at this comparison. Should it compare whole items, or one part of each?",
     "arithmetic": "Look at the arithmetic here. Work through it by hand for a small case.",
     "grouping": "Look at the arithmetic here. In which order does Python carry it out?",
@@ -83,7 +83,7 @@ def diagnosis(edits: Sequence[Edit], raised: Sequence[PieceLine]) -> Diagnosis:
         for advice, same in parts.items()
     ]
     lines = sorted({line for it in found for line in it.lines}, key=lambda it: (it.cell, it.line))
-    cause = " ".join(
+    cause = "\n".join(  # the overview counts each line as a cause
         sorted({ADVICE[edit.kind].replace("`{0}`", "a value").replace("`{1}`", "another") for edit in edits})
     )
     return Diagnosis(NAME, " ".join(it.text for it in found), lines, cause, names_place=True)
