@@ -12,7 +12,7 @@ def coverage_interval(alpha, beta, k, n, level):
 # base: loops
 # loses: coverage_interval, coverage_rate
 # cause: Stretches the interval to 0 or 1 when the flips are all alike.
-# hints: coverage_interval=repair, coverage_rate=inherited
+# hints: coverage_interval=none, coverage_rate=inherited
 def coverage_interval(alpha, beta, k, n, level):
     tail = (1 - level) / 2
     low = beta_quantile(tail, alpha + k, beta + n - k) if k > 0 else 0.0
