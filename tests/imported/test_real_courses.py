@@ -403,3 +403,12 @@ def test_a_doctest_may_have_several_statements_on_a_line(tmp_path, scores, hidde
     work = saved(*HANDED_OUT[:4], otter={"tests": tests})
     exercise = convert(write(tmp_path, {"lab.ipynb": work}) / "lab.ipynb", tmp_path / "out")[0]
     assert [scores(exercise, work.replace("area = ...", f"area = {it}"))["q1"] for it in (49, 5)] == [2, 0]
+
+
+@pytest.mark.parametrize(
+    "first, is_given", [("print('Saving out.txt')", False), ("print(open('out.txt').read())", True)]
+)
+def test_a_file_that_the_solution_announces_and_writes_is_not_released(tmp_path, first, is_given):
+    write(tmp_path / "source" / "hw", {"out.txt": "42"})
+    exercise, _ = nbgrader_source(tmp_path, code(f"{first}\nopen('out.txt', 'w')"), nb.cell("test", "t", "1", 1))
+    assert ("out.txt" in exercise.release_files()) == is_given

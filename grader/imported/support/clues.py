@@ -14,6 +14,7 @@ from ..source import TELLING_NAME, SourceAssignment, mentions
 MOST_TEXT = 8 * MB  # a larger file is data
 SHORTEST_ANSWER = 8  # characters; a shorter one may turn up anywhere
 DOCUMENTS = (".py", ".ipynb", ".md", ".qmd", ".Rmd", ".html", ".pdf", ".tex", "~", ".bak")  # as against data
+_ONLY_WORDS = re.compile(r"""\s*(#|(print|[\w.]+\.(log|info))\((['"])[^'"]*\4\)\s*$)""")  # a comment or a message
 
 
 class Clues:
@@ -80,7 +81,7 @@ class Clues:
         if name not in worked or re.search(rf"(\]\(|src=\W?)[./]*{re.escape(name)}", self.given):
             return False
         path = rf"['\"](?:\./)?{re.escape(name)}['\"]"
-        first = next((it for it in worked.split("\n") if mentions(it, name) and not it.lstrip().startswith("#")), "")
+        first = next((it for it in worked.split("\n") if mentions(it, name) and not _ONLY_WORDS.match(it)), "")
         writes = rf"\b(to_\w+|save\w*|imsave)\(\s*{path}|{path}(\)\.write_|,\s*(mode=)?['\"][wx])|^%%(write)?file +[^-]"
         return bool(re.search(writes, first))
 
