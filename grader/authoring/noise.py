@@ -29,7 +29,7 @@ def zero_levels(answers: list[Any], task: str) -> list[float]:
             continue
         # Numbers that stand alone may be in other units than their neighbours, unlike the entries of an array.
         alone = [size for it in own if it.size == 1 and 0 < (size := it.item()) < TINY * scale]
-        is_meant = alone and (may_be_tiny or not all(_is_usual(it / scale) for it in alone))
+        is_meant = alone and (may_be_tiny or not any(_is_usual(it / scale) for it in alone))
         has_zero = any((it < USUAL[1] * scale).any() for it in own)
         levels.append(min(SHARE * scale, MOST) if has_zero and not is_meant else 0.0)
     return levels

@@ -17,6 +17,7 @@ from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
 from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
+from .paths import same_path
 from .places import is_even
 from .points import Points
 from .series import NOTHING, aligned
@@ -97,6 +98,8 @@ class SameFigure(Points):
             return True
         if want.kind != "line" or mine.kind not in CURVES or want.places.names or want.places.sort == "date":
             return False
+        if want.doubles_back and same_path(mine.points, want.points):
+            return True
         return any(self._same_function(*both, mine.doubles_back) for both in aligned(mine, want))
 
     def cause(self, got: Any, wanted: list[Shape], missing: list[Shape]) -> Fault | None:

@@ -58,7 +58,7 @@ class Close(Check):
     sparse: bool = False  # a mapping may leave out its zeros
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
-    squeeze: bool | None = None  # axes of length 1 do not count, so an array of one number is that number
+    squeeze: bool | None = None  # axes of length 1 do not count, and a dict by 0, 1, 2 stands for a list
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
@@ -70,6 +70,8 @@ class Close(Check):
         is_float = isinstance(expected, np.ndarray) and expected.dtype.kind == "f"
         if is_float or as_sequence(squeezed(expected)) is not None:
             expected = squeezed(expected)
+        if isinstance(got, dict) and got.keys() == set(range(len(got))) and as_sequence(expected) is not None:
+            got = [got[place] for place in range(len(got))]
         got = squeezed(got if as_sequence(expected) is not None else out_of_list(got))
         again = self._compare(got, expected, "", 0.0)
         return fault if again and again.kind == "shape" else again
@@ -125,6 +127,8 @@ class Close(Check):
         if is_missing(got) and is_missing(want):
             return None
         got, want = (set(it) if isinstance(it, frozenset) else it for it in (got, want))
+        if isinstance(got, bytes) and isinstance(want, list):  # a bytearray, which released keys hold as a list
+            got = list(got)
         if isinstance(got, Time) or isinstance(want, Time):
             return self._times(got, want, where)
         if isinstance(got, Symbolic) or isinstance(want, Symbolic):

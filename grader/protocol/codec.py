@@ -157,9 +157,9 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return {"set": sorted(each(value, level), key=str)}
         if isinstance(value, tuple):
             return {"tuple": each(value, level)}
-        if isinstance(value, bytes):
+        if isinstance(value, bytes) or (isinstance(value, bytearray) and not exact):
             spend(2 * len(value))
-            return {"bytes": _text(value)}
+            return {"bytes": _text(bytes(value))}
         if isinstance(value, Sequence | Set | Iterator | ValuesView):
             return each(value, level)
         if value is None:

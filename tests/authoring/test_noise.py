@@ -25,6 +25,7 @@ def passes(got, answers, task=""):
         ([pd.DataFrame({"a": [1, 3e-17], "b": [3e-17, 1]})], np.eye(2), np.eye(2) + 1e-8),
         ([(np.cos(np.pi / 2), 1.0)], (0, 1), (1e-7, 1)),
         ([{"balance": 0.0, "paid": 250_000.0}], {"balance": 3e-9, "paid": 25e4}, {"balance": 0.01, "paid": 25e4}),
+        ([(np.cos(np.pi / 2) ** 2, np.cos(np.pi / 2), 1.0)], (0, 0, 1), (1e-7, 0, 1)),
         ([0.1 + 0.2 - 0.3], -1e-14, 1e-6),
         ([np.array([-1142, 37]) * 2.0**-52 / 150], [0, 0], [0, 1e-3]),
         ([np.linalg.norm([2.0**-52, 2.0**-51])], 0, 1e-6),

@@ -176,3 +176,20 @@ def test_logarithmic_axes_can_be_required(solution, code, is_right):
 def test_a_coarse_curve_may_be_drawn_on_a_finer_grid(points, height, is_right):
     wave = "x = np.linspace(0, 1, {}); plt.plot(x, {} * np.sin(6 * x))"
     assert (SameFigure(None).judge(drawn(wave.format(points, height)), drawn(wave.format(21, 1))) is None) == is_right
+
+
+@pytest.mark.parametrize(
+    ("grid", "height", "is_right"),
+    [
+        ("0, 2 * np.pi, 1000", 1, True),
+        ("np.pi, -3 * np.pi, 90", 1, True),
+        ("0, 2 * np.pi, 1000", 1.02, False),
+        ("0, 2 * np.pi, 200", 1.001, False),
+        ("0, 1.8 * np.pi, 300", 1, False),
+        ("0, 2 * np.pi, 9", 1, False),
+    ],
+)
+def test_an_orbit_may_be_drawn_through_other_points(grid, height, is_right):
+    orbit = "t = np.linspace({}); plt.plot(3 * np.cos(t), {} * np.sin(t))"
+    solution = drawn(orbit.format("0, 2 * np.pi, 200", 1))
+    assert (SameFigure(None).judge(drawn(orbit.format(grid, height)), solution) is None) == is_right
