@@ -14,7 +14,9 @@ GENERIC = re.compile(  # text that any assignment may have
     r"|\.\.\.|# YOUR CODE HERE .*|YOUR ANSWER HERE|_Type your answer here.*|import [\w. ]+"
     r"|\W*(?i:question|exercise|problem|task|part)[\W\d]*\w?\W*|\w+\.check\w*\([^()]*\)"
 )
-_FURNITURE = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)  # what Otter adds to a cell
+_FURNITURE = re.compile(  # what Otter adds to a cell; up to version 3, that includes the question's settings
+    r"(<!--|```)\s*(BEGIN|END) QUESTION\s[^<>`]*(-->|```)|^_Points:_ .*", re.M
+)
 _OTTERS = re.compile(
     r"(# Initialize O(tter|K)|## Submission Make sure|--- To double-check your work).*"
     r"|__exercise__ = .* # Run this cell first.*"

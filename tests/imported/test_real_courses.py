@@ -412,3 +412,17 @@ def test_a_file_that_the_solution_announces_and_writes_is_not_released(tmp_path,
     write(tmp_path / "source" / "hw", {"out.txt": "42"})
     exercise, _ = nbgrader_source(tmp_path, code(f"{first}\nopen('out.txt', 'w')"), nb.cell("test", "t", "1", 1))
     assert ("out.txt" in exercise.release_files()) == is_given
+
+
+@pytest.mark.parametrize("begin, end", [("<!--", "-->"), ("```", "```")])
+def test_what_an_old_otter_handed_out_is_graded_by_its_master(tmp_path, scores, begin, end):
+    def prompts(begin, end):
+        asks = {"q1": "Find the area.", "q2\nmanual: true": "Why is that?", "q3\nmanual: true": "And a circle?"}
+        return [text(f"{ask}\n\n{begin}\nBEGIN QUESTION\nname: {name}\n{end}") for name, ask in asks.items()]
+
+    one, two, three = prompts("```", "```")
+    cells = [one, code("a = 42 # SOLUTION"), ot.case("# TEST\na", "42"), two, text("**SOLUTION:** So.")]
+    exercise = convert(ot.write_master(tmp_path, "hw", [*cells, three, text("**SOLUTION:** No.")]), tmp_path / "out")[0]
+    one, two, three = prompts(begin, end)
+    work = saved(one, code("a = 42"), two, text("It is square."), three, text("It is round."))
+    assert scores(exercise, work) == {"q1": 1, "q2": "It is square.", "q3": "It is round."}
