@@ -74,7 +74,7 @@ def _extensions(ctx: click.Context, param: click.Parameter, texts: Sequence[str]
 def command(exercise: str, submissions: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
     """Grade a class, or what has changed since last time.
 
-    EXERCISE is a built-in name or the folder of your own. SUBMISSIONS are a platform's zip as downloaded, folders
+    EXERCISE is a built-in name, or your own notebook or folder. SUBMISSIONS are a platform's zip as downloaded, folders
     or notebooks.
 
     The folder remembers the roster, the seed, --reveal and the deadline options. To remove a seed or a deadline
