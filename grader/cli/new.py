@@ -23,9 +23,11 @@ def command(name: Path, original: str | None, secret: bool) -> None:
     from ..errors import UserError
     from ..grading.load import load
 
+    cases = ""
     try:
         source = load(original) if original else None
     except Unmarked as unmarked:
+        cases = ", and give each function a `# cases` cell"
         try:
             source = MarkedNotebook(unmarked.path, propose=True)
         except Unmarked:
@@ -39,7 +41,7 @@ def command(name: Path, original: str | None, secret: bool) -> None:
         _add_secret(name)
     changed = "the solution, the questions and the lesson"
     if isinstance(source, MarkedNotebook):
-        changed = f"the marks in {name / SOLUTION} as you need, and give each function a `# cases` cell"
+        changed = f"the marks in {name / SOLUTION} as you need{cases}"
         for mark in source.marks:
             click.echo(f"Cell {mark.cell + 1}: # question {mark.name}")
     folder = shlex.quote(str(name))
