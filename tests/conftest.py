@@ -45,6 +45,12 @@ def launcher():
 
 
 @pytest.fixture
+def no_repairs(monkeypatch):
+    """Skips the search for repairs, which takes most of the time of a wrong answer and changes no score."""
+    monkeypatch.setattr("bayesgrade.judge.repairs.Repairs.add", lambda self: None)
+
+
+@pytest.fixture
 def clock(monkeypatch):
     """Kernels are held to their time limits by the fake clock of kernel/clock.py."""
     from kernel.clock import FakeClockWatchdog

@@ -74,7 +74,8 @@ def run_forked(
     """A line of JSON for each of the first trials, which are usually all. `state` gives values for the namespace."""
     lines: list[str] = []
     memory = _data_size() + mb * MB if sys.platform == "linux" else 0  # a confined fork cannot read its own
-    for _ in range(MOST_FORKS if hasattr(os, "fork") else 0):
+    forks = MOST_FORKS if seconds < 1 else 1  # long trials that have to be stopped would add up
+    for _ in range(forks if hasattr(os, "fork") else 0):
         if len(lines) >= len(trials):
             break
         reading, writing = os.pipe()

@@ -14,6 +14,8 @@ import bayesgrade
 from bayesgrade import author
 from bayesgrade.checks import KINDS, Check
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 TYPE_HINTS = {"Cases", "Recorded", "Rng"}
 SOLUTION = """
 import matplotlib.pyplot as plt

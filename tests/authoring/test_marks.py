@@ -12,6 +12,8 @@ from bayesgrade.grading.load import load
 from bayesgrade.handout.release import release
 from bayesgrade.notebook.model import Cell
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 SETUP = 'import numpy as np\nimport pandas as pd\nsales = pd.read_csv("sales.csv")'
 TOTAL = 'total = sales["price"].sum()'
 RANK = 'rank = sales.groupby("shop")["price"].sum().sort_values()'

@@ -4,6 +4,8 @@ import pytest
 from exercise.folders import clean, make
 from helpers import failed, grade, notebook
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 TOP = "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\n"
 SALES = (
     "day,runner,item,sold\n2024-01-30,n,a,3\n2024-01-31,n,b,\n2024-02-01,s,a,5\n2024-02-03,s,a,1.5\n2024-02-04,n,b,2\n"

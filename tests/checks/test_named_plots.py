@@ -20,6 +20,8 @@ from bayesgrade.checks.series import NOTHING
 from bayesgrade.protocol.codec import decode, encode
 from bayesgrade.replay.figures import captured
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 matplotlib.use("agg")
 rng = np.random.default_rng(4)
 T = pd.DataFrame(

@@ -22,6 +22,8 @@ from bayesgrade.class_run import run as class_run
 from bayesgrade.cli import main
 from bayesgrade.gradebook import database, open_gradebook
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 RIGHT, WRONG = notebook(MEAN, SPAN), notebook(MEAN, WRONG_SPAN)
 SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,stats (55)\n    Points Possible,,,,,6\n"
 SHEET += "Ann,101,,ann,S,\nBob,102,,bob,S,\nCy,103,,cy,S,\n"

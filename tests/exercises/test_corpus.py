@@ -32,7 +32,9 @@ def test_right_solutions_get_full_marks_and_no_hint(launcher, path):
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=lambda wrong: f"{wrong.exercise}/{wrong.name}")
-def test_wrong_solutions_lose_just_their_questions_and_get_their_hints(launcher, wrong):
+def test_wrong_solutions_lose_just_their_questions_and_get_their_hints(launcher, wrong, request):
+    if not {"repair", None} & {*wrong.hints.values()} and not wrong.says.startswith("Line"):
+        request.getfixturevalue("no_repairs")
     result = grade(launcher, key_of(wrong.exercise), *wrong.cells, call_seconds=2)
     assert failed(result) == wrong.loses
     lost = [question for question in result.questions if question.status == "failed"]

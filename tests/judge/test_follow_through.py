@@ -9,6 +9,8 @@ from bayesgrade.grading.load import load, load_released
 from bayesgrade.notebook.model import Cell
 from bayesgrade.report.card import card
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 DATA = b"shop,price\na,10.25\nb,20.5\na,31.75\nb,18\nc,12.5\nc,44\na,\n"
 SECRET = b"shop,price\na,17.25\nb,28.5\na,11.75\nb,13\nc,62.5\nc,24\na,\n"
 START = 'import numpy as np, pandas as pd, matplotlib.pyplot as plt\nsales = pd.read_csv("sales.csv")'

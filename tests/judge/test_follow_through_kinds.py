@@ -6,6 +6,8 @@ from helpers import failed, grade, notebook
 from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 START = "import numpy as np, sympy as sp\nx = sp.Symbol('x', real=True)\nxs = np.array([1.5, 2.5, 4.0, 7.5, 9.0, 12.5])"
 SPAN = """class Span:
     def __init__(self, low, high):

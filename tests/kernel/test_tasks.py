@@ -9,6 +9,8 @@ from helpers import failed, grade, notebook
 from bayesgrade.authoring.key import NativeKey
 from bayesgrade.notebook.model import Cell
 
+pytestmark = pytest.mark.usefixtures("no_repairs")
+
 QUESTIONS = """
 from bayesgrade.author import Close, question
 

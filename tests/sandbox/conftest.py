@@ -30,7 +30,7 @@ with tempfile.TemporaryDirectory() as root:
         try:
             os.setsid()
             os.chdir(folder)
-            os.environ.update(HOME=str(folder), TMPDIR=str(folder))
+            os.environ.update(HOME=str(folder), TMPDIR=str(folder), USER="student")
             tempfile.tempdir = None
             sandbox.enter(folder)
             signal.alarm(100)
