@@ -9,7 +9,7 @@ from ..replay.forks import Trials
 from .edits import MOST_LINES, edited_cell
 from .program import Program, history
 from .runs import PASSED, Change, Runs, TrialCase
-from .search import FIRST_LINES, LEAST_LINES, PROOF_LINES, EditSearch, Objection
+from .search import LEAST_LINES, PROOF_LINES, EditSearch, Objection
 from .wording import diagnosis
 
 LIKELY = 2.5  # the cost of an edit
@@ -62,7 +62,7 @@ def find_repair(
     for program in programs:
         if program.pieces:
             runs = Runs(program, trials, goal.steps)
-            start = runs.measure(goal.cases, 4 * LEAST_LINES if goal.is_endless else FIRST_LINES)
+            start = runs.measure(goal.cases, 4 * LEAST_LINES if goal.is_endless else runs.share)
             if not start:
                 return None  # one run takes too long
             passed = [it.mark == PASSED for it in start]

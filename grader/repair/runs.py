@@ -16,7 +16,7 @@ from .program import Program
 # What the work around a student's lines counts for, in steps.
 FORK_STEPS, TRIAL_STEPS, CASE_STEPS = 20_000, 200, 100
 CHARACTERS_PER_STEP = 2  # of code that is compiled, and of data that is judged
-BYTES_PER_STEP = 8192  # a line counts once more for each such amount of memory that the code works on
+BYTES_PER_STEP = 4096  # a line counts once more for each such amount of memory that the code works on
 FIRST_SHARE = 12  # one unedited case may take one in this many steps; with more, too few edits could be tried
 MOST_SECONDS, PROOF_SECONDS = 3, 5  # for code whose time no count of steps shows
 NO_VALUE, NONE, PASSED = 0.0, 0.05, 1.0  # marks; those between say how near a wrong value is

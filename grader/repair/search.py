@@ -13,7 +13,6 @@ from .edits import MOST_LINES, Edit, is_small
 from .runs import NO_VALUE, NONE, PASSED, Change, Runs, Seen, TrialCase
 
 STEPS = 1_200_000  # for one question
-FIRST_LINES = 50_000  # that the student's own code may run for a case
 LEAST_LINES, PROOF_LINES = 600, 1_000_000
 # Each round: the number of edits in a change, how many earlier changes to build on, and how many trials to make.
 ROUNDS = [(1, 1, 60), (1, 1, 240), (2, 4, 240), (1, 1, 400), (3, 3, 200), (2, 10, 600), (3, 6, 400), (2, 20, 900)]
