@@ -30,7 +30,7 @@ from ..result import QuestionResult
 from .working_columns import without_working_columns
 
 MOST_VARIED = 8  # cases that smaller ones are made from, and those made from each
-KNOWN_DIVISOR = 8  # where an author's hint names the cause, only the likeliest edits are tried
+KNOWN_DIVISOR = 16  # where an author's hint names the cause, only the likeliest edits are tried
 FURTHER_DIVISOR = 2  # likewise where another question's repair is built on
 BEYOND_REPAIR = {FailureKind.FORBIDDEN, FailureKind.CHANGED}  # the reason names the line already
 

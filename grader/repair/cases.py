@@ -19,6 +19,7 @@ from .runs import NO_VALUE, NONE, PASSED, TrialCase
 MOST_FAILING, MOST_CASES = 5, 8  # that the search uses; the proof uses all
 LEAST_CHARACTERS = 4
 HEAVY_STEPS = 5000  # for judging a figure or random draws
+FIGURE_STEPS = 25_000  # for making and reading a figure
 
 Tidy = Callable[[QuestionKey, list[Any]], list[Any]]  # what grading does to answers before it judges them
 
@@ -61,9 +62,10 @@ def is_weak(attempt: Attempt) -> bool:
 
 
 def one_case(question: QuestionKey, tidy: Tidy) -> TrialCase:
-    is_heavy = any(check.is_random or check.observes == "figure" for check in question.checks)
+    draws = any(check.observes == "figure" for check in question.checks)
+    is_heavy = draws or any(check.is_random for check in question.checks)
     run = WholePlan(question.plan, question.name) if is_heavy else QuickPlan(question.plan)
-    return TrialCase(run, partial(_mark, question, tidy), HEAVY_STEPS * is_heavy)
+    return TrialCase(run, partial(_mark, question, tidy), HEAVY_STEPS * is_heavy, FIGURE_STEPS * draws)
 
 
 def whole(questions: Sequence[QuestionKey], tidy: Tidy) -> list[TrialCase]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
-from ...notebook.analysis import IMPORTS, binds, is_blank, makes, uses
+from ...notebook.analysis import IMPORTS, binds, is_blank, makes, rests_on, uses
 from ...notebook.work import code
 from ..code import TAKES_ALL, defined_names, imports_anywhere, tree
 from ..model import Slot, Test
@@ -33,6 +33,7 @@ class Modules:
         self.solution_uses = _words(node for node in solution if not isinstance(node, IMPORTS))
         whole = TAKES_ALL.findall("\n".join(slot.source for slot in slots))
         self.taken_whole = [file for file in modules if any(name.rpartition(".")[2] == _stem(file) for name in whole)]
+        self.effects = [(binds(node), uses(node)) for node in self.nodes]
         self.reached = [(test, *self._reach(test)) for test in self.key.questions]
 
     def tested(self, file: str) -> set[str]:
@@ -76,10 +77,8 @@ class Modules:
         """The names that a test uses of each module, and all that it uses, also through the cells that it rests on."""
         source = [test.prelude, *(case.code for case in test.cases)]
         nodes = _nodes(source)
-        wanted = {name for node in nodes for name in uses(node) | _arguments(node)}
-        while more := [node for node in self.nodes if node not in nodes and binds(node) & wanted]:
-            nodes += more
-            wanted |= {name for node in more for name in uses(node)}
+        wanted = rests_on({name for node in nodes for name in uses(node) | _arguments(node)}, self.effects)
+        nodes += [node for node, (sets, _) in zip(self.nodes, self.effects, strict=True) if sets & wanted]
         scripts = [file for file in self.modules if PurePosixPath(file).name in re.sub("#.*", "", "\n".join(source))]
         files = list({*scripts, *self._imported(nodes), *self.taken_whole})
         for file in files:
