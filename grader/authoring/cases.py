@@ -5,7 +5,7 @@ import builtins
 import contextlib
 import operator
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set, Sized
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NoReturn
 
@@ -18,7 +18,7 @@ from .objects import as_source, empty_axes, holds_object
 from .recorder import Recorded, applied
 
 BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
-OTHER_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "invert", "setitem", "delitem")
+OTHER_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "invert")
 MOST_CASES = 2000
 
 
@@ -36,6 +36,7 @@ class Traced:
     _solved: Any
     _made: int  # how many steps there were once it was made
     _is_owner = False  # of the method that returned it, as from `model.fit(x)`; it is then no case
+    _is_array = False  # whether a step has made the student's value one
     __array_ufunc__, __pandas_priority__ = None, 10**6  # so that `array + traced` comes to __radd__
 
     def __init__(self, run: "CasesRun", step: Recorded, value: Any) -> None:
@@ -44,24 +45,43 @@ class Traced:
     def __getattr__(self, name: str) -> "Traced":
         if name.startswith("__"):
             raise AttributeError(name)
+        if not hasattr(list, name):
+            self._make_array()
         return self._run.act(lambda it: getattr(it, name), lambda it: getattr(it, name), [self], {})
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._run.act(setattr, setattr, [self, name, value], {})
 
     def __getitem__(self, key: Any) -> "Traced":
+        if not isinstance(key, int | np.integer | slice):
+            self._make_array()
         return self._run.act(operator.getitem, operator.getitem, [self, key], {})
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._run.apply(operator.setitem, self, key, value)
+
+    def __delitem__(self, key: Any) -> None:
+        self._run.apply(operator.delitem, self, key)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> "Traced":
         return self._run.act(operator.call, operator.call, [self, *args], kwargs)
 
     def __iter__(self) -> Iterator["Traced"]:
         """The end of the items is a case too. Those of a set or a dict are sorted, as a student's order may differ."""
-        is_unordered = isinstance(self._solved, Set | Mapping)
-        items = self._run.apply(iter, self._run.apply(sorted, self) if is_unordered else self)
+        if isinstance(self._solved, Sized):
+            items = self._run.apply(sorted if isinstance(self._solved, Set | Mapping) else list, self)
+            yield from (items[at] for at in range(len(items._solved)))
+            self._run.cases.append(TracedCase(self._run.apply(len, items)._recorded))
+            return
+        items = self._run.apply(iter, self)  # it may never end
         with contextlib.suppress(StopIteration):
             while True:
                 yield self._run.apply(next, items)
+
+    def _make_array(self) -> None:
+        """Before a use that only an array allows. Where the solution has an array, a student may have any sequence."""
+        if type(self._solved) is np.ndarray and not self._is_array:
+            vars(self).update(_recorded=self._recorded._add("array", ""), _is_array=True)
 
     def __bool__(self) -> bool:
         return bool(self._solved)
@@ -80,7 +100,12 @@ class Traced:
 
 def _add_operators() -> None:
     def method(function: Callable[..., Any], order: int) -> Callable[..., Traced]:
-        return lambda *args: args[0]._run.apply(function, *args[::order])
+        def operate(*args: Any) -> Traced:
+            for operand in _traced_in(args):
+                operand._make_array()
+            return args[0]._run.apply(function, *args[::order])
+
+        return operate
 
     for name in BINARY + OTHER_OPERATORS:
         setattr(Traced, f"__{name}__", method(getattr(operator, f"__{name}__"), 1))
@@ -148,6 +173,14 @@ class CasesRun:
         if owner is not None and not is_code(owner):
             return self.apply(getattr, owner, function.__name__)(*args, **kwargs)
         return self.apply(operator.call, function, *args, **kwargs)  # it travels as an argument does
+
+    def unpack(self, value: Any, *names: str) -> Any:
+        """The right side of `first, second = value`. A student's result must have as many items."""
+        solved = value._solved if isinstance(value, Traced) else None
+        if not isinstance(solved, Sized) or isinstance(solved, Set | Mapping) or len(solved) != len(names):
+            return value
+        items = self.act(list, lambda it: it._add("unpack", "", *names), [value], {})
+        return [items[at] for at in range(len(names))]
 
     def compare(self, name: str, *args: Any) -> Any:
         """`in`, `is` and `not`, which no method of Traced can stand in for."""
@@ -220,6 +253,8 @@ class _Rewriter(ast.NodeTransformer):
                 return node
             case ast.Expr(value):
                 new: ast.AST = ast.Expr(_hook("statement", [_member("actions"), value]))
+            case ast.Assign([ast.Tuple(names) | ast.List(names)] as targets, value) if _are_plain(names):
+                new = ast.Assign(targets, _hook("unpack", [value, *(ast.Constant(ast.unparse(it)) for it in names)]))
             case ast.Call(function, args, keywords):
                 new = ast.Call(_member("call"), [function, *args], keywords)
             case ast.UnaryOp(ast.Not(), operand):
@@ -244,6 +279,10 @@ def _helpers(tree: ast.Module) -> set[str]:
         it.name for it in nodes if type(it) is ast.FunctionDef
     }
     return names.difference(passed, *inner)
+
+
+def _are_plain(targets: list[ast.expr]) -> bool:
+    return len(targets) > 1 and all(isinstance(it, ast.Name) for it in targets)
 
 
 def _member(name: str) -> ast.expr:

@@ -76,7 +76,7 @@ def _calls(question: QuestionKey, check: Check) -> set[int]:
     """The steps whose results a case looks at, whole or in part."""
     found = set()
     for step in check.steps:
-        while question.plan[step].do in ("item", "attr"):
+        while question.plan[step].do in ("item", "attr", "unpack", "array"):
             step = question.plan[step].target
         found.add(step)
     return found

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..checks.data import show
-from ..protocol.codec import FunctionSource, Opaque, Ref
+from ..protocol.codec import FunctionSource, Opaque, Ref, decode
 from ..protocol.plan import Plan, map_leaves, owner
 from .operator_text import with_operators
 
@@ -104,6 +104,7 @@ class CallText:
         objects = [step for step in sorted(needed) if self._is_made(step) and uses.count(step) + (step in shown) > 1]
         names = {step: NAMES[at] if at < len(NAMES) else f"object{at + 1}" for at, step in enumerate(objects)}
         names = dict.fromkeys(objects, "it") if len(objects) == 1 else names
+        names |= {step: ", ".join(self._unpacked(step)) for step in needed if self.plan[step].do == "unpack"}
         lines = [
             f"{names[step]} = {self._text(step, names)}" if step in names else self._text(step, names)
             for step in sorted(shown | set(names))
@@ -144,7 +145,13 @@ class CallText:
         return found
 
     def _is_made(self, step: int) -> bool:
+        if self.plan[step].do == "array":
+            return self._is_made(self.plan[step].target)
         return self.plan[step].do in ("call", "apply")
+
+    def _unpacked(self, step: int) -> list[str]:
+        """The names that an "unpack" step gives to the items."""
+        return decode(self.plan[step].args)[0]
 
     def _owner(self, index: int) -> int | None:
         return owner(self.plan, self.plan[index])
@@ -165,6 +172,10 @@ class CallText:
 
         step = self.plan[index]
         name, base = step.name, "" if step.on is None else earlier(step.on)
+        if step.do in ("unpack", "array"):
+            return base
+        if step.do == "item" and self.plan[step.target].do == "unpack":
+            return self._unpacked(step.target)[decode(step.args)[0][0]]
         listed = _SLOT.sub(lambda slot: earlier(int(slot[1])), self.arguments(index)).replace("\0", "")
         if step.do == "apply":
             function, _, listed = listed.partition(", ")

@@ -23,7 +23,8 @@ def is_enough(data: dict[str, Any], questions: list[Any]) -> bool:
     options = [name for check in checks for name, value in vars(check).items() if not _is_unset(value)]
     return (
         not any(task["asked_again"] for task in data["outline"]["tasks"])
-        and not any(it.do == "apply" or it.keep == "figure" or it.ban or it.keeps_arguments for it in steps)
+        and _among([it.do for it in steps], "name attr item set call")
+        and not any(it.keep == "figure" or it.ban or it.keeps_arguments for it in steps)
         and _among(data, _HEADER)
         and _among([name for it in data["questions"] for name, _ in it["dict"]], _QUESTION)
         and _among([type(check).__name__ for check in checks], _CHECKS)

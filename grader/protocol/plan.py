@@ -15,9 +15,9 @@ from typing import Any, Literal, NamedTuple
 
 from .codec import decode
 
-StepKind = Literal[
-    "name", "attr", "item", "set", "call", "apply"
-]  # "apply" calls the library function that args[0] names
+# "apply" calls the library function that args[0] names. "unpack" lists a result's items, one for each name in args.
+# "array" makes an array of a result that is another kind of sequence.
+StepKind = Literal["name", "attr", "item", "set", "call", "apply", "unpack", "array"]
 Keep = Literal["value", "figure"]
 
 

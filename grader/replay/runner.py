@@ -10,6 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, redi
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from ..compat import Incompatible, using
 from ..limits import MB, Limits
 from ..protocol.codec import FunctionSource, Printed, TooLarge, decode, encode, runs_own_code, unencoded
@@ -153,6 +155,14 @@ def perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]
         raise
     if step.do == "item":
         return target[args[0]]
+    if step.do == "unpack":
+        if len(items := list(islice(target, len(args) + 1))) != len(args):
+            raise ValueError(
+                f"too {'few' if len(items) < len(args) else 'many'} values to unpack (expected {len(args)})"
+            )
+        return items
+    if step.do == "array":
+        return np.asarray(target) if isinstance(target, list | tuple) or hasattr(target, "iloc") else target
     if step.do == "apply":
         return pkgutil.resolve_name(args[0])(*args[1:], **kwargs) if args[0] else args[1]
     if step.do == "set":

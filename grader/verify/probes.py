@@ -50,6 +50,8 @@ class Probe:
         step = self.plan[index]
         if step.do == "name":
             return step.name
+        if step.do in ("unpack", "array"):
+            return self._text(step.target)
         if step.do in ("attr", "set"):
             return f"{self._text(step.target)}.{step.name}"
         args, kwargs = decode(step.args, refs=lambda _: ...)

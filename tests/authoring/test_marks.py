@@ -328,7 +328,7 @@ def test_cases_with_objects_loops_and_shared_inputs(launcher, tmp_path):
         ),
     ]
     key = load(solved(tmp_path, *cells)).key(0)
-    assert key.questions[1].checks[0].call == "next(iter(evens(5)))"
+    assert key.questions[1].checks[0].call == "list(evens(5))[0]"
     other_style = [
         "def double(items):\n    return [2 * it for it in items]",
         COUNTS.replace("in text", "in sorted(text)"),
@@ -336,6 +336,21 @@ def test_cases_with_objects_loops_and_shared_inputs(launcher, tmp_path):
     assert failed(grade(launcher, key, NODE, LENGTH, EVENS, *other_style)) == set()
     wrong = [LENGTH.replace("1 +", "2 +"), EVENS.replace("0, n,", "0, n + 2,")]
     assert failed(grade(launcher, key, NODE, *wrong, DOUBLE, COUNTS)) == {"length", "evens"}
+
+
+QR = "def qr(A):\n    Q, R = np.linalg.qr(A)\n    return Q, R"
+
+
+def test_cases_unpack_a_result_and_use_its_arrays(launcher, tmp_path):
+    cases = "# cases qr\nQ, R = qr([[3, 1], [4, 2]])\nQ @ R\nabs(Q.T[:, 0]) * 2\nfor row in R:\n    len(row)"
+    exercise = load(solved(tmp_path, "import numpy as np", f"# question qr\n{QR}", cases))
+    key = exercise.key(0)
+    assert key.questions[0].checks[0].call == "Q, R = qr([[3, 1], [4, 2]])\nQ @ R"
+    assert "must raise" not in exercise.comparisons()[0]
+    for result, wrong in [("[(-Q).tolist(), (-R).tolist()]", set()), ("Q, R, A", {"qr"})]:
+        assert (
+            failed(grade(launcher, key, "import numpy as np", QR.replace("return Q, R", f"return {result}"))) == wrong
+        )
 
 
 def test_options_reach_their_checks(launcher, tmp_path):
