@@ -39,11 +39,14 @@ class Strokes:
     def values(self) -> np.ndarray:
         return np.unique(np.r_[self.uprights[:, 1:].ravel(), self.levels[:, 1]].round(9))
 
-    def misses(self, box: np.ndarray, exact: bool = False) -> list[bool]:
-        """For each of a box's five values, whether the stroke that should show it is lacking."""
+    def misses(self, box: np.ndarray, slack: float | None = None) -> list[bool]:
+        """For each of a box's five values, whether the stroke that should show it is lacking.
+
+        Each may be off by `slack`, or without that by as much as another sample may be.
+        """
         low, q1, _, q3, high = box
         allowed = [OF_WHISKER * (q1 - low), *[OF_BOX * (q3 - q1)] * 3, OF_WHISKER * (high - q3)]
-        allowed = [1e-6 * (high - low)] * 5 if exact else allowed
+        allowed = allowed if slack is None else [slack] * 5
 
         def near(values: np.ndarray, which: int) -> np.ndarray:
             return np.abs(values - box[which]) <= allowed[which] + 1e-9 * max(1, abs(box[which]))
@@ -103,15 +106,26 @@ class Boxes(Plot):
         wanted = _five_numbers(expected)
         best, best_view = np.ones(wanted.shape, dtype=bool), []
         for view in self.views(got, expected):
-            missed = _missed(view, wanted, expected)
+            missed = self._missed(view, wanted, expected)
             if missed.sum() < best.sum():
                 best, best_view = missed, view
             if not best.any():
                 break
         return best, best_view
 
+    def _missed(self, view: list[Strokes], wanted: np.ndarray, expected: Any) -> np.ndarray:
+        is_summary = any(shape.panel.summarised for shape in shapes(expected))
+        slacks = self._slacks(view, wanted) if is_summary else [None] * len(wanted)
+        missed = np.array([it.misses(box, slack) for it, box, slack in zip(view, wanted, slacks, strict=True)])
+        missed[:, 2] |= _misplaced(view, wanted)
+        return missed
+
+    def _slacks(self, view: list[Strokes], wanted: np.ndarray) -> Any:
+        """For `Strokes.misses`, where the solution's boxes were worked out from data."""
+        return 1e-6 * np.ptp(wanted, axis=1) if _same_data(view, wanted) else [None] * len(wanted)
+
     def judge(self, got: Any, expected: Any) -> Fault | None:
-        fits = list(_fits_by_groups(got, expected))
+        fits = [not self._missed(view, wanted, expected).any() for view, wanted in _views_by_groups(got, expected)]
         if any(fits):
             return None
         faults = (self._judge_row(got, part) for part in _parts(expected))
@@ -154,15 +168,19 @@ class Boxes(Plot):
         return Chart(caption="Your boxes beside the expected ones", x_label="box", traces=traces)
 
 
-def _missed(view: list[Strokes], wanted: np.ndarray, expected: Any) -> np.ndarray:
-    exact = any(shape.panel.summarised for shape in shapes(expected)) and _same_data(view, wanted)
-    missed = np.array([strokes.misses(box, exact) for strokes, box in zip(view, wanted, strict=True)])
-    missed[:, 2] |= _misplaced(view, wanted)
-    return missed
+@dataclass
+class SameBoxes(Boxes):
+    """Boxes of the solution's own data, and not of another sample."""
+
+    rel: float = 0
+    abs: float = 0
+
+    def _slacks(self, view: list[Strokes], wanted: np.ndarray) -> Any:
+        return np.maximum(self.rel * np.abs(wanted).max(axis=1), self.abs)
 
 
-def _fits_by_groups(got: Any, expected: Any) -> Iterator[bool]:
-    """For each way to pair boxes that are grouped by two things or more, whether they are all right."""
+def _views_by_groups(got: Any, expected: Any) -> Iterator[tuple[list[Strokes], np.ndarray]]:
+    """Each way to pair boxes that are grouped by two things or more: the student's strokes, and the wanted values."""
 
     def labels(rows: list[BoxRow]) -> list[tuple[str, ...]]:
         named = (zip(row.places.names or [""] * len(row.groups), row.groups, strict=True) for row in rows)
@@ -173,7 +191,7 @@ def _fits_by_groups(got: Any, expected: Any) -> Iterator[bool]:
         strokes = [box for row in rows for box in row.strokes]
         for places in pairings(labels(rows), labels(theirs)):
             wanted = np.concatenate([row.values for row in theirs])
-            yield not _missed([strokes[place] for place in places], wanted, expected).any()
+            yield [strokes[place] for place in places], wanted
 
 
 def _same_data(view: list[Strokes], wanted: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from ..result import Chart
 from .base import Fault
 from .bins import rebinned
-from .boxes import Boxes, box_panels
+from .boxes import Boxes, SameBoxes, box_panels
 from .curves import Curves, beside
 from .data import show
 from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
@@ -80,13 +80,17 @@ class SameFigure(Points):
         boxes, rest = _split(rebinned(expected, got))
         if not violins(expected) and not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
             return UNREAD
-        if boxes and (fault := Boxes(None).judge(got, boxes)):
+        if boxes and (fault := self._boxes.judge(got, boxes)):
             return fault
         if wanted_series(rest, self.series) and (fault := super().judge(with_guides(got), rest)):
             return fault
         if self.series is None and (fault := judge_extras(got, expected, self._near) or judge_stacking(got, expected)):
             return fault
         return CROWDED if _is_crowded(got, rest) else None
+
+    @property
+    def _boxes(self) -> SameBoxes:
+        return SameBoxes(None, rel=self.rel, abs=self.abs)
 
     def _near(self, mine: Any, want: Any) -> Any:
         return np.abs(mine - want) <= np.maximum(self.rel * np.abs(want), self.abs)
@@ -152,7 +156,7 @@ class SameFigure(Points):
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         boxes, rest = _split(expected)
-        return Boxes(None).chart(got, boxes) if boxes and Boxes(None).judge(got, boxes) else super().chart(got, rest)
+        return self._boxes.chart(got, boxes) if boxes and self._boxes.judge(got, boxes) else super().chart(got, rest)
 
 
 @remembered(64)

@@ -113,6 +113,11 @@ CASES = {
         "plt.violinplot(df.y[~df.y.between(1, 1.5)])",
     ),
     "unnamed violins": ("sns.violinplot(df, x='shop', y='y')", "plt.violinplot(groups)", "df.boxplot('y', by='shop')"),
+    "boxes of whole numbers": (
+        "plt.boxplot(range(101))",
+        "sns.boxplot(x=range(100, -1, -1))",
+        "plt.boxplot([*range(101), 900])",
+    ),
     "boxes beside bars": (
         "_, (a, b) = plt.subplots(2); a.boxplot(df.x); b.hist(df.y)",
         "plt.hist(df.y); plt.show(); sns.boxplot(y=df.x)",
