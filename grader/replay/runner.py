@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
 from .changes import Arguments, Watch, frame_of
 from .snapshot import exchange, undoing
+from .symbols import with_own_symbols
 
 MOST_ITEMS = 10_000  # of an iterator that a plan indexes
 
@@ -145,7 +147,9 @@ def perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]
 
     def arguments() -> Arguments:
         """Afresh, as the callee may change them."""
-        return decode(step.args, refs=earlier, build=lambda code: _function(code, namespace))
+        args, kwargs = decode(step.args, refs=earlier, build=lambda code: _function(code, namespace))
+        own = partial(with_own_symbols, function=target, namespace=namespace)
+        return [*map(own, args)], {key: own(it) for key, it in kwargs.items()}
 
     try:
         args, kwargs = arguments()

@@ -75,7 +75,7 @@ class Snapshot:
             if name in instead or name in self.namespace or name in vars(builtins):
                 value = instead[name] if name in instead else look_up(name, self.namespace)
                 self.copies[name] = Copy(value)
-                names += _globals_read(value, self.namespace)
+                names += globals_read(value, self.namespace)
             else:
                 self.awaited.add(name)
 
@@ -114,7 +114,7 @@ def look_up(name: str, namespace: dict[str, Any]) -> Any:
     return namespace.get(name, vars(builtins).get(name, ABSENT))
 
 
-def _globals_read(value: Any, namespace: dict[str, Any]) -> Iterator[str]:
+def globals_read(value: Any, namespace: dict[str, Any]) -> Iterator[str]:
     """The names in the notebook's functions that the value is or holds, as a class, a wrapper or a list may."""
     pending, seen = [value], set[int]()
     while pending and len(seen) < MOST_OBJECTS:

@@ -11,7 +11,10 @@ from sympy import Abs, Eq, Function, I, Matrix, Piecewise, Rational, Sum, cos, e
 from bayesgrade.authoring.arguments import pack
 from bayesgrade.checks.values import Close, Equal, SameSet
 from bayesgrade.grading.load import load
+from bayesgrade.limits import Limits
 from bayesgrade.protocol.codec import decode, encode
+from bayesgrade.protocol.plan import Step
+from bayesgrade.replay.runner import run_plan
 
 x, y, p, i = sp.symbols("x y p i")
 r, s = sp.symbols("r s", real=True)
@@ -208,3 +211,13 @@ def test_what_a_solver_returns_equals_the_solution_that_it_states(want, right, w
     want, right, wrong = decode(encode([want, right, wrong]))
     assert Close(None).judge(right, want) is None
     assert Close(None).judge(wrong, want)
+
+
+@pytest.mark.parametrize(
+    ("body", "right"), [("slope(terms[0])", 2 * a), ("terms[0].diff(a)", 2 * a), ("terms[0].is_positive", True)]
+)
+def test_an_arguments_symbols_are_those_that_the_function_reads(body, right):
+    namespace = {"a": sp.Symbol("a")}  # the case's is positive
+    exec(f"slope = lambda it: it.diff(a)\nf = lambda terms: {body}", namespace)
+    plan = [Step("name", "f"), Step("call", "f", 0, pack([[[a**2]], {}]), keep="value")]
+    assert decode(run_plan(plan, namespace, "key", Limits())[1]) == decode(encode(right))
