@@ -12,7 +12,6 @@ from ..checks.figure import SameFigure
 from ..checks.values import Close
 from ..errors import UserError
 from ..exercise.key import QuestionKey
-from ..handout.given import Given
 from ..handout.sections import sections
 from ..notebook import analysis
 from ..protocol.codec import Opaque
@@ -45,7 +44,7 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
         return
-    given = Given(exercise.lesson, exercise.trees, [it.name for it in exercise.marks], exercise.private_modules).kept
+    given = exercise.given([it.name for it in exercise.marks]).kept
     for question in (it for it in questions if it.name in marks):
         mark, values = marks[question.name], [check.value(question.answers) for check in question.checks]
         work, task = list(_work(exercise, mark, given)), _task_text(exercise, mark)

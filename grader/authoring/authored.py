@@ -91,7 +91,7 @@ class Authored(ExerciseFolder):
 
     @cached_property
     def _given(self) -> Given:
-        return Given(self.lesson, self.trees, self.names, self.private_modules)
+        return self.given(self.names)
 
     def _expanded(self, worked: bool) -> list[Cell]:
         """The lesson, and after it a task for each graded name that it does not mention."""

@@ -14,7 +14,7 @@ import numpy as np
 from ..notebook import analysis
 from ..protocol.plan import map_leaves
 from ..replay.snapshot import Copy, is_code
-from .objects import as_source, empty_axes, holds_object
+from .objects import Classes, as_source, empty_axes, holds_object
 from .recorder import Recorded, applied
 
 BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
@@ -123,6 +123,8 @@ class CasesRun:
         self.name, self.root, self.draws, self.given = name, root, draws, given
         self.namespace: dict[str, Any] = {"__cases__": self}
         self.own: set[str] = set()  # the names that these cells have set; all others are the solution's
+        self.above: list[ast.stmt] = []  # the solution's statements above the cell
+        self.written: list[ast.stmt] = []  # those of these cells
         self.cases: list[TracedCase] = []
         self.actions = 0  # how many steps have been recorded
         self.shown: set[str] = set()  # the names that are a case by themselves, as `items` or `items[0]` is
@@ -132,6 +134,7 @@ class CasesRun:
         tree, self.cases = ast.parse(source), []
         self.namespace |= {name: value for name, value in solution.items() if name not in self.own}
         self.own |= analysis.binds(tree) - {self.name}
+        self.written += ast.parse(source).body
         if traced:
             values = [it.value for it in ast.walk(tree) if isinstance(it, ast.Expr)]
             self.shown = {analysis.root(it) or "" for value in values for it in getattr(value, "elts", [value])}
@@ -224,7 +227,9 @@ class CasesRun:
         names = [name for name, value in self.namespace.items() if value is argument]
         sent = before.restore()
         if holds_object(sent):
-            sent = as_source(sent, self.given(), [name for name in names if name not in self.own])
+            statements = [*self.above, *(it for it in self.written if analysis.binds(it) & self.own)]
+            classes = Classes(self.given() - self.own, statements, self.namespace)
+            sent = as_source(sent, classes, [name for name in names if name not in self.own])
         if not names or ((result is argument or before.matches(argument)) and self.shown.isdisjoint(names)):
             return sent
         traced = Traced(self, applied(self.root, "", sent), argument)

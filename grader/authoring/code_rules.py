@@ -13,7 +13,6 @@ from typing import Any
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..handout import lesson, setup
-from ..handout.given import Given
 from ..notebook import analysis
 from ..notebook.history import History, Statement, history_of
 from ..protocol.codec import FunctionSource, decode
@@ -136,8 +135,9 @@ def with_no_answer_shown(exercise: ExerciseFolder, questions: list[QuestionKey])
     questions = [replace(it, hidden=True) if it.name in hiding else it for it in questions]
     asked_late = _graded([it for it in questions if it.hidden])
     for question, name, index, answer in shown:
-        if question not in hiding or answer in asked_late:
-            statement = history.statements[index]
+        statement = history.statements[index]
+        is_taken = bool(statement.binds.intersection(graded).difference(asked_late))  # it is another, earlier answer
+        if question not in hiding or (answer in asked_late and not is_taken):
             raise UserError(
                 f"{exercise.questions_path}: the question {question} passes a function that rests on `{name}`, "
                 f"and so on the solution of `{answer}` ({statement.place}, line {statement.node.lineno}). "
@@ -200,7 +200,7 @@ def _given(exercise: ExerciseFolder, names: Sequence[str]) -> set[str]:
     """The digests of the statements that the starter has."""
     nodes: Collection[ast.stmt]
     if exercise.is_notebook:
-        nodes = Given(exercise.lesson, exercise.trees, names, exercise.private_modules).kept
+        nodes = exercise.given(names).kept
     elif exercise.lesson:
         cells = [it for it in exercise.lesson if it.kind == "code" and not lesson.is_marked(it, "solution")]
         nodes = [it.node for it in history_of(("", cell.source) for cell in cells).statements]

@@ -10,7 +10,6 @@ from typing import Any
 from ..checks import Check, Choice, SameDistribution, SameFigure
 from ..checks.values import Close, Raises
 from ..errors import UserError
-from ..handout.given import Given
 from ..notebook import analysis
 from ..replay import seeds
 from ..replay.figures import captured
@@ -85,7 +84,7 @@ def _run(
 
     def given() -> set[str]:
         names = [it.name for it in exercise.marks]
-        kept = Given(exercise.lesson, exercise.trees, names, exercise.private_modules).kept
+        kept = exercise.given(names).kept
         return {name for node in kept for name in analysis.binds(node)}.difference(names)
 
     run, previous = CasesRun(mark.name, root, "plot" in mark.options, cache(given)), 0
@@ -95,6 +94,7 @@ def _run(
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         between = [tree for at, tree in exercise.trees.items() if previous < at < index and at not in exercise.cases]
         run.own, previous = run.own.difference(*map(analysis.binds, between)), index
+        run.above = [it for at, tree in exercise.trees.items() if at < index for it in tree.body]
         exchange(vars(solution), state := solution.after(index - 1))
         with contextlib.redirect_stdout(Sink()), captured(read=False):
             cases = run.run(source, file, vars(solution), traced=index in mark.cases)

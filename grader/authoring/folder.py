@@ -16,6 +16,8 @@ from ..exercise import KEY_SUFFIX, RECORD, SETTINGS
 from ..exercise.base import PUBLIC_SEED, SourceExercise, Written
 from ..exercise.settings import ExerciseSettings, Toml, read_rubric, read_settings, read_text
 from ..handout import lesson, stubs
+from ..handout.given import Given
+from ..notebook import analysis
 from ..notebook.model import Cell, Notebook
 from ..notebook.read import read
 from ..notebook.set_up import SUFFIX
@@ -115,6 +117,11 @@ class ExerciseFolder(SourceExercise):
     @property
     def statements(self) -> list[ast.stmt]:
         return [node for tree in self.trees.values() for node in tree.body]
+
+    def given(self, names: Sequence[str]) -> Given:
+        """What students get of a solution notebook, in which these names are graded."""
+        tried = {name for code in self.cases.values() for name in analysis.inputs(ast.parse(code))}
+        return Given(self.lesson, self.trees, names, self.private_modules, tried)
 
     @property
     def classes(self) -> set[str]:

@@ -1,21 +1,39 @@
 """Sends an object that is no plain data, such as a tree or a graph, as an argument of a case."""
 
+import ast
 import io
 import pickle
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum
 from types import FunctionType
 from typing import Any
 
 from ..digest import digest_of
+from ..notebook import analysis
 from ..protocol.codec import FunctionSource
+from .arguments import with_code
 
 # What `pack` sends by itself, or refuses with better advice.
 OTHERS = ("builtins", "datetime", "fractions", "matplotlib", "numpy", "pandas", "sympy", "bayesgrade")
 SOURCE = """import io, pickle
 class Reader(pickle.Unpickler):
     def persistent_load(self, name):
-        return eval(name, NOTEBOOK)
+        return classes[name]
 RESULT = Reader(io.BytesIO(data)).load()"""
+# The class is made once, so that all arguments share it. Its objects pass `isinstance` for the notebook's namesake.
+CLASS_SOURCE = """import sys, types
+if key not in sys.modules:
+    module = sys.modules[key] = types.ModuleType(key)
+    vars(module).update(values)
+    exec(source, vars(module))
+    def namesake(self, module=module):
+        found = module.NOTEBOOK.get(name)
+        return found if isinstance(found, type) else type(self)
+    members = {"__class__": property(namesake), "__slots__": (), "__module__": key}
+    setattr(module, name, type(name, (getattr(module, name),), members))
+sys.modules[key].NOTEBOOK = NOTEBOOK
+RESULT = getattr(sys.modules[key], name)"""
 
 
 def empty_axes(value: Any) -> FunctionSource | None:
@@ -33,22 +51,53 @@ def holds_object(value: Any) -> bool:
     return not (callable(value) or is_distribution or type(value).__module__.partition(".")[0] in OTHERS)
 
 
-def as_source(value: Any, given: Collection[str], origins: list[str]) -> FunctionSource:
-    """Code that makes the object again. Its classes are libraries', or those of the starter, which are `given`."""
+@dataclass
+class Classes:
+    """The solution's classes. The starter defines those in `given`, and any other travels as its source."""
+
+    given: Collection[str]
+    statements: Sequence[ast.stmt]
+    namespace: dict[str, Any]
+
+    def code(self, part: Any, within: tuple[Any, ...] = ()) -> FunctionSource:
+        """`within` has the classes that use this one."""
+        name = part.__qualname__
+        if name.partition(".")[0] in self.given and "<" not in name:
+            return FunctionSource(name, f"RESULT = eval({name!r}, NOTEBOOK)")
+        nodes = [it for it in self.statements if isinstance(it, ast.ClassDef) and it.name == name]
+        if not nodes or part in within or issubclass(part, Enum):
+            raise TypeError(
+                f"an argument holds the solution's {part.__name__}, which students do not get. Define it in a "
+                "cell that begins with `# given`"
+            )
+        used = {it: self.namespace[it] for it in sorted(analysis.uses(nodes[-1]) & self.namespace.keys() - {name})}
+        values = {
+            key: self.code(it, (*within, part)) if isinstance(it, type) and _is_own(it) else with_code(it)
+            for key, it in used.items()
+        }
+        source = f"from __future__ import annotations\n{ast.unparse(nodes[-1])}"
+        sent = {"name": name, "source": source, "values": values, "key": f"argument_{digest_of([source, values])}"}
+        return FunctionSource(name, CLASS_SOURCE, sent, [name])
+
+
+def _is_own(part: Any) -> bool:
+    return isinstance(part, type | FunctionType) and part.__module__ == "solution"
+
+
+def as_source(value: Any, classes: Classes, origins: list[str]) -> FunctionSource:
+    """Code that makes the object again, from the classes of libraries and of the solution."""
+    own: dict[str, FunctionSource] = {}
 
     class Writer(pickle.Pickler):
         def persistent_id(self, part: Any) -> str | None:
-            if not isinstance(part, type | FunctionType) or part.__module__ != "solution":
+            if not _is_own(part):
                 return None
-            if part.__qualname__.partition(".")[0] not in given or "<" in part.__qualname__:
-                raise TypeError(
-                    f"an argument holds the solution's {part.__name__}, which students do not get. Define it in a "
-                    "cell that begins with `# given`"
-                )
+            if part.__qualname__ not in own:
+                own[part.__qualname__] = classes.code(part)
             return part.__qualname__
 
     Writer(file := io.BytesIO(), 4).dump(value)
     text = repr(value)
     if " at 0x" in text or len(text) > 300:
         text = f"<{type(value).__name__} {digest_of(file.getvalue(), 6)}>"
-    return FunctionSource(text, SOURCE, {"data": file.getvalue()}, origins)
+    return FunctionSource(text, SOURCE, {"data": file.getvalue(), "classes": own}, origins)

@@ -11,7 +11,6 @@ from typing import Any
 from ..errors import UserError
 from ..exercise.key import QuestionKey
 from ..handout import stubs
-from ..handout.given import Given
 from ..notebook import analysis
 from ..protocol.codec import encode
 from ..protocol.plan import called_names, roots
@@ -82,7 +81,7 @@ def _fixed_statements(runner: SolutionRunner) -> set[ast.stmt]:
             (random if check.is_random else exact).update(variables)
     names = [name for question in runner.questions for name in roots(question.plan)]
     if exercise.is_notebook:
-        given = Given(exercise.lesson, exercise.trees, list(dict.fromkeys(names)), exercise.private_modules).kept
+        given = exercise.given(list(dict.fromkeys(names))).kept
     else:
         shown = {ast.dump(node) for cell in exercise.lesson if cell.kind == "code" for node in _parse(cell.source)}
         given = {node for node in exercise.statements if ast.dump(node) in shown}

@@ -16,12 +16,18 @@ class Given:
     """Sorts a solution notebook's statements. `kept` has those that students get.
 
     `trees` has each code cell's syntax by its index, `names` are the graded ones, and students do not get `modules`.
+    `tried` are the names that cells of cases read.
     """
 
     def __init__(
-        self, cells: Sequence[Cell], trees: Mapping[int, ast.Module], names: Sequence[str], modules: Collection[str]
+        self,
+        cells: Sequence[Cell],
+        trees: Mapping[int, ast.Module],
+        names: Sequence[str],
+        modules: Collection[str],
+        tried: Collection[str] = (),
     ) -> None:
-        self.source, self.names, self.modules = cells, names, modules
+        self.source, self.names, self.modules, self.tried = cells, names, modules, tried
         self.trees = {index: tree for index, tree in trees.items() if not lesson.directive(cells[index])}
         self.cell = {node: index for index, tree in self.trees.items() for node in tree.body}
         self.statements = list(self.cell)
@@ -179,6 +185,8 @@ class Given:
         section, made = self.section_of(node), analysis.makes(node) - analysis.imported_names(self.statements)
         if self.cell[node] >= self._first_task or self.kind[node] is Kind.LOOK or not made & self._needed:
             return False
+        if made & self._input_classes:
+            return False
         if not self.solving.isdisjoint(section.cells):
             return True
         if not isinstance(node, analysis.DEFINITIONS) or section.offers or cues.mentions(self.prose, node.name):
@@ -187,6 +195,13 @@ class Given:
         told = {it.name for it in early if isinstance(it, analysis.DEFINITIONS) and cues.mentions(self.prose, it.name)}
         run = [it for it in early if not isinstance(it, analysis.DEFINITIONS)]
         return node.name not in stubs.rests_on(early, told.union(*(self.uses[it] for it in run)))
+
+    @cached_property
+    def _input_classes(self) -> set[str]:
+        """The classes above the first task that the cases build their inputs from, and what those classes need."""
+        early = [it for it in self.statements if self.cell[it] < self._first_task]
+        classes = {it.name for it in early if isinstance(it, ast.ClassDef)}
+        return stubs.rests_on(early, classes & stubs.rests_on(early, self.tried))
 
     @cached_property
     def _needed(self) -> set[str]:

@@ -190,7 +190,7 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
         ([f"# question rank\n{RANK}"], "cell 2: rank is a table that the cell sorts"),
         (["# question x\nrng = np.random.default_rng(1)\nx = rng.normal()"], "cell 2: x rests on random numbers"),
         (
-            ["# question f\ndef f(x): return 1", "# cases f\nclass A: pass\nf(A())"],
+            ["# question f\ndef f(x): return 1", "# cases f\nclass A(__import__('enum').Enum): b = 1\nf(A.b)"],
             "line 3: .*A, which students do not",
         ),
         (
@@ -336,6 +336,30 @@ def test_cases_with_objects_loops_and_shared_inputs(launcher, tmp_path):
     assert failed(grade(launcher, key, NODE, LENGTH, EVENS, *other_style)) == set()
     wrong = [LENGTH.replace("1 +", "2 +"), EVENS.replace("0, n,", "0, n + 2,")]
     assert failed(grade(launcher, key, NODE, *wrong, DOUBLE, COUNTS)) == {"length", "evens"}
+
+
+def test_a_set_up_class_that_cases_pass_is_given(tmp_path):
+    setup = NODE.removeprefix("# given\n") + "\ndef helper(node):\n    return isinstance(node, Node)"
+    answer = "# question length\n" + LENGTH.replace("isinstance(node, Node)", "helper(node)")
+    exercise = load(solved(tmp_path, setup, text("Write `length`."), answer, "# cases length\nlength(Node())"))
+    starter = "\n".join(cell.source for cell in exercise.starter().cells)
+    assert "class Node" in starter and "helper" not in starter
+    assert not exercise.key(0).questions[0].hidden
+
+
+def test_cases_pass_objects_of_classes_that_are_not_given(launcher, tmp_path):
+    node = NODE.removeprefix("# given\n") + "\n    def is_last(self):\n        return self.rest is None"
+    last = "def last(item):\n    return item.is_last()"
+    cells = [
+        *(f"# question Node\n{node}", "# cases Node\nNode(1).is_last()"),
+        *(f"# question length\n{LENGTH}", "# cases length\nlength(Node(Node()))"),
+        *(f"# question last\n{last}", "# cases last\nclass Fake:\n    is_last = lambda self: 3\nlast(Fake())"),
+        *("# question first\n" + last.replace("last(item", "first(item"), "# cases first\nfirst(Node(1))"),
+    ]
+    key = load(solved(tmp_path, *cells)).key(0)
+    assert [it.name for it in key.questions if it.hidden] == ["length", "first"]
+    wrong_node = node.replace("is None", "is not None")
+    assert failed(grade(launcher, key, wrong_node, LENGTH, last, "first = last")) == {"Node"}
 
 
 QR = "def qr(A):\n    Q, R = np.linalg.qr(A)\n    return Q, R"
