@@ -139,9 +139,9 @@ def with_no_answer_shown(exercise: ExerciseFolder, questions: list[QuestionKey])
         is_taken = bool(statement.binds.intersection(graded).difference(asked_late))  # it is another, earlier answer
         if question not in hiding or (answer in asked_late and not is_taken):
             raise UserError(
-                f"{exercise.questions_path}: the question {question} passes a function that rests on `{name}`, "
+                f"{exercise.questions_path}: the question {question} passes code that rests on `{name}`, "
                 f"and so on the solution of `{answer}` ({statement.place}, line {statement.node.lineno}). "
-                "Students could read it. Pass a function that uses no graded answer."
+                "Students could read it. Pass code that uses no graded answer, or move that line to a `# given` cell."
             )
     return questions
 
