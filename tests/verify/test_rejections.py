@@ -30,6 +30,7 @@ def asked(source, *cases, options=""):
 def test_plain_marks_take_every_form(tmp_path):
     cells = [
         *asked(BY_SHOP, "by_shop(sales)"),
+        *asked(TWICE, "a, b = twice([[1.5, 2], [3, 4]])", "a.T @ b", "twice([1.5, 2]).sum()"),
         *asked("def count_to(n):\n    return count_to(n - 1) + [n] if n else []", "count_to(3)"),
         '# question ranked ordered\nranked = sales.sort_values("price")',
         "# question span\nspan = sales.day.min(), sales.day.max() - sales.day.min()",
@@ -42,7 +43,7 @@ def test_plain_marks_take_every_form(tmp_path):
 @pytest.mark.parametrize(
     ("cells", "is_problem", "words"),
     [
-        (asked(TWICE, "twice([1.5, 2]).sum()"), True, "cell 3: twice fails the right answer as a list."),
+        (asked(TWICE, "str(twice([1.5, 2]))"), True, "cell 3: twice fails the right answer as a list."),
         (asked("class Bag:\n    def all(self):\n        return [1, 2]", "Bag().all() + [3]"), True, "as a tuple"),
         (asked("def end(rows):\n    return rows.day.max()", "end(sales).day_name()"), True, "Python's dates"),
         (asked(BY_SHOP, 'by_shop(sales).loc["a", "total"]'), False, "with its index reset"),
