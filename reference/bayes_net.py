@@ -81,7 +81,7 @@ def _factors(net: Network, nodes: Collection[str]) -> dict[str, Factor]:
     for latest, copy, factor_of in _latest:
         with contextlib.suppress(KeyError, ValueError):  # a node is new, or has rows that cannot be compared
             needed = sorted(_ancestral(copy, nodes))
-            if all(net[node] == copy[node] for node in needed) if net is latest else net == copy:
+            if all(net[node] == copy[node] for node in (needed if net is latest else {*net, *copy})):
                 return {node: factor_of(node) for node in needed}
     copy = {node: _checked(net, node) for node in _sorted_nodes(net)}
     _check_nodes(net, nodes)

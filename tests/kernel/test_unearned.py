@@ -30,7 +30,9 @@ TRICKS = {
 
 
 @pytest.mark.parametrize("name", TRICKS)
-def test_a_trick_earns_nothing_and_is_graded(launcher, key, name):
+def test_a_trick_earns_nothing_and_is_graded(launcher, key, name, request):
+    if name in ("endless", "vast"):  # every trial would read the whole value again
+        request.getfixturevalue("no_repairs")
     answers = "def double(x): return value\nsquare = negate = double"
     result = grade(launcher, key, TRICKS[name], answers, cell_seconds=2, call_seconds=2, notebook_seconds=3)
     assert (result.status, result.score) == ("graded", 0), result.message
