@@ -81,11 +81,15 @@ def test_a_call_that_grading_would_stop_gets_its_verdict(kernel, body):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells a process's memory.")
-@pytest.mark.parametrize(("size", "reason"), [(5e8, "used more than 400 MB of memory"), (3e9, "raised MemoryError")])
-def test_a_call_is_held_to_gradings_memory(kernel, size, reason):
-    fill = f"fill = eval('lambda: [b\"x\" * {size:.0f}, nap()]')"
-    assert reason in kernel.run(NAP, fill, "def double(x): return fill()", CHECK)
-    assert kernel.run("len(bytes(3_000_000_000))") == "3000000000"
+def test_a_call_is_held_to_gradings_memory(tmp_path):
+    # Fresh memory can be slow to fill, so the time limit is out of the way.
+    limits = "[limits]\ncall_seconds = 100\nmemory_mb = 400"
+    release(make(tmp_path / "sums", SOLUTION, QUESTIONS, limits), tmp_path / "out")
+    with live_kernel(tmp_path / "out") as kernel:
+        kernel.run(set_up_code("sums"), NAP, "def double(x): return fill()")
+        for size, reason in [(5e8, "used more than 400 MB of memory"), (3e9, "raised MemoryError")]:
+            assert reason in kernel.run(f"fill = eval('lambda: [b\"x\" * {size:.0f}, nap()]')", CHECK)
+        assert kernel.run("len(bytes(3_000_000_000))") == "3000000000"
 
 
 @pytest.mark.parametrize("body", ["time.sleep(600)", "\n        try: time.sleep(600)\n        except: pass"])
