@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -227,9 +227,17 @@ class MarkedNotebook(Authored):
         return [path for path in dict.fromkeys(files) if path.is_file()]
 
     def starter(self) -> Notebook:
+        return self._starter(self._terms)
+
+    def starter_code(self) -> list[str]:
+        """Without the comments above each stub, which would take a run of the solution."""
+        return [cell.source for cell in self._starter({}).cells if cell.kind == "code"]
+
+    def _starter(self, terms: Mapping[str, list[str]]) -> Notebook:
         replaced = dict.fromkeys(self.cases, "")
         for index in {mark.cell for mark in self.marks}:
-            replaced[index] = "\n\n".join(self._stub(mark) for mark in self.marks if mark.cell == index)
+            marks = [mark for mark in self.marks if mark.cell == index]
+            replaced[index] = "\n\n".join(self._stub(mark, terms.get(mark.question, [])) for mark in marks)
         return self._notebook(self._with_check(strip.cells(self._given, replaced)), {})
 
     def solution(self) -> Notebook:
@@ -239,7 +247,7 @@ class MarkedNotebook(Authored):
     def _with_check(self, cells: list[Cell]) -> list[Cell]:
         return lesson.with_checks(cells if any(map(lesson.directive, cells)) else [*cells, Cell("code", "%check")])
 
-    def _stub(self, mark: QuestionMark) -> str:
+    def _stub(self, mark: QuestionMark, terms: list[str]) -> str:
         tree = self.trees[mark.cell]
         is_made_above = any(mark.name in analysis.binds(it) for at, it in self.trees.items() if at < mark.cell)
         if self.draws_in_cell(mark):
@@ -248,7 +256,7 @@ class MarkedNotebook(Authored):
             stub = f"{stubs.BLANK}: change {mark.name}"
         else:
             stub = stubs.stub(tree, mark.name, self.code[mark.cell])
-        return "\n".join([*(f"# {sentence}" for sentence in self._terms[mark.question]), stub])
+        return "\n".join([*(f"# {sentence}" for sentence in terms), stub])
 
     @cached_property
     def _terms(self) -> dict[str, list[str]]:

@@ -41,3 +41,9 @@ def test_a_release_has_every_self_check_no_solution_and_no_doubt(tmp_path, name,
         assert not [line for line in lines if line.startswith("return ") and line.partition('"')[0][:40] in released]
     assert "# cases" not in released and str(exercise.private_seed) not in released
     assert not any(written.answer[:30] in released for written in exercise.written.values())
+
+
+def test_the_starters_code_is_known_without_running_the_solution(monkeypatch):
+    exercise = load("sampling")
+    monkeypatch.setattr(type(exercise), "key", lambda *_: pytest.fail("A key was built."))
+    assert any("def metropolis(" in cell for cell in exercise.starter_code())
