@@ -149,6 +149,13 @@ def close_font_files() -> None:
     sys.modules["matplotlib.font_manager"]._get_font.cache_clear()
 
 
+def wrap_patch_limits(wrap: Callable[[Any], Any]) -> None:
+    """Replaces the method that widens a panel's limits for a new shape. That is only for speed, so it may be gone."""
+    axes = sys.modules["matplotlib.axes"].Axes
+    if hasattr(axes, "_update_patch_limits"):
+        axes._update_patch_limits = wrap(axes._update_patch_limits)
+
+
 def kill_workers(executor: Any) -> None:
     """Those of a ProcessPoolExecutor, which has a method for this only from Python 3.14. Others have none."""
     for process in list((getattr(executor, "_processes", None) or {}).values()):

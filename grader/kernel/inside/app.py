@@ -28,7 +28,7 @@ from ...limits import MB
 from ...protocol.stops import Reason
 from ...replay import figures, seeds  # noqa: F401  (figures cannot be imported once hidden)
 from ...replay.patch import after_import
-from . import endless, numba_cache, pictures
+from . import bars, endless, numba_cache, pictures
 from .imported_tests.actions import ImportedTests
 from .job import CONNECTION, TEMP, WORK, Job
 from .kernel import Kernel
@@ -59,6 +59,7 @@ def prepare() -> None:
     importlib.import_module("ipykernel.debugger")
     compat.require_kernel()
     pylabtools.print_figure = pictures.print_figure
+    compat.wrap_patch_limits(bars.from_corners)
     plt.draw_all = lambda force=False: None  # after each cell, pyplot would draw for a screen what is then drawn again
     sys.breakpointhook = no_debugger
     config = Config()
