@@ -94,7 +94,8 @@ def _failing(attempt: Attempt, check: Check, fault: Fault, secrecy: Secrecy) -> 
     if secrecy == "value":
         reason = whole.reason if isinstance(got, Failure) else _reason(attempt, check, fault)
         # Even which rows are wrong is withheld, since the others would then be known to be right.
-        table = own_view(got) if is_shown_as_table(got) else None
+        shown = attempt.smaller.got(attempt.smaller.failing[0]) if attempt.smaller else got
+        table = own_view(shown) if is_shown_as_table(shown) else None
         view = _shortened(Finding(reason=reason, call=whole.call, got=whole.got, error=whole.error, table=table))
         return view if isinstance(got, Failure) else view.model_copy(update={"reason": f"{reason} {WITHHELD}"})
     if secrecy == "kept" and fault.kind is FailureKind.STOPPED:

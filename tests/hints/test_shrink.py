@@ -194,3 +194,21 @@ def test_a_withheld_answer_is_never_the_examples(tmp_path, launcher):
 )
 def test_an_argument_is_shown_as_code_that_makes_it(value):
     assert repr(eval(pasteable(value, 100))) == repr(value)
+
+
+def test_a_withheld_table_is_that_of_the_call_beside_it(tmp_path, launcher):
+    solution = "def flipped(table):\n    return 8 - table"
+    questions = """
+    import pandas as pd
+
+    @question()
+    def flipped(nb):
+        yield Close(nb.flipped(pd.DataFrame({"a": [1, 7, 4], "b": [2, 3, 6]})))
+    """
+    exercise = make(tmp_path, solution, questions)
+    work = Work("s001", files={"work.ipynb": notebook(solution.replace("8", "7"))})
+    result = grade_work(exercise.key(SEED), launcher, work, False, exercise.mistakes(SEED)).result
+    [found] = result.for_students().questions
+    given = eval(found.call.removeprefix("flipped"))
+    assert "withheld" in found.reason and len(given) == 1
+    assert [row.cells[-2:] for row in found.table.rows] == (7 - given).astype(str).to_numpy().tolist()
