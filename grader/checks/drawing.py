@@ -270,4 +270,5 @@ def summary(drawing: Any) -> str:
     if not found:
         return "a heat map" if has_cells(drawing) else "nothing was drawn"
     listed = [f"{shape.kind} ({count(len(shape.points), 'point')})" for shape in found[:6]]
-    return f"a plot with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"
+    whole = "a heat map" if has_cells(drawing) else "a plot"
+    return f"{whole} with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

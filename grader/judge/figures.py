@@ -166,7 +166,7 @@ def _distinct(figures: list[Drawing]) -> int:
 
 
 def _panels(drawing: Drawing) -> list[Drawing]:
-    """The entries of each panel, except of one that has only fills, as a colour bar has."""
+    """The entries of each panel, except of one that has only fills."""
     found = [list(panel) for _, panel in groupby(drawing, lambda entry: entry[0])]
     return [panel for panel in found if any(entry[1] != "outline" for entry in panel)] or found[:1]
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
+from matplotlib.collections import PolyQuadMesh, QuadMesh
 from matplotlib.lines import AxLine
 from matplotlib.patches import Wedge
 
 from .labels import LONGEST, LegendEntry, colours
 
 MOST_SIDE = 100  # rows or columns of a heat map; a larger one is thinned
+Mesh = QuadMesh | PolyQuadMesh  # what `pcolormesh` and `pcolor` draw
 
 
 def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, np.ndarray, dict[str, Any]]]:
@@ -27,7 +28,7 @@ def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, n
         names = [str(it.get_label() or "") or in_legend.get(next(iter(colours(it)), -1), "") for it in wedges]
         shares = [(number, (wedge.theta2 - wedge.theta1) / 360) for number, wedge in enumerate(wedges)]
         yield wedges[0], "pie", np.array(shares, dtype=float), {"wedges": [name[:LONGEST] for name in names]}
-    for artist in [*axes.images, *(it for it in axes.collections if isinstance(it, QuadMesh))]:
+    for artist in [*axes.images, *(it for it in axes.collections if isinstance(it, Mesh))]:
         values = artist.get_array()
         if artist.get_visible() and values is not None and values.ndim == 2 and min(values.shape) > 1:  # no colour bar
             rows, columns = (1 + (side - 1) // MOST_SIDE for side in values.shape)

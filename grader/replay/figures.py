@@ -25,7 +25,7 @@ from matplotlib.patches import Patch, Rectangle, StepPatch
 from matplotlib.pyplot import close
 
 from ..compat import Incompatible, using
-from .extras import extras
+from .extras import Mesh, extras
 from .labels import axes_notes, legend, series_notes
 from .patch import patched
 
@@ -165,7 +165,7 @@ def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
     if isinstance(artist, Line2D):
         if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
             yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
-    elif isinstance(artist, Collection):
+    elif isinstance(artist, Collection) and not isinstance(artist, Mesh):  # whose cells are no shapes of their own
         yield from _collection(artist, axes)
     elif isinstance(artist, StepPatch):
         values, edges, _ = artist.get_data()

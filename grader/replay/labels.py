@@ -1,5 +1,6 @@
 """Reads how a figure labels its data: tick labels, dates, colours, legends and titles."""
 
+import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -62,8 +63,10 @@ def _days(axis: Axis, freq: Any) -> np.ndarray:
     counts = np.unique(
         np.concatenate([bars, *(np.asarray(line.get_xydata())[:, 0] for line in axis.axes.lines)]).round()
     )
-    periods = pd.PeriodIndex.from_ordinals(counts[np.isfinite(counts)].astype(int), freq=freq)
-    moments = periods.end_time.normalize() if periods.freqstr.startswith("W") else periods.start_time
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # pandas deprecates periods of business days, but plots with them itself
+        periods = pd.PeriodIndex.from_ordinals(counts[np.isfinite(counts)].astype(int), freq=freq)
+        moments = periods.end_time.normalize() if periods.freqstr.startswith("W") else periods.start_time
     return np.column_stack([periods.asi8, dates.date2num(moments.to_numpy())]).astype(float)
 
 

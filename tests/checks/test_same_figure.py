@@ -14,6 +14,7 @@ rng = np.random.default_rng(5)
 df = pd.DataFrame(rng.gamma(2, size=(60, 3)), columns=list("xyz")).assign(shop=list("abc") * 20)
 sums, fit = df.groupby("shop").y.sum(), np.polyfit(df.x, df.y, 1)
 two, groups = df.groupby("shop")[["x", "y"]].sum(), [it for _, it in df.groupby("shop").y]
+LARGE = rng.random((60, 60))
 CASES = {
     "steps": ("plt.hist(df.x, 9, histtype='stepfilled')", "sns.histplot(df.x, bins=9)", "plt.hist(df.y, 9)"),
     "marked value": (
@@ -66,6 +67,9 @@ CASES = {
         "sns.heatmap(df[list('zxy')].corr(), mask=np.triu(np.ones((3, 3), bool)))",
         "plt.imshow(df[list('xyz')].cov())",
     ),
+    "large heat map": ("sns.heatmap(LARGE)", "plt.imshow(LARGE)", "sns.heatmap(-LARGE)"),
+    "large heat map as a mesh": ("plt.imshow(LARGE)", "sns.heatmap(LARGE)", "plt.pcolormesh(LARGE[::-1])"),
+    "heat map of polygons": ("sns.heatmap(two)", "plt.pcolor(two); plt.colorbar()", "plt.pcolor(two * 2)"),
     "grouped bars": ("two.plot.bar()", "two.T.plot.barh()", "two.plot.bar(stacked=True)"),
     "grouped bars by hand": (
         "sns.barplot(two.stack().reset_index(), x='shop', y=0, hue='level_1')",
@@ -155,6 +159,17 @@ def test_another_way_to_draw_it_passes_and_other_data_fails(name):
 def test_axis_labels_can_be_required(code, reason):
     fault = SameFigure(None, axis_labels=True).judge(drawn(code), drawn("df.plot.scatter('x', 'y')"))
     assert reason in fault.reason if reason else fault is None
+
+
+def test_a_heat_map_is_called_one():
+    assert SameFigure(None).show(drawn("sns.heatmap(two)")) == "a heat map"
+
+
+@pytest.mark.filterwarnings("error")
+def test_business_days_are_read_without_a_warning():
+    days = "days = pd.bdate_range('2024-01-01', periods=60); "
+    by_pandas, by_hand = drawn(days + "df.x.set_axis(days).plot()"), drawn(days + "plt.plot(days, df.x)")
+    assert SameFigure(None).judge(by_pandas, by_hand) is None
 
 
 LOG_LINE, LOG_BARS = "plt.semilogy([1, 2, 3], [5, 70, 200])", "plt.bar(['a', 'b'], [5, 700], log=True)"
