@@ -163,6 +163,8 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             value = as_number(value)
         if isinstance(value, float):
             return repr(float(f"{value:.{digits}g}"))
+        if isinstance(value, complex):
+            return repr(complex(*(float(f"{part:.{digits}g}") for part in (value.real, value.imag))))
         if isinstance(value, dict):
             return f"{{{many(value.items(), len(value), space, pair=True)}}}"
         if isinstance(value, set | frozenset):

@@ -410,3 +410,7 @@ def test_pairs_stand_for_numbers_by_label():
         assert Close(None).judge([("the", 1), ("cat", 2), ("sat", 3)], table)
     assert Close(None).judge(dict(pairs[::-1]), pairs)
     assert Close(None, ordered=False).judge(dict(pairs[::-1]), pairs) is None
+
+
+def test_a_complex_number_is_shown_to_as_many_digits_as_a_real_one():
+    assert show([1 / 3, complex(1 / 3, -2 / 3)]) == "[0.33333333, (0.33333333-0.66666667j)]"
