@@ -80,7 +80,8 @@ def _repeats(check: Check, question: QuestionKey, other: QuestionKey) -> bool:
     same = [case for case in other.checks if case.call == check.call and type(case) is type(check)]
     if not other.answers:
         return bool(same)
-    return any(case.judge(check.value(question.answers), case.value(other.answers)) is None for case in same)
+    with np.errstate(all="ignore"):
+        return any(case.judge(check.value(question.answers), case.value(other.answers)) is None for case in same)
 
 
 def _memorisable(other: QuestionKey, fixed: list[Check]) -> list[Check]:
