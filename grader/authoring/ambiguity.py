@@ -15,10 +15,11 @@ from ..exercise.key import QuestionKey
 from ..handout.sections import sections
 from ..notebook import analysis
 from ..protocol.codec import Opaque
+from ..protocol.plan import called_names
 from . import rankings
 from .fixed import leaves
 from .folder import ExerciseFolder
-from .marks import QuestionMark
+from .marks import QuestionMark, definition
 from .noise import zero_levels
 
 _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
@@ -53,6 +54,8 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         ):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
+        # A model counts as a variable, since its library picks the shapes of what it gives.
+        is_code = definition(exercise.trees[mark.cell], mark.name) or mark.name in called_names(question.plan)
         numeric = [it for it in question.checks if isinstance(it, Close) and it.rel and not it.abs]
         for close, level in zip(
             numeric, zero_levels([it.value(question.answers) for it in numeric], task), strict=True
@@ -61,7 +64,7 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         for check, value in zip(question.checks, values, strict=True):
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))
-            if isinstance(check, Close) and check.of_variable and not _NAMES_SHAPE.search(task):
+            if isinstance(check, Close) and (check.of_variable or not is_code) and not _NAMES_SHAPE.search(task):
                 check.squeeze = True
             if check.observes == "figure" or check.takes_errors:
                 continue

@@ -14,11 +14,12 @@ import numpy as np
 from ..notebook import analysis
 from ..protocol.plan import map_leaves
 from ..replay.snapshot import Copy, is_code
-from .objects import Classes, as_source, empty_axes, holds_object
+from .objects import Classes, as_source, empty_axes, holds_object, is_own_class, namesake
 from .recorder import Recorded, applied
 
 BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
 OTHER_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "invert")
+TYPE_TESTS = (isinstance, issubclass, operator.eq, operator.ne, operator.contains)
 MOST_CASES = 2000
 
 
@@ -92,6 +93,9 @@ class Traced:
     def __format__(self, spec: str) -> str:
         return format(self._solved, spec)
 
+    def __mro_entries__(self, bases: tuple[Any, ...]) -> NoReturn:
+        raise TypeError("a student's class cannot be a base class here. Make an object of it, and try that")
+
     def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("this use of a student's result cannot be followed. Put the result on a line of its own")
 
@@ -145,12 +149,8 @@ class CasesRun:
 
     def statement(self, before: int, value: Any) -> None:
         """Takes the value of an expression statement. `before` is the number of steps when it began."""
-        if (
-            isinstance(value, Traced)
-            and is_dataclass(value._solved)
-            and not (value._is_owner or is_code(value._solved))
-        ):
-            value = {it.name: getattr(value, it.name) for it in fields(value._solved) if not it.name.startswith("_")}
+        if isinstance(value, Traced) and not value._is_owner and (names := self._attributes(value._solved)):
+            value = {name: getattr(value, name) for name in names}
         if not (traced := _traced_in(value)):
             if self.actions > before and value is not None:
                 Traced._unknown(value)
@@ -162,6 +162,24 @@ class CasesRun:
         # A result from an earlier line is looked at again, since it may have changed.
         steps = {id(it): it._recorded if it._made > before else applied(self.root, "", it._recorded) for it in traced}
         self.cases.append(TracedCase(map_leaves(value, lambda leaf: steps.get(id(leaf), leaf))))
+
+    def _attributes(self, solved: Any) -> list[str]:
+        """What an object is compared by: a dataclass's fields, or all its attributes if the cases read each."""
+        if is_code(solved):
+            return []
+        if is_dataclass(solved):
+            return [it.name for it in fields(solved) if not it.name.startswith("_")]
+        if not is_own_class(type(solved)) or isinstance(solved, Sized):
+            return []
+        read = {it.attr for node in self.written for it in ast.walk(node) if isinstance(it, ast.Attribute)}
+        names = list(getattr(solved, "__dict__", ()))
+        return names if read.issuperset(names) else []
+
+    def holds(self, value: Any) -> Any:
+        """An operand before `and`. Python drops a true one, so it becomes a case of its own."""
+        if isinstance(value, Traced) and value:
+            self.cases.append(TracedCase(self.apply(bool, value)._recorded))
+        return value
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Any call in the cell. Any function of a student's result becomes a step too."""
@@ -187,7 +205,13 @@ class CasesRun:
 
     def compare(self, name: str, *args: Any) -> Any:
         """`in`, `is` and `not`, which no method of Traced can stand in for."""
+        if any(map(is_own_class, args)):  # a namesake can only be equal
+            name = {"is_": "eq", "is_not": "ne"}.get(name, name)
         return self.call(getattr(operator, name), *args)
+
+    def special(self, owner: Any, name: str) -> Any:
+        """An attribute such as `__name__`. Traced has none of those, since libraries probe for them."""
+        return self.call(getattr, owner, name)
 
     def apply(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Traced:
         def record(*args: Any, **kwargs: Any) -> Recorded:
@@ -208,7 +232,7 @@ class CasesRun:
             error = raised
         sent = {key: self._as_given(it, before, value) for key, (it, before) in given.items()}
         args, kwargs = [sent.get(id(it), it) for it in args], {key: sent.get(id(it), it) for key, it in kwargs.items()}
-        args, kwargs = map_leaves([args, kwargs], self._sendable)
+        args, kwargs = map_leaves([args, kwargs], lambda it: self._sendable(it, is_test=do in TYPE_TESTS))
         step = record(*args, **kwargs)
         self.actions += 1
         if error:
@@ -227,16 +251,20 @@ class CasesRun:
         names = [name for name, value in self.namespace.items() if value is argument]
         sent = before.restore()
         if holds_object(sent):
-            statements = [*self.above, *(it for it in self.written if analysis.binds(it) & self.own)]
-            classes = Classes(self.given() - self.own, statements, self.namespace)
-            sent = as_source(sent, classes, [name for name in names if name not in self.own])
+            sent = as_source(sent, self._classes(), [name for name in names if name not in self.own])
         if not names or ((result is argument or before.matches(argument)) and self.shown.isdisjoint(names)):
             return sent
         traced = Traced(self, applied(self.root, "", sent), argument)
         self.namespace.update(dict.fromkeys(names, traced))
         return traced
 
-    def _sendable(self, value: Any) -> Any:
+    def _classes(self) -> Classes:
+        statements = [*self.above, *(it for it in self.written if analysis.binds(it) & self.own)]
+        return Classes(self.given() - self.own, statements, self.namespace)
+
+    def _sendable(self, value: Any, is_test: bool = False) -> Any:
+        if is_own_class(value):
+            return namesake(value) if is_test else self._classes().code(value)
         if isinstance(value, slice):
             return applied(self.root, "builtins:slice", *map(self._sendable, (value.start, value.stop, value.step)))
         return value._recorded if isinstance(value, Traced) else empty_axes(value) or value
@@ -253,15 +281,21 @@ class _Rewriter(ast.NodeTransformer):
         may_be_sent = isinstance(node, (*analysis.DEFINITIONS, ast.Lambda)) and self.name not in analysis.uses(node)
         if may_be_sent and getattr(node, "name", "") not in self.helpers:
             return node
+        if isinstance(node, ast.Expr) and len(parts := _conditions(node.value)) > 1:
+            node.value = ast.BoolOp(ast.And(), parts)
         match self.generic_visit(node):
             case ast.Expr(ast.Yield() | ast.YieldFrom()):
                 return node
             case ast.Expr(value):
+                if isinstance(value, ast.BoolOp) and isinstance(value.op, ast.And):
+                    value.values[:-1] = [_hook("holds", [it]) for it in value.values[:-1]]
                 new: ast.AST = ast.Expr(_hook("statement", [_member("actions"), value]))
             case ast.Assign([ast.Tuple(names) | ast.List(names)] as targets, value) if _are_plain(names):
                 new = ast.Assign(targets, _hook("unpack", [value, *(ast.Constant(ast.unparse(it)) for it in names)]))
             case ast.Call(function, args, keywords):
                 new = ast.Call(_member("call"), [function, *args], keywords)
+            case ast.Attribute(owner, name, ast.Load()) if name.startswith("__") and name.endswith("__"):
+                new = _hook("special", [owner, ast.Constant(name)])
             case ast.UnaryOp(ast.Not(), operand):
                 new = _operator("not_", operand)
             case ast.Compare(left, [ast.Is() | ast.IsNot() as sign], [right]):
@@ -272,6 +306,18 @@ class _Rewriter(ast.NodeTransformer):
             case _:
                 return node
         return ast.copy_location(new, node)
+
+
+def _conditions(node: ast.expr) -> list[ast.expr]:
+    """The parts that `and` joins. `a < b < c` has two, and works out `b` once."""
+    match node:
+        case ast.BoolOp(ast.And(), values):
+            return [part for value in values for part in _conditions(value)]
+        case ast.Compare(left, [sign, *signs], [middle, *others]) if signs:
+            first = ast.Compare(left, [sign], [ast.NamedExpr(ast.Name("__middle__", ast.Store()), middle)])
+            rest = ast.Compare(ast.Name("__middle__", ast.Load()), signs, others)
+            return [ast.copy_location(first, node), *_conditions(ast.copy_location(rest, node))]
+    return [node]
 
 
 def _helpers(tree: ast.Module) -> set[str]:

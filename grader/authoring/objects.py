@@ -34,6 +34,17 @@ if key not in sys.modules:
     setattr(module, name, type(name, (getattr(module, name),), members))
 sys.modules[key].NOTEBOOK = NOTEBOOK
 RESULT = getattr(sys.modules[key], name)"""
+# It goes by the name too, since a notebook that defines a class again still has objects and subclasses of the first.
+NAMESAKE_SOURCE = """class Namesake(type):
+    def __eq__(self, other):
+        return isinstance(other, type) and (other.__name__ == name or other is NOTEBOOK.get(name))
+    def __subclasscheck__(self, other):
+        found = NOTEBOOK.get(name)
+        return self in other.__mro__ or (isinstance(found, type) and issubclass(other, found))
+    def __instancecheck__(self, value):
+        return issubclass(type(value), self)
+    __hash__ = type.__hash__
+RESULT = Namesake(name, (), {})"""
 
 
 def empty_axes(value: Any) -> FunctionSource | None:
@@ -72,12 +83,20 @@ class Classes:
             )
         used = {it: self.namespace[it] for it in sorted(analysis.uses(nodes[-1]) & self.namespace.keys() - {name})}
         values = {
-            key: self.code(it, (*within, part)) if isinstance(it, type) and _is_own(it) else with_code(it)
-            for key, it in used.items()
+            key: self.code(it, (*within, part)) if is_own_class(it) else with_code(it) for key, it in used.items()
         }
         source = f"from __future__ import annotations\n{ast.unparse(nodes[-1])}"
         sent = {"name": name, "source": source, "values": values, "key": f"argument_{digest_of([source, values])}"}
         return FunctionSource(name, CLASS_SOURCE, sent, [name])
+
+
+def is_own_class(part: Any) -> bool:
+    return isinstance(part, type) and _is_own(part)
+
+
+def namesake(part: type) -> FunctionSource:
+    """What a student's result is tested against in place of the solution's class, of which it never is."""
+    return FunctionSource(part.__name__, NAMESAKE_SOURCE, {"name": part.__name__})
 
 
 def _is_own(part: Any) -> bool:
