@@ -34,13 +34,18 @@ _NAMES_SHAPE = re.compile(
 _NAMES_LOG = re.compile(
     r"\b(semi-?log[xy]?|log-?log|logarithmic\w*|log[\W_]*(\d+\W+)?(log|lin|scale|ax[ie]s|[xy]\b))", re.I
 )
+_NAMES_LINE = re.compile(
+    r"(?<!as a )\blines?\b(?![ -](plot|chart|graph))|diagonal|\by ?= ?[x\d]|\b1:1\b|\b45\W*(°|deg|circ)|\bchance\b"
+    r"|baseline|reference|dashed|dotted|horizontal|no.skill|random (guess|classifier|model)",
+    re.I,
+)
 _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
 
-    The task's text decides whether logarithmic axes count, and an array's axes of length 1.
+    The task's text decides whether logarithmic axes and reference lines count, and an array's axes of length 1.
     """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
@@ -64,6 +69,7 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         for check, value in zip(question.checks, values, strict=True):
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))
+                check.reference_lines = bool(_NAMES_LINE.search(task))
             if isinstance(check, Close) and (check.of_variable or not is_code) and not _NAMES_SHAPE.search(task):
                 check.squeeze = True
             if check.observes == "figure" or check.takes_errors:

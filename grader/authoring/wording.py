@@ -8,6 +8,8 @@ import numpy as np
 
 from ..checks.choice import chosen
 from ..checks.drawing import panels
+from ..checks.figure import SameFigure
+from ..checks.references import reference_lines
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
@@ -68,8 +70,11 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts = [f"a choice from {', '.join(options['choices'])}"]
     else:
         parts = list(dict.fromkeys(_kind(it.value(question.answers), getattr(it, "ordered", None)) for it in compared))
-    if any(getattr(it, "log_axes", False) and _has_log_axis(it.value(question.answers)) for it in compared):
+    figures = [(it, it.value(question.answers)) for it in compared if isinstance(it, SameFigure)]
+    if any(check.log_axes and _has_log_axis(drawing) for check, drawing in figures):
         parts.append("on its logarithmic axes")
+    if required := [check.reference_lines for check, drawing in figures if reference_lines(drawing)]:
+        parts.append("with its reference line" if any(required) else "with or without its reference line")
     if "antiderivative" in options:
         parts.append("up to a constant")
     if mark.cases:

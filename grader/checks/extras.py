@@ -55,10 +55,14 @@ def wanted_extras(expected: Any) -> list[Extra]:
 
     def is_wanted(it: Extra) -> bool:
         if it.kind == "guide":
-            return any(not np.isclose(value, float(f"{value:.3g}"), 1e-9, 1e-12) for _, value in _levels(it.points))
+            return any(not is_round(value) for _, value in _levels(it.points))
         return it.kind == "pie" or it.panel not in busy
 
     return list(filter(is_wanted, extras(expected)))
+
+
+def is_round(value: float) -> bool:
+    return bool(np.isclose(value, float(f"{value:.3g}"), 1e-9, 1e-12))
 
 
 def judge_extras(got: Any, expected: Any, near: Near) -> Fault | None:

@@ -20,6 +20,7 @@ from .memo import remembered
 from .paths import same_path
 from .places import is_even
 from .points import Points
+from .references import without_references
 from .series import NOTHING, aligned
 from .stacking import judge_stacking
 from .violins import judge_violins, violins
@@ -48,6 +49,7 @@ class SameFigure(Points):
 
     axis_labels: bool = False  # both axes must have a label, in any words
     log_axes: bool = False  # an axis must be logarithmic where the solution's is
+    reference_lines: bool = True  # a diagonal or a level line that the solution plots across its data is required
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         fault = self._judge_data(got, expected)
@@ -77,7 +79,7 @@ class SameFigure(Points):
             return NOTHING
         if self.series is None and (fault := judge_violins(got, expected)):
             return fault
-        boxes, rest = _split(rebinned(expected, got))
+        boxes, rest = self._required(rebinned(expected, got))
         if not violins(expected) and not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
             return UNREAD
         if boxes and (fault := self._boxes.judge(got, boxes)):
@@ -87,6 +89,10 @@ class SameFigure(Points):
         if self.series is None and (fault := judge_extras(got, expected, self._near) or judge_stacking(got, expected)):
             return fault
         return CROWDED if _is_crowded(got, rest) else None
+
+    def _required(self, expected: Any) -> tuple[Any, Any]:
+        """What must be drawn: in the panels that have box plots, and in the others."""
+        return _split(expected if self.reference_lines else without_references(expected))
 
     @property
     def _boxes(self) -> SameBoxes:
@@ -143,19 +149,19 @@ class SameFigure(Points):
         return super().alike(got, other, expected)
 
     def missing(self, got: Any, expected: Any) -> list[int]:
-        return super().missing(got, _split(rebinned(expected, got))[1])
+        return super().missing(got, self._required(rebinned(expected, got))[1])
 
     def wanted(self, expected: Any) -> list[np.ndarray]:
-        return super().wanted(_split(expected)[1])
+        return super().wanted(self._required(expected)[1])
 
     def show_expected(self, expected: Any) -> str:
-        boxes, rest = _split(expected)
+        boxes, rest = self._required(expected)
         others = [f"{it.kind}: {show(it.points.tolist(), digits=4, most=6)}" for it in wanted_extras(expected)]
         others += [f"a violin from {it.values[0]:.4g} to {it.values[-1]:.4g}" for it in violins(expected)[:6]]
         return "\n".join(filter(None, [Boxes(None).show_expected(boxes), super().show_expected(rest), *others]))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
-        boxes, rest = _split(expected)
+        boxes, rest = self._required(expected)
         return self._boxes.chart(got, boxes) if boxes and self._boxes.judge(got, boxes) else super().chart(got, rest)
 
 

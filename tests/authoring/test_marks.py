@@ -516,6 +516,23 @@ def test_the_text_decides_whether_shapes_and_scales_count(launcher, tmp_path, ta
     assert ("logarithmic" in exercise.comparisons()[1]) == bool(lost)
 
 
+@pytest.mark.parametrize(
+    ("task", "is_required"),
+    [
+        ("Plot the ROC curve.", False),
+        ("Show the ROC curve in a line plot.", False),
+        ("Plot the ROC curve and the diagonal.", True),
+        ("Plot the Lorenz curve, with the line of equality.", True),
+        ("Plot the curve, and add $y=x$.", True),
+    ],
+)
+def test_the_text_decides_whether_a_reference_line_counts(tmp_path, task, is_required):
+    plot = "# question roc plot\npd.Series([0, 0.8, 1], [0, 0.3, 1]).plot().plot([0, 1], [0, 1])"
+    exercise = load(solved(tmp_path, SETUP, text(task), plot))
+    assert exercise.key(1).questions[0].checks[0].reference_lines == is_required
+    assert ("with its reference line" if is_required else "without its reference line") in exercise.comparisons()[0]
+
+
 def test_new_names_answers_that_are_only_shown(tmp_path):
     shown = [
         "(sales.price\n  .sum())  # all",

@@ -172,6 +172,39 @@ def test_business_days_are_read_without_a_warning():
     assert SameFigure(None).judge(by_pandas, by_hand) is None
 
 
+ROC, DIAGONAL = "plt.plot([0, 0, 0.4, 1], [0, 0.5, 0.9, 1])", "plt.plot([0, 1], [0, 1], 'k--')"
+POINTS = "plt.scatter(df.x, df.y)"
+
+
+@pytest.mark.parametrize(
+    ("data", "line", "is_optional"),
+    [
+        (ROC, DIAGONAL, True),
+        (POINTS, "ends = [df.x.min(), df.x.max()]; plt.plot(ends, ends)", True),
+        (POINTS, "plt.plot([0, df.x.max()], [0, 0])", True),
+        (POINTS, "plt.plot([0, df.x.max()], [df.y.mean()] * 2)", False),
+        (POINTS, "plt.plot([0, 10], np.polyval(fit, [0, 10]))", False),
+        (POINTS, "plt.plot([1, 2], [0.5, 0.5])", False),  # one step of several
+        ("plt.plot(np.arange(5) ** 2)", "plt.plot(np.arange(5))", False),  # one function among others
+        ("plt.plot([0, 1], [3, 2])", DIAGONAL, False),  # an interaction plot
+        (f"{ROC}; plt.figure()", DIAGONAL, False),
+    ],
+)
+def test_a_reference_line_may_be_optional(data, line, is_optional):
+    solution, check = drawn(f"{data}; {line}"), SameFigure(None, reference_lines=False)
+    assert SameFigure(None).judge(drawn(data), solution)
+    assert (check.judge(drawn(data), solution) is None) == is_optional
+    assert check.judge(solution, solution) is None
+    assert check.judge(drawn(line), solution)
+
+
+def test_an_optional_line_that_is_drawn_first_leaves_the_scales_required():
+    solution = drawn("plt.plot([1, 200], [1, 200]); plt.loglog([1, 20, 200], [5, 70, 90])")
+    check = SameFigure(None, log_axes=True, reference_lines=False)
+    assert check.judge(drawn("plt.loglog([1, 20, 200], [5, 70, 90])"), solution) is None
+    assert check.judge(drawn("plt.plot([1, 20, 200], [5, 70, 90])"), solution).kind == "style"
+
+
 LOG_LINE, LOG_BARS = "plt.semilogy([1, 2, 3], [5, 70, 200])", "plt.bar(['a', 'b'], [5, 700], log=True)"
 
 
