@@ -6,6 +6,8 @@ MB = 2**20
 CALLS_PER_QUESTION = 6  # all the calls of a question may take this many times `call_seconds`
 # What a statement's time is divided by, once the notebook has used up its own time 0, 1, 2 or 3 times over.
 OVERTIME_DIVISORS = (1, 4, 10, 10)
+# For numerical libraries. Each core has a process of its own, so further threads would only compete with it.
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def plain(value: Any) -> Any:
         return type(value)(map(_plain_key, value))
     if isinstance(value, dict) or (isinstance(value, Table) and value.columns is not None):
         return {_plain_key(key): plain(item) for key, item in (as_mapping(value) or {}).items()}
-    return value if (items := as_sequence(value)) is None else [plain(item) for item in items]
+    return value if (items := as_sequence(value)) is None else [it if type(it) is float else plain(it) for it in items]
 
 
 def _plain_key(key: Any) -> Any:

@@ -2,12 +2,14 @@
 
 import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
 import click
 
 from ..errors import GraderError, UserError
+from ..limits import ONE_THREAD
 from ..text import printable
 
 
@@ -26,6 +28,7 @@ class Commands(click.Group):
         # Nearly all that a command allocates is modules, which are not worth searching for cycles.
         gc.set_threshold(20_000)
         ctx.call_on_close(gc.freeze)
+        os.environ.update(ONE_THREAD)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

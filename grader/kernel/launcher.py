@@ -18,6 +18,7 @@ import psutil
 
 from ..compat import inheritable_process_handle
 from ..errors import GraderError, UserError
+from ..limits import ONE_THREAD
 from ..sandbox import CannotConfine
 from ..sandbox.installed import download_variables
 from .inside import system
@@ -31,7 +32,8 @@ INHERITED = ("PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_
 def environment(home: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in (*INHERITED, "BAYESGRADE_LANDLOCK_ABI") if name in os.environ},
-        **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PIP_NO_INDEX"], "1"),
+        **ONE_THREAD,
+        "PIP_NO_INDEX": "1",
         **download_variables(),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
         "GIT_CONFIG_NOSYSTEM": "1",  # git stops if it cannot read that file, which may hold a token

@@ -99,12 +99,17 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
     def each(items: Iterable[Any], level: int) -> list[Any]:
         if level >= depth:
             raise TooLarge("is nested too deeply")
+        if type(items) is list and set(map(type, items)) <= {float, np.float64}:  # a long chain, or a column
+            spend(24 * len(items))
+            return list(map(float, items))
         return [one(item, level + 1) for item in items]
 
     def one(value: Any, level: int) -> Any:
         spend(24)
         if value is None or type(value) in (bool, float):
             return value
+        if type(value) is list:
+            return each(value, level)
         if exact and (parts := take_apart(value)):
             return {"exact": each(parts, level)}
         if not exact and (time := value if isinstance(value, Time) else as_time(value)):
@@ -250,7 +255,7 @@ def decode(
             raise TooLarge("is nested too deeply")
         if not isinstance(items, list):
             raise ValueError("not a list")
-        return [one(item, level + 1) for item in items]
+        return [one(item, level + 1) if isinstance(item, (list, dict)) else item for item in items]
 
     def one(data: Any, level: int) -> Any:
         if isinstance(data, list):
