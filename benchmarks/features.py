@@ -66,8 +66,9 @@ KINDS = {
         100,
         "import numpy as np",
         {
-            "least forbid=min,sorted keeps_arguments": "def least(items, key):\n    best = items[0]\n"
-            "    for item in items:\n        if key(item) < key(best):\n            best = item\n    return best"
+            "least forbid=min,sorted keeps_arguments": "def least(items, key):\n    best = None\n"
+            "    for item in items:\n        if best is None or key(item) < key(best):\n"
+            "            best = item\n    return best"
         },
         (" < ", " > "),
         "# cases least\nrng = np.random.default_rng()\nfor centre in range(10):\n"

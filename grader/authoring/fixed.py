@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -52,15 +53,20 @@ def _on_any_data(question: QuestionKey, checks: list[Check]) -> list[Check]:
 def telling_numbers(questions: Sequence[QuestionKey], fixed: Sequence[Fixed]) -> set[str]:
     """The numbers by which a secret can be recognised in another case."""
     pairs = [(question, cases) for question, cases in zip(questions, fixed, strict=True) if question.answers]
-    values = [list(numbers(check.value(question.answers))) for question, cases in pairs for check in cases.secret]
-    return {number for found in values if len(found) <= MOST_NUMBERS for number in found}
+    values = [check.value(question.answers) for question, cases in pairs for check in cases.secret]
+    return {number for value in values for number in _if_few(numbers(value))}
 
 
 def variable_numbers(question: QuestionKey) -> list[float]:
     """The numbers in the variables that a question checks, except in those that hold a data set."""
     values = [check.value(question.answers) for check in _on_variables(question, classes=())]
-    parts = [list(leaves(value.values if isinstance(value, Table) else value)) for value in values]
-    return [leaf for found in parts if len(found) <= MOST_NUMBERS for leaf in found if type(leaf) in (int, float)]
+    parts = [_if_few(leaves(value.values if isinstance(value, Table) else value)) for value in values]
+    return [leaf for found in parts for leaf in found if type(leaf) in (int, float)]
+
+
+def _if_few(items: Iterator[Any]) -> list[Any]:
+    first = list(islice(items, MOST_NUMBERS + 1))
+    return first if len(first) <= MOST_NUMBERS else []
 
 
 def takes(question: QuestionKey, check: Check, copied: Any) -> bool:

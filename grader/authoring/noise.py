@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -18,34 +17,38 @@ _MEANS_TINY = re.compile(r"p[\W_]?val|probab|chance|likelihood|epsilon|precision
 
 def zero_levels(answers: list[Any], task: str) -> list[float]:
     """For each case's answer, the absolute tolerance that its zeros need. It is 0 where small numbers are meant."""
-    parts = [[np.abs(it[np.isfinite(it)]) for it in _parts(answer)] for answer in answers]
-    largest = [max((float(it.max(initial=0)) for it in own), default=0.0) for own in parts]
+    sizes = [_sizes(answer) for answer in answers]
+    largest = [float(every.max(initial=0)) for every, _ in sizes]
     has_ordinary, may_be_tiny = max(largest, default=0) > 1e-6, bool(_MEANS_TINY.search(task))
     levels = []
-    for own, scale in zip(parts, largest, strict=True):
+    for (every, single), scale in zip(sizes, largest, strict=True):
         if 0 < scale < 1e-10:
             is_noise = _has_few_digits(scale) or _has_few_digits(scale**2) or (has_ordinary and _is_usual(scale))
             levels.append(TINY if is_noise and scale > USUAL[0] and not may_be_tiny else 0.0)
             continue
         # Numbers that stand alone may be in other units than their neighbours, unlike the entries of an array.
-        alone = [size for it in own if it.size == 1 and 0 < (size := it.item()) < TINY * scale]
+        alone = [size for size in single if 0 < size < TINY * scale]
         is_meant = alone and (may_be_tiny or not any(_is_usual(it / scale) for it in alone))
-        has_zero = any((it < USUAL[1] * scale).any() for it in own)
+        has_zero = (every < USUAL[1] * scale).any()
         levels.append(min(SHARE * scale, MOST) if has_zero and not is_meant else 0.0)
     return levels
 
 
-def _parts(value: Any) -> Iterator[np.ndarray]:
-    """The numbers, as arrays of those that are of one sort. Each entry of a tuple, a dict or a pair stands alone."""
-    items = list(value.values()) if isinstance(value, dict) else as_sequence(value)
-    if items is None:
-        if (number := as_number(value)) is not None:
-            yield np.array([number])
-    elif (array := as_array(value)) is not None and array.size > 2 and not isinstance(value, tuple):
-        yield array
-    else:
-        for item in items:
-            yield from _parts(item)
+def _sizes(answer: Any) -> tuple[np.ndarray, list[float]]:
+    """Of all the finite numbers, and of those that stand alone, as each entry of a tuple, a dict or a pair does."""
+    arrays, single, pending = [], [], [answer]
+    while pending:
+        if (number := as_number(value := pending.pop())) is not None:
+            single.append(abs(number))
+        elif isinstance(value, dict | tuple):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+        elif (items := as_sequence(value)) is not None:
+            if (array := as_array(value)) is not None and array.size > 2:
+                arrays.append(np.abs(array).ravel())
+            else:
+                pending.extend(items)
+    every = np.concatenate([*arrays, single])
+    return every[np.isfinite(every)], single
 
 
 def _is_usual(share: float) -> bool:

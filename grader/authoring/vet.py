@@ -61,6 +61,7 @@ def _vet_check(runner: SolutionRunner, question: QuestionKey, check: Check) -> N
     if fault:
         raised = at_fault.value(answers) if fault.kind is FailureKind.RAISED else None
         reason, frames = (f"It raised {raised.message}", raised.frames) if raised else (fault.reason, [])
+        reason += " Raise answer_mb under [limits], or ask for less." * (fault.kind is FailureKind.LARGE)
         _fail(runner, check, f"the solution fails {question.name}. {reason}", *map(str, frames))
     if (value is None or isinstance(value, Printed)) and not check.takes_errors:
         _fail(runner, check, f"the solution fails {question.name}. It gives None, as an empty function would.")

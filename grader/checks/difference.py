@@ -15,6 +15,7 @@ from .base import Check
 from .columns import Column, Pair, read
 from .data import SHOWN, is_missing, show
 from .labels import label
+from .memo import remembered
 from .values import Close
 
 MOST_ROWS, MOST_COLUMNS, WIDEST = 6, 6, 32  # shown
@@ -42,6 +43,7 @@ class Difference:
         return bool(self.matched.extra or self.matched.missing)
 
 
+@remembered(2, unchanging=3)  # the finding, the hint and the students' view each need it
 def difference(check: Check, got: Any, want: Any) -> Difference | None:
     """None unless both are tables or dicts that are compared by their labels."""
     if isinstance(check, Close) and isinstance(got, Table | dict) and isinstance(want, Table | dict):

@@ -190,5 +190,6 @@ class SameDistribution(Check):
 
 def _place_matters(runs: np.ndarray) -> bool:
     """Whether an entry's place says most of what there is to say about it, as in a vector of estimates."""
-    ranks = np.sort(runs, axis=None).searchsorted(runs)
+    _, places, counts = np.unique(runs, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts)[places].reshape(runs.shape)
     return bool(ranks.var(axis=0).mean() <= 0.2 * ranks.var())

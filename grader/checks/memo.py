@@ -20,11 +20,11 @@ class _ByIdentity:
         return isinstance(other, _ByIdentity) and other.value is self.value
 
 
-def remembered(most: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """As `lru_cache`, but the first argument is known by its identity, and must not change."""
+def remembered(most: int, unchanging: int = 1) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """As `lru_cache`, but the first arguments, which must be `unchanging`, are known by their identity."""
 
     def decorate(function: Callable[..., T]) -> Callable[..., T]:
-        cached = lru_cache(most)(lambda first, *rest: function(first.value, *rest))
-        return wraps(function)(lambda first, *rest: cached(_ByIdentity(first), *rest))
+        cached = lru_cache(most)(lambda first, *rest: function(*(it.value for it in first), *rest))
+        return wraps(function)(lambda *given: cached(tuple(map(_ByIdentity, given[:unchanging])), *given[unchanging:]))
 
     return decorate

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from . import long_lists
 from .exact import put_together, take_apart
 from .failure import Failure
 from .messages import dump, load
@@ -83,10 +84,10 @@ class Table:
         return pd.DataFrame(dict(zip(self.columns, self.values, strict=True)), index=self.index)
 
 
-def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = False) -> Any:
+def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = False, packs: bool = False) -> Any:
     """JSON-ready data for `value`. Raises TooLarge past about `size` bytes or `depth` levels.
 
-    `exact` is for arguments: dates and pandas objects keep their types.
+    `exact` is for arguments: dates and pandas objects keep their types. `packs` is for answers: long lists take less.
     """
     left = size
 
@@ -99,15 +100,16 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
     def each(items: Iterable[Any], level: int) -> list[Any]:
         if level >= depth:
             raise TooLarge("is nested too deeply")
-        if type(items) is list and set(map(type, items)) <= {float, np.float64}:  # a long chain, or a column
-            spend(24 * len(items))
-            return list(map(float, items))
         return [one(item, level + 1) for item in items]
 
     def one(value: Any, level: int) -> Any:
         spend(24)
         if value is None or type(value) in (bool, float):
             return value
+        if type(value) is list and packs and (packed_list := long_lists.pack(value)):
+            code, data, different = packed_list
+            spend(len(data) * 4 // 3)
+            return {"list": [code, _text(data), each(different, level)]}
         if type(value) is list:
             return each(value, level)
         if exact and (parts := take_apart(value)):
@@ -266,6 +268,8 @@ def decode(
         match item:
             case "tuple", items:
                 return tuple(each(items, level))
+            case "list", ["d" | "q" as code, str(text), different]:
+                return long_lists.unpack(code, base64.b64decode(text), each(different, level))
             case "set", items:
                 return set(map(_hashable, each(items, level)))
             case "dict", list(pairs):

@@ -55,9 +55,8 @@ class QuickPlan:
             for step in self.plan:
                 sys.stdout = sink = runner.Sink()
                 values.append(value := runner.perform(step, namespace, values.__getitem__, []))
-                answers.append(
-                    encode(Printed(sink.text) if value is None and sink.text else value, MB) if step.keep else None
-                )
+                answer = Printed(sink.text) if value is None and sink.text else value
+                answers.append(encode(answer, MB, packs=True) if step.keep else None)
         except Exception as error:
             failure: Failure = runner.failure_of(error, {})
             answers += [encode(failure)] * (len(self.plan) - len(answers))

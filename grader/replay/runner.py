@@ -193,7 +193,7 @@ def _in_fitted_order(argument: Any, method: Any) -> Any:
 def _encode(value: Any, size: float, depth: int = 64) -> Any:
     """An error is the student's if their generator or object raised it. On ordinary data, it is ours."""
     try:
-        return encode(value, size, depth)
+        return encode(value, size, depth, packs=True)
     except Exception as error:
         if isinstance(error, TooLarge) or runs_own_code(unencoded(error)):
             raise

@@ -32,6 +32,10 @@ FAULTS = {
     "crash when called": ({"solution": "def double(x):\n    return y\n"}, "line 5: the sol.*solution.py, line 2"),
     "returns nothing": ({"solution": "def double(x):\n    print(x)\n"}, "line 5: the solution fails double.*None"),
     "returns no data": ({"solution": "def double(x):\n    return object()\n"}, "line 5: the solution fails"),
+    "returns too much": (
+        {"solution": "def double(x):\n    return [x] * 200_000\n", "settings": "[limits]\nanswer_mb = 1\n"},
+        "line 5: the solution fails double.*Raise answer_mb",
+    ),
     "notebook": ({"solution": notebook(SOLUTION, "x = 1\nx.y")}, "solution.ipynb, cell 2, line 2: AttributeError"),
     "notebook syntax": ({"solution": notebook(SOLUTION, "x = (")}, "solution.ipynb, cell 2, line 1"),
     "slow call": (

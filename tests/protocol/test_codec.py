@@ -1,9 +1,12 @@
+import base64
 import io
 import json
 import math
 from collections import Counter, deque
+from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -71,6 +74,43 @@ def test_other_types_become_plain_data(value, plain):
     assert trip(value) == plain
 
 
+DAYS = list(pd.date_range("2024-03-30", periods=3, tz="Europe/Paris"))
+POOLS = [
+    [0.5, np.float64(2), math.inf],
+    [1, np.int8(-3), 2**63 - 1],
+    [1, 2**63],
+    [1, 1.0, True],
+    [True, 1.0, None],
+    [True, False, None],
+    ["a", "", None, math.nan],
+    ["x" * 300],
+    [*DAYS, pd.NaT],
+    [pd.Timedelta(1), DAYS[0].date()],
+    [np.timedelta64(1, "D")],
+    [datetime(2024, 10, 27, 2, 30, fold=fold, tzinfo=ZoneInfo("Europe/Paris")) for fold in (0, 1)],
+]
+
+
+@quick
+@given(st.sampled_from(POOLS).flatmap(lambda pool: st.lists(st.sampled_from(pool), min_size=30, max_size=40)))
+def test_a_packed_list_comes_back_as_any_other(items):
+    assert repr(decode(json.loads(json.dumps(encode(items, packs=True))))) == repr(trip(items))
+
+
+def test_a_list_or_a_column_fits_where_an_array_does():
+    numbers = np.arange(1000) / 7
+    for answer in (numbers, list(numbers), numbers.tolist(), ["north", "south"] * 500, DAYS[:2] * 500):
+        assert len(json.dumps(encode(answer, size=11_000, packs=True))) < 11_000
+    with pytest.raises(TooLarge):
+        encode(numbers.tolist(), size=10_000, packs=True)
+
+
+@pytest.mark.parametrize(("place", "different"), [(0, [[1, 2]]), (0, ["x" * 300]), (1, ["a"]), (-1, ["a"])])
+def test_a_forged_list_can_repeat_only_small_items_that_it_holds(place, different):
+    with pytest.raises(ValueError):
+        decode({"list": ["q", base64.b64encode(np.int64(place).tobytes()).decode(), different]})
+
+
 def test_code_does_not_travel():
     assert isinstance(trip(print), Opaque)
 
@@ -86,6 +126,7 @@ def test_limits_on_size_and_depth():
 
 TAGS = [
     "tuple",
+    "list",
     "set",
     "dict",
     "int",
