@@ -255,7 +255,7 @@ class MarkedNotebook(Authored):
         elif is_made_above and mark.name in analysis.inputs(tree) and not definition(tree, mark.name):
             stub = f"{stubs.BLANK}: change {mark.name}"
         else:
-            stub = stubs.stub(tree, mark.name, self.code[mark.cell])
+            stub = stubs.stub(tree, mark.name, self.code[mark.cell], self._given.names_above(mark.cell))
         return "\n".join([*(f"# {sentence}" for sentence in terms), stub])
 
     @cached_property

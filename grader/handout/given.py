@@ -224,6 +224,10 @@ class Given:
         are_marked = bool(self.solving) and self.solving == self.marked_solution
         return kind in (Kind.WORK, Kind.GENERATED) and not (is_opening and are_marked)
 
+    def names_above(self, index: int) -> set[str]:
+        """The names that students are given before this cell."""
+        return {name for node in self.kept if self.cell[node] < index for name in analysis.binds(node)}
+
     def section_of(self, node: ast.stmt) -> Section:
         return self.section[self.cell[node]]
 

@@ -112,6 +112,15 @@ def sets(cells: Sequence[Cell], name: str) -> bool:
     return any(cell.kind == "code" and pattern.search(cell.source) for cell in cells)
 
 
+def _names_set(cells: Sequence[Cell]) -> set[str]:
+    return {name for node in _statements(cells) if not analysis.is_stub(node) for name in analysis.binds(node)}
+
+
+def _statements(cells: Sequence[Cell]) -> list[ast.stmt]:
+    trees = [tree for cell in cells if cell.kind == "code" and (tree := parse_cell(cell.source))]
+    return [node for tree in trees for node in tree.body]
+
+
 def expand(cells: Sequence[Cell], module: str, worked: bool) -> list[Cell]:
     """Replace each `%task NAME` by its stub or its solution. The first solution follows a cell of the imports."""
     tree, names = ast.parse(module), tasks(cells)
@@ -129,7 +138,7 @@ def expand(cells: Sequence[Cell], module: str, worked: bool) -> list[Cell]:
             case ["%task", name] if _is_loaded(result, name):
                 result.append(Cell("code", f"{stubs.BLANK}: change {name}"))
             case ["%task", name]:
-                result.append(Cell("code", stubs.stub(tree, name, module)))
+                result.append(Cell("code", stubs.stub(tree, name, module, _names_set(result))))
             case _ if not worked and is_marked(cell, "solution"):
                 result += [Cell("code", stubs.BLANK)] * (cell.kind == "code")
             case _:
@@ -139,8 +148,7 @@ def expand(cells: Sequence[Cell], module: str, worked: bool) -> list[Cell]:
 
 def _is_loaded(cells: Sequence[Cell], name: str) -> bool:
     """Whether the cells read data into the name, which a stub would replace."""
-    trees = [tree for cell in cells if cell.kind == "code" and (tree := parse_cell(cell.source))]
-    kinds = setup.kinds(node for tree in trees for node in tree.body)
+    kinds = setup.kinds(_statements(cells))
     return any(kind is setup.Kind.LOAD and name in analysis.binds(node) for node, kind in kinds.items())
 
 

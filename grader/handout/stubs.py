@@ -68,10 +68,11 @@ def text(node: ast.stmt, source: str) -> str:
     return decorators + (ast.get_source_segment(source, node) or "")
 
 
-def stub(tree: ast.Module, name: str, source: str) -> str:
+def stub(tree: ast.Module, name: str, source: str, known: Collection[str] = ()) -> str:
+    """`known` holds the names that the starter sets above the stub."""
     for node in reversed(tree.body):
         if isinstance(node, analysis.DEFINITIONS) and node.name == name:
-            return _stub(node, source, "")
+            return _stub(node, source, "", known)
     return variable(name)
 
 
@@ -79,7 +80,9 @@ def variable(target: str) -> str:
     return f"{target} = ...  # your answer"
 
 
-def _stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: str, indent: str) -> str:
+def _stub(
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: str, indent: str, known: Collection[str]
+) -> str:
     """The signature without annotations, and the docstring as it is written."""
     inner = indent + "    "
     written = ast.get_docstring(node) and ast.get_source_segment(source, node.body[0])
@@ -87,11 +90,11 @@ def _stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: s
     docstring = [inner + lines.lstrip() for lines in docstring]
     if isinstance(node, ast.ClassDef):
         methods = [part for part in node.body if isinstance(part, ast.FunctionDef) and not re.match("_[^_]", part.name)]
-        body = docstring + [_stub(method, source, inner) for method in _constructor(node) + methods]
+        body = docstring + [_stub(method, source, inner, known) for method in _constructor(node) + methods]
         return f"{indent}class {node.name}:\n" + "\n\n".join(body or [f"{inner}pass"])
     kept = [it for it in map(ast.unparse, node.decorator_list) if it in ("property", "staticmethod", "classmethod")]
     word = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
-    head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}{word} {node.name}({_parameters(node.args)}):"]
+    head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}{word} {node.name}({_parameters(node.args, known)}):"]
     return "\n".join([*head, *docstring, f"{inner}raise NotImplementedError"])
 
 
@@ -109,11 +112,11 @@ def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:
     return [ast.FunctionDef(name="__init__", args=arguments, body=[ast.Pass()], decorator_list=[])]
 
 
-def _parameters(arguments: ast.arguments) -> str:
-    """A default that names something of the solution's becomes `...`, which a starter can run."""
+def _parameters(arguments: ast.arguments, known: Collection[str]) -> str:
+    """A default that names something which the starter lacks becomes `...`, so that the stub runs."""
 
     def plain(default: ast.expr) -> ast.expr:
-        return default if analysis.uses(default) <= vars(builtins).keys() else ast.Constant(...)
+        return default if analysis.uses(default) <= {*vars(builtins), *known} else ast.Constant(...)
 
     arguments = copy.deepcopy(arguments)
     for argument in ast.walk(arguments):

@@ -8,6 +8,7 @@ from helpers import cli, notebook
 from bayesgrade.authoring.names import graded_names
 from bayesgrade.grading.load import load
 from bayesgrade.handout import lesson, stubs
+from bayesgrade.notebook.model import Cell
 from bayesgrade.notebook.write import dumps
 from bayesgrade.package import course
 
@@ -58,6 +59,15 @@ def test_what_a_solution_notebook_leaves_in_its_starter(tmp_path, cells, starter
 )
 def test_stubs(source, stub):
     assert stubs.stub(ast.parse(source), "f", source) == stub
+
+
+def test_a_stub_keeps_the_defaults_that_the_starter_can_work_out(tmp_path):
+    above, answer = "import math\nPAGE = 4096", "HALF = 2\ndef slope(a=PAGE, b=math.inf, c=HALF):\n    return a / c"
+    stub = "def slope(a=PAGE, b=math.inf, c=...):\n    raise NotImplementedError"
+    (tmp_path / "hw.ipynb").write_bytes(notebook(above, f"# question slope\n{answer}", "# cases slope\nslope()"))
+    assert load(tmp_path / "hw.ipynb").starter_code()[1:3] == [above, stub]
+    cells = [Cell("code", above), Cell("code", "%task slope")]
+    assert lesson.expand(cells, f"{above}\n{answer}", worked=False)[-1].source == stub
 
 
 def test_a_model_answer_ends_with_its_paragraph():
