@@ -62,15 +62,16 @@ class SolutionRunner:
     @cached_property
     def questions(self) -> list[QuestionKey]:
         """The questions, still without answers. Each draws its inputs from its own stream."""
-        questions, used, path = [], set[str](), self.exercise.questions_path
+        questions, used, path = [], set[tuple[str, bool]](), self.exercise.questions_path
         defined = self._compiled() if self.exercise.marks else self.load(QUESTIONS)
         for name, question in defined.items():
             if isinstance(question, Question):
                 plan, checks = self.recorded(name, question)
                 if not checks:
                     raise UserError(f"{path}: the question {name} yields no check.")
-                about = sorted({step.name for step in plan} - used)
-                used.update(about)
+                named = {(step.name, step.do == "name") for step in plan}  # `faults` is not `cache.faults`
+                about = sorted({it for it, _ in named - used})
+                used |= named
                 title = paragraph(question.cases.__doc__)
                 key = QuestionKey(name, title, question.points, question.hidden, plan, checks, [], about)
                 require_rules_apply(key, question.keeps_arguments, path)

@@ -33,7 +33,7 @@ REASONS: dict[FaultKind, str] = {
     "members": "Your answer does not have the expected members.",
     "order": "Your answer has the right entries in the wrong order.",
     "nan": "Your answer holds NaN or infinity.",
-    "symbols": "Your answer depends on a symbol that it should not. Symbols are matched by their names.",
+    "symbols": "Your answer has a symbol where none of that name belongs. Symbols are matched by their names.",
     "unfinished": "Part of your answer has not been worked out. Try .doit() or simplify.",
     "long": "Your answer is too long to compare. Simplify it.",
     "blank": "Nothing was drawn.",
