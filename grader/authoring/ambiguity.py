@@ -39,13 +39,17 @@ _NAMES_LINE = re.compile(
     r"|baseline|reference|dashed|dotted|horizontal|no.skill|random (guess|classifier|model)",
     re.I,
 )
+_NAMES_NO_O = re.compile(
+    r"removeO|\b(?i:no|without|drop|remove|omit|discard) (the |its |any |an? )?\W*(mathcal\W+)?(big.)?(O\b|order term)"
+)
 _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
 
-    The task's text decides whether logarithmic axes and reference lines count, and an array's axes of length 1.
+    The task's text decides whether logarithmic axes and reference lines count, an array's axes of length 1, and a
+    series' O term.
     """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
@@ -72,6 +76,8 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
                 check.reference_lines = bool(_NAMES_LINE.search(task))
             if isinstance(check, Close) and (check.of_variable or not is_code) and not _NAMES_SHAPE.search(task):
                 check.squeeze = True
+            if isinstance(check, Close):
+                check.remove_o = bool(_NAMES_NO_O.search(task))
             if check.observes == "figure" or check.takes_errors:
                 continue
             found = [it for it in leaves(value) if not isinstance(it, str | None)]

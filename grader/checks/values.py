@@ -59,6 +59,7 @@ class Close(Check):
     ordered: bool | None = None  # whether order counts; by default it does in a list or array, and not in a table
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
     squeeze: bool | None = None  # axes of length 1 do not count, and a dict by 0, 1, 2 stands for a list
+    remove_o: bool = False  # a series may not keep its O term, unless the solution's does
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
@@ -177,6 +178,8 @@ class Close(Check):
             return wrong_shape(got, want, where)
         if isinstance(mine, Symbolic) and isinstance(theirs, Symbolic):
             mine, theirs = solved_sides(mine, theirs)
+        if self.remove_o and _has_o_term(mine) and not _has_o_term(theirs):
+            return Fault("shape", f"Your answer{where} still has its O term, which .removeO() takes away.")
         if self.antiderivative:
             return compare_antiderivatives(as_symbolic(mine), as_symbolic(theirs), self.antiderivative, self.rel, where)
         return compare(as_symbolic(mine), as_symbolic(theirs), self.rel, self.abs, where)
@@ -330,6 +333,10 @@ def _flattened(value: Any, always: bool = False) -> Any:
         return value
     is_vector = len(rows) == 1 or all(len(row) == 1 for row in rows)
     return Matrix(entry for row in rows for entry in row) if always or is_vector else value
+
+
+def _has_o_term(value: Any) -> bool:
+    return isinstance(value, Symbolic) and any(head == "Order" for head, _, _ in value.nodes)
 
 
 def _is_formula(value: Any) -> bool:

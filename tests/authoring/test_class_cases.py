@@ -105,3 +105,20 @@ def test_an_infinite_answer_is_released_without_a_warning(tmp_path):
     exercise = solved(tmp_path, "# question far\ndef far(x):\n    return [x, float('inf')]", "# cases far\nfar(1.5)")
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
         release(exercise, tmp_path / "handout")
+
+
+def test_a_variable_is_not_taken_for_an_earlier_attribute_of_that_name(tmp_path):
+    again = ["# question Square\nSquare = Rectangle", "# cases Square\nSquare().sides"]
+    key = solved(tmp_path, *SHAPES, "# question sides\nsides = 7", *again).key(0)
+    assert ["sides" in it.about for it in key.questions] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("task", "may_stay"),
+    [("Drop the higher-order terms.", True), ("Give no order term.", False), ("Remove the $O(x^3)$ term.", False)],
+)
+def test_a_series_keeps_its_o_term_unless_the_task_says_otherwise(tmp_path, task, may_stay):
+    setup, answer = "import sympy as sp\nx = sp.Symbol('x')", "near = sp.exp(x).series(x, 0, 3)"
+    key = solved(tmp_path, setup, Cell("markdown", task), f"# question near\n{answer}.removeO()").key(0)
+    assert passes(key, setup, "near = 1 + x + x**2 / 2")
+    assert passes(key, setup, answer) == may_stay
