@@ -194,15 +194,18 @@ def _observe(factor: Factor, observed: Mapping[str, int]) -> Factor:
     return [name for name in names if name not in observed], table[index]
 
 
-def _sum_product(factors: list[Factor], keep: list[str]) -> Factor:
-    """Multiply the factors, and sum out every variable that is not in `keep`."""
+def _sum_product(factors: list[Factor], keep: list[str], is_large: bool = False) -> Factor:
+    """Multiply the factors, and sum out every variable that is not in `keep`.
+
+    A large product is made in pairs, as products of matrices. Planning that takes longer than a small product does.
+    """
     while len(factors) > 30:  # einsum takes only so many arrays at once
         factors = [*factors[30:], _sum_product(factors[:30], list(_neighbours(names for names, _ in factors[:30])))]
     axes = {name: axis for axis, name in enumerate(keep)}
     operands: list[Any] = []
     for names, table in factors:
         operands += table, [axes.setdefault(name, len(axes)) for name in names]
-    return keep, np.asarray(np.einsum(*operands, range(len(keep))))
+    return keep, np.asarray(np.einsum(*operands, range(len(keep)), optimize=is_large))
 
 
 def _eliminate(net: Network, factors: list[Factor], variables: list[str]) -> np.ndarray:
@@ -218,7 +221,7 @@ def _eliminate(net: Network, factors: list[Factor], variables: list[str]) -> np.
         if node is None:
             return _sum_product(factors, variables)[1]
         rest = graph[node] - {node}
-        merged = _sum_product([factor for factor in factors if node in factor[0]], sorted(rest))
+        merged = _sum_product([factor for factor in factors if node in factor[0]], sorted(rest), entries > 10_000)
         factors = [factor for factor in factors if node not in factor[0]] + [merged]
         # The new factor links all its variables, so only their costs change.
         for other in cost.keys() & rest:

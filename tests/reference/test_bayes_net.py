@@ -165,3 +165,13 @@ def test_a_broken_network_is_refused_even_where_the_query_ignores_it(wet, messag
 def test_a_broken_question_is_refused(name, args, message):
     with pytest.raises(ValueError, match=message):
         getattr(ref, name)(rain(), *args)
+
+
+def test_large_tables_give_what_the_joint_does():
+    rng, states, net, tables = np.random.default_rng(0), [str(number) for number in range(25)], {}, []
+    for node, parents in {"A": "", "B": "A", "C": "AB", "D": "BC"}.items():
+        tables.append(table := rng.dirichlet(np.ones(25), [25] * len(parents)))
+        rows = zip(itertools.product(states, repeat=len(parents)), table.reshape(-1, 25).tolist(), strict=True)
+        net[node] = {"states": states, "parents": list(parents), "cpt": dict(rows)}
+    weights = np.einsum("a,ab,abc,bcd->ad", *tables)[:, 3]
+    assert list(ref.query(net, ["A"], {"D": "3"}).values()) == pytest.approx(weights / weights.sum(), rel=1e-12)
