@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 CELLS = 20  # of a continuous distribution
 MOST_CELLS = 200
@@ -56,6 +55,8 @@ def tally(law: dict[str, Any], draws: np.ndarray) -> np.ndarray:
 
 def binomial_test(hits: Any, trials: Any, chance: Any) -> np.ndarray:
     """Twice the smaller tail of Binomial(trials, chance) at `hits`."""
+    from scipy import special
+
     hits, trials, chance = np.asarray(hits, dtype=int), np.asarray(trials, dtype=int), np.clip(chance, 0, 1)
     at_most = special.bdtr(hits, trials, chance)
     at_least = np.where(hits > 0, special.bdtrc(np.maximum(hits - 1, 0), trials, chance), 1)
@@ -90,6 +91,8 @@ def evenness(rows: list[np.ndarray], chances: np.ndarray) -> float:
 
 def nearness(hits: Any, trials: Any, chance: Any) -> float:
     """The probability that independent binomial counts all lie within 1 of their means, if these do; otherwise 1."""
+    from scipy import special
+
     means = np.multiply(trials, chance)
     if (np.abs(hits - means) >= 1).any():
         return 1.0
@@ -107,4 +110,6 @@ def same_law(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _poisson(k: Any, mean: float) -> np.ndarray:
+    from scipy import special
+
     return np.exp(special.xlogy(k, mean) - mean - special.gammaln(k + 1))

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 MARGIN = 1.1  # for right code whose results vary a little more than the solution's
 FEW_VALUES = 6
@@ -17,6 +16,8 @@ def fit_range(runs: np.ndarray, alarm: float, least_spread: Any = 0.0) -> np.nda
     For a normal statistic this is Student's prediction interval, which a new run leaves with probability `alarm`.
     It is widened on the side of any skew (by the Cornish-Fisher term), and for a statistic that takes few values.
     """
+    from scipy import special
+
     centre, spread = runs.mean(axis=0), runs.std(axis=0, ddof=1)
     offsets = runs - centre
     skew = np.mean((offsets / np.where(spread > 0, spread, 1)) ** 3, axis=0)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 LEVELS = np.r_[0.002, 0.01, 0.025, np.arange(1, 20) / 20, 0.975, 0.99, 0.998]  # the quantiles at which bins end
 MOST_POOLED = 200_000  # draws from which the bins are made
@@ -15,6 +14,8 @@ Bins = dict[str, Any]
 
 def make_bins(samples: list[np.ndarray]) -> Bins:
     """`cuts` between the bins, a normal `score` for each bin, and the cuts that are `tested`."""
+    from scipy import special
+
     pooled = np.concatenate(samples)
     pooled = np.sort(np.random.Generator(np.random.PCG64(0)).permutation(pooled)[:MOST_POOLED])
     # A cut lies in a gap between values, so that rounding cannot move equal draws across it.
