@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+import warnings
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
@@ -100,7 +101,8 @@ class Trial:
 
     def _solve(self, code: list[str], questions: list[QuestionKey]) -> Solution:
         """Other cells are slow, and an error in one of them would cost a student nothing."""
-        return self.runner.solve(code, only=set().union(*(self.cells[it.name] for it in questions)))
+        with warnings.catch_warnings(action="ignore"):  # they would quote lines that the author never wrote
+            return self.runner.solve(code, only=set().union(*(self.cells[it.name] for it in questions)))
 
     def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
         """The faults of the first question that this code fails. The pool enforces the time limit."""
