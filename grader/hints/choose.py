@@ -9,7 +9,7 @@ from ..compat import NeedsNumpy
 from ..exercise.interface import solution_of
 from ..exercise.key import QuestionKey
 from ..result import QuestionResult
-from . import departure, draws, evidence, failures, known, patterns, plots, tables
+from . import departure, draws, evidence, failures, known, leftovers, patterns, plots, tables
 from .attempt import Attempt, Diagnosis, Hint, as_an_extra
 from .context import Context
 
@@ -27,7 +27,7 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis
     found = Diagnosis(*found) if isinstance(found, tuple) else found
     with as_an_extra():
         if not found or (found.name in SYMPTOMS and not found.lines and not attempt.known):
-            found = evidence.diagnose(attempt, context) or found
+            found = evidence.diagnose(attempt, context) or leftovers.diagnose(attempt.question, context) or found
         if found and (found.lines or found.inherited_from):
             return found
         right = {name for other, result in earlier if result.status == "passed" for name in other.about}

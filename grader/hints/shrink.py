@@ -22,7 +22,7 @@ from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import called_names, roots
 from ..replay.forks import Trials
 from ..replay.tracing import Trail
-from . import evidence
+from . import evidence, leftovers
 from .attempt import Attempt
 from .behind import CodeBehind
 from .context import Context
@@ -55,6 +55,8 @@ def smallest(attempt: Attempt, context: Context, solution: Trials, others: Seque
         return None
     if isinstance(check, Satisfies) and CodeBehind(context, roots(question.plan)).lines(_draws):
         return None  # a rule on random results may fail by chance on a small case
+    if leftovers.diagnose(question, context):
+        return None  # a small case would fail for what other calls left behind
     start, found = _start(question, check), None
     if not (queue := _candidates(question, start)):
         return None
