@@ -68,7 +68,7 @@ def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
     best, most = {}, len(set(mine) & set(theirs))
     if most == len(mine):
         return given
-    spellings = (_single_precision, _intervals_as_text, _years_as_numbers, _intercepts)
+    spellings = (_single_precision, _intervals_as_text, _years_as_numbers, _model_terms)
     forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in spellings]
     if any(isinstance(it, Opaque) for it in theirs):
         forms.append((_as_objects(mine), _as_objects(theirs)))
@@ -97,9 +97,20 @@ def _years_as_numbers(labels: list[Any]) -> list[Any]:
     return [int(it) if isinstance(it, str) and re.fullmatch(r"(1[89]|20)[0-9]{2}", it) else it for it in labels]
 
 
-def _intercepts(labels: list[Any]) -> list[Any]:
-    """statsmodels names a model's constant `Intercept` after a formula, and `const` after `add_constant`."""
-    return ["Intercept" if it == "const" else it for it in labels]
+def _model_terms(labels: list[Any]) -> list[Any]:
+    """A model's terms, whether they come from a formula, or from `add_constant` and `get_dummies`."""
+    is_model = any(it in ("Intercept", "const") or (isinstance(it, str) and "[T." in it) for it in labels)
+    return [
+        frozenset(map(_factor, it.split(":") if is_model else [it])) if isinstance(it, str) else it for it in labels
+    ]
+
+
+def _factor(text: str) -> str:
+    """`C(city)[T.York]` is `city_York`, and `C(smokes)[T.1]` is the column `smokes` itself."""
+    if found := re.fullmatch(r"(?:C\((\w+)(?:,.*)?\)|(\w+))\[T\.(.+)\]", text):
+        name, level = found[1] or found[2], found[3]
+        return name if level in ("1", "1.0", "True") else f"{name}_{level}"
+    return "Intercept" if text == "const" else text
 
 
 def _as_objects(labels: list[Any]) -> list[Any]:
