@@ -42,14 +42,19 @@ _NAMES_LINE = re.compile(
 _NAMES_NO_O = re.compile(
     r"removeO|\b(?i:no|without|drop|remove|omit|discard) (the |its |any |an? )?\W*(mathcal\W+)?(big.)?(O\b|order term)"
 )
+_OFFERS_ARRAY = re.compile(
+    r"(table|series|data ?frame)\W{0,2} or (as )?(an? )?(\S+ )?\W?(nd)?(array|list)\b"
+    r"|\b(nd)?(array|list)\W{0,2} or (as )?(an? )?(\S+ )?\W?(table|series|data ?frame)",
+    re.I,
+)
 _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an order of its own
 
 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
 
-    The task's text decides whether logarithmic axes and reference lines count, an array's axes of length 1, and a
-    series' O term.
+    The task's text decides whether logarithmic axes and reference lines count, an array's axes of length 1, a
+    series' O term, and a table's labels.
     """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
@@ -78,6 +83,7 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
                 check.squeeze = True
             if isinstance(check, Close):
                 check.remove_o = bool(_NAMES_NO_O.search(task))
+                check.unlabelled = not is_code and bool(_OFFERS_ARRAY.search(task))
             if check.observes == "figure" or check.takes_errors:
                 continue
             found = [it for it in leaves(value) if not isinstance(it, str | None)]

@@ -18,6 +18,7 @@ class AlignOptions:
     sparse: bool
     allowed: Allowed
     agree: Agree
+    unlabelled: bool
 
 
 @dataclass
@@ -72,7 +73,7 @@ def _sequences(got: Any, want: Any, options: AlignOptions, where: str) -> Aligne
     given, wanted = list(as_sequence(got)), list(as_sequence(want))
     keys = table.keys if table else []
     # An answer without labels cannot match labels that are names, since names have no order.
-    for key in keys if isinstance(want, Table) else []:
+    for key in keys if isinstance(want, Table) and not options.unlabelled else []:
         if key.name is not None and any(isinstance(it, str) for it in key.values):
             return Fault("keys", f"Your answer{where} has no labels, but should be labelled by {show(key.name, 80)}.")
     if len(given) != len(wanted) or options.agree(given, wanted):

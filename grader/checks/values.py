@@ -60,6 +60,7 @@ class Close(Check):
     antiderivative: str = ""  # a symbol's name: the expression may differ by anything that does not depend on it
     squeeze: bool | None = None  # axes of length 1 do not count, and a dict by 0, 1, 2 stands for a list
     remove_o: bool = False  # a series may not keep its O term, unless the solution's does
+    unlabelled: bool = False  # a table's values in its order stand for it, even if its labels are names
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
@@ -112,7 +113,7 @@ class Close(Check):
         def agree(given: list[Any], wanted: list[Any]) -> bool:
             return len(given) == len(wanted) and not any(self._inner.wrong_cells(given, wanted, str))
 
-        return AlignOptions(self.ordered, self.sparse, self._allowed, agree)
+        return AlignOptions(self.ordered, self.sparse, self._allowed, agree, self.unlabelled)
 
     def _align(self, got: Any, want: Any, where: str = "") -> Aligned | Fault | None:
         with np.errstate(all="ignore"):

@@ -122,3 +122,18 @@ def test_a_series_keeps_its_o_term_unless_the_task_says_otherwise(tmp_path, task
     key = solved(tmp_path, setup, Cell("markdown", task), f"# question near\n{answer}.removeO()").key(0)
     assert passes(key, setup, "near = 1 + x + x**2 / 2")
     assert passes(key, setup, answer) == may_stay
+
+
+@pytest.mark.parametrize(
+    ("task", "is_offered"),
+    [
+        ("An array or a table is fine.", True),
+        ("Store it as a `Series` or a NumPy array.", True),
+        ("The masses are given as an array. Make a Series by name.", False),
+    ],
+)
+def test_an_array_stands_for_a_table_of_names_if_the_task_offers_both(tmp_path, task, is_offered):
+    setup = "import pandas as pd\nmass = pd.Series([3.0, 1.0], pd.Index(['b', 'a'], name='id'))"
+    key = solved(tmp_path, setup, Cell("markdown", task), "# question share\nshare = mass / 4").key(0)
+    assert passes(key, setup, "share = [0.75, 0.25]") == is_offered
+    assert not passes(key, setup, "share = [0.25, 0.75]")
