@@ -59,7 +59,7 @@ HARMLESS = {
     *("blank", "whiskers", "left_out", "sparse", "by_index", "names"),
     *tables.HARMLESS,
     # These add only a line's number, and names that stand in the notebook.
-    *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked"),
+    *("raised", "unset", "undefined", "misspelt", "brackets", "in_place", "falls_off", "endless", "walked", "shared"),
 }
 # Hints that quote the notebook's names or exceptions, and nothing of the solution.
 QUOTING = {"unwritten", "not_run", "misnamed", "missing", "keys", "state_not_kept", "shadowed"}
