@@ -3,7 +3,7 @@
 import ast
 import contextlib
 import linecache
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -18,21 +18,23 @@ from ..replay.snapshot import exchange
 from .cases import CasesRun, TracedCase
 from .folder import ExerciseFolder
 from .marks import QuestionMark, definition
+from .models import usual_cases
 from .recorder import Cases, Question, Recorded, Rng, question
 
 OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "recursive", "open")
+ValueOf = Callable[[QuestionMark], Any]  # the solution's answer
 
 
-def compile_marks(exercise: ExerciseFolder, solution: Any) -> dict[str, Question]:
+def compile_marks(exercise: ExerciseFolder, solution: Any, value_of: ValueOf) -> dict[str, Question]:
     """`solution` is a run of the solution that the cases may change, if there are any."""
-    return {mark.question: _question(exercise, mark, solution) for mark in exercise.marks}
+    return {mark.question: _question(exercise, mark, solution, value_of) for mark in exercise.marks}
 
 
-def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any) -> Question:
+def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any, value_of: ValueOf) -> Question:
     def cases(nb: Recorded, rng: Rng) -> Cases:
         root = getattr(nb, mark.name)
         found = dict(_run(exercise, mark, root, solution, rng))
-        for index, its in (found or {mark.cell: [_only_case(exercise, mark, root)]}).items():
+        for index, its in (found or {mark.cell: _unwritten_cases(exercise, mark, root, value_of)}).items():
             for case in its:
                 check = Raises(case.subject) if case.raises else _check(mark.options, case.subject)
                 check.line = index + 1
@@ -64,13 +66,16 @@ def _check(options: dict[str, Any], subject: Any) -> Check:
     return Close(subject, ordered=ordered, antiderivative=options.get("antiderivative", ""), **tolerances)
 
 
-def _only_case(exercise: ExerciseFolder, mark: QuestionMark, root: Recorded) -> TracedCase:
-    """Without a cell of cases: a variable, a cell's figure, or the call of a function that takes nothing."""
+def _unwritten_cases(
+    exercise: ExerciseFolder, mark: QuestionMark, root: Recorded, value_of: ValueOf
+) -> list[TracedCase]:
+    """Without a cell of cases: a variable, a model, a cell's figure, or the call of a function that takes nothing."""
     node = definition(exercise.trees[mark.cell], mark.name)
     if not node:
-        return TracedCase(root)
+        usual = [] if "plot" in mark.options else usual_cases(value_of(mark), root)
+        return [TracedCase(it) for it in usual or [root]]
     if (arguments := getattr(node, "args", None)) and not any(vars(arguments).values()):
-        return TracedCase(root())
+        return [TracedCase(root())]
     raise UserError(
         f"{exercise.question_place(mark.cell + 1)}: nothing says how to try {mark.name}. Below it, add a cell that "
         f"begins with `# cases {mark.name}` and calls it."

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -35,6 +35,7 @@ from .cell_figures import marked_cell, solution_figure
 from .code_rules import require_rules_apply, with_bans, with_no_answer_shown
 from .compile import compile_marks
 from .folder import MISTAKES, QUESTIONS, ExerciseFolder
+from .marks import QuestionMark
 from .recorder import Mistake, Question, paragraph, record
 from .tasks import find_tasks, marked_tasks
 from .worker import time_limit
@@ -94,7 +95,17 @@ class SolutionRunner:
             return self.solve() if self.exercise.cases else None
 
     def _compiled(self) -> dict[str, Question]:
-        return compile_marks(self.exercise, self._for_cases)
+        return compile_marks(self.exercise, self._for_cases, self._value_of)
+
+    @cached_property
+    def _any_run(self) -> Solution:
+        with silenced():
+            return self._for_cases or cast(Solution | None, sys.modules.get("solution")) or self.solve()
+
+    def _value_of(self, mark: QuestionMark) -> Any:
+        changes = self._any_run.overwritten
+        earlier = (copy.restore() for index, name, copy in changes if index > mark.cell and name == mark.name)
+        return next(earlier, vars(self._any_run).get(mark.name))
 
     @cached_property
     def tasks(self) -> list[tuple[Task, int]]:

@@ -79,6 +79,8 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts.append("up to a constant")
     if mark.cases:
         parts.insert(0, count(len(question.checks), "case"))
+    elif looked_at := [step.name for step in question.plan if step.do == "attr"]:  # a model's usual cases
+        parts.insert(0, f"by its {' and '.join(f'`{name}`' for name in looked_at)}")
     if raising := len(question.checks) - len(compared):
         parts.append(f"{raising} must raise")
     if tolerance := _tolerance(mark, question):
