@@ -9,7 +9,7 @@ import numpy as np
 
 from ..protocol.codec import FunctionSource, Opaque, decode, encode
 from ..protocol.plan import map_leaves
-from .functions import as_code
+from .functions import Convert, as_code
 
 
 def pack(arguments: Any) -> Any:
@@ -19,15 +19,18 @@ def pack(arguments: Any) -> Any:
     return encode(arguments, exact=True)
 
 
-def with_code(tree: Any, within: tuple[Any, ...] = ()) -> Any:
-    """The arguments with each function as its code. `within` has the functions that use them."""
+def with_code(tree: Any, within: tuple[Any, ...] = (), objects: Convert = lambda value: None) -> Any:
+    """The arguments with each function as its code. `within` has the functions that use them.
+
+    `objects` gives the code of a class or an object that a function uses, or None.
+    """
 
     def convert(value: Any) -> Any:
         if any(value is outer for outer in within):
             raise TypeError(
                 "functions that call each other cannot be sent to the notebook. Define one inside the other"
             )
-        return as_code(value, lambda used: with_code(used, (*within, value))) or value
+        return as_code(value, lambda used: objects(used) or with_code(used, (*within, value), objects)) or value
 
     return map_leaves(tree, convert)
 

@@ -92,7 +92,7 @@ def _run(
         kept = exercise.given(names).kept
         return {name for node in kept for name in analysis.binds(node)}.difference(names)
 
-    run, previous = CasesRun(mark.name, root, "plot" in mark.options, cache(given)), 0
+    run, previous = CasesRun(mark.name, root, mark.options, cache(given)), 0
     seeds.rekey(str(rng.integers(2**63)))
     for index in _needed_cells(exercise, mark):
         source, file = exercise.cases[index], exercise.cell_file(index + 1)
@@ -107,7 +107,7 @@ def _run(
         if index in mark.cases and not cases:
             raise UserError(
                 f"{exercise.question_place(index + 1)}: this cell has no case of {mark.name}. Put each call on a line "
-                "of its own, without print or assert. If it returns None, show what it changes on the next line."
+                "of its own. If it returns None, show what it changes on the next line. What it prints is not judged."
             )
         yield index, cases
 

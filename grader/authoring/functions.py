@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from ..checks.data import show
+from ..exercise.call_text import argument
 from ..notebook import analysis
-from ..protocol.codec import FunctionSource
+from ..protocol.codec import FunctionSource, Ref
 
 Definition = ast.FunctionDef | ast.Lambda
 Convert = Callable[[Any], Any]
@@ -78,7 +79,7 @@ def _call(name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any
 
 
 def _text(value: Any) -> str:
-    return show(value, width=300, digits=17)
+    return argument(value) if isinstance(value, Ref) else show(value, width=300, digits=17)
 
 
 def _is_library(name: str) -> bool:
@@ -111,9 +112,11 @@ def _importable(value: Any) -> tuple[str, str] | None:
 
 def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     code = function.__code__
-    node = _bare(copy.deepcopy(_definition(code)), code)
+    node = _bare(copy.deepcopy(definition_of(code)), code)
     named_in_defaults = analysis.uses(node.args)
-    used = {name: function.__globals__[name] for name in _names(code, "LOAD_GLOBAL") if name in function.__globals__}
+    used = {
+        name: function.__globals__[name] for name in code_names(code, "LOAD_GLOBAL") if name in function.__globals__
+    }
     used |= {name: cell.cell_contents for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)}
     itself = used.get(code.co_name)  # a recursive function finds itself by its name
     is_cached = hasattr(itself, "cache_info") and inspect.unwrap(used[code.co_name]) is function
@@ -128,12 +131,13 @@ def _function(function: FunctionType, convert: Convert) -> FunctionSource:
     last = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
     node.args.defaults = [default(name, it) for name, it in zip(last, defaults, strict=True)]
     node.args.kw_defaults = [default(it.arg, named[it.arg]) if it.arg in named else None for it in node.args.kwonlyargs]
+    results = {name for name, it in used.items() if isinstance(it, Ref)}  # these are the student's
     values, origins = {}, _solution_names(used)
     if function.__globals__.get("__name__") == "solution":  # which a cell of cases may have added to
-        origins += [*named_in_defaults, *(used.keys() & function.__globals__.keys() - set(code.co_freevars))]
+        origins += [*named_in_defaults, *(used.keys() & function.__globals__.keys() - set(code.co_freevars) - results)]
     for name, value in used.items():
         if isinstance(value, ModuleType) and not _is_library(value.__name__):  # only what the function takes from it
-            parts = {it: vars(value)[it] for it in _names(code, "LOAD_ATTR", "LOAD_METHOD") if it in vars(value)}
+            parts = {it: vars(value)[it] for it in code_names(code, "LOAD_ATTR", "LOAD_METHOD") if it in vars(value)}
             values[name] = FunctionSource(
                 name, "from types import SimpleNamespace\nRESULT = SimpleNamespace(**parts)", {"parts": convert(parts)}
             )
@@ -171,13 +175,13 @@ def _solution_names(values: dict[str, Any]) -> list[str]:
     ]
 
 
-def _names(code: CodeType, *operations: str) -> Iterator[str]:
+def code_names(code: CodeType, *operations: str) -> Iterator[str]:
     yield from (it.argval for it in dis.get_instructions(code) if it.opname in operations)
     for inner in filter(inspect.iscode, code.co_consts):
-        yield from _names(inner, *operations)
+        yield from code_names(inner, *operations)
 
 
-def _definition(code: CodeType) -> Definition:
+def definition_of(code: CodeType) -> Definition:
     """The code's syntax. Of several lambdas on a line, it is the innermost whose body holds all that the code loads."""
     loads = [it.positions for it in dis.get_instructions(code) if it.opname.startswith(("LOAD_", "RETURN_CONST"))]
     spots = [(it.lineno, it.col_offset) for it in loads if it and it.end_col_offset]

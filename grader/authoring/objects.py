@@ -34,6 +34,14 @@ if key not in sys.modules:
     setattr(module, name, type(name, (getattr(module, name),), members))
 sys.modules[key].NOTEBOOK = NOTEBOOK
 RESULT = getattr(sys.modules[key], name)"""
+# Members equal only themselves, so the notebook's own enumeration comes first.
+ENUM_SOURCE = """import enum, sys, types
+if not isinstance(RESULT := NOTEBOOK.get(name), enum.EnumMeta):
+    if key not in sys.modules:
+        module = sys.modules[key] = types.ModuleType(key)
+        vars(module).update(values)
+        exec(source, vars(module))
+    RESULT = getattr(sys.modules[key], name)"""
 # It goes by the name too, since a notebook that defines a class again still has objects and subclasses of the first.
 NAMESAKE_SOURCE = """class Namesake(type):
     def __eq__(self, other):
@@ -59,7 +67,8 @@ def holds_object(value: Any) -> bool:
     if type(value) in (list, tuple, set, dict):
         return any(map(holds_object, [*value, *value.values()] if isinstance(value, dict) else value))
     is_distribution = type(value).__module__.startswith("scipy.stats")
-    return not (callable(value) or is_distribution or type(value).__module__.partition(".")[0] in OTHERS)
+    is_function = callable(value) and not is_own_class(type(value))
+    return not (is_function or is_distribution or type(value).__module__.partition(".")[0] in OTHERS)
 
 
 @dataclass
@@ -75,8 +84,9 @@ class Classes:
         name = part.__qualname__
         if name.partition(".")[0] in self.given and "<" not in name:
             return FunctionSource(name, f"RESULT = eval({name!r}, NOTEBOOK)")
-        nodes = [it for it in self.statements if isinstance(it, ast.ClassDef) and it.name == name]
-        if not nodes or part in within or issubclass(part, Enum):
+        kinds = ast.ClassDef | ast.Assign if isinstance(part, type) else ()  # a call makes a named tuple
+        nodes = [it for it in self.statements if isinstance(it, kinds) and name in analysis.binds(it)]
+        if not nodes or part in within:
             raise TypeError(
                 f"an argument holds the solution's {part.__name__}, which students do not get. Define it in a "
                 "cell that begins with `# given`"
@@ -87,7 +97,13 @@ class Classes:
         }
         source = f"from __future__ import annotations\n{ast.unparse(nodes[-1])}"
         sent = {"name": name, "source": source, "values": values, "key": f"argument_{digest_of([source, values])}"}
-        return FunctionSource(name, CLASS_SOURCE, sent, [name])
+        return FunctionSource(name, ENUM_SOURCE if issubclass(part, Enum) else CLASS_SOURCE, sent, [name])
+
+    def of_value(self, value: Any) -> FunctionSource | None:
+        """The code of a class or an object that a function uses. None for any other value."""
+        if is_own_class(value):
+            return self.code(value)
+        return as_source(value, self, []) if holds_object(value) else None
 
 
 def is_own_class(part: Any) -> bool:

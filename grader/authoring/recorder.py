@@ -167,7 +167,7 @@ def applied(root: Recorded, function: str, /, *args: Any, **kwargs: Any) -> Reco
     return root._add("apply", "", function, *args, **kwargs)
 
 
-def _as_ref(value: Any) -> Any:
+def as_ref(value: Any) -> Any:
     return Ref(vars(value)["_step"]) if isinstance(value, Recorded) else value
 
 
@@ -180,7 +180,7 @@ class PlanBuilder:
     def add(self, do: StepKind, name: str, on: int | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Recorded:
         if on is None and do != "name":
             raise TypeError("use `nb` by naming something in the notebook, as in nb.mean(data)")
-        listed, named = with_code(map_leaves([list(args), kwargs], _as_ref))
+        listed, named = with_code(map_leaves([list(args), kwargs], as_ref))
         words = [*map(argument, listed), *(f"{key}={argument(value)}" for key, value in named.items())]
         packed = None if do in ("name", "attr") else pack([listed, named])
         self.arguments.append(", ".join(words))
@@ -195,7 +195,7 @@ class PlanBuilder:
                 raise TypeError(f"{option.name} must be of type {option.type.__name__}, not {value!r}")
         if not isinstance(getattr(check, "ordered", None), bool | None):
             raise TypeError("ordered must be True or False")
-        check.subject = map_leaves(check.subject, _as_ref)
+        check.subject = map_leaves(check.subject, as_ref)
         if not (steps := check.steps) or None in steps:
             raise TypeError("a check must be given something from `nb`, as in Close(nb.mean(data))")
         for step in steps:

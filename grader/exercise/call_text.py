@@ -25,6 +25,11 @@ def argument(value: Any) -> str:
     return repr(value)[:600] if hasattr(value, "iloc") else show(slotted, width=1500, digits=17, most=40)
 
 
+def renumbered(text: str, places: dict[int, int]) -> str:
+    """The text with its slots pointing to the steps' new places."""
+    return _SLOT.sub(lambda slot: f"\0{places[int(slot[1])]}\0", text)
+
+
 class TooManyItems(Exception):
     """A value has no code that is short enough to show."""
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..checks import Check
-from ..protocol.codec import Ref, decode, encode
+from ..protocol.codec import FunctionSource, Ref, decode, encode
 from ..protocol.plan import Plan, Step, map_leaves
-from .call_text import CallText, TooManyItems, pasteable
+from .call_text import CallText, TooManyItems, pasteable, renumbered
 from .key import QuestionKey
 
 LONGEST_CALL, MOST_ITEMS = 12_000, 1000  # characters, and items of one container; past these a call is cut short
@@ -34,7 +34,11 @@ def alone(question: QuestionKey, check: Check, steps: Sequence[int] = ()) -> Que
     places = {step: place for place, step in enumerate(steps)}
 
     def moved(tree: Any) -> Any:
-        return map_leaves(tree, lambda it: Ref(places[it.step]) if isinstance(it, Ref) else it)
+        if isinstance(tree, FunctionSource):
+            return replace(tree, text=renumbered(tree.text, places), values=moved(tree.values))
+        if isinstance(tree, dict) or type(tree) in (list, tuple):
+            return map_leaves(tree, moved)
+        return Ref(places[tree.step]) if isinstance(tree, Ref) else tree
 
     plan = [
         replace(
