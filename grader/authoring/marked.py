@@ -255,7 +255,8 @@ class MarkedNotebook(Authored):
         elif is_made_above and mark.name in analysis.inputs(tree) and not definition(tree, mark.name):
             stub = f"{stubs.BLANK}: change {mark.name}"
         else:
-            stub = stubs.stub(tree, mark.name, self.code[mark.cell], self._given.names_above(mark.cell))
+            known = self._given.names_above(mark.cell), self._given.classes_above(mark.name, mark.cell)
+            stub = stubs.stub(tree, mark.name, self.code[mark.cell], *known)
         return "\n".join([*(f"# {sentence}" for sentence in terms), stub])
 
     @cached_property

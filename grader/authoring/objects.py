@@ -21,6 +21,7 @@ class Reader(pickle.Unpickler):
     def persistent_load(self, name):
         return classes[name]
 RESULT = Reader(io.BytesIO(data)).load()"""
+GIVEN_SOURCE = "RESULT = eval(name, {top: HELD(top)} if top in NOTEBOOK else {})"
 # The class is made once, so that all arguments share it. Its objects pass `isinstance` for the notebook's namesake.
 CLASS_SOURCE = """import sys, types
 if key not in sys.modules:
@@ -36,7 +37,7 @@ sys.modules[key].NOTEBOOK = NOTEBOOK
 RESULT = getattr(sys.modules[key], name)"""
 # Members equal only themselves, so the notebook's own enumeration comes first.
 ENUM_SOURCE = """import enum, sys, types
-if not isinstance(RESULT := NOTEBOOK.get(name), enum.EnumMeta):
+if not isinstance(RESULT := HELD(name), enum.EnumMeta):
     if key not in sys.modules:
         module = sys.modules[key] = types.ModuleType(key)
         vars(module).update(values)
@@ -82,8 +83,8 @@ class Classes:
     def code(self, part: Any, within: tuple[Any, ...] = ()) -> FunctionSource:
         """`within` has the classes that use this one."""
         name = part.__qualname__
-        if name.partition(".")[0] in self.given and "<" not in name:
-            return FunctionSource(name, f"RESULT = eval({name!r}, NOTEBOOK)")
+        if (top := name.partition(".")[0]) in self.given and "<" not in name:
+            return FunctionSource(name, f"name, top = {name!r}, {top!r}\n{GIVEN_SOURCE}")
         kinds = ast.ClassDef | ast.Assign if isinstance(part, type) else ()  # a call makes a named tuple
         nodes = [it for it in self.statements if isinstance(it, kinds) and name in analysis.binds(it)]
         if not nodes or part in within:

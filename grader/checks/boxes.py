@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from ..result import Chart
+from ..text import count
 from .base import Fault, FaultKind, trace
 from .data import show
-from .drawing import Shape, flats, shapes
+from .drawing import Shape, flats, shapes, summary
 from .groups import pairings
 from .memo import remembered
 from .names import pair
 from .places import Places, PlotAxis, alignments, counts_up, read_places
 from .series import MISNAMED, NOTHING, Plot
 
+MOST_LISTED = 12
 NAMES = ["lower whisker", "lower quartile", "median", "upper quartile", "upper whisker"]
 # The tolerances, as shares of a box's height and a whisker's length, since boxes may be made from samples. For a bell
 # curve each is a fifth of a standard deviation; a whisker moved from 5% to 2.5% or to 10% is off by a third.
@@ -150,6 +152,9 @@ class Boxes(Plot):
             return False
         views = _views(got, len(wanted), tuple(self.at))
         return any(not any(any(it.misses(box)) for it, box in zip(view, wanted, strict=True)) for view in views)
+
+    def show(self, got: Any) -> str:
+        return with_boxes(got)
 
     def show_expected(self, expected: Any) -> str:
         boxes = _five_numbers(expected).tolist()
@@ -317,6 +322,17 @@ def box_panels(drawing: Any) -> set[int]:
     """The numbers of the panels on which `boxplot` or `bxp` drew."""
     panels = (panel for lying in (False, True) for panel in _panels(drawing, lying))
     return {panel[0].panel.number for panel in panels if any(_boxes(panel))}
+
+
+def with_boxes(drawing: Any) -> str:
+    """The drawing in words, with the five values of each box in place of its strokes."""
+    if not (boxed := box_panels(drawing) if shapes(drawing) else set()):
+        return summary(drawing)
+    boxes = [box for row in _rows(drawing) for box in row.values.tolist()]
+    listed = [f"box {number}: {show(box, digits=4)}" for number, box in enumerate(boxes[:MOST_LISTED], 1)]
+    others = {shape.panel.number for shape in shapes(drawing)} - boxed
+    rest = f", and {count(len(others), 'other panel')}" if others else ""
+    return "\n".join([f"a box plot with {len(boxes)} box{'es' * (len(boxes) != 1)}{rest}", *listed])
 
 
 def _first_row(drawing: Any) -> BoxRow | None:

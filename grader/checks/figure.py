@@ -10,7 +10,7 @@ import numpy as np
 from ..result import Chart
 from .base import Fault
 from .bins import rebinned
-from .boxes import Boxes, SameBoxes, box_panels
+from .boxes import Boxes, SameBoxes, box_panels, with_boxes
 from .curves import Curves, beside
 from .data import show
 from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
@@ -153,6 +153,9 @@ class SameFigure(Points):
 
     def wanted(self, expected: Any) -> list[np.ndarray]:
         return super().wanted(self._required(expected)[1])
+
+    def show(self, got: Any) -> str:
+        return with_boxes(got)
 
     def show_expected(self, expected: Any) -> str:
         boxes, rest = self._required(expected)

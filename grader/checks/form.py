@@ -7,9 +7,10 @@ from typing import Any
 from ..protocol.codec import Opaque, Printed
 from ..protocol.times import Interval, Time
 from . import Check, Fault
+from .boxes import with_boxes
 from .choice import not_a_choice
 from .data import as_number, as_sequence, describe, out_of_list, show, squeezed
-from .drawing import has_cells, shapes, summary
+from .drawing import has_cells, shapes
 
 ANY, FIGURE = "an answer", "a figure"
 
@@ -46,7 +47,7 @@ class Form(Check):
         return Fault("form", f"The answer is {describe(got)}, where {self.form} was expected.")
 
     def show(self, got: Any) -> str:
-        return summary(got) if self.form == FIGURE else show(got)
+        return with_boxes(got) if self.form == FIGURE else show(got)
 
     def show_expected(self, expected: Any) -> str:
         return self.form

@@ -135,12 +135,27 @@ class CallText:
         if not any(self._owner(it) is not None or self._slots(it) for it in range(end)):
             return set()
         used = {it for step in range(end + 1) for it in self._sources(step)}
-        actions = (step for step in range(end) if self.plan[step].do in ("call", "set", "apply") and step not in used)
-        return {
+        actions = [step for step in range(end) if self.plan[step].do in ("call", "set", "apply")]
+        instances = {it for it in objects if it is not None and self._is_instance(it)}
+        found = {step for step in actions if instances and self._may_change(step, instances)} - self._needed(shown)
+        return found | {
             step
             for step in actions
+            if step not in used
             if self._owner(step) in objects or (not self.plan[step].keep and objects & self._needed({step}))
         }
+
+    def _is_instance(self, index: int) -> bool:
+        """Whether the step calls a class of the notebook's, which a plan can tell only by its capital letter."""
+        step = self.plan[index]
+        return step.do == "call" and self.plan[step.target].do == "name" and step.name[:1].isupper()
+
+    def _may_change(self, index: int, instances: set[int]) -> bool:
+        """Whether a method, a function or an operator gets one of the objects. Its result may be a case of its own."""
+        if instances.isdisjoint([self._owner(index), *self._slots(index)]):
+            return False
+        step = self.plan[index]
+        return step.do != "apply" or decode(step.args, refs=int)[0][0].startswith("_operator:")
 
     def _needed(self, steps: set[int]) -> set[int]:
         found, pending = set(steps), list(steps)

@@ -97,6 +97,8 @@ class Given:
             return self._is_given_data(node)
         if index in self.tests:
             return False
+        if self._is_type_of_cases(node):
+            return True
         if self.is_offered(index):
             return not self._belongs_to_solution(node)
         if self._is_trial(index):
@@ -104,6 +106,19 @@ class Given:
         if kind is Kind.LOOK and index not in self.solving:
             return not section.text or (section.asks and any(it < index for it in self.solving & set(section.cells)))
         return False
+
+    def _is_type_of_cases(self, node: ast.stmt) -> bool:
+        """Whether it defines a record, an enumeration or an exception without methods, which the cases use.
+
+        Students need it, unless a task of its own asks them to write it.
+        """
+        section, bound = self.section_of(node), analysis.binds(node)
+        makers = [it.rpartition(".")[2] for it in setup.called(node)] if isinstance(node, ast.Assign) else []
+        is_type = isinstance(node, ast.ClassDef) or makers in (["namedtuple"], ["Enum"])
+        has_code = any(isinstance(it, ast.FunctionDef | ast.Lambda) for it in ast.walk(node))
+        if not is_type or has_code or self.cell[node] in self.solving or bound.isdisjoint(self.tried):
+            return False
+        return not (section.asks and self.solving.isdisjoint(section.cells) and cues.mentions(section.text, min(bound)))
 
     def _is_second_version(self, node: ast.stmt) -> bool:
         """Whether it defines another way to do a graded function above it, as `total_v2` is for `total`."""
@@ -227,6 +242,11 @@ class Given:
     def names_above(self, index: int) -> set[str]:
         """The names that students are given before this cell."""
         return {name for node in self.kept if self.cell[node] < index for name in analysis.binds(node)}
+
+    def classes_above(self, name: str, index: int) -> set[str]:
+        """The graded classes whose stubs come before that of this name, in this cell."""
+        classes = [it.name for it in self.answers if isinstance(it, ast.ClassDef) and self.cell[it] <= index]
+        return set(classes[: classes.index(name)]) if name in classes else set()
 
     def section_of(self, node: ast.stmt) -> Section:
         return self.section[self.cell[node]]

@@ -101,7 +101,10 @@ def _stubs(given: Given, index: int, stubbed: set[str]) -> Iterator[str]:
             if before and before[-1] in given.kept and (entry := stubs.entry(node)) and _is_told(given, entry):
                 what, stub = entry, stubs.variable(entry)
             elif is_fresh or not before:
-                what, stub = name, stubs.stub(tree, name, source, given.names_above(index))
+                what, stub = (
+                    name,
+                    stubs.stub(tree, name, source, given.names_above(index), given.classes_above(name, index)),
+                )
             else:  # `df = ...` would take away what the task starts from
                 what, stub = name, f"{stubs.BLANK}: change {name}"
             if stubbed.isdisjoint([what, name]):

@@ -68,11 +68,11 @@ def text(node: ast.stmt, source: str) -> str:
     return decorators + (ast.get_source_segment(source, node) or "")
 
 
-def stub(tree: ast.Module, name: str, source: str, known: Collection[str] = ()) -> str:
-    """`known` holds the names that the starter sets above the stub."""
+def stub(tree: ast.Module, name: str, source: str, known: Collection[str] = (), classes: Collection[str] = ()) -> str:
+    """`known` holds the names that the starter sets above the stub, and `classes` those that have stubs there."""
     for node in reversed(tree.body):
         if isinstance(node, analysis.DEFINITIONS) and node.name == name:
-            return _stub(node, source, "", known)
+            return _stub(node, source, "", known, classes)
     return variable(name)
 
 
@@ -81,7 +81,11 @@ def variable(target: str) -> str:
 
 
 def _stub(
-    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, source: str, indent: str, known: Collection[str]
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
+    source: str,
+    indent: str,
+    known: Collection[str],
+    classes: Collection[str] = (),
 ) -> str:
     """The signature without annotations, and the docstring as it is written."""
     inner = indent + "    "
@@ -91,11 +95,19 @@ def _stub(
     if isinstance(node, ast.ClassDef):
         methods = [part for part in node.body if isinstance(part, ast.FunctionDef) and not re.match("_[^_]", part.name)]
         body = docstring + [_stub(method, source, inner, known) for method in _constructor(node) + methods]
-        return f"{indent}class {node.name}:\n" + "\n\n".join(body or [f"{inner}pass"])
+        bases = _bases(node, {*known, *classes}) if methods else ""  # without methods, they are the answer
+        return f"{indent}class {node.name}{bases}:\n" + "\n\n".join(body or [f"{inner}pass"])
     kept = [it for it in map(ast.unparse, node.decorator_list) if it in ("property", "staticmethod", "classmethod")]
     word = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
     head = [*(f"{indent}@{mark}" for mark in kept), f"{indent}{word} {node.name}({_parameters(node.args, known)}):"]
     return "\n".join([*head, *docstring, f"{inner}raise NotImplementedError"])
+
+
+def _bases(node: ast.ClassDef, known: Collection[str]) -> str:
+    """Those that the starter has. A named tuple would refuse the stub's constructor."""
+    bases = [ast.unparse(it) for it in node.bases if analysis.uses(it) <= {*vars(builtins), *known}]
+    bases = [it for it in bases if not it.endswith("NamedTuple")]
+    return f"({', '.join(bases)})" if bases else ""
 
 
 def _constructor(node: ast.ClassDef) -> list[ast.FunctionDef]:

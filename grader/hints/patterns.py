@@ -136,7 +136,7 @@ def _not_finite(attempt: Attempt) -> Hint | None:
             "Does every factor stay in logarithms until the very end?"
         )
     if len(attempt.faults) < len(attempt.cases):
-        return "nan", "On this input your arithmetic meets something undefined, such as log(0), 0 * inf or 0 / 0."
+        return "nan", "On some inputs your arithmetic meets something undefined, such as log(0), 0 * inf or 0 / 0."
     return None
 
 

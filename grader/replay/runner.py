@@ -20,6 +20,7 @@ from ..protocol.failure import Failure, FailureKind
 from ..protocol.plan import Plan, Step, owner, roots
 from . import seeds
 from .changes import Arguments, Watch, frame_of
+from .held_classes import held_class
 from .snapshot import exchange, undoing
 from .symbols import with_own_symbols
 
@@ -145,9 +146,12 @@ def perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]
             known = [other for other in dir(target) if not other.startswith("__")]
             raise Inherited(Failure(FailureKind.MISSING, str(error), names=[name, *known[:500]])) from None
 
+    def held(name: str) -> Any:
+        return held_class(name, map(earlier, step.sources[1:]), target, namespace)
+
     def arguments() -> Arguments:
         """Afresh, as the callee may change them."""
-        args, kwargs = decode(step.args, refs=earlier, build=lambda code: _function(code, namespace))
+        args, kwargs = decode(step.args, refs=earlier, build=lambda code: _function(code, namespace, held))
         own = partial(with_own_symbols, function=target, namespace=namespace)
         return [*map(own, args)], {key: own(it) for key, it in kwargs.items()}
 
@@ -176,9 +180,9 @@ def perform(step: Step, namespace: dict[str, Any], earlier: Callable[[int], Any]
     return target(*(_in_fitted_order(arg, target) for arg in args), **kwargs)
 
 
-def _function(code: FunctionSource, namespace: dict[str, Any]) -> Any:
-    """It has globals of its own, so the notebook cannot alter it. NOTEBOOK gives an object the starter's classes."""
-    exec(compile(code.source, "<argument>", "exec"), scope := {"NOTEBOOK": namespace, **code.values})
+def _function(code: FunctionSource, namespace: dict[str, Any], held: Callable[[str], Any]) -> Any:
+    """It has globals of its own, so the notebook cannot alter it. NOTEBOOK and HELD give it the notebook's classes."""
+    exec(compile(code.source, "<argument>", "exec"), scope := {"NOTEBOOK": namespace, "HELD": held, **code.values})
     return scope["RESULT"]
 
 

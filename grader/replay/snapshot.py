@@ -116,15 +116,22 @@ def look_up(name: str, namespace: dict[str, Any]) -> Any:
 
 def globals_read(value: Any, namespace: dict[str, Any]) -> Iterator[str]:
     """The names in the notebook's functions that the value is or holds, as a class, a wrapper or a list may."""
+    for part in parts_of(value, namespace):
+        if isinstance(part, CodeType):
+            yield from (name for name in part.co_names if not name.startswith("__"))
+            texts = [constant for constant in part.co_consts if isinstance(constant, str)]
+            yield from re.findall(r"@(\w+)", " ".join(texts))  # as in table.query("x > @limit")
+
+
+def parts_of(value: Any, namespace: dict[str, Any]) -> Iterator[Any]:
+    """The value and what it holds, as far as the code and the classes of the notebook."""
     pending, seen = [value], set[int]()
     while pending and len(seen) < MOST_OBJECTS:
         if id(part := pending.pop()) in seen or part is namespace or isinstance(part, ModuleType):
             continue
         seen.add(id(part))
+        yield part
         if isinstance(part, CodeType):
-            yield from (name for name in part.co_names if not name.startswith("__"))
-            texts = [constant for constant in part.co_consts if isinstance(constant, str)]
-            yield from re.findall(r"@(\w+)", " ".join(texts))  # as in table.query("x > @limit")
             pending += [constant for constant in part.co_consts if isinstance(constant, CodeType)]
         elif isinstance(part, FunctionType):
             pending += [*(part.__closure__ or ()), *(part.__defaults__ or ())]

@@ -3,7 +3,7 @@
 import pytest
 
 from bayesgrade.author import Close, question
-from bayesgrade.authoring.recorder import record
+from bayesgrade.authoring.recorder import applied, record
 
 
 def two_objects(nb):
@@ -37,6 +37,12 @@ def changed_through_an_attribute(nb):
     return a.total()
 
 
+def changed_by_an_operator(nb):
+    a, b = nb.Sum(1), nb.Sum(2)
+    applied(a, "_operator:add", a, b).total()
+    return applied(a, "builtins:abs", a)
+
+
 @pytest.mark.parametrize(
     ("subject", "code"),
     [
@@ -52,6 +58,7 @@ def changed_through_an_attribute(nb):
         (one_of_two, "it = Sum(); it.add(10); it.total()"),
         (merged, "first = Sum(); second = Sum(); second.add(10); first.merge(second); first.total()"),
         (changed_by_a_function, "it = Sum(); fill(it, n=3); it.limit = 2; report({'of': [it]})"),
+        (changed_by_an_operator, "first = Sum(1); second = first + Sum(2); second.total(); abs(first)"),
         (changed_through_an_attribute, "it = Sum(); it.terms.append(4); it.total()"),
     ],
 )

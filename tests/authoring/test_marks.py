@@ -184,14 +184,14 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
         (["# question x, y\nx = y = 1"], "cell 2: write one line"),
         (["# question f\ndef f(x): return x"], "cell 2: .*`# cases f`"),
         (["# question f\ndef f(x): return x", "# cases g\nf(1)"], "cell 3: no cell above .*`# question g`"),
-        (["# question f\ndef f(x): return x", "# cases f\nprint(f(1))"], "cell 3: this cell has no case of f"),
-        (["# question f\ndef f(x): return x", "# cases f\nf(1)\nf'{f(2)}'"], "cell 3, line 3: .*cannot be followed"),
+        (["# question f\ndef f(x): return x", "# cases f\ny = f(1)"], "cell 3: this cell has no case of f"),
+        (["# question f\ndef f(x): return x", "# cases f\nf(1)\n{f(2): 1}"], "cell 3, line 3: .*cannot be followed"),
         (["# question f\ndef f(x): return 1 / x", "# cases f\nf(0)"], "cell 2, line 2: ZeroDivisionError"),
         ([f"# question rank\n{RANK}"], "cell 2: rank is a table that the cell sorts"),
         (["# question x\nrng = np.random.default_rng(1)\nx = rng.normal()"], "cell 2: x rests on random numbers"),
         (
-            ["# question f\ndef f(x): return 1", "# cases f\nclass A(__import__('enum').Enum): b = 1\nf(A.b)"],
-            "line 3: .*A, which students do not",
+            ["# question f\ndef f(x): return 1", "# cases f\ndef g():\n    class A: pass\n    return A()\nf(g())"],
+            "line 5: .*A, which students do not",
         ),
         (
             ["# question x\nx = 7", "# question f open\ndef f(a):\n    return a + 1", "# cases f\nf(x)"],

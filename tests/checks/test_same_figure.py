@@ -166,6 +166,11 @@ def test_a_heat_map_is_called_one():
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_box_plot_is_described_by_its_boxes():
+    text = SameFigure(None).show(drawn("plt.boxplot([[1, 2, 3, 4, 5], [2, 4, 6, 8, 10]], patch_artist=True)"))
+    assert text == "a box plot with 2 boxes\nbox 1: [1.0, 2.0, 3.0, 4.0, 5.0]\nbox 2: [2.0, 4.0, 6.0, 8.0, 10.0]"
+
+
 def test_business_days_are_read_without_a_warning():
     days = "days = pd.bdate_range('2024-01-01', periods=60); "
     by_pandas, by_hand = drawn(days + "df.x.set_axis(days).plot()"), drawn(days + "plt.plot(days, df.x)")
