@@ -133,7 +133,7 @@ def as_source(value: Any, classes: Classes, origins: list[str]) -> FunctionSourc
             return part.__qualname__
 
     Writer(file := io.BytesIO(), 4).dump(value)
-    text = repr(value)
+    text = f"{type(value).__name__}.{value.name}" if isinstance(value, Enum) else repr(value)
     if " at 0x" in text or len(text) > 300:
         text = f"<{type(value).__name__} {digest_of(file.getvalue(), 6)}>"
     return FunctionSource(text, SOURCE, {"data": file.getvalue(), "classes": own}, origins)

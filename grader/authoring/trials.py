@@ -13,6 +13,7 @@ from ..digest import digest_of
 from ..errors import GraderError, UserError
 from ..exercise.key import QuestionKey
 from ..notebook import analysis
+from ..protocol.codec import decode
 from ..protocol.plan import Plan
 from ..replay.forks import TrialFunction
 from . import supervisor
@@ -77,6 +78,8 @@ def _redrawn(exercise: ExerciseFolder, seed: int, question: QuestionKey) -> Ques
 def _run(exercise: ExerciseFolder, seed: int, question: str, trials: Sequence[TrialFunction]) -> list[Any]:
     plans: list[Plan] = [getattr(trial, "plan", []) for trial in trials]
     names = {step.name for plan in plans for step in plan if step.do == "name"}
+    for step in (step for plan in plans for step in plan):  # an argument may name one of the notebook's classes
+        decode(step.args, refs=int, build=lambda code: names.add(code.text))
     with silenced():
         if all(plans) and (code := _definitions(exercise, names)):
             SolutionRunner(exercise, seed).execute(code, "<solution>", solution := Solution("solution"))

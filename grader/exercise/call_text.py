@@ -137,7 +137,9 @@ class CallText:
         used = {it for step in range(end + 1) for it in self._sources(step)}
         actions = [step for step in range(end) if self.plan[step].do in ("call", "set", "apply")]
         instances = {it for it in objects if it is not None and self._is_instance(it)}
-        found = {step for step in actions if instances and self._may_change(step, instances)} - self._needed(shown)
+        found = {step for step in actions if instances and self._may_change(step, instances)}
+        last = max(found - self._needed(shown), default=-1)  # a step that is needed anyway must only come before these
+        found = {step for step in found if step <= last}
         return found | {
             step
             for step in actions

@@ -93,6 +93,13 @@ def called_names(plan: Plan) -> set[str]:
     return {step.name for step in plan if step.do == "call" and plan[step.target].do == "name"}
 
 
+def lent(plan: Plan, step: Step) -> list[int]:
+    """The values of a cell of cases that the step is given and may change, with those that they refer to."""
+    applied = [it for it in step.sources[1:] if plan[it].do == "apply"]
+    found = [it for it in applied if not decode(plan[it].args, refs=int)[0][0]]
+    return found + [inner for it in found for inner in lent(plan, plan[it])]
+
+
 def owner(plan: Plan, step: Step) -> int | None:
     """The step that gave the object whose attribute this step reads, sets or calls."""
     if step.do == "call":

@@ -17,7 +17,7 @@ from ..compat import Incompatible, using
 from ..limits import MB, Limits
 from ..protocol.codec import FunctionSource, Printed, TooLarge, decode, encode, runs_own_code, unencoded
 from ..protocol.failure import Failure, FailureKind
-from ..protocol.plan import Plan, Step, owner, roots
+from ..protocol.plan import Plan, Step, lent, owner, roots
 from . import seeds
 from .changes import Arguments, Watch, frame_of
 from .held_classes import held_class
@@ -121,6 +121,8 @@ def _run(
             answer = encode(value) if step.keep else None
             if not step.keep and step.do != "attr" and (changed := owner(plan, step)) is not None:
                 values[changed] = value  # the object is not as the question assumes
+            for changed in lent(plan, step) if not step.keep and step.do == "call" else []:
+                values[changed] = value
         finally:
             exchange(namespace, state)
         values.append(value)

@@ -202,9 +202,10 @@ def test_a_cell_of_cases_sends_an_answer_only_after_it_has_been_taken(tmp_path, 
             marked(tmp_path, cases, options)
 
 
-def test_a_cell_of_cases_cannot_send_its_own_answer(tmp_path):
-    with pytest.raises(UserError, match="graded answer"):
-        marked(tmp_path, "area(lambda x: area(abs, 0, x), 0, 1)")
+def test_a_function_that_uses_the_graded_name_gets_the_students(tmp_path):
+    *_, area = marked(tmp_path, "area(lambda x: area(abs, 0, x), 0, 1)").questions
+    assert not area.hidden and area.plan[1].sources == [0, 0]
+    assert "def area" not in str(area.plan)
 
 
 def test_a_cell_of_cases_may_send_given_code_and_its_own(tmp_path):

@@ -117,6 +117,16 @@ def test_the_end_of_a_while_loop_is_a_case(tmp_path):
     assert passes(key, ANSWERS["each"][0]) and not passes(key, "each = lambda f, xs: xs + [3]")
 
 
+def test_a_call_that_fails_has_not_kept_within_its_count(tmp_path):
+    key = key_of(tmp_path, "each", "seen = []\n_ = each(lambda x: seen.append(x), [1])\nlen(seen) < 5")
+    assert passes(key, ANSWERS["each"][0]) and not passes(key, "each = lambda f, xs: 1 / 0")
+
+
+def test_the_call_that_is_shown_keeps_the_order_of_a_with(tmp_path):
+    [check] = key_of(tmp_path, "Lock", "with Lock() as lock:\n    pass\nlock.held").questions[0].checks
+    assert check.call == "first = Lock()\nsecond = first.__enter__()\nfirst.__exit__(None, None, None)\nsecond.held"
+
+
 def test_a_case_with_a_shared_list_stands_alone(tmp_path):
     key = key_of(tmp_path, "each", "each(abs, [0])\nseen = []\n_ = each(lambda x: seen.append(x), [1])\nseen")
     single = alone(key.questions[0], key.questions[0].checks[-1])
