@@ -47,6 +47,8 @@ class _Rewriter(ast.NodeTransformer):
                 new = ast.Assign(targets, _hook("unpack", [value, *(ast.Constant(ast.unparse(it)) for it in names)]))
             case ast.Assign([ast.Name(name)] as targets, value) if name in self.counters:
                 new = ast.Assign(targets, _hook("write", [ast.Constant(name), value]))
+            case ast.Assign([ast.Subscript(owner, key)], value):
+                new = ast.Expr(_hook("store", [value, owner, ast.Subscript(_member("key"), key, ast.Load())]))
             case ast.Name(name, ast.Load()) if name in self.counters:
                 new = _hook("read", [ast.Constant(name), ast.Name(name, ast.Load())])
             case ast.Call(ast.Attribute(ast.Name(owner))) | ast.Attribute(ast.Name(owner)) if owner == RUN:

@@ -163,6 +163,8 @@ _add_operators()
 class CasesRun:
     """Runs the cells of one question's cases. `root` is the graded name on `nb`, and the starter defines `given`."""
 
+    key = np.s_  # gives what stands between its brackets
+
     def __init__(self, name: str, root: Recorded, options: Collection[str], given: Callable[[], set[str]]) -> None:
         self.name, self.root, self.given = name, root, given
         self.draws = "plot" in options
@@ -325,6 +327,13 @@ class CasesRun:
         """A set or a dict. It is the student's if its keys are."""
         make = set if kind == "set" else dict
         return self.apply(make, items) if _traced_in(items if make is set else [it for it, _ in items]) else make(items)
+
+    def store(self, value: Any, owner: Any, key: Any) -> None:
+        """`owner[key] = value`. An array or table that takes a result, or a dict keyed by one, is followed."""
+        is_plain = isinstance(owner, list | dict)
+        if _traced_in(key if is_plain else [key, value]) and not _traced_in(owner) and self._names(owner):
+            owner = self._follow(owner)
+        owner[key] = value
 
     def read(self, name: str, value: Any) -> Any:
         """A global that a function may count in."""

@@ -69,6 +69,8 @@ def passes(key, *cells, question=None):
         ("half", "np.testing.assert_allclose(half(3), 1.5)"),
         ("half", "if half(3) > 1:\n    print('right')\nelse:\n    print('wrong')"),
         ("half", "all(half(x) * 2 == x for x in range(3))"),
+        ("half", "a = np.zeros(3)\na[1:] = half(3)\na"),
+        ("half", "import pandas as pd\nt = pd.DataFrame({'x': [1, 2]})\nt['y'] = half(t.x)\nt"),
         ("half", "{half(x) for x in range(3)}"),
         ("half", "max([3, 6], key=lambda x: -abs(half(x) - 1.5))"),
         ("kind", "[kind(0), kind(1)]"),
