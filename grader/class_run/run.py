@@ -77,6 +77,10 @@ def grade(
                 with book.writing():
                     left_out, found, places = _offer_left_out(book, stopped, options, find)
                 _grade_pending(left_out, exercise, found, options, [*paths, *places, *private])
+            except UserError:
+                if not book.graded():  # a first run that is refused has no old grade to hold back
+                    attempts.withdraw()
+                raise
             finally:
                 publish.everything(book)
             graded = attempts.pending.keys() | left_out.pending.keys()

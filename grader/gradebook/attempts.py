@@ -74,6 +74,13 @@ class Attempts:
                 book.db.execute("DELETE FROM unread WHERE student = ?", [student])
             changes.record(book, new, outcome, held, has_notebook)
 
+    def withdraw(self) -> None:
+        """Takes this run's work off the pending list, but for what was there before."""
+        with self.book.writing():
+            for student, new in self.pending.items():
+                if all(one.inputs != new.inputs for one in self._waiting[student]):
+                    self._done(new, alone=True)
+
     def _done(self, entry: Entry, *, alone: bool) -> None:
         """Takes the entry off the pending list and, unless `alone`, the student's earlier work, which it replaces."""
         for one in (entry, *self._waiting[entry.student]):
