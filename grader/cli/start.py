@@ -17,11 +17,14 @@ def command(exercise: str, out: Path | None) -> None:
 
     found = load_source(exercise)
     found.refuse_leaks()
-    path = write_notebook(found.set_up(found.starter()), found, out)
+    path, *beside = write_notebook(found.set_up(found.starter()), found, out)
     try:
         for name, data in found.self_check().items():
             disk.write(path.with_name(name), data)
+            beside.append(path.with_name(name))
     except UserError as error:
         click.echo(f"The notebook's self-checks need bayesgrade to be installed. {error}", err=True)
+    for file in beside:
+        click.echo(f"Wrote {file}")
     check = ["bayesgrade", "check", str(path), *([] if exercise in course() else ["--exercise", exercise])]
     click.echo(f"Wrote {path}. Fill in its tasks in Jupyter, then run: {shlex.join(check)}")

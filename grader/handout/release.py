@@ -49,13 +49,14 @@ def release(exercise: SourceExercise, out: Path, tell: Callable[[str], None] = l
     return written
 
 
-def write_notebook(notebook: Notebook, exercise: SourceExercise, out: Path | None, solved: bool = False) -> Path:
-    """Write a new notebook, and beside it the data and the linked files that are not there yet."""
+def write_notebook(notebook: Notebook, exercise: SourceExercise, out: Path | None, solved: bool = False) -> list[Path]:
+    """Writes a new notebook, and beside it the data and linked files that are not there yet. Returns all of them."""
     data = exercise.data_files() | exercise.linked_files(notebook) | (exercise.solution_files() if solved else {})
     path = write_new(notebook, out)
-    for name in (name for name in data if not (path.parent / name).exists()):
-        disk.write(path.parent / name, data[name])
-    return path
+    new = {path.parent / name: data[name] for name in data if not (path.parent / name).exists()}
+    for file, content in new.items():
+        disk.write(file, content)
+    return [path, *new]
 
 
 def _read_record(out: Path) -> dict[str, dict[str, str]]:

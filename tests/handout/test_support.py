@@ -61,7 +61,8 @@ def test_linked_files_come_along_but_never_a_private_one(tmp_path):
     assert set(exercise.release_files()) == {*public, "own.ipynb", "own.bayesgrade", "own.selfcheck"}
     notes = [note.split()[4].rstrip(",") for note in exercise.release_notes() if note.startswith("The text links")]
     assert notes == ["gone.pdf", *private]
-    write_notebook(exercise.starter(), exercise, tmp_path / "started")
+    written = write_notebook(exercise.starter(), exercise, tmp_path / "started")
+    assert written[0].name == "own.ipynb" and set(written[1:]) == {tmp_path / "started" / name for name in public}
     create(tmp_path / "copy", load(tmp_path / "own"))
     assert all((tmp_path / folder / name).is_file() for folder in ("started", "copy") for name in public)
 
