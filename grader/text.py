@@ -6,11 +6,17 @@ import unicodedata
 # Control characters but tab and newline, lone surrogates, and marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)|(?<=\)) at 0x[0-9A-F]{9,}")  # the second is a NumPy generator's
 
 
 def printable(text: str) -> str:
     """Text that any terminal, page or XML file shows as it is."""
     return _UNPRINTABLE.sub("\ufffd", _COLOUR.sub("", text).replace("\r\n", "\n"))
+
+
+def without_addresses(text: str) -> str:
+    """The text without the memory addresses that `repr` gives objects, which differ from run to run."""
+    return _ADDRESS.sub("", text)
 
 
 def direction(text: str) -> str:

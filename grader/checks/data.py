@@ -1,6 +1,7 @@
 """Answers as plain data: reading any container as numbers, a sequence or a mapping, and showing it briefly."""
 
 import math
+import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -12,7 +13,7 @@ from ..protocol.codec import FunctionSource, Opaque, Printed, Table
 from ..protocol.failure import Failure
 from ..protocol.symbolic import Symbolic
 from ..protocol.times import Interval, Time
-from ..text import count, shorten
+from ..text import count, shorten, without_addresses
 
 SHOWN = 12  # entries of a container
 HUGE = 2**53  # from here on, floats cannot tell whole numbers apart
@@ -145,8 +146,11 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return "None"
         if isinstance(value, FunctionSource):
             return value.text
-        if isinstance(value, Opaque | Failure):
-            return value.text if isinstance(value, Opaque) else value.message
+        if isinstance(value, Opaque):  # its text may have been cut in the middle, just before an address
+            has_address = re.search(r"x[0-9a-fA-F]{7,}>*$|\.\.\.[0-9a-f]{7,}>+$", value.text)
+            return f"<{shorten(value.type, 60)} object>" if has_address else value.text
+        if isinstance(value, Failure):
+            return value.message
         if isinstance(value, Time | Symbolic):
             return value.text[:width]
         if isinstance(value, Interval):
@@ -173,7 +177,9 @@ def show(value: Any, width: int = 600, digits: int = 8, most: int = SHOWN) -> st
             return f"({many(value, len(value), space)}{',' * (len(value) == 1)})"
         if isinstance(value, list | np.ndarray):
             return f"[{many(value, len(value), space)}]"
-        return repr(value[:width] if isinstance(value, str | bytes) else value)
+        if isinstance(value, str):
+            return repr(without_addresses(value)[:width])
+        return repr(value[:width] if isinstance(value, bytes) else value)
 
     text = one(value, width)
     return shorten(f"array({text})" if isinstance(value, np.ndarray) and value.ndim else text, 2 * width)

@@ -5,6 +5,7 @@ from ..hints.failures import NO_NETWORK
 from ..kernel.journal import Incident
 from ..kernel.run import Run
 from ..result import QuestionResult
+from ..text import without_addresses
 
 MOST_NOTES = 20
 
@@ -27,7 +28,7 @@ def run_notes(run: Run) -> list[str]:
         if incident.stop:
             notes.append(f"{place} {incident.stop}, so the notebook was graded without it.")
         elif not incident.is_unwritten:
-            notes.append(f"{place} raised {incident.error}")
+            notes.append(f"{place} raised {without_addresses(incident.error)}")
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"There were {len(notes) - MOST_NOTES} more errors, which the notebook's cells show."]
     for thread in run.threads:

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from ..text import without_addresses
 from . import long_lists
 from .exact import put_together, take_apart
 from .failure import Failure
@@ -315,9 +316,9 @@ def decode(
                 return Opaque(name, text)
             case "Printed", [str(text)]:
                 return Printed(text)
-            case "Failure", [kind, message, types, list(frames), names, *stop]:
+            case "Failure", [kind, str(message), types, list(frames), names, *stop]:
                 frames = [it for it in frames if not isinstance(it, str)]  # older keys hold text, which nothing shows
-                return load(Failure, [kind, message, types, frames, names, *(stop or [None])])
+                return load(Failure, [kind, without_addresses(message), types, frames, names, *(stop or [None])])
         raise ValueError("unknown tag")
 
     try:

@@ -29,8 +29,8 @@ def answer_html(cells: list[Cell], files: Mapping[str, bytes]) -> str:
 
 
 def appearance(html: str) -> str:
-    """A digest that is equal for answers that look the same, but for objects' addresses."""
-    return html and digest_of(re.sub(r" at 0x[0-9a-fA-F]+", "", html).encode(), 16)
+    """A digest that is equal for answers that look the same."""
+    return html and digest_of(html.encode(), 16)
 
 
 def stored(answers: Mapping[str, str]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup, escape
 
 from ..notebook.model import Cell, Notebook
-from ..text import count, printable, shorten
+from ..text import count, printable, shorten, without_addresses
 from .fitting import width_class
 from .interactive import note_on_rest, stills
 from .markup import MOST_CHARACTERS, fragment, highlight, markdown, plain
@@ -125,8 +125,8 @@ def _bundle(data: dict, rich: bool) -> str:
 
 def _text(value: object, separator: str = "") -> str:
     if isinstance(value, list):
-        return separator.join(part for part in value if isinstance(part, str))
-    return value if isinstance(value, str) else ""
+        value = separator.join(part for part in value if isinstance(part, str))
+    return without_addresses(value) if isinstance(value, str) else ""
 
 
 def _excerpt(text: str, style: str = "") -> Markup:

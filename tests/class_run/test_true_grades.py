@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -75,6 +76,26 @@ def marked(first_run, tmp_path, monkeypatch):
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     monkeypatch.chdir(lay_out(tmp_path, EXERCISE))
+
+
+def test_a_first_run_that_refuses_the_exercise_leaves_nobody_pending(course):
+    lay_out(Path(), {"class/ann.ipynb": RIGHT, "other/bob.ipynb": RIGHT})
+    lay_out(Path(), {"stats/solution.py": EXERCISE["stats/solution.py"].replace("len(xs)", "0")})
+    assert "ZeroDivisionError" in grade(status=2) and table() == {}
+    lay_out(Path(), EXERCISE)
+    assert "pending" not in grade(work="other").lower() and table(column="status") == {"bob": "unmarked"}
+
+
+def test_feedback_has_no_memory_addresses(course):
+    plain = "class Box: pass\nprint(Box())\n[].index(Box())\nBox()"
+    answers = {"object": "Box()", "method": "Box().__init__", "text": "str(Box())", "error": "[].index(Box())"}
+    answers |= {"list": "[Box()]", "keys": "{Box(): 1}", "function": "mean", "printed": "print(Box())"}
+    for name, code in answers.items():
+        lay_out(Path(), {f"class/{name}.ipynb": notebook(plain, MEAN, f"def span(xs):\n    return {code}")})
+    printed = grade("--reveal", "--json")
+    pages = {name: Path("out", name, "feedback.html").read_text().rpartition("<!--")[0] for name in answers}
+    assert "&lt;Box object&gt;" in pages["object"] and "&lt;__main__.Box object&gt;" in pages["text"]
+    assert not re.findall(r"(?:0x|\.\.\.x?)[0-9a-f]{7,}", " ".join([printed, *pages.values()]))
 
 
 def test_work_that_a_killed_run_did_not_grade_has_no_grade_anywhere(marked):

@@ -10,7 +10,7 @@ from ...notebook.model import Cell
 from ...protocol.events import Verdict
 from ...protocol.places import StepId, case_id
 from ...result import Finding, QuestionResult
-from ...text import count, printable, shorten
+from ...text import count, printable, shorten, without_addresses
 from ..cells import as_markdown
 from ..model import Case, Test
 
@@ -115,7 +115,7 @@ def _details(verdict: Verdict) -> dict[str, str]:
 
 
 def _fields(parts: dict[str, str]) -> dict[str, Any]:
-    return {name: printable(shorten(text.strip(), 3000)) for name, text in parts.items() if text}
+    return {name: printable(shorten(without_addresses(text.strip()), 3000)) for name, text in parts.items() if text}
 
 
 def _result(test: Test, failed: bool, score: float, parts: dict[str, str]) -> QuestionResult:
