@@ -114,13 +114,19 @@ def _solved(question: QuestionKey, candidates: Sequence[Candidate], solution: Tr
     found = []
     runs = evidence.follow([it.case for it in candidates], solution, [evidence.STEPS] * len(candidates))
     for candidate, run in zip(candidates, runs, strict=True):
-        if run and not run[1].is_cut:
+        if run and not run[1].is_cut and (not run[1].warned or _warns(question, solution)):
             case = replace(candidate.case, answers=run[0])
             answer = case.checks[0].value(run[0])
             with contextlib.suppress(GraderError):
                 if not case.faults(run[0]) and _usual_answer(question, case.checks[0].part) <= _of_answer(answer):
                     found.append(replace(candidate, case=case))
     return found
+
+
+def _warns(question: QuestionKey, solution: Trials) -> bool:
+    """Whether the solution warns on the question's own cases. If not, a warning is how it refuses an input."""
+    [run] = evidence.follow([question], solution, [evidence.STEPS])
+    return bool(run and run[1].warned)
 
 
 def _of_answer(answer: Any) -> set[Hashable]:

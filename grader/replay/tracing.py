@@ -6,6 +6,7 @@ import json
 import linecache
 import operator
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -34,6 +35,7 @@ class Trail(NamedTuple):
     endless: Frame | None = None  # the loop that was still running when the steps were used up
     walked: Annotated[Sequence[Frame], 2] = ()  # a `for` loop, and the line that moved the items of its list
     is_cut: bool = False  # the steps were used up
+    warned: bool = False  # a step warned of its numbers, as of a division by zero or an integral that diverges
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class TracedPlan:
                 self.key,
                 Limits(),
                 lambda _: _OUT_OF_STEPS if tracer.trail.is_cut else None,
+                around=lambda _: tracer.noting_warnings(),
             )
 
 
@@ -122,6 +125,15 @@ class Tracer:
             yield
         finally:
             sys.settrace(before)
+
+    @contextmanager
+    def noting_warnings(self) -> Iterator[None]:
+        with warnings.catch_warnings(record=True) as caught:
+            for category in (RuntimeWarning, UserWarning):
+                warnings.simplefilter("default", category)
+            yield
+        if caught:
+            self.trail = self.trail._replace(warned=True)
 
     def _call(self, frame: FrameType, event: str, _: Any) -> Any:
         if frame.f_globals is not self.namespace or frame.f_code.co_name == "<module>":

@@ -212,3 +212,19 @@ def test_a_withheld_table_is_that_of_the_call_beside_it(tmp_path, launcher):
     given = eval(found.call.removeprefix("flipped"))
     assert "withheld" in found.reason and len(given) == 1
     assert [row.cells[-2:] for row in found.table.rows] == (7 - given).astype(str).to_numpy().tolist()
+
+
+WORK = """
+from scipy.integrate import quad
+
+def work(start, end):
+    return quad(lambda v: v**-1.4, start, end)[0]
+"""
+
+
+def test_an_input_on_which_the_solution_warns_is_no_example(tmp_path, launcher):
+    ask = "@question()\ndef work(nb):\n    yield Close(nb.work(0.03, 0.01))\n    yield Close(nb.work(0.0, 0.0))\n"
+    exercise = make(tmp_path, WORK, ask)
+    work = Work("s001", files={"work.ipynb": notebook(WORK.replace("return quad", "return 2 * quad"))})
+    [question] = grade_work(exercise.key(SEED), launcher, work, False, exercise.mistakes(SEED)).result.questions
+    assert question.status == "failed" and min(arguments(question)) > 0
