@@ -31,16 +31,26 @@ def diagnose(question: QuestionKey, context: Context) -> Diagnosis | None:
 def _in_class(node: ast.ClassDef) -> Iterator[tuple[ast.expr, str, str]]:
     """Each collection that the objects share, with the advice and its cause."""
     for part in node.body:
-        match part:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=ast.expr() as value):
-                if _is_empty(value) and _is_filled(f"self.{name}", node) and not _is_set(f"self.{name}", node):
-                    advice = f"`{name}` is made once for the class, so all objects share it. Make it in `__init__`."
-                    yield value, advice, "All objects share a collection that belongs to the class."
-            case ast.FunctionDef("__init__"):
-                for name, value in _defaults(part):
-                    kept = [it for it in ast.walk(part) if isinstance(it, ast.Assign) and ast.unparse(it.value) == name]
-                    if any(_is_filled(ast.unparse(it.targets[0]), node) for it in kept) and not _is_set(name, part):
-                        yield value, *_of_default(name)
+        for name, value in _assigned(part):
+            if _is_empty(value) and _is_filled(f"self.{name}", node) and not _is_set(f"self.{name}", node):
+                advice = f"`{name}` is made once for the class, so all objects share it. Make it in `__init__`."
+                yield value, advice, "All objects share a collection that belongs to the class."
+        if isinstance(part, ast.FunctionDef) and part.name == "__init__":
+            for name, value in _defaults(part):
+                kept = [place for it in ast.walk(part) for place, given in _assigned(it) if ast.unparse(given) == name]
+                if any(_is_filled(place, node) for place in kept) and not _is_set(name, part):
+                    yield value, *_of_default(name)
+
+
+def _assigned(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+    """Each place that a statement sets, with its value."""
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            yield from zip(map(ast.unparse, targets), values, strict=False)
+        case ast.Assign(targets, value):
+            yield from ((ast.unparse(it), value) for it in targets)
+        case ast.AnnAssign(target, value=ast.expr() as value):
+            yield ast.unparse(target), value
 
 
 def _of_default(name: str) -> tuple[str, str]:
