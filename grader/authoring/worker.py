@@ -51,6 +51,7 @@ class Jobs:
     setup: Callable[[], object] = lambda: None
     files: Sequence[str] = (QUESTIONS, MISTAKES)  # which of the author's files they run, besides the solution
     seconds: float | None = None  # of processor time for each call; with it, memory is limited too
+    is_quiet: bool = False  # whatever they print is dropped, even from compiled code
 
 
 def main(jobs: Jobs, folder: Path, parent: int, watched: bool) -> NoReturn:
@@ -100,7 +101,8 @@ def _prepare(jobs: Jobs, folder: Path, parent: int) -> None:
     gc.freeze()  # the parent's garbage is not ours to finalise
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdin = io.StringIO()
-    sys.stdout = sys.stderr = (folder / PRINTED).open("a", 1, "utf-8", "backslashreplace")
+    printed = Path(os.devnull) if jobs.is_quiet else folder / PRINTED
+    sys.stdout = sys.stderr = printed.open("a", 1, "utf-8", "backslashreplace")
     for descriptor in (1, 2):
         os.dup2(sys.stderr.fileno(), descriptor)
     _overdue = (folder / OVERDUE).open("w", encoding="utf-8")

@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-import warnings
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
@@ -101,8 +100,7 @@ class Trial:
 
     def _solve(self, code: list[str], questions: list[QuestionKey]) -> Solution:
         """Other cells are slow, and an error in one of them would cost a student nothing."""
-        with warnings.catch_warnings(action="ignore"):  # they would quote lines that the author never wrote
-            return self.runner.solve(code, only=set().union(*(self.cells[it.name] for it in questions)))
+        return self.runner.solve(code, only=set().union(*(self.cells[it.name] for it in questions)))
 
     def _faults(self, cells: list[str], questions: list[QuestionKey]) -> list[Fault]:
         """The faults of the first question that this code fails. The pool enforces the time limit."""
@@ -114,6 +112,7 @@ class Trial:
 def try_mutants(pool: Pool, key: Key, others: list[Key], variations: int) -> Mutants:
     """`others` are keys of other seeds. Each question's inputs are also varied `variations` times."""
     trial = Trial(pool.exercise, key)
+    pool = replace(pool, is_quiet=True)  # mutants print and warn about code that the author never wrote
     every = list(mutations(pool.exercise.code, pool.exercise.trees, set().union(*trial.reach.values())))
     longest = SLOWER * pool.exercise.limits.notebook_seconds
     needs = pool.map(trial.needs, key.questions, longest) if pool.exercise.is_notebook else []

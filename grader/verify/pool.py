@@ -18,8 +18,9 @@ Returned = TypeVar("Returned")
 class Pool:
     exercise: Authored
     jobs: int
+    is_quiet: bool = False
 
     def map(self, work: Callable[[Input], Returned], items: Sequence[Input], seconds: float) -> list[Returned | None]:
         """`work` of each item, with the solution loaded. None where it passed a limit, or crashed."""
         setup = partial(start_solution, self.exercise, self.exercise.private_seed)
-        return run_jobs(Jobs(self.exercise, work, items, setup, seconds=seconds), self.jobs)
+        return run_jobs(Jobs(self.exercise, work, items, setup, seconds=seconds, is_quiet=self.is_quiet), self.jobs)

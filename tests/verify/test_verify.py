@@ -110,3 +110,11 @@ def test_a_sorted_table_whose_order_is_not_asked_about_is_named(tmp_path):
     folder = exercise(tmp_path, solution_py=solution, questions_py=questions)
     for done in (cli("verify", folder, "--quick"), cli("release", folder, "--out", tmp_path / "out")):
         assert done.returncode == 0 and "order takes `ranked` in any order" in done.stdout + done.stderr
+
+
+def test_what_mutants_print_is_not_shown(tmp_path):
+    noisy = (
+        "import os\ndef fee(days):\n    total = 3 * days\n    os.write(2, b'total %d\\n' % total)\n    return total\n"
+    )
+    done = cli("verify", exercise(tmp_path, solution_py=noisy, questions_py=ASK.format([5])), "--quick")
+    assert "mutants:" in done.stdout and "total 20" not in done.stdout + done.stderr
