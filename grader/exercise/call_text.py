@@ -19,10 +19,10 @@ _MISSING = {"NaT": "pd.NaT", "<NA>": "pd.NA"}
 _SLOT = re.compile("\0(\\d+)\0")  # where an earlier step's result goes; `repr` escapes this character in text
 
 
-def argument(value: Any) -> str:
+def argument(value: Any, width: int = 1500) -> str:
     """An argument as code, with a slot for each reference."""
     slotted = map_leaves(value, lambda item: Opaque("", f"\0{item.step}\0") if isinstance(item, Ref) else item)
-    return repr(value)[:600] if hasattr(value, "iloc") else show(slotted, width=1500, digits=17, most=40)
+    return repr(value)[: min(width, 600)] if hasattr(value, "iloc") else show(slotted, width=width, digits=17, most=40)
 
 
 def renumbered(text: str, places: dict[int, int]) -> str:

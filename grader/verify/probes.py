@@ -13,11 +13,13 @@ import numpy as np
 from ..authoring.arguments import pack
 from ..checks import Check
 from ..checks.curves import Curves
-from ..checks.data import as_array, show
+from ..checks.data import as_array
 from ..checks.figure import SameFigure
 from ..checks.points import Points
 from ..checks.series import Series
 from ..checks.values import Close
+from ..exercise.call_text import CallText, argument
+from ..exercise.cases import arguments
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Ref, decode
 from ..protocol.failure import Failure
@@ -26,6 +28,7 @@ from ..replay import seeds
 from ..replay.runner import Before
 
 SAME = Close(None, abs=1e-12)
+WIDTH = 60  # characters of an argument that are shown
 
 
 @dataclass
@@ -47,16 +50,14 @@ class Probe:
         return None
 
     def _text(self, index: int) -> str:
-        step = self.plan[index]
-        if step.do == "name":
-            return step.name
-        if step.do in ("unpack", "array"):
-            return self._text(step.target)
-        if step.do in ("attr", "set"):
-            return f"{self._text(step.target)}.{step.name}"
-        args, kwargs = decode(step.args, refs=lambda _: ...)
-        words = ", ".join([show(it, 60) for it in args] + [f"{key}={show(it, 60)}" for key, it in kwargs.items()])
-        return self._text(step.target) + (f"({words})" if step.do != "item" else f"[{words}]")
+        """The step as code on one line, after those that changed its objects."""
+
+        def listed(step: int) -> str:
+            args, kwargs = arguments(self.plan[step])
+            named = (f"{name}={argument(it, WIDTH)}" for name, it in kwargs.items())
+            return " ".join(", ".join([*(argument(it, WIDTH) for it in args), *named]).splitlines())
+
+        return "; ".join(CallText(self.plan, listed).of_steps([index]).splitlines())
 
 
 def _comparison(plot: Series | None) -> Check:
