@@ -157,10 +157,7 @@ class Boxes(Plot):
         return with_boxes(got)
 
     def show_expected(self, expected: Any) -> str:
-        boxes = _five_numbers(expected).tolist()
-        row = _first_row(expected)
-        names = [f" ({name})" for name in row.places.names] if row and row.is_named else [""] * len(boxes)
-        return "\n".join(f"box {n + 1}{names[n]}: {show(box, digits=4)}" for n, box in enumerate(boxes))
+        return "\n".join(_listed(_five_numbers(expected), _first_row(expected)))
 
     def chart(self, got: Any, expected: Any) -> Chart | None:
         wanted = _five_numbers(expected)
@@ -328,11 +325,18 @@ def with_boxes(drawing: Any) -> str:
     """The drawing in words, with the five values of each box in place of its strokes."""
     if not (boxed := box_panels(drawing) if shapes(drawing) else set()):
         return summary(drawing)
-    boxes = [box for row in _rows(drawing) for box in row.values.tolist()]
-    listed = [f"box {number}: {show(box, digits=4)}" for number, box in enumerate(boxes[:MOST_LISTED], 1)]
+    boxes: list[str] = []
+    for row in _rows(drawing):
+        boxes += _listed(row.values, row, len(boxes) + 1)
     others = {shape.panel.number for shape in shapes(drawing)} - boxed
     rest = f", and {count(len(others), 'other panel')}" if others else ""
-    return "\n".join([f"a box plot with {len(boxes)} box{'es' * (len(boxes) != 1)}{rest}", *listed])
+    return "\n".join([f"a box plot with {len(boxes)} box{'es' * (len(boxes) != 1)}{rest}", *boxes[:MOST_LISTED]])
+
+
+def _listed(boxes: np.ndarray, row: BoxRow | None, first: int = 1) -> list[str]:
+    """A line for each box, with its name if the row has names."""
+    names = [f" ({name})" for name in row.places.names] if row and row.is_named else [""] * len(boxes)
+    return [f"box {first + at}{names[at]}: {show(box, digits=4)}" for at, box in enumerate(boxes.tolist())]
 
 
 def _first_row(drawing: Any) -> BoxRow | None:

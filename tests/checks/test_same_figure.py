@@ -251,3 +251,8 @@ def test_an_orbit_may_be_drawn_through_other_points(grid, height, is_right):
     orbit = "t = np.linspace({}); plt.plot(3 * np.cos(t), {} * np.sin(t))"
     solution = drawn(orbit.format("0, 2 * np.pi, 200", 1))
     assert (SameFigure(None).judge(drawn(orbit.format(grid, height)), solution) is None) == is_right
+
+
+def test_boxes_are_described_with_their_names():
+    code = "plt.boxplot([[1, 2, 3, 4, 5], [2, 4, 6, 8, 10]]); plt.xticks([1, 2], ['North', 'East'])"
+    assert SameFigure(None).show(drawn(code)).splitlines()[2] == "box 2 (East): [2.0, 4.0, 6.0, 8.0, 10.0]"
