@@ -58,7 +58,7 @@ def card(
 
 def _head(question: QuestionResult, kind: str, words: str) -> str:
     verdict = f'<strong class="bg-verdict"><span aria-hidden="true">{wording.SIGNS[kind]}</span> {text(words)}</strong>'
-    if kind != "form-only":
+    if kind != "form-only" and question.max_score:
         earned = "worth" if question.score is None else f"{points(question.score)} of"
         verdict += f'\n<span class="bg-points">{earned} {points(question.max_score)}</span>'
     return f'<div class="bg-head">\n<h3>{text(question.name)}</h3>\n<p>{verdict}</p>\n</div>'

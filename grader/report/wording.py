@@ -38,7 +38,7 @@ def reason(question: QuestionResult) -> str:
 
 
 def marks(question: QuestionResult) -> str:
-    if question.status == "form-only":
+    if question.status == "form-only" or not question.max_score:
         return "not scored"
     return f"{points(question.score)} / {points(question.max_score)}"
 

@@ -84,3 +84,9 @@ def test_the_line_of_a_hint_is_marked_in_its_code(capsys):
     lines = [line[13:] for line in capsys.readouterr().out.splitlines()]
     at = lines.index("cell 2")
     assert lines[at + 1 : at + 3] == ["  1 | def markov_blanket(net, node):", "> 2 |     return net[node]  # <b>"]
+
+
+def test_a_question_without_points_is_not_scored(capsys):
+    wrong_form = full_result().questions[0].model_copy(update={"status": "failed", "score": 0, "max_score": 0})
+    show_result(result(wrong_form))
+    assert "not scored" in capsys.readouterr().out
