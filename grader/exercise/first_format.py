@@ -20,7 +20,7 @@ def is_enough(data: dict[str, Any], questions: list[Any]) -> bool:
     """`data` is the file's content, and `questions` are the key's own."""
     steps = [step for it in questions for step in it.plan]
     checks = [part for it in questions for check in it.checks for part in (check, *check.conditions)]
-    options = [name for check in checks for name, value in vars(check).items() if not _is_unset(value)]
+    options = [name for check in checks for name, value in vars(check).items() if _is_set(check, name, value)]
     return (
         not any(task["asked_again"] for task in data["outline"]["tasks"])
         and _among([it.do for it in steps], "name attr item set call")
@@ -33,8 +33,10 @@ def is_enough(data: dict[str, Any], questions: list[Any]) -> bool:
     )
 
 
-def _is_unset(value: Any) -> bool:
-    return value is None or (isinstance(value, str | tuple | list) and not value)
+def _is_set(check: Any, name: str, value: Any) -> bool:
+    """An option is not set if it is empty, or a switch that is off as by default."""
+    is_empty = value is None or (isinstance(value, str | tuple | list) and not value)
+    return not is_empty and not (value is False and getattr(type(check), name, None) is False)
 
 
 def _among(names: Any, known: str) -> bool:
