@@ -157,7 +157,7 @@ class CallText:
         if instances.isdisjoint([self._owner(index), *self._slots(index)]):
             return False
         step = self.plan[index]
-        return step.do != "apply" or decode(step.args, refs=int)[0][0].startswith("_operator:")
+        return step.do != "apply" or decode(step.args, refs=int)[0][0].removeprefix("_").startswith("operator:")
 
     def _needed(self, steps: set[int]) -> set[int]:
         found, pending = set(steps), list(steps)
