@@ -58,7 +58,7 @@ def _add_secret(name: Path) -> None:
     if not isinstance(exercise := load(name), Authored):
         raise UserError(f"{name} has no solution and questions of its own, which secret data needs.")
     for path in fill_secret(exercise):
-        click.echo(f"Wrote {path}")
+        click.echo(f"Wrote {path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}")
     if isinstance(filled := load(name), Authored):
         for note in secret_notes(filled, filled.key(filled.public_seed).questions):
             click.echo(f"Note: {note}")
