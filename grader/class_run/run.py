@@ -34,6 +34,7 @@ class ClassRun:
     absent: list[str]  # in the gradebook but not among these submissions; removed if Options.prune
     renamed: dict[str, str]  # the new id by the old one
     moves: list[changes.Move]
+    lacking: dict[str, set[str]]  # by student who lost points in this run, the packages that could not be imported
     public: bool  # the exercise is built in, and the instructor has not yet been told what that means
 
 
@@ -73,10 +74,10 @@ def grade(
                 stopped = set(book.pending())
             pending = [one for one in intake.submissions if one.student in attempts.pending]
             try:
-                _grade_pending(attempts, exercise, pending, options, [*paths, *private])
+                lacking = _grade_pending(attempts, exercise, pending, options, [*paths, *private])
                 with book.writing():
                     left_out, found, places = _offer_left_out(book, stopped, options, find)
-                _grade_pending(left_out, exercise, found, options, [*paths, *places, *private])
+                lacking |= _grade_pending(left_out, exercise, found, options, [*paths, *places, *private])
             except UserError:
                 if not book.graded():  # a first run that is refused has no old grade to hold back
                     attempts.withdraw()
@@ -88,7 +89,8 @@ def grade(
             absent = sorted(set(absent).difference(graded, book.outdated()))
             built_in = exercise.folder in {folder.resolve() for folder in course().values()}
             public = built_in and not book.stored("reported")
-            yield ClassRun(book, len(graded), unchanged, attempts.passed_over, absent, ids, changes.moves(book), public)
+            moves = changes.moves(book)
+            yield ClassRun(book, len(graded), unchanged, attempts.passed_over, absent, ids, moves, lacking, public)
             changes.reported(book)
 
 
@@ -185,9 +187,11 @@ def _on_disk(origin: Path) -> Path:
 
 def _grade_pending(
     attempts: Attempts, exercise: Exercise, pending: list[Submission], options: Options, hidden: list[Path]
-) -> None:
+) -> dict[str, set[str]]:
+    """Grades and stores the work. Returns the packages that could not be imported, by student who lost points."""
+    lacking: dict[str, set[str]] = {}
     if not pending:
-        return
+        return lacking
     from ..grading.batch import grade_all
 
     book, names = attempts.book, exercise.outline.names
@@ -221,4 +225,7 @@ def _grade_pending(
             )
             attempts.record(submission.student, outcome, contents(submission, outcome), has_notebook)
             publish.pages(book, [submission.student])
+            if outcome.missing and result.score != result.auto_max_score:
+                lacking[submission.student] = outcome.missing
             advance()
+    return lacking

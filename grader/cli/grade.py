@@ -128,6 +128,10 @@ def _notices(run: "ClassRun", rows: list[dict[str, Any]], pruned: bool) -> Itera
         "Graded with an earlier exercise, libraries or seed, so with no grade until that work is given again",
         sorted(set(book.outdated()).difference(book.pending())),
     )
+    yield from _listed(
+        "Lost points, and import what is not installed here (if you allow it, install it and run again)",
+        [f"{student}: {', '.join(sorted(names))}" for student, names in sorted(run.lacking.items())],
+    )
     yield from _listed("Now under another id, with their marks", [f"{old} → {new}" for old, new in run.renamed.items()])
     yield from _listed("Graded as drafts, never submitted", drafts)
     yield from _listed("Flagged for a look in review", flagged)

@@ -86,6 +86,13 @@ def test_a_first_run_that_refuses_the_exercise_leaves_nobody_pending(course):
     assert "pending" not in grade(work="other").lower() and table(column="status") == {"bob": "unmarked"}
 
 
+def test_a_library_that_is_not_installed_is_named_where_points_were_lost(course):
+    needs = notebook("from absent.stats import mean", SPAN)
+    lay_out(Path(), {"class/ann.ipynb": notebook("import unused", MEAN, SPAN), "class/bob.ipynb": needs})
+    printed = grade()
+    assert "run again) (1): bob: absent " in printed and "unused" not in printed
+
+
 def test_feedback_has_no_memory_addresses(course):
     plain = "class Box: pass\nprint(Box())\n[].index(Box())\nBox()"
     answers = {"object": "Box()", "method": "Box().__init__", "text": "str(Box())", "error": "[].index(Box())"}
