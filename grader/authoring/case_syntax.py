@@ -85,7 +85,7 @@ class _Rewriter(ast.NodeTransformer):
         """For what is printed or asserted, what decides only that, and the end of a loop that needs no tolerance."""
         match node:
             case ast.Expr(ast.Call(_, args)) if _is_print(node):
-                node.value = _hook("show", [_member("actions"), *args])
+                node.value = _hook("printed", [_member("actions"), *args])
             case ast.IfExp(test, ast.Constant(), ast.Constant()):
                 node.test = _hook("verdict", [test])
             case ast.Assert(test):

@@ -6,11 +6,11 @@ import contextlib
 import operator
 import pkgutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Set, Sized
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from itertools import chain, islice
 from types import CodeType, FunctionType, GeneratorType
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -24,140 +24,12 @@ from .case_syntax import RUN, rewritten, shown_names
 from .fixed import leaves
 from .objects import Classes, as_source, empty_axes, holds_object, is_own_class, namesake
 from .recorder import Recorded, applied, as_ref
+from .traced import Text, Traced, TracedCase, replaced, traced_in
 from .written_files import WrittenFiles
 
-BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
-OTHER_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "invert")
 TYPE_TESTS = (isinstance, issubclass, operator.eq, operator.ne, operator.contains)
 LAZY = (next, iter, map, filter)  # with itertools, they may read only a part of an iterator
 MOST_CASES = 2000
-
-
-@dataclass
-class TracedCase:
-    subject: Any  # what is recorded on `nb`, alone or in containers
-    raises: bool = False
-
-
-class Text(str):
-    """What an f-string gives with the solution's values. The cases are the results in it, however they are written."""
-
-    results: list[Any]
-
-
-class Traced:
-    """A value of the solution's, and the step that gives the student's. Loops and conditions follow the solution's."""
-
-    _run: "CasesRun"
-    _recorded: Recorded
-    _solved: Any
-    _made: int  # how many steps there were once it was made
-    _is_owner = False  # of the method that returned it, as from `model.fit(x)`; it is then no case
-    _is_array = False  # whether a step has made the student's value one
-    __array_ufunc__, __pandas_priority__ = None, 10**6  # so that `array + traced` comes to __radd__
-
-    def __init__(self, run: "CasesRun", step: Recorded, value: Any) -> None:
-        vars(self).update(_run=run, _recorded=step, _solved=value, _made=run.actions)
-
-    def __getattr__(self, name: str) -> "Traced":
-        if name.startswith("__"):
-            raise AttributeError(name)
-        if not hasattr(list, name):
-            self._make_array()
-        return self._attribute(name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._run.act(setattr, setattr, [self, name, value], {})
-
-    def __getitem__(self, key: Any) -> "Traced":
-        if not isinstance(key, int | np.integer | slice):
-            self._make_array()
-        return self._run.act(operator.getitem, operator.getitem, [self, key], {})
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        self._run.apply(operator.setitem, self, key, value)
-
-    def __delitem__(self, key: Any) -> None:
-        self._run.apply(operator.delitem, self, key)
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> "Traced":
-        return self._run.act(operator.call, operator.call, [self, *args], kwargs)
-
-    def __iter__(self) -> Iterator["Traced"]:
-        """The end of the items is a case too. Those of a set or a dict are sorted, as a student's order may differ."""
-        if isinstance(self._solved, Sized):
-            items = self._run.apply(sorted if isinstance(self._solved, Set | Mapping) else list, self)
-            yield from (items[at] for at in range(len(items._solved)))
-            self._run.cases.append(TracedCase(self._run.apply(len, items)._recorded))
-            return
-        items = self._run.apply(iter, self)  # it may never end
-        with contextlib.suppress(StopIteration):
-            while True:
-                yield self._run.apply(next, items)
-
-    def __enter__(self) -> "Traced":
-        return self._attribute("__enter__")()
-
-    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> bool:
-        if error is None:
-            return bool(self._attribute("__exit__")(None, None, None))
-        again = self._run.apply(operator.call, kind, *error.args)
-        return bool(self._run.verdict(self._attribute("__exit__")(kind, again, None)))
-
-    def _attribute(self, name: str) -> "Traced":
-        return self._run.act(lambda it: getattr(it, name), lambda it: it._add("attr", name), [self], {})
-
-    def _make_array(self) -> None:
-        """Before a use that only an array allows. Where the solution has an array, a student may have any sequence."""
-        if type(self._solved) is np.ndarray and not self._is_array:
-            vars(self).update(_recorded=self._recorded._add("array", ""), _is_array=True)
-
-    def __bool__(self) -> bool:
-        return bool(self._solved)
-
-    def __index__(self) -> int:
-        return operator.index(self._solved)
-
-    def __format__(self, spec: str) -> str:
-        return format(self._solved, spec)
-
-    def __mro_entries__(self, bases: tuple[Any, ...]) -> NoReturn:
-        raise TypeError("a student's class cannot be a base class here. Make an object of it, and try that")
-
-    def _unknown(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError(
-            "this use of a student's result cannot be followed. Put the result on a line of its own, or in a list"
-        )
-
-    __len__ = __array__ = __hash__ = __float__ = __contains__ = _unknown
-
-
-def _add_operators() -> None:
-    def method(function: Callable[..., Any], order: int) -> Callable[..., Traced]:
-        def operate(*args: Any) -> Traced:
-            for operand in _traced_in(args):
-                operand._make_array()
-            return args[0]._run.apply(function, *args[::order])
-
-        return operate
-
-    def in_place(name: str) -> Callable[..., Any]:
-        """Only an object's own. A student's tuple or array of integers may stand for a list or an array of floats."""
-
-        def operate(it: Traced, other: Any) -> Any:
-            has_own = is_own_class(type(it._solved)) and hasattr(it._solved, name)
-            return it._run.apply(getattr(operator, name), it, other) if has_own else NotImplemented
-
-        return operate
-
-    for name in BINARY + OTHER_OPERATORS:
-        setattr(Traced, f"__{name}__", method(getattr(operator, f"__{name}__"), 1))
-    for name in BINARY:
-        setattr(Traced, f"__r{name}__", method(getattr(operator, f"__{name}__"), -1))
-        setattr(Traced, f"__i{name}__", in_place(f"__i{name}__"))
-
-
-_add_operators()
 
 
 class CasesRun:
@@ -197,7 +69,7 @@ class CasesRun:
             self.compiled.append(code := compile(rewritten(tree, self.name), file, "exec"))
             self.as_written |= callbacks.as_written(code, written)
         exec(code, self.namespace)
-        return self.cases
+        return [it for it in self.cases if not it.is_printed] or self.cases
 
     def statement(self, before: int, value: Any) -> None:
         """Takes the value of an expression statement. `before` is the number of steps when it began."""
@@ -205,7 +77,7 @@ class CasesRun:
             return self.show(before, value)
         if not (isinstance(value, Traced) and value._is_owner):
             value = map_leaves(value, self._spelled_out)
-        if not (traced := _traced_in(value)):
+        if not (traced := traced_in(value)):
             if self.actions > max(before, self.decided) and value is not None:
                 Traced._unknown(value)
             return
@@ -217,13 +89,19 @@ class CasesRun:
         steps = {id(it): it._recorded if it._made > before else applied(self.root, "", it._recorded) for it in traced}
         self.cases.append(TracedCase(map_leaves(value, lambda leaf: steps.get(id(leaf), leaf))))
 
+    def printed(self, before: int, *values: Any) -> None:
+        start = len(self.cases)
+        self.show(before, *values)
+        for case in self.cases[start:]:
+            case.is_printed = True
+
     def show(self, before: int, *values: Any) -> None:
-        """Takes what is printed. An object's text counts where the task is to write it."""
+        """Takes what is printed or put into text. An object's text counts where the task is to write it."""
         for value in () if self.draws else values:
             if isinstance(value, Text):
                 self.show(before, *value.results)
             elif not isinstance(value, Traced):
-                self.statement(self.actions, value if _traced_in(value) else None)
+                self.statement(self.actions, value if traced_in(value) else None)
             elif value._solved is None:
                 self.asserted(self.apply(operator.is_, value, None))
             elif self._has_own_text(value._solved):
@@ -290,7 +168,7 @@ class CasesRun:
         """An asserted `left == right`. A result that is set against plain data is judged like any other case."""
         result, other = (left, right) if isinstance(left, Traced) else (right, left)
         is_data = isinstance(result, Traced) and result._solved is not None and self._is_comparable(result._solved)
-        if self.draws or not is_data or _traced_in(other):
+        if self.draws or not is_data or traced_in(other):
             return self.asserted(left == right)
         self.statement(before, result)
         return result._solved == other
@@ -309,7 +187,7 @@ class CasesRun:
     def field(self, value: Any, conversion: int, spec: str) -> str:
         """A part of an f-string."""
         convert: Any = {ord("r"): repr, ord("s"): str, ord("a"): ascii}.get(conversion)
-        [solved], _ = _replaced([[value], {}], lambda it: it._solved)
+        [solved], _ = replaced([[value], {}], lambda it: it._solved)
         text = format(convert(solved) if convert else solved, spec)
         if isinstance(value, Traced) and type(solved).__name__ == self.name and (convert or spec):
             value = self.apply(convert, value) if convert else self.apply(format, value, spec)
@@ -320,18 +198,18 @@ class CasesRun:
 
     def filled(self, template: str, values: Any) -> str:
         """`template % values`."""
-        [solved], _ = _replaced([[values], {}], lambda it: it._solved)
+        [solved], _ = replaced([[values], {}], lambda it: it._solved)
         return _text(template % solved, list(values) if type(values) is tuple else [values])
 
     def collect(self, kind: str, items: list[Any]) -> Any:
         """A set or a dict. It is the student's if its keys are."""
         make = set if kind == "set" else dict
-        return self.apply(make, items) if _traced_in(items if make is set else [it for it, _ in items]) else make(items)
+        return self.apply(make, items) if traced_in(items if make is set else [it for it, _ in items]) else make(items)
 
     def store(self, value: Any, owner: Any, key: Any) -> None:
         """`owner[key] = value`. An array or table that takes a result, or a dict keyed by one, is followed."""
         is_plain = isinstance(owner, list | dict)
-        if _traced_in(key if is_plain else [key, value]) and not _traced_in(owner) and self._names(owner):
+        if traced_in(key if is_plain else [key, value]) and not traced_in(owner) and self._names(owner):
             owner = self._follow(owner)
         owner[key] = value
 
@@ -354,7 +232,7 @@ class CasesRun:
             return function(*args, **kwargs)
         if function not in LAZY and getattr(function, "__module__", "") != "itertools":
             args = tuple(self._unrolled(it, always=False) for it in args)
-        if not (_traced_in([args, kwargs]) or any(map(self._uses_result, [*args, *kwargs.values()]))):
+        if not (traced_in([args, kwargs]) or any(map(self._uses_result, [*args, *kwargs.values()]))):
             return function(*args, **kwargs)
         if _import_name(function).rpartition(":")[2].startswith("assert"):  # as in numpy.testing
             self.asserted(self.apply(operator.is_, self.apply(function, *args, **kwargs), None))
@@ -374,12 +252,12 @@ class CasesRun:
             return value
         if len(items := list(islice(value, MOST_CASES))) == MOST_CASES:
             return (it for it in chain(items, value))
-        return self.apply(iter, items) if always or _traced_in(items) else (it for it in items)
+        return self.apply(iter, items) if always or traced_in(items) else (it for it in items)
 
     def _uses_result(self, value: Any) -> bool:
         """Whether it is a function of the cell's that only works something out from a student's result."""
         is_function = self._is_local(value) and "statement" not in value.__code__.co_names
-        return is_function and bool(_traced_in(callbacks.variables(value)))
+        return is_function and bool(traced_in(callbacks.variables(value)))
 
     def _is_local(self, value: Any) -> bool:
         return isinstance(value, FunctionType) and value.__globals__ is self.namespace
@@ -404,14 +282,14 @@ class CasesRun:
             for name, it in callbacks.variables(function).items()
         }
         attributes = {name: it for name, it in vars(function).items() if name != "__wrapped__"}
-        if not (counters or attributes or _traced_in(values)):
+        if not (counters or attributes or traced_in(values)):
             return function
         for name in counters & self.counting.keys():
             if self.counting[name]._solved.__name__ != code.co_name:
                 raise TypeError(f"two functions count in `{name}`. Let them append to one list, and show its length")
             values[name] = self.read(name, None)
         sent, solved = (
-            callbacks.twin(function, code, _replaced([[], values], change)[1])
+            callbacks.twin(function, code, replaced([[], values], change)[1])
             for change in (lambda it: as_ref(it._recorded), lambda it: it._solved)
         )
         traced = Traced(self, applied(self.root, "", self._sendable(sent)), solved)
@@ -469,7 +347,7 @@ class CasesRun:
         kwargs = {key: self._shared(self._unrolled(it, always=True)) for key, it in kwargs.items()}
         written = self.files.before([*args, *kwargs.values()])
         given = {id(it): (it, Copy(it)) for it in [*args, *kwargs.values()] if _is_mutable(it)}
-        solved, named = _replaced([args, kwargs], lambda it: it._solved)
+        solved, named = replaced([args, kwargs], lambda it: it._solved)
         error, value = None, None
         try:
             value = do(*solved, **named)
@@ -520,7 +398,7 @@ class CasesRun:
 
 
 def _text(text: str, parts: list[Any]) -> str:
-    if not (results := [it for it in parts if isinstance(it, Text) or _traced_in(it)]):
+    if not (results := [it for it in parts if isinstance(it, Text) or traced_in(it)]):
         return text
     made = Text(text)
     made.results = results
@@ -532,27 +410,11 @@ def _is_member(value: Any) -> bool:
     return isinstance(value, Enum) and not isinstance(value, int | float | str)
 
 
-def _traced_in(value: Any) -> list[Traced]:
-    found: list[Traced] = []
-    map_leaves(value, lambda leaf: found.append(leaf) if isinstance(leaf, Traced) else None)
-    return found
-
-
-def _replaced(value: Any, change: Callable[[Traced], Any]) -> Any:
-    """The arguments with `change` applied to each Traced. One that holds none stays the same object."""
-
-    def one(item: Any) -> Any:
-        return map_leaves(item, lambda it: change(it) if isinstance(it, Traced) else it) if _traced_in(item) else item
-
-    args, kwargs = value
-    return [one(item) for item in args], {key: one(item) for key, item in kwargs.items()}
-
-
 def _is_mutable(value: Any) -> bool:
     if empty_axes(value):
         return False
     return not (
-        isinstance(value, int | float | str | slice | np.random.Generator | None) or _traced_in(value) or is_code(value)
+        isinstance(value, int | float | str | slice | np.random.Generator | None) or traced_in(value) or is_code(value)
     )
 
 

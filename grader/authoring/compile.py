@@ -15,11 +15,12 @@ from ..replay import seeds
 from ..replay.figures import captured
 from ..replay.runner import Sink
 from ..replay.snapshot import exchange
-from .cases import CasesRun, TracedCase
+from .cases import CasesRun
 from .folder import ExerciseFolder
 from .marks import QuestionMark, definition
 from .models import usual_cases
 from .recorder import Cases, Question, Recorded, Rng, question
+from .traced import TracedCase
 
 OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "recursive", "open")
 ValueOf = Callable[[QuestionMark], Any]  # the solution's answer

@@ -91,7 +91,8 @@ def passes(key, *cells, question=None):
             "total",
             "with tempfile.TemporaryDirectory() as it:\n    Path(it, 'a').write_text('1 2')\n    total(it + '/a')",
         ),
-        ("Lock", "with Lock() as lock:\n    lock.held\nprint(lock)"),
+        ("Lock", "with Lock() as lock:\n    lock.held\nlock.held"),
+        ("Lock", "with Lock() as lock:\n    pass\nprint(lock)"),
         ("Lock", "try:\n    with Lock() as lock:\n        raise KeyError(1)\nexcept KeyError:\n    lock.held"),
         ("Sum", "a = b = Sum(1)\na += 2\nb.n"),
     ],
@@ -107,6 +108,10 @@ def test_right_work_passes_and_a_slip_fails(tmp_path, monkeypatch, name, cases):
 @pytest.mark.parametrize("cases", ["assert half(3) == 1.5", "print(f'{half(3)}')"])
 def test_what_is_printed_or_asserted_has_the_tolerance(tmp_path, cases):
     assert passes(key_of(tmp_path, "half", cases), "half = lambda x: np.float64(x / 2 + 1e-12)")
+
+
+def test_what_is_printed_beside_a_case_is_none(tmp_path):
+    assert passes(key_of(tmp_path, "half", "half(3)\nprint(half(-1))"), "half = lambda x: abs(x) / 2")
 
 
 def test_a_printed_input_need_not_stay_as_it_was(tmp_path):
