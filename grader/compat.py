@@ -149,6 +149,11 @@ def close_font_files() -> None:
     sys.modules["matplotlib.font_manager"]._get_font.cache_clear()
 
 
+def points_in_space(artist: Any) -> Any:
+    """The x, y and z of a line or a scatter in 3D. None for any other artist."""
+    return artist.get_data_3d() if hasattr(artist, "get_data_3d") else getattr(artist, "_offsets3d", None)
+
+
 def wrap_patch_limits(wrap: Callable[[Any], Any]) -> None:
     """Replaces the method that widens a panel's limits for a new shape. That is only for speed, so it may be gone."""
     axes = sys.modules["matplotlib.axes"].Axes

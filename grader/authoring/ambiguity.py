@@ -39,6 +39,13 @@ _NAMES_LINE = re.compile(
     r"|baseline|reference|dashed|dotted|horizontal|no.skill|random (guess|classifier|model)",
     re.I,
 )
+_NAMES_ERRORS = re.compile(
+    r"error.?bars?|\b[xy]err\b|\bbands?\b|\bshad(e|ed|ing)\b|fill_between|envelope|ribbon|±|\+/-|\\pm\b", re.I
+)
+_NAMES_COLOURS = re.compile(
+    r"colou?r\w*\b[^.]{0,60}\b(by|according)\b|colou?r.?(bar|map|scale|cod)|\bhue\b|\b(as|by) (the )?colou?r", re.I
+)
+_ESTIMATORS = {"barplot", "pointplot", "lineplot", "catplot", "relplot", "regplot", "lmplot"}  # of seaborn
 _NAMES_NO_O = re.compile(
     r"removeO|\b(?i:no|without|drop|remove|omit|discard) (the |its |any |an? )?\W*(mathcal\W+)?(big.)?(O\b|order term)"
 )
@@ -79,6 +86,8 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))
                 check.reference_lines = bool(_NAMES_LINE.search(task))
+                check.error_bars = bool(_NAMES_ERRORS.search(task)) and not _has_random_errors(work)
+                check.colour_scale = bool(_NAMES_COLOURS.search(task))
             if isinstance(check, Close) and (check.of_variable or not is_code) and not _NAMES_SHAPE.search(task):
                 check.squeeze = True
             if isinstance(check, Close):
@@ -99,6 +108,16 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         if is_open and _is_sorted(exercise.trees[mark.cell], mark.name) and rankings.are_rankings(values, True):
             advice = "Add `ordered` if a wrong order must fail, and `unordered` if not."
             _stop(exercise, mark, f"{mark.name} is a table that the cell sorts. {advice}")
+
+
+def _has_random_errors(work: list[ast.stmt]) -> bool:
+    """Whether seaborn draws error bars or bands by a bootstrap, as it does by default."""
+    for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
+        if any(getattr(it, "attr", getattr(it, "id", "")) in _ESTIMATORS for it in (call.func, *call.args[:1])):
+            ways = [ast.unparse(it.value) for it in call.keywords if it.arg in ("errorbar", "ci")]
+            if not any(re.match(r"None|\(?'(sd|se|pi)'", it) for it in ways):
+                return True
+    return False
 
 
 def _task_text(exercise: ExerciseFolder, mark: QuestionMark) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..checks.choice import chosen
+from ..checks.colour_scale import scaled
 from ..checks.drawing import panels
 from ..checks.figure import SameFigure
 from ..checks.references import reference_lines
+from ..checks.spreads import has_errors
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
@@ -75,6 +77,10 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts.append("on its logarithmic axes")
     if required := [check.reference_lines for check, drawing in figures if reference_lines(drawing)]:
         parts.append("with its reference line" if any(required) else "with or without its reference line")
+    if required := [check.error_bars for check, drawing in figures if has_errors(drawing)]:
+        parts.append(f"with {'' if any(required) else 'or without '}its error bars or bands")
+    if required := [check.colour_scale for check, drawing in figures if scaled(drawing)]:
+        parts.append("coloured by the same quantity" if any(required) else "in any colours")
     if "antiderivative" in options:
         parts.append("up to a constant")
     if mark.cases:

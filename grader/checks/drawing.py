@@ -13,7 +13,7 @@ from .memo import remembered
 from .places import Places, PlotAxis, read_axis, read_places
 
 DIRECT = ("line", "markers", "bars")
-EXTRA = ("guide", "pie", "cells")  # kinds that are no series, and that only `extras.py` reads
+EXTRA = ("guide", "pie", "cells", "arrows")  # kinds that are no series, and that only `extras.py` reads
 MOST_SHAPES = 3000
 MOST_LAYERS = 30
 MOST_GROUPS = 100
@@ -53,7 +53,7 @@ class Shape:
     colours: np.ndarray  # one for each point
     names: dict[int, str] = field(default_factory=dict)  # what the legend calls its colours
     lying: bool = False  # `points` holds (y, x)
-    aid: bool = False  # a helper line and not data: the caps of error bars, or the base of stems
+    aid: bool = False  # not data: error bars and their caps, a fill between two curves, or the base of stems
     scatter: bool = False  # the solution's markers, where a line or bars would not do instead
     merged: bool = False  # one of several series in an artist that does not show them apart
     spans: np.ndarray | None = None  # of bars: a row for each, with where it begins and how wide it is
@@ -200,14 +200,14 @@ def _readings(drawn: list[Shape]) -> Iterator[Shape]:
     strokes = []
     for shape in map(standing, drawn):
         if shape.kind == "outline":
-            bands = [*_band(shape.points, filled=True), *_band(flats(shape.points))]
+            bands = [*band_edges(shape.points, filled=True), *band_edges(flats(shape.points))]
             yield from (shape.redrawn(points, "outline") for points in bands)
         if shape.kind == "segments":
-            yield from (shape.redrawn(points, "segments") for points in _band(shape.points))
+            yield from (shape.redrawn(points, "segments") for points in band_edges(shape.points))
         if shape.kind in ("line", "segments") and len(shape.points) == 2:
             strokes.append(replace(shape, kind="segments"))
     for whole in map(joined, by_panel(strokes)):
-        yield from (whole.redrawn(points, "segments") for points in _band(whole.points))
+        yield from (whole.redrawn(points, "segments") for points in band_edges(whole.points))
     # A loop may draw a series point by point, and two series drawn in one loop alternate.
     for whole in map(joined, by_panel(shape for shape in direct if len(shape.points) == 1)):
         yield from (whole, whole.part(slice(0, None, 2)), whole.part(slice(1, None, 2)))
@@ -247,7 +247,7 @@ def flats(points: np.ndarray, pairs: bool = False) -> np.ndarray:
     return ((start + end) / 2)[(start[:, 1] == end[:, 1]) & (start[:, 0] != end[:, 0])]
 
 
-def _band(points: np.ndarray, filled: bool = False) -> Iterator[np.ndarray]:
+def band_edges(points: np.ndarray, filled: bool = False) -> Iterator[np.ndarray]:
     """The top, the bottom and the half-width of a fill, or of upright segments such as stems and error bars."""
     if len(points := tidy(points)):
         x, first = np.unique(points[:, 0], return_index=True)

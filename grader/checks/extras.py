@@ -1,4 +1,4 @@
-"""Compares what a figure shows besides series: lines that mark a value, pies and heat maps."""
+"""Compares what a figure shows besides series: lines that mark a value, pies, heat maps and arrows."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from .places import PlotAxis, read_axis
 from .series import MISNAMED
 from .wanted import wanted_series
 
+MOST_ARROWS, MOST_TURN = 200, 0.02  # that are compared, and the radians by which one may be off
 Near = Callable[[Any, Any], Any]  # which of the student's numbers are within the tolerance of the solution's
 
 
@@ -37,7 +38,7 @@ def extras(drawing: Any) -> list[Extra]:
                     found.append(Extra(kind, panel, points, names))
                 elif kind == "pie" and points.shape[1] == 2 and isinstance(wedges := notes.get("wedges"), list):
                     found.append(Extra(kind, panel, points[:, 1], (tuple(map(str, wedges)),)))
-                elif kind == "guide" and points.shape == (2, 2):
+                elif (kind == "guide" and points.shape == (2, 2)) or (kind == "arrows" and points.shape[1] == 4):
                     found.append(Extra(kind, panel, points, ()))
     return found
 
@@ -56,7 +57,7 @@ def wanted_extras(expected: Any) -> list[Extra]:
     def is_wanted(it: Extra) -> bool:
         if it.kind == "guide":
             return any(not is_round(value) for _, value in _levels(it.points))
-        return it.kind == "pie" or it.panel not in busy
+        return it.kind != "cells" or it.panel not in busy
 
     return list(filter(is_wanted, extras(expected)))
 
@@ -74,6 +75,9 @@ def judge_extras(got: Any, expected: Any, near: Near) -> Fault | None:
             lines += [it for shape in shapes(got) if shape.kind == "segments" for it in shape.points.reshape(-1, 2, 2)]
             if not any(along == axis and near(at, value) for line in lines for along, at in _levels(line)):
                 return Fault("series", f"The plot has no line at {'xy'[axis]} = {value:.6g}.")
+        elif want.kind == "arrows":
+            if not mine or not _same_directions(np.concatenate([it.points for it in mine]), want.points, near):
+                return Fault("series", "The plot does not show arrows in the expected directions.")
         elif not any(_same_values(it, want, near) for it in mine):
             if any(_same_values(_unnamed(it), _unnamed(want), near) for it in mine):
                 return MISNAMED
@@ -88,6 +92,18 @@ def _levels(points: np.ndarray) -> Iterator[tuple[int, float]]:
     for axis in (0, 1):
         if not np.ptp(points[:, axis]) and np.ptp(points[:, 1 - axis]):
             yield axis, float(points[0, axis])
+
+
+def _same_directions(mine: np.ndarray, want: np.ndarray, near: Near) -> bool:
+    """Lengths do not count, since Matplotlib scales them and a direction field may have them all alike."""
+    lengths = np.hypot(*want[:, 2:].T)
+    want = want[lengths > 1e-9 * np.nanmax(lengths, initial=0, where=np.isfinite(lengths))]
+    angles, reach = np.arctan2(mine[:, 3], mine[:, 2]), 1e-9 * np.abs(want[:, :2]).max(initial=0)
+    for *place, u, v in want[:: 1 + len(want) // MOST_ARROWS]:
+        here = (near(mine[:, :2], np.array(place)) | (np.abs(mine[:, :2] - place) <= reach)).all(axis=1)
+        if not (np.cos(angles[here] - np.arctan2(v, u)) > np.cos(MOST_TURN)).any():
+            return False
+    return True
 
 
 def _unnamed(extra: Extra) -> Extra:

@@ -11,6 +11,7 @@ from ..result import Chart
 from .base import Fault
 from .bins import rebinned
 from .boxes import Boxes, SameBoxes, box_panels, with_boxes
+from .colour_scale import judge_colours
 from .curves import Curves, beside
 from .data import show
 from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
@@ -22,6 +23,7 @@ from .places import is_even
 from .points import Points
 from .references import without_references
 from .series import NOTHING, aligned
+from .spreads import has_errors, judge_bases, judge_errors
 from .stacking import judge_stacking
 from .violins import judge_violins, violins
 from .wanted import wanted_series
@@ -50,6 +52,8 @@ class SameFigure(Points):
     axis_labels: bool = False  # both axes must have a label, in any words
     log_axes: bool = False  # an axis must be logarithmic where the solution's is
     reference_lines: bool = True  # a diagonal or a level line that the solution plots across its data is required
+    error_bars: bool = False  # the solution's error bars and bands are required
+    colour_scale: bool = False  # a scatter must be coloured by the quantity that the solution's is
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         fault = self._judge_data(got, expected)
@@ -80,13 +84,22 @@ class SameFigure(Points):
         if self.series is None and (fault := judge_violins(got, expected)):
             return fault
         boxes, rest = self._required(rebinned(expected, got))
-        if not violins(expected) and not boxes and not wanted_series(rest, self.series) and not wanted_extras(expected):
+        with_errors = self.error_bars and has_errors(rest)
+        if not (
+            violins(expected) or boxes or wanted_series(rest, self.series) or wanted_extras(expected) or with_errors
+        ):
             return UNREAD
         if boxes and (fault := self._boxes.judge(got, boxes)):
             return fault
         if wanted_series(rest, self.series) and (fault := super().judge(with_guides(got), rest)):
             return fault
         if self.series is None and (fault := judge_extras(got, expected, self._near) or judge_stacking(got, expected)):
+            return fault
+        if self.series is None and (fault := judge_bases(got, rest, self._near)):
+            return fault
+        if with_errors and (fault := judge_errors(got, rest, self._near)):
+            return fault
+        if self.colour_scale and (fault := judge_colours(got, rest)):
             return fault
         return CROWDED if _is_crowded(got, rest) else None
 

@@ -26,6 +26,10 @@ def judge_stacking(got: Any, expected: Any) -> Fault | None:
     return None
 
 
+def is_stacked(drawing: Any) -> bool:
+    return "stacked" in _stackings(drawing)
+
+
 def _stackings(drawing: Any) -> Iterator[Stacking]:
     """One for each panel with several sets of bars, unless they only point in opposite directions."""
     bars = [finite(it) for it in shapes(drawing) if it.kind == "bars" and it.spans is not None]

@@ -1,4 +1,4 @@
-"""Reads what a panel shows besides series: straight guide lines, the wedges of a pie and the cells of a heat map."""
+"""Reads what a panel shows besides series: guide lines, the wedges of a pie, the cells of a heat map, and arrows."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyQuadMesh, QuadMesh
 from matplotlib.lines import AxLine
 from matplotlib.patches import Wedge
+from matplotlib.quiver import Quiver
 
 from .labels import LONGEST, LegendEntry, colours
 
@@ -19,6 +20,7 @@ def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, n
     """Each with its artist, kind, points and notes.
 
     A guide's points are its ends, a pie's are (number, share), and those of cells are the table of their values.
+    Each arrow of a field is a row (x, y, u, v).
     """
     for line in axes.lines:
         if line.get_visible() and (ends := _guide(line, axes)) is not None:
@@ -33,6 +35,9 @@ def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, n
         if artist.get_visible() and values is not None and values.ndim == 2 and min(values.shape) > 1:  # no colour bar
             rows, columns = (1 + (side - 1) // MOST_SIDE for side in values.shape)
             yield artist, "cells", np.ma.filled(values[::rows, ::columns].astype(float), np.nan), {}
+    for field in axes.collections:
+        if isinstance(field, Quiver) and field.get_visible():
+            yield field, "arrows", np.column_stack(np.broadcast_arrays(field.X, field.Y, field.U, field.V)) * 1.0, {}
 
 
 def _guide(line: Any, axes: Axes) -> np.ndarray | None:

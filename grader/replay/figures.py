@@ -3,7 +3,8 @@
 A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
 (place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
 rows). `notes` holds colours, names, each bar's base and width, and in a panel's first entry what its axes say. A
-released key may have none. `extras.py` adds the kinds guide, pie and cells.
+released key may have none. `extras.py` adds the kinds guide, pie, cells and arrows. Points in 3D are seen twice, as
+(x, y) and as (x, z).
 """
 
 from collections.abc import Callable, Iterator
@@ -24,7 +25,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle, StepPatch
 from matplotlib.pyplot import close
 
-from ..compat import Incompatible, using
+from ..compat import Incompatible, points_in_space, using
 from .extras import Mesh, extras
 from .labels import axes_notes, legend, series_notes
 from .patch import patched
@@ -139,7 +140,9 @@ def read_panel(panel: Axes, summarised: bool) -> Iterator[tuple[Any, str, np.nda
 
 def _series(axes: Axes) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
     bars = {bar: group for group in axes.containers if isinstance(group, BarContainer) for bar in group}
-    aids = {cap for group in axes.containers if isinstance(group, ErrorbarContainer) for cap in group.lines[1]}
+    errors = [group.lines for group in axes.containers if isinstance(group, ErrorbarContainer)]
+    aids: set[Any] = {it for _, caps, strokes in errors for it in (*caps, *strokes)}
+    aids |= {fill for fill in axes.collections if getattr(fill, "t_direction", "") == "x"}  # of `fill_between`
     aids |= {group.baseline for group in axes.containers if isinstance(group, StemContainer)}
     aids |= {line for line in axes.lines if line.get_linestyle() == "None" and line.get_marker() in ("None", "", None)}
     entries = legend(axes)
@@ -162,7 +165,11 @@ def _series(axes: Axes) -> Iterator[tuple[Any, str, np.ndarray, Notes]]:
 
 
 def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
-    if isinstance(artist, Line2D):
+    if (space := points_in_space(artist)) is not None:  # its own x and y are on the screen, once it has been drawn
+        is_line = isinstance(artist, Line2D) and artist.get_linestyle() != "None"
+        x, y, z = np.broadcast_arrays(*space, subok=True)
+        yield from (("line" if is_line else "markers", _rows(np.ma.column_stack([x, it]))) for it in (y, z))
+    elif isinstance(artist, Line2D):
         if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
             yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
     elif isinstance(artist, Collection) and not isinstance(artist, Mesh):  # whose cells are no shapes of their own

@@ -107,7 +107,7 @@ def colours(artist: Any) -> np.ndarray:
         choices = [artist.get_markerfacecolor(), artist.get_markeredgecolor()] if dots else [artist.get_color()]
     elif isinstance(artist, Collection):
         artist.update_scalarmappable()
-        choices = [artist.get_facecolor(), artist.get_edgecolor()]
+        choices = [Collection.get_facecolor(artist), Collection.get_edgecolor(artist)]  # in 3D, its own are by depth
     elif isinstance(artist, Patch):
         choices = [artist.get_facecolor(), artist.get_edgecolor()]
     for rgba in map(to_rgba_array, choices):
