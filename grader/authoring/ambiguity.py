@@ -60,8 +60,8 @@ _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
 
-    The task's text decides whether logarithmic axes and reference lines count, an array's axes of length 1, a
-    series' O term, and a table's labels.
+    The task's text decides whether a figure's logarithmic axes, reference lines, error bars and colours count,
+    an array's axes of length 1, a series' O term, and a table's labels.
     """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:

@@ -29,7 +29,7 @@ class Text(str):
     results: list[Any]
 
 
-class Run(Protocol):
+class Recording(Protocol):
     """What records the steps. See `CasesRun`."""
 
     cases: list[TracedCase]
@@ -45,7 +45,7 @@ class Run(Protocol):
 class Traced:
     """A value of the solution's, and the step that gives the student's. Loops and conditions follow the solution's."""
 
-    _run: Run
+    _run: Recording
     _recorded: Recorded
     _solved: Any
     _made: int  # how many steps there were once it was made
@@ -53,7 +53,7 @@ class Traced:
     _is_array = False  # whether a step has made the student's value one
     __array_ufunc__, __pandas_priority__ = None, 10**6  # so that `array + traced` comes to __radd__
 
-    def __init__(self, run: Run, step: Recorded, value: Any) -> None:
+    def __init__(self, run: Recording, step: Recorded, value: Any) -> None:
         vars(self).update(_run=run, _recorded=step, _solved=value, _made=run.actions)
 
     def __getattr__(self, name: str) -> "Traced":

@@ -85,9 +85,7 @@ class SameFigure(Points):
             return fault
         boxes, rest = self._required(rebinned(expected, got))
         with_errors = self.error_bars and has_errors(rest)
-        if not (
-            violins(expected) or boxes or wanted_series(rest, self.series) or wanted_extras(expected) or with_errors
-        ):
+        if not any([violins(expected), boxes, wanted_series(rest, self.series), wanted_extras(expected), with_errors]):
             return UNREAD
         if boxes and (fault := self._boxes.judge(got, boxes)):
             return fault

@@ -168,7 +168,8 @@ def _artist(artist: Any, axes: Axes) -> Iterator[tuple[str, np.ndarray]]:
     if (space := points_in_space(artist)) is not None:  # its own x and y are on the screen, once it has been drawn
         is_line = isinstance(artist, Line2D) and artist.get_linestyle() != "None"
         x, y, z = np.broadcast_arrays(*space, subok=True)
-        yield from (("line" if is_line else "markers", _rows(np.ma.column_stack([x, it]))) for it in (y, z))
+        for other in (y, z) if z.any() else (y,):
+            yield "line" if is_line else "markers", _rows(np.ma.column_stack([x, other]))
     elif isinstance(artist, Line2D):
         if artist.get_transform().contains_branch(axes.transData):  # not axhline and the like
             yield "markers" if artist.get_linestyle() == "None" else "line", _rows(artist.get_xydata())
