@@ -19,6 +19,7 @@ from ..protocol.plan import called_names
 from . import rankings
 from .fixed import leaves
 from .folder import ExerciseFolder
+from .freedom import freedom
 from .marks import QuestionMark, definition
 from .noise import zero_levels
 
@@ -93,6 +94,9 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
             if isinstance(check, Close):
                 check.remove_o = bool(_NAMES_NO_O.search(task))
                 check.unlabelled = not is_code and bool(_OFFERS_ARRAY.search(task))
+            if isinstance(check, Close) and check.of_variable and not mark.cases:
+                above = [it for at, tree in exercise.trees.items() if at <= mark.cell for it in tree.body]
+                check.free = freedom(above, mark.name, task)
             if check.observes == "figure" or check.takes_errors:
                 continue
             found = [it for it in leaves(value) if not isinstance(it, str | None)]
@@ -118,6 +122,8 @@ def _has_random_errors(work: list[ast.stmt]) -> bool:
             if not any(re.match(r"None|\(?'(sd|se|pi)'", it) for it in ways):
                 return True
     return False
+def names_seed(exercise: ExerciseFolder) -> bool:
+    return any(_NAMES_SEED.search(it.source) for it in exercise.source.cells if it.kind == "markdown")
 
 
 def _task_text(exercise: ExerciseFolder, mark: QuestionMark) -> str:
@@ -203,7 +209,7 @@ def _draw(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
 
 def _resample(exercise: ExerciseFolder, work: list[ast.stmt]) -> str | None:
     """The first call of a library that draws rows at random, unless it has a seed and the text speaks of one."""
-    is_told = any(_NAMES_SEED.search(it.source) for it in exercise.source.cells if it.kind == "markdown")
+    is_told = names_seed(exercise)
     own = {it.name for node in exercise.statements for it in ast.walk(node) if isinstance(it, analysis.DEFINITIONS)}
     for call in (it for node in work for it in ast.walk(node) if isinstance(it, ast.Call)):
         name, options = ast.unparse(call.func).rpartition(".")[2], {it.arg: it.value for it in call.keywords}

@@ -15,31 +15,36 @@ from ..replay import seeds
 from ..replay.figures import captured
 from ..replay.runner import Sink
 from ..replay.snapshot import exchange
+from .ambiguity import names_seed
 from .cases import CasesRun
 from .folder import ExerciseFolder
 from .marks import QuestionMark, definition
-from .models import usual_cases
+from .models import Usual, rests_on_seed, usual_cases
 from .recorder import Cases, Question, Recorded, Rng, question
 from .traced import TracedCase
 
 OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "recursive", "open")
-ValueOf = Callable[[QuestionMark], Any]  # the solution's answer
+ValuesAt = Callable[[QuestionMark], dict[str, Any]]  # the solution's variables at the end of the mark's cell
 
 
-def compile_marks(exercise: ExerciseFolder, solution: Any, value_of: ValueOf) -> dict[str, Question]:
+def compile_marks(exercise: ExerciseFolder, solution: Any, values_at: ValuesAt) -> dict[str, Question]:
     """`solution` is a run of the solution that the cases may change, if there are any."""
-    return {mark.question: _question(exercise, mark, solution, value_of) for mark in exercise.marks}
+    return {mark.question: _question(exercise, mark, solution, values_at) for mark in exercise.marks}
 
 
-def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any, value_of: ValueOf) -> Question:
+def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any, values_at: ValuesAt) -> Question:
     def cases(nb: Recorded, rng: Rng) -> Cases:
         root = getattr(nb, mark.name)
         found = dict(_run(exercise, mark, root, solution, rng))
-        for index, its in (found or {mark.cell: _unwritten_cases(exercise, mark, root, value_of)}).items():
+        for index, its in found.items():
             for case in its:
                 check = Raises(case.subject) if case.raises else _check(mark.options, case.subject)
                 check.line = index + 1
                 yield check
+        for subject, unordered in [] if found else _unwritten_cases(exercise, mark, root, values_at):
+            check = _check(mark.options | ({"unordered": True} if unordered else {}), subject)
+            check.line = mark.cell + 1
+            yield check
 
     options = {name: mark.options[name] for name in OF_QUESTION if name in mark.options}
     if used := _answers_used(exercise, mark):
@@ -67,20 +72,44 @@ def _check(options: dict[str, Any], subject: Any) -> Check:
     return Close(subject, ordered=ordered, antiderivative=options.get("antiderivative", ""), **tolerances)
 
 
-def _unwritten_cases(
-    exercise: ExerciseFolder, mark: QuestionMark, root: Recorded, value_of: ValueOf
-) -> list[TracedCase]:
+def _unwritten_cases(exercise: ExerciseFolder, mark: QuestionMark, root: Recorded, values_at: ValuesAt) -> list[Usual]:
     """Without a cell of cases: a variable, a model, a cell's figure, or the call of a function that takes nothing."""
     node = definition(exercise.trees[mark.cell], mark.name)
     if not node:
-        usual = [] if "plot" in mark.options else usual_cases(value_of(mark), root)
-        return [TracedCase(it) for it in usual or [root]]
+        if "plot" in mark.options:
+            return [Usual(root)]
+        values = values_at(mark)
+        usual = usual_cases(values.get(mark.name), root, lambda: _training_data(exercise, mark, values))
+        is_told = "seeded" in mark.options or "random" in mark.options or names_seed(exercise)
+        if usual and rests_on_seed(values[mark.name]) and not is_told:
+            raise UserError(
+                f"{exercise.question_place(mark.cell + 1)}: {mark.name} depends on its random_state, of which the text "
+                "does not speak. Tell students which to use, or add `seeded` if they know."
+            )
+        return usual or [Usual(root)]
     if (arguments := getattr(node, "args", None)) and not any(vars(arguments).values()):
-        return [TracedCase(root())]
+        return [Usual(root())]
     raise UserError(
         f"{exercise.question_place(mark.cell + 1)}: nothing says how to try {mark.name}. Below it, add a cell that "
         f"begins with `# cases {mark.name}` and calls it."
     )
+
+
+def _training_data(exercise: ExerciseFolder, mark: QuestionMark, values: dict[str, Any]) -> Any:
+    """The first argument of the call in the mark's cell that fits the model. None if there is no such call."""
+    found = None
+    for node in ast.walk(exercise.trees[mark.cell]):
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="fit"), [data, *_])) if name == mark.name:
+                found = data
+            case ast.Call(ast.Attribute(ast.Name(name), "fit" | "fit_transform" | "fit_predict"), [data, *_]):
+                found = data if name == mark.name else found
+    # An argument that fits something itself would change the solution's objects.
+    if found is None or any(isinstance(it, ast.Attribute) and it.attr.startswith("fit") for it in ast.walk(found)):
+        return None
+    with contextlib.suppress(Exception):  # it may use a function's local names
+        return eval(ast.unparse(found), values)
+    return None
 
 
 def _run(

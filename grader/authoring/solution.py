@@ -95,17 +95,19 @@ class SolutionRunner:
             return self.solve() if self.exercise.cases else None
 
     def _compiled(self) -> dict[str, Question]:
-        return compile_marks(self.exercise, self._for_cases, self._value_of)
+        return compile_marks(self.exercise, self._for_cases, self._values_at)
 
     @cached_property
     def _any_run(self) -> Solution:
         with silenced():
             return self._for_cases or cast(Solution | None, sys.modules.get("solution")) or self.solve()
 
-    def _value_of(self, mark: QuestionMark) -> Any:
-        changes = self._any_run.overwritten
-        earlier = (copy.restore() for index, name, copy in changes if index > mark.cell and name == mark.name)
-        return next(earlier, vars(self._any_run).get(mark.name))
+    def _values_at(self, mark: QuestionMark) -> dict[str, Any]:
+        """Only those that the cell names are put back, since copies may be large."""
+        names = {it.id for it in ast.walk(self.exercise.trees[mark.cell]) if isinstance(it, ast.Name)} | {mark.name}
+        changes = reversed(self._any_run.overwritten)
+        copies = {name: copy for index, name, copy in changes if index > mark.cell and name in names}
+        return vars(self._any_run) | {name: copy.restore() for name, copy in copies.items()}
 
     @cached_property
     def tasks(self) -> list[tuple[Task, int]]:

@@ -12,8 +12,10 @@ from ..checks.drawing import panels
 from ..checks.figure import SameFigure
 from ..checks.references import reference_lines
 from ..checks.spreads import has_errors
+from ..checks.values import Close
 from ..exercise.key import QuestionKey
 from ..protocol.codec import Table
+from ..protocol.records import Record
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
 from ..protocol.times import Time
 from ..text import count
@@ -33,6 +35,12 @@ NOUNS: list[tuple[Any, str]] = [
 # The members that are worth naming, since they have rules of their own.
 PLURALS = {f"a {noun}": f"{noun}s" for noun in ("set", "table", "mapping", "sequence", "date", "duration")}
 PLURALS |= {"an expression": "expressions", "a matrix": "matrices"}
+FREEDOMS = {
+    "clusters": "however the clusters are numbered",
+    "constants": "however the constants are numbered",
+    "columns": "with either sign for each column",
+    "rows": "with either sign for each row",
+}
 
 
 def terms(mark: QuestionMark, question: QuestionKey) -> Iterator[str]:
@@ -83,9 +91,10 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
         parts.append("coloured by the same quantity" if any(required) else "in any colours")
     if "antiderivative" in options:
         parts.append("up to a constant")
+    parts += [FREEDOMS[it.free] for it in compared if isinstance(it, Close) and it.free]
     if mark.cases:
         parts.insert(0, count(len(question.checks), "case"))
-    elif looked_at := [step.name for step in question.plan if step.do == "attr"]:  # a model's usual cases
+    elif looked_at := list(dict.fromkeys(it.name for it in question.plan if it.do == "attr" and it.name != "T")):
         parts.insert(0, f"by its {' and '.join(f'`{name}`' for name in looked_at)}")
     if raising := len(question.checks) - len(compared):
         parts.append(f"{raising} must raise")
@@ -128,6 +137,8 @@ def _kind(value: Any, ordered: bool | None) -> str:
 def _noun(value: Any) -> str:
     if isinstance(value, Matrix) or (isinstance(value, np.ndarray) and value.ndim == 2):
         return "a matrix"
+    if isinstance(value, Record):
+        return value.kind
     if isinstance(value, Time):
         return "a duration" if value.kind == "duration" else "a date"
     if isinstance(value, np.ndarray) and not value.ndim:

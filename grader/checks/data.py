@@ -11,6 +11,7 @@ import numpy as np
 
 from ..protocol.codec import FunctionSource, Opaque, Printed, Table
 from ..protocol.failure import Failure
+from ..protocol.records import Record
 from ..protocol.symbolic import Symbolic
 from ..protocol.times import Interval, Time
 from ..text import count, shorten, without_addresses
@@ -123,6 +124,8 @@ def describe(value: Any) -> str:
         return "a missing value" if is_missing(value) else f"a {value.kind}"
     if isinstance(value, Opaque):
         return f"an object of type {shorten(value.type, 60)}"
+    if isinstance(value, Record):
+        return shorten(value.kind, 60)
     if isinstance(value, Symbolic):
         return "a symbolic expression"
     names: dict[type, str] = {dict: "a mapping", set: "a set", str: "text", Interval: "an interval"}

@@ -13,6 +13,7 @@ from typing import Any
 from ..protocol.symbolic import UNFINISHED, Symbolic, symbol_name
 from .base import Fault
 from .evaluate import RELATIONS, Evaluator, NoCase, TooLong, Undefined, Unknown, mp
+from .logic import is_logic, same_truth
 
 POINTS, MOST_TRIED, FEWEST = 30, 300, 4
 LEAST_REL = 1e-9  # floats in an expression are rounded, even where the answer must be exact
@@ -70,6 +71,10 @@ def _compare(got: Symbolic, want: Symbolic, rel: float, slack: float, where: str
     differs = Fault("value", f"Your answer{where} is {got.text[:120]}, which is not the same as {want.text[:120]}.")
     if _sort(got) != _sort(want):
         return differs if _sort(got) and _sort(want) else Fault("shape", differs.reason)
+    if (is_logic(want) and not want.symbol) or (is_logic(got) and not got.symbol):
+        if (is_same := is_logic(got) and is_logic(want) and same_truth(got, want)) is None:
+            return Fault("long", f"Your answer{where} has too many symbols to compare.")
+        return None if is_same else differs
     try:
         expected = _expected(want, got)
     except Unknown as error:

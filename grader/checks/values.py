@@ -10,6 +10,7 @@ import numpy as np
 
 from ..protocol.codec import Opaque, Printed, Table
 from ..protocol.failure import Failure, FailureKind
+from ..protocol.records import Record
 from ..protocol.symbolic import FiniteSet, Matrix, Symbolic
 from ..protocol.times import SECOND, Interval, Time
 from ..result import Chart
@@ -28,7 +29,9 @@ from .data import (
     show,
     squeezed,
 )
+from .freedom import Freedom, alternatives
 from .labels import label, names_period, respelt, same_times
+from .records import counted, without_timings
 from .rows import pair_equal
 
 ZERO = 1e-12  # no relative tolerance admits rounding where the answer is exactly 0
@@ -61,8 +64,14 @@ class Close(Check):
     squeeze: bool | None = None  # axes of length 1 do not count, and a dict by 0, 1, 2 stands for a list
     remove_o: bool = False  # a series may not keep its O term, unless the solution's does
     unlabelled: bool = False  # a table's values in its order stand for it, even if its labels are names
+    free: Freedom = ""  # what is arbitrary: the numbers of "clusters" or "constants", the signs of "columns" or "rows"
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
+        fault = self._judge(got, expected)
+        others = alternatives(got, expected, self.free) if fault else ()
+        return fault if all(self._judge(it, expected) for it in others) else None
+
+    def _judge(self, got: Any, expected: Any) -> Fault | None:
         if self.of_variable and isinstance(got, str) and isinstance(expected, str) and expected.upper() in CHOICES:
             got = expected if got.strip().upper() == expected.upper() else got
         fault = self._compare(got, expected, "", 0.0)
@@ -128,6 +137,8 @@ class Close(Check):
         where = f" at {path}" if path else ""
         if is_missing(got) and is_missing(want):
             return None
+        if isinstance(want := without_timings(want), Record):
+            return self._record(got, want, path, where)
         got, want = (set(it) if isinstance(it, frozenset) else it for it in (got, want))
         if isinstance(got, bytes) and isinstance(want, list):  # a bytearray, which released keys hold as a list
             got = list(got)
@@ -170,6 +181,18 @@ class Close(Check):
         if type(got) is not type(want) or isinstance(want, Opaque):
             return wrong_shape(got, want, where)
         return None if got == want else _differs(got, want, where)
+
+    def _record(self, got: Any, want: Record, path: str, where: str) -> Fault | None:
+        """Parts that only the student's object has do no harm."""
+        if (parts := as_mapping(got)) is None or (isinstance(got, Record) and got.kind != want.kind):
+            return wrong_shape(got, want, where)
+        for name, mine, right, size in counted(parts, want):
+            if mine is None and right is not None:
+                return Fault("keys", f"Your answer{where} has nothing at .{name}.")
+            check = replace(self, ordered=None, abs=max(self.abs, self.rel * size))
+            if fault := check._compare(mine, right, f"{path}.{name}", 0.0):
+                return fault
+        return None
 
     def _formulas(self, got: Any, want: Any, where: str) -> Fault | None:
         from .formulas import as_symbolic, compare, compare_antiderivatives, solved_sides

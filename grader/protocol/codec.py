@@ -22,6 +22,7 @@ from . import long_lists
 from .exact import put_together, take_apart
 from .failure import Failure
 from .messages import dump, load
+from .records import Record, reader
 from .symbolic import FiniteSet, Matrix, Symbolic, from_sympy, read_symbolic
 from .times import Interval, Time, as_time
 
@@ -159,6 +160,10 @@ def encode(value: Any, size: float = math.inf, depth: int = 64, exact: bool = Fa
             return {"Table": each(vars(value).values(), level)}
         if not exact and (interval := _as_interval(value)):
             return {"Interval": each(vars(interval).values(), level)}
+        if not exact and (read := reader(value)):
+            return one(read(value), level)
+        if isinstance(value, Record):
+            return {"Record": each([value.kind, dict(value)], level)}
         if isinstance(value, Mapping):
             return {"dict": [each(pair, level) for pair in value.items()]}
         if isinstance(value, set | frozenset):
@@ -302,6 +307,10 @@ def decode(
                 match each(parts, level):
                     case [left, right, str(closed), str(text)] if all(map(_is_bound, (left, right))):
                         return Interval(left, right, closed, text)
+            case "Record", parts:
+                match each(parts, level):
+                    case [str(kind), dict(named)]:
+                        return Record(kind, named)
             case "Symbolic", parts:
                 return read_symbolic(parts)
             case "Matrix" | "FiniteSet" as kind, items:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 from ..protocol.codec import encode, runs_own_code
+from ..protocol.records import reader
 
 _OPERATORS = ("call", "len", "bool", "iter", "contains", "getitem", "setitem", "neg", "abs", "lt", "le", "gt", "ge")
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "matmul", "pow")
@@ -48,4 +49,6 @@ def is_object(value: Any) -> bool:
         return True
     if isinstance(value, Iterator) or not runs_own_code(value):
         return False
+    if reader(value) and not isinstance(value, dict):
+        return True
     return isinstance(data := encode(value), dict) and "Opaque" in data
