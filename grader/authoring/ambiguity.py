@@ -96,7 +96,8 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
                 check.unlabelled = not is_code and bool(_OFFERS_ARRAY.search(task))
             if isinstance(check, Close) and check.of_variable and not mark.cases:
                 above = [it for at, tree in exercise.trees.items() if at <= mark.cell for it in tree.body]
-                check.free = freedom(above, mark.name, task)
+                free = freedom(above, mark.name, task)
+                check.free = "" if check.ordered and free in ("edges", "arcs") else free
             if check.observes == "figure" or check.takes_errors:
                 continue
             found = [it for it in leaves(value) if not isinstance(it, str | None)]

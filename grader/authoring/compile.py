@@ -21,6 +21,7 @@ from .folder import ExerciseFolder
 from .marks import QuestionMark, definition
 from .models import Usual, rests_on_seed, usual_cases
 from .recorder import Cases, Question, Recorded, Rng, question
+from .structures import attributes_within
 from .traced import TracedCase
 
 OF_QUESTION = ("points", "hidden", "forbid", "keeps_arguments", "recursive", "open")
@@ -79,6 +80,8 @@ def _unwritten_cases(exercise: ExerciseFolder, mark: QuestionMark, root: Recorde
         if "plot" in mark.options:
             return [Usual(root)]
         values = values_at(mark)
+        if parts := attributes_within(values.get(mark.name), root, lambda name: name in _given(exercise)):
+            return [Usual(parts)]
         usual = usual_cases(values.get(mark.name), root, lambda: _training_data(exercise, mark, values))
         is_told = "seeded" in mark.options or "random" in mark.options or names_seed(exercise)
         if usual and rests_on_seed(values[mark.name]) and not is_told:
@@ -93,6 +96,12 @@ def _unwritten_cases(exercise: ExerciseFolder, mark: QuestionMark, root: Recorde
         f"{exercise.question_place(mark.cell + 1)}: nothing says how to try {mark.name}. Below it, add a cell that "
         f"begins with `# cases {mark.name}` and calls it."
     )
+
+
+def _given(exercise: ExerciseFolder) -> set[str]:
+    """The names that the starter defines."""
+    names = [it.name for it in exercise.marks]
+    return {name for node in exercise.given(names).kept for name in analysis.binds(node)}.difference(names)
 
 
 def _training_data(exercise: ExerciseFolder, mark: QuestionMark, values: dict[str, Any]) -> Any:
@@ -116,13 +125,7 @@ def _run(
     exercise: ExerciseFolder, mark: QuestionMark, root: Recorded, solution: Any, rng: Rng
 ) -> Iterator[tuple[int, list[TracedCase]]]:
     """Each cell's index and cases. It sees the names as they stand above it, those from other cells of cases too."""
-
-    def given() -> set[str]:
-        names = [it.name for it in exercise.marks]
-        kept = exercise.given(names).kept
-        return {name for node in kept for name in analysis.binds(node)}.difference(names)
-
-    run, previous = CasesRun(mark.name, root, mark.options, cache(given)), 0
+    run, previous = CasesRun(mark.name, root, mark.options, cache(lambda: _given(exercise))), 0
     seeds.rekey(str(rng.integers(2**63)))
     for index in _needed_cells(exercise, mark):
         source, file = exercise.cases[index], exercise.cell_file(index + 1)

@@ -6,7 +6,19 @@ import re
 from ..checks.freedom import Freedom
 
 _NAMES_SIGN = re.compile(r"\bsigns?\b|\bpositive(?![ -](semi|def))|\bnon-?negative|\bnegative", re.I)
-_NAMES_NUMBERING = re.compile(r"\b(re)?number(ed|ing)\b|\brelabel|\b(cluster|label) \W?[01]\b", re.I)
+_NAMES_ORDER = re.compile(r"\border|\bsort|\bfirst\b|<", re.I)
+_FIXED_BY = {
+    "clusters": re.compile(r"\b(re)?number(ed|ing)\b|\brelabel|\b(cluster|label) \W?[01]\b", re.I),
+    "basis": re.compile(r"ortho|\bunit\b|normali|pivot|free variable|columns of|rows of", re.I),
+    **dict.fromkeys(("rows", "columns"), _NAMES_SIGN),
+    **dict.fromkeys(("edges", "arcs"), _NAMES_ORDER),
+}
+_UNDIRECTED = ("Graph", "minimum_spanning_tree", "maximum_spanning_tree", "karate_club_graph")
+_CALLS: dict[str, Freedom] = {
+    **dict.fromkeys(("fcluster", "fclusterdata", "cut_tree"), "clusters"),
+    **dict.fromkeys(("nullspace", "columnspace", "rowspace"), "basis"),
+    "bridges": "edges",
+}
 _KEEP = ("ravel", "flatten", "tolist", "copy", "to_numpy", "array", "asarray", "list", "Series", "DataFrame")
 _VECTORS: dict[tuple[str, int | None], Freedom] = {
     **{(name, 1): "columns" for name in ("eig", "eigh", "eigs", "eigsh")},
@@ -19,7 +31,7 @@ _TRANSPOSED: dict[Freedom, Freedom] = {"rows": "columns", "columns": "rows"}
 def freedom(statements: list[ast.stmt], name: str, task: str) -> Freedom:
     """`statements` are the solution's, up to the end of the answer's cell. The task's text may fix the choice."""
     found = _of(ast.Name(name), statements)
-    return "" if (_NAMES_NUMBERING if found == "clusters" else _NAMES_SIGN).search(task) else found
+    return "" if found in _FIXED_BY and _FIXED_BY[found].search(task) else found
 
 
 def _source(name: str, statements: list[ast.stmt]) -> tuple[ast.expr | None, list[ast.stmt]]:
@@ -57,6 +69,8 @@ def _of(node: ast.expr | None, statements: list[ast.stmt]) -> Freedom:
             return _of(*_source(name, statements))
         case ast.Attribute(inner, "T"):
             return _TRANSPOSED.get(_of(inner, statements), "")
+        case ast.Attribute(graph, "edges") | ast.Call(ast.Attribute(graph, "edges"), [], []):
+            return "edges" if _class_of(graph, statements) in _UNDIRECTED else "arcs"
         case ast.Attribute(inner, "real" | "values"):
             return _of(inner, statements)
         case ast.Subscript(ast.Call() as call, ast.Constant(int(place))) if (_called(call), place) in _VECTORS:
@@ -64,7 +78,7 @@ def _of(node: ast.expr | None, statements: list[ast.stmt]) -> Freedom:
         case ast.Subscript(inner, index):
             found, parts = _of(inner, statements), index.elts if isinstance(index, ast.Tuple) else [index]
             across = parts[1:] if found == "rows" else parts[:1]  # an entry of several vectors is no vector
-            return "" if found == "constants" or any(not isinstance(it, ast.Slice) for it in across) else found
+            return found if found in _TRANSPOSED and all(isinstance(it, ast.Slice) for it in across) else ""
         case ast.Attribute(owner, used) | ast.Call(ast.Attribute(owner, used)) if found := _of_model(
             _class_of(owner, statements), used
         ):
@@ -74,7 +88,7 @@ def _of(node: ast.expr | None, statements: list[ast.stmt]) -> Freedom:
         case ast.Call() if _called(node) == "dsolve":
             return "" if any(it.arg == "ics" for it in node.keywords) else "constants"
         case ast.Call():
-            return "clusters" if _called(node) in ("fcluster", "fclusterdata", "cut_tree") else ""
+            return _CALLS.get(_called(node), "")
     return ""
 
 

@@ -13,7 +13,7 @@ MOST_ROWS = 60
 
 
 class Usual(NamedTuple):
-    subject: Recorded
+    subject: Recorded | list[Recorded]
     unordered: bool = False
 
 

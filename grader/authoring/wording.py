@@ -38,6 +38,9 @@ PLURALS |= {"an expression": "expressions", "a matrix": "matrices"}
 FREEDOMS = {
     "clusters": "however the clusters are numbered",
     "constants": "however the constants are numbered",
+    "basis": "or any other basis of that space",
+    "edges": "or these edges in any order and either way round",
+    "arcs": "or these edges in any order",
     "columns": "with either sign for each column",
     "rows": "with either sign for each row",
 }

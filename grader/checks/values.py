@@ -64,7 +64,7 @@ class Close(Check):
     squeeze: bool | None = None  # axes of length 1 do not count, and a dict by 0, 1, 2 stands for a list
     remove_o: bool = False  # a series may not keep its O term, unless the solution's does
     unlabelled: bool = False  # a table's values in its order stand for it, even if its labels are names
-    free: Freedom = ""  # what is arbitrary: the numbers of "clusters" or "constants", the signs of "columns" or "rows"
+    free: Freedom = ""  # what is arbitrary in the answer, such as the signs of its "columns"
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         fault = self._judge(got, expected)

@@ -65,7 +65,7 @@ def _triangles(mesh: Any) -> Record:
     return Record("a triangulation", {"simplices": sorted(map(sorted, mesh.points[mesh.simplices].tolist()))})
 
 
-# By the package and the name of a class or one of its bases.
+# By the class's package, and its name or that of a base. Another package's subclass may hold more, so it is not read.
 READERS: dict[str, Callable[[Any], Any]] = {
     "builtins.slice": _attributes("a slice", "start stop step"),
     "re.Match": lambda it: Record("a match", {"group()": it.group(), "span()": it.span()}),
@@ -97,5 +97,6 @@ def reader(value: Any) -> Callable[[Any], Any] | None:
     """What makes plain data of this object, if it is of a known kind. A type such as `float` goes by its name."""
     if isinstance(value, type):
         return (lambda it: it.__name__) if value.__module__ in ("builtins", "numpy") else None
-    names = (f"{str(it.__module__).partition('.')[0]}.{it.__name__}" for it in type(value).__mro__[:-1])
+    package = str(type(value).__module__).partition(".")[0]
+    names = (f"{package}.{it.__name__}" for it in type(value).__mro__[:-1])
     return next((READERS[name] for name in names if name in READERS), None)
