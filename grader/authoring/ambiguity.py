@@ -123,6 +123,8 @@ def _has_random_errors(work: list[ast.stmt]) -> bool:
             if not any(re.match(r"None|\(?'(sd|se|pi)'", it) for it in ways):
                 return True
     return False
+
+
 def names_seed(exercise: ExerciseFolder) -> bool:
     return any(_NAMES_SEED.search(it.source) for it in exercise.source.cells if it.kind == "markdown")
 

@@ -99,7 +99,9 @@ def _years_as_numbers(labels: list[Any]) -> list[Any]:
 
 def _model_terms(labels: list[Any]) -> list[Any]:
     """A model's terms, whether they come from a formula, or from `add_constant` and `get_dummies`."""
-    is_model = any(it in ("Intercept", "const") or (isinstance(it, str) and "[T." in it) for it in labels)
+    is_model = any(it in ("Intercept", "const", "Residual") or (isinstance(it, str) and "[T." in it) for it in labels)
+    if "Residual" in labels:  # in a table of ANOVA, `C(city)` is `city`
+        labels = [re.sub(r"\bC\((\w+)\)", r"\1", it) if isinstance(it, str) else it for it in labels]
     return [
         frozenset(map(_factor, it.split(":") if is_model else [it])) if isinstance(it, str) else it for it in labels
     ]

@@ -105,6 +105,7 @@ MODELS = {
         ["C1 * sp.cos(t) + C2 * sp.sin(t)", "C2 * sp.cos(t) + C1 * sp.sin(t)"],
         ["C1 * sp.cos(t) + C1 * sp.sin(t)"],
     ),
+    "anova": ("{'C(a):b': 1.5, 'Residual': 2.5}", ["{'b:a': 1.5, 'Residual': 2.5}"], ["{'a': 1.5, 'Residual': 2.5}"]),
     "logic": ("p >> (q & r)", ["~p | (q & r)"], ["~p | q", "p & q & r", "p"]),
 }
 
