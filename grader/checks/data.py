@@ -123,7 +123,7 @@ def describe(value: Any) -> str:
     if isinstance(value, Time):
         return "a missing value" if is_missing(value) else f"a {value.kind}"
     if isinstance(value, Opaque):
-        return f"an object of type {shorten(value.type, 60)}"
+        return "still `...`" if value.type == "ellipsis" else f"an object of type {shorten(value.type, 60)}"
     if isinstance(value, Record):
         return shorten(value.kind, 60)
     if isinstance(value, Symbolic):

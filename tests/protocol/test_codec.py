@@ -115,6 +115,10 @@ def test_code_does_not_travel():
     assert isinstance(trip(print), Opaque)
 
 
+def test_an_untouched_stub_is_described_as_one():
+    assert describe(trip(...)) == "still `...`"
+
+
 def test_limits_on_size_and_depth():
     with pytest.raises(TooLarge):
         encode(list(range(1000)), size=10_000)
