@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..checks.distribution import FINDINGS, SameDistribution
+from ..checks.layout import PATTERNS
 from ..digest import digest_of
 from ..disk import replacing
 from ..errors import UserError
@@ -45,7 +46,7 @@ def calibrate(runner: SolutionRunner, question: QuestionKey, most: int = RUNS) -
         first = json.dumps(encode(answers))
         # The first run's answers stand for any file that the solution reads from elsewhere.
         asked = dump_plan(question.plan), [(it.subject, it.alarm) for it in checks]
-        path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), list(FINDINGS), asked, first))
+        path = _cache() / digest_of((runner.exercise.digest, libraries.digest(), [*FINDINGS, *PATTERNS], asked, first))
         with contextlib.suppress(OSError, *DAMAGE):
             for check, stored in zip(checks, decode(json.loads(path.read_bytes())), strict=True):
                 vars(check).update({name: stored[name] for name in FIELDS})

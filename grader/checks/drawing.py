@@ -13,7 +13,8 @@ from .memo import remembered
 from .places import Places, PlotAxis, read_axis, read_places
 
 DIRECT = ("line", "markers", "bars")
-EXTRA = ("guide", "pie", "cells", "arrows")  # kinds that are no series, and that only `extras.py` reads
+PICTURES = {"cells": "heat map", "contours": "contour plot", "surface": "surface"}  # the kinds that fill a panel
+EXTRA = ("guide", "pie", "arrows", *PICTURES)  # kinds that are no series, and that only `extras.py` reads
 MOST_SHAPES = 3000
 MOST_LAYERS = 30
 MOST_GROUPS = 100
@@ -259,16 +260,15 @@ def band_edges(points: np.ndarray, filled: bool = False) -> Iterator[np.ndarray]
                 yield np.column_stack([x, top - bottom])
 
 
-def has_cells(drawing: Any) -> bool:
-    """Whether it has a heat map, which may be all that is drawn."""
+def picture(drawing: Any) -> str:
+    """What its first heat map, contour plot or surface is called, if it has one. That may be all that is drawn."""
     entries = (it for it in drawing if isinstance(it, list) and len(it) > 1) if isinstance(drawing, list) else ()
-    return any(isinstance(entry[1], str) and entry[1] == "cells" for entry in entries)
+    return next((PICTURES[it[1]] for it in entries if isinstance(it[1], str) and it[1] in PICTURES), "")
 
 
 def summary(drawing: Any) -> str:
-    found = shapes(drawing)
+    found, whole = shapes(drawing), f"a {picture(drawing) or 'plot'}"
     if not found:
-        return "a heat map" if has_cells(drawing) else "nothing was drawn"
+        return whole if picture(drawing) else "nothing was drawn"
     listed = [f"{shape.kind} ({count(len(shape.points), 'point')})" for shape in found[:6]]
-    whole = "a heat map" if has_cells(drawing) else "a plot"
     return f"{whole} with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

@@ -1,4 +1,4 @@
-"""Compares what a figure shows besides series: lines that mark a value, pies, heat maps and arrows."""
+"""Compares what a figure shows besides series: lines that mark a value, pies, heat maps, arrows and heights."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .base import Fault
-from .drawing import MOST_SHAPES, shapes
+from .drawing import MOST_SHAPES, PICTURES, shapes
 from .memo import remembered
 from .names import pair
 from .places import PlotAxis, read_axis
 from .series import MISNAMED
+from .surfaces import same_surface
 from .wanted import wanted_series
 
 MOST_ARROWS, MOST_TURN = 200, 0.02  # that are compared, and the radians by which one may be off
+HEIGHTS = ("contours", "surface")
 Near = Callable[[Any, Any], Any]  # which of the student's numbers are within the tolerance of the solution's
 
 
@@ -38,7 +40,11 @@ def extras(drawing: Any) -> list[Extra]:
                     found.append(Extra(kind, panel, points, names))
                 elif kind == "pie" and points.shape[1] == 2 and isinstance(wedges := notes.get("wedges"), list):
                     found.append(Extra(kind, panel, points[:, 1], (tuple(map(str, wedges)),)))
-                elif (kind == "guide" and points.shape == (2, 2)) or (kind == "arrows" and points.shape[1] == 4):
+                elif (
+                    (kind in HEIGHTS and min(points.shape) > 3)
+                    or (kind == "guide" and points.shape == (2, 2))
+                    or (kind == "arrows" and points.shape[1] == 4)
+                ):
                     found.append(Extra(kind, panel, points, ()))
     return found
 
@@ -51,13 +57,16 @@ def with_guides(drawing: Any) -> Any:
 
 
 def wanted_extras(expected: Any) -> list[Extra]:
-    """A guide line at a round number, such as 0, is taken for decoration, and so is a heat map behind series."""
+    """A guide line at a round number, such as 0, is taken for decoration, and so is a picture behind other data."""
     busy = {shape.panel.number for shape in wanted_series(expected, None)}
+    fields = {it.panel for it in extras(expected) if it.kind in ("arrows", "cells", "surface")}
 
     def is_wanted(it: Extra) -> bool:
         if it.kind == "guide":
             return any(not is_round(value) for _, value in _levels(it.points))
-        return it.kind != "cells" or it.panel not in busy
+        if it.kind == "contours" and it.panel in fields:
+            return False
+        return it.kind not in PICTURES or it.panel not in busy
 
     return list(filter(is_wanted, extras(expected)))
 
@@ -78,6 +87,9 @@ def judge_extras(got: Any, expected: Any, near: Near) -> Fault | None:
         elif want.kind == "arrows":
             if not mine or not _same_directions(np.concatenate([it.points for it in mine]), want.points, near):
                 return Fault("series", "The plot does not show arrows in the expected directions.")
+        elif want.kind in HEIGHTS:
+            if not any(same_surface(it.points, want.points) for it in mine):
+                return Fault("series", f"The plot does not show the expected {PICTURES[want.kind]}.")
         elif not any(_same_values(it, want, near) for it in mine):
             if any(_same_values(_unnamed(it), _unnamed(want), near) for it in mine):
                 return MISNAMED

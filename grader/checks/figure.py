@@ -14,7 +14,7 @@ from .boxes import Boxes, SameBoxes, box_panels, with_boxes
 from .colour_scale import judge_colours
 from .curves import Curves, beside
 from .data import show
-from .drawing import Shape, flats, has_cells, panels, readings, shapes, tidy
+from .drawing import Shape, flats, panels, picture, readings, shapes, tidy
 from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
@@ -32,7 +32,11 @@ LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn
 CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
 COARSE_GRID = 10
-UNREAD = Fault("blank", "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map.")
+UNREAD = Fault(
+    "blank",
+    "The figure cannot be compared, since it has no lines, markers, bars, boxes, pie or heat map, "
+    "and no surface or contours of three or more levels on a rectangular grid.",
+)
 MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
 SCALES = Fault("style", "The figure shows the right data, but not on the logarithmic scale that was asked for.")
 CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
@@ -79,7 +83,7 @@ class SameFigure(Points):
         return Fault("unlabelled", f"The figure shows the right data, but {lacking}.")
 
     def _judge_data(self, got: Any, expected: Any) -> Fault | None:
-        if not shapes(got) and not has_cells(got):
+        if not shapes(got) and not picture(got):
             return NOTHING
         if self.series is None and (fault := judge_violins(got, expected)):
             return fault

@@ -10,7 +10,7 @@ from . import Check, Fault
 from .boxes import with_boxes
 from .choice import not_a_choice
 from .data import as_number, as_sequence, describe, out_of_list, show, squeezed
-from .drawing import has_cells, shapes
+from .drawing import picture, shapes
 
 ANY, FIGURE = "an answer", "a figure"
 
@@ -34,7 +34,7 @@ class Form(Check):
         if self.choices:
             return not_a_choice(got, self.choices)
         if self.form == FIGURE:
-            return None if shapes(got) or has_cells(got) else Fault("blank", "Nothing was drawn.")
+            return None if shapes(got) or picture(got) else Fault("blank", "Nothing was drawn.")
         if got is None or isinstance(got, Printed):
             return Fault("none", f"The answer is None, where {self.form} was expected.")
         if self.squeeze and self.form != form_of(got):

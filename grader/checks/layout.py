@@ -15,6 +15,8 @@ from .values import wrong_shape
 
 MOST_LABELS = 100  # different texts in one part, or named entries in a Series
 MOST_PARTS = 500
+FEWEST_CHANCES = 30  # that the runs had to break a pattern, before it is taken for a rule
+PATTERNS = {"symmetric": "is not symmetric", "diagonal": "has a wrong value on its diagonal"}  # and how each fails
 OTHERS = "any other key"
 
 Layout = dict[str, Any]
@@ -51,7 +53,8 @@ def find_layout(runs: list[Any]) -> Layout:
             return {"keys": list(columns), "by": "column", "items": items}
     elif len(lengths) == 1 and len(first) <= MOST_PARTS:
         keys = list(range(len(first)))
-        return {"keys": keys, "by": "place", "items": [find_layout([it[key] for it in rows]) for key in keys]}
+        items = [find_layout([it[key] for it in rows]) for key in keys]
+        return {"keys": keys, "by": "place", "items": items} | _patterns(rows)
     raise ValueError(f"SameDistribution needs the same parts in every run, and no more than {MOST_PARTS} of them.")
 
 
@@ -68,6 +71,31 @@ def split(value: Any, layout: Layout, where: str = "") -> Iterator[tuple[str, np
         raise Misfit(Fault(kind, f"Your answer{where} is {describe(value)}, which does not have {wanted}."))
     for key, item in zip(keys, layout["items"], strict=True):
         yield from split(items[key], item, f"{where} {'in column' if layout['by'] == 'column' else 'at'} {show(key)}")
+    if layout.keys() & PATTERNS and (matrix := _square([items[key] for key in keys])) is not None:
+        if "symmetric" in layout and not np.allclose(matrix, matrix.T):
+            raise Misfit(Fault("law", f"Your answer{where} {PATTERNS['symmetric']}."))
+        if "diagonal" in layout and not np.allclose(matrix.diagonal(), layout["diagonal"]):
+            raise Misfit(Fault("law", f"Your answer{where} {PATTERNS['diagonal']}."))
+
+
+def _square(rows: Any) -> np.ndarray | None:
+    found: list[Any] = [as_reals(row) for row in rows]
+    return np.array(found) if all(it is not None and it.shape == (len(rows),) for it in found) else None
+
+
+def _patterns(runs: list[Any]) -> Layout:
+    """What holds for a square matrix in every run, and too often for chance. No single row would show it."""
+    squares = [_square(run) for run in runs]
+    if any(it is None for it in squares) or len(runs[0]) < 2:
+        return {}
+    stack, found = np.array(squares), dict[str, Any]()
+    above = stack[:, np.triu(np.ones(stack.shape[1:], dtype=bool), 1)]
+    if np.allclose(stack, stack.swapaxes(1, 2)) and (above[1:] != above[:-1]).sum() >= FEWEST_CHANCES:
+        found["symmetric"] = True
+    diagonals, first = stack.diagonal(axis1=1, axis2=2), float(stack[0, 0, 0])
+    if np.allclose(diagonals, first, 1e-9, 0) and (above != first).mean() * diagonals.size >= FEWEST_CHANCES:
+        found["diagonal"] = first
+    return found
 
 
 def _is_named(value: Any) -> bool:

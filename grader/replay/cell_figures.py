@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from ..compat import Incompatible, using
 from .figures import ADDING, holds_data, read_panel
 from .patch import patched
+from .surfaces import noting_heights
 
 MOST_PANELS = 40  # of one cell; only the last are kept, as a loop may draw thousands
 
@@ -69,6 +70,7 @@ class CellFigures:
 
         with ExitStack() as stack:
             with using("matplotlib"):
+                stack.enter_context(noting_heights())
                 summarise = cbook.boxplot_stats
                 stack.enter_context(patched(cbook, "boxplot_stats", wraps(summarise)(on_summarise)))
                 for name in (*ADDING, "clear", "cla"):

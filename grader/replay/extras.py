@@ -1,4 +1,4 @@
-"""Reads what a panel shows besides series: guide lines, the wedges of a pie, the cells of a heat map, and arrows."""
+"""Reads what a panel shows besides series: guide lines, the wedges of a pie, a heat map, arrows and heights."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +11,7 @@ from matplotlib.patches import Wedge
 from matplotlib.quiver import Quiver
 
 from .labels import LONGEST, LegendEntry, colours
+from .surfaces import heights
 
 MOST_SIDE = 100  # rows or columns of a heat map; a larger one is thinned
 Mesh = QuadMesh | PolyQuadMesh  # what `pcolormesh` and `pcolor` draw
@@ -38,6 +39,8 @@ def extras(axes: Axes, entries: list[LegendEntry]) -> Iterator[tuple[Any, str, n
     for field in axes.collections:
         if isinstance(field, Quiver) and field.get_visible():
             yield field, "arrows", np.column_stack(np.broadcast_arrays(field.X, field.Y, field.U, field.V)) * 1.0, {}
+        elif field.get_visible() and (found := heights(field)):
+            yield field, *found, {}
 
 
 def _guide(line: Any, axes: Axes) -> np.ndarray | None:

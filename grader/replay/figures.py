@@ -3,8 +3,8 @@
 A drawing is a list of `[panel, kind, points, notes]` in the order drawn. `points` has a row (x, y) for each point, or
 (place, length) for each bar. The kinds are line, markers, bars, outline (of a filled shape) and segments (pairs of
 rows). `notes` holds colours, names, each bar's base and width, and in a panel's first entry what its axes say. A
-released key may have none. `extras.py` adds the kinds guide, pie, cells and arrows. Points in 3D are seen twice, as
-(x, y) and as (x, z).
+released key may have none. `extras.py` adds the kinds guide, pie, cells, arrows, contours and surface. Points in 3D
+are seen twice, as (x, y) and as (x, z).
 """
 
 from collections.abc import Callable, Iterator
@@ -29,6 +29,7 @@ from ..compat import Incompatible, points_in_space, using
 from .extras import Mesh, extras
 from .labels import axes_notes, legend, series_notes
 from .patch import patched
+from .surfaces import noting_heights
 
 MOST_POINTS = 50_000  # a longer series is thinned
 MOST_MARKERS = 200_000  # more, since a thinned scatter no longer equals its thinned groups
@@ -105,6 +106,7 @@ def captured(read: bool) -> Iterator[list[list[Any]]]:
     with ExitStack() as stack:
         with using("matplotlib"):
             close("all")
+            stack.enter_context(noting_heights())
             summarise, save = cbook.boxplot_stats, FigureCanvasBase.print_figure
             for owner, name, value in [
                 *((Axes, name, adding(getattr(Axes, name))) for name in ADDING),

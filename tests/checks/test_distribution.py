@@ -165,3 +165,19 @@ def test_a_chain_in_a_variable_may_have_another_step_but_must_keep_its_rejection
 def test_what_cannot_be_judged_is_refused(solution):
     with pytest.raises(ValueError, match="SameDistribution"):
         calibrated(solution)
+
+
+def test_a_random_matrix_keeps_its_symmetry_and_its_diagonal():
+    rng = np.random.default_rng(0)
+
+    def graph(above=1):
+        edges = np.triu(rng.random((12, 12)) < 0.4, above)
+        return (edges | edges.T).astype(int)
+
+    check, runs = SameDistribution(None), [graph() for _ in range(100)]
+    check.alarm = 1e-6
+    check.calibrate(runs)
+    assert check.judge(graph().tolist(), runs[0]) is None
+    assert check.judge(graph() == 1, runs[0]) is None
+    assert check.judge(np.triu(graph()) + np.tril(graph()), runs[0]).reason == "Your answer is not symmetric."
+    assert check.judge(graph(above=0), runs[0]).reason == "Your answer has a wrong value on its diagonal."

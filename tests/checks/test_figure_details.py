@@ -12,6 +12,7 @@ WAVE = "t = np.linspace(0, 6, {}); y = np.sin(t); plt.plot(t, y); "
 DAYS = "s = df.y.set_axis(pd.date_range('2024-01-01', periods=60)); r = s.rolling(7); m, d = r.mean(), r.std(); "
 GRID = "x, y = np.meshgrid(*[np.linspace(-2, 2, 9)] * 2); "
 SPACE = "ax = plt.axes(projection='3d'); t = np.linspace(0, 9, 50); "
+FINE = "g = np.linspace(-2, 2, {}); x, y = np.meshgrid(g, g); z = (1 - x) ** 2 + 100 * (y - x**2) ** 2; "
 SHOWN = "; plt.gcf().draw_without_rendering()"
 CASES = {
     "error bars": (
@@ -70,6 +71,29 @@ CASES = {
         GRID + "plt.quiver(x, y, y, -4 * x)",
         ["x, y = np.mgrid[-2:2:9j, -2:2:9j]; n = np.hypot(y, 4 * x) + 1e-9; plt.quiver(x, y, y / n, -4 * x / n)"],
         [GRID + "plt.quiver(x, y, y, 4 * x)", GRID + "plt.quiver(x, y, y, -x)", GRID + "plt.scatter(x, y)"],
+    ),
+    "contours": (
+        FINE.format(100) + "plt.contour(x, y, z)",
+        [
+            FINE.format(25) + "plt.colorbar(plt.contourf(g, g, z, 30))",
+            FINE.format(400) + "plt.clabel(plt.contour(x.T, y.T, z.T, np.logspace(-1, 3, 9)))",
+            FINE.format(50) + "plt.contour(z, extent=(-2, 2, -2, 2))",
+        ],
+        [
+            FINE.format(100) + "plt.contour(y, x, z)",
+            FINE.format(100) + "plt.contour(z)",
+            FINE.format(77) + "plt.contour(x, y, z + 4 * x)",
+            FINE.format(100) + "plt.contour(g[50:], g, z[:, 50:])",
+            FINE.format(100) + "plt.imshow(z)",
+        ],
+    ),
+    "surface": (
+        SPACE + FINE.format(30) + "ax.plot_surface(x, y, np.sin(3 * x) * y)",
+        [SPACE + FINE.format(41) + "ax.plot_surface(X=x, Y=y, Z=np.sin(3 * x) * y, cmap='jet')" + SHOWN],
+        [
+            SPACE + FINE.format(41) + "ax.plot_surface(x, y, np.sin(2.8 * x) * y)",
+            FINE.format(30) + "plt.contour(x, y, np.sin(3 * x) * y)",
+        ],
     ),
     "line in space": (
         SPACE + "ax.plot(np.cos(t), np.sin(t), t)",
