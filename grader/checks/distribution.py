@@ -31,6 +31,8 @@ FINDINGS = {
     "entries": ("is too low to be chance", "is too high to be chance"),
     "width": ("has its ends too close together", "has its ends too far apart"),
     "length": ("has too few draws", "has too many draws"),
+    "values": ("has values that should not come up",) * 2,
+    "steps": ("takes steps of a size that should not come up",) * 2,
     "rejects": ("hardly ever stays where it is, though a rejected proposal repeats the state",) * 2,
     "repeats": ("stays where it is too seldom", "stays where it is too often"),
     "centre": ("is centred too low", "is centred too high"),
@@ -105,6 +107,8 @@ class SameDistribution(Check):
                 part["moves"] = samples.make_bins([np.diff(run) for run in runs])
             if min(map(samples.repeats, runs)) > 0.02:
                 part["rejects"] = True
+        part["values"] = samples.few_values(runs)
+        part["steps"] = samples.few_values([np.diff(run) for run in runs]) if "moves" in part else None
         return part
 
     def _measure(self, flat: list[tuple[str, np.ndarray]], allow: bool = True) -> Iterator[Statistic]:
@@ -120,6 +124,9 @@ class SameDistribution(Check):
                 yield Statistic(where, "length", np.sqrt([len(values)]))
             normal, error = samples.scores(values, part["bins"]), 1 / np.sqrt(len(values))
             room = samples.allowance(normal, part["memory"], part["strays"]) if allow else 1.0
+            for name, drawn in ("values", values), ("steps", np.diff(values)):
+                if part.get(name) is not None:
+                    yield Statistic(where, name, np.array([float(samples.has_others(drawn, part[name]))]))
             if "rejects" in part:
                 yield Statistic(where, "rejects", np.array([float(samples.repeats(values) > 0.002)]))
             if "moves" in part:

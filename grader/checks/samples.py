@@ -8,6 +8,7 @@ LEVELS = np.r_[0.002, 0.01, 0.025, np.arange(1, 20) / 20, 0.975, 0.99, 0.998]  #
 MOST_POOLED = 200_000  # draws from which the bins are made
 MOST_MEMORY = 50  # how many correlated draws may be worth as little as one independent draw
 FEWEST_STRETCHES = 25  # a chain with fewer independent stretches has not mixed, and gets no allowance
+MOST_VALUES = 20  # different whole numbers, up to which the runs are taken to show them all
 
 Bins = dict[str, Any]
 
@@ -55,6 +56,17 @@ def steadied(share: Any) -> Any:
 def repeats(sample: np.ndarray) -> float:
     """The share of draws that equal the one before, as a rejected proposal makes them."""
     return float(np.mean(sample[1:] == sample[:-1]))
+
+
+def few_values(runs: list[np.ndarray]) -> np.ndarray | None:
+    """The values of a sample that takes only a few whole numbers, if the later runs showed no new one."""
+    values, early = (np.unique(np.concatenate(it)) for it in (runs, runs[: len(runs) // 2]))
+    return values if len(early) == len(values) <= MOST_VALUES and (values == values.round()).all() else None
+
+
+def has_others(sample: np.ndarray, values: np.ndarray) -> bool:
+    """Whether too many draws are none of these values for a rare one to explain it."""
+    return bool((~np.isin(sample.round(6), values)).sum() > max(3, len(sample) / 10))
 
 
 def correlation(first: np.ndarray, second: np.ndarray) -> float:

@@ -181,3 +181,13 @@ def test_a_random_matrix_keeps_its_symmetry_and_its_diagonal():
     assert check.judge(graph() == 1, runs[0]) is None
     assert check.judge(np.triu(graph()) + np.tril(graph()), runs[0]).reason == "Your answer is not symmetric."
     assert check.judge(graph(above=0), runs[0]).reason == "Your answer has a wrong value on its diagonal."
+
+
+@pytest.mark.parametrize(("shown", "told"), [(np.cumsum, "takes steps of a size"), (np.array, "has values")])
+def test_draws_and_steps_keep_to_the_solutions_few_values(shown, told):
+    rng, check = np.random.default_rng(0), SameDistribution(None)
+    check.alarm, runs = 1e-6, [shown(rng.choice([-1, 1], 500)) for _ in range(100)]
+    check.calibrate(runs)
+    assert check.judge(shown(np.sign(rng.normal(size=500))), runs[0]) is None
+    for steps in rng.normal(size=500), rng.choice([-2, 2], 500):
+        assert told in check.judge(shown(steps), runs[0]).reason
