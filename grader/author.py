@@ -10,6 +10,7 @@ from .checks.figure import SameFigure
 from .checks.histogram import Histogram
 from .checks.line import Line
 from .checks.points import Points
+from .checks.random_figure import RandomFigure
 from .checks.rules import Satisfies
 from .checks.values import Close, Equal, Raises, SameSet
 
@@ -25,6 +26,7 @@ __all__ = [
     "Line",
     "Points",
     "Raises",
+    "RandomFigure",
     "Recorded",
     "Rng",
     "SameDistribution",

@@ -20,7 +20,7 @@ from . import rankings
 from .fixed import leaves
 from .folder import ExerciseFolder
 from .freedom import freedom
-from .marks import RANDOM_FIGURE, QuestionMark, definition
+from .marks import QuestionMark, definition
 from .noise import zero_levels
 
 _MAKES_GENERATOR = re.compile(r"\b(default_rng|RandomState|Random|Generator)$")
@@ -75,7 +75,6 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
             draw := _draw(exercise, work) or _resample(exercise, work)
         ):
             advice = "Add `random` to judge it by its distribution, or `seeded` if the task fixes every draw."
-            advice = RANDOM_FIGURE if "plot" in mark.options else advice
             _stop(exercise, mark, f"{mark.name} rests on random numbers, from {draw}. {advice}")
         # A model counts as a variable, since its library picks the shapes of what it gives.
         is_code = definition(exercise.trees[mark.cell], mark.name) or mark.name in called_names(question.plan)

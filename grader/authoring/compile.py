@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from ..checks import Check, Choice, SameDistribution, SameFigure
+from ..checks import Check, Choice, RandomFigure, SameDistribution, SameFigure
 from ..checks.values import Close, Raises
 from ..errors import UserError
 from ..notebook import analysis
@@ -63,6 +63,8 @@ def _question(exercise: ExerciseFolder, mark: QuestionMark, solution: Any, value
 
 def _check(options: dict[str, Any], subject: Any) -> Check:
     tolerances = {name: options[name] for name in ("rel", "abs") if name in options}
+    if "plot" in options and "random" in options:
+        return RandomFigure(subject, axis_labels="axis_labels" in options)
     if "plot" in options:
         return SameFigure(subject, axis_labels="axis_labels" in options, **tolerances)
     if "random" in options:

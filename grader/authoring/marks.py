@@ -32,10 +32,6 @@ FLAGS = (
     "open",
 )
 # Options, and those that mean nothing beside them.
-RANDOM_FIGURE = (
-    "A figure is not judged by its distribution. Ask for a function that plots the data it is given, "
-    "or mark the figure `plot seeded` if the task fixes every draw."
-)
 CONFLICTS = {
     "ordered": ("unordered",),
     "random": ("seeded", "rel", "abs", "unordered"),
@@ -177,8 +173,6 @@ def _options(words: list[str]) -> dict[str, Any]:
             options[name] = True
     if "axis_labels" in options and "plot" not in options:
         raise ValueError("axis_labels is a rule for a figure. Add `plot`, or leave it out.")
-    if "plot" in options and "random" in options:
-        raise ValueError(f"plot and random do not go together. {RANDOM_FIGURE}")
     for name, others in CONFLICTS.items():
         if name in options and (other := next((it for it in others if it in options), None)):
             raise ValueError(f"{name} and {other} do not go together. Keep one.")

@@ -13,7 +13,6 @@ from ..notebook import analysis
 from ..protocol.codec import Printed
 from ..protocol.failure import FailureKind
 from .code_rules import require_obeyed
-from .marks import RANDOM_FIGURE
 from .solution import SolutionRunner, silenced
 
 
@@ -36,7 +35,6 @@ def vet(runner: SolutionRunner, questions: list[QuestionKey]) -> None:
                     advice = "Judge random results with SameDistribution, DrawnFrom, Share or Satisfies."
                     if runner.exercise.marks:
                         advice = "Add `random` to its mark, or seed the data that it rests on."
-                        advice = RANDOM_FIGURE if check.observes == "figure" else advice
                     _fail(runner, check, f"a second run of the solution fails {question.name}. {fault.reason} {advice}")
 
 

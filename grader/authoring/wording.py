@@ -76,7 +76,7 @@ def _choosing(mark: QuestionMark, question: QuestionKey) -> str:
 def comparison(mark: QuestionMark, question: QuestionKey) -> str:
     options, compared = mark.options, [check for check in question.checks if not check.takes_errors]
     if "plot" in options:
-        parts = ["the data in the figure"]
+        parts = ["the data in the figure" + ", by their distribution" * ("random" in options)]
     elif "random" in options:
         parts = ["by its distribution"]
     elif "choices" in options:

@@ -10,10 +10,11 @@ from .figure import SameFigure
 from .histogram import Histogram
 from .line import Line
 from .points import Points
+from .random_figure import RandomFigure
 from .rules import Satisfies
 from .values import Close, Equal, Raises, SameSet
 
-_OF_PLOTS = (Boxes, Curves, Histogram, Line, Points, SameFigure)
+_OF_PLOTS = (Boxes, Curves, Histogram, Line, Points, RandomFigure, SameFigure)
 KINDS = {
     kind.__name__: kind
     for kind in (*_OF_PLOTS, Choice, Close, DrawnFrom, Equal, Raises, SameDistribution, SameSet, Satisfies, Share)

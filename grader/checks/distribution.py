@@ -103,7 +103,9 @@ class SameDistribution(Check):
         if all(np.array_equal(np.sort(run), np.sort(runs[0])) for run in runs):  # a shuffle, which is only an order
             part["moves"] = samples.make_bins([np.diff(run) for run in runs])
         elif abs(likeness) > 0.05 + 5 / np.sqrt(sum(map(len, runs))):  # a chain
-            if not self.of_variable:  # a call's arguments say how the chain moves, while a variable's author chose it
+            # A call's arguments say how a chain moves, while a variable's author chose it. But a path that never
+            # settles, such as a random walk, has little else to be judged by.
+            if not self.of_variable or memory > max(sizes) / samples.PATH_STRETCHES:
                 part["moves"] = samples.make_bins([np.diff(run) for run in runs])
             if min(map(samples.repeats, runs)) > 0.02:
                 part["rejects"] = True

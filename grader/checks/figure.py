@@ -188,7 +188,7 @@ def _split(drawing: Any) -> tuple[Any, Any]:
     """The entries of the panels that have box plots, and the others. The marks inside violins are left out."""
     if inside := {it.shape.panel.number for it in violins(drawing)}:
         drawing = [it for it in drawing if it[0] not in inside or it[1] == "outline" or len(it[2]) > 2]
-    drawing = _steps_as_bars(drawing)
+    drawing = steps_as_bars(drawing)
     if not (boxed := box_panels(drawing)):
         return [], drawing
     return [it for it in drawing if it[0] in boxed], [it for it in drawing if it[0] not in boxed]
@@ -206,7 +206,7 @@ def _logs(drawing: Any) -> dict[int, tuple[bool, ...]]:
     }
 
 
-def _steps_as_bars(drawing: Any) -> Any:
+def steps_as_bars(drawing: Any) -> Any:
     """The drawing with bars added for each histogram that it shows as an outline."""
     bars = []
     for shape in shapes(drawing):

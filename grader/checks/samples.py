@@ -9,6 +9,7 @@ MOST_POOLED = 200_000  # draws from which the bins are made
 MOST_MEMORY = 50  # how many correlated draws may be worth as little as one independent draw
 FEWEST_STRETCHES = 25  # a chain with fewer independent stretches has not mixed, and gets no allowance
 MOST_VALUES = 20  # different whole numbers, up to which the runs are taken to show them all
+PATH_STRETCHES = 12  # with fewer, it is a path and no sample
 
 Bins = dict[str, Any]
 

@@ -21,7 +21,7 @@ from ..hints.attempt import Attempt
 
 def is_calibrated(question: QuestionKey) -> bool:
     """Whether it is judged only against runs of the solution, which take long for each new input."""
-    return {type(check) for check in question.checks if not check.takes_errors} == {SameDistribution}
+    return {isinstance(check, SameDistribution) for check in question.checks if not check.takes_errors} == {True}
 
 
 @dataclass

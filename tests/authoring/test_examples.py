@@ -30,6 +30,7 @@ def divisors(n): return [d for d in range(1, n + 1) if n % d == 0]
 def factor(n): return next(d for d in range(2, n) if n % d == 0)
 def roll(n): return np.random.randint(1, 7, n)
 def noise(scale, n): return np.random.normal(0, scale, n)
+def plot_noise(scale, n): plt.hist(noise(scale, n))
 def share_of_sixes(n): return np.mean(np.random.randint(1, 7, n) == 6)
 def plot_counts(words): plt.bar(*np.unique(words, return_counts=True))
 def plot_fit(x, y): plt.plot(x, np.polyval(np.polyfit(x, y, 1), x))
@@ -49,6 +50,7 @@ def divisors(n): return [d for d in range(1, n) if n % d == 0]
 def factor(n): return n
 def roll(n): return np.random.randint(1, 6, n)
 def noise(scale, n): return np.random.normal(0, scale**2, n)
+def plot_noise(scale, n): plt.hist(noise(scale, n))
 def share_of_sixes(n): return np.mean(np.random.randint(1, 7, n) > 4)
 def plot_counts(words): plt.bar(words, 1)
 def plot_fit(x, y): plt.plot(x, y)

@@ -180,7 +180,7 @@ def test_only_the_files_that_it_reads_are_data(tmp_path, code, found):
         ([text("# question x\nx = 1")], "cell 2: .*Make it a code cell"),
         (["# question x pionts=2\nx = 1"], "cell 2: there is no option pionts. Did you mean points?"),
         (["# question x points=two\nx = 1"], "cell 2: points must be a number"),
-        (["# question x plot random\nx = [1]"], "Ask for a function that plots the data it is given"),
+        (["# question x plot random\nx = [1]"], "cell 2: the solution gave the same answer on every seed"),
         (["# question x ordered unordered\nx = [1]"], "cell 2: ordered and unordered do not go together"),
         (["# question x, y\nx = y = 1"], "cell 2: write one line"),
         (["# question f\ndef f(x): return x"], "cell 2: .*`# cases f`"),
