@@ -7,7 +7,14 @@ from bayesgrade.carried import libraries, pack
 
 # Each of these is imported only once the notebook has used it, or the key holds its objects.
 OF_THE_LESSON = {"matplotlib", "pandas", "sympy", "mpmath"}
-ONLY_FOR_THEM = ("replay/figures", "replay/cell_figures", "replay/extras", "replay/labels", "checks/evaluate")
+ONLY_FOR_THEM = (
+    "replay/figures",
+    "replay/cell_figures",
+    "replay/extras",
+    "replay/labels",
+    "replay/surfaces",
+    "checks/evaluate",
+)
 NEVER_CALLED = {("bayesgrade/report/__init__.py", "jinja2"), ("bayesgrade/carried/libraries.py", "numpy")}
 
 
