@@ -35,6 +35,12 @@ _NAMES_SHAPE = re.compile(
 _NAMES_LOG = re.compile(
     r"\b(semi-?log[xy]?|log-?log|logarithmic\w*|log[\W_]*(\d+\W+)?(log|lin|scale|ax[ie]s|[xy]\b))", re.I
 )
+_NAMES_DIRECTION = re.compile(
+    r"\b(invert|revers|flip)|\b(down|back|left)wards?\b|upside.down|right.to.left|top.to.bottom"
+    r"|\b(increas|decreas|point|runn?|go|grow)\w* (down|up|(to the )?(left|right))"
+    r"|\b(surface|zero|0|bright\w*|hot\w*|shallow\w*)\b[^.]{0,20}\b(at|on) (the )?(top|left)\b",
+    re.I,
+)
 _NAMES_LINE = re.compile(
     r"(?<!as a )\blines?\b(?![ -](plot|chart|graph))|diagonal|\by ?= ?[x\d]|\b1:1\b|\b45\W*(°|deg|circ)|\bchance\b"
     r"|baseline|reference|dashed|dotted|horizontal|no.skill|random (guess|classifier|model)",
@@ -61,8 +67,8 @@ _SOLVERS = ("solve", "nroots", "real_roots")  # SymPy lists the solutions in an 
 def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
     """Checks each mark against the solution's answers. Whole numbers lose the default tolerance.
 
-    The task's text decides whether a figure's logarithmic axes, reference lines, error bars and colours count,
-    an array's axes of length 1, a series' O term, and a table's labels.
+    The task's text decides whether a figure's logarithmic or inverted axes, reference lines, error bars and colours
+    count, an array's axes of length 1, a series' O term, and a table's labels.
     """
     marks = {mark.question: mark for mark in exercise.marks}
     if not marks:
@@ -86,6 +92,7 @@ def settle(exercise: ExerciseFolder, questions: Sequence[QuestionKey]) -> None:
         for check, value in zip(question.checks, values, strict=True):
             if isinstance(check, SameFigure):
                 check.log_axes = bool(_NAMES_LOG.search(task))
+                check.inverted_axes = bool(_NAMES_DIRECTION.search(task))
                 check.reference_lines = bool(_NAMES_LINE.search(task))
                 check.error_bars = bool(_NAMES_ERRORS.search(task)) and not _has_random_errors(work)
                 check.colour_scale = bool(_NAMES_COLOURS.search(task))

@@ -9,7 +9,7 @@ import numpy as np
 from ..checks.choice import chosen
 from ..checks.colour_scale import scaled
 from ..checks.drawing import panels
-from ..checks.figure import SameFigure
+from ..checks.figure import SameFigure, inversions
 from ..checks.references import reference_lines
 from ..checks.spreads import has_errors
 from ..checks.values import Close
@@ -86,6 +86,8 @@ def comparison(mark: QuestionMark, question: QuestionKey) -> str:
     figures = [(it, it.value(question.answers)) for it in compared if isinstance(it, SameFigure)]
     if any(check.log_axes and _has_log_axis(drawing) for check, drawing in figures):
         parts.append("on its logarithmic axes")
+    if required := [check.inverted_axes for check, drawing in figures if inversions(drawing)]:
+        parts.append(f"with {'' if any(required) else 'or without '}its inverted axis")
     if required := [check.reference_lines for check, drawing in figures if reference_lines(drawing)]:
         parts.append("with its reference line" if any(required) else "with or without its reference line")
     if required := [check.error_bars for check, drawing in figures if has_errors(drawing)]:

@@ -40,8 +40,16 @@ class Panel:
     @property
     def logs(self) -> tuple[bool, bool]:
         """Whether the x axis and the y axis are logarithmic."""
-        match self.notes:
-            case {"logs": [bool(x), bool(y)]}:
+        return self._flags("logs")
+
+    @property
+    def inverted(self) -> tuple[bool, bool]:
+        """Whether the x axis runs leftwards and the y axis downwards."""
+        return self._flags("inverted")
+
+    def _flags(self, name: str) -> tuple[bool, bool]:
+        match self.notes.get(name):
+            case [bool(x), bool(y)]:
                 return x, y
         return False, False
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ from .stacking import judge_stacking
 from .violins import judge_violins, violins
 from .wanted import wanted_series
 
+Flags = dict[int, tuple[bool, ...]]  # for each panel, whether x and y have some property
+
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
 CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
@@ -39,6 +42,7 @@ UNREAD = Fault(
 )
 MERGED = Fault("groups", "Several groups are drawn as one series. Draw a line for each group.")
 SCALES = Fault("style", "The figure shows the right data, but not on the logarithmic scale that was asked for.")
+DIRECTIONS = Fault("style", "The figure shows the right data, but an axis does not run the way that was asked for.")
 CROWDED = Fault("crowded", "The figure shows the expected values among several others. Draw only what was asked for.")
 
 
@@ -58,20 +62,27 @@ class SameFigure(Points):
     reference_lines: bool = True  # a diagonal or a level line that the solution plots across its data is required
     error_bars: bool = False  # the solution's error bars and bands are required
     colour_scale: bool = False  # a scatter must be coloured by the quantity that the solution's is
+    inverted_axes: bool = False  # an axis of numbers must run backwards where the solution's does
 
     def judge(self, got: Any, expected: Any) -> Fault | None:
         fault = self._judge_data(got, expected)
-        if not fault and self.log_axes:
-            fault = self._judge_scales(got, expected)
+        if not fault and self.log_axes and not self._on_same_axes(got, expected, _logs(got), _logs(expected)):
+            fault = SCALES
+        if (
+            not fault
+            and self.inverted_axes
+            and not self._on_same_axes(got, expected, _inverted(got), inversions(expected))
+        ):
+            fault = DIRECTIONS
         return fault or (self._judge_labels(got, expected) if self.axis_labels else None)
 
-    def _judge_scales(self, got: Any, expected: Any) -> Fault | None:
-        mine, theirs = _logs(got), _logs(expected)
-        for logs in sorted(set(theirs.values()) - {(False, False)}):
-            fitting = _in_panels(got, [at for at in mine if mine[at] == logs])
-            if self._judge_data(fitting, _in_panels(expected, [at for at in theirs if theirs[at] == logs])):
-                return SCALES
-        return None
+    def _on_same_axes(self, got: Any, expected: Any, mine: Flags, theirs: Flags) -> bool:
+        """Whether the data that the solution draws on unusual axes is drawn on such axes."""
+        for flags in sorted(set(theirs.values()) - {(False, False)}):
+            fitting = _in_panels(got, [at for at in mine if mine[at] == flags])
+            if self._judge_data(fitting, _in_panels(expected, [at for at in theirs if theirs[at] == flags])):
+                return False
+        return True
 
     def _judge_labels(self, got: Any, expected: Any) -> Fault | None:
         bare = {it.number: it.labels for it in panels(got).values() if not all(it.labels)}
@@ -198,12 +209,27 @@ def _in_panels(drawing: Any, numbers: Collection[int]) -> list[Any]:
     return [it for it in drawing if isinstance(it, list) and it and isinstance(it[0], int) and it[0] in numbers]
 
 
-def _logs(drawing: Any) -> dict[int, tuple[bool, ...]]:
+def _logs(drawing: Any) -> Flags:
     """Each panel's logarithmic axes. Bars and boxes may stand or lie, so there only their number counts."""
     turning = {it.panel.number for it in shapes(drawing) if it.kind == "bars"}
     return {
         at: tuple(sorted(it.logs)) if at in turning or it.summarised else it.logs for at, it in panels(drawing).items()
     }
+
+
+def _inverted(drawing: Any) -> Flags:
+    return {at: it.inverted for at, it in panels(drawing).items()}
+
+
+def inversions(expected: Any) -> Flags:
+    """The panels of lines or points that invert an axis of numbers. Bars, boxes and categories may run either way."""
+    free = {it.panel.number for it in shapes(expected) if it.kind == "bars"} | set(box_panels(expected))
+    for at, panel in panels(expected).items():
+        turned = compress((panel.x, panel.y), panel.inverted)
+        if any(it and it.names and it.meaning[0] == "word" for it in turned):
+            free.add(at)
+    drawn = [it.panel for it in shapes(expected)]
+    return {it.number: it.inverted for it in drawn if any(it.inverted) and it.number not in free}
 
 
 def steps_as_bars(drawing: Any) -> Any:

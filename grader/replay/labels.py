@@ -25,7 +25,7 @@ class LegendEntry(NamedTuple):
 
 
 def axes_notes(axes: Axes) -> dict[str, Any]:
-    """The panel's title, and for each of x and y its label, its scale, its named ticks and whether it shows dates."""
+    """The title, and for each of x and y its label, scale, direction and named ticks, and whether it shows dates."""
     figure, x, y = axes.figure, axes.get_shared_x_axes().get_siblings(axes), axes.get_shared_y_axes().get_siblings(axes)
     # One label may serve all the panels that share an axis, or the whole figure.
     labels = [
@@ -35,6 +35,8 @@ def axes_notes(axes: Axes) -> dict[str, Any]:
     notes = {"title": axes.get_title()[:LONGEST], "labels": [it.strip()[:LONGEST] for it in labels]}
     if any(logs := [axes.get_xscale() != "linear", axes.get_yscale() != "linear"]):
         notes["logs"] = logs
+    if any(inverted := [bool(axes.xaxis_inverted()), bool(axes.yaxis_inverted())]):
+        notes["inverted"] = inverted
     return notes | {"x": _axis_notes(axes.xaxis), "y": _axis_notes(axes.yaxis)}
 
 

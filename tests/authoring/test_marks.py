@@ -517,6 +517,12 @@ def test_the_text_decides_whether_shapes_and_scales_count(launcher, tmp_path, ta
     assert ("logarithmic" in exercise.comparisons()[1]) == bool(lost)
 
 
+@pytest.mark.parametrize(("task", "how"), [("Plot it.", "with or without"), ("Plot it, with depth downwards.", "with")])
+def test_the_text_decides_whether_an_inverted_axis_counts(tmp_path, task, how):
+    cell = "# question profile plot\npd.Series([1, 30, 200]).plot().invert_yaxis()"
+    assert f"{how} its inverted axis" in load(solved(tmp_path, SETUP, text(task), cell)).comparisons()[0]
+
+
 @pytest.mark.parametrize(
     ("task", "is_required"),
     [

@@ -230,6 +230,29 @@ def test_logarithmic_axes_can_be_required(solution, code, is_right):
     assert (SameFigure(None, log_axes=True).judge(drawn(code), drawn(solution)) is None) == is_right
 
 
+PROFILE, DOWN = "plt.plot([20, 18, 7], [0, 25, 200])", "; plt.gca().invert_yaxis()"
+
+
+@pytest.mark.parametrize(
+    ("solution", "code", "is_right"),
+    [
+        (PROFILE + DOWN, f"{PROFILE}; plt.ylim(210, 0)", True),
+        (PROFILE + DOWN, f"{PROFILE}; plt.yticks([0, 25, 200], ['0 m', '25 m', '200 m']){DOWN}", True),
+        (PROFILE + DOWN, PROFILE, False),
+        (PROFILE + DOWN, PROFILE + DOWN + DOWN, False),
+        (PROFILE + DOWN, f"{PROFILE}; plt.xlim(21, 0)", False),
+        ("plt.scatter(df.x, df.y); plt.xlim(9, 0)", "df.plot.scatter('x', 'y').invert_xaxis()", True),
+        ("plt.scatter(df.x, df.y); plt.xlim(9, 0)", "df.plot.scatter('x', 'y')", False),
+        ("sums.plot.barh()" + DOWN, "sums.plot.bar()", True),
+        ("plt.scatter(sums, sums.index)" + DOWN, "plt.scatter(sums, sums.index)", True),
+        ("sns.heatmap(two)", "sns.heatmap(two)" + DOWN, True),
+    ],
+)
+def test_inverted_axes_can_be_required(solution, code, is_right):
+    assert SameFigure(None).judge(drawn(code), drawn(solution)) is None
+    assert (SameFigure(None, inverted_axes=True).judge(drawn(code), drawn(solution)) is None) == is_right
+
+
 @pytest.mark.parametrize(("points", "height", "is_right"), [(200, 1, True), (200, 1.02, False), (11, 1, False)])
 def test_a_coarse_curve_may_be_drawn_on_a_finer_grid(points, height, is_right):
     wave = "x = np.linspace(0, 1, {}); plt.plot(x, {} * np.sin(6 * x))"
