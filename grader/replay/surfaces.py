@@ -13,7 +13,7 @@ from .patch import patched
 
 MOST_SIDE = 120  # a finer grid is thinned
 FEWEST_LEVELS = 3  # fewer draw a curve, which many other functions give too
-NOTE = "_bayesgrade_heights"
+NOTE = "bayesgrade_heights"  # the attribute of the artist that holds the grid
 
 
 @contextmanager
