@@ -113,7 +113,8 @@ class _Reading:
         has_next_text = self.given[-1:] > [start.cell] or [_words(task.text)] == self.prose[-1:]
         texts = self.given if has_next_text and self._is_under_its_text(start, task) else self.texts
         text = min((index for index in texts if index > start.cell), default=limit)
-        if checks := [index for index in range(start.cell + 1, min(text, limit)) if _checks(self.cells[index], task)]:
+        below, is_last = range(start.cell + 1, min(text, limit)), text == limit == len(self.cells)
+        if checks := [index for index in below if _checks(self.cells[index], task, is_last)]:
             return checks[-1], math.inf
         if text < limit:
             return text - 1, math.inf
@@ -153,9 +154,11 @@ def _last_above(indexes: Collection[int], cell: int) -> int | None:
     return max((index for index in indexes if index < cell), default=None)
 
 
-def _checks(cell: Cell, task: Task) -> bool:
-    """Whether the cell is a self-check that names one of the task's questions."""
+def _checks(cell: Cell, task: Task, is_last: bool) -> bool:
+    """Whether the cell is a self-check that names one of the task's questions, or one of all below the last task."""
     asked = _SELF_CHECK.findall(cell.source) if cell.kind == "code" else []
+    if is_last and any(not text.partition(")")[0].strip() for text in asked):
+        return True
     return any(mentions(text, question) for text in asked for question in task.questions)
 
 

@@ -157,6 +157,12 @@ def test_a_remark_inside_a_task_does_not_end_it(launcher, key):
     assert failed(grade(launcher, key, *written("no checks", total=tries, after=["total = 1"]))) == set()
 
 
+def test_the_closing_self_check_ends_the_last_task_and_no_other(launcher, key):
+    check = "bayesgrade.check()"
+    *cells, _closing_text = written("no checks", total=["total = 5", check, "total = 6"])
+    assert failed(grade(launcher, key, *cells, check, "median = total = median(data)")) == set()
+
+
 def test_a_students_own_module_may_hold_the_answer(launcher, key):
     cells = written("starter", before=["from mine import *"], median=[STUB])
     assert failed(grade(launcher, key, *cells, files={"mine.py": RIGHT["median"][0].encode()})) == set()
