@@ -10,7 +10,8 @@ _VERBS = (
     "count|create|define|delete|derive|describe|determine|display|draw|drop|estimate|evaluate|explain|explore|extract|"
     "fill|filter|find|fit|generate|get|give|group|implement|list|load|make|merge|plot|predict|print|read|remove|rename|"
     "repeat|replace|report|return|sample|save|scale|select|set(?! ?up)|show|simulate|solve|sort|split|store|test|train|"
-    "transform|try|use|verify|visuali[sz]e|write"
+    "transform|try|verify|visuali[sz]e|write|"
+    r"use(?! [^.\n]*\b(?:from (?:now|here) on|in (?:what follows|the rest)))"  # which asks for nothing in the next cell
 )
 _REQUEST = re.compile(
     rf"(?:^|[.:!)] |\b(?:now|then|next|first|finally|please|you (?:should|must|need to|will)),? )"
@@ -28,6 +29,7 @@ _OFFER = re.compile(
     r"\b(?:run|execute) (?:th\w+ )?(?:\w+ )?(?:cell|code|this)|\bprovided?\b|\b(?:given|done|written) (?:to|for) you"
     r"|\b(?:is|are) given|\b(?:not|don't) (?:change|edit|modify) th|\bhere(?: is| are|'s)\b|\bfor example[:,]?\s*\Z"
     r"|\b(?:(?:cell|code|function)s? below|(?:this|next|following) (?:cell|code|function)) \w+s\b"
+    r"|\b(?:I|we)(?:['’]ve| have) (?:already |also )?(?:written|defined|implemented|included|prepared|supplied)\b"
     r"|\b(?:we|let's|let us) (?:will |now |first |also )*(?:give|load|read|import|generate|simulate|define|look|use)\b"
     r"|^[\W\d]{0,20}(?:set[- ]?up|preliminaries|imports|(?:helper|utility) functions|helpers)\W*$",
     re.I | re.M,

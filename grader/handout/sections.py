@@ -38,11 +38,16 @@ def sections(cells: Sequence[Cell]) -> list[Section]:
         elif lesson.answers([cell]):
             section.text = "?"  # code below a model answer is more of that answer
         elif not lesson.is_marked(cell, "solution"):
-            is_title = index == 0 and any(it.kind != "code" or "import " in it.source for it in cells[1:2])
-            text = _without_title(cell.source) if is_title else cell.source
+            text = _without_title(cell.source) if index == 0 and _tasks_come_later(cells[1:]) else cell.source
             is_new = section.text == "?" or (re.match(r"\s*#", text) and not cues.is_numbered(section.text))
             section.text = (text if is_new else f"{section.text}\n\n{text}").strip()
     return found
+
+
+def _tasks_come_later(below: Sequence[Cell]) -> bool:
+    """Whether the cells below a title begin with more text or with imports, or have numbered tasks."""
+    is_opening = any(it.kind != "code" or "import " in it.source for it in below[:1])
+    return is_opening or any(it.kind == "markdown" and cues.is_numbered(it.source) for it in below)
 
 
 def _without_title(text: str) -> str:

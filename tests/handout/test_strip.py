@@ -86,6 +86,8 @@ def test_an_ungraded_task_has_an_empty_cell(tmp_path, task, code, is_first):
         ["def show(x):\n    print(x)"],
         ["> Plot it.", "# given\ndf.plot()", "> Run this cell.", "xs = df.kg * 2"],
         ["> Plot it.", "# given\ndf.plot()", "> The sizes:", "xs = [1, 2]"],
+        ["> Plot it.", "# given\ndf.plot()", "> I've written a helper.", "def scale(x):\n    return x * 2"],
+        ["> Plot it.", "# given\ndf.plot()", "> Here are mine. Please use these from now on.", "xs = df.kg * 2"],
         ["%matplotlib inline\ntry:\n    import numpy\nexcept ImportError:\n    pass"],
     ],
 )
@@ -104,6 +106,9 @@ def test_given_code_stays(tmp_path, cells):
         (["> Set `top` to the sum of `xs`.", "xs = [1, 2]\ntop = sum(xs)"], [f"xs = [1, 2]\n\n{STUB}"]),
         (["> Set `top`, the sum of the odds.", "xs = [1, 3]\ntop = sum(xs)"], [STUB]),
         ([ASK, SOLVE, "> **Q2.** Six.", "def six(): return 6"], [STUB, "def six():\n    raise NotImplementedError"]),
+        ([TITLE, "class Node: pass", "> **Q1.** Find `top`.", SOLVE], ["class Node: pass", STUB]),
+        (["> # Homework\n\nFind the product.", "c = abs(6 * 7)", ASK, SOLVE], [BLANK, STUB]),
+        ([ASK, SOLVE, "> Here is a hint. Use a loop.", "c = abs(6 * 7)"], [STUB, BLANK]),
         ([ASK, "pick = 'B'", "top = pick"], [STUB]),
         (["a, b = 3, 4", "c = a * b", "top = c + 1"], ["a, b = 3, 4", STUB]),
         (["xs = [3, 4]", "c = xs * 2", "top = c[0]"], ["xs = [3, 4]", STUB]),
