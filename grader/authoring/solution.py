@@ -65,8 +65,10 @@ class SolutionRunner:
         """The questions, still without answers. Each draws its inputs from its own stream."""
         questions, used, path = [], set[tuple[str, bool]](), self.exercise.questions_path
         defined = self._compiled() if self.exercise.marks else self.load(QUESTIONS)
+        afresh = {task.questions[0]: task.name for task, _ in marked_tasks(self.exercise) if not task.continues}
         for name, question in defined.items():
             if isinstance(question, Question):
+                used.discard((afresh.get(name, ""), True))  # its answer is new, though an earlier one had that name
                 plan, checks = self.recorded(name, question)
                 if not checks:
                     raise UserError(f"{path}: the question {name} yields no check.")

@@ -97,6 +97,11 @@ def test_each_mark_is_a_question(launcher, key, changed, lost):
     assert [(it.name, it.max_score) for it in result.questions] == [(it, 1 + (it == "total")) for it in RIGHT]
 
 
+def test_a_second_task_for_a_name_does_not_blame_the_first(launcher, key):
+    result = grade(launcher, key, SETUP, *(RIGHT | {"total": "total = 1.5", "total_2": "total = 7"}).values())
+    assert {it.name: it.inherited_from for it in result.questions if not it.score} == {"total": "", "total_2": ""}
+
+
 def test_the_release_has_stubs_and_nothing_private(exercise, key, tmp_path):
     release(exercise, tmp_path)
     starter = [cell.source for cell in exercise.starter().cells]
