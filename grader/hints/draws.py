@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..checks.base import Check
 from ..checks.chance import DrawnFrom, Share
 from ..checks.data import as_reals
+from ..checks.distribution import SameDistribution
 from .attempt import Attempt, Hint
 
 # The hint if every failing case has this kind of fault, which also names the diagnosis.
@@ -16,6 +18,10 @@ BY_KIND = {
     "order": "Neighbouring draws depend on each other. Are they sorted, or does one carry over to the next?",
     "even": "Your draws hit the expected counts almost exactly, which chance never does. Draw each one independently.",
 }
+ONE_DRAW = (
+    "All the values of one call are equal. Is one draw repeated, or the generator seeded before each? "
+    "Every value needs a fresh draw."
+)
 # Each entry has a name, a change that would make the student's share of `of` trials right, and the hint.
 SHARES: list[tuple[str, Callable[[Any, Any], Any], str]] = [
     ("counts", lambda share, of: share / of, "You return a count. A share is that count out of how many trials?"),
@@ -37,9 +43,20 @@ def diagnose(attempt: Attempt) -> Hint | None:
     if attempt.kinds & {"shape", "none"} or all(check.edge for check in attempt.failing):
         return None
     cases = [(check, as_reals(attempt.got(check))) for check in attempt.cases if not check.edge]
+    if all(_is_sample(check) and _all_equal(got) for check, got in cases):
+        return "one_draw", ONE_DRAW
     shares = [(check, got) for check, got in cases if isinstance(check, Share) and got is not None]
     draws = [(check, got) for check, got in cases if isinstance(check, DrawnFrom) and got is not None and got.size]
     return _shares(shares) if len(shares) == len(cases) else _draws(draws) if len(draws) == len(cases) else None
+
+
+def _is_sample(check: Check) -> bool:
+    """Whether the solution gives draws, and no chain, which may stand still for other reasons."""
+    return isinstance(check, SameDistribution) and all(part and "rejects" not in part for part in check.parts)
+
+
+def _all_equal(got: np.ndarray | None) -> bool:
+    return got is not None and got.ndim > 0 and got.shape[-1] > 1 and not np.ptp(got, axis=-1).any()
 
 
 def _shares(cases: list[tuple[Share, np.ndarray]]) -> Hint | None:
@@ -66,11 +83,8 @@ def _shares(cases: list[tuple[Share, np.ndarray]]) -> Hint | None:
 
 
 def _draws(cases: list[tuple[DrawnFrom, np.ndarray]]) -> Hint | None:
-    if all(got.ndim and got.shape[-1] > 1 and not np.ptp(got, axis=-1).any() for _, got in cases):
-        return "one_draw", (
-            "All the values of one call are equal. Is one draw repeated, or the generator seeded before each? "
-            "Every value needs a fresh draw."
-        )
+    if all(_all_equal(got) for _, got in cases):
+        return "one_draw", ONE_DRAW
     if not any(not got.ndim or check.judge_draws(np.diff(got, prepend=0)) for check, got in cases):
         return "cumulative", "Your values are running totals of the right draws. Is a counter never set back to 0?"
     for shift, word in [(-1, "high"), (1, "low")]:

@@ -45,6 +45,9 @@ def test_given_data_keep_their_seed_and_the_answers_do_not(tmp_path, launcher, c
     assert not failed(grade(launcher, key, *right))
     assert failed(grade(launcher, key, *wrong)) == {"ci", "noise"}
 
+    reseeded = "def noise(scale, n): return [default_rng(1).normal(0, scale) for _ in range(n)]"
+    assert grade(launcher, key, *right[:3], reseeded).questions[1].mistake == "one_draw"
+
     stored = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
     assert exercise.key(exercise.private_seed).dumps() == key.dumps()
     assert len(stored) == 2 and stored == {path: path.stat().st_mtime_ns for path in cache.iterdir()}
