@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from ..protocol.codec import Opaque
 from ..protocol.failure import Failure
 from ..protocol.symbolic import Symbolic
-from ..protocol.times import DAY, SECOND, Interval, Time, read_time
+from ..protocol.times import DAY, MONTHS, SECOND, Interval, Time, read_time
 from .data import as_number, as_sequence, is_missing, show
 
 Spelling = Callable[[list[Any]], list[Any] | None]  # all the labels in a common form, if they have it
@@ -68,7 +69,7 @@ def respelt(given: list[Any], wanted: list[Any]) -> list[Any]:
     best, most = {}, len(set(mine) & set(theirs))
     if most == len(mine):
         return given
-    spellings = (_single_precision, _intervals_as_text, _years_as_numbers, _model_terms)
+    spellings = (_single_precision, _intervals_as_text, _text_as_numbers, _model_terms)
     forms: list[tuple[Any, Any]] = [(spell(mine), spell(theirs)) for spell in spellings]
     if any(isinstance(it, Opaque) for it in theirs):
         forms.append((_as_objects(mine), _as_objects(theirs)))
@@ -89,12 +90,27 @@ def _single_precision(labels: list[Any]) -> list[Any]:
 
 
 def _intervals_as_text(labels: list[Any]) -> list[Any]:
-    texts = [show(it) if isinstance(it, Interval) else it for it in labels]
+    texts = [show(_as_asked(it)) if isinstance(it, Interval) else it for it in labels]
     return [re.sub(r"\.0\b", "", it) if isinstance(it, str) and it.startswith(("(", "[")) else it for it in texts]
 
 
-def _years_as_numbers(labels: list[Any]) -> list[Any]:
-    return [int(it) if isinstance(it, str) and re.fullmatch(r"(1[89]|20)[0-9]{2}", it) else it for it in labels]
+def _as_asked(interval: Interval) -> Interval:
+    """`cut` takes the lowest edge in by moving it 0.001 down, so that (0, 10] is named (-0.001, 10]."""
+    if interval.closed != "right" or not isinstance(interval.left, float):
+        return interval
+    edge = round(interval.left + 0.001, 9) + 0.0  # the sum has no minus zero
+    return replace(interval, left=edge) if edge == round(edge, 2) else interval
+
+
+def _text_as_numbers(labels: list[Any]) -> list[Any]:
+    """Years, and the percentages by which `describe` names quantiles."""
+
+    def number(text: str) -> Any:
+        if re.fullmatch(r"[0-9]{1,2}(\.[0-9]+)?%", text):
+            return label(float(text[:-1]) / 100)
+        return int(text) if re.fullmatch(r"(1[89]|20)[0-9]{2}", text) else text
+
+    return [number(it) if isinstance(it, str) else it for it in labels]
 
 
 def _model_terms(labels: list[Any]) -> list[Any]:
@@ -130,13 +146,25 @@ def _days(labels: list[Any]) -> list[datetime.date] | None:
 
 
 def _months(size: int, labels: list[Any]) -> list[Any] | None:
-    """The labels as periods of `size` months, if all are first days or all are last days, as `resample` gives."""
+    """The labels as periods of `size` months, if all are first days, all last days, or all pairs such as (2024, 3)."""
     if size == 12 and all(type(it) is int for it in labels):
         return labels
+    if all(type(it) is tuple and list(map(type, it)) == [int, int] and 1 <= it[1] <= 12 // size for it in labels):
+        return [year * 12 // size + number - 1 for year, number in labels]
     days = _days(labels) or []
     firsts = all(day.day == 1 and (day.month - 1) % size == 0 for day in days)
     lasts = all(day.day == calendar.monthrange(day.year, day.month)[1] and day.month % size == 0 for day in days)
     return [(day.year * 12 + day.month - 1) // size for day in days] if firsts or lasts else None
+
+
+def _within_year(size: int, labels: list[Any]) -> list[Any] | None:
+    """The numbers of months or quarters, if the labels are such numbers, names of months, or periods of one year."""
+    if all(type(it) is int for it in labels):
+        return labels
+    if size == 1 and all(it in MONTHS for it in labels):
+        return [MONTHS[it] for it in labels]
+    periods = [divmod(it, 12 // size) for it in _months(size, labels) or []]
+    return [number + 1 for _, number in periods] if len({year for year, _ in periods}) == 1 else None
 
 
 def _weeks(labels: list[Any]) -> list[Any] | None:
@@ -146,3 +174,4 @@ def _weeks(labels: list[Any]) -> list[Any] | None:
 
 
 _PERIODS: list[Spelling] = [partial(_months, 1), partial(_months, 3), partial(_months, 12), _weeks, _days]
+_PERIODS += [partial(_within_year, 1), partial(_within_year, 3)]

@@ -16,7 +16,7 @@ _DATE = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d{1,9})
 _QUARTER = re.compile(r"(\d{4})[ -]?Q([1-4])")
 _WEEK = re.compile(r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d")
 _MONTH = re.compile(r"([A-Z][a-z]{2,8})[ -](\d{4})")
-_MONTHS = {name: number for number in range(1, 13) for name in (month_name[number], month_abbr[number])}
+MONTHS = {name: number for number in range(1, 13) for name in (month_name[number], month_abbr[number])}
 _DURATION = re.compile(r"(-?\d{1,9}) days \+?(\d\d:\d\d:\d\d(?:\.\d{1,9})?)")
 
 
@@ -98,8 +98,8 @@ def _first_day(text: str) -> str:
     """The name of a quarter, month or week as ISO 8601 writes its start. Other text stays as it is."""
     if found := _QUARTER.fullmatch(text):
         return f"{found[1]}-{3 * int(found[2]) - 2:02}"
-    if (found := _MONTH.fullmatch(text)) and found[1] in _MONTHS:
-        return f"{found[2]}-{_MONTHS[found[1]]:02}"
+    if (found := _MONTH.fullmatch(text)) and found[1] in MONTHS:
+        return f"{found[2]}-{MONTHS[found[1]]:02}"
     return found[1] if (found := _WEEK.fullmatch(text)) else text
 
 

@@ -150,6 +150,12 @@ CASES = {
         [bins.astype(str), pd.cut(S([110, 190]), [100.0, 150, 200])],
         [pd.cut(S([110, 190]), [100, 150, 250])],
     ),
+    "a bin with its lowest edge": (
+        BINS,
+        [DF.y.value_counts(bins=[0, 4, 10])],
+        [DF.y.value_counts(bins=[-0.1, 4, 10])],
+    ),
+    "quantiles": (DF.y.quantile([0.25, 0.5]), [DF.y.describe()[["50%", "25%"]]], [DF.y.describe()[["25%", "75%"]]]),
     "bins that begin alike": ({pd.Interval(100, 200): 1}, [{"(100, 200]": 1}], [{pd.Interval(100, 250): 1}]),
     "a key named index": (
         (shares := S([0.3, 0.7]).reset_index(name="p")),

@@ -64,6 +64,22 @@ def test_a_period_as_a_label_may_be_its_text_or_its_last_moment(end, period):
         assert fault(VISITS.groupby((periods - 1).end_time).size(), want)
 
 
+@pytest.mark.parametrize(("rule", "part"), [("ME", "month"), ("QS", "quarter")])
+def test_a_period_as_a_label_may_be_its_number_with_the_year_or_within_one_year(rule, part):
+    year = VISITS["2024"]
+    pairs, want = VISITS.groupby([VISITS.index.year, getattr(VISITS.index, part)]).size(), VISITS.resample(rule).size()
+    assert not fault(pairs, want) and not fault(want, pairs) and fault(pairs, want.shift(freq=rule))
+    numbered, want = year.groupby(getattr(year.index, part)).size(), year.resample(rule).size()
+    assert not fault(numbered, want) and not fault(want, numbered) and not fault(numbered.reset_index(name="n"), want)
+    assert fault(numbered.set_axis(numbered.index - 1), want) and fault(numbered, want.shift(freq=rule))
+
+
+def test_a_months_name_stands_for_a_period_but_not_for_a_number():
+    year = VISITS["2024"]
+    named = year.groupby(year.index.month_name()).size()
+    assert not fault(named, year.resample("MS").size()) and fault(year.groupby(year.index.month).size(), named)
+
+
 @pytest.mark.parametrize("period", [DAY.to_period(it) for it in ("W", "M", "Q", "Y", "Q-JAN")], ids=repr)
 def test_one_period_may_be_named_by_its_last_day(period):
     for last in (period.end_time, period.end_time.normalize(), period.end_time.date()):
