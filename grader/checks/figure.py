@@ -15,7 +15,7 @@ from .boxes import Boxes, SameBoxes, box_panels, with_boxes
 from .colour_scale import judge_colours
 from .curves import Curves, beside
 from .data import show
-from .drawing import Shape, flats, panels, picture, readings, shapes, tidy
+from .drawing import Shape, finite, flats, panels, picture, readings, shapes, tidy
 from .extras import judge_extras, wanted_extras, with_guides
 from .line import Line
 from .memo import remembered
@@ -32,6 +32,8 @@ from .wanted import wanted_series
 Flags = dict[int, tuple[bool, ...]]  # for each panel, whether x and y have some property
 
 LEAST_COVERED = 0.7  # of the range of the solution's line, by one that is drawn through other points
+LEAST_AREA = 0.85  # the same for a density's area, whose tails each library cuts off elsewhere
+UNSEEN_OF_SIZE, UNSEEN_OF_RANGE = 0.001, 0.02  # shares of the largest value, and of the values' range
 CURVES = ("line", "outline")  # the edge of a filled area shows a curve too
 FINE_GRID = 40  # points, from which a smooth line is taken for the graph of a function
 COARSE_GRID = 10
@@ -124,13 +126,18 @@ class SameFigure(Points):
     def _boxes(self) -> SameBoxes:
         return SameBoxes(None, rel=self.rel, abs=self.abs)
 
+    def _allowed(self, mine: Any, want: Any) -> Any:
+        return np.maximum(super()._allowed(mine, want), _unseen_rounding(np.asarray(mine), np.asarray(want)))
+
     def _near(self, mine: Any, want: Any) -> Any:
-        return np.abs(mine - want) <= np.maximum(self.rel * np.abs(want), self.abs)
+        return np.abs(mine - want) <= self._allowed(mine, want)
 
     def shows(self, mine: Shape, want: Shape) -> bool:
         if mine.merged and want.kind == "line":
             return False
         if super().shows(mine, want):
+            return True
+        if _never_falls(want) and _never_falls(mine) and super().shows(_last_at_each_x(mine), _last_at_each_x(want)):
             return True
         if want.kind != "line" or mine.kind not in CURVES or want.places.names or want.places.sort == "date":
             return False
@@ -161,7 +168,7 @@ class SameFigure(Points):
             return bool(is_finer and (np.abs(np.interp(x, *mine.T) - y) <= allowed + 0.002 * np.ptp(y)).all())
         if not is_even(x) and (y > 0).all() and (mine > 0).all():  # as logarithmic axes show it
             return self._same_function(np.log(mine), np.log(want), zigzags)
-        if covered < LEAST_COVERED:
+        if covered < LEAST_COVERED and not _covers_density(mine, want):
             return False
         drawn, exact, slack = beside(mine, want)
         is_smooth = np.median(np.abs(np.diff(y, 2))) <= 0.01 * np.ptp(y)
@@ -241,6 +248,36 @@ def steps_as_bars(drawing: Any) -> Any:
             tops = flats(shape.points[: shape.points[:, 0].argmax() + 1])  # the rest of a filled one is its base
             bars.append([shape.panel.number, "bars", tops, {}])
     return [*drawing, *bars] if bars else drawing
+
+
+def _unseen_rounding(mine: np.ndarray, want: np.ndarray) -> float:
+    """The error of values that were rounded before they were drawn, if it is too small to see."""
+    mine, want = mine[np.isfinite(mine)], want[np.isfinite(want)]
+    for decimals in range(7) if want.size else ():
+        # Whole numbers get less room, since a median of such data is often the rounded mean.
+        unseen = max(UNSEEN_OF_SIZE * np.abs(want).max(), UNSEEN_OF_RANGE * np.ptp(want) if decimals else 0)
+        if (error := 0.501 / 10**decimals) <= unseen and (np.abs(mine - mine.round(decimals)) < 1e-9).all():
+            return error
+    return 0.0
+
+
+def _never_falls(shape: Shape) -> bool:
+    """Whether it is a line that only moves up and to the right, as a running total or an empirical CDF does."""
+    steps = np.diff(finite(shape).points, axis=0)
+    return shape.kind == "line" and bool((steps >= 0).all() and steps[:, 0].any())
+
+
+def _last_at_each_x(line: Shape) -> Shape:
+    """A running total passes through other points on its way where tied data come in another order, or all at once."""
+    line = finite(line)
+    return line.part(np.diff(line.points[:, 0], append=np.inf) > 0)
+
+
+def _covers_density(mine: np.ndarray, want: np.ndarray) -> bool:
+    """Whether the wanted curve dies away at ends that no task can have named, and a line spans most of its area."""
+    x, y = want.T
+    is_density = y.min() >= 0 and max(y[0], y[-1]) < 0.01 * y.max() and all(it != round(it, 3) for it in x[[0, -1]])
+    return bool(is_density and y[(mine[0, 0] <= x) & (x <= mine[-1, 0])].sum() >= LEAST_AREA * y.sum())
 
 
 def _same_grid(mine: np.ndarray, want: np.ndarray) -> bool:

@@ -36,13 +36,17 @@ class Points(Series):
         fault = super().judge(got, expected)
         return None if fault and self._same_grouped_bars(got, expected) else fault
 
+    def _allowed(self, mine: Any, want: Any) -> Any:
+        """How far each of the wanted values may be missed."""
+        return np.maximum(self.rel * np.abs(want), self.abs)
+
     def _same_grouped_bars(self, got: Any, expected: Any) -> bool:
         """Whether bars that are grouped by two things or more are the same, wherever each figure names those."""
         wanted = wanted_series(expected, None)
         if self.series is not None or any(want.kind != "bars" for want in wanted):
             return False
         (mine, lengths), (theirs, right) = _bars([it for it in shapes(got) if it.kind == "bars"]), _bars(wanted)
-        allowed = np.maximum(self.rel * np.abs(right), self.abs)
+        allowed = self._allowed(lengths, right)
         return any((np.abs(lengths[places] - right) <= allowed).all() for places in pairings(mine, theirs))
 
     def shows(self, mine: Shape, want: Shape) -> bool:
@@ -74,7 +78,7 @@ class Points(Series):
     def _used(self, mine: np.ndarray, want: np.ndarray, bars: bool = False) -> np.ndarray | None:
         """Which drawn points are wanted ones, or None if a wanted one is missing. A bar of length 0 may be missing."""
         x, y = want.T
-        allowed, gaps = np.maximum(self.rel * np.abs(y), self.abs), np.diff(np.unique(x))
+        allowed, gaps = self._allowed(mine[:, 1], y), np.diff(np.unique(x))
         reach = np.maximum(0.5001 * (gaps.min() if gaps.size else 1e-6), self.rel * np.minimum(np.abs(x), np.ptp(x)))
         starts, ends = (np.searchsorted(mine[:, 0], x + shift) for shift in (-reach, reach))
         used = np.zeros(len(mine), dtype=bool)

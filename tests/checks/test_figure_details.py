@@ -13,8 +13,40 @@ DAYS = "s = df.y.set_axis(pd.date_range('2024-01-01', periods=60)); r = s.rollin
 GRID = "x, y = np.meshgrid(*[np.linspace(-2, 2, 9)] * 2); "
 SPACE = "ax = plt.axes(projection='3d'); t = np.linspace(0, 9, 50); "
 FINE = "g = np.linspace(-2, 2, {}); x, y = np.meshgrid(g, g); z = (1 - x) ** 2 + 100 * (y - x**2) ** 2; "
+TIED = "s = df.y.abs().set_axis(np.arange(60) % 7); "
 SHOWN = "; plt.gcf().draw_without_rendering()"
 CASES = {
+    "rounded bars": (
+        "df.groupby('shop').y.sum().div(7).plot.bar()",
+        ["df.groupby('shop').y.sum().div(7).round(2).plot.barh()"],
+        ["df.groupby('shop').y.sum().div(7).round().plot.bar()", "(df.groupby('shop').y.sum() / 7 + 0.01).plot.bar()"],
+    ),
+    "a line at a rounded value": (
+        "plt.hist(df.x); plt.axvline(1 / 3)",
+        ["plt.hist(df.x); plt.axvline(0.3333)"],
+        ["plt.hist(df.x); plt.axvline(0.3)", "plt.hist(df.x); plt.axvline(0.3334)"],
+    ),
+    "a rounded heat map": (
+        "sns.heatmap(df[['x', 'y', 'z']].corr())",
+        ["sns.heatmap(df[['x', 'y', 'z']].corr().round(2))"],
+        [
+            "sns.heatmap(df[['x', 'y', 'z']].corr('spearman').round(2))",
+            "sns.heatmap(df[['x', 'y', 'z']].corr().round())",
+        ],
+    ),
+    "a running total of tied data": (
+        TIED + "plt.plot(s.sort_index().cumsum())",
+        [TIED + "s.groupby(level=0).sum().cumsum().plot()", TIED + "plt.plot(s[::-1].sort_index().cumsum())"],
+        [
+            TIED + "s.groupby(level=0).mean().cumsum().plot()",
+            TIED + "s.sort_index().cumsum().groupby(level=0).min().plot()",
+        ],
+    ),
+    "a density whose tails are cut": (
+        "df.x.plot.kde()",
+        ["sns.histplot(df.x, stat='density', kde=True)"],
+        ["sns.histplot(df.x, kde=True)", "sns.kdeplot(df.x, clip=(df.x.median(), 99))"],
+    ),
     "error bars": (
         BY_SHOP + "plt.errorbar(m.index, m, g.std(), fmt='o')",
         [
