@@ -27,6 +27,7 @@ def fill_secret(exercise: Authored) -> list[Path]:
     """
     names = [name for name in exercise.data if name.lower().endswith(SUFFIXES)]
     tables = {name: table for name in names if (table := TextTable.read(exercise.data[name].read_bytes()))}
+    tables = {name: it.among([*tables.values()]) for name, it in tables.items()}
     tables = {name: it for name, it in tables.items() if not any(map(it.is_looked_up_by, tables.values()))}
     if not tables:
         raise UserError(

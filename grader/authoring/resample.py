@@ -9,10 +9,10 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, combinations, pairwise, product
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +36,7 @@ class TextTable:
 
     records: list[FieldTexts]  # each line's fields, with the separator or the line's end after each
     places: list[int]  # of the records that are rows of data
+    joins: Sequence[int] = ()  # the columns by which it joins other tables
 
     @classmethod
     def read(cls, data: bytes) -> Self | None:
@@ -102,7 +103,9 @@ class TextTable:
                 return False
             values = sorted({it for it in inner if it is not None})
             steps = {after - before for before, after in pairwise(values)}
-            return len(steps) <= 1 or bool(_ID.search(self.header[column]))
+            # So many measurements in so short a range would repeat.
+            is_crowded = len(values) == len(inner) > 0 and len(values) ** 2 > 10 * (values[-1] - values[0])
+            return len(steps) <= 1 or is_crowded or column in self.joins or bool(_ID.search(self.header[column]))
 
         return [at for at in range(len(self.header)) if not self.is_numeric(at) or counts(at)]
 
@@ -124,6 +127,21 @@ class TextTable:
 
     def _distinct(self, columns: Sequence[int]) -> int:
         return len(set(zip(*(self.columns[at] for at in columns), strict=True)))
+
+    @cached_property
+    def _codes(self) -> dict[int, set[str]]:
+        """The values of each column that holds only digits."""
+        return {at: set(it) for at, it in enumerate(self.columns) if "".join(it).replace(" ", "").isdigit()}
+
+    def among(self, tables: Sequence["TextTable"]) -> Self:
+        """This table, knowing its joins: columns that share most values with another table's, where one is a key."""
+        joins = []
+        for other in (it for it in tables if it is not self):
+            for (at, own), (there, theirs) in product(self._codes.items(), other._codes.items()):
+                size = (min if self.header[at] == other.header[there] else max)(len(own), len(theirs))
+                if (len(own) == len(self.rows) or len(theirs) == len(other.rows)) and 2 * len(own & theirs) > size:
+                    joins.append(at)
+        return replace(self, joins=joins)
 
     def is_looked_up_by(self, other: "TextTable") -> bool:
         """Whether this lists things to which many rows of the other table refer, as clinics are to visits."""
@@ -161,7 +179,7 @@ class TextTable:
             [old[at] if at in self.keys else it for at, it in enumerate(new)]
             for old, new in zip(self.rows, rows, strict=True)
         ]
-        for at in set(self._measures).difference(order, self._derived):
+        for at in set(self._measures).difference(order, self._derived, self.labels):
             self._untie(rows, at, rng)
         if len(set(map(tuple, self.rows))) == size:
             self._make_distinct(rows, ordinary, rng)

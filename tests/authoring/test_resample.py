@@ -125,6 +125,22 @@ def test_a_table_that_another_refers_to_is_told_apart():
     assert small.is_looked_up_by(large) and not large.is_looked_up_by(small)
 
 
+@pytest.mark.parametrize("name", ["pid", "subject"])
+def test_numbers_by_which_tables_join_stay_whatever_their_name(name):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"subject": rng.choice(10**6, 100, replace=False), "age": rng.integers(18, 90, 100)})
+    tests = pd.DataFrame({name: people.subject.iloc[[*range(80), 3, 4]], "score": rng.random(82).round(3)})
+    tables = [TextTable.read(it.to_csv(index=False).encode()) for it in (people, tests)]
+    new_people, new_tests = (pd.read_csv(io.BytesIO(it.among(tables).resampled(random.Random(0)))) for it in tables)
+    assert new_people.subject.equals(people.subject) and not new_people.age.equals(people.age)
+    assert new_tests[name].isin(people.subject).all() and new_tests.score.sum() != tests.score.sum()
+
+
+def test_numbers_too_close_to_differ_by_chance_are_ids():
+    old = visits().assign(visit_id=np.random.default_rng(0).permutation(230)[:200]).rename(columns={"visit_id": "mrn"})
+    assert again(old).mrn.equals(old.mrn)
+
+
 @pytest.mark.parametrize(
     "data", [b"", b"a,b\n1,2\n", b"One line\nand then\na few more words\nof\nplain text here\n", b"\0\1"]
 )
