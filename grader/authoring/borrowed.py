@@ -6,6 +6,7 @@ classes and other objects stay in the kernel, and are used from here.
 
 import contextlib
 import copy
+import datetime
 import io
 import json
 import os
@@ -22,7 +23,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from ..checks.trivial import is_trivial, is_truth
+from ..checks.trivial import entries, is_trivial, is_truth
 from ..limits import MB
 from ..protocol.codec import decode, encode
 from ..replay.disturbing import disturbed
@@ -33,8 +34,10 @@ from .folder import ExerciseFolder
 PROBES = 3  # the first calls of a function, which show whether it heeds its arguments
 _TAGS = {"tuple", "set", "dict", "int", "fraction", "complex", "array", "exact", "Interval", "Time"}
 # Text without quotes, brackets or slashes is no call in `query` or `eval`, and no path to another folder.
-_HARMLESS = re.compile(r"[\w ,.:+%<>=&-]*")
-_DTYPE = re.compile(r"(datetime64|timedelta64|period|[<>][Mm]8)\[[\w ,/+:-]*\]")
+_ODD = re.compile(r"[^\w ,.:+%<>=&-]")
+_DTYPE = re.compile(r"(datetime64|timedelta64|period|interval|[<>][Mm]8)\[[\w ,/+:-]*\]")
+_FIELDS = (r"[^,\r\n]+", r"[^;\t\r\n]+", r'"(?:[^"]|"")*+"')
+_WORDS = (r"\S+", r'[^\s"]+', r"[\w']+")
 
 
 class Unusable(Exception):
@@ -49,6 +52,7 @@ class Lender:
         self.requests, self.replies = _pipe(folder / REQUESTS, "wb"), _pipe(folder / REPLIES, "rb")
         self.values: dict[int, Any] = {}  # by task
         self.heeds: dict[int, list[bool]] = {}  # by task, for each probe on which the solution's own result moved
+        self.passed: set[str] = set()  # the texts that the solution has passed to the student's functions
         self.is_spoilt = False
 
     @property
@@ -64,8 +68,9 @@ class Lender:
             return self._get(Loan(task, None, name), own)
         if task not in self.values:
             value = self.values[task] = self._get(Loan(task, None, name), own)
-            is_tiny = _length(value) <= 2 and _length(own) > 4  # so that its mean is its median too
-            self.is_spoilt |= is_tiny or is_trivial(decode(encode(value)))
+            self.is_spoilt |= is_trivial(decode(encode(value)))
+        # Its mean would be its median too. This is asked each time, as the solution's own may have started empty.
+        self.is_spoilt |= _length(self.values[task]) <= 2 and _length(own) > 4
         return copy.deepcopy(self.values[task])
 
     def _function(self, task: int, name: str, own: Callable[..., Any]) -> Callable[..., Any]:
@@ -101,6 +106,8 @@ class Lender:
         return stand_in(own, read, number)
 
     def _pickled(self, args: Any, kwargs: Any) -> bytes:
+        plain = [it for it in (*args, *kwargs.values()) if isinstance(it, str | list | tuple)]
+        self.passed |= _pieces([it for it in entries(plain) if isinstance(it, str)], _WORDS)
         _NoCode(data := io.BytesIO(), self.exercise).dump((args, kwargs))
         return data.getvalue()
 
@@ -124,37 +131,42 @@ class Lender:
         self.requests.write(pickle.dumps(tuple(request)))
         self.requests.flush()
         [data] = json.loads(self.replies.readline(2 * self.limits.answer_mb * MB))
-        self._require_plain(data, own)
-        return decode(data, self.limits.nesting, refs=lambda step: None)
+        plain = self._plain(data, cache(lambda: json.dumps(encode(own, exact=True))))
+        return decode(plain, self.limits.nesting, refs=lambda step: None)
 
-    def _require_plain(self, data: Any, own: Any) -> None:
-        pending, own_text = [data], cache(lambda: json.dumps(encode(own, exact=True)))
-        for item in pending:
-            match item:
-                # `lambdify` makes source code of an expression's names.
-                case {"exact": ["sympy", "Symbol" | "Function" as kind, name, *_]} if not (
-                    (kind == "Symbol" and str(name).isidentifier()) or json.dumps([kind, name])[1:-1] in own_text()
-                ):
-                    raise Unusable
-                case {"array": list()} if len(item) == 1:
-                    pass  # numbers, as text in base 64
-                case dict() if item.keys() <= _TAGS:
-                    pending += item.values()
-                case dict():
-                    raise Unusable
-                case list():
-                    pending += item
-                case str() if not (_HARMLESS.fullmatch(item) or _DTYPE.fullmatch(item) or item in self._known):
-                    if json.dumps(item) not in own_text():
-                        raise Unusable
+    def _plain(self, item: Any, own_text: Callable[[], str]) -> Any:
+        """Refuses what is not data. Odd text that the solution does not meet anyway is spelt in harmless letters."""
+        match item:
+            # `lambdify` makes source code of an expression's names.
+            case {"exact": ["sympy", "Symbol" | "Function" as kind, name, *_]} if not (
+                (kind == "Symbol" and str(name).isidentifier()) or json.dumps([kind, name])[1:-1] in own_text()
+            ):
+                raise Unusable
+            case {"array": list()} if len(item) == 1:
+                pass  # numbers, as text in base 64
+            case dict() if item.keys() <= _TAGS:
+                return {tag: self._plain(it, own_text) for tag, it in item.items()}
+            case dict():
+                raise Unusable
+            case list():
+                return [self._plain(it, own_text) for it in item]
+            case str() if _ODD.search(item) and not _DTYPE.fullmatch(item):
+                if not (item.lower() in self._known or item.lower() in self.passed or json.dumps(item) in own_text()):
+                    return _ODD.sub(lambda found: f"_{ord(found[0]):x}_", item)
+        return item
 
     @cached_property
     def _known(self) -> set[str]:
-        """The fields of the data files, which the solution meets anyway."""
+        """The fields and words of the data files."""
         texts = [data.decode(errors="replace") for data in self.exercise.data_files().values()]
-        patterns = (r"[^,\r\n]+", r"[^;\t\r\n]+", r'"(?:[^"]|"")*+"')
-        fields = {it for text in texts for pattern in patterns for it in re.findall(pattern, text)}
+        fields = _pieces(texts, _FIELDS + _WORDS)
         return fields | {it[1:-1].replace('""', '"') for it in fields if it[0] == '"'}
+
+
+def _pieces(texts: list[str], patterns: tuple[str, ...]) -> set[str]:
+    """Each text and what these patterns find in it, in lower case, where that is odd."""
+    found = {*texts, *(it for text in texts for pattern in patterns for it in re.findall(pattern, text))}
+    return {it.lower() for it in found if _ODD.search(it)}
 
 
 class _NoCode(cloudpickle.Pickler):
@@ -191,24 +203,51 @@ def like(value: Any, model: Any) -> Any:
         return value.xreplace({it: own.get(it.name, it) for it in value.free_symbols})  # with its assumptions
     if isinstance(model, Iterator) and isinstance(value, list):
         return iter(value)
-    is_sequence = isinstance(value, list | tuple | np.ndarray) or (pd and isinstance(value, pd.Series))
+    is_sequence = isinstance(value, list | tuple | np.ndarray) or (pd and isinstance(value, pd.Series | pd.Index))
     if isinstance(model, np.generic) and isinstance(value, int | float):
         return np.asarray(value)[()]
     if isinstance(model, tuple) and is_sequence and len(value) == len(model):
         return getattr(type(model), "_make", tuple)(map(like, value, model))
-    if isinstance(model, np.ndarray | list) and is_sequence:
-        return np.asarray(value) if isinstance(model, np.ndarray) else list(value)
-    if pd and isinstance(model, dict) and isinstance(value, pd.Series):
-        return value.to_dict()
-    if pd and isinstance(model, pd.Series) and isinstance(value, dict | list | tuple | np.ndarray):
-        is_aligned = not isinstance(value, dict) and len(value) == len(model)
-        return pd.Series(value, index=model.index if is_aligned else None, name=model.name)
-    if pd and isinstance(model, pd.DataFrame) and isinstance(value, pd.DataFrame):
-        if any(name in model.columns and name not in value.columns for name in value.index.names):
-            return value.reset_index()
-        if all(name in value.columns and name not in model.columns for name in model.index.names):
-            return value.set_index(model.index.names)
+    if is_sequence or isinstance(value, set):
+        if isinstance(model, np.ndarray):
+            return np.asarray(list(value) if isinstance(value, set) else value)
+        if type(model) in (list, set, frozenset):
+            return type(model)(value)
+        if pd and isinstance(model, pd.Index):
+            return pd.Index(list(value))
+    if pd and isinstance(model, pd.Timestamp) and isinstance(value, datetime.date | np.datetime64):
+        return pd.Timestamp(value)
+    if pd and isinstance(model, pd.Series | pd.DataFrame):
+        return _like_table(pd, value, model)
+    if isinstance(model, dict) and (isinstance(value, dict) or (pd and isinstance(value, pd.Series))):
+        (same := copy.copy(model)).clear()  # a Counter or a defaultdict has more than its entries
+        same.update(value if isinstance(value, dict) else value.to_dict())
+        return same
     return value
+
+
+def _like_table(pd: Any, value: Any, model: Any) -> Any:
+    """With its keys as the index or as columns, and as a Series or a DataFrame, as the model has them."""
+    if isinstance(value, dict):
+        value = pd.DataFrame(value) if model.ndim == 2 and set(value) == set(model.columns) else pd.Series(value)
+    elif isinstance(value, list | tuple | np.ndarray) and model.ndim == 1:
+        value = pd.Series(value, index=model.index if len(value) == len(model) else None)
+    if isinstance(value, pd.DataFrame):
+        columns = model.columns if model.ndim == 2 else ()
+        if any(name in columns and name not in value.columns for name in value.index.names):
+            return value.reset_index()
+        if all(name in value.columns and name not in columns for name in model.index.names):
+            value = value.set_index(model.index.names)
+        if model.ndim == 1:
+            value = value.squeeze(axis="columns")
+    if not isinstance(value, pd.Series):
+        return value
+    if value.index.nlevels == model.index.nlevels:
+        value = value.rename_axis(model.index.names)
+    if model.ndim == 1:
+        return value.rename(model.name)
+    table = value.to_frame(0) if model.shape[1] == 1 else value.to_frame(0).reset_index()
+    return table.set_axis(model.columns, axis="columns") if table.shape[1] == model.shape[1] else value
 
 
 def _length(value: Any) -> int:

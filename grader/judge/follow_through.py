@@ -59,13 +59,13 @@ class FollowThrough:
         while pending:
             ready = [it for it in pending if not any({*tasks[task].questions} & {*pending} for task in earlier[it])]
             groups = defaultdict(list)
+            wrong = [[slips[it] for it in task.questions if it in slips] for task in tasks]
             for name in ready or pending:
-                lent = [task for task in earlier[name] if slips.keys() & tasks[task].questions]
+                lent = [task for task in earlier[name] if wrong[task] and not any(map(_holds_nothing, wrong[task]))]
                 groups[self._used_by(attempts[name].question, lent)].append(name)
             pending = [name for name in pending if ready and name not in ready]
             for lent_tasks, names in groups.items():
-                causes = {task: [slips[it] for it in tasks[task].questions if it in slips] for task in lent_tasks}
-                if causes and not any(_holds_nothing(it) for its in causes.values() for it in its):
+                if causes := {task: wrong[task] for task in lent_tasks}:
                     followed = list(dict.fromkeys(it.question.name for its in causes.values() for it in its))
                     for name, shares in self._gains([attempts[name] for name in names], causes).items():
                         found[name] = Followed(shares, followed)

@@ -47,6 +47,8 @@ def _pandas_parts(pd: Any, value: Any) -> list[Any] | None:
             return ["index", value.name, column(value)]
         case pd.Timestamp() | pd.Timedelta():
             return ["scalar", pd.Index([value])]
+        case pd.Interval():
+            return ["interval", value.left, value.right, value.closed]
     return None
 
 
@@ -77,6 +79,8 @@ def put_together(kind: str, *parts: Any) -> Any:
             return series
         case "levels", *levels:
             return pd.MultiIndex.from_arrays(levels)
+        case "interval", left, right, closed:
+            return pd.Interval(left, right, closed)
         case "range", start, stop, step, name:
             return pd.RangeIndex(start, stop, step, name=name)
         case "index", name, values:

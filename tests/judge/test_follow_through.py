@@ -82,6 +82,11 @@ def test_each_slip_of_a_chain_costs_its_own_question(launcher, key):
     assert failed(result) == {"variance", "sd"} and follows(result) == {"upper": ["variance", "sd"]}
 
 
+def test_an_empty_answer_does_not_spoil_what_follows_from_a_later_one(launcher, key):
+    changes = {"variance": "variance = 0.0", "sd": "sd = variance + 3"}
+    assert follows(grade(launcher, key.only(["upper"]), *work(**changes))) == {"upper": ["sd"]}
+
+
 def test_an_answer_in_another_container_is_followed(launcher, key):
     changes = {"means": "means = dict(known.groupby('shop').price.min())", "best": "best = max(means, key=means.get)"}
     assert failed(grade(launcher, key, *work(**changes, bars="plt.bar(list(means), means.values())"))) == {"means"}

@@ -1,14 +1,21 @@
 """Follow-through from answers that are not numbers or tables."""
 
+import datetime
+from collections import Counter
+
+import numpy as np
+import pandas as pd
 import pytest
 from helpers import failed, grade, notebook
 
+from bayesgrade.authoring.borrowed import like
 from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
 pytestmark = pytest.mark.usefixtures("no_repairs")
 
 START = "import numpy as np, sympy as sp\nx = sp.Symbol('x', real=True)\nxs = np.array([1.5, 2.5, 4.0, 7.5, 9.0, 12.5])"
+START += "\nimport pandas as pd\nfrom collections import Counter"
 SPAN = """class Span:
     def __init__(self, low, high):
         self.low, self.high = low, high
@@ -30,10 +37,17 @@ ANSWERS = {
     "mean": "mean = xs.mean()",
     "is_high": "is_high = mean > 6",
     "fee": "fee = xs.max() if is_high else xs.min()",
+    "words": "def words(text):\n    return text.lower().replace('!', '').split()",
+    "longest": "longest = max(words('Go on and DON\\'T! So it is'), key=len)",
+    "counts": "counts = Counter()\nfor letter in 'abracadabra':\n    counts[letter] += 1",
+    "share": "share = counts.most_common(1)[0][1] / counts.total()",
+    "bands": "bands = pd.DataFrame({'size': xs, 'band': pd.cut(xs, [0, 5, 20])})",
+    "in_band": "in_band = bands.groupby('band')['size'].sum().max()",
 }
 CASES = {
     "Span": "for a, b in np.random.default_rng().uniform(1, 9, (3, 2)):\n    Span(a, b).width()",
     "model": "model.coef",
+    "words": "words('Stop it now!')\nwords('Two more')",
     "is_big": "for size in (1, 3, 4.5, 5, 6, 8):\n    is_big(size)",
 }
 WRONG_SPAN = SPAN.replace("high - self.low", "high + self.low")
@@ -58,6 +72,8 @@ def failures(launcher, key, changes, start=START):
 def test_each_kind_of_slip_costs_only_its_own_question(launcher, key):
     slips = {"Span": WRONG_SPAN, "model": WRONG_MODEL, "cost": "cost = 3 * x**3"}
     slips |= {"is_big": "def is_big(size):\n    return size >= 4", "mean": "mean = np.median(xs)"}
+    slips |= {"words": "def words(text):\n    return text.lower().split()", "counts": "counts = Counter('abracadabr')"}
+    slips |= {"bands": ANSWERS["bands"].replace("0, 5", "0, 8") + ".assign(unit='area (m^2)')"}
     assert failures(launcher, key, slips, START.replace(", real=True", "")) == set(slips)
 
 
@@ -71,15 +87,40 @@ def test_wrong_code_that_fits_the_earlier_answer_earns_nothing(launcher, key):
     changes |= {"cost": "cost = 5 * x**2", "slope": "slope = 2 * cost / x", "at_two": "at_two = cost.subs(x, 2)"}
     changes |= {"is_big": "def is_big(size):\n    return size >= 4", "big_sum": "big_sum = 32.0 + is_big(9)"}
     changes |= {"mean": "mean = np.median(xs)", "is_high": "is_high = mean > 60"}
-    assert failures(launcher, key, changes) == set(ANSWERS) - {"at_two", "fee"}
+    assert failures(launcher, key, changes) == set(changes) - {"at_two"}
 
 
 def test_an_earlier_answer_that_holds_nothing_earns_nothing(launcher, key):
     changes = {"Span": SPAN.replace("self.high - self.low", "2.5"), "model": "model = None", "cost": "cost = x"}
     changes |= {"is_big": "def is_big(size):\n    return True", "mean": "mean = 0.5"}
-    assert failures(launcher, key, changes) >= set(ANSWERS) - {"fee"}
+    changes |= {"counts": "counts = Counter('aab')", "words": "def words(text):\n    return []"}
+    assert failures(launcher, key, changes) >= set(ANSWERS) - {"fee", "bands", "in_band"}
 
 
 @pytest.mark.parametrize("term", ["sp.Function('print')(x)", "sp.Symbol('x if x else x')"])
 def test_a_name_that_would_be_code_does_not_reach_the_solution(launcher, key, term):
     assert failures(launcher, key.only(["slope"]), {"cost": f"cost = x**3 + {term}"}) == {"slope"}
+
+
+MEANS = pd.Series([2.0, 5.0], pd.Index(["a", "b"], name="shop"), name="price")
+TABLES = [MEANS, MEANS.to_frame(), MEANS.reset_index()]
+
+
+@pytest.mark.parametrize("model", TABLES)
+@pytest.mark.parametrize("value", [*TABLES, MEANS.to_dict(), MEANS.rename(None)])
+def test_a_table_reaches_the_solution_in_its_own_layout(value, model):
+    assert like(value, model.iloc[:1]).to_csv() == model.to_csv()
+
+
+@pytest.mark.parametrize(
+    ("value", "model"),
+    [
+        (MEANS, Counter(a=2, b=5)),
+        (np.array([1, 2]), {1, 2}),
+        ({3}, [3]),
+        ([3], pd.Index([3])),
+        (datetime.date(2026, 3, 2), pd.Timestamp("2026-03-02")),
+    ],
+)
+def test_a_value_reaches_the_solution_in_its_own_type(value, model):
+    assert type(like(value, model)) is type(model) and like(value, model) == model
