@@ -29,7 +29,7 @@ _CODE_OR_MATHS = re.compile(
     | \$\$(?P<display>[\s\S]{1,4000}?)\$\$
     | \$\d[^$`\\\n^_{]*\s(?=\$[\w\\$])  # a price
     | \$(?=[^$\n]*?[\\^_{]|[^\d$][^$\n]*?=|[^$]*+\$(?!\d)|[^$]*?\\\$)  # before a digit, only what is plainly maths
-        (?P<inline>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))++)\$
+        (?P<inline>(?>(?:\\.|[^$\\\n`]|\\?\n(?!\s*\n))+))\$  # with ++, Python before 3.11.5 passes a blank line
     | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}[\s\S]{0,4000}?\\end\{(?P=name)\})
     | \\\((?P<round>[^\n]{1,400}?)\\\)
     | \\\[(?P<square>(?=[^\]]{0,400}?[=^{])[\s\S]{1,2000}?)\\\]

@@ -64,6 +64,7 @@ def test_tags_in_a_sentence_still_format():
 
 def test_prices_are_not_maths():
     assert text_of(markdown("From $5 to $10, $x$.")) == "From $5 to $10, x.\n"
+    assert text_of(markdown("From $5 to $10.\n\n$$x$$")) == "From $5 to $10.\nx\n"
 
 
 @pytest.mark.parametrize("source", ["![a](attachment:my%20a.png)", '<img src="attachment:my a.png" alt="a">'])
