@@ -277,6 +277,6 @@ def picture(drawing: Any) -> str:
 def summary(drawing: Any) -> str:
     found, whole = shapes(drawing), f"a {picture(drawing) or 'plot'}"
     if not found:
-        return whole if picture(drawing) else "nothing was drawn"
+        return whole if picture(drawing) else "no figure"
     listed = [f"{shape.kind} ({count(len(shape.points), 'point')})" for shape in found[:6]]
     return f"{whole} with {', '.join(listed)}{f' and {len(found) - 6} more' * (len(found) > 6)}"

@@ -23,6 +23,7 @@ class Context:
         """
         self.code, self.run, self.in_text = code, run or Run(), in_text or {}
         self.examples: dict[str, QuestionKey] = {}  # for a failed question's name, the case that it was shrunk to
+        self.figure_cells: dict[str, set[int]] = {}  # for a question's name, the cells in which its task is answered
 
     def excerpt(self, lines: Sequence[CodeLine]) -> list[ShownLine]:
         """These lines of the notebook, with their neighbours."""

@@ -79,7 +79,7 @@ def absent(attempt: Attempt, context: Context) -> Diagnosis | Hint | None:
         unwritten = "This still holds the starter's `...`: put your answer in its place."
         return _never_set(names, context) or ("unwritten", unwritten)
     if not failure:
-        return None
+        return _never_drawn(question, context) if attempt.kinds == {"blank"} else None
     if failure.kind is FailureKind.MISSING and failure.names:
         return _never_set(failure.names[:1], context) or _missing(failure, names, question, context)
     if failure.exception == "NotImplementedError" and failure.frames:
@@ -123,13 +123,24 @@ def _never_set(names: list[str], context: Context) -> Diagnosis | None:
     """Why the student's attempt at one of these names did not take effect, if there was one."""
     for name in names:
         if (incident := context.incident_defining(name)) and not incident.is_unwritten:
-            cause = context.first_cause(incident)
-            outcome = f"was left out: it {cause.stop}" if cause.stop else f"failed: {cause.error}"
-            advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
-            return _not_run(f"`{name}` was never defined, because {cause.step} {outcome}{advice}", cause)
+            return _because(f"`{name}` was never defined", incident, context)
         if name in context.in_text:
             return Diagnosis("not_run", in_text(name, context.in_text[name]), cause="The answer is not in a code cell.")
     return None
+
+
+def _never_drawn(question: QuestionKey, context: Context) -> Diagnosis | None:
+    """Why the code under a figure's task drew nothing, if one of its statements failed."""
+    cells = context.figure_cells.get(question.name, ())
+    failed = [it for it in context.run.incidents if it.step.cell in cells and not it.is_unwritten]
+    return _because("Nothing was drawn", min(failed, key=lambda it: it.step), context) if failed else None
+
+
+def _because(effect: str, incident: Incident, context: Context) -> Diagnosis:
+    cause = context.first_cause(incident)
+    outcome = f"was left out: it {cause.stop}" if cause.stop else f"failed: {cause.error}"
+    advice = f". {NO_NETWORK}" * any(it.is_network and it.step == cause.step for it in context.run.refusals)
+    return _not_run(f"{effect}, because {cause.step} {outcome}{advice}", cause)
 
 
 def in_text(name: str, cell: int) -> str:

@@ -63,8 +63,7 @@ def _options(
     if cells is None:  # which of its cells have been run again is not known, so each run may count
         yield from figures(drawn, len(entries), len(entries))
         return
-    asked = {step.name for other in key.questions for step in other.plan if step.is_cell_figure}
-    places = {task: _cells_of(task, cells, key.prose) for task in key.tasks if task.name in asked}
+    places = {task: cells_of(task, cells, key.prose) for task in figure_tasks(key)}
     own = next((it for task, it in places.items() if task.name == name and question.name in task.questions), set())
     free = drawn.difference(*places.values())
     if own & drawn:
@@ -88,7 +87,12 @@ def _answers_another(key: Key, name: str, figure: Drawing) -> bool:
     return False
 
 
-def _cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[int]:
+def figure_tasks(key: Key) -> list[Task]:
+    asked = {step.name for question in key.questions for step in question.plan if step.is_cell_figure}
+    return [task for task in key.tasks if task.name in asked]
+
+
+def cells_of(task: Task, cells: Sequence[Cell], prose: Sequence[str]) -> set[int]:
     """The numbers of the cells between the task's text and the lesson's next, and of those that carry its comment."""
     texts, comment = [text.split() for text in prose], re.compile(rf"^#+ *question +{re.escape(task.name)}\b", re.M)
     found, is_under = set(), False

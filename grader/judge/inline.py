@@ -25,7 +25,7 @@ from ..replay.live_effects import without_effects
 from ..replay.live_limits import CallWatch, Stopped, watching
 from ..replay.runner import Inherited, run_plan
 from . import Context, caveats, judge
-from .figures import with_chosen_figures
+from .figures import figure_tasks, with_chosen_figures
 from .live_tasks import LiveTasks, changed_note
 from .moments import best_answers
 from .repairs import Repairs
@@ -67,6 +67,9 @@ class RunningNotebook:
         self.tasks = LiveTasks(live, key.tasks) if (live := followed(namespace)) else None
         run = Run(incidents=self.tasks.incidents() if self.tasks else [], trials=trials_here(namespace))
         self.context = Context(self.cells[1:], run)
+        if self.tasks:
+            figures = [name for task in figure_tasks(key) for name in task.questions]
+            self.context.figure_cells = {name: self.tasks.above_check(name) for name in figures}
         self.notes: list[str] = []
 
     def answers(self, question: QuestionKey, watch: CallWatch) -> list[Any]:

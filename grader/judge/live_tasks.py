@@ -55,11 +55,18 @@ class LiveTasks:
 
     def at_check(self, question: str, names: Collection[str]) -> dict[str, Any]:
         """For an imported test, which grading runs where its self-check stands. `names` are those that it uses."""
-        asking = re.compile(rf"""^bayesgrade\.check\(.*["']{re.escape(question)}["']""", re.M)
-        places = [place for place, cell in enumerate(self.cells) if asking.search(cell.source)]
+        places = self._checks(question)
         values = self._undone_after(places[-1]) if places else {}
         kept = [Snapshot(name, self.namespace, values).restore() for name in names if values]
         return {name: value for it in kept for name, value in it.items() if name in values}
+
+    def above_check(self, question: str) -> set[int]:
+        """The number of the cell above the question's last self-check, if there is one."""
+        return {self.cells[place - 1].number for place in self._checks(question)[-1:] if place}
+
+    def _checks(self, question: str) -> list[int]:
+        asking = re.compile(rf"""^bayesgrade\.check\(.*["']{re.escape(question)}["']""", re.M)
+        return [place for place, cell in enumerate(self.cells) if asking.search(cell.source)]
 
     def _undone_after(self, end: int) -> dict[str, Any]:
         later = {key for key, place in self.place.items() if place > end and not self._may_be_edit(key, end)}

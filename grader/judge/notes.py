@@ -23,7 +23,7 @@ def require_no_fault_of_ours(run: Run, questions: list[QuestionResult]) -> None:
 def run_notes(run: Run) -> list[str]:
     """What went wrong in the notebook's own cells. Statements that only met an unwritten task are not news."""
     notes = []
-    for incident in sorted(run.incidents, key=lambda incident: not incident.stop):
+    for incident in sorted(run.incidents, key=lambda incident: (not incident.stop, incident.step)):
         place = _place(incident)
         if incident.stop:
             notes.append(f"{place} {incident.stop}, so the notebook was graded without it.")

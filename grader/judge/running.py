@@ -12,7 +12,7 @@ from ..kernel.run import finished_notebook
 from ..kernel.session import Setup
 from ..notebook.model import Cell
 from ..protocol.plan import roots
-from .figures import with_chosen_figures
+from .figures import cells_of, figure_tasks, with_chosen_figures
 from .moments import best_answers
 from .working_columns import without_working_columns
 
@@ -49,6 +49,8 @@ def answered(
     )
     with finished_notebook(launcher, cells, setup) as run:
         context = Context(code, run, in_text)
+        for task in figure_tasks(key):
+            context.figure_cells |= dict.fromkeys(task.questions, cells_of(task, cells, key.prose))
         yield {name: picked(key, question, cells, context) for name, question in asked.items()}, context
 
 

@@ -117,6 +117,20 @@ def test_a_self_check_sees_the_figures_that_jupyter_has_closed(exercise):
     assert [text.partition(",")[0] for text in shown] == ["means: passed", "medians: failed"]
 
 
+def test_a_figure_whose_code_failed_gets_the_first_error_as_its_hint(launcher, key, exercise):
+    slip, drawing = "m = by.mean() + 1 / 0", "n = m\nn.plot.bar()"
+    result = grade(launcher, key, slip, *under_texts(means=[drawing], medians=[]))
+    means, medians = (next(it for it in result.questions if it.name == name) for name in ("means", "medians"))
+    hint = "Nothing was drawn, because cell {}, line 1 failed: ZeroDivisionError: division by zero"
+    assert (means.hint, medians.mistake) == (hint.format(1), "blank")
+    assert [note.partition(" (")[0] for note in result.notes] == ["Cell 1, line 1", "Cell 4, line 1", "Cell 4, line 2"]
+
+    cells = notebook("import bayesgrade", DATA, slip, drawing, "bayesgrade.check('means', exercise='plots')")
+    book = nbformat.reads(cells.decode(), 4)
+    NotebookClient(book, allow_errors=True, resources={"metadata": {"path": exercise.folder.parent}}).execute()
+    assert hint.format(3) in book.cells[-1].outputs[0]["data"]["text/plain"]
+
+
 def test_the_marks_of_one_cell_take_its_figures_in_order(tmp_path, launcher):
     marks, first, second = "# question a plot\n# question b plot\n", "plt.hist(df.x); plt.show()\n", "plt.hist(df.y)"
     (tmp_path / "hw.ipynb").write_bytes(notebook(DATA, marks + first + second))
