@@ -88,6 +88,9 @@ class LiveTasks:
         """The statements that raised."""
         found = []
         for cell in self.cells:
+            if cell.error and not cell.statements:  # it does not parse, so each statement is known by its first line
+                step = StepId(cell.number).statement(cell.error_line, 0)
+                found += [Incident(step, text, error=cell.error) for text in re.findall(r"(?m)^\w.*", cell.source)]
             for node in cell.statements:
                 if node.lineno <= cell.error_line <= (node.end_lineno or 0):
                     step = StepId(cell.number).statement(node.lineno, node.col_offset)

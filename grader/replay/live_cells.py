@@ -81,6 +81,9 @@ class LiveCells:
             )
             self.running.error_line = next(lines, 0)
             self.running.error = traceback.format_exception_only(error)[0].strip()[:300]
+        elif isinstance(error := result.error_before_exec, SyntaxError):
+            self.running.error_line = line = error.lineno or 1
+            self.running.error = f"{type(error).__name__}: {error.msg} (line {line})"
         self.running, self.pending = None, {}
 
     def settle(self) -> None:

@@ -156,6 +156,8 @@ def test_an_edit_counts_in_an_editor_that_does_not_name_its_cells(kernel):
 def test_a_hint_names_the_statement_that_raised(kernel):
     said = kernel.run("values = []\ntotal = values[0]", TOTAL)
     assert "`total` was never defined, because cell" in said and "line 2 failed: IndexError" in said
+    said = kernel.run("import math\ndef double(x)\n    return 2 * x", CHECK)
+    assert "`double` was never defined, because cell" in said and "line 2 failed: SyntaxError: expected ':'" in said
 
 
 SAVES = """
