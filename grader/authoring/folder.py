@@ -6,6 +6,7 @@ import importlib.util
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -142,7 +143,9 @@ class ExerciseFolder(SourceExercise):
 
     @cached_property
     def written(self) -> dict[str, Written]:
-        return read_rubric(self.own_file(RUBRIC), lesson.answers(self.lesson))
+        written = read_rubric(self.own_file(RUBRIC), lesson.answers(self.lesson))
+        above = {place.name: place.text_above for place in lesson.answer_places(self.lesson)}
+        return {name: replace(it, text_above=above.get(name, "")) for name, it in written.items()}
 
     @cached_property
     def data(self) -> dict[str, Path]:

@@ -33,6 +33,7 @@ class Written:
     points: float
     answer: str = ""
     rubric: list[Item] = field(default_factory=list)
+    text_above: str = ""  # of its marker in the lesson, where the question is asked
 
 
 class Exercise(ABC):

@@ -37,6 +37,7 @@ class Guide(BaseModel):
 
     answer: str = ""
     rubric: list[RubricItem] = []
+    text_above: str = ""  # of its marker in the lesson
 
 
 class Settings(BaseModel):

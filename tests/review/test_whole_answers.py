@@ -75,6 +75,7 @@ def test_the_marker_and_the_student_see_the_whole_answer(app, grade, exercise):
             expect(page.locator(place)).to_contain_text(re.compile(words, re.S))
             assert pictures(page.locator(place)) == number and page.title() != "ran"
 
+    expect(open_answer(app, "long").get_by_text(QUESTION, exact=True)).to_be_visible()
     press(open_answer(app, "nine"), "f", "Enter")
     assert [app.book.result(one).questions[1].score for one in ("nine", "zero")] == [1, None]
 
