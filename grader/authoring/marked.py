@@ -256,6 +256,8 @@ class MarkedNotebook(Authored):
             stub = f"{stubs.BLANK}: change {mark.name}"
         else:
             known = self._given.names_above(mark.cell), self._given.classes_above(mark.name, mark.cell)
+            text = self._given.section[mark.cell].text
+            tree = stubs.without_own_parameters(tree, mark.name, text, self.written_trees.values())
             stub = stubs.stub(tree, mark.name, self.code[mark.cell], *known)
         return "\n".join([*(f"# {sentence}" for sentence in terms), stub])
 

@@ -141,9 +141,13 @@ class Given:
         is_named = any(cues.mentions(self.prose, name) for name in bound)
         if index in self.solving:
             return is_named and cues.offers(section.text)
+        is_alone = all(self.kind[it] is not Kind.WORK for it in self.trees[index].body)
+        values = [it for it in ast.walk(node) if isinstance(it, ast.Constant)]
+        is_single = self.kind[node] is Kind.CONSTANT and len(values) <= len(bound)  # and no list of data
+        if section.asks and is_single and not is_alone and not any(cues.mentions(section.text, it) for it in bound):
+            return False  # a step of the solution, such as the factors of a number
         if cues.requests(section.text) and not cues.offers(section.text):
             # Data for a task is in a cell of its own above the answer.
-            is_alone = all(self.kind[it] is not Kind.WORK for it in self.trees[index].body)
             is_above = any(it > index for it in self.trees.keys() & section.cells)
             return is_alone and is_above and self.kind[node] is Kind.CONSTANT and (is_named or bool(users))
         return is_named or bool(users)

@@ -76,6 +76,32 @@ def stub(tree: ast.Module, name: str, source: str, known: Collection[str] = (), 
     return variable(name)
 
 
+def without_own_parameters(tree: ast.Module, name: str, text: str, code: Collection[ast.Module]) -> ast.Module:
+    """The cell without a function's last defaults, if the task's text shows a call and nothing uses or names them.
+
+    They are part of the solution, as the bounds in `is_bst(root, low=-inf, high=inf)` are. `code` has every cell.
+    """
+    told = re.findall(rf"\b{name}\(((?:[^()]|\([^()]*\))+)\)", text)
+    tree = copy.deepcopy(tree)
+    function = next((it for it in reversed(tree.body) if isinstance(it, ast.FunctionDef) and it.name == name), None)
+    parts = [it for cell in code for node in cell.body if getattr(node, "name", "") != name for it in ast.walk(node)]
+    uses = [it for it in parts if isinstance(it, ast.Name) and it.id == name]
+    calls = [it for it in parts if isinstance(it, ast.Call) and it.func in uses]
+    passed = [*told, *(ast.unparse(it) for call in calls for it in call.args if isinstance(it, ast.Starred))]
+    keywords = {it.arg for call in calls for it in call.keywords}
+    is_open = None in keywords or len(calls) < len(uses) or any(re.search(r"\*|\.\.\.|…", it) for it in passed)
+    if not function or not told or is_open or function.args.vararg or function.args.posonlyargs:
+        return tree
+    words = keywords.union(re.findall(r"\w+", f"{text} {ast.get_docstring(function) or ''}"))
+    most = max([*(it.count(",") + 1 for it in told), *(len(it.args) for it in calls)])
+    arguments = function.args
+    while arguments.defaults and len(arguments.args) > most and arguments.args[-1].arg not in words:
+        del arguments.args[-1], arguments.defaults[-1]
+    while arguments.kwonlyargs and arguments.kw_defaults[-1] and arguments.kwonlyargs[-1].arg not in words:
+        del arguments.kwonlyargs[-1], arguments.kw_defaults[-1]
+    return tree
+
+
 def variable(target: str) -> str:
     return f"{target} = ...  # your answer"
 

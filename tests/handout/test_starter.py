@@ -70,6 +70,27 @@ def test_a_stub_keeps_the_defaults_that_the_starter_can_work_out(tmp_path):
     assert lesson.expand(cells, f"{above}\n{answer}", worked=False)[-1].source == stub
 
 
+@pytest.mark.parametrize(
+    ("text", "case", "parameters"),
+    [
+        ("Write `depth(tree)`.", "depth([])", "tree"),
+        ("Write `depth(tree, start)`.", "depth([])", "tree, level=0"),
+        ("Write `depth(tree)`, with an optional `limit`.", "depth([])", "tree, level=0, limit=9"),
+        ("Write `depth(tree)`.", "depth([], 1)", "tree, level=0"),
+        ("Write `depth(tree)`.", "depth([], seen=[])", "tree, *, seen=None"),
+        ("Write `depth(tree)`.", "depth(*[[], 1])", "tree, level=0, limit=9, *, seen=None"),
+        ("Write `depth(tree)`.", "list(map(depth, [[]], [1]))", "tree, level=0, limit=9, *, seen=None"),
+        ("Write `depth(tree, ...)`.", "depth([])", "tree, level=0, limit=9, *, seen=None"),
+        ("Write `depth()`.", "depth([])", "tree, level=0, limit=9, *, seen=None"),
+    ],
+)
+def test_a_stub_lacks_the_parameters_that_only_the_solution_uses(tmp_path, text, case, parameters):
+    answer = "def depth(tree, level=0, limit=9, *, seen=None):\n    return depth(tree[0], level + 1) if tree else level"
+    cells = Cell("markdown", text), f"# question depth\n{answer}", f"# cases depth\n{case}"
+    (tmp_path / "hw.ipynb").write_bytes(notebook(*cells))
+    assert f"def depth({parameters}):\n    raise NotImplementedError" in load(tmp_path / "hw.ipynb").starter_code()
+
+
 def test_a_model_answer_ends_with_its_paragraph():
     cells = lesson.split("Why?\n**Answer (a):** One\ntwo.\n\nAnd how?\n\n**Answer (b):**\n# Next\n")
     assert lesson.answers(cells) == {"a": "One\ntwo.", "b": ""}

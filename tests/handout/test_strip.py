@@ -45,6 +45,19 @@ def test_answers_in_a_dict(tmp_path, first):
     assert exercise(tmp_path, cells, "results['a']", "results['b']").starter_code() == [first, *stubs]
 
 
+@pytest.mark.parametrize(
+    ("text", "line", "is_given"),
+    [
+        ("Factor N, and hence `top`.", "p, q = 61, 53", False),
+        ("For these `p` and `q`, the totient `top`.", "p, q = 61, 53", True),
+        ("For these pairs, the totient `top`.", "p, q = [61, 7], [53, 5]", True),
+    ],
+)
+def test_numbers_in_a_worked_step_are_left_out_however_the_task_is_worded(tmp_path, text, line, is_given):
+    cells = [f"> **Exercise 2.** {text}", f"{line}\nleast = min(p, q)", "top = least * 2"]
+    assert (line in "\n".join(exercise(tmp_path, cells, "top").starter_code())) == is_given
+
+
 def test_a_table_that_is_tidied_as_it_is_loaded_stays(tmp_path):
     cells = ["> The table `df`:", f"{LOAD}.dropna()", "> The column b:", "df['b'] = 1"]
     assert exercise(tmp_path, cells, "df").starter_code() == [cells[1], 'df["b"] = ...  # your answer']
