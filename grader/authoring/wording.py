@@ -1,6 +1,7 @@
 """Says how a marked question is compared: to students in its stub, and to the instructor at a release."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from numbers import Number
 from typing import Any
 
@@ -166,4 +167,5 @@ def _tolerance(mark: QuestionMark, question: QuestionKey) -> str:
     stated += [f"within {options['abs']:g}"] if "abs" in options else []
     if stated or not {"plot", "random", "choices"}.isdisjoint(options):
         return " or ".join(stated)
-    return "a relative 1e-6" if any(isinstance(it, float | complex) for it in leaves(_values(question))) else ""
+    is_whole = not any(isinstance(it, float | complex | Fraction) for it in leaves(_values(question)))
+    return "" if is_whole else "a relative 1e-6"

@@ -5,9 +5,10 @@ from helpers import notebook
 from bayesgrade.grading.load import load
 from bayesgrade.notebook.model import Cell
 
-SETUP = "import numpy as np, pandas as pd, sympy as sp\nx, y = sp.symbols('x y')"
+SETUP = "from fractions import Fraction\nimport numpy as np, pandas as pd, sympy as sp\nx, y = sp.symbols('x y')"
 SAID = {
     "3": "a number; exactly",
+    "Fraction(2, 3)": "a number; to a relative 1e-6",
     "sp.sqrt(2) * x": "an expression, in any equivalent form",
     "sp.Matrix([[x, 1], [0, y]])": "a matrix, entry by entry, in any equivalent form",
     "[x, x + y]": "a sequence of expressions, in order, in any equivalent form",
