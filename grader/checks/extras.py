@@ -90,8 +90,8 @@ def judge_extras(got: Any, expected: Any, near: Near) -> Fault | None:
         elif want.kind in HEIGHTS:
             if not any(same_surface(it.points, want.points) for it in mine):
                 return Fault("series", f"The plot does not show the expected {PICTURES[want.kind]}.")
-        elif not any(_same_values(it, want, near) for it in mine):
-            if any(_same_values(_unnamed(it), _unnamed(want), near) for it in mine):
+        elif not any(_same_values(it, form, near) for form in _forms(want) for it in mine):
+            if any(_same_values(_unnamed(it), _unnamed(form), near) for form in _forms(want) for it in mine):
                 return MISNAMED
             return Fault(
                 "series", f"The plot does not show the expected {'pie' if want.kind == 'pie' else 'heat map'}."
@@ -116,6 +116,15 @@ def _same_directions(mine: np.ndarray, want: np.ndarray, near: Near) -> bool:
         if not (np.cos(angles[here] - np.arctan2(v, u)) > np.cos(MOST_TURN)).any():
             return False
     return True
+
+
+def _forms(want: Extra) -> Iterator[Extra]:
+    """A pie may also be drawn from rounded percentages, which are scaled to fill the circle."""
+    yield want
+    for decimals in range(4) if want.kind == "pie" else ():
+        rounded = (100 * want.points).round(9).round(decimals)  # the first rounding restores a tie such as 12.5
+        if rounded.all():  # no wedge is lost
+            yield want._replace(points=rounded / rounded.sum())
 
 
 def _unnamed(extra: Extra) -> Extra:

@@ -152,6 +152,10 @@ class Close(Check):
             got = _flattened(got, always=type(want) is list and all(type(it) in (int, float) for it in want))
         if isinstance(got, dict) and isinstance(want, dict) and any(map(_is_formula, want)):  # as eigenvals() gives
             return self._solutions(list(got.items()), list(want.items()), path, where)
+        if (roots := _roots(want)) and _is_plain_list(got):
+            want = roots
+        elif (roots := _roots(got)) and _is_plain_list(want):
+            got = list(roots)  # whether its order counts is up to the question
         got = _pairs_as(got, want)
         if self._are_solutions(got, want):
             return self._solutions(list(got), list(want), path, where)
@@ -341,6 +345,18 @@ def _pairs_as(got: Any, want: Any) -> Any:
     if isinstance(got, Table | dict) and from_pairs(want) and (mapping := by_label(got)):
         return list(mapping.items())
     return (isinstance(want, Table | dict) and by_label(want) and from_pairs(got)) or got
+
+
+def _roots(value: Any) -> FiniteSet | None:
+    """The values of the one unknown in what `solve(..., dict=True)` returns. None for anything else."""
+    if not isinstance(value, list | tuple) or not all(isinstance(it, dict) and len(it) == 1 for it in value):
+        return None
+    unknowns = {key.symbol if isinstance(key, Symbolic) else "" for it in value for key in it}
+    return FiniteSet(root for it in value for root in it.values()) if len(unknowns) == 1 and all(unknowns) else None
+
+
+def _is_plain_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | set) and not any(isinstance(it, dict) for it in value)
 
 
 def _as_set(value: Any) -> Any:

@@ -62,6 +62,13 @@ CASES = {
         "plt.pie(sums[::-1]); plt.legend(sums.index[::-1])",
         "plt.pie(sums, labels=sums.index[::-1])",
     ),
+    "pie of rounded percentages": (
+        "sums.plot.pie()",
+        "(100 * sums / sums.sum()).round(1).plot.pie()",
+        "(100 * sums / sums.sum() + [0.2, -0.2, 0]).round(1).plot.pie()",
+    ),
+    "pie of whole percentages": ("plt.pie([1, 3, 3, 1])", "plt.pie([12, 38, 38, 12])", "plt.pie([12, 39, 37, 12])"),
+    "pie of thirds": ("plt.pie([1, 1, 4])", "plt.pie([0.17, 0.17, 0.67])", "plt.pie([0.2, 0.2, 0.7])"),
     "heat map": (
         "sns.heatmap(df[list('xyz')].corr())",
         "sns.heatmap(df[list('zxy')].corr(), mask=np.triu(np.ones((3, 3), bool)))",
