@@ -167,6 +167,8 @@ def _rows(got: Columns, want: Columns, pairs: list[Pair], options: AlignOptions)
     if options.sparse and keys and want.is_series:
         _add_zeros(mine, theirs, given[0], wanted[0])
     found = _paired(mine, theirs, given, wanted, options)
+    if len(found) < len(theirs) and mine == theirs and 2 * sum(map(options.agree, given, wanted)) > len(wanted):
+        found = {row: row for row in range(len(theirs))}  # most columns are in step, so other matches are by chance
     if len(found) < len(theirs):  # the remaining rows are wrong: pair them by label, so the message can say how
         spare, lacking = _unpaired(found, len(mine), len(theirs))
         more = pair_equal([mine[it] for it in spare], [theirs[it] for it in lacking])

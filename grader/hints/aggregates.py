@@ -49,6 +49,8 @@ def _causes(used: list[Recipe], right: list[Recipe], subject: str, code: CodeBeh
         yield Diagnosis("join_repeats", JOINED, lines)
     if ("complete", "all") in selections and (lines := code.using("dropna", "notna", "notnull", "isna", "isnull")):
         yield Diagnosis("rows_dropped", DROPPED, lines)
+    if ("all", "complete") in selections:
+        yield Diagnosis("missing_kept", "You count rows that have a missing value. Should they be left out?")
     if ("zeros", "all") in selections:
         yield Diagnosis("zero_for_missing", ZEROS, code.using("fillna", "nan_to_num"))
     if ("all", "distinct") in selections:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..checks.data import as_number, show
 from ..compat import NeedsNumpy
 from ..exercise.interface import solution_of
 from ..exercise.key import QuestionKey
@@ -38,7 +39,7 @@ def find_hint(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis
 
 
 def _first(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | Hint | None:
-    if hint := failures.absent(attempt, context) or failures.left_out(attempt, context):
+    if hint := failures.absent(attempt, context) or failures.left_out(attempt, context) or _stale(attempt, earlier):
         return hint
     question = attempt.question
     named = {step.name for step in question.plan}
@@ -57,6 +58,16 @@ def _first(attempt: Attempt, earlier: Earlier, context: Context) -> Diagnosis | 
             or patterns.diagnose(attempt)
             or _inherited(failed, shared, "This checks")
         )
+
+
+def _stale(attempt: Attempt, earlier: Earlier) -> Hint | None:
+    """Whether two tasks ask for one variable, and it holds the same number for both."""
+    plan, check = attempt.question.plan, attempt.failing[0]
+    if len(plan) != 1 or as_number(got := attempt.got(check)) is None:
+        return None
+    if not any(result.call == check.call and result.got == show(got) for _, result in earlier):
+        return None
+    return "stale", f"`{check.call}` has the same value as in an earlier task. Work it out again for this one."
 
 
 def _inherited(failed: Earlier, used: Collection[str], start: str) -> Diagnosis | None:

@@ -197,5 +197,6 @@ def _numbers(check: Close, attempt: Attempt) -> tuple[np.ndarray, np.ndarray] | 
 
 
 def _close(first: Any, second: Any) -> bool:
-    slack = 1e-12 * np.abs(np.nan_to_num(second, posinf=0, neginf=0)).max(initial=0)
+    # The limit keeps one huge number from making all the others alike.
+    slack = min(1e-12 * np.abs(np.nan_to_num(second, posinf=0, neginf=0)).max(initial=0), 1e-6)
     return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, rtol=1e-6, atol=slack))

@@ -9,7 +9,7 @@ from .find import Repair
 SYMPTOMS = {None, "raised", "falls_off", "none", "endless", "slow", "memory", "length", "shape", "departs", "constant"}
 # Hints from one failing case. A repair takes their place if it needs another line too.
 PARTIAL = {"misspelt", "undefined", "unset", "walked", "brackets", "in_place", "prints"}
-NO_CODE = {"unwritten", "missing", "misnamed"}
+NO_CODE = {"unwritten", "missing", "misnamed", "stale"}
 
 
 def add_repair(

@@ -262,6 +262,11 @@ def test_forms_of_a_table(want, right, wrong):
             SUMMARY,
             "lacks the column 'min', and should not have the column 'low'.",
         ),
+        (
+            pd.DataFrame({"a": [1.0, 2, 1], "b": [5, 5, 5], "c": [2, 7, 3]}),
+            pd.DataFrame({"a": [1.0, 2, 1], "b": [5, 5, 5], "c": [3, 8, 4]}),
+            "at ['c'][0] is 2, but should be 3.",
+        ),
         (pd.concat([MEANS, MEANS[:1]]), MEANS, "has the key 'a' too many times."),
         (SUMMARY[1:].reset_index(), SUMMARY.reset_index(), "lacks the row 'a'."),
         (MEANS.to_numpy(), MEANS, "has no labels, but should be labelled by 'g'."),

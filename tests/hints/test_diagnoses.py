@@ -1,7 +1,11 @@
 """Each general diagnosis, with the known mistakes switched off."""
 
 import pytest
+from helpers import grade, notebook
 from judge.students import result
+
+from bayesgrade.grading.load import load
+from bayesgrade.notebook.model import Cell
 
 UPDATE = "bayes-rule", "bayes_update", "def bayes_update(p, l):\n    y = ref.bayes_update(p, l)\n    "
 PAIR = "bayes-rule", "conjugate_update", "def conjugate_update(*a):\n    y = ref.conjugate_update(*a)\n    "
@@ -115,3 +119,18 @@ def test_the_diagnosis_names_the_fault(name, task, body):
     exercise, question, start = task
     found = result(exercise, question, start + body, with_mistakes=False)
     assert (found.status, found.mistake, bool(found.hint)) == ("failed", name, bool(name)), found.message
+
+
+def test_a_huge_right_answer_makes_no_factor_of_a_small_wrong_one(tmp_path, launcher):
+    cases = "# cases power\npower(2, 10)\npower(5, 0)\npower(3, 60)"
+    (tmp_path / "hw.ipynb").write_bytes(notebook("# question power\ndef power(a, n): return a**n", cases))
+    [found] = grade(launcher, load(tmp_path / "hw.ipynb").key(5), "def power(a, n): return a ** max(n, 1)").questions
+    assert found.status == "failed" and found.mistake not in ("factor", "offset")
+
+
+def test_a_task_that_is_skipped_does_not_blame_the_right_line_of_another(tmp_path, launcher):
+    first, second = Cell("markdown", "Find the `area` for radius 2."), Cell("markdown", "Now find `area` for radius 5.")
+    answers = [f"# question area\narea = 3.14 * {radius} ** 2" for radius in (2, 5)]
+    (tmp_path / "hw.ipynb").write_bytes(notebook(first, answers[0], second, answers[1]))
+    found = grade(launcher, load(tmp_path / "hw.ipynb").key(5), first, "area = 3.14 * 2 ** 2", second).questions
+    assert [(it.status, it.mistake, it.lines) for it in found] == [("passed", None, []), ("failed", "stale", [])]

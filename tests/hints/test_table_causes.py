@@ -48,6 +48,7 @@ CASES = [  # the solution, a wrong answer, and its diagnosis
     (f"{PRICES}.mean()", "sales.groupby('shop').stars.mean()", "wrong_column"),
     (f"{PRICES}.mean()", "sales.groupby('item').price.mean()", "wrong_groups"),
     (f"{PRICES}.size()", f"{PRICES}.count()", "count_skips"),
+    ("sales.dropna(subset='price').groupby('shop').size()", f"{PRICES}.size()", "missing_kept"),
     ("sales.stars.value_counts(dropna=False)", "sales.stars.value_counts()", "group_dropped"),
     (SHARES, "sales.shop.value_counts()", "count_for_share"),
     (SHARES, f"100 * {SHARES}", "percent_for_share"),
