@@ -53,6 +53,8 @@ class Lender:
         self.values: dict[int, Any] = {}  # by task
         self.heeds: dict[int, list[bool]] = {}  # by task, for each probe on which the solution's own result moved
         self.passed: set[str] = set()  # the texts that the solution has passed to the student's functions
+        self.working: set[tuple[int, str]] = set()  # by task, the methods that have given more than a trivial result
+        self.refused: set[str] = set()  # the solution's classes whose instances it could not pass to those functions
         self.is_spoilt = False
 
     @property
@@ -98,7 +100,12 @@ class Lender:
             result = None
             with contextlib.suppress(Exception):  # it only shows what form the result should have
                 result = _call_own(own, args, kwargs)
-            return self._get(Loan(task, number, "", self._pickled(args, kwargs)), result)
+            value = self._get(Loan(task, number, "", self._pickled(args, kwargs)), result)
+            if _holds_something(value):
+                self.working.add((task, request.name))
+            elif value is not None and _holds_something(result) and (task, request.name) not in self.working:
+                raise Unusable  # a method that is left as `return 0`
+            return value
 
         def read(name: str) -> Any:
             return call if name == "__call__" else self._get(Loan(task, number, name), getattr(own, name))
@@ -108,7 +115,7 @@ class Lender:
     def _pickled(self, args: Any, kwargs: Any) -> bytes:
         plain = [it for it in (*args, *kwargs.values()) if isinstance(it, str | list | tuple)]
         self.passed |= _pieces([it for it in entries(plain) if isinstance(it, str)], _WORDS)
-        _NoCode(data := io.BytesIO(), self.exercise).dump((args, kwargs))
+        _NoCode(data := io.BytesIO(), self.exercise, self.refused).dump((args, kwargs))
         return data.getvalue()
 
     def _probe(self, task: int, own: Callable[..., Any], theirs: Callable[..., Any], args: Any, kwargs: Any) -> None:
@@ -163,6 +170,10 @@ class Lender:
         return fields | {it[1:-1].replace('""', '"') for it in fields if it[0] == '"'}
 
 
+def _holds_something(value: Any) -> bool:
+    return is_object(value) or isinstance(value, Iterator) or not is_trivial(decode(encode(value)))
+
+
 def _pieces(texts: list[str], patterns: tuple[str, ...]) -> set[str]:
     """Each text and what these patterns find in it, in lower case, where that is odd."""
     found = {*texts, *(it for text in texts for pattern in patterns for it in re.findall(pattern, text))}
@@ -172,9 +183,9 @@ def _pieces(texts: list[str], patterns: tuple[str, ...]) -> set[str]:
 class _NoCode(cloudpickle.Pickler):
     """Refuses the author's functions and classes. A function that a question passes in is known to kernels already."""
 
-    def __init__(self, file: io.BytesIO, exercise: ExerciseFolder) -> None:
+    def __init__(self, file: io.BytesIO, exercise: ExerciseFolder, refused: set[str]) -> None:
         super().__init__(file)
-        self.exercise = exercise
+        self.exercise, self.refused = exercise, refused
 
     def persistent_id(self, value: Any) -> int | None:
         return type(value).__handle__ if isinstance(value, StandIn) else None
@@ -185,6 +196,8 @@ class _NoCode(cloudpickle.Pickler):
             module = value if isinstance(value, types.ModuleType) else sys.modules.get(value.__module__)
             is_library = getattr(module, "__spec__", None) and not self.exercise.is_own(str(module.__spec__.origin))  # type: ignore[union-attr]
             if not is_argument and (not is_library or "<locals>" in getattr(value, "__qualname__", "")):
+                if isinstance(value, type):
+                    self.refused.add(value.__name__)
                 raise Unusable
         return super().reducer_override(value)
 
@@ -204,6 +217,8 @@ def like(value: Any, model: Any) -> Any:
     if isinstance(model, Iterator) and isinstance(value, list):
         return iter(value)
     is_sequence = isinstance(value, list | tuple | np.ndarray) or (pd and isinstance(value, pd.Series | pd.Index))
+    if isinstance(model, int | np.integer) and isinstance(value, float) and value.is_integer():
+        value = int(value)  # a count
     if isinstance(model, np.generic) and isinstance(value, int | float):
         return np.asarray(value)[()]
     if isinstance(model, tuple) and is_sequence and len(value) == len(model):

@@ -165,6 +165,10 @@ def _follow(
                     calibrate(runner, followed, RUNS)
                     followed.faults(answers)  # raises if a check cannot take such an answer for the right one
                     found[question.name] = followed
+        # The student's function can take an instance of a graded class only if the class is theirs too.
+        classes = [at for at, it in enumerate(key.tasks) if it.name in runner.lender.refused and at not in tasks]
+        if classes:
+            return _follow(exercise, everything, key, [*tasks, *classes], pipes)
         return found if runner.lender.is_sound else {}
     return {}
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..protocol.codec import Opaque, Printed, Table
 from ..protocol.failure import Failure
 from ..protocol.symbolic import Symbolic
+from .drawing import shapes
 
 
 def is_trivial(value: Any) -> bool:
@@ -19,6 +20,12 @@ def is_trivial(value: Any) -> bool:
     if len(found) == 1 and known:
         return bool(known[0].symbol) if isinstance(known[0], Symbolic) else known[0] == 0 and not is_truth(known[0])
     return all(it == known[0] for it in known)
+
+
+def is_flat(drawing: Any) -> bool:
+    """Whether a figure's lines, markers and bars all show 0, or all one value."""
+    heights = [it.points[:, 1] for it in shapes(drawing) if not it.aid]
+    return bool(heights) and is_trivial(np.concatenate(heights))
 
 
 def is_truth(value: Any) -> bool:

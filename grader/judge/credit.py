@@ -54,6 +54,17 @@ def raised(result: QuestionResult, shares: Shares, follows: list[str]) -> Questi
     return _plain(result, status="passed", score=result.max_score, reason=why, message=why, follows=follows)
 
 
+def with_own_fault(result: QuestionResult, earlier: list[str]) -> QuestionResult:
+    """For an answer that these earlier ones do not explain. A hint that would point at them gives way."""
+    if result.mistake not in (None, "departs", "inherited"):
+        return result
+    names = " and ".join(f"`{name}`" for name in earlier)
+    hint = f"This does not follow from your own {names} either. Look for another fault in the code for this question."
+    shown: dict[str, Any] = {"mistake": "own_fault", "hint": hint, "lines": [], "excerpt": []}
+    view = result.student_view and result.student_view.model_copy(update=shown)
+    return result.model_copy(update=shown | {"student_view": view, "cause": "", "inherited_from": "", "repair": None})
+
+
 def with_follows(result: QuestionResult, follows: list[str]) -> QuestionResult:
     """For work that is right on the handed-out data, and on the secret data only given those earlier answers."""
     return result if result.follows else result.model_copy(update={"follows": follows})

@@ -7,13 +7,13 @@ a constant or wrong code earns nothing, even if the earlier answers were chosen 
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ..checks import Check, Choice, SameDistribution
 from ..checks.data import show
-from ..checks.trivial import entries, is_trivial, is_truth, magnitude
+from ..checks.trivial import entries, is_flat, is_trivial, is_truth, magnitude
 from ..exercise.key import Key, QuestionKey
 from ..hints.attempt import Attempt
 from ..kernel.launcher import Launcher
@@ -49,13 +49,16 @@ class FollowThrough:
     cells: Sequence[Cell]
     files: Mapping[str, bytes]
     solver: Solver
+    # Filled by `credits`: the questions with a fault of their own, each with the earlier ones that do not explain it.
+    unexplained: dict[str, list[str]] = field(default_factory=dict)
 
     def credits(self, attempts: Mapping[str, Attempt], wanted: Collection[str]) -> dict[str, Followed]:
         """Those of the `wanted` questions that earn more. A question that follows in full is no further slip."""
         assert self.key.following
         earlier, tasks = self.key.following.earlier, self.key.tasks
         slips = {name: attempt for name, attempt in attempts.items() if attempt.faults}
-        pending, found = [name for name in wanted if name in earlier and self._is_answered(slips.get(name))], {}
+        pending = [name for name in wanted if name in earlier and self._is_answered(slips.get(name))]
+        found: dict[str, Followed] = {}
         while pending:
             ready = [it for it in pending if not any({*tasks[task].questions} & {*pending} for task in earlier[it])]
             groups = defaultdict(list)
@@ -67,8 +70,11 @@ class FollowThrough:
             for lent_tasks, names in groups.items():
                 if causes := {task: wrong[task] for task in lent_tasks}:
                     followed = list(dict.fromkeys(it.question.name for its in causes.values() for it in its))
-                    for name, shares in self._gains([attempts[name] for name in names], causes).items():
-                        found[name] = Followed(shares, followed)
+                    gains, misfits = self._gains([attempts[name] for name in names], causes)
+                    found |= {name: Followed(shares, followed) for name, shares in gains.items()}
+                    for name in misfits:
+                        if all(task in causes for task in earlier[name] if wrong[task]):
+                            self.unexplained[name] = followed
             slips = {
                 name: it for name, it in slips.items() if name not in found or min(found[name].shares.values()) < 1
             }
@@ -92,7 +98,10 @@ class FollowThrough:
         trees = [(index, parse_cell(cell.source)) for index, cell in enumerate(self.cells) if cell.kind == "code"]
         return [(index, node) for index, tree in trees if tree for node in tree.body]
 
-    def _gains(self, attempts: list[Attempt], causes: Mapping[int, list[Attempt]]) -> dict[str, Shares]:
+    def _gains(
+        self, attempts: list[Attempt], causes: Mapping[int, list[Attempt]]
+    ) -> tuple[dict[str, Shares], list[str]]:
+        """The higher shares, and the questions for which the solution makes something else of these earlier answers."""
         before = {it.question.name: part_shares(it) for it in attempts}
         tries: dict[str, list[Attempt | None]] = defaultdict(list)
 
@@ -105,7 +114,18 @@ class FollowThrough:
 
         # A sample cannot be made to fit by choosing an earlier answer, and a second calibration is slow.
         exact = [it for it in run(self.cells, attempts) if not all(isinstance(c, SameDistribution) for c in it.failing)]
-        unturned = [it for it in run(self._disturbed(causes), exact) if _unturned(it, tries[it.question.name])]
+        misfits = [
+            name
+            for first in attempts
+            if (it := tries[name := first.question.name][0]) and it.faults and not _shows_nothing(first, it)
+        ]
+        kept = run(self._disturbed(causes), exact)
+        lost = [it for it in exact if not any(it is other for other in kept)]
+        broken = [it for it in lost if _shows_nothing(it, tries[it.question.name][-1])]
+        for first in broken:
+            tries[first.question.name].pop()
+        kept += run(self._disturbed(causes, how=disturbing.gently_disturbed), broken)
+        unturned = [it for it in kept if _unturned(it, tries[it.question.name])]
         run(self._disturbed(causes, UPWARDS), unturned)
         found: dict[str, Shares] = {}
         for first in attempts:
@@ -113,7 +133,7 @@ class FollowThrough:
             new = _earned(first, its) | dict.fromkeys(_unturned(first, its), 0.0)
             if _gains(old, new):
                 found[name] = {part: max(share, new[part]) for part, share in old.items()}
-        return found
+        return found, [name for name in misfits if name not in found]
 
     def _try(self, cells: Sequence[Cell], attempts: list[Attempt], tasks: list[int]) -> dict[str, Attempt]:
         """These cells' answers, against those of the solution that uses their answers to these tasks."""
@@ -127,7 +147,9 @@ class FollowThrough:
                 return {}
         return {name: Attempt(it, picked(key, it, cells, context)) for name, it in followed.items()}
 
-    def _disturbed(self, causes: Mapping[int, list[Attempt]], scale: float = 1.0) -> list[Cell]:
+    def _disturbed(
+        self, causes: Mapping[int, list[Attempt]], scale: float = 1.0, how: Callable[..., object] = disturbing.disturbed
+    ) -> list[Cell]:
         """The cells, with a statement that disturbs each of these answers just after the one that finishes it."""
         cells, ends, places = list(self.cells), task_ends(self.cells, self.key.tasks, self.key.prose), []
         for task, attempts in causes.items():
@@ -135,7 +157,7 @@ class FollowThrough:
             found = [(at, it) for at, it in self._statements() if (at, it.lineno) <= end and not analysis.is_stub(it)]
             found = [(at, it) for at, it in found if name in analysis.binds(it) or _may_finish(it, name)]
             module = f"__import__('sys').modules[{disturbing.__name__!r}]"
-            call = f"{module}.disturbed({name}, {scale * _scale(attempts[0])!r})"
+            call = f"{module}.{how.__name__}({name}, {scale * _scale(attempts[0])!r})"
             places += [(at, it.end_lineno, f"{name} = {call}") for at, it in found[-1:]]
         for index, line, statement in sorted(places, reverse=True):
             lines = cells[index].source.split("\n")
@@ -152,6 +174,17 @@ def _gains(before: Shares, after: Shares) -> bool:
     return any(share > before[part] for part, share in after.items())
 
 
+def _shows_nothing(first: Attempt, attempt: Attempt | None) -> bool:
+    """Whether the earlier answers of this try broke the student's later code or the solution's.
+
+    A solution that breaks gives no attempt, a trivial answer, or the right answer as it was.
+    """
+    if not attempt or any(isinstance(attempt.got(it), Failure) for it in attempt.failing):
+        return True
+    followed, right = attempt.question.answers, first.question.answers
+    return _are_trivial(first.failing, followed, right) or not any(it.verdict(followed, right) for it in first.failing)
+
+
 def _holds_nothing(attempt: Attempt) -> bool:
     """Whether an earlier answer is missing or trivial, or is the same whatever it was asked."""
     cases = [check for check in attempt.counted if check.observes == "value" and not check.takes_errors]
@@ -165,6 +198,8 @@ def _are_trivial(cases: list[Check], answers: list[object], right: list[object])
         return len({show(check.value(values), 2000, 6, 40) for check in cases})
 
     def is_empty(check: Check) -> bool:
+        if check.observes == "figure" and is_flat(check.value(answers)) and not is_flat(check.value(right)):
+            return True
         is_constant = isinstance(check.value(right), Symbolic) and not isinstance(check.value(answers), Symbolic)
         return is_constant or is_trivial(check.value(answers))
 

@@ -13,7 +13,7 @@ from ..notebook.work import typed_as_text
 from ..notebook.written import answer_cells, as_text
 from ..result import QuestionResult
 from . import Context, caveats, judge, written_result
-from .credit import lowered, part_shares, raised, with_follows
+from .credit import lowered, part_shares, raised, with_follows, with_own_fault
 from .follow_through import FollowThrough, Solver
 from .notes import require_no_fault_of_ours, run_notes
 from .own_copies import without_secrets
@@ -36,9 +36,11 @@ def mark(
     attempts, followed = {it.name: Attempt(it, answers[it.name]) for it in key.questions}, {}
     if solver:
         failed = [it.name for it in questions if it.status == "failed"]
-        followed = FollowThrough(key, launcher, notebook.cells, own | key.files, solver).credits(attempts, failed)
+        through = FollowThrough(key, launcher, notebook.cells, own | key.files, solver)
+        followed, second = through.credits(attempts, failed), through.unexplained
         questions = [raised(it, *followed[it.name]) if it.name in followed else it for it in questions]
         questions = _without_stale_blame(key, questions, answers, context, mistakes)
+        questions = [with_own_fault(it, second[it.name]) if it.name in second else it for it in questions]
     if key.secret_files:  # last, so that no kernel whose output is shown starts after one that has seen that data
         earned = {name: followed[name].shares if name in followed else part_shares(it) for name, it in attempts.items()}
         lost, followed = SecretRun(key, launcher, attempts, earned, solver).outcome(notebook.cells, own)

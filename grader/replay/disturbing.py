@@ -38,19 +38,45 @@ def disturbed(value: Any, scale: float = 1.0) -> Any:
     return _each(moved, "f", lambda it: it / total)
 
 
+def gently_disturbed(value: Any, scale: float = 1.0) -> Any:
+    """For code that `disturbed` breaks: a list of labels loses one, a count is whole, a formula keeps its form."""
+    if inspect.isroutine(value):
+        return functools.wraps(value)(lambda *args, **kwargs: gently_disturbed(value(*args, **kwargs), scale))
+    if isinstance(value, float) and value > 1 and value.is_integer():
+        return type(value)(disturbed(int(value)))
+    if _may_be_labels(value):
+        return set(sorted(value)[:-1]) if isinstance(value, set) else value[:-1]
+    formulas: list[Any] = []
+    _each(value, FORMULAS, formulas.append)
+    if formulas:
+        return _each(value, FORMULAS, functools.partial(_moved_formula, keeps_terms=True))
+    return disturbed(value, scale)
+
+
 def _read(value: Any, scale: float, name: str) -> Any:
     if name == "__call__":
         return lambda *args, **kwargs: disturbed(value(*args, **kwargs), scale)
     return disturbed(getattr(value, name), scale)
 
 
-def _moved_formula(formula: Any) -> Any:
+def _may_be_labels(value: Any) -> bool:
+    pd = sys.modules.get("pandas")
+    is_list = isinstance(value, list | tuple | set) or (pd and isinstance(value, pd.Index))
+    is_flat = is_list or (isinstance(value, np.ndarray) and value.ndim == 1)
+    return bool(is_flat and len(value) > 1 and all(np.issubdtype(type(it), np.integer) for it in value))
+
+
+def _moved_formula(formula: Any, keeps_terms: bool = False) -> Any:
     sp = sys.modules["sympy"]
     if isinstance(formula, sp.MatrixBase):
-        return formula.applyfunc(_moved_formula)
+        return formula.applyfunc(lambda it: _moved_formula(it, keeps_terms))
     if isinstance(formula, sp.Rel):
-        return formula.func(formula.lhs, _moved_formula(formula.rhs))
-    return formula * sp.Rational(9, 10) + sp.Rational(1, 7) if isinstance(formula, sp.Expr) else formula
+        return formula.func(formula.lhs, _moved_formula(formula.rhs, keeps_terms))
+    if not isinstance(formula, sp.Expr):
+        return formula
+    if keeps_terms:  # one term of each sum grows, which moves the roots
+        return formula.replace(lambda it: it.is_Add, lambda it: it + it.args[0] / 7) * sp.Rational(9, 10)
+    return formula * sp.Rational(9, 10) + sp.Rational(1, 7)
 
 
 def _sums(value: Any, kinds: str) -> list[float]:

@@ -82,6 +82,13 @@ def test_each_slip_of_a_chain_costs_its_own_question(launcher, key):
     assert failed(result) == {"variance", "sd"} and follows(result) == {"upper": ["variance", "sd"]}
 
 
+def test_the_hint_for_a_second_fault_does_not_blame_the_first(launcher, key):
+    result = grade(launcher, key.only(["sd"]), *work(variance=SLIP, sd="sd = variance / 2"))
+    for shown in (result, result.for_students()):
+        [question] = shown.questions
+        assert "does not follow from your own `variance`" in question.hint and not question.lines
+
+
 def test_an_empty_answer_does_not_spoil_what_follows_from_a_later_one(launcher, key):
     changes = {"variance": "variance = 0.0", "sd": "sd = variance + 3"}
     assert follows(grade(launcher, key.only(["upper"]), *work(**changes))) == {"upper": ["sd"]}

@@ -47,6 +47,7 @@ ANSWERS = {
 CASES = {
     "Span": "for a, b in np.random.default_rng().uniform(1, 9, (3, 2)):\n    Span(a, b).width()",
     "model": "model.coef",
+    "half": "half(Span(1.0, 4.0))\nhalf(Span(2.0, 9.0))",
     "words": "words('Stop it now!')\nwords('Two more')",
     "is_big": "for size in (1, 3, 4.5, 5, 6, 8):\n    is_big(size)",
 }
@@ -56,9 +57,13 @@ WRONG_MODEL = ANSWERS["model"].replace("xs**2", "xs**3")
 
 @pytest.fixture(scope="module")
 def key(tmp_path_factory):
-    folder, cells = tmp_path_factory.mktemp("kinds"), [START]
-    for name, code in ANSWERS.items():
-        cells += [Cell("markdown", f"Give `{name}`."), f"# question {name}\n{code}"]
+    return key_of(tmp_path_factory.mktemp("kinds"), ANSWERS)
+
+
+def key_of(folder, answers):
+    cells = [START]
+    for name, code in answers.items():
+        cells += [Cell("markdown", f"Give `{name}`."), f"# question {name}{' plot' * ('.plot.' in code)}\n{code}"]
         cells += [f"# cases {name}\n{CASES[name]}"] if name in CASES else []
     (folder / "solution.ipynb").write_bytes(notebook(*cells))
     (folder / "exercise.toml").write_text("seed = 8273648273\nfollow_through = true")
@@ -100,6 +105,53 @@ def test_an_earlier_answer_that_holds_nothing_earns_nothing(launcher, key):
 @pytest.mark.parametrize("term", ["sp.Function('print')(x)", "sp.Symbol('x if x else x')"])
 def test_a_name_that_would_be_code_does_not_reach_the_solution(launcher, key, term):
     assert failures(launcher, key.only(["slope"]), {"cost": f"cost = x**3 + {term}"}) == {"slope"}
+
+
+FRAGILE = {
+    "force": "force = x**-5 - sp.Symbol('b', positive=True) * x**-3",
+    "rest": "rest = sp.solve(force, x)[-1]",
+    "odd": "rows = pd.Series(xs, range(101, 107))\nodd = list(rows.index[rows > 8])",
+    "others": "others = rows.drop(odd).sum()",
+    "n": "n = int((xs > 3).sum())",
+    "first": "first = xs[:n].sum()",
+    "Span": SPAN + "\n    def middle(self):\n        return (self.low + self.high) / 2",
+    "half": "def half(span):\n    return span.width() / 2",
+    "radius": "radius = half(Span(2.0, 7.0)) + 1",
+    "total": "total = Span(1.5, 4.0).middle() + Span(1.5, 4.0).high",
+    "stock": "stock = pd.DataFrame({'item': list('abcdef'), 'kg': xs})",
+    "bars": "stock.plot.bar(x='item', y='kg')",
+}
+FRAGILE_SLIPS = {
+    "force": FRAGILE["force"].replace("x**-5", "3 * x**-5"),
+    "odd": FRAGILE["odd"].replace("> 8", "> 3"),
+    "n": "n = float((xs > 2).sum())",
+    "half": FRAGILE["half"].replace("/ 2", "/ 4"),
+}
+
+
+@pytest.fixture(scope="module")
+def fragile(tmp_path_factory):
+    """The later steps need an equation that can be solved, labels that exist, a whole number, or an object."""
+    return key_of(tmp_path_factory.mktemp("fragile"), FRAGILE)
+
+
+def test_an_answer_that_later_code_needs_in_its_exact_form_is_followed(launcher, fragile):
+    work = FRAGILE | FRAGILE_SLIPS | {"first": "first = xs[: int(n)].sum()"}
+    assert failed(grade(launcher, fragile, START, *work.values())) == set(FRAGILE_SLIPS)
+
+
+def test_a_constant_does_not_follow_from_such_an_answer(launcher, fragile):
+    typed = {"rest": "rest = sp.sqrt(3 / sp.Symbol('b', positive=True)) + 0 * sp.solve(force, x)[0]"}
+    typed |= {"others": "others = 4.0 + 0 * rows[odd].sum()", "first": "first = 24.5 + 0 * n"}
+    typed |= {"radius": "radius = 2.25 + 0 * half(Span(2.0, 7.0))"}
+    work = FRAGILE | FRAGILE_SLIPS | typed
+    assert failed(grade(launcher, fragile, START, *work.values())) == {*FRAGILE_SLIPS, *typed}
+
+
+def test_a_method_or_a_column_that_gives_only_zeros_earns_nothing(launcher, fragile):
+    span = WRONG_SPAN + "\n    def middle(self):\n        return 0"
+    work = FRAGILE | {"Span": span, "stock": FRAGILE["stock"].replace("xs", "0 * xs")}
+    assert failed(grade(launcher, fragile.only(["total", "bars"]), START, *work.values())) == {"total", "bars"}
 
 
 MEANS = pd.Series([2.0, 5.0], pd.Index(["a", "b"], name="shop"), name="price")
