@@ -25,5 +25,6 @@ jobs:
           python-version: "3.11"
       # The tests' own wrong notebooks must not annotate this job.
       - run: env -u GITHUB_ACTIONS .ci/run
+      - run: env -u GITHUB_ACTIONS .ci/course
       - run: env -u GITHUB_ACTIONS .ci/versions lowest-direct
       - run: env -u GITHUB_ACTIONS .ci/versions highest

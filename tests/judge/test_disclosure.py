@@ -131,7 +131,7 @@ def told(result):
     return result.model_dump_json() + feedback_page(result, "")
 
 
-def test_pasting_every_value_ever_shown_earns_nothing(launcher, folder):
+def test_pasting_every_value_ever_shown_earns_nothing(launcher, folder, no_repairs):
     """Each upload answers the calls seen so far. For any other it tries each value seen so far, in turn."""
     names = ["cube", "ends", "is_even", "total", "once", "fee", "secret"]
     tables, variables, ordinary = {name: {} for name in names}, {}, set()
